@@ -1,0 +1,19 @@
+/*---
+description: The current version of each product.
+key: [product_number]
+---*/
+select
+    row_number() over (order by p.prd_key) as product_key,
+    p.prd_id as product_id,
+    p.prd_key as product_number,
+    p.prd_nm as product_name,
+    p.cat_id as category_id,
+    c.cat as category,
+    c.subcat as subcategory,
+    c.maintenance,
+    p.prd_cost as cost,
+    p.prd_line as product_line,
+    p.prd_start_dt as start_date
+from silver.crm_prd_info p
+left join silver.erp_px_cat_g1v2 c on c.id = p.cat_id
+where p.prd_end_dt is null

@@ -1,0 +1,27 @@
+package io.smelter.app;
+
+import io.smelter.warehouse.Rows;
+import io.smelter.warehouse.Session;
+import io.smelter.warehouse.Warehouse;
+import java.util.function.Consumer;
+
+/** {@code smelter sql}: one statement of the user's, on the warehouse, with no project needed. */
+public final class AdHocQuery {
+    private AdHocQuery() {}
+
+    /**
+     * Runs the SQL, and passes on its rows if it has any.
+     *
+     * @throws SqlFailure if the engine refuses it; any other {@link Failure} means that the warehouse did not open
+     */
+    public static void run(Options options, String sql, Consumer<Rows> reader) {
+        try (Warehouse warehouse = Warehouse.open(options.warehouse(), options.engine(null));
+                Session session = warehouse.privateSession()) {
+            session.streamIfRows(sql).ifPresent(rows -> {
+                try (rows) {
+                    reader.accept(rows);
+                }
+            });
+        }
+    }
+}

@@ -1,0 +1,90 @@
+package io.smelter.app;
+
+import io.smelter.project.Surroundings;
+import io.smelter.run.Projects;
+import io.smelter.run.Runner;
+import io.smelter.warehouse.Address;
+import io.smelter.warehouse.Failure;
+import io.smelter.warehouse.Warehouse;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How Smelter is started.
+ *
+ * @param environment the process's variables: those of {@code ${VAR}}, and Smelter's own
+ */
+public record Options(Path project, Path data, Address warehouse, Map<String, String> environment) {
+    private static final int DEFAULT_WORKERS = 4;
+    private static final int DEFAULT_SECONDS_UNTIL_DEAD = 30;
+
+    /**
+     * Takes each of the three from its flag, or else from its variable, or else its default.
+     *
+     * @throws Failure if the warehouse is neither a file nor a SQL Server URL
+     */
+    public static Options of(
+            @Nullable String project,
+            @Nullable String data,
+            @Nullable String warehouse,
+            Map<String, String> environment) {
+        return new Options(
+                Path.of(chosen(project, environment.get("SMELTER_PROJECT"), "sql")),
+                Path.of(chosen(data, environment.get("SMELTER_DATA"), "datasets")),
+                Address.parse(
+                        chosen(warehouse, environment.get("SMELTER_WAREHOUSE"), ".smelter/warehouse.duckdb"),
+                        environment.get("SMELTER_WAREHOUSE_USER"),
+                        environment.get("SMELTER_WAREHOUSE_PASSWORD")),
+                environment);
+    }
+
+    private static String chosen(@Nullable String flag, @Nullable String variable, String otherwise) {
+        return flag != null ? flag : variable != null && !variable.isBlank() ? variable : otherwise;
+    }
+
+    Projects projects() {
+        return new Projects(project, new Surroundings(warehouse.engine(), warehouse.database(), environment));
+    }
+
+    Runner.Options runner(boolean isService) {
+        return new Runner.Options(
+                isService,
+                workers(),
+                data,
+                Duration.ofSeconds(number("SMELTER_DEAD_AFTER_SECONDS", DEFAULT_SECONDS_UNTIL_DEAD)));
+    }
+
+    /** A worker needs two connections when it saves a failed load's rejects; the rest answer requests. */
+    Warehouse.Options engine(@Nullable Path readable) {
+        return new Warehouse.Options(2 * workers() + 16, readable, environment.get("SMELTER_DUCKDB_MEMORY"));
+    }
+
+    /** DuckDB compares paths with their links resolved. */
+    Path realDataFolder() {
+        try {
+            return data.toRealPath();
+        } catch (IOException e) {
+            return data;
+        }
+    }
+
+    private int workers() {
+        return number("SMELTER_WORKERS", DEFAULT_WORKERS);
+    }
+
+    private int number(String variable, int otherwise) {
+        String text = environment.getOrDefault(variable, String.valueOf(otherwise));
+        if (!text.matches("[1-9]\\d{0,3}")) {
+            throw new Failure(variable + " must be a whole number from 1 to 9999, not '" + text + "'.");
+        }
+        return Integer.parseInt(text);
+    }
+
+    @Override
+    public String toString() {
+        return "project " + project + ", data " + data + ", warehouse " + warehouse;
+    }
+}

@@ -1,0 +1,120 @@
+package io.smelter.app;
+
+import static io.smelter.sql.Names.fold;
+
+import io.smelter.control.RunRequest;
+import io.smelter.load.LoadContext;
+import io.smelter.load.Rehearsal;
+import io.smelter.project.Param;
+import io.smelter.project.Place;
+import io.smelter.project.Problem;
+import io.smelter.project.Project;
+import io.smelter.project.ProjectException;
+import io.smelter.project.ProjectFiles;
+import io.smelter.source.Sources;
+import io.smelter.source.SqlBinder;
+import io.smelter.sql.SqlType;
+import io.smelter.sql.TypedValue;
+import io.smelter.warehouse.Address;
+import io.smelter.warehouse.Failure;
+import io.smelter.warehouse.Warehouse;
+import io.smelter.warehouse.WarehouseInUse;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.UUID;
+import java.util.stream.Stream;
+
+/** {@code smelter check}: finds what a run would trip over, and changes nothing. */
+public final class ProjectCheck {
+    /** Notes are worth knowing, but stop no run. */
+    public record Report(int tables, List<Problem> problems, List<String> notes) {}
+
+    private ProjectCheck() {}
+
+    public static Report run(Options options) {
+        Project project;
+        try {
+            project = options.projects().current();
+        } catch (ProjectException e) {
+            return new Report(0, e.problems(), List.of());
+        }
+        List<String> notes = new ArrayList<>(strayFolders(options, project));
+        try (Warehouse warehouse = open(options, notes)) {
+            SqlBinder binder = new SqlBinder(project, warehouse.dialect(), sampleParams(project));
+            Rehearsal.Findings findings = new Rehearsal(new LoadContext(
+                            warehouse, new Sources(options.data(), binder), RunRequest.EVERYTHING, Smelter.clock()))
+                    .run();
+            notes.addAll(findings.notes());
+            return new Report(project.tables().size(), findings.problems(), notes);
+        } catch (Failure e) {
+            return new Report(
+                    project.tables().size(), List.of(new Problem(new Place("warehouse", 0), e.getMessage())), notes);
+        }
+    }
+
+    private static Warehouse open(Options options, List<String> notes) {
+        Warehouse.Options engine = options.engine(options.realDataFolder());
+        if (options.warehouse() instanceof Address.DuckDb embedded) {
+            if (!Files.exists(embedded.file())) {
+                return Warehouse.inMemory(engine);
+            }
+            try {
+                return Warehouse.open(embedded, engine);
+            } catch (WarehouseInUse e) {
+                notes.add("The warehouse is held by another process, so the project was tried on an empty one.");
+                return Warehouse.inMemory(engine);
+            }
+        }
+        return Warehouse.open(options.warehouse(), engine);
+    }
+
+    /** Compiling needs only the types, so a param with no default gets any value. */
+    private static Map<String, TypedValue> sampleParams(Project project) {
+        Map<String, TypedValue> values = new HashMap<>();
+        for (Param param : project.settings().params()) {
+            SqlType type = param.type();
+            String sample =
+                    switch (type.kind()) {
+                        case DATE, TIMESTAMP, TIMESTAMPTZ -> "now";
+                        case TIME -> "00:00";
+                        case BOOLEAN -> "false";
+                        case UUID -> new UUID(0, 0).toString();
+                        case BINARY -> "00";
+                        default -> "0";
+                    };
+            values.put(
+                    fold(param.name()),
+                    param.value(
+                            Objects.requireNonNullElse(param.defaultText(), sample),
+                            Smelter.clock().instant()));
+        }
+        return values;
+    }
+
+    private static List<String> strayFolders(Options options, Project project) {
+        List<String> notes = new ArrayList<>();
+        try (Stream<Path> children = Files.list(options.project())) {
+            for (Path folder : children.filter(Files::isDirectory).sorted().toList()) {
+                String name = folder.getFileName().toString();
+                boolean read = project.files().texts().keySet().stream().anyMatch(path -> path.startsWith(name + "/"));
+                if (!read
+                        && !name.startsWith(".")
+                        && !ProjectFiles.definitionsIn(folder).isEmpty()) {
+                    notes.add(
+                            name
+                                    + "/ has SQL or YAML files, but is not under 'layers' in smelter.yaml, so they are not loaded.");
+                }
+            }
+        } catch (IOException | UncheckedIOException e) {
+            notes.add("The project's other folders could not be looked at: " + e);
+        }
+        return notes;
+    }
+}

@@ -1,0 +1,96 @@
+package io.smelter.app;
+
+import io.smelter.control.Migrations;
+import io.smelter.control.RunRequest;
+import io.smelter.project.Project;
+import io.smelter.run.Plan;
+import io.smelter.run.Projects;
+import io.smelter.run.Runner;
+import io.smelter.warehouse.Warehouse;
+import java.time.Clock;
+import java.time.ZoneOffset;
+
+/**
+ * The application, wired by constructors. The command line and the HTTP service are doors to this.
+ *
+ * <p>Its methods throw {@link ProjectException} for an invalid project, {@link RequestException} for a request that
+ * cannot be met, and {@link Failure} when the warehouse does not answer.
+ */
+public final class Smelter implements AutoCloseable {
+    private final Warehouse warehouse;
+    private final Projects projects;
+    private final Runner runner;
+    private final Runs runs;
+    private final Tables tables;
+
+    private Smelter(Warehouse warehouse, Projects projects, Runner.Options options, Clock clock) {
+        this.warehouse = warehouse;
+        this.projects = projects;
+        warehouse.transaction(session -> {
+            Migrations.apply(session, clock.instant());
+            return true;
+        });
+        this.runner = new Runner(warehouse, projects, options, clock);
+        this.runs = new Runs(warehouse, projects, runner, clock);
+        this.tables = new Tables(warehouse, projects, clock);
+    }
+
+    /** For a service, which also takes up the runs that other services queued or left. */
+    public static Smelter forService(Options options) {
+        Projects projects = options.projects();
+        projects.current();
+        return open(options, projects, true);
+    }
+
+    /** For one run from the command line. A request that cannot be planned leaves the warehouse unopened. */
+    public static Smelter forCommand(Options options, RunRequest request) {
+        Projects projects = options.projects();
+        Plan.of(projects.current(), request, clock().instant());
+        return open(options, projects, false);
+    }
+
+    private static Smelter open(Options options, Projects projects, boolean isService) {
+        Runner.Options runner = options.runner(isService);
+        Warehouse warehouse = Warehouse.open(options.warehouse(), options.engine(options.realDataFolder()));
+        try {
+            return new Smelter(warehouse, projects, runner, clock());
+        } catch (RuntimeException e) {
+            warehouse.close();
+            throw e;
+        }
+    }
+
+    /** In milliseconds, which every engine keeps. */
+    static Clock clock() {
+        return Clock.tickMillis(ZoneOffset.UTC);
+    }
+
+    /** The project as its folder has it now. */
+    public Project project() {
+        return projects.current();
+    }
+
+    public Runs runs() {
+        return runs;
+    }
+
+    public Tables tables() {
+        return tables;
+    }
+
+    /**
+     * Asks the warehouse for a sign of life.
+     *
+     * @throws Failure if there is none
+     */
+    public void ping() {
+        warehouse.read(session -> session.number("select count(*) from etl.migrations"));
+    }
+
+    @Override
+    public void close() {
+        try (warehouse) {
+            runner.close();
+        }
+    }
+}

@@ -1,0 +1,39 @@
+package io.smelter.app;
+
+import io.smelter.control.Status;
+import java.time.Instant;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A table for people: its definition, its lineage and how it last loaded.
+ *
+ * @param status of its latest step that ran; null if none has
+ * @param error of that step
+ * @param rowCount as of its last successful load; null for views and scripts
+ * @param definition the file's text; only where a single table is asked for
+ * @param columns as the warehouse has them; likewise
+ */
+public record TableView(
+        String name,
+        String layer,
+        String target,
+        String file,
+        @Nullable String description,
+        String source,
+        String write,
+        List<String> key,
+        List<String> upstream,
+        List<String> downstream,
+        @Nullable Status status,
+        @Nullable String error,
+        @Nullable Load lastLoad,
+        @Nullable Long rowCount,
+        @Nullable String definition,
+        @Nullable List<TypedColumn> columns) {
+
+    /** The last load that succeeded. */
+    public record Load(long runId, long loadId, Instant loadedAt) {}
+
+    public record TypedColumn(String name, String type) {}
+}

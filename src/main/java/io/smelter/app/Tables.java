@@ -1,0 +1,148 @@
+package io.smelter.app;
+
+import io.smelter.control.Reject;
+import io.smelter.control.Rejects;
+import io.smelter.control.RunHistory;
+import io.smelter.control.TableState;
+import io.smelter.control.TableStates;
+import io.smelter.project.Project;
+import io.smelter.project.Table;
+import io.smelter.run.Projects;
+import io.smelter.run.RequestException;
+import io.smelter.sql.Names;
+import io.smelter.sql.SqlType;
+import io.smelter.sql.TableName;
+import io.smelter.warehouse.Column;
+import io.smelter.warehouse.Query;
+import io.smelter.warehouse.Rows;
+import io.smelter.warehouse.Session;
+import io.smelter.warehouse.Warehouse;
+import java.time.Clock;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Looking at the project's tables: definitions, rows and rejects. */
+public final class Tables {
+    private final Warehouse warehouse;
+    private final Projects projects;
+    private final Clock clock;
+
+    Tables(Warehouse warehouse, Projects projects, Clock clock) {
+        this.warehouse = warehouse;
+        this.projects = projects;
+        this.clock = clock;
+    }
+
+    /** In load order. */
+    public List<TableView> list() {
+        Project project = projects.current();
+        return warehouse.read(session -> views(session, project, project.tables(), false));
+    }
+
+    public TableView get(String name) {
+        Project project = projects.current();
+        Table table = find(project, name);
+        return warehouse
+                .read(session -> views(session, project, List.of(table), true))
+                .get(0);
+    }
+
+    /** The project's name for a table that is named in any letter case, or by its target. */
+    public String nameOf(String name) {
+        return find(projects.current(), name).name().key();
+    }
+
+    /** In the order of the key, if there is one. The page's cursor is the offset of the next. */
+    public Page<Map<String, @Nullable Object>> rows(String name, long offset, int limit) {
+        Table table = find(projects.current(), name);
+        TableName stored = table.outputs().get(0);
+        return warehouse.read(session -> {
+            if (session.catalog().table(stored).isEmpty()) {
+                throw RequestException.notFound(table.name() + " has not been loaded yet. Start a run of it first.");
+            }
+            List<String> order = table.rules().key().stream().map(Names::quote).toList();
+            try (Rows rows = session.stream(
+                    "select * from " + stored.quoted() + session.dialect().page(order, offset, limit + 1))) {
+                return Page.of(rows.toMaps(limit + 1), limit, last -> offset + limit);
+            }
+        });
+    }
+
+    /** Of the given run, or else of the table's latest load, failed or not. */
+    public Page<Reject> rejects(String name, @Nullable Long runId, long offset, int limit) {
+        TableName table = find(projects.current(), name).name();
+        return warehouse.read(session -> {
+            RunHistory history = new RunHistory(session, clock.instant());
+            if (runId != null && history.find(runId).isEmpty()) {
+                throw RequestException.notFound("There is no run " + runId + ".");
+            }
+            List<Reject> found = Optional.ofNullable(runId)
+                    .or(() -> Optional.ofNullable(
+                                    history.latestSteps(List.of(table)).get(table.key()))
+                            .map(RunHistory.LatestStep::runId))
+                    .map(run -> new Rejects(session).page(run, table, offset, limit + 1))
+                    .orElse(List.of());
+            return Page.of(found, limit, last -> offset + limit);
+        });
+    }
+
+    static Table find(Project project, String name) {
+        return project.find(name)
+                .orElseThrow(() -> RequestException.notFound(project.directory().unknown(name)));
+    }
+
+    private List<TableView> views(Session session, Project project, List<Table> tables, boolean inFull) {
+        Map<String, TableState> states = new TableStates(session).all();
+        Map<String, RunHistory.LatestStep> steps = new RunHistory(session, clock.instant())
+                .latestSteps(tables.stream().map(Table::name).toList());
+        List<TableView> views = new ArrayList<>();
+        for (Table table : tables) {
+            Optional<TableState> state =
+                    Optional.ofNullable(states.get(table.target().key()));
+            Optional<RunHistory.LatestStep> step =
+                    Optional.ofNullable(steps.get(table.name().key()));
+            views.add(new TableView(
+                    table.name().key(),
+                    table.layer(),
+                    table.target().toString(),
+                    table.place().file(),
+                    table.description(),
+                    table.source().kind(),
+                    table.write().mode(),
+                    table.rules().key(),
+                    names(project.graph().upstream(table)),
+                    names(project.graph().downstream(table)),
+                    step.map(RunHistory.LatestStep::status).orElse(null),
+                    step.map(RunHistory.LatestStep::error).orElse(null),
+                    state.map(load -> new TableView.Load(load.runId(), load.loadId(), load.loadedAt()))
+                            .orElse(null),
+                    state.map(TableState::rowCount).orElse(null),
+                    inFull ? table.definition() : null,
+                    inFull ? columns(session, table.outputs().get(0)) : null));
+        }
+        return views;
+    }
+
+    private static List<TableView.TypedColumn> columns(Session session, TableName stored) {
+        List<Column> columns = session.catalog()
+                .table(stored)
+                .map(table ->
+                        table.isView() ? session.catalog().describe(Query.allOf(stored.quoted())) : table.columns())
+                .orElse(List.of());
+        return columns.stream()
+                .map(column -> new TableView.TypedColumn(
+                        column.name(),
+                        column.type().is(SqlType.Kind.OTHER)
+                                ? column.nativeType()
+                                : column.type().toString()))
+                .toList();
+    }
+
+    private static List<String> names(Collection<Table> tables) {
+        return tables.stream().map(table -> table.name().key()).toList();
+    }
+}

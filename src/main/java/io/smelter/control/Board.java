@@ -1,0 +1,141 @@
+package io.smelter.control;
+
+import static java.util.Objects.requireNonNull;
+
+import io.smelter.sql.Json;
+import io.smelter.warehouse.Session;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** The unfinished runs, and every change to their steps' status. */
+public record Board(Session session, Instant now) {
+
+    public record OpenStep(
+            String table,
+            Status status,
+            int attempt,
+            @Nullable String worker) {}
+
+    /** The steps are listed by number. */
+    public record OpenRun(long id, @Nullable Instant startedAt, List<OpenStep> steps) {}
+
+    /** How a step ended. */
+    public record Outcome(
+            Status status,
+            Instant startedAt,
+            Instant finishedAt,
+            RowCounts rows,
+            Notes notes,
+            @Nullable String error) {}
+
+    /** Oldest first. */
+    public List<OpenRun> openRuns() {
+        Map<Long, OpenRun> runs = new LinkedHashMap<>();
+        session.query(
+                        "select id, started_at from etl.runs where status in ('queued', 'running') order by id",
+                        row -> new OpenRun(row.getLong("id"), Columns.instant(row, "started_at"), new ArrayList<>()))
+                .forEach(run -> runs.put(run.id(), run));
+        if (!runs.isEmpty()) {
+            session.query(
+                    "select run_id, table_name, status, attempt, worker from etl.steps where run_id in "
+                            + Columns.numbers(runs.keySet()) + " order by run_id, step",
+                    row -> requireNonNull(runs.get(row.getLong(1)))
+                            .steps()
+                            .add(new OpenStep(
+                                    row.getString(2), Status.of(row.getString(3)), row.getInt(4), row.getString(5))));
+        }
+        return List.copyOf(runs.values());
+    }
+
+    public Claim claim(OpenRun run, Unit unit, String worker) {
+        long loadId = Counters.next(session, "load");
+        session.execute(
+                "update etl.steps set status = 'running', attempt = attempt + 1, worker = ?, load_id = ?, started_at = ?"
+                        + " where run_id = ? and step in " + Columns.numbers(unit.steps()),
+                worker,
+                loadId,
+                now,
+                run.id());
+        if (run.startedAt() == null) {
+            session.execute("update etl.runs set status = 'running', started_at = ? where id = ?", now, run.id());
+        }
+        return new Claim(
+                run.id(),
+                unit.steps(),
+                unit.steps().stream().map(step -> run.steps().get(step).table()).toList(),
+                loadId);
+    }
+
+    /**
+     * Moves steps that no live worker holds, unless they have moved meanwhile. Moving one off {@code running} is what
+     * stops a worker that only seemed dead from committing.
+     */
+    public boolean move(long runId, Unit unit, Status from, Status to, @Nullable String error) {
+        return session.execute(
+                        "update etl.steps set status = ?, error = ? where run_id = ? and status = ? and step in "
+                                + Columns.numbers(unit.steps()),
+                        to.toString(),
+                        error,
+                        runId,
+                        from.toString())
+                > 0;
+    }
+
+    public void finish(OpenRun run, Status status) {
+        Instant started = run.startedAt() == null ? now : run.startedAt();
+        session.execute(
+                "update etl.runs set status = ?, started_at = ?, finished_at = ?, duration_ms = ? where id = ?",
+                status.toString(),
+                started,
+                now,
+                Duration.between(started, now).toMillis(),
+                run.id());
+    }
+
+    public boolean isHeld(Claim claim) {
+        return session.number(
+                        "select count(*) from etl.steps where run_id = ? and step = ? and status = 'running' and load_id = ?",
+                        claim.runId(),
+                        claim.steps().get(0),
+                        claim.loadId())
+                == 1;
+    }
+
+    /** Ends a claim's steps, and says whether the claim still held. If not, the transaction must not commit. */
+    public boolean end(Claim claim, List<Outcome> outcomes) {
+        long ended = 0;
+        for (int i = 0; i < outcomes.size(); i++) {
+            Outcome outcome = outcomes.get(i);
+            RowCounts rows = outcome.rows();
+            ended += session.execute(
+                    "update etl.steps set status = ?, started_at = ?, finished_at = ?, duration_ms = ?, rows_read = ?,"
+                            + " rows_inserted = ?, rows_updated = ?, rows_unchanged = ?, rows_deleted = ?, rows_superseded = ?,"
+                            + " rows_filtered = ?, rows_rejected = ?, rows_missing = ?, notes = ?, error = ?"
+                            + " where run_id = ? and step = ? and status = 'running' and load_id = ?",
+                    outcome.status().toString(),
+                    outcome.startedAt(),
+                    outcome.finishedAt(),
+                    Duration.between(outcome.startedAt(), outcome.finishedAt()).toMillis(),
+                    rows.read(),
+                    rows.inserted(),
+                    rows.updated(),
+                    rows.unchanged(),
+                    rows.deleted(),
+                    rows.superseded(),
+                    rows.filtered(),
+                    rows.rejected(),
+                    rows.missing(),
+                    outcome.notes().equals(Notes.NONE) ? null : Json.write(outcome.notes()),
+                    outcome.error(),
+                    claim.runId(),
+                    claim.steps().get(i),
+                    claim.loadId());
+        }
+        return ended == outcomes.size();
+    }
+}

@@ -1,0 +1,28 @@
+package io.smelter.control;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A row that was not loaded, and why.
+ *
+ * @param row the whole row as JSON: an object by column, or the list of its fields if they did not match the header
+ */
+public record Reject(
+        long runId,
+        @Nullable String file,
+        @Nullable Long line,
+        @Nullable String column,
+        @Nullable String value,
+        String reason,
+        @Nullable String row) {
+
+    /** As a sentence. */
+    public String describe() {
+        String place = file == null ? "" : file + ":" + line + ": ";
+        if (column == null) {
+            return place + "the row " + reason + ".";
+        }
+        String shown = value == null ? "" : " '" + (value.length() > 80 ? value.substring(0, 80) + "..." : value) + "'";
+        return place + column + shown + " " + reason + ".";
+    }
+}

@@ -1,0 +1,97 @@
+package io.smelter.control;
+
+import static java.util.stream.Collectors.joining;
+
+import com.fasterxml.jackson.core.type.TypeReference;
+import io.smelter.project.Project;
+import io.smelter.project.ProjectFiles;
+import io.smelter.sql.Json;
+import io.smelter.sql.TableName;
+import io.smelter.warehouse.Session;
+import java.time.Instant;
+import java.util.List;
+import java.util.TreeMap;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** Puts runs into the control tables, and gives a worker back what they were queued with. */
+public record RunQueue(Session session) {
+    /** T-SQL's limit for one values list. */
+    private static final int ROWS_PER_INSERT = 1000;
+
+    /**
+     * A run to queue.
+     *
+     * @param commandWorker for a run from the command line, the one process that may work on it
+     */
+    public record NewRun(
+            String trigger,
+            @Nullable Long retryOf,
+            RunRequest request,
+            Project project,
+            List<TableName> steps,
+            List<Unit> units,
+            @Nullable String commandWorker) {}
+
+    /** What never changes about a run. */
+    public record Order(
+            long runId,
+            RunRequest request,
+            List<Unit> units,
+            String projectHash,
+            String routinesHash,
+            @Nullable String commandWorker) {}
+
+    public long add(NewRun run, Instant now) {
+        long id = Counters.next(session, "run");
+        ProjectFiles files = run.project().files();
+        String hash = files.hash();
+        if (session.number("select count(*) from etl.projects where hash = ?", hash) == 0) {
+            session.execute("insert into etl.projects values (?, ?)", hash, Json.write(files.texts()));
+        }
+        session.execute(
+                "insert into etl.runs (id, status, triggered_by, retry_of, request, units, project_hash, routines_hash,"
+                        + " command_worker, queued_at) values (?, 'queued', ?, " + run.retryOf()
+                        + ", ?, ?, ?, ?, ?, ?)",
+                id,
+                run.trigger(),
+                Json.write(run.request()),
+                Json.write(run.units()),
+                hash,
+                run.project().routinesHash(),
+                run.commandWorker(),
+                now);
+        for (int from = 0; from < run.steps().size(); from += ROWS_PER_INSERT) {
+            session.execute(IntStream.range(
+                            from, Math.min(from + ROWS_PER_INSERT, run.steps().size()))
+                    .mapToObj(step -> "(" + id + ", " + step + ", "
+                            + session.dialect().text(run.steps().get(step).key()) + ", 'queued', 0)")
+                    .collect(joining(
+                            ", ", "insert into etl.steps (run_id, step, table_name, status, attempt) values ", "")));
+        }
+        return id;
+    }
+
+    public Order order(long runId) {
+        return session.first(
+                        "select request, units, project_hash, routines_hash, command_worker from etl.runs where id = ?",
+                        row -> new Order(
+                                runId,
+                                Columns.json(row, "request", new TypeReference<>() {}),
+                                Columns.json(row, "units", new TypeReference<>() {}),
+                                row.getString("project_hash"),
+                                row.getString("routines_hash"),
+                                row.getString("command_worker")),
+                        runId)
+                .orElseThrow();
+    }
+
+    public ProjectFiles projectFiles(String hash) {
+        return session.first(
+                        "select files from etl.projects where hash = ?",
+                        row -> new ProjectFiles(
+                                Columns.json(row, "files", new TypeReference<TreeMap<String, String>>() {})),
+                        hash)
+                .orElseThrow();
+    }
+}

@@ -1,0 +1,18 @@
+package io.smelter.control;
+
+import java.time.Instant;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** A run as the history lists it: with how many steps have each status, and not the steps themselves. */
+public record RunSummary(
+        long id,
+        Status status,
+        String trigger,
+        @Nullable Long retryOf,
+        RunRequest request,
+        Instant queuedAt,
+        @Nullable Instant startedAt,
+        @Nullable Instant finishedAt,
+        @Nullable Long durationMs,
+        Map<Status, Long> stepCounts) {}

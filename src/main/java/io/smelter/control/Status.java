@@ -1,0 +1,35 @@
+package io.smelter.control;
+
+import static io.smelter.sql.Names.fold;
+
+import com.fasterxml.jackson.annotation.JsonValue;
+import java.util.Locale;
+
+/** The state of a run or a step. The API and the control tables use the same words. */
+public enum Status {
+    QUEUED,
+    RUNNING,
+    SUCCEEDED,
+    FAILED,
+    CANCELLED,
+    /** Of a step only: something that it needs did not succeed. */
+    SKIPPED;
+
+    public static Status of(String word) {
+        return valueOf(word.toUpperCase(Locale.ROOT));
+    }
+
+    public boolean isFinished() {
+        return this != QUEUED && this != RUNNING;
+    }
+
+    public boolean isSuccess() {
+        return this == SUCCEEDED;
+    }
+
+    @JsonValue
+    @Override
+    public String toString() {
+        return fold(name());
+    }
+}

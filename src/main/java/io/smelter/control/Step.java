@@ -1,0 +1,22 @@
+package io.smelter.control;
+
+import java.time.Instant;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One table's part in a run. A failed step's counts say what it read before it was rolled back.
+ *
+ * @param durationMs so far, while it runs
+ */
+public record Step(
+        String table,
+        Status status,
+        @Nullable Instant startedAt,
+        @Nullable Instant finishedAt,
+        @Nullable Long durationMs,
+        RowCounts rows,
+        List<String> warnings,
+        List<String> messages,
+        List<FailedCheck> failedChecks,
+        @Nullable String error) {}

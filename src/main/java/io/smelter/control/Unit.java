@@ -1,0 +1,16 @@
+package io.smelter.control;
+
+import java.util.List;
+import java.util.Set;
+
+/**
+ * Steps that commit together, and what they wait for. A run keeps these, so that any worker can tell what is ready.
+ *
+ * @param steps their numbers in the run, in load order
+ * @param after the steps that must have succeeded
+ * @param writes the tables that it needs to itself
+ * @param reads the tables that nothing may write meanwhile
+ * @param repeatable whether it may start again after its worker died
+ */
+public record Unit(
+        List<Integer> steps, List<Integer> after, Set<String> writes, Set<String> reads, boolean repeatable) {}

@@ -1,0 +1,125 @@
+package io.smelter.load;
+
+import static io.smelter.sql.Names.fold;
+import static java.util.stream.Collectors.joining;
+
+import io.smelter.control.FailedCheck;
+import io.smelter.project.Check;
+import io.smelter.project.Table;
+import io.smelter.source.PlacedFailure;
+import io.smelter.source.SqlBinder;
+import io.smelter.sql.Json;
+import io.smelter.sql.Names;
+import io.smelter.warehouse.Column;
+import io.smelter.warehouse.Failure;
+import io.smelter.warehouse.Query;
+import io.smelter.warehouse.Rows;
+import io.smelter.warehouse.Session;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** Runs a table's checks on what the transaction has written. Each is a query for the rows that offend. */
+record Checks(Session session, SqlBinder binder, Table table) {
+    private static final int SAMPLES = 5;
+    private static final int LONGEST_SAMPLE_IN_SENTENCE = 300;
+
+    /** Runs all of them before it fails, so that one run shows everything that is wrong. */
+    void run(StepReport report) {
+        List<Failure> failures = new ArrayList<>();
+        for (Check check : table.safeguards().checks()) {
+            offence(check).ifPresent(failed -> {
+                report.failed(failed);
+                Failure failure = new PlacedFailure(check.place(), sentence(check, failed));
+                if (check.severity() == Check.Severity.WARN) {
+                    report.warn(failure.getMessage());
+                } else {
+                    failures.add(failure);
+                }
+            });
+        }
+        if (!failures.isEmpty()) {
+            throw failures.get(0);
+        }
+    }
+
+    /** Has the engine compile each check. */
+    void compile() {
+        table.safeguards()
+                .checks()
+                .forEach(check -> placed(check, () -> session.catalog().describe(offenders(check.rule()))));
+    }
+
+    private Optional<FailedCheck> offence(Check check) {
+        return placed(check, () -> {
+            Query offenders = offenders(check.rule());
+            long count = session.count(offenders);
+            if (count == 0) {
+                return Optional.empty();
+            }
+            try (Rows rows = session.stream(offenders
+                    .around(session.dialect().first(SAMPLES, "*", offenders.from()))
+                    .sql())) {
+                List<Map<String, @Nullable Object>> samples = rows.toMaps(SAMPLES);
+                samples.forEach(sample -> sample.keySet().removeIf(Stamp::isColumn));
+                return Optional.of(new FailedCheck(
+                        check.rule().toString(), fold(check.severity().name()), count, samples));
+            }
+        });
+    }
+
+    private static <T> T placed(Check check, Supplier<T> work) {
+        try {
+            return work.get();
+        } catch (Failure e) {
+            throw SqlBinder.at(check.place(), e);
+        }
+    }
+
+    private Query offenders(Check.Rule rule) {
+        String name = table.outputs().get(0).quoted();
+        Query rows = Query.allOf(name);
+        if (rule instanceof Check.Expect expect) {
+            // Unknown is not true.
+            return Query.of("select * from " + name + " where case when " + binder.condition(expect.condition())
+                    + " then 0 else 1 end = 1");
+        } else if (rule instanceof Check.Unique unique) {
+            List<Column> all = session.catalog().describe(rows);
+            List<Column> columns = unique.columns().stream()
+                    .map(column -> Column.find(all, column)
+                            .orElseThrow(() -> new Failure("The table has no column '" + column + "'."
+                                    + Names.hint(column, Column.names(all)))))
+                    .toList();
+            String known = columns.stream()
+                    .map(column -> column.quoted() + " is not null")
+                    .collect(joining(" or "));
+            return Repeats.of(rows, columns, session.dialect()).select("*", "where " + known);
+        } else if (rule instanceof Check.RowCount range) {
+            return rows.select(session.dialect().count() + " as row_count")
+                    .select(
+                            "*",
+                            "where row_count < " + range.min()
+                                    + (range.max() == null ? "" : " or row_count > " + range.max()));
+        }
+        return binder.query(((Check.NoRows) rule).query());
+    }
+
+    private static String sentence(Check check, FailedCheck failed) {
+        String start = "The check '" + check.rule() + "' failed";
+        if (check.rule() instanceof Check.RowCount) {
+            return start + ": the table has " + failed.samples().get(0).get("row_count") + " rows.";
+        }
+        String sample = failed.samples().isEmpty()
+                ? ""
+                : ", such as " + Json.write(failed.samples().get(0));
+        String noun = check.rule() instanceof Check.Unique ? " value" : " row";
+        return start + " on " + failed.rows() + noun + (failed.rows() == 1 ? "" : "s")
+                + (sample.length() > LONGEST_SAMPLE_IN_SENTENCE
+                        ? sample.substring(0, LONGEST_SAMPLE_IN_SENTENCE) + ".."
+                        : sample)
+                + ".";
+    }
+}

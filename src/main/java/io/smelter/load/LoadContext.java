@@ -1,0 +1,15 @@
+package io.smelter.load;
+
+import io.smelter.control.RunRequest;
+import io.smelter.source.Sources;
+import io.smelter.source.SqlBinder;
+import io.smelter.warehouse.Warehouse;
+import java.time.Clock;
+
+/** What all the loads of one run share. */
+public record LoadContext(Warehouse warehouse, Sources sources, RunRequest request, Clock clock) {
+
+    SqlBinder binder() {
+        return sources.binder();
+    }
+}

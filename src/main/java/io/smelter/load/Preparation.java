@@ -1,0 +1,61 @@
+package io.smelter.load;
+
+import io.smelter.control.AppliedRoutines;
+import io.smelter.project.Project;
+import io.smelter.project.Routine;
+import io.smelter.project.Write;
+import io.smelter.source.SqlBinder;
+import io.smelter.warehouse.Session;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+
+/** What a run needs in the warehouse before its first table: the schemas, and the routines that changed. */
+public final class Preparation {
+    private Preparation() {}
+
+    public static void ensure(LoadContext context) {
+        Project project = context.binder().project();
+        context.warehouse().transaction(session -> {
+            session.catalog().lock("schemas");
+            createSchemas(session, project);
+            return true;
+        });
+        if (context.warehouse()
+                .read(session -> new AppliedRoutines(session).pending(project.routines()))
+                .isEmpty()) {
+            return;
+        }
+        try (Session session = context.warehouse().privateSession().begin()) {
+            session.catalog().lock("routines");
+            applyRoutines(session, context);
+            session.commit();
+        }
+    }
+
+    static void createSchemas(Session session, Project project) {
+        Set<String> schemas = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
+        project.tables().stream()
+                .filter(table -> !(table.write() instanceof Write.Script))
+                .forEach(table -> schemas.add(table.target().schema()));
+        // A routine may put its objects into a layer whose tables all have other targets, or that has none yet.
+        project.routines().stream()
+                .flatMap(routine -> routine.sql().text().mentions().stream())
+                .map(mention -> mention.name().schema())
+                .forEach(schema -> project.settings().layers().stream()
+                        .filter(schema::equalsIgnoreCase)
+                        .forEach(schemas::add));
+        session.catalog().createSchemas(schemas);
+    }
+
+    static void applyRoutines(Session session, LoadContext context) {
+        Project project = context.binder().project();
+        // A routine stays in the warehouse from run to run, so no run's params reach it.
+        SqlBinder binder = new SqlBinder(project, session.dialect(), Map.of());
+        AppliedRoutines applied = new AppliedRoutines(session);
+        for (Routine routine : applied.pending(project.routines())) {
+            binder.execute(session, routine.sql());
+            applied.record(routine, context.clock().instant());
+        }
+    }
+}

@@ -1,0 +1,149 @@
+package io.smelter.load;
+
+import io.smelter.control.Migrations;
+import io.smelter.control.TableStates;
+import io.smelter.project.Problem;
+import io.smelter.project.Project;
+import io.smelter.project.Source;
+import io.smelter.project.Table;
+import io.smelter.project.UserSql;
+import io.smelter.project.Write;
+import io.smelter.source.Batch;
+import io.smelter.source.PlacedFailure;
+import io.smelter.source.SqlBinder;
+import io.smelter.source.Typing;
+import io.smelter.source.Workspace;
+import io.smelter.sql.TableName;
+import io.smelter.warehouse.Failure;
+import io.smelter.warehouse.Query;
+import io.smelter.warehouse.Session;
+import io.smelter.warehouse.SqlFailure;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+
+/**
+ * Tries a project's files and SQL without loading a row. Tables that are missing or would change are made empty, inside a
+ * transaction that is never committed, so that the models above them can be compiled.
+ */
+public final class Rehearsal {
+    private final LoadContext context;
+    private final Project project;
+    private final List<Problem> problems = new ArrayList<>();
+    private final List<String> notes = new ArrayList<>();
+    private final Set<TableName> passedOver = new HashSet<>();
+
+    /** Notes are what is worth knowing, and stops no run. */
+    public record Findings(List<Problem> problems, List<String> notes) {}
+
+    public Rehearsal(LoadContext context) {
+        this.context = context;
+        this.project = context.binder().project();
+    }
+
+    public Findings run() {
+        Deque<Table> untried = new ArrayDeque<>(project.tables());
+        List<Table> sound = new ArrayList<>();
+        // An error from the engine ends the transaction, so the next starts by making the sound tables again.
+        do {
+            try (Session session = context.warehouse().privateSession().begin()) {
+                try {
+                    prepare(session);
+                } catch (PlacedFailure e) {
+                    problems.add(e.problem());
+                    break;
+                }
+                sound.forEach(table -> rehearse(session, table));
+                while (!untried.isEmpty() && session.isUsable()) {
+                    attempt(session, untried.pop()).ifPresent(sound::add);
+                }
+            }
+        } while (!untried.isEmpty());
+        return new Findings(problems, notes.stream().distinct().toList());
+    }
+
+    private void prepare(Session session) {
+        Migrations.apply(session, context.clock().instant());
+        Set<String> defined =
+                project.tables().stream().map(table -> table.target().key()).collect(Collectors.toSet());
+        new TableStates(session).all().forEach((target, state) -> {
+            if (state.madeBySmelter() && !defined.contains(target)) {
+                notes.add(target
+                        + " was loaded by Smelter, and no definition is left for it. Drop it if it is not needed.");
+            }
+        });
+        Preparation.createSchemas(session, project);
+        Preparation.applyRoutines(session, context);
+    }
+
+    private Optional<Table> attempt(Session session, Table table) {
+        Optional<Table> lacking = project.graph().upstream(table).stream()
+                .filter(input -> passedOver.contains(input.name()))
+                .findFirst();
+        passedOver.add(table.name());
+        if (lacking.isPresent()) {
+            notes.add(table.name() + " was not tried, because it needs "
+                    + lacking.get().name() + ".");
+            return Optional.empty();
+        }
+        try {
+            if (table.write() instanceof Write.Script script) {
+                notes.add(table.name() + " is a script, which cannot be tried without running it.");
+                if (script.produces().stream()
+                        .anyMatch(name -> session.catalog().table(name).isEmpty())) {
+                    return Optional.empty();
+                }
+            }
+            rehearse(session, table);
+            passedOver.remove(table.name());
+            return Optional.of(table);
+        } catch (Failure e) {
+            problems.add(
+                    e instanceof PlacedFailure placed ? placed.problem() : new Problem(table.place(), e.getMessage()));
+            return Optional.empty();
+        }
+    }
+
+    private void rehearse(Session session, Table table) {
+        Target target = Target.inspect(session, table);
+        if (table.write() instanceof Write.View) {
+            target.defineView(context.binder());
+        } else if (!(table.write() instanceof Write.Script)) {
+            rehearseRows(session, target);
+        }
+        new Checks(session, context.binder(), table).compile();
+    }
+
+    private void rehearseRows(Session session, Target target) {
+        Table table = target.table();
+        Consumer<String> warn = warning -> notes.add(table.name() + ": " + warning);
+        try (Workspace workspace = new Workspace(context.warehouse(), session, warn)) {
+            Batch batch = context.sources().read(table, target.loadedBefore(), workspace);
+            Landing landing = Landing.plan(target, batch, warn);
+            if (table.source() instanceof Source.File) {
+                Typing.apply(workspace, batch, landing.wanted(), column -> false);
+            }
+            if (target.stored()
+                    .filter(stored -> stored.columns().equals(landing.shape()))
+                    .isEmpty()) {
+                target.create(landing.shape());
+            }
+            UserSql where = table.rules().where();
+            if (where != null) {
+                try {
+                    session.catalog()
+                            .describe(Query.allOf(target.name().quoted())
+                                    .select("*", "where " + context.binder().condition(where)));
+                } catch (SqlFailure e) {
+                    throw SqlBinder.at(where.place(), e);
+                }
+            }
+        }
+    }
+}

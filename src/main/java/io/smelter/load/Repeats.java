@@ -1,0 +1,32 @@
+package io.smelter.load;
+
+import static java.util.stream.Collectors.joining;
+
+import io.smelter.warehouse.Column;
+import io.smelter.warehouse.Dialect;
+import io.smelter.warehouse.Query;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** Finds values that occur more than once, compared exactly. */
+final class Repeats {
+    static final String COUNT = "occurrences";
+
+    private Repeats() {}
+
+    /** The repeated values of these columns, with how often each occurs. */
+    static Query of(Query rows, List<Column> columns, Dialect dialect) {
+        return rows.select(
+                Column.list(columns) + ", " + dialect.count() + " as " + COUNT,
+                "group by " + grouping(columns, dialect) + " having " + dialect.count() + " > 1");
+    }
+
+    /** What to group or partition by, so that only identical values fall together. */
+    static String grouping(List<Column> columns, Dialect dialect) {
+        return columns.stream()
+                .flatMap(column -> Stream.concat(
+                        Stream.of(column.quoted()), dialect.exact(column.quoted(), column.type()).stream()))
+                .distinct()
+                .collect(joining(", "));
+    }
+}

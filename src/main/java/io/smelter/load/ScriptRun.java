@@ -1,0 +1,40 @@
+package io.smelter.load;
+
+import io.smelter.project.Source;
+import io.smelter.project.Table;
+import io.smelter.project.Write;
+import io.smelter.source.PlacedFailure;
+import io.smelter.warehouse.Session;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+
+/** Runs a script as it is, on a connection of its own on which each statement commits. */
+record ScriptRun(LoadContext context, StepReport report, Consumer<Session> onSession) {
+
+    void run(Write.Script script) {
+        Table table = report.table();
+        List<String> alarms = new ArrayList<>();
+        try (Session session = context.warehouse().privateSession()) {
+            onSession.accept(session);
+            session.onMessage(message -> {
+                report.print(message);
+                if (alarms.isEmpty()
+                        && script.failOnMessage() != null
+                        && script.failOnMessage().matcher(message).find()) {
+                    alarms.add(message);
+                }
+            });
+            context.binder().execute(session, ((Source.Model) table.source()).sql());
+            if (!alarms.isEmpty()) {
+                throw new PlacedFailure(
+                        table.place(),
+                        "The script printed '" + alarms.get(0).strip() + "', which matches fail_on_message.");
+            }
+            if (session.catalog().hasOpenTransaction()) {
+                throw new PlacedFailure(
+                        table.place(), "The script left a transaction open, which was rolled back. Commit it.");
+            }
+        }
+    }
+}

@@ -1,0 +1,110 @@
+package io.smelter.project;
+
+import io.smelter.sql.Mention;
+import io.smelter.sql.Names;
+import io.smelter.sql.SqlText;
+import io.smelter.sql.TableName;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Finds the tables and routines of a project that a piece of SQL means. */
+public final class Directory {
+    private final Map<TableName, Table> byName = new LinkedHashMap<>();
+    private final Map<TableName, List<Table>> byOutput = new HashMap<>();
+    private final Map<TableName, SqlText> routineBodies = new HashMap<>();
+    private final @Nullable String database;
+
+    Directory(List<Table> tables, List<Routine> routines, @Nullable String database, Problems problems) {
+        this.database = database;
+        tables.forEach(table -> byName.put(table.name(), table));
+        for (Table table : tables) {
+            for (TableName output : table.outputs()) {
+                List<Table> writers = byOutput.computeIfAbsent(output, name -> new ArrayList<>());
+                Table other = writers.isEmpty() ? byName.getOrDefault(output, table) : writers.get(0);
+                if (!other.name().equals(table.name()) && !(isScript(table) && isScript(other))) {
+                    problems.add(
+                            table.place(), output + " belongs to " + other.place() + ". Give each its own target.");
+                }
+                writers.add(table);
+            }
+        }
+        for (Routine routine : routines) {
+            for (SqlText.Batch batch : routine.sql().text().batches()) {
+                batch.sql().creates("view", "function", "macro").forEach(name -> routineBodies.put(name, batch.sql()));
+            }
+        }
+    }
+
+    private static boolean isScript(Table table) {
+        return table.write() instanceof Write.Script;
+    }
+
+    /** The table of this name, or else the one that has it as its target. */
+    public Optional<Table> find(TableName name) {
+        return writersOf(name).stream().findFirst();
+    }
+
+    List<Table> writersOf(TableName name) {
+        return byName.containsKey(name) ? List.of(byName.get(name)) : byOutput.getOrDefault(name, List.of());
+    }
+
+    public String unknown(String name) {
+        return "Unknown table '" + name + "'."
+                + Names.hint(
+                        name, byName.keySet().stream().map(TableName::toString).toList());
+    }
+
+    /** The names in this SQL and in the views and functions of {@code routines/} that it uses. */
+    List<Mention> reach(SqlText sql) {
+        List<Mention> reached = new ArrayList<>(local(sql));
+        Set<TableName> followed = new HashSet<>();
+        for (int i = 0; i < reached.size(); i++) {
+            SqlText body = routineBodies.get(reached.get(i).name());
+            if (body != null && followed.add(reached.get(i).name())) {
+                reached.addAll(local(body));
+            }
+        }
+        return reached;
+    }
+
+    /** With the target in place of each project name that has one. */
+    public SqlText withTargets(SqlText sql) {
+        return sql.withTables(mention -> Optional.ofNullable(isLocal(mention) ? byName.get(mention.name()) : null)
+                .filter(table -> !table.target().equals(table.name()))
+                .map(Table::target));
+    }
+
+    private List<Mention> local(SqlText sql) {
+        return sql.mentions().stream()
+                .filter(this::isLocal)
+                .map(this::withoutColumn)
+                .toList();
+    }
+
+    private boolean isLocal(Mention mention) {
+        String first = mention.database();
+        return first == null
+                || first.equalsIgnoreCase(database)
+                || !writersOf(new TableName(first, mention.name().schema())).isEmpty();
+    }
+
+    /** {@code silver.orders.amount} has three parts too. */
+    private Mention withoutColumn(Mention mention) {
+        String first = mention.database();
+        return first == null || first.equalsIgnoreCase(database)
+                ? mention
+                : new Mention(
+                        null,
+                        new TableName(first, mention.name().schema()),
+                        mention.start(),
+                        mention.end(),
+                        mention.line());
+    }
+}

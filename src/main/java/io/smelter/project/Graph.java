@@ -1,0 +1,201 @@
+package io.smelter.project;
+
+import static java.util.stream.Collectors.joining;
+
+import io.smelter.sql.Mention;
+import io.smelter.sql.TableName;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.stream.Stream;
+
+/** Which tables each table reads, and the order that follows, in units that commit together. */
+public final class Graph {
+    private final Map<TableName, Set<Table>> upstream = new HashMap<>();
+    private final Map<TableName, Set<Table>> downstream = new HashMap<>();
+    private final Map<TableName, List<Table>> unitByTable = new HashMap<>();
+    private final List<List<Table>> units = new ArrayList<>();
+    private final Problems problems;
+
+    private Graph(Problems problems) {
+        this.problems = problems;
+    }
+
+    static Graph of(List<Table> tables, List<Settings.Group> groups, Directory directory, Problems problems) {
+        Graph graph = new Graph(problems);
+        tables.forEach(table -> graph.link(table, directory));
+        int before = problems.count();
+        List<Table> ordered = graph.sorted(tables, graph::upstream, graph::reportCycle);
+        if (problems.count() == before) {
+            groups.forEach(group -> graph.group(group, directory));
+            graph.orderUnits(ordered, groups);
+        }
+        return graph;
+    }
+
+    private void link(Table table, Directory directory) {
+        for (UserSql sql : table.warehouseSql()) {
+            boolean isQuery = table.source() instanceof Source.Model model
+                    && model.sql().equals(sql)
+                    && !(table.write() instanceof Write.Script);
+            for (Mention mention : directory.reach(sql.text())) {
+                // Checks and scripts name their own tables as a matter of course; a model that does is a cycle.
+                boolean own =
+                        table.outputs().contains(mention.name()) || table.name().equals(mention.name());
+                if (isQuery || !own) {
+                    directory.writersOf(mention.name()).forEach(input -> addEdge(input, table));
+                }
+            }
+        }
+        for (Table.Reference reference : table.dependsOn()) {
+            resolve(reference, directory).forEach(input -> addEdge(input, table));
+        }
+    }
+
+    private List<Table> resolve(Table.Reference reference, Directory directory) {
+        List<Table> tables = directory.writersOf(reference.name());
+        if (tables.isEmpty()) {
+            problems.add(reference.place(), directory.unknown(reference.name().toString()));
+        }
+        return tables;
+    }
+
+    private void addEdge(Table input, Table reader) {
+        upstream.computeIfAbsent(reader.name(), name -> byName()).add(input);
+        downstream.computeIfAbsent(input.name(), name -> byName()).add(reader);
+    }
+
+    private static Set<Table> byName() {
+        return new TreeSet<>(Comparator.comparing(table -> table.name().key()));
+    }
+
+    private void reportCycle(List<Table> cycle) {
+        Table first = cycle.get(0);
+        Table next = cycle.get(1 % cycle.size());
+        Place place = first.warehouseSql().stream()
+                .flatMap(sql -> sql.text().mentions().stream()
+                        .filter(mention -> mention.name().equals(next.name())
+                                || next.outputs().contains(mention.name()))
+                        .map(mention -> sql.place().lineOfText(mention.line())))
+                .findFirst()
+                .or(() -> first.dependsOn().stream().map(Table.Reference::place).findFirst())
+                .orElse(first.place());
+        problems.add(
+                place, "These tables form a cycle, so none can load first: " + path(cycle) + ". Remove one reference.");
+    }
+
+    private static String path(List<Table> cycle) {
+        return Stream.concat(cycle.stream(), Stream.of(cycle.get(0)))
+                .map(table -> table.name().toString())
+                .collect(joining(" -> "));
+    }
+
+    private void group(Settings.Group group, Directory directory) {
+        List<Table> members = new ArrayList<>();
+        for (Table.Reference member : group.members()) {
+            for (Table table : resolve(member, directory)) {
+                if (table.write() instanceof Write.Script) {
+                    problems.add(
+                            member.place(),
+                            table.name() + " is a script, which commits by itself. Take it out of the group.");
+                } else if (unitByTable.put(table.name(), members) != null) {
+                    problems.add(member.place(), table.name() + " is in a group already. Join the groups into one.");
+                } else {
+                    members.add(table);
+                }
+            }
+        }
+        // As listed, except that a table follows those it reads.
+        List<Table> listed = List.copyOf(members);
+        members.clear();
+        members.addAll(sorted(listed, this::upstream, cycle -> {}).stream()
+                .filter(listed::contains)
+                .toList());
+    }
+
+    private void orderUnits(List<Table> ordered, List<Settings.Group> groups) {
+        Function<Table, Table> leader = table -> unit(table).get(0);
+        Function<Table, Collection<Table>> leadersBefore = head -> unit(head).stream()
+                .flatMap(member -> upstream(member).stream())
+                .map(leader)
+                .filter(other -> !other.name().equals(head.name()))
+                .toList();
+        sorted(
+                        ordered.stream().map(leader).toList(),
+                        leadersBefore,
+                        cycle -> problems.add(
+                                groups.get(0).place(),
+                                "A group commits at once, so no table can load between its members: " + path(cycle)
+                                        + ". Put these in one group."))
+                .forEach(head -> units.add(unit(head)));
+    }
+
+    /** Each table after those that it needs, and otherwise in the order given. */
+    private List<Table> sorted(
+            List<Table> tables, Function<Table, Collection<Table>> needs, Consumer<List<Table>> onCycle) {
+        Map<TableName, Table> done = new LinkedHashMap<>();
+        tables.forEach(table -> visit(table, needs, new LinkedHashMap<>(), done, onCycle));
+        return List.copyOf(done.values());
+    }
+
+    private void visit(
+            Table table,
+            Function<Table, Collection<Table>> needs,
+            Map<TableName, Table> path,
+            Map<TableName, Table> done,
+            Consumer<List<Table>> onCycle) {
+        if (path.containsKey(table.name())) {
+            onCycle.accept(path.values().stream()
+                    .dropWhile(step -> !step.name().equals(table.name()))
+                    .toList());
+        } else if (!done.containsKey(table.name())) {
+            path.put(table.name(), table);
+            needs.apply(table).forEach(input -> visit(input, needs, path, done, onCycle));
+            path.remove(table.name());
+            done.put(table.name(), table);
+        }
+    }
+
+    /** The tables that this one reads directly. */
+    public Collection<Table> upstream(Table table) {
+        return Collections.unmodifiableCollection(upstream.getOrDefault(table.name(), Set.of()));
+    }
+
+    public Collection<Table> downstream(Table table) {
+        return Collections.unmodifiableCollection(downstream.getOrDefault(table.name(), Set.of()));
+    }
+
+    /** The tables whose rows this one's SQL reads: its upstream, and whatever the views among them read. */
+    public Collection<Table> inputs(Table table) {
+        Set<Table> inputs = byName();
+        Deque<Table> open = new ArrayDeque<>(upstream(table));
+        while (!open.isEmpty()) {
+            Table input = open.pop();
+            if (inputs.add(input) && input.write() instanceof Write.View) {
+                open.addAll(upstream(input));
+            }
+        }
+        return inputs;
+    }
+
+    /** The table's group in load order. A lone table is a group of one. */
+    public List<Table> unit(Table table) {
+        return Collections.unmodifiableList(unitByTable.getOrDefault(table.name(), List.of(table)));
+    }
+
+    /** Every unit, each after those that it reads. */
+    public List<List<Table>> units() {
+        return Collections.unmodifiableList(units);
+    }
+}

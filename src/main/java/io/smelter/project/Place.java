@@ -1,0 +1,15 @@
+package io.smelter.project;
+
+/** A line of a project file; 0 stands for the file as a whole. */
+public record Place(String file, int line) {
+
+    /** The place of a text's nth line, when the text starts here. */
+    public Place lineOfText(int nth) {
+        return new Place(file, Math.max(line, 1) + nth - 1);
+    }
+
+    @Override
+    public String toString() {
+        return line > 0 ? file + ":" + line : file;
+    }
+}

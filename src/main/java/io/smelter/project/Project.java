@@ -1,0 +1,40 @@
+package io.smelter.project;
+
+import static java.util.stream.Collectors.joining;
+
+import io.smelter.sql.Hashes;
+import io.smelter.sql.TableName;
+import java.util.List;
+import java.util.Optional;
+
+/** A project whose every definition is valid. Immutable. */
+public record Project(ProjectFiles files, Settings settings, List<Routine> routines, Directory directory, Graph graph) {
+    public static final String CONTROL_SCHEMA = "etl";
+
+    /**
+     * Validates the files.
+     *
+     * @throws ProjectException with every problem found
+     */
+    public static Project parse(ProjectFiles files, Surroundings surroundings) {
+        return new ProjectReader(files, surroundings).read();
+    }
+
+    /** Every table, each after those that it reads. */
+    public List<Table> tables() {
+        return graph.units().stream().flatMap(List::stream).toList();
+    }
+
+    /** The table that a person means by {@code layer.name}, or by its target. */
+    public Optional<Table> find(String name) {
+        int dot = name.indexOf('.');
+        return dot < 0
+                ? Optional.empty()
+                : directory.find(new TableName(name.substring(0, dot), name.substring(dot + 1)));
+    }
+
+    /** Changes when any routine does. */
+    public String routinesHash() {
+        return Hashes.of(routines.stream().map(Routine::hash).collect(joining()));
+    }
+}

@@ -1,0 +1,69 @@
+package io.smelter.project;
+
+import io.smelter.sql.Names;
+import io.smelter.sql.SqlType;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Reads {@code smelter.yaml}. */
+final class SettingsReader {
+    private static final List<String> DEFAULT_LAYERS = List.of("bronze", "silver", "gold");
+    private static final String IDENTIFIER = "[\\p{L}_][\\p{L}\\d_]*";
+
+    private SettingsReader() {}
+
+    static Settings read(Setting root) {
+        root.allowing("layers", "params", "groups");
+        return new Settings(
+                layers(root),
+                root.get("params").entries().stream().map(SettingsReader::param).toList(),
+                root.get("groups").entries().stream().map(SettingsReader::group).toList());
+    }
+
+    static List<String> layers(Setting root) {
+        if (!root.get("layers").isPresent()) {
+            return DEFAULT_LAYERS;
+        }
+        List<String> layers = new ArrayList<>();
+        for (Setting item : root.get("layers").items()) {
+            item.matching("[\\p{L}\\d_-]+", "folder names made of letters, digits, _ and -")
+                    .ifPresent(layer -> {
+                        if (Names.contains(List.of(Project.CONTROL_SCHEMA, ProjectFiles.ROUTINES), layer)) {
+                            item.problem(
+                                    "'" + layer + "' is Smelter's own, and cannot be a layer. Choose another name.");
+                        } else if (Names.contains(layers, layer)) {
+                            item.problem("The layer '" + layer + "' is listed twice. Remove one.");
+                        } else {
+                            layers.add(layer);
+                        }
+                    });
+        }
+        return List.copyOf(layers);
+    }
+
+    private static Param param(Setting entry) {
+        if (!entry.key().matches(IDENTIFIER)) {
+            entry.problem("A param's name is made of letters, digits and _. Rename '" + entry.key() + "'.");
+        }
+        if (!entry.isMap()) {
+            return new Param(
+                    entry.key(), entry.required("date").as(SqlType::parse).orElse(SqlType.TEXT), null);
+        }
+        entry.allowing("type", "default");
+        SqlType type = entry.get("type").as(SqlType::parse).orElse(SqlType.TEXT);
+        Param param = new Param(entry.key(), type, entry.get("default").text().orElse(null));
+        entry.get("default").as(text -> param.value(text, Instant.EPOCH));
+        return param;
+    }
+
+    private static Settings.Group group(Setting entry) {
+        return new Settings.Group(entry.key(), entry.place(), references(entry.required("[gold.dim, gold.fact]")));
+    }
+
+    static List<Table.Reference> references(Setting list) {
+        return list.items().stream()
+                .flatMap(item -> item.tableName().map(name -> new Table.Reference(name, item.place())).stream())
+                .toList();
+    }
+}

@@ -1,0 +1,167 @@
+package io.smelter.run;
+
+import io.smelter.control.Board;
+import io.smelter.control.Heartbeats;
+import io.smelter.control.RunQueue;
+import io.smelter.control.Status;
+import io.smelter.control.Unit;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** What is to be done about the unfinished runs as they stand. A pure function of them and of who is alive. */
+final class Agenda {
+    /** A unit whose worker has died this often is more likely the cause than the victim. */
+    private static final int MAX_ATTEMPTS = 10;
+
+    record Open(Board.OpenRun run, RunQueue.Order order) {}
+
+    record Move(
+            Open open,
+            Unit unit,
+            Status from,
+            Status to,
+            @Nullable String error) {}
+
+    record Ready(Open open, Unit unit) {}
+
+    record Finished(Open open, Status status) {}
+
+    /** Locks: exclusive on what is written, shared on what is read. */
+    private record Locks(Set<String> writes, Set<String> reads) {
+        Locks() {
+            this(new HashSet<>(), new HashSet<>());
+        }
+
+        void add(Unit unit) {
+            writes.addAll(unit.writes());
+            reads.addAll(unit.reads());
+        }
+
+        boolean allow(Unit unit) {
+            return Collections.disjoint(writes, unit.writes())
+                    && Collections.disjoint(writes, unit.reads())
+                    && Collections.disjoint(reads, unit.writes());
+        }
+    }
+
+    private final List<Move> moves = new ArrayList<>();
+    private final List<Ready> ready = new ArrayList<>();
+    private final List<Finished> finished = new ArrayList<>();
+    private final Heartbeats.Worker me;
+    private final Set<String> alive;
+    private final Locks taken = new Locks();
+
+    /** The runs are listed oldest first. */
+    Agenda(List<Open> runs, Heartbeats.Worker me, List<Heartbeats.Worker> living) {
+        this.me = me;
+        this.alive = living.stream().map(Heartbeats.Worker::id).collect(Collectors.toSet());
+        runs.forEach(this::reclaim);
+        if (!moves.isEmpty()) {
+            // A worker taken for dead may have committed since: nothing is decided until the board is read again.
+            return;
+        }
+        boolean serviceAlive = living.stream().anyMatch(Heartbeats.Worker::isService);
+        Set<String> routinesInUse = new HashSet<>();
+        for (Open open : runs) {
+            // A service's run does not hold up the command line while no service is there to work on it.
+            boolean attended = open.order().commandWorker() != null || serviceAlive;
+            if (attended) {
+                routinesInUse.add(open.order().routinesHash());
+                advance(open, routinesInUse.size() == 1);
+            }
+        }
+    }
+
+    private void reclaim(Open open) {
+        String command = open.order().commandWorker();
+        boolean abandoned = command != null && !alive.contains(command);
+        for (Unit unit : open.order().units()) {
+            Board.OpenStep step = open.run().steps().get(unit.steps().get(0));
+            boolean orphaned = step.status() == Status.RUNNING && !alive.contains(step.worker());
+            if (orphaned && !unit.repeatable()) {
+                move(
+                        open,
+                        unit,
+                        step,
+                        Status.FAILED,
+                        "The script was interrupted, and may have done part of its work. Look before you retry it.");
+            } else if (abandoned && !step.status().isFinished()) {
+                move(open, unit, step, Status.CANCELLED, "The command that started the run was stopped.");
+            } else if (orphaned && step.attempt() >= MAX_ATTEMPTS) {
+                move(
+                        open,
+                        unit,
+                        step,
+                        Status.FAILED,
+                        "Smelter stopped " + step.attempt()
+                                + " times while it loaded this table. Check its memory limit.");
+            } else if (orphaned) {
+                move(open, unit, step, Status.QUEUED, null);
+            } else if (step.status() == Status.RUNNING) {
+                taken.add(unit);
+            }
+        }
+    }
+
+    private void move(Open open, Unit unit, Board.OpenStep step, Status to, @Nullable String error) {
+        moves.add(new Move(open, unit, step.status(), to, error));
+    }
+
+    private void advance(Open open, boolean routinesAgree) {
+        List<Board.OpenStep> steps = open.run().steps();
+        Status[] status = steps.stream().map(Board.OpenStep::status).toArray(Status[]::new);
+        String command = open.order().commandWorker();
+        boolean mine = command == null ? me.isService() : command.equals(me.id());
+        List<Unit> waiting = new ArrayList<>();
+        for (Unit unit : open.order().units()) {
+            if (status[unit.steps().get(0)] != Status.QUEUED) {
+                continue;
+            }
+            Optional<Integer> lost = unit.after().stream()
+                    .filter(step -> status[step].isFinished() && !status[step].isSuccess())
+                    .findFirst();
+            if (lost.isPresent()) {
+                String error = "It needs " + steps.get(lost.get()).table() + ", which "
+                        + (status[lost.get()] == Status.FAILED ? "failed." : "did not load.");
+                moves.add(new Move(open, unit, Status.QUEUED, Status.SKIPPED, error));
+                unit.steps().forEach(step -> status[step] = Status.SKIPPED);
+                continue;
+            }
+            waiting.add(unit);
+            if (mine
+                    && routinesAgree
+                    && unit.after().stream().allMatch(step -> status[step].isSuccess())
+                    && taken.allow(unit)) {
+                ready.add(new Ready(open, unit));
+            }
+        }
+        // Later runs queue behind these, table by table.
+        waiting.forEach(taken::add);
+        List<Status> all = List.of(status);
+        if (all.stream().allMatch(Status::isFinished)) {
+            boolean success = all.stream().allMatch(Status::isSuccess);
+            finished.add(new Finished(
+                    open,
+                    success ? Status.SUCCEEDED : all.contains(Status.CANCELLED) ? Status.CANCELLED : Status.FAILED));
+        }
+    }
+
+    List<Move> moves() {
+        return moves;
+    }
+
+    /** Any one of these may be claimed. */
+    List<Ready> ready() {
+        return ready;
+    }
+
+    List<Finished> finished() {
+        return finished;
+    }
+}

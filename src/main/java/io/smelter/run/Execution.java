@@ -1,0 +1,175 @@
+package io.smelter.run;
+
+import io.smelter.control.Board;
+import io.smelter.control.Claim;
+import io.smelter.control.Notes;
+import io.smelter.control.RowCounts;
+import io.smelter.control.Status;
+import io.smelter.load.LoadContext;
+import io.smelter.load.StepReport;
+import io.smelter.load.UnitLoad;
+import io.smelter.project.Project;
+import io.smelter.project.ProjectException;
+import io.smelter.project.Safeguards;
+import io.smelter.project.Write;
+import io.smelter.warehouse.Failure;
+import io.smelter.warehouse.Session;
+import io.smelter.warehouse.Warehouse;
+import java.time.Clock;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Sees one claimed unit through to a recorded end, trying again after transient faults. */
+final class Execution {
+    private static final Logger LOG = LoggerFactory.getLogger(Execution.class);
+    private static final Duration FIRST_BACKOFF = Duration.ofMillis(500);
+    private static final Duration LONGEST_BACKOFF = Duration.ofSeconds(30);
+
+    private final Warehouse warehouse;
+    private final RunContexts contexts;
+    private final Dispatcher.Assignment assignment;
+    private final Claim claim;
+    private final Clock clock;
+    private final CountDownLatch stopped = new CountDownLatch(1);
+    private volatile @Nullable Session working;
+    private List<StepReport> reports = List.of();
+
+    Execution(Warehouse warehouse, RunContexts contexts, Dispatcher.Assignment assignment, Clock clock) {
+        this.warehouse = warehouse;
+        this.contexts = contexts;
+        this.assignment = assignment;
+        this.claim = assignment.claim();
+        this.clock = clock;
+    }
+
+    void run() {
+        List<String> retried = new ArrayList<>();
+        while (!isStopped()) {
+            try {
+                attempt(retried);
+                return;
+            } catch (Failure failure) {
+                if (!failure.isTransient() || retried.size() >= retries()) {
+                    fail(failure.getMessage());
+                    return;
+                }
+                LOG.warn("Run {}: {} is tried again: {}", claim.runId(), claim.tables(), failure.getMessage());
+                retried.add("Attempt " + (retried.size() + 1) + " met a transient fault and was repeated: "
+                        + failure.getMessage());
+                backOff(retried.size());
+            } catch (ProjectException e) {
+                fail("The run's project cannot be read by this replica: " + e.getMessage());
+                return;
+            } catch (RuntimeException | OutOfMemoryError | StackOverflowError | LinkageError e) {
+                // Whatever it is, the step must not stay running under a live worker.
+                LOG.error("Run {}: {} met an internal error", claim.runId(), claim.tables(), e);
+                fail("Smelter met an internal error, and rolled the load back: " + e);
+                return;
+            }
+        }
+    }
+
+    private void attempt(List<String> retried) {
+        // The connection may have been lost after the commit went through.
+        if (!retried.isEmpty() && !warehouse.read(session -> new Board(session, clock.instant()).isHeld(claim))) {
+            return;
+        }
+        LoadContext context = contexts.of(assignment.order());
+        Project project = context.sources().binder().project();
+        reports = claim.tables().stream()
+                .map(name -> new StepReport(project.find(name).orElseThrow(), clock))
+                .toList();
+        retried.forEach(reports.get(0)::warn);
+        contexts.prepare(assignment.order());
+        new UnitLoad(context, claim, reports, session -> {
+                    working = session;
+                    if (isStopped()) {
+                        session.cancel();
+                    }
+                })
+                .run();
+        reports.forEach(report ->
+                LOG.info("Run {}: {} succeeded", claim.runId(), report.table().name()));
+    }
+
+    private int retries() {
+        return reports.stream()
+                .map(StepReport::table)
+                .mapToInt(table -> table.write() instanceof Write.Script
+                        ? 0
+                        : table.safeguards().retries())
+                .min()
+                .orElse(Safeguards.DEFAULT_RETRIES);
+    }
+
+    /** Records the failure, however long the database takes to come back. A stopped unit is left to be reclaimed. */
+    private void fail(String error) {
+        for (int tries = 1; !isStopped(); tries++) {
+            try {
+                warehouse.transaction(session -> new Board(session, clock.instant()).end(claim, outcomes(error)));
+                LOG.info("Run {}: {} failed: {}", claim.runId(), claim.tables(), error);
+                return;
+            } catch (Failure e) {
+                LOG.warn(
+                        "Run {}: the failure of {} cannot be recorded yet: {}",
+                        claim.runId(),
+                        claim.tables(),
+                        e.getMessage());
+                backOff(tries);
+            }
+        }
+    }
+
+    private List<Board.Outcome> outcomes(String error) {
+        if (reports.isEmpty()) {
+            Instant now = clock.instant();
+            return Collections.nCopies(
+                    claim.steps().size(),
+                    new Board.Outcome(Status.FAILED, now, now, RowCounts.NONE, Notes.NONE, error));
+        }
+        StepReport culprit = reports.stream()
+                .filter(report -> !report.isFinished())
+                .findFirst()
+                .orElseThrow();
+        return reports.stream()
+                .map(report -> report.equals(culprit)
+                        ? report.outcome(Status.FAILED, error)
+                        : report.outcome(
+                                Status.SKIPPED,
+                                "It is in a group with " + culprit.table().name() + ", which failed."))
+                .toList();
+    }
+
+    private void backOff(int tries) {
+        long millis = Math.min(FIRST_BACKOFF.toMillis() << Math.min(tries - 1, 10), LONGEST_BACKOFF.toMillis());
+        try {
+            // The jitter keeps two parties to a deadlock from meeting again.
+            if (stopped.await(millis + ThreadLocalRandom.current().nextLong(millis), TimeUnit.MILLISECONDS)) {
+                LOG.debug("Run {}: stopped while backing off", claim.runId());
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            stop();
+        }
+    }
+
+    private boolean isStopped() {
+        return stopped.getCount() == 0;
+    }
+
+    /** Rolls back what is under way. Any thread may call this, and should again if the work goes on. */
+    void stop() {
+        stopped.countDown();
+        Optional.ofNullable(working).ifPresent(Session::cancel);
+    }
+}

@@ -1,0 +1,16 @@
+package io.smelter.run;
+
+import java.util.List;
+import java.util.Map;
+
+/** A plan as people read it. The steps are in an order in which they could run one by one. */
+public record Explanation(Map<String, String> params, List<Step> steps) {
+
+    /**
+     * One table of the plan.
+     *
+     * @param after the steps that it waits for
+     * @param reason why it is in the run
+     */
+    public record Step(String table, String source, String write, List<String> after, String reason) {}
+}

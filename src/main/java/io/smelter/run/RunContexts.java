@@ -1,0 +1,55 @@
+package io.smelter.run;
+
+import io.smelter.control.RunQueue;
+import io.smelter.load.LoadContext;
+import io.smelter.load.Preparation;
+import io.smelter.project.Project;
+import io.smelter.source.Sources;
+import io.smelter.source.SqlBinder;
+import io.smelter.warehouse.Warehouse;
+import java.nio.file.Path;
+import java.time.Clock;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+
+/** Gives a worker the project and params that a run was queued with, with the warehouse prepared for them. */
+final class RunContexts {
+    private final Warehouse warehouse;
+    private final Projects projects;
+    private final Path dataFolder;
+    private final Clock clock;
+    private final Map<Long, LoadContext> contexts = new ConcurrentHashMap<>();
+    private final Set<Long> prepared = ConcurrentHashMap.newKeySet();
+
+    RunContexts(Warehouse warehouse, Projects projects, Path dataFolder, Clock clock) {
+        this.warehouse = warehouse;
+        this.projects = projects;
+        this.dataFolder = dataFolder;
+        this.clock = clock;
+    }
+
+    LoadContext of(RunQueue.Order order) {
+        return contexts.computeIfAbsent(order.runId(), id -> {
+            Project project = projects.withHash(
+                    order.projectHash(),
+                    () -> warehouse.read(session -> new RunQueue(session).projectFiles(order.projectHash())));
+            SqlBinder binder =
+                    SqlBinder.of(project, warehouse.dialect(), order.request().params());
+            return new LoadContext(warehouse, new Sources(dataFolder, binder), order.request(), clock);
+        });
+    }
+
+    /** Once for each run, by whichever worker comes first; the others wait. */
+    synchronized void prepare(RunQueue.Order order) {
+        if (!prepared.contains(order.runId())) {
+            Preparation.ensure(of(order));
+            prepared.add(order.runId());
+        }
+    }
+
+    void forgetAllBut(Set<Long> open) {
+        contexts.keySet().retainAll(open);
+        prepared.retainAll(open);
+    }
+}

@@ -1,0 +1,53 @@
+package io.smelter.source;
+
+import io.smelter.warehouse.Column;
+import io.smelter.warehouse.Query;
+import io.smelter.warehouse.Relation;
+import io.smelter.warehouse.Session;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalLong;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+
+/**
+ * The rows of one load. Both queries have the relation's columns and the {@link Trace} columns.
+ *
+ * @param rows the cheaper query, whose trace need only have the reason
+ * @param traced the same rows with their whole trace
+ * @param size how many rows there must be, where the source knows
+ * @param shapes what is already known of text columns' values, by name
+ */
+public record Batch(Relation rows, Query traced, OptionalLong size, Map<String, TextShape> shapes) {
+
+    /** Rows that come from no file, and so have no place and no flaw. */
+    static Batch of(Relation rows) {
+        Query query =
+                rows.query().select("t.*, " + Trace.selectList(rows.session().dialect(), Map.of()));
+        return new Batch(rows.with(query, rows.columns()), query, OptionalLong.empty(), Map.of());
+    }
+
+    public List<Column> columns() {
+        return rows.columns();
+    }
+
+    public Session session() {
+        return rows.session();
+    }
+
+    /** The batch that the same step makes of both queries. */
+    public Batch map(UnaryOperator<Query> step, List<Column> columns) {
+        return new Batch(rows.with(step.apply(rows.query()), columns), step.apply(traced), size, shapes);
+    }
+
+    public Relation tracedRows() {
+        return rows.with(
+                traced,
+                Stream.concat(columns().stream(), Trace.columns(session().dialect()).stream())
+                        .toList());
+    }
+
+    TextShape shape(String column) {
+        return shapes.getOrDefault(column, TextShape.ANY);
+    }
+}

@@ -1,0 +1,79 @@
+package io.smelter.source;
+
+import io.smelter.sql.SqlType;
+import io.smelter.warehouse.Dialect;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/** DuckDB SQL that reads plainly spelt text as a type, and gives null where a cast would round, cut or guess. */
+final class Parsing {
+    private static final String DATE = "(\\d{3}[1-9]|\\d\\d[1-9]\\d|\\d[1-9]\\d\\d|[1-9]\\d{3})-\\d{1,2}-\\d{1,2}";
+    private static final String OFFSET = " ?(Z|[+-](0\\d|1[0-4])(:?[0-5]\\d)?)";
+
+    private final Dialect duckDb;
+    private final Dialect warehouse;
+
+    Parsing(Dialect duckDb, Dialect warehouse) {
+        this.duckDb = duckDb;
+        this.warehouse = warehouse;
+    }
+
+    /** Times bound for an engine that keeps more of them (digits, the offset) stay text on their way. */
+    boolean staysText(SqlType type) {
+        return type.hasTime() && warehouse.fractionDigits() > duckDb.fractionDigits();
+    }
+
+    static String trimmed(String text) {
+        return "nullif(trim(" + text + ", ' \t\r\n\u00A0'), '')";
+    }
+
+    String parsed(String text, SqlType type) {
+        String time = "([01]?\\d|2[0-3]):[0-5]\\d(:[0-5]\\d(\\.\\d{1," + (staysText(type) ? "7}0{0,2}" : "9}") + ")?)?";
+        return switch (type.kind()) {
+            case TINYINT, SMALLINT, INT, BIGINT -> cast(text, type, "[+-]?\\d+(\\.0*)?");
+            case DECIMAL -> cast(text, type, "[+-]?\\d*(\\.\\d{0," + type.scale() + "}0*)?");
+            case REAL, DOUBLE ->
+                "case when isfinite(%1$s) then %1$s end".formatted(cast(text, type, "[+-]?[\\d.]+([eE][+-]?\\d+)?"));
+            case BOOLEAN ->
+                "case when lower(%1$s) in ('true', 't', 'yes', 'y', '1') then true when lower(%1$s) in ('false', 'f', 'no', 'n', '0') then false end"
+                        .formatted(text);
+            case DATE -> cast(text, type, DATE + "([ T]0?0:00(:00(\\.0+)?)?)?");
+            case TIME -> cast(text, type, time);
+            case TIMESTAMP -> cast(text, type, DATE + "([ T]" + time + ")?");
+            case TIMESTAMPTZ ->
+                cast("regexp_replace(" + text + ", ' ([Z+-])', '\\1')", type, DATE + "[ T]" + time + OFFSET);
+            case UUID -> cast(text, type, "\\{?[[:xdigit:]]{8}(-?[[:xdigit:]]{4}){3}-?[[:xdigit:]]{12}\\}?");
+            case BINARY ->
+                "case when %s then unhex(regexp_replace(%s, '^0[xX]', '')) end"
+                        .formatted(Spelling.matches(text, "(0[xX])?([[:xdigit:]]{2})*"), text);
+            case JSON -> "try_cast(" + text + " as json)";
+            case TEXT, OTHER -> text;
+        };
+    }
+
+    private String cast(String text, SqlType type, String regex) {
+        String cast = "try_cast(" + text + " as " + duckDb.typeName(type) + ")";
+        return staysText(type)
+                ? "case when " + Spelling.matches(text, regex) + " and " + cast + " is not null then " + text + " end"
+                : "case when " + Spelling.matches(text, regex) + " then " + cast + " end";
+    }
+
+    static String hasOffset(String text) {
+        return "regexp_matches(" + text + ", ':\\d\\d(\\.\\d+)?" + OFFSET + "$')";
+    }
+
+    /** What to say of a value that did not parse. */
+    static String complaint(SqlType type, @Nullable String format) {
+        if (format != null) {
+            return "is not a " + type + " in the column's 'format'";
+        }
+        return switch (type.kind()) {
+            case TINYINT, SMALLINT, INT, BIGINT -> "is not a whole number that fits " + type;
+            case DECIMAL -> "is not a number that fits " + type + " without rounding";
+            case DATE -> "is not a date without a time of day (set 'format' for an unusual spelling)";
+            case TIME, TIMESTAMP -> "is not a " + type + " (set 'format' for an unusual spelling)";
+            case TIMESTAMPTZ -> "is not a timestamp with an offset (without one, the type is timestamp)";
+            default -> "is not a valid " + type;
+        };
+    }
+}

@@ -1,0 +1,24 @@
+package io.smelter.source;
+
+import io.smelter.project.Place;
+import io.smelter.project.Problem;
+import io.smelter.warehouse.Failure;
+import org.jspecify.annotations.Nullable;
+
+/** A failure that names the file, of the project or of the data, and the line to look at. */
+public final class PlacedFailure extends Failure {
+    private final transient Problem problem;
+
+    public PlacedFailure(Place place, String sentence) {
+        this(place, sentence, null);
+    }
+
+    public PlacedFailure(Place place, String sentence, @Nullable Throwable cause) {
+        super(place + ": " + sentence, cause);
+        this.problem = new Problem(place, sentence);
+    }
+
+    public Problem problem() {
+        return problem;
+    }
+}

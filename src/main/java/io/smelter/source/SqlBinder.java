@@ -1,0 +1,91 @@
+package io.smelter.source;
+
+import static io.smelter.sql.Names.fold;
+
+import io.smelter.project.Place;
+import io.smelter.project.Project;
+import io.smelter.project.UserSql;
+import io.smelter.sql.Mention;
+import io.smelter.sql.Names;
+import io.smelter.sql.SqlText;
+import io.smelter.sql.TableName;
+import io.smelter.sql.TypedValue;
+import io.smelter.warehouse.Column;
+import io.smelter.warehouse.Dialect;
+import io.smelter.warehouse.Failure;
+import io.smelter.warehouse.Query;
+import io.smelter.warehouse.Session;
+import io.smelter.warehouse.SqlFailure;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** Makes a project's SQL ready for one run: params become typed literals, and tables go by their targets. */
+public record SqlBinder(Project project, Dialect dialect, Map<String, TypedValue> params) {
+
+    /** The binder for params as a run stores them: by folded name, in their plain spelling. */
+    public static SqlBinder of(Project project, Dialect dialect, Map<String, String> params) {
+        Map<String, TypedValue> values = new HashMap<>();
+        params.forEach((name, text) -> project.settings()
+                .param(name)
+                .ifPresent(param -> values.put(fold(name), TypedValue.parse(param.type(), text))));
+        return new SqlBinder(project, dialect, values);
+    }
+
+    public Query query(UserSql sql) {
+        return dialect.embed(bound(sql));
+    }
+
+    /** In parentheses. */
+    public String condition(UserSql sql) {
+        return "(" + bound(sql) + ")";
+    }
+
+    private SqlText bound(UserSql sql) {
+        Map<String, String> literals = new HashMap<>();
+        params.forEach((name, value) -> literals.put(name, dialect.literal(value)));
+        return project.directory().withTargets(sql.text()).withParams(literals);
+    }
+
+    /** The columns of a user's query; an error gets the file and line, and the nearest table if one is unknown. */
+    public List<Column> describe(Session session, UserSql sql) {
+        try {
+            return session.catalog().describe(query(sql));
+        } catch (SqlFailure e) {
+            Optional<Mention> unknown = sql.text().mentions().stream()
+                    .filter(mention -> mention.database() == null
+                            && Names.contains(
+                                    project.settings().layers(), mention.name().schema())
+                            && fold(e.getMessage()).contains(fold(mention.name().table()))
+                            && e.getMessage().matches("(?s).*(does not exist|Invalid object name).*"))
+                    .findFirst();
+            if (unknown.isEmpty()) {
+                throw at(e.line() > 0 ? sql.place().lineOfText(e.line()) : sql.place(), e);
+            }
+            TableName name = unknown.get().name();
+            throw new PlacedFailure(
+                    sql.place().lineOfText(unknown.get().line()),
+                    project.directory().find(name).isPresent()
+                            ? name + " has not been loaded yet. Load it first, or run with upstream."
+                            : project.directory().unknown(name.toString()),
+                    e);
+        }
+    }
+
+    /** Runs each batch of a script or routine. */
+    public void execute(Session session, UserSql script) {
+        for (SqlText.Batch batch : script.text().batches()) {
+            try {
+                session.execute(dialect.bindScript(project.directory().withTargets(batch.sql()), params));
+            } catch (SqlFailure e) {
+                int line = e.line() > 0 ? e.line() : batch.sql().tokens().get(0).line();
+                throw at(script.place().lineOfText(batch.line()).lineOfText(line), e);
+            }
+        }
+    }
+
+    public static Failure at(Place place, Failure failure) {
+        return failure instanceof PlacedFailure ? failure : new PlacedFailure(place, failure.getMessage(), failure);
+    }
+}

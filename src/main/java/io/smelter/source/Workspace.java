@@ -1,0 +1,81 @@
+package io.smelter.source;
+
+import io.smelter.warehouse.Column;
+import io.smelter.warehouse.Query;
+import io.smelter.warehouse.Relation;
+import io.smelter.warehouse.Rows;
+import io.smelter.warehouse.Session;
+import io.smelter.warehouse.Warehouse;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** What reading one table's source uses and leaves to tidy: the sessions, their temporary tables, and warnings. */
+public final class Workspace implements AutoCloseable {
+    private final Warehouse warehouse;
+    private final Session load;
+    private final Consumer<String> warnings;
+    private final List<String> temporaryTables = new ArrayList<>();
+    private final List<Runnable> finalChecks = new ArrayList<>();
+    private @Nullable Session intake;
+
+    public Workspace(Warehouse warehouse, Session load, Consumer<String> warnings) {
+        this.warehouse = warehouse;
+        this.load = load;
+        this.warnings = warnings;
+    }
+
+    /** The load's own transaction. */
+    public Session load() {
+        return load;
+    }
+
+    /** The DuckDB session in which text is parsed: the load's own, where the warehouse is DuckDB. */
+    public Session intake() {
+        if (intake == null) {
+            // Its transaction never commits, which is what drops its temporary tables.
+            intake = warehouse.separateIntake().map(Session::begin).orElse(load);
+        }
+        return intake;
+    }
+
+    public void warn(String sentence) {
+        warnings.accept(sentence);
+    }
+
+    /** Streams rows into a temporary table of the session. */
+    public Relation receive(Session session, List<Column> columns, Rows rows) {
+        String table = session.catalog().createTemporary(columns);
+        if (session == load) {
+            temporaryTables.add(table);
+        }
+        session.catalog().receive(table, columns, rows);
+        return new Relation(session, Query.allOf(table), columns);
+    }
+
+    /** The name of a temporary table, in the load's session, of the query's rows. */
+    public String materialise(Query query) {
+        String table = load.catalog().materialise(query);
+        temporaryTables.add(table);
+        return table;
+    }
+
+    /** Something that can be known only once the rows have been read, and that throws if it is amiss. */
+    public void checkAtEnd(Runnable check) {
+        finalChecks.add(check);
+    }
+
+    /** For a load that goes on to commit; a rollback tidies by itself. */
+    public void finish() {
+        finalChecks.forEach(Runnable::run);
+        temporaryTables.forEach(load.catalog()::dropTemporary);
+    }
+
+    @Override
+    public void close() {
+        if (intake != null && intake != load) {
+            intake.close();
+        }
+    }
+}

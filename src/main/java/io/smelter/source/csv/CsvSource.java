@@ -1,0 +1,144 @@
+package io.smelter.source.csv;
+
+import static java.util.stream.Collectors.joining;
+
+import io.smelter.project.ColumnRule;
+import io.smelter.project.Rules;
+import io.smelter.project.Source;
+import io.smelter.source.Batch;
+import io.smelter.source.TextShape;
+import io.smelter.source.Trace;
+import io.smelter.source.Workspace;
+import io.smelter.sql.Names;
+import io.smelter.sql.SqlType;
+import io.smelter.warehouse.Column;
+import io.smelter.warehouse.Dialect;
+import io.smelter.warehouse.Query;
+import io.smelter.warehouse.Relation;
+import io.smelter.warehouse.Session;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalLong;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** Delimited files as one batch of text columns. DuckDB reads the plain ones where they lie; Java reads the rest. */
+public final class CsvSource {
+    /** Each file read in place is a branch of the query, and many branches plan slowly. */
+    private static final int MAX_IN_PLACE = 32;
+
+    private final Source.File source;
+    private final List<String> declared;
+    private final List<String> loadedBefore;
+    private final Workspace workspace;
+
+    public CsvSource(Source.File source, Rules rules, List<String> loadedBefore, Workspace workspace) {
+        this.source = source;
+        this.declared = rules.columns().stream().map(ColumnRule::name).toList();
+        this.loadedBefore = loadedBefore;
+        this.workspace = workspace;
+    }
+
+    public Batch read(List<DataFile> files) {
+        List<String> expected = declared.isEmpty() ? loadedBefore : declared;
+        List<CsvLayout> layouts = files.stream()
+                .map(file -> new LayoutFinder(file, source, expected).find())
+                .toList();
+        Session intake = workspace.intake();
+        Dialect dialect = intake.dialect();
+        List<Column> columns = names(layouts).stream()
+                .map(name -> dialect.column(name, SqlType.TEXT))
+                .toList();
+        workspace.checkAtEnd(() -> files.forEach(DataFile::requireUnchanged));
+
+        List<String> parts = new ArrayList<>();
+        List<String> tracedParts = new ArrayList<>();
+        List<CsvLayout> irregular = new ArrayList<>();
+        Map<String, TextShape> shapes = new HashMap<>();
+        long size = 0;
+        for (CsvLayout layout : layouts) {
+            CsvScan scan = CsvScan.of(layout, workspace.load()::requireNotCancelled);
+            for (Column column : columns) {
+                if (layout.indexOf(column.name()) >= 0) {
+                    shapes.merge(column.name(), scan.shape(layout.indexOf(column.name())), TextShape::and);
+                }
+            }
+            if (scan.isPlain() && parts.size() < MAX_IN_PLACE) {
+                Map<String, String> place = Map.of(
+                        Trace.FILE,
+                        dialect.text(layout.file().name()),
+                        Trace.LINE,
+                        "row_number() over () + " + layout.headerLine());
+                parts.add(inPlace(scan, columns, Map.of(), dialect));
+                tracedParts.add(inPlace(scan, columns, place, dialect));
+                size += scan.rows();
+            } else {
+                irregular.add(layout);
+            }
+        }
+        if (!irregular.isEmpty()) {
+            try (CsvRows rows = new CsvRows(irregular, columns, dialect)) {
+                String received =
+                        workspace.receive(intake, rows.columns(), rows).query().sql();
+                parts.add(received);
+                tracedParts.add(received);
+                size += rows.count();
+            }
+        }
+        return new Batch(
+                new Relation(intake, union(parts), columns), union(tracedParts), OptionalLong.of(size), shapes);
+    }
+
+    /** The columns of all files. A later file may add one, but one that goes missing would silently turn null. */
+    private List<String> names(List<CsvLayout> layouts) {
+        List<String> names = new ArrayList<>();
+        for (CsvLayout layout : layouts) {
+            Stream.concat(declared.stream(), names.stream())
+                    .filter(name -> layout.indexOf(name) < 0)
+                    .findFirst()
+                    .ifPresent(name -> {
+                        throw layout.file()
+                                .failure(
+                                        layout.headerLine(),
+                                        "The header has no column '" + name + "'; it has "
+                                                + Names.abridge(layout.names()) + ". Correct the file or 'columns'.");
+                    });
+            for (String name : layout.names()) {
+                if (!Names.contains(names, name)) {
+                    names.add(declared.stream()
+                            .filter(name::equalsIgnoreCase)
+                            .findFirst()
+                            .orElse(name));
+                }
+            }
+        }
+        return names.size() == declared.size() ? declared : names;
+    }
+
+    private static String inPlace(CsvScan scan, List<Column> columns, Map<String, String> trace, Dialect dialect) {
+        CsvLayout layout = scan.layout();
+        String values = columns.stream()
+                .map(column ->
+                        (layout.indexOf(column.name()) < 0 ? "null::varchar" : "c" + layout.indexOf(column.name()))
+                                + " as " + column.quoted())
+                .collect(joining(", "));
+        String fields = IntStream.range(0, layout.names().size())
+                .mapToObj(i -> "c" + i + ": 'varchar'")
+                .collect(joining(", "));
+        return ("select %s, %s from read_csv(%s, auto_detect = false, header = %s, delim = %s, quote = '\"', escape = '\"',"
+                        + " strict_mode = true, compression = 'none', hive_partitioning = false, columns = {%s})")
+                .formatted(
+                        values,
+                        Trace.selectList(dialect, trace),
+                        dialect.text(layout.file().path().toString()),
+                        layout.headerLine() > 0,
+                        dialect.text(String.valueOf(layout.delimiter())),
+                        fields);
+    }
+
+    private static Query union(List<String> selects) {
+        return Query.of(String.join("\nunion all ", selects));
+    }
+}

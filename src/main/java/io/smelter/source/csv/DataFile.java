@@ -1,0 +1,149 @@
+package io.smelter.source.csv;
+
+import static io.smelter.sql.Names.fold;
+
+import io.smelter.project.Place;
+import io.smelter.source.PlacedFailure;
+import io.smelter.warehouse.Failure;
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.io.InputStreamReader;
+import java.io.Reader;
+import java.io.UncheckedIOException;
+import java.nio.charset.Charset;
+import java.nio.charset.CodingErrorAction;
+import java.nio.file.FileSystems;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.PathMatcher;
+import java.nio.file.attribute.BasicFileAttributes;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.Stream;
+
+/**
+ * A file below the data folder.
+ *
+ * @param name its path from there, with slashes
+ * @param stamp its size and time when it was found
+ */
+public record DataFile(String name, Path path, String stamp) {
+
+    /** The files that a glob matches in any letter case, in name order. */
+    public static List<DataFile> matching(Path folder, String glob) {
+        if (!Files.isDirectory(folder)) {
+            throw new Failure("The data folder " + folder + " does not exist. Name it with --data.");
+        }
+        try {
+            Path root = folder.toRealPath();
+            Set<Path> found = new TreeSet<>();
+            collect(root, List.of(glob.split("/+", -1)), found);
+            if (found.isEmpty()) {
+                throw new Failure("No file matches '" + glob + "' in " + folder + "."
+                        + " Put it there, correct 'file', or name another folder with --data.");
+            }
+            List<DataFile> files = new ArrayList<>();
+            for (Path path : found) {
+                String name = root.relativize(path)
+                        .toString()
+                        .replace(path.getFileSystem().getSeparator(), "/");
+                if (!path.toRealPath().startsWith(root)) {
+                    throw new Failure(
+                            name
+                                    + " is a link to outside the data folder. Copy it in, or name a folder that holds it with --data.");
+                }
+                files.add(new DataFile(name, path.toRealPath(), stampOf(path)));
+            }
+            if (files.size() > 1 && !isPattern(glob)) {
+                throw new Failure("'" + glob + "' matches " + files.get(0).name() + " and "
+                        + files.get(1).name() + ", which differ only in letter case. Remove one.");
+            }
+            return files;
+        } catch (IOException | UncheckedIOException e) {
+            throw new Failure("The data folder cannot be read: " + e + ".", e);
+        }
+    }
+
+    private static void collect(Path at, List<String> parts, Set<Path> found) throws IOException {
+        if (parts.isEmpty()) {
+            if (Files.isRegularFile(at)) {
+                found.add(at);
+            }
+            return;
+        }
+        if (!Files.isDirectory(at)) {
+            return;
+        }
+        String part = parts.get(0);
+        List<String> rest = parts.subList(1, parts.size());
+        if (part.equals("**")) {
+            collect(at, rest.isEmpty() ? List.of("*") : rest, found);
+        }
+        PathMatcher matcher = FileSystems.getDefault().getPathMatcher("glob:" + fold(part));
+        try (Stream<Path> children = Files.list(at)) {
+            for (Path child : children.toList()) {
+                String name = child.getFileName().toString();
+                // Hidden files and Office's lock files are never data, unless they are named outright.
+                boolean visible = !name.startsWith(".") && !name.startsWith("~$");
+                if (part.equals("**")) {
+                    if (visible && !Files.isSymbolicLink(child)) {
+                        collect(child, parts, found);
+                    }
+                } else if (name.equalsIgnoreCase(part) || (visible && matcher.matches(Path.of(fold(name))))) {
+                    collect(child, rest, found);
+                }
+            }
+        }
+    }
+
+    static boolean isPattern(String text) {
+        return text.matches("(?s).*[*?\\[{].*");
+    }
+
+    private static String stampOf(Path path) throws IOException {
+        BasicFileAttributes attributes = Files.readAttributes(path, BasicFileAttributes.class);
+        return attributes.size() + "@" + attributes.lastModifiedTime();
+    }
+
+    void requireUnchanged() {
+        try {
+            if (!stampOf(path).equals(stamp)) {
+                throw failure(0, "The file changed while it was read. Run again once it is complete.");
+            }
+        } catch (IOException e) {
+            throw unreadable(e);
+        }
+    }
+
+    /** The file's text, without a byte-order mark. Bytes that the encoding lacks become {@link CsvScan#UNDECODABLE}. */
+    Reader open(Charset encoding) throws IOException {
+        BufferedReader text = new BufferedReader(new InputStreamReader(
+                Files.newInputStream(path),
+                encoding.newDecoder()
+                        .onMalformedInput(CodingErrorAction.REPLACE)
+                        .onUnmappableCharacter(CodingErrorAction.REPLACE)
+                        .replaceWith(String.valueOf(CsvScan.UNDECODABLE))));
+        text.mark(1);
+        if (text.read() != '\uFEFF') {
+            text.reset();
+        }
+        return text;
+    }
+
+    Failure failure(long line, String sentence) {
+        return new PlacedFailure(new Place(name, (int) Math.min(line, Integer.MAX_VALUE)), sentence);
+    }
+
+    Failure unreadable(Exception cause) {
+        return failure(0, "The file cannot be read: " + cause + ".");
+    }
+
+    Failure notInEncoding(long line, Charset encoding) {
+        return failure(
+                line,
+                "This line is not " + encoding
+                        + " text. Set 'encoding' in the source, such as encoding: windows-1252 or utf-16.");
+    }
+}

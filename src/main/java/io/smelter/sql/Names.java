@@ -1,0 +1,53 @@
+package io.smelter.sql;
+
+import static java.util.stream.Collectors.joining;
+
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.Locale;
+import java.util.function.Function;
+import org.apache.commons.text.similarity.LevenshteinDistance;
+
+/** Identifiers: they match in any letter case, and every engine takes them in double quotes. */
+public final class Names {
+    /** SQL Server's limit, held on both engines so that a project can move. */
+    public static final int MAX_LENGTH = 128;
+
+    private Names() {}
+
+    public static String fold(String name) {
+        return name.toLowerCase(Locale.ROOT);
+    }
+
+    public static String quote(String name) {
+        return '"' + name.replace("\"", "\"\"") + '"';
+    }
+
+    public static String quoteAll(Collection<String> names) {
+        return names.stream().map(Names::quote).collect(joining(", "));
+    }
+
+    public static boolean contains(Collection<String> names, String name) {
+        return names.stream().anyMatch(name::equalsIgnoreCase);
+    }
+
+    /** A sentence to append to "unknown X.": the nearest valid spelling, or else what is valid. */
+    public static String hint(String misspelt, Collection<String> valid) {
+        Function<String, Integer> distance =
+                name -> LevenshteinDistance.getDefaultInstance().apply(fold(misspelt), fold(name));
+        int tolerance = Math.max(2, misspelt.length() / 3);
+        return valid.stream()
+                .min(Comparator.comparing(distance))
+                .map(nearest -> distance.apply(nearest) <= tolerance
+                        ? " Did you mean '" + nearest + "'?"
+                        : " Choose from: " + abridge(valid) + ".")
+                .orElse("");
+    }
+
+    /** A list for a sentence, cut short where it would drown the sentence. */
+    public static String abridge(Collection<?> names) {
+        int shown = 24;
+        String list = names.stream().limit(shown).map(Object::toString).collect(joining(", "));
+        return names.size() > shown ? list + " and " + (names.size() - shown) + " more" : list;
+    }
+}

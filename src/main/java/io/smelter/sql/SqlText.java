@@ -1,0 +1,242 @@
+package io.smelter.sql;
+
+import static io.smelter.sql.Names.fold;
+import static java.util.stream.Collectors.joining;
+
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** A user's SQL, with what Smelter needs to know of it. Every change keeps line numbers as they are. */
+public final class SqlText {
+    /** A stretch between {@code GO} lines, and the line of the whole text on which it starts. */
+    public record Batch(SqlText sql, int line) {}
+
+    private record Edit(int start, int end, String replacement) {}
+
+    private final String text;
+    private final Engine engine;
+    private final List<Token> tokens;
+
+    public SqlText(String text, Engine engine) {
+        this.text = text;
+        this.engine = engine;
+        this.tokens = Lexer.tokens(text, engine);
+    }
+
+    public String text() {
+        return text;
+    }
+
+    public List<Token> tokens() {
+        return tokens;
+    }
+
+    /** The text without comments and spacing: what decides whether its logic changed. */
+    public String essence() {
+        return tokens.stream()
+                .map(token -> text.substring(token.start(), token.end()))
+                .collect(joining(" "));
+    }
+
+    public List<Token> params() {
+        return tokens.stream().filter(token -> token.kind() == Token.Kind.PARAM).toList();
+    }
+
+    /** Whether a column or other object of this name may be meant anywhere. */
+    public boolean names(String name) {
+        return tokens.stream().anyMatch(token -> token.isName() && token.text().equalsIgnoreCase(name));
+    }
+
+    /** Every dotted name, and every bare one that stands where a table or a function would and is no CTE. */
+    public List<Mention> mentions() {
+        Set<String> ctes = cteNames();
+        List<Mention> mentions = new ArrayList<>();
+        Map<Integer, Boolean> inFromAtDepth = new HashMap<>();
+        for (int i = 0; i < tokens.size(); i++) {
+            Token first = tokens.get(i);
+            if (first.isAny("from", "select", "where", "group", "order", "having")) {
+                inFromAtDepth.put(first.depth(), first.is("from"));
+            } else if (first.is("(")) {
+                inFromAtDepth.remove(first.depth() + 1);
+            }
+            if (!first.isName() || is(i - 1, ".")) {
+                continue;
+            }
+            if (is(i + 1, ".")) {
+                dotted(i).ifPresent(mentions::add);
+                continue;
+            }
+            boolean listed = is(i - 1, ",") && inFromAtDepth.getOrDefault(first.depth(), false);
+            boolean placed = listed || is(i - 1, "from", "join", "exec", "execute") || is(i + 1, "(");
+            if (placed && !ctes.contains(fold(first.text()))) {
+                mentions.add(mention(null, engine.defaultSchema(), first, first));
+            }
+        }
+        return mentions;
+    }
+
+    private Optional<Mention> dotted(int i) {
+        Token first = tokens.get(i);
+        if (is(i + 2, ".") && isName(i + 3)) {
+            return Optional.of(mention(first.text(), engine.defaultSchema(), tokens.get(i + 2), tokens.get(i + 3)));
+        }
+        if (!isName(i + 2)) {
+            return Optional.empty();
+        }
+        Token second = tokens.get(i + 2);
+        return Optional.of(
+                is(i + 3, ".") && isName(i + 4)
+                        ? mention(first.text(), second.text(), second, tokens.get(i + 4))
+                        : mention(null, first.text(), first, second));
+    }
+
+    private static Mention mention(@Nullable String database, String schema, Token first, Token last) {
+        return new Mention(database, new TableName(schema, last.text()), first.start(), last.end(), first.line());
+    }
+
+    private Set<String> cteNames() {
+        Set<String> names = new HashSet<>();
+        for (int i = 0; i < tokens.size(); i++) {
+            if (isName(i) && is(i - 1, "with", "recursive", ",")) {
+                int next = is(i + 1, "(") ? closing(i + 1) + 1 : i + 1;
+                if (is(next, "as") && is(next + 1, "(", "materialized", "not")) {
+                    names.add(fold(tokens.get(i).text()));
+                }
+            }
+        }
+        return names;
+    }
+
+    /** The view, function or procedure that each {@code create} here makes. */
+    public List<TableName> creates(String... kinds) {
+        List<TableName> created = new ArrayList<>();
+        for (int i = 0; i < tokens.size(); i++) {
+            if (is(i - 1, "create", "alter", "replace") && is(i, kinds)) {
+                int name = is(i + 1, "if") ? i + 4 : i + 1;
+                if (isName(name)) {
+                    created.add(
+                            is(name + 1, ".")
+                                    ? dotted(name).map(Mention::name).orElseGet(() -> bare(name))
+                                    : bare(name));
+                }
+            }
+        }
+        return created;
+    }
+
+    private TableName bare(int i) {
+        return new TableName(engine.defaultSchema(), tokens.get(i).text());
+    }
+
+    /** The index of the parenthesis that closes the one at {@code open}. */
+    public int closing(int open) {
+        int i = open + 1;
+        while (i < tokens.size() && tokens.get(i).depth() > tokens.get(open).depth()) {
+            i++;
+        }
+        return i;
+    }
+
+    /** Whether there is a token at this index, and it is one of these. */
+    public boolean is(int index, String... keywordsOrSymbols) {
+        return index >= 0 && index < tokens.size() && tokens.get(index).isAny(keywordsOrSymbols);
+    }
+
+    private boolean isName(int index) {
+        return index < tokens.size() && tokens.get(index).isName();
+    }
+
+    public List<Batch> batches() {
+        List<Batch> batches = new ArrayList<>();
+        int start = 0;
+        int line = 1;
+        for (int i = 0; i < tokens.size(); i++) {
+            if (isGo(i)) {
+                Token go = tokens.get(i);
+                batches.add(new Batch(with(text.substring(start, go.start())), line));
+                start = is(i + 1, ";") ? tokens.get(i + 1).end() : go.end();
+                line = go.line();
+            }
+        }
+        batches.add(new Batch(with(text.substring(start)), line));
+        batches.removeIf(batch -> batch.sql().tokens.stream().allMatch(token -> token.is(";")));
+        return batches;
+    }
+
+    private boolean isGo(int i) {
+        int line = tokens.get(i).line();
+        int next = is(i + 1, ";") && tokens.get(i + 1).line() == line ? i + 2 : i + 1;
+        return is(i, "go")
+                && tokens.get(i).depth() == 0
+                && (i == 0
+                        || text.substring(tokens.get(i - 1).end(), tokens.get(i).start())
+                                .contains("\n"))
+                && (next == tokens.size() || tokens.get(next).line() > line);
+    }
+
+    /** Without the semicolons, comments and {@code GO} around it, so that it can stand inside another statement. */
+    public SqlText trimmed() {
+        int first = 0;
+        int last = tokens.size() - 1;
+        while (last >= 0 && (is(last, ";") || isGo(last))) {
+            last--;
+        }
+        while (first <= last && is(first, ";")) {
+            first++;
+        }
+        if (first > last) {
+            return with("");
+        }
+        Token start = tokens.get(first);
+        return with("\n".repeat(start.line() - 1)
+                + text.substring(start.start(), tokens.get(last).end()));
+    }
+
+    /** With each param that the map has (by folded name) replaced by its SQL. */
+    public SqlText withParams(Map<String, String> sqlByParam) {
+        List<Edit> edits = new ArrayList<>();
+        for (Token param : params()) {
+            String sql = sqlByParam.get(fold(param.text()));
+            if (sql != null) {
+                edits.add(new Edit(param.start(), param.end(), sql));
+            }
+        }
+        return edited(edits);
+    }
+
+    /** With each mention that the function knows another name for replaced by that name. */
+    public SqlText withTables(Function<Mention, Optional<TableName>> rename) {
+        return edited(mentions().stream()
+                .flatMap(at -> rename.apply(at).map(name -> new Edit(at.start(), at.end(), name.quoted())).stream())
+                .toList());
+    }
+
+    private SqlText edited(List<Edit> edits) {
+        if (edits.isEmpty()) {
+            return this;
+        }
+        StringBuilder result = new StringBuilder();
+        int done = 0;
+        for (Edit edit : edits) {
+            result.append(text, done, edit.start()).append(edit.replacement());
+            done = edit.end();
+        }
+        return with(result.append(text, done, text.length()).toString());
+    }
+
+    private SqlText with(String otherText) {
+        return new SqlText(otherText, engine);
+    }
+
+    @Override
+    public String toString() {
+        return text.strip();
+    }
+}

@@ -1,0 +1,32 @@
+package io.smelter.sql;
+
+import static io.smelter.sql.Names.fold;
+import static io.smelter.sql.Names.quote;
+
+/** A schema-qualified name. It keeps its spelling, and is equal to any other letter case of it. */
+public record TableName(String schema, String table) {
+
+    public String quoted() {
+        return quote(schema) + "." + quote(table);
+    }
+
+    /** The spelling under which the control tables file it. */
+    public String key() {
+        return fold(toString());
+    }
+
+    @Override
+    public boolean equals(Object other) {
+        return other instanceof TableName name && key().equals(name.key());
+    }
+
+    @Override
+    public int hashCode() {
+        return key().hashCode();
+    }
+
+    @Override
+    public String toString() {
+        return schema + "." + table;
+    }
+}

@@ -1,0 +1,75 @@
+package io.smelter.warehouse;
+
+import static io.smelter.sql.Names.fold;
+
+import io.smelter.sql.Engine;
+import java.nio.file.Path;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** Where a warehouse is. Its {@code toString} is safe to show. */
+public sealed interface Address {
+
+    /**
+     * Reads {@code --warehouse}.
+     *
+     * @throws Failure if it is neither a file nor a SQL Server URL
+     */
+    static Address parse(String location, @Nullable String user, @Nullable String password) {
+        if (fold(location).startsWith("jdbc:sqlserver:")) {
+            return new SqlServer(location, user, password);
+        }
+        String file = location.replaceFirst("^jdbc:duckdb:", "");
+        if (file.isBlank() || file.matches("(?s)(jdbc:|\\w{2,}://).*|.*;.*")) {
+            throw new Failure(
+                    "The warehouse is a DuckDB file, or a URL like jdbc:sqlserver://host:1433;databaseName=dw.");
+        }
+        return new DuckDb(Path.of(file).toAbsolutePath().normalize());
+    }
+
+    Engine engine();
+
+    /** The database's name, if the address has it. */
+    @Nullable
+    String database();
+
+    record DuckDb(Path file) implements Address {
+        @Override
+        public Engine engine() {
+            return Engine.DUCKDB;
+        }
+
+        @Override
+        public String database() {
+            return file.getFileName().toString().replaceFirst("\\..*", "");
+        }
+
+        @Override
+        public String toString() {
+            return file.toString();
+        }
+    }
+
+    record SqlServer(
+            String url, @Nullable String user, @Nullable String password) implements Address {
+        private static final Pattern DATABASE = Pattern.compile("(?i);\\s*database(?:name)?\\s*=\\s*\\{?([^;}]+)");
+
+        @Override
+        public Engine engine() {
+            return Engine.SQLSERVER;
+        }
+
+        @Override
+        public @Nullable String database() {
+            Matcher name = DATABASE.matcher(url);
+            return name.find() ? name.group(1).strip() : null;
+        }
+
+        @Override
+        public String toString() {
+            return url.replaceFirst("(?s)[;?].*", "").replaceFirst("//.*@", "//")
+                    + (database() == null ? "" : ";databaseName=" + database());
+        }
+    }
+}

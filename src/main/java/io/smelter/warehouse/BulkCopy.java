@@ -1,0 +1,150 @@
+package io.smelter.warehouse;
+
+import static java.util.Objects.requireNonNull;
+
+import com.microsoft.sqlserver.jdbc.ISQLServerBulkData;
+import com.microsoft.sqlserver.jdbc.SQLServerBulkCopy;
+import com.microsoft.sqlserver.jdbc.SQLServerBulkCopyOptions;
+import com.microsoft.sqlserver.jdbc.SQLServerConnection;
+import io.smelter.sql.SqlType;
+import io.smelter.sql.Values;
+import java.math.BigDecimal;
+import java.math.RoundingMode;
+import java.sql.SQLException;
+import java.sql.Types;
+import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.UUID;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** Streams rows into SQL Server, inside the session's transaction, with every value as it was. */
+@SuppressWarnings("serial") // The driver's interface is Serializable; this is never serialised.
+final class BulkCopy implements ISQLServerBulkData {
+    private static final int UNBOUNDED = Integer.MAX_VALUE;
+
+    private final Session session;
+    private final List<Column> columns;
+    private final Rows rows;
+    private @Nullable Object @Nullable [] row;
+    private @Nullable RuntimeException sourceFailure;
+    private long sent;
+
+    BulkCopy(Session session, List<Column> columns, Rows rows) {
+        this.session = session;
+        this.columns = columns;
+        this.rows = rows;
+    }
+
+    long into(String table) {
+        try (SQLServerBulkCopy copy = new SQLServerBulkCopy(session.unwrap(SQLServerConnection.class))) {
+            SQLServerBulkCopyOptions options = new SQLServerBulkCopyOptions();
+            options.setBulkCopyTimeout(0);
+            options.setKeepNulls(true);
+            options.setCheckConstraints(true);
+            options.setFireTriggers(true);
+            options.setTableLock(table.startsWith("#"));
+            copy.setBulkCopyOptions(options);
+            copy.setDestinationTableName(table);
+            for (int i = 0; i < columns.size(); i++) {
+                copy.addColumnMapping(i + 1, columns.get(i).name());
+            }
+            copy.writeToServer(this);
+        } catch (SQLException e) {
+            throw session.failure(e);
+        }
+        if (sourceFailure != null) {
+            throw sourceFailure;
+        }
+        return sent;
+    }
+
+    /** A failure of the source ends the copy in good order, so that the connection can still roll back. */
+    @Override
+    public boolean next() {
+        try {
+            session.requireNotCancelled();
+            row = rows.next();
+            for (int i = 0; row != null && i < row.length; i++) {
+                Object value = row[i];
+                row[i] = value == null ? null : forDriver(columns.get(i).type(), value);
+            }
+        } catch (RuntimeException e) {
+            sourceFailure = e;
+            row = null;
+        }
+        sent += row == null ? 0 : 1;
+        return row != null;
+    }
+
+    private static Object forDriver(SqlType type, Object given) {
+        Object value = type.hasTime() && given instanceof String text ? Values.parse(type, text) : given;
+        return switch (type.kind()) {
+            case TEXT, JSON, OTHER, UUID, DATE, TIME, TIMESTAMP -> Values.format(value);
+            // The driver would round without a word.
+            case DECIMAL -> ((BigDecimal) value).setScale(type.scale(), RoundingMode.UNNECESSARY);
+            case TINYINT, SMALLINT -> ((Number) value).shortValue();
+            case REAL -> ((Number) value).floatValue();
+            default -> value;
+        };
+    }
+
+    @Override
+    public Object[] getRowData() {
+        return requireNonNull(row);
+    }
+
+    @Override
+    public Set<Integer> getColumnOrdinals() {
+        return IntStream.rangeClosed(1, columns.size()).boxed().collect(Collectors.toCollection(TreeSet::new));
+    }
+
+    @Override
+    public String getColumnName(int ordinal) {
+        return columns.get(ordinal - 1).name();
+    }
+
+    @Override
+    public int getColumnType(int ordinal) {
+        return switch (type(ordinal).kind()) {
+            case TEXT, JSON, OTHER -> Types.NVARCHAR;
+            case UUID -> Types.CHAR;
+            case TINYINT, SMALLINT -> Types.SMALLINT;
+            case INT -> Types.INTEGER;
+            case BIGINT -> Types.BIGINT;
+            case DECIMAL -> Types.DECIMAL;
+            case REAL -> Types.REAL;
+            case DOUBLE -> Types.DOUBLE;
+            case BOOLEAN -> Types.BIT;
+            case DATE -> Types.DATE;
+            case TIME -> Types.TIME;
+            case TIMESTAMP -> Types.TIMESTAMP;
+            case TIMESTAMPTZ -> Types.TIMESTAMP_WITH_TIMEZONE;
+            case BINARY -> Types.VARBINARY;
+        };
+    }
+
+    /** Dates and times travel as text, and their precision is that text's length. */
+    @Override
+    public int getPrecision(int ordinal) {
+        SqlType type = type(ordinal);
+        return switch (type.kind()) {
+            case TEXT, JSON, OTHER, BINARY -> type.size() == 0 ? UNBOUNDED : type.size();
+            case UUID, DATE, TIME, TIMESTAMP, TIMESTAMPTZ -> 36;
+            default -> type.size();
+        };
+    }
+
+    @Override
+    public int getScale(int ordinal) {
+        return type(ordinal).hasTime()
+                ? session.dialect().fractionDigits()
+                : type(ordinal).scale();
+    }
+
+    private SqlType type(int ordinal) {
+        return columns.get(ordinal - 1).type();
+    }
+}

@@ -1,0 +1,71 @@
+package io.smelter.warehouse;
+
+import io.smelter.sql.Engine;
+import io.smelter.sql.SqlText;
+import io.smelter.sql.SqlType;
+import io.smelter.sql.TypedValue;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Map;
+
+/** How an engine spells the expressions and statements that engines spell differently. It knows no write mode. */
+public sealed interface Dialect permits DuckDbDialect, SqlServerDialect {
+
+    Engine engine();
+
+    /** The engine's tables, through this session. */
+    Catalog catalog(Session session);
+
+    String typeName(SqlType type);
+
+    default Column column(String name, SqlType type) {
+        return new Column(name, type, typeName(type));
+    }
+
+    /** How many digits of a second its times keep. */
+    int fractionDigits();
+
+    String text(String value);
+
+    default String literal(TypedValue value) {
+        return value.type().isText() ? text(value.toString()) : cast(text(value.toString()), value.type());
+    }
+
+    default String cast(String expression, SqlType type) {
+        return "cast(" + expression + " as " + typeName(type) + ")";
+    }
+
+    /** A user's select, made fit to stand inside other statements. */
+    Query embed(SqlText select);
+
+    /** A script's batch, with the params (by folded name) that it uses in reach. */
+    String bindScript(SqlText batch, Map<String, TypedValue> params);
+
+    /** Expressions that are all equal just when two values are the same, letter case and trailing spaces included. */
+    List<String> exact(String expression, SqlType type);
+
+    /** A condition that a value, which is not null, survives being stored as {@code to}. */
+    String fits(String expression, Column from, Column to);
+
+    /** The value as {@code to}; anything at all if it does not fit. */
+    default String tryCast(String expression, Column to) {
+        return "try_cast(" + expression + " as " + to.nativeType() + ")";
+    }
+
+    /** The value, for a person to read. */
+    String asText(String expression, SqlType type);
+
+    /** A JSON object of SQL expressions, by name. */
+    String jsonObject(Map<String, String> expressions);
+
+    /** An aggregate that counts rows, past two billion too. */
+    String count();
+
+    /** A select of at most so many rows. */
+    String first(long limit, String selectList, String fromAndClauses);
+
+    /** The clauses that keep one page of the rows in this order; with none, in the order that they are stored. */
+    String page(List<String> order, long offset, int limit);
+
+    SqlFailure explain(SQLException error);
+}

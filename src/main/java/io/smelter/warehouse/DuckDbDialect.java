@@ -1,0 +1,162 @@
+package io.smelter.warehouse;
+
+import static io.smelter.sql.Names.fold;
+import static java.util.stream.Collectors.joining;
+
+import io.smelter.sql.Engine;
+import io.smelter.sql.SqlText;
+import io.smelter.sql.SqlType;
+import io.smelter.sql.TypedValue;
+import java.sql.SQLException;
+import java.util.HashMap;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** DuckDB's SQL. */
+final class DuckDbDialect implements Dialect {
+    private static final Pattern LINE = Pattern.compile("\\n+LINE (\\d+):");
+
+    @Override
+    public Engine engine() {
+        return Engine.DUCKDB;
+    }
+
+    @Override
+    public Catalog catalog(Session session) {
+        return new DuckDbCatalog(session);
+    }
+
+    @Override
+    public String typeName(SqlType type) {
+        return switch (type.kind()) {
+            case TEXT, OTHER -> "VARCHAR";
+            case TINYINT -> "UTINYINT";
+            case INT -> "INTEGER";
+            case REAL -> "FLOAT";
+            case TIMESTAMPTZ -> "TIMESTAMP WITH TIME ZONE";
+            case BINARY -> "BLOB";
+            default -> type.toString().toUpperCase(Locale.ROOT);
+        };
+    }
+
+    static SqlType typeOf(String name) {
+        return switch (name) {
+            case "VARCHAR" -> SqlType.TEXT;
+            case "UTINYINT" -> SqlType.of(SqlType.Kind.TINYINT);
+            case "TINYINT" -> SqlType.of(SqlType.Kind.SMALLINT);
+            case "USMALLINT" -> SqlType.INT;
+            case "UINTEGER" -> SqlType.BIGINT;
+            case "UBIGINT" -> SqlType.decimal(20, 0);
+            case "HUGEINT" -> SqlType.decimal(SqlType.MAX_PRECISION, 0);
+            case "FLOAT" -> SqlType.of(SqlType.Kind.REAL);
+            case "TIMESTAMP_S", "TIMESTAMP_MS", "TIMESTAMP_NS" -> SqlType.TIMESTAMP;
+            case "TIMESTAMP WITH TIME ZONE" -> SqlType.of(SqlType.Kind.TIMESTAMPTZ);
+            case "BLOB" -> SqlType.of(SqlType.Kind.BINARY);
+            default ->
+                name.matches(
+                                "SMALLINT|INTEGER|BIGINT|DECIMAL\\(\\d+,\\d+\\)|DOUBLE|BOOLEAN|DATE|TIME|TIMESTAMP|UUID|JSON")
+                        ? SqlType.parse(name)
+                        : SqlType.of(SqlType.Kind.OTHER);
+        };
+    }
+
+    @Override
+    public int fractionDigits() {
+        return 6;
+    }
+
+    @Override
+    public String text(String value) {
+        String quoted = "'" + value.replace("'", "''") + "'";
+        return value.indexOf('\0') < 0 ? quoted : "(" + quoted.replace("\0", "' || chr(0) || '") + ")";
+    }
+
+    @Override
+    public String literal(TypedValue value) {
+        return value.value() instanceof byte[] bytes
+                ? "unhex('" + HexFormat.of().formatHex(bytes) + "')"
+                : cast(text(value.toString()), value.type());
+    }
+
+    @Override
+    public Query embed(SqlText select) {
+        return Query.of(select.text());
+    }
+
+    @Override
+    public String bindScript(SqlText batch, Map<String, TypedValue> params) {
+        Map<String, String> literals = new HashMap<>();
+        params.forEach((name, value) -> literals.put(name, literal(value)));
+        return batch.withParams(literals).text();
+    }
+
+    @Override
+    public List<String> exact(String expression, SqlType type) {
+        return List.of(expression);
+    }
+
+    @Override
+    public String fits(String expression, Column from, Column to) {
+        int length = to.type().size();
+        if (to.type().isText() && from.type().isText()) {
+            // Counted in UTF-16 units, as nvarchar counts. The byte length settles nearly every value.
+            return length == 0
+                    ? "true"
+                    : "case when strlen(%1$s) <= %2$d then true else length(regexp_replace(%1$s, '[\\x{10000}-\\x{10FFFF}]', '..', 'g')) <= %2$d end"
+                            .formatted(expression, length);
+        }
+        return tryCast(tryCast(expression, to), from) + " = " + expression;
+    }
+
+    @Override
+    public String asText(String expression, SqlType type) {
+        return cast(expression, SqlType.TEXT);
+    }
+
+    @Override
+    public String jsonObject(Map<String, String> expressions) {
+        return asText(
+                expressions.entrySet().stream()
+                        .map(entry -> text(entry.getKey()) + ", " + entry.getValue())
+                        .collect(joining(", ", "json_object(", ")")),
+                SqlType.TEXT);
+    }
+
+    @Override
+    public String count() {
+        return "count(*)";
+    }
+
+    @Override
+    public String first(long limit, String selectList, String fromAndClauses) {
+        return "select " + selectList + " from " + fromAndClauses + " limit " + limit;
+    }
+
+    @Override
+    public String page(List<String> order, long offset, int limit) {
+        return (order.isEmpty() ? "" : " order by " + String.join(", ", order)) + " limit " + limit + " offset "
+                + offset;
+    }
+
+    @Override
+    public SqlFailure explain(SQLException error) {
+        String message = String.valueOf(error.getMessage())
+                .replaceFirst("(?s)^.*?closed pending query result\\s*Error: ", "")
+                .replaceFirst("^(java\\.sql\\.SQLException: )+", "");
+        // What follows LINE quotes the statement that Smelter built around the user's.
+        Matcher line = LINE.matcher(message);
+        boolean placed = line.find();
+        String sentence =
+                (placed ? message.substring(0, line.start()) : message).strip().replaceAll("\\s*\\n\\s*", " ");
+        if (sentence.contains("file system operations are disabled")) {
+            sentence += ". SQL may read only the data folder.";
+        }
+        boolean conflict = sentence.startsWith("TransactionContext Error")
+                && fold(sentence).contains("conflict");
+        return new SqlFailure(sentence, placed ? Integer.parseInt(line.group(1)) : 0, conflict, error);
+    }
+}

@@ -1,0 +1,34 @@
+package io.smelter.warehouse;
+
+import io.smelter.sql.Values;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Rows that are read once, one at a time. Values are those that {@code Values} knows, and ints and floats. */
+public interface Rows extends AutoCloseable {
+
+    List<Column> columns();
+
+    /** The next row, or null after the last. */
+    @Nullable
+    Object @Nullable [] next();
+
+    @Override
+    void close();
+
+    /** The remaining rows, as JSON would hold them. */
+    default List<Map<String, @Nullable Object>> toMaps(int limit) {
+        List<Map<String, @Nullable Object>> maps = new ArrayList<>();
+        for (Object[] row; maps.size() < limit && (row = next()) != null; ) {
+            Map<String, @Nullable Object> map = new LinkedHashMap<>();
+            for (int i = 0; i < row.length; i++) {
+                map.put(columns().get(i).name(), Values.forJson(row[i]));
+            }
+            maps.add(map);
+        }
+        return maps;
+    }
+}

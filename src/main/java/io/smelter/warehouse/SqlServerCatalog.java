@@ -1,0 +1,284 @@
+package io.smelter.warehouse;
+
+import static io.smelter.sql.Names.fold;
+import static io.smelter.sql.Names.quote;
+
+import io.smelter.sql.Hashes;
+import io.smelter.sql.Names;
+import io.smelter.sql.SqlType;
+import io.smelter.sql.TableName;
+import java.sql.ResultSetMetaData;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.BiConsumer;
+import java.util.function.LongSupplier;
+
+/** SQL Server's tables. */
+final class SqlServerCatalog extends Catalog {
+    /** A clustered index key has 900 bytes. */
+    private static final int MAX_KEY_TEXT = 450;
+
+    private final Dialect dialect;
+
+    SqlServerCatalog(Session session) {
+        super(session);
+        this.dialect = session.dialect();
+    }
+
+    @Override
+    public List<Column> describe(Query query) {
+        return session.metadata(
+                query.around(dialect.first(0, "*", query.from())).sql(), results -> {
+                    ResultSetMetaData meta = results.getMetaData();
+                    List<Column> columns = new ArrayList<>();
+                    for (int i = 1; i <= meta.getColumnCount(); i++) {
+                        int precision = meta.getPrecision(i);
+                        Column column = SqlServerDialect.column(
+                                meta.getColumnLabel(i),
+                                fold(meta.getColumnTypeName(i)),
+                                precision,
+                                precision,
+                                meta.getScale(i));
+                        // A varchar from another database may be in another code page, so text is kept as Unicode.
+                        columns.add(column.type().isText() ? dialect.column(column.name(), column.type()) : column);
+                    }
+                    return columns;
+                });
+    }
+
+    @Override
+    public Optional<StoredTable> table(TableName name) {
+        Set<String> notNull = new HashSet<>();
+        List<String> identities = new ArrayList<>();
+        List<Column> columns = session.query(
+                "select c.name, type_name(c.system_type_id), type_name(c.user_type_id), c.max_length, c.precision, c.scale,"
+                        + " c.is_nullable, c.is_identity from sys.columns c where c.object_id = object_id(?) order by c.column_id",
+                row -> {
+                    String column = row.getString(1);
+                    String base = fold(Optional.ofNullable(row.getString(2)).orElse(row.getString(3)));
+                    if (!row.getBoolean(7)) {
+                        notNull.add(column);
+                    }
+                    if (row.getBoolean(8)) {
+                        identities.add(column);
+                    }
+                    int length = base.matches("n(var)?char") ? row.getInt(4) / 2 : row.getInt(4);
+                    return SqlServerDialect.column(column, base, length, row.getInt(5), row.getInt(6));
+                },
+                name.quoted());
+        if (columns.isEmpty()) {
+            return Optional.empty();
+        }
+        boolean isView =
+                session.number("select case when object_id(?, 'V') is null then 0 else 1 end", name.quoted()) == 1;
+        return Optional.of(
+                new StoredTable(name, isView, columns, notNull, identities.isEmpty() ? null : identities.get(0)));
+    }
+
+    @Override
+    public void createSchemas(Collection<String> names) {
+        List<String> existing = session.query("select name from sys.schemas", row -> row.getString(1));
+        names.stream()
+                .filter(name -> !Names.contains(existing, name))
+                .forEach(name -> session.execute("create schema " + quote(name)));
+    }
+
+    @Override
+    public void defineView(TableName name, Query query, boolean exists) {
+        // A view takes no hints.
+        session.execute(
+                (exists ? "alter" : "create") + " view " + name.quoted() + " as " + query.prefix() + query.body());
+    }
+
+    @Override
+    public void widen(TableName table, Column column) {
+        index(table, List.of(), List.of(), false);
+        session.execute("alter table " + table.quoted() + " alter column " + definitions(List.of(column)));
+    }
+
+    @Override
+    public void reshape(StoredTable table, List<Column> columns) {
+        index(table.name(), List.of(), List.of(), false);
+        for (Column stored : table.columns()) {
+            Optional<Column> wanted = Column.find(columns, stored.name());
+            if (wanted.isPresent() && wanted.get().type().is(stored.type().kind())) {
+                if (!wanted.get().hasTypeOf(stored)) {
+                    widen(table.name(), wanted.get());
+                }
+            } else {
+                // Even an empty column cannot be altered between unrelated types.
+                session.execute("alter table " + table.name().quoted() + " drop column " + stored.quoted());
+                wanted.ifPresent(column -> addColumn(table.name(), column));
+            }
+        }
+        columns.stream()
+                .filter(column -> table.column(column.name()).isEmpty())
+                .forEach(column -> addColumn(table.name(), column));
+    }
+
+    @Override
+    public void clear(TableName table, boolean truncate) {
+        session.execute((truncate ? "truncate table " : "delete from ") + table.quoted());
+    }
+
+    @Override
+    public List<ForeignKey> foreignKeysTo(TableName parent) {
+        record Constraint(long id, String name, TableName child, String actions, boolean disabled) {}
+        List<Constraint> constraints = session.query(
+                "select object_id, name, object_schema_name(parent_object_id), object_name(parent_object_id),"
+                        + " delete_referential_action, update_referential_action, is_not_for_replication, is_disabled"
+                        + " from sys.foreign_keys where referenced_object_id = object_id(?) order by name",
+                row -> new Constraint(
+                        row.getLong(1),
+                        row.getString(2),
+                        new TableName(row.getString(3), row.getString(4)),
+                        action("delete", row.getInt(5))
+                                + action("update", row.getInt(6))
+                                + (row.getBoolean(7) ? " not for replication" : ""),
+                        row.getBoolean(8)),
+                parent.quoted());
+        List<ForeignKey> keys = new ArrayList<>();
+        for (Constraint key : constraints) {
+            String alter = "alter table " + key.child().quoted();
+            String add = alter + (key.disabled() ? " with nocheck" : " with check") + " add constraint "
+                    + quote(key.name())
+                    + " foreign key (" + keyColumns(key.id(), "parent") + ") references " + parent.quoted() + " ("
+                    + keyColumns(key.id(), "referenced") + ")" + key.actions();
+            List<String> restore =
+                    key.disabled() ? List.of(add, alter + " nocheck constraint " + quote(key.name())) : List.of(add);
+            keys.add(new ForeignKey(key.name(), key.child(), parent, restore));
+        }
+        return keys;
+    }
+
+    private String keyColumns(long constraint, String side) {
+        return Names.quoteAll(session.query(
+                ("select c.name from sys.foreign_key_columns k join sys.columns c on c.object_id = k.%1$s_object_id"
+                                + " and c.column_id = k.%1$s_column_id where k.constraint_object_id = ? order by k.constraint_column_id")
+                        .formatted(side),
+                row -> row.getString(1),
+                constraint));
+    }
+
+    private static String action(String event, int code) {
+        return code == 0
+                ? ""
+                : " on " + event + " "
+                        + List.of("cascade", "set null", "set default").get(code - 1);
+    }
+
+    @Override
+    public List<String> clearLinked(List<TableName> parentsFirst, List<ForeignKey> keys, boolean truncate) {
+        // Dropping a key would block the readers that deleting is chosen to spare.
+        List<ForeignKey> dropped = truncate ? keys : List.of();
+        dropped.forEach(key ->
+                session.execute("alter table " + key.child().quoted() + " drop constraint " + quote(key.name())));
+        for (int i = parentsFirst.size() - 1; i >= 0; i--) {
+            clear(parentsFirst.get(i), truncate);
+        }
+        return dropped.stream().flatMap(key -> key.restore().stream()).toList();
+    }
+
+    @Override
+    public Column indexable(Column column) {
+        if (!column.nativeType().endsWith("(max)")) {
+            return column;
+        }
+        return column.type().is(SqlType.Kind.BINARY)
+                ? new Column(column.name(), column.type(), "varbinary(" + 2 * MAX_KEY_TEXT + ")")
+                : dialect.column(column.name(), SqlType.text(MAX_KEY_TEXT));
+    }
+
+    /** The key's index is not unique: the collation would call keys equal that Smelter tells apart. */
+    @Override
+    public void index(TableName table, List<String> key, List<List<String>> indexes, boolean columnstore) {
+        Map<String, String> wanted = new LinkedHashMap<>();
+        BiConsumer<String, List<String>> want = (kind, columns) -> {
+            String on = " on " + table.quoted() + (columns.isEmpty() ? "" : " (" + Names.quoteAll(columns) + ")");
+            String name = "smelter_" + Hashes.of(fold(kind + on)).substring(0, 8);
+            wanted.put(name, "create " + kind + " index " + name + on);
+        };
+        if (columnstore) {
+            want.accept("clustered columnstore", List.of());
+        }
+        if (!key.isEmpty()) {
+            want.accept(columnstore ? "nonclustered" : "clustered", key);
+        }
+        indexes.forEach(columns -> want.accept("nonclustered", columns));
+        for (String name : session.query(
+                "select left(name, 16) from sys.indexes where object_id = object_id(?) and left(name, 8) = 'smelter_'",
+                row -> row.getString(1),
+                table.quoted())) {
+            if (wanted.remove(name) == null) {
+                session.execute("drop index " + name + " on " + table.quoted());
+            }
+        }
+        wanted.values().forEach(session::execute);
+    }
+
+    @Override
+    public long withIdentityInsert(TableName table, LongSupplier insert) {
+        String setting = "set identity_insert " + table.quoted();
+        session.undoOnClose(setting + " off");
+        session.execute(setting + " on");
+        long inserted = insert.getAsLong();
+        session.execute(setting + " off");
+        return inserted;
+    }
+
+    @Override
+    public void lock(String name) {
+        // The lock needs an open transaction, which only touching a table starts.
+        session.execute("select top (1) 1 from sys.databases");
+        long outcome = session.number(
+                "declare @outcome int; exec @outcome = sp_getapplock @Resource = " + dialect.text("smelter." + name)
+                        + ", @LockMode = 'Exclusive', @LockOwner = 'Transaction', @LockTimeout = -1; select @outcome");
+        if (outcome < 0) {
+            throw new SqlFailure("The lock on " + name + " was refused with code " + outcome, 0, outcome == -3, null);
+        }
+    }
+
+    @Override
+    public boolean hasOpenTransaction() {
+        return session.number("select @@trancount") > 0;
+    }
+
+    @Override
+    public String createTemporary(List<Column> columns) {
+        String name = "#" + temporaryName();
+        // Text would otherwise take tempdb's collation, and clash with the warehouse's.
+        List<Column> collated = columns.stream()
+                .map(column -> column.nativeType().contains("char")
+                        ? new Column(column.name(), column.type(), column.nativeType() + " collate database_default")
+                        : column)
+                .toList();
+        session.execute("create table " + name + " (" + definitions(collated) + ")");
+        return name;
+    }
+
+    @Override
+    public String materialise(Query query) {
+        String name = "#" + temporaryName();
+        session.execute(
+                query.around("select * into " + name + " from " + query.from()).sql());
+        return name;
+    }
+
+    @Override
+    public long receive(String table, List<Column> columns, Rows rows) {
+        long before = session.count(Query.allOf(table));
+        long sent = new BulkCopy(session, columns, rows).into(table);
+        long arrived = session.count(Query.allOf(table)) - before;
+        if (arrived != sent) {
+            throw new Failure(sent + " rows were sent to the server, but " + arrived + " arrived in " + table
+                    + ". Look for a trigger on it, or an index that ignores duplicates.");
+        }
+        return sent;
+    }
+}

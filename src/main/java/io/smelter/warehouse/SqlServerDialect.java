@@ -1,0 +1,231 @@
+package io.smelter.warehouse;
+
+import static io.smelter.sql.Names.fold;
+import static io.smelter.sql.Names.quote;
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import com.microsoft.sqlserver.jdbc.SQLServerError;
+import com.microsoft.sqlserver.jdbc.SQLServerException;
+import io.smelter.sql.Engine;
+import io.smelter.sql.SqlText;
+import io.smelter.sql.SqlType;
+import io.smelter.sql.Token;
+import io.smelter.sql.TypedValue;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.UUID;
+
+/** T-SQL, for SQL Server 2019 and later and for Azure SQL. */
+final class SqlServerDialect implements Dialect {
+    private static final int MAX_BOUNDED_TEXT = 4000;
+    private static final String BINARY_COLLATION = " collate Latin1_General_BIN2";
+
+    @Override
+    public Engine engine() {
+        return Engine.SQLSERVER;
+    }
+
+    @Override
+    public Catalog catalog(Session session) {
+        return new SqlServerCatalog(session);
+    }
+
+    @Override
+    public String typeName(SqlType type) {
+        return switch (type.kind()) {
+            case TEXT, JSON, OTHER ->
+                "nvarchar(" + (type.size() == 0 || type.size() > MAX_BOUNDED_TEXT ? "max" : type.size()) + ")";
+            case DOUBLE -> "float";
+            case BOOLEAN -> "bit";
+            case TIME -> "time(7)";
+            case TIMESTAMP -> "datetime2(7)";
+            case TIMESTAMPTZ -> "datetimeoffset(7)";
+            case UUID -> "uniqueidentifier";
+            case BINARY -> "varbinary(max)";
+            default -> type.toString();
+        };
+    }
+
+    /** A column from what the server says of it. The length is in characters, and not positive for max. */
+    static Column column(String name, String base, int length, int precision, int scale) {
+        String nativeType =
+                switch (base) {
+                    case "char", "varchar", "nchar", "nvarchar", "binary", "varbinary" ->
+                        base + "(" + (length <= 0 || length > 2 * MAX_BOUNDED_TEXT ? "max" : length) + ")";
+                    case "decimal", "numeric" -> "decimal(" + precision + "," + scale + ")";
+                    case "time", "datetime2", "datetimeoffset" -> base + "(" + scale + ")";
+                    case "timestamp", "rowversion" -> "binary(8)";
+                    default -> base;
+                };
+        try {
+            return new Column(name, SqlType.parse(nativeType), nativeType);
+        } catch (IllegalArgumentException e) {
+            return new Column(name, SqlType.of(SqlType.Kind.OTHER), nativeType);
+        }
+    }
+
+    @Override
+    public int fractionDigits() {
+        return 7;
+    }
+
+    @Override
+    public String text(String value) {
+        String quoted = "N'" + value.replace("'", "''") + "'";
+        // A backslash before a line end would continue the line, and both would vanish.
+        String split = quoted.replaceAll("\\\\(?=[\\r\\n])", "\\\\' + N'");
+        return split.equals(quoted) ? quoted : "(cast(N'' as nvarchar(max)) + " + split + ")";
+    }
+
+    @Override
+    public String literal(TypedValue value) {
+        return value.value() instanceof byte[] ? value.toString() : Dialect.super.literal(value);
+    }
+
+    @Override
+    public Query embed(SqlText select) {
+        List<Token> tokens = select.tokens();
+        String text = select.text();
+        int main = select.is(0, "with") ? afterCommonTables(select) : 0;
+        int bodyEnd = text.length();
+        int hints = text.length();
+        boolean limited = false;
+        for (int i = main; i < tokens.size(); i++) {
+            Token token = tokens.get(i);
+            if (token.depth() > 0) {
+                continue;
+            }
+            if (token.is("option") && select.is(i + 1, "(")) {
+                hints = token.start();
+            } else if (token.is("order") && select.is(i + 1, "by")) {
+                bodyEnd = token.start();
+            }
+            limited |= token.is("top") || (token.is("offset") && bodyEnd < token.start());
+        }
+        // A table has no order, and a derived table refuses one unless it limits the rows.
+        bodyEnd = limited ? hints : Math.min(bodyEnd, hints);
+        int bodyStart = main == 0 ? 0 : tokens.get(main - 1).end();
+        return new Query(
+                text.substring(0, bodyStart) + (main == 0 ? "" : " "),
+                text.substring(bodyStart, bodyEnd),
+                hints < text.length() ? " " + text.substring(hints) : "");
+    }
+
+    /** The index of the token after the last common table expression. */
+    private static int afterCommonTables(SqlText select) {
+        for (int i = 1; i < select.tokens().size(); i++) {
+            if (select.is(i, "(")) {
+                boolean isBody = select.is(i - 1, "as", "xmlnamespaces");
+                i = select.closing(i);
+                if (isBody && !select.is(i + 1, ",") && i < select.tokens().size()) {
+                    return i + 1;
+                }
+            }
+        }
+        return 0;
+    }
+
+    /** Declared as variables, because {@code exec} takes no expression, and its argument names look like params. */
+    @Override
+    public String bindScript(SqlText batch, Map<String, TypedValue> params) {
+        if (batch.is(0, "create", "alter")
+                && !batch.creates("proc", "procedure", "function", "trigger", "view")
+                        .isEmpty()) {
+            return batch.text();
+        }
+        String declarations = batch.params().stream()
+                .map(param -> fold(param.text()))
+                .distinct()
+                .filter(params::containsKey)
+                .map(name -> declaration(name, requireNonNull(params.get(name))))
+                .collect(joining());
+        return declarations + batch.text();
+    }
+
+    private String declaration(String name, TypedValue value) {
+        return "declare @" + name + " " + typeName(value.type()) + " = " + literal(value) + "; ";
+    }
+
+    @Override
+    public List<String> exact(String expression, SqlType type) {
+        return switch (type.kind()) {
+            // = pads with spaces, even under a binary collation.
+            case TEXT, JSON -> List.of(expression + BINARY_COLLATION, "datalength(" + expression + ")");
+            case BINARY -> List.of(expression, "datalength(" + expression + ")");
+            case OTHER -> List.of("cast(" + expression + " as varbinary(max))");
+            default -> List.of(expression);
+        };
+    }
+
+    @Override
+    public String fits(String expression, Column from, Column to) {
+        if (to.type().isText() && from.type().isText()) {
+            String wide = cast(expression, SqlType.TEXT);
+            String length = to.type().size() == 0
+                    ? "1 = 1"
+                    : "len(" + wide + " + N'.') <= " + (to.type().size() + 1);
+            // varchar turns what its code page lacks into ? or a lookalike.
+            return to.nativeType().matches("(var)?char.*|text")
+                    ? length + " and "
+                            + cast("cast(" + wide + " collate database_default as varchar(max))", SqlType.TEXT)
+                            + BINARY_COLLATION + " = " + wide + BINARY_COLLATION
+                    : length;
+        }
+        String stored = tryCast(expression, to);
+        String same = tryCast(stored, from) + " = " + expression;
+        // A datetime's .263 widens to .2633333, but it reads as .263.
+        return to.nativeType().equals("datetime")
+                ? "(" + same + " or cast(" + stored + " as datetime2(3)) = " + expression + ")"
+                : same;
+    }
+
+    @Override
+    public String asText(String expression, SqlType type) {
+        return type.hasDate()
+                ? "convert(nvarchar(max), " + expression + ", 121)"
+                : type.is(SqlType.Kind.BINARY)
+                        ? "convert(nvarchar(max), " + expression + ", 1)"
+                        : cast(expression, SqlType.TEXT);
+    }
+
+    @Override
+    public String jsonObject(Map<String, String> expressions) {
+        return expressions.entrySet().stream()
+                .map(entry -> entry.getValue() + " as " + quote(entry.getKey().replace('.', '_')))
+                .collect(joining(", ", "(select ", " for json path, without_array_wrapper, include_null_values)"));
+    }
+
+    @Override
+    public String count() {
+        return "count_big(*)";
+    }
+
+    @Override
+    public String first(long limit, String selectList, String fromAndClauses) {
+        return "select top (" + limit + ") " + selectList + " from " + fromAndClauses;
+    }
+
+    @Override
+    public String page(List<String> order, long offset, int limit) {
+        return " order by " + (order.isEmpty() ? "(select null)" : String.join(", ", order)) + " offset " + offset
+                + " rows fetch next " + limit + " rows only";
+    }
+
+    @Override
+    public SqlFailure explain(SQLException error) {
+        SQLServerError detail = error instanceof SQLServerException server ? server.getSQLServerError() : null;
+        String procedure = detail == null ? "" : Objects.toString(detail.getProcedureName(), "");
+        int line = detail == null ? 0 : (int) detail.getLineNumber();
+        String message = error.getMessage() + SqlServerFaults.remedy(error);
+        return procedure.isEmpty()
+                ? new SqlFailure(message, line, SqlServerFaults.isTransient(error), error)
+                : new SqlFailure(
+                        "In " + procedure + ", line " + line + ": " + message,
+                        0,
+                        SqlServerFaults.isTransient(error),
+                        error);
+    }
+}

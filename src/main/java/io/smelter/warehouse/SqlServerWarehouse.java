@@ -1,0 +1,85 @@
+package io.smelter.warehouse;
+
+import static io.smelter.sql.Names.fold;
+
+import com.microsoft.sqlserver.jdbc.SQLServerDriver;
+import io.agroal.api.configuration.AgroalConnectionPoolConfiguration.ConnectionValidator;
+import io.smelter.app.Options;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Properties;
+import org.jspecify.annotations.Nullable;
+
+/** SQL Server or Azure SQL, with a DuckDB in memory beside it for parsing files. */
+final class SqlServerWarehouse extends Warehouse {
+    private static final SqlServerDialect DIALECT = new SqlServerDialect();
+    /** Any error ends the transaction, and row counts are reported, whatever the server's defaults. */
+    private static final String SETTINGS = "set xact_abort on; set nocount off; set arithabort on";
+
+    private final String url;
+    private final Properties properties;
+    private final Options options;
+    private @Nullable Warehouse intake;
+
+    private SqlServerWarehouse(String url, Properties properties, Options options) {
+        super(DIALECT, options, pool -> {
+            var factory = pool.connectionValidator(ConnectionValidator.defaultValidatorWithTimeout(5))
+                    .validateOnBorrow(true)
+                    .exceptionSorter(SqlServerFaults::isConnectionLost)
+                    .connectionFactoryConfiguration()
+                    .connectionProviderClass(SQLServerDriver.class)
+                    .initialSql(SETTINGS)
+                    .jdbcUrl(url);
+            properties.stringPropertyNames().forEach(name -> factory.jdbcProperty(name, properties.getProperty(name)));
+        });
+        this.url = url;
+        this.properties = properties;
+        this.options = options;
+    }
+
+    static SqlServerWarehouse open(Address.SqlServer address, Options options) {
+        Properties properties = new Properties();
+        Optional.ofNullable(address.user()).ifPresent(user -> properties.setProperty("user", user));
+        Optional.ofNullable(address.password()).ifPresent(password -> properties.setProperty("password", password));
+        // Properties override the URL, so these are set only where it is silent.
+        Map.of("applicationName", "Smelter", "loginTimeout", "10", "connectRetryCount", "0")
+                .forEach((name, value) -> {
+                    if (!fold(address.url()).contains(fold(name))) {
+                        properties.setProperty(name, value);
+                    }
+                });
+        try {
+            new SQLServerDriver().connect(address.url(), properties).close();
+        } catch (SQLException e) {
+            throw new Failure(
+                    "Cannot connect to " + address + ". " + DIALECT.explain(e).getMessage());
+        }
+        return new SqlServerWarehouse(address.url(), properties, options);
+    }
+
+    @Override
+    Connection connect() throws SQLException {
+        return new SQLServerDriver().connect(url, properties);
+    }
+
+    @Override
+    public synchronized Optional<Session> separateIntake() {
+        if (intake == null) {
+            intake = inMemory(options);
+        }
+        return Optional.of(intake.session());
+    }
+
+    @Override
+    public boolean isShared() {
+        return true;
+    }
+
+    @Override
+    public synchronized void close() {
+        super.close();
+        Optional.ofNullable(intake).ifPresent(Warehouse::close);
+    }
+}

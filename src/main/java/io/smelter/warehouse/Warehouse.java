@@ -1,0 +1,115 @@
+package io.smelter.warehouse;
+
+import io.agroal.api.AgroalDataSource;
+import io.agroal.api.configuration.supplier.AgroalConnectionPoolConfigurationSupplier;
+import io.agroal.api.configuration.supplier.AgroalDataSourceConfigurationSupplier;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import javax.sql.DataSource;
+import org.jspecify.annotations.Nullable;
+
+/** An open warehouse: its pool of connections, and the DuckDB in which outside rows are parsed. */
+public abstract sealed class Warehouse implements AutoCloseable permits DuckDbWarehouse, SqlServerWarehouse {
+    /**
+     * What an engine may use.
+     *
+     * @param readable the one folder in which DuckDB may read files; null leaves it free
+     * @param memory DuckDB's memory limit, such as 1GB; null leaves its default
+     */
+    public record Options(
+            int connections,
+            @Nullable Path readable,
+            @Nullable String memory) {}
+
+    private final Dialect dialect;
+    private final AgroalDataSource pool;
+
+    Warehouse(Dialect dialect, Options options, Consumer<AgroalConnectionPoolConfigurationSupplier> configure) {
+        this.dialect = dialect;
+        AgroalDataSourceConfigurationSupplier configuration = new AgroalDataSourceConfigurationSupplier();
+        configure.accept(configuration
+                .connectionPoolConfiguration()
+                .maxSize(options.connections())
+                .acquisitionTimeout(Duration.ofSeconds(60)));
+        try {
+            this.pool = AgroalDataSource.from(configuration);
+        } catch (SQLException e) {
+            throw dialect.explain(e);
+        }
+    }
+
+    /**
+     * Connects, making the file of an embedded warehouse if it is missing.
+     *
+     * @throws Failure with the cause and the remedy
+     */
+    public static Warehouse open(Address address, Options options) {
+        return address instanceof Address.SqlServer server
+                ? SqlServerWarehouse.open(server, options)
+                : DuckDbWarehouse.at(((Address.DuckDb) address).file(), options);
+    }
+
+    /** An empty DuckDB that lasts until it is closed. */
+    public static Warehouse inMemory(Options options) {
+        return DuckDbWarehouse.at(null, options);
+    }
+
+    public Dialect dialect() {
+        return dialect;
+    }
+
+    /** A pooled connection on which each statement commits, until {@link Session#begin}. */
+    public Session session() {
+        try {
+            return new Session(pool.getConnection(), dialect);
+        } catch (SQLException e) {
+            throw dialect.explain(e);
+        }
+    }
+
+    /** A connection that nobody gets afterwards, for users' statements, which may change its settings. */
+    public Session privateSession() {
+        try {
+            return new Session(connect(), dialect);
+        } catch (SQLException e) {
+            throw dialect.explain(e);
+        }
+    }
+
+    abstract Connection connect() throws SQLException;
+
+    public <T> T read(Function<Session, T> work) {
+        try (Session session = session()) {
+            return work.apply(session);
+        }
+    }
+
+    /** Commits the work, unless it throws. */
+    public <T> T transaction(Function<Session, T> work) {
+        try (Session session = session().begin()) {
+            T result = work.apply(session);
+            session.commit();
+            return result;
+        }
+    }
+
+    /** A DuckDB session beside the load's, where that one cannot parse files itself. The caller closes it. */
+    public abstract Optional<Session> separateIntake();
+
+    /** Whether other processes may be working in it too. */
+    public abstract boolean isShared();
+
+    public DataSource dataSource() {
+        return pool;
+    }
+
+    @Override
+    public void close() {
+        pool.close();
+    }
+}

@@ -1,0 +1,89 @@
+-- Types in braces are Smelter's own; each engine spells them its way. Times are UTC.
+
+create table etl.counters (
+    name {text(20)} not null,
+    last_value {bigint} not null
+);
+insert into etl.counters values ('run', 0), ('load', 0);
+
+-- The project's files as each run was queued with them, with ${VAR} unexpanded.
+create table etl.projects (
+    hash {text(64)} not null,
+    files {text} not null
+);
+
+create table etl.runs (
+    id {bigint} not null,
+    status {text(12)} not null,
+    triggered_by {text(20)} not null,
+    retry_of {bigint} null,
+    request {text} not null,
+    units {text} not null,
+    project_hash {text(64)} not null,
+    routines_hash {text(64)} not null,
+    command_worker {text(100)} null,
+    queued_at {timestamp} not null,
+    started_at {timestamp} null,
+    finished_at {timestamp} null,
+    duration_ms {bigint} null
+);
+
+create table etl.steps (
+    run_id {bigint} not null,
+    step {int} not null,
+    table_name {text(260)} not null,
+    status {text(12)} not null,
+    attempt {int} not null,
+    worker {text(100)} null,
+    load_id {bigint} null,
+    started_at {timestamp} null,
+    finished_at {timestamp} null,
+    duration_ms {bigint} null,
+    rows_read {bigint} null,
+    rows_inserted {bigint} null,
+    rows_updated {bigint} null,
+    rows_unchanged {bigint} null,
+    rows_deleted {bigint} null,
+    rows_superseded {bigint} null,
+    rows_filtered {bigint} null,
+    rows_rejected {bigint} null,
+    rows_missing {bigint} null,
+    notes {text} null,
+    error {text} null
+);
+
+create table etl.rejects (
+    run_id {bigint} not null,
+    table_name {text(260)} not null,
+    reject_no {bigint} not null,
+    file_name {text} null,
+    line {bigint} null,
+    column_name {text} null,
+    value {text} null,
+    reason {text} not null,
+    row_data {text} null
+);
+
+-- The last load of each table, by its target in lower case.
+create table etl.tables (
+    target {text(260)} not null,
+    made_by_smelter {boolean} not null,
+    write_mode {text(12)} not null,
+    loaded_columns {text} not null,
+    row_count {bigint} null,
+    run_id {bigint} not null,
+    load_id {bigint} not null,
+    loaded_at {timestamp} not null
+);
+
+create table etl.routines (
+    file_name {text(400)} not null,
+    hash {text(64)} not null,
+    applied_at {timestamp} not null
+);
+
+create table etl.workers (
+    id {text(100)} not null,
+    is_service {boolean} not null,
+    seen_at {timestamp} not null
+);

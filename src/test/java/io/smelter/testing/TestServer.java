@@ -1,0 +1,60 @@
+package io.smelter.testing;
+
+import static org.awaitility.Awaitility.await;
+
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.time.Duration;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** The SQL Server that the environment names, on which each test makes a database of its own. */
+public final class TestServer {
+    private static final Pattern DATABASE = Pattern.compile(";databaseName=(smelter_test_\\w+)");
+
+    private TestServer() {}
+
+    private static String url() {
+        return System.getenv(TestEngine.URL_VARIABLE).replaceAll("(?i);database(Name)?=[^;]*|;$", "");
+    }
+
+    public static String createDatabase() {
+        String name =
+                "smelter_test_" + Long.toHexString(ThreadLocalRandom.current().nextLong() >>> 24);
+        query("create database " + name);
+        return url() + ";databaseName=" + name;
+    }
+
+    public static void dropDatabase(String warehouse) {
+        Matcher name = DATABASE.matcher(warehouse);
+        if (name.find()) {
+            // The server takes a moment to notice that the test's connections have closed.
+            await().pollDelay(Duration.ZERO)
+                    .atMost(Duration.ofMinutes(1))
+                    .ignoreExceptions()
+                    .untilAsserted(() -> query("drop database " + name.group(1)));
+        }
+    }
+
+    static boolean isStandIn() {
+        return System.getenv(TestEngine.URL_VARIABLE) != null
+                && query("select @@version").contains("Babelfish");
+    }
+
+    private static String query(String sql) {
+        try (Connection connection = DriverManager.getConnection(url());
+                Statement statement = connection.createStatement()) {
+            return statement.execute(sql) ? firstValue(statement.getResultSet()) : "";
+        } catch (SQLException e) {
+            throw new IllegalStateException(e);
+        }
+    }
+
+    private static String firstValue(ResultSet results) throws SQLException {
+        return results.next() ? results.getString(1) : "";
+    }
+}
