@@ -161,6 +161,26 @@
         </executions>
       </plugin>
       <plugin>
+        <!-- DuckDB would unpack its native library at every start. It loads this copy, because
+             application.properties strips the one in its jar. -->
+        <artifactId>maven-dependency-plugin</artifactId>
+        <version>3.8.1</version>
+        <executions>
+          <execution>
+            <phase>package</phase>
+            <goals>
+              <goal>unpack-dependencies</goal>
+            </goals>
+            <configuration>
+              <includeArtifactIds>duckdb_jdbc</includeArtifactIds>
+              <includes>libduckdb_java.so_*</includes>
+              <outputDirectory>${project.build.directory}/lib</outputDirectory>
+              <overWriteReleases>true</overWriteReleases>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
         <groupId>com.diffplug.spotless</groupId>
         <artifactId>spotless-maven-plugin</artifactId>
         <version>3.11.0</version>

@@ -1,0 +1,71 @@
+package io.smelter.cli;
+
+import io.quarkus.runtime.annotations.QuarkusMain;
+import io.smelter.project.ProjectException;
+import io.smelter.run.RequestException;
+import io.smelter.warehouse.Failure;
+import java.io.PrintWriter;
+import java.io.StringWriter;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.ScopeType;
+import picocli.CommandLine.UnmatchedArgumentException;
+
+/** The command line's entry point. It turns every expected failure into a sentence and an exit code. */
+@QuarkusMain
+@Command(
+        name = "smelter",
+        description = "Loads a data warehouse from a folder of SQL and YAML files.",
+        synopsisSubcommandLabel = "COMMAND",
+        subcommands = {RunCommand.class, CheckCommand.class, SqlCommand.class},
+        footer = "%nExit codes: 0 done, 1 a load or a query failed, 2 bad usage, project or warehouse.")
+public final class Main {
+    @Option(
+            names = {"-h", "--help"},
+            usageHelp = true,
+            scope = ScopeType.INHERIT,
+            description = "Show this help.")
+    boolean help;
+
+    private Main() {}
+
+    public static void main(String[] args) {
+        Logs.toStandardError();
+        System.exit(new CommandLine(new Main())
+                // In SQL, @name is a parameter and not a file of arguments.
+                .setExpandAtFiles(false)
+                .setParameterExceptionHandler((misuse, arguments) -> explain(misuse))
+                .setExecutionExceptionHandler((failure, command, parsed) -> explain(failure))
+                .execute(args));
+    }
+
+    private static int explain(ParameterException misuse) {
+        CommandLine command = misuse.getCommandLine();
+        if (command.getParent() == null
+                && command.getParseResult().originalArgs().isEmpty()) {
+            command.usage(command.getErr());
+            return Exit.REFUSED;
+        }
+        StringWriter suggestions = new StringWriter();
+        UnmatchedArgumentException.printSuggestions(misuse, new PrintWriter(suggestions));
+        Terminal.complain(misuse.getMessage() + "\n" + suggestions + "See '"
+                + command.getCommandSpec().qualifiedName() + " --help'.");
+        return Exit.REFUSED;
+    }
+
+    private static int explain(Exception failure) throws Exception {
+        if (failure instanceof Terminal.OutputLost lost) {
+            if (!lost.isReaderGone()) {
+                Terminal.complain(lost.getMessage());
+            }
+            return Exit.FAILED;
+        }
+        if (failure instanceof ProjectException || failure instanceof RequestException || failure instanceof Failure) {
+            Terminal.complain(failure.getMessage());
+            return Exit.REFUSED;
+        }
+        throw failure;
+    }
+}

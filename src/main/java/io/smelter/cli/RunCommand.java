@@ -1,0 +1,61 @@
+package io.smelter.cli;
+
+import io.smelter.app.Runs;
+import io.smelter.app.Smelter;
+import io.smelter.control.Run;
+import io.smelter.control.RunRequest;
+import io.smelter.sql.Json;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
+import java.util.logging.Level;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+@Command(name = "run", description = "Load tables once, without a server.", sortOptions = false)
+final class RunCommand implements Callable<Integer> {
+    @Mixin
+    RunFlags flags = new RunFlags();
+
+    @Option(names = "--json", description = "Print only the run's JSON, as the API gives it.")
+    boolean json;
+
+    @Mixin
+    Locations locations = new Locations();
+
+    @Override
+    public Integer call() {
+        try (StopSignal stop = new StopSignal()) {
+            Optional<Run> run = load(stop);
+            if (run.isEmpty()) {
+                Terminal.complain("Stopped. The loads under way were rolled back; finished tables keep their rows.");
+                return Exit.FAILED;
+            }
+            Terminal.print(json ? List.of(Json.write(run.get())) : RunReport.lines(run.get()));
+            return run.get().status().isSuccess() ? Exit.DONE : Exit.FAILED;
+        }
+    }
+
+    /** Empty if the process was told to stop first. */
+    private Optional<Run> load(StopSignal stop) {
+        RunRequest request = flags.request();
+        try (Smelter smelter = Smelter.forCommand(locations.options(), request)) {
+            boolean live = !json && Terminal.canRedraw();
+            if (live) {
+                // Elsewhere the log's line for each step is the progress.
+                Logs.showFrom(Level.WARNING);
+            }
+            Runs runs = smelter.runs();
+            long id = runs.start(request, "cli").id();
+            CompletableFuture<Void> finished = runs.whenFinished(id);
+            CompletableFuture<?> over = CompletableFuture.anyOf(finished, stop.received());
+            if (live) {
+                LiveProgress.show(() -> runs.get(id), over);
+            }
+            over.join();
+            return finished.isDone() ? Optional.of(runs.get(id)) : Optional.empty();
+        }
+    }
+}

@@ -1,0 +1,120 @@
+package io.smelter.cli;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import java.io.BufferedWriter;
+import java.io.FileDescriptor;
+import java.io.FileOutputStream;
+import java.io.IOException;
+import java.io.OutputStreamWriter;
+import java.io.PrintStream;
+import java.io.UncheckedIOException;
+import java.io.Writer;
+import java.nio.charset.StandardCharsets;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Standard output and error: always UTF-8, and with no control character that Smelter did not mean. */
+final class Terminal {
+    private static final Pattern CONTROL = Pattern.compile("[\\p{Cc}\\u202a-\\u202e\\u2066-\\u2069]");
+    private static final Pattern PASSWORD =
+            Pattern.compile("(?i)((?:password|pwd|secret)\\s*=\\s*)(?:\\{(?:[^}]|}})*+}|[^;\\n]*[^;\\n'.])");
+
+    private static final String WIPE_BELOW = "\033[J";
+    private static final String WRAP_OFF = "\033[?7l";
+    private static final String WRAP_ON = "\033[?7h";
+    private static final String LINE_UP = "\033[A";
+
+    /** Not System.out, which hides a full disk and a closed pipe. */
+    private static final Writer OUT = new BufferedWriter(
+            new OutputStreamWriter(new FileOutputStream(FileDescriptor.out), StandardCharsets.UTF_8));
+
+    private static final PrintStream ERR =
+            new PrintStream(new FileOutputStream(FileDescriptor.err), true, StandardCharsets.UTF_8);
+
+    interface Writing {
+        void to(Writer out) throws IOException;
+    }
+
+    /** Standard output takes no more. */
+    static final class OutputLost extends RuntimeException {
+        OutputLost(Throwable cause) {
+            super("The output cannot be written: " + cause.getMessage() + ".", cause);
+        }
+
+        /** As after {@code | head}, which is nothing to complain of. */
+        boolean isReaderGone() {
+            return String.valueOf(getMessage()).contains("Broken pipe");
+        }
+    }
+
+    private Terminal() {}
+
+    /** Whether standard output is a terminal. The launcher tells, since Java knows it only together with the input. */
+    static boolean isAttached() {
+        return Boolean.getBoolean("smelter.terminal");
+    }
+
+    static boolean canRedraw() {
+        return isAttached() && !"dumb".equals(System.getenv("TERM"));
+    }
+
+    static void print(List<String> lines) {
+        print(lines.stream());
+    }
+
+    static void print(Stream<String> lines) {
+        write(out -> lines.forEachOrdered(line -> {
+            try {
+                out.write(visible(line) + "\n");
+            } catch (IOException e) {
+                throw new UncheckedIOException(e);
+            }
+        }));
+    }
+
+    /** Replaces the lines of the last call. The cursor stays above them, so that a log line overwrites them too. */
+    static void redraw(List<String> lines) {
+        String block = lines.stream().map(line -> visible(line) + "\n").collect(joining());
+        write(out -> out.write("\r" + WIPE_BELOW + WRAP_OFF + block + WRAP_ON + LINE_UP.repeat(lines.size())));
+    }
+
+    /** The caller answers for the control characters in what it writes. */
+    static void write(Writing writing) {
+        try {
+            writing.to(OUT);
+            OUT.flush();
+        } catch (IOException e) {
+            throw new OutputLost(e);
+        } catch (UncheckedIOException e) {
+            throw new OutputLost(requireNonNull(e.getCause()));
+        }
+    }
+
+    /** To standard error. A mistyped command has its arguments quoted back, and one of them may be a JDBC URL. */
+    static void complain(@Nullable String text) {
+        ERR.println(PASSWORD.matcher(String.valueOf(text))
+                .replaceAll("$1***")
+                .lines()
+                .map(line -> visible(line.replace("\t", "    ")))
+                .collect(joining("\n")));
+    }
+
+    /** Spells control characters out, in a way that leaves JSON valid. */
+    static String visible(String text) {
+        return CONTROL.matcher(text)
+                .replaceAll(found -> Matcher.quoteReplacement(
+                        switch (found.group()) {
+                            case "\n" -> "\\n";
+                            case "\r" -> "\\r";
+                            case "\t" -> "\\t";
+                            default ->
+                                "\\u" + HexFormat.of().toHexDigits(found.group().charAt(0));
+                        }));
+    }
+}
