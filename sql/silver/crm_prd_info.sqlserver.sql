@@ -9,5 +9,5 @@ select
         when 'M' then 'Mountain' when 'R' then 'Road' when 'S' then 'Other Sales' when 'T' then 'Touring' else 'n/a'
     end as prd_line,
     prd_start_dt,
-    lead(dateadd(day, -1, prd_start_dt)) over (partition by p.prd_key order by prd_start_dt) as prd_end_dt
+    dateadd(day, -1, lead(prd_start_dt) over (partition by p.prd_key order by prd_start_dt)) as prd_end_dt
 from bronze.crm_prd_info p

@@ -9,6 +9,7 @@ import io.smelter.run.Runner;
 import io.smelter.warehouse.Warehouse;
 import java.time.Clock;
 import java.time.ZoneOffset;
+import java.util.concurrent.atomic.AtomicBoolean;
 
 /**
  * The application, wired by constructors. The command line and the HTTP service are doors to this.
@@ -22,6 +23,7 @@ public final class Smelter implements AutoCloseable {
     private final Runner runner;
     private final Runs runs;
     private final Tables tables;
+    private final AtomicBoolean closed = new AtomicBoolean();
 
     private Smelter(Warehouse warehouse, Projects projects, Runner.Options options, Clock clock) {
         this.warehouse = warehouse;
@@ -89,6 +91,9 @@ public final class Smelter implements AutoCloseable {
 
     @Override
     public void close() {
+        if (closed.getAndSet(true)) {
+            return;
+        }
         try (warehouse) {
             runner.close();
         }

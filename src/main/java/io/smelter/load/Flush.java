@@ -4,7 +4,6 @@ import io.smelter.project.Rules;
 import io.smelter.project.Table;
 import io.smelter.source.Batch;
 import io.smelter.source.Trace;
-import io.smelter.source.Wanted;
 import io.smelter.warehouse.Column;
 import io.smelter.warehouse.Query;
 import io.smelter.warehouse.Relation;
@@ -31,10 +30,7 @@ record Flush(Session session, Target target, Landing landing, Stamp stamp) {
             return OptionalLong.empty();
         }
         target.empty(landing.shape());
-        Relation rows = batch.rows()
-                .with(
-                        batch.rows().query(),
-                        landing.wanted().stream().map(Wanted::to).toList());
+        Relation rows = batch.rows().with(batch.rows().query(), landing.arriving());
         long inserted = session.catalog().insert(target.name().quoted(), stamp.on(rows, Trace.REASON + " is null"));
         Query written = Query.allOf(target.name().quoted());
         boolean sound = !session.exists(written.select("*", "where " + Stamp.LOAD_ID + " is null"))

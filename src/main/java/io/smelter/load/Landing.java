@@ -18,6 +18,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
@@ -54,6 +55,16 @@ record Landing(List<Wanted> wanted, List<Column> columns, List<Column> shape) {
                         .map(column -> Column.find(shape, column.to().name()).orElseThrow())
                         .toList(),
                 shape);
+    }
+
+    /** The batch's typed values, bound for the table's columns, which may be wider. */
+    List<Column> arriving() {
+        return IntStream.range(0, columns.size())
+                .mapToObj(i -> new Column(
+                        columns.get(i).name(),
+                        wanted.get(i).to().type(),
+                        columns.get(i).nativeType()))
+                .toList();
     }
 
     /** Whether columns may be dropped and narrowed: nothing is lost that the definition cannot make again. */

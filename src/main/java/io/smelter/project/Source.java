@@ -18,7 +18,8 @@ public sealed interface Source {
     }
 
     /** Delimited text files below the data folder. Without a delimiter, the header shows it. */
-    record File(String glob, @Nullable String delimiter, boolean header, Charset encoding) implements Source {
+    record File(Place place, String glob, @Nullable String delimiter, boolean header, Charset encoding)
+            implements Source {
         @Override
         public String kind() {
             return "file";

@@ -19,6 +19,7 @@ final class SourceReader {
             source.get("header").problem("Without a header, 'columns' must list the file's columns in order. Add it.");
         }
         return new Source.File(
+                glob.place(),
                 glob.as(SourceReader::glob).orElse(""),
                 source.get("delimiter").as(SourceReader::delimiter).orElse(null),
                 header,

@@ -28,8 +28,7 @@ public record Sources(Path dataFolder, SqlBinder binder) {
     public Batch read(Table table, List<String> loadedBefore, Workspace workspace) {
         Batch batch;
         if (table.source() instanceof Source.File file) {
-            batch = new CsvSource(file, table.rules(), loadedBefore, workspace)
-                    .read(DataFile.matching(dataFolder, file.glob()));
+            batch = new CsvSource(file, table.rules(), loadedBefore, workspace).read(matching(file));
         } else {
             UserSql sql = ((Source.Model) table.source()).sql();
             Session session = workspace.load();
@@ -49,6 +48,14 @@ public record Sources(Path dataFolder, SqlBinder binder) {
                 throw new Failure("A column's name has at most 128 characters, and does not start with " + Trace.PREFIX
                         + ". Rename '" + name + "'.");
             }
+        }
+    }
+
+    private List<DataFile> matching(Source.File source) {
+        try {
+            return DataFile.matching(dataFolder, source.glob());
+        } catch (Failure e) {
+            throw SqlBinder.at(source.place(), e);
         }
     }
 }

@@ -11,13 +11,20 @@ import io.smelter.sql.Values;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.sql.SQLException;
+import java.sql.Timestamp;
 import java.sql.Types;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.time.LocalTime;
+import java.time.OffsetDateTime;
+import java.time.ZoneOffset;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.UUID;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import microsoft.sql.DateTimeOffset;
 import org.jspecify.annotations.Nullable;
 
 /** Streams rows into SQL Server, inside the session's transaction, with every value as it was. */
@@ -82,13 +89,38 @@ final class BulkCopy implements ISQLServerBulkData {
     private static Object forDriver(SqlType type, Object given) {
         Object value = type.hasTime() && given instanceof String text ? Values.parse(type, text) : given;
         return switch (type.kind()) {
-            case TEXT, JSON, OTHER, UUID, DATE, TIME, TIMESTAMP -> Values.format(value);
+            case TEXT, JSON, OTHER, UUID -> Values.format(value);
             // The driver would round without a word.
             case DECIMAL -> ((BigDecimal) value).setScale(type.scale(), RoundingMode.UNNECESSARY);
             case TINYINT, SMALLINT -> ((Number) value).shortValue();
             case REAL -> ((Number) value).floatValue();
+            case DATE -> sendable((LocalDate) value);
+            case TIME -> timestamp(LocalDate.EPOCH.atTime((LocalTime) value));
+            case TIMESTAMP -> timestamp((LocalDateTime) value);
+            case TIMESTAMPTZ -> zoned((OffsetDateTime) value);
             default -> value;
         };
+    }
+
+    /** Given an OffsetDateTime, the driver adds the offset where it should subtract it, and misreads the fraction. */
+    private static DateTimeOffset zoned(OffsetDateTime value) {
+        return DateTimeOffset.valueOf(
+                timestamp(value.withOffsetSameInstant(ZoneOffset.UTC).toLocalDateTime()),
+                value.getOffset().getTotalSeconds() / 60);
+    }
+
+    private static Timestamp timestamp(LocalDateTime value) {
+        sendable(value.toLocalDate());
+        return Timestamp.valueOf(value);
+    }
+
+    /** The driver counts in the old Java calendar, which would move the days that the Gregorian reform left out. */
+    private static LocalDate sendable(LocalDate day) {
+        if (day.getYear() == 1582 && day.getMonthValue() == 10 && day.getDayOfMonth() > 4 && day.getDayOfMonth() < 15) {
+            throw new Failure(
+                    "The driver cannot send " + day + ", a day that its calendar lacks. Load the column as text.");
+        }
+        return day;
     }
 
     @Override
@@ -109,9 +141,9 @@ final class BulkCopy implements ISQLServerBulkData {
     @Override
     public int getColumnType(int ordinal) {
         return switch (type(ordinal).kind()) {
-            case TEXT, JSON, OTHER -> Types.NVARCHAR;
-            case UUID -> Types.CHAR;
-            case TINYINT, SMALLINT -> Types.SMALLINT;
+            case TEXT, JSON, OTHER, UUID -> Types.NVARCHAR;
+            case TINYINT -> Types.TINYINT;
+            case SMALLINT -> Types.SMALLINT;
             case INT -> Types.INTEGER;
             case BIGINT -> Types.BIGINT;
             case DECIMAL -> Types.DECIMAL;
@@ -121,20 +153,15 @@ final class BulkCopy implements ISQLServerBulkData {
             case DATE -> Types.DATE;
             case TIME -> Types.TIME;
             case TIMESTAMP -> Types.TIMESTAMP;
-            case TIMESTAMPTZ -> Types.TIMESTAMP_WITH_TIMEZONE;
+            case TIMESTAMPTZ -> microsoft.sql.Types.DATETIMEOFFSET;
             case BINARY -> Types.VARBINARY;
         };
     }
 
-    /** Dates and times travel as text, and their precision is that text's length. */
     @Override
     public int getPrecision(int ordinal) {
-        SqlType type = type(ordinal);
-        return switch (type.kind()) {
-            case TEXT, JSON, OTHER, BINARY -> type.size() == 0 ? UNBOUNDED : type.size();
-            case UUID, DATE, TIME, TIMESTAMP, TIMESTAMPTZ -> 36;
-            default -> type.size();
-        };
+        int size = type(ordinal).size();
+        return size == 0 && Set.of(Types.NVARCHAR, Types.VARBINARY).contains(getColumnType(ordinal)) ? UNBOUNDED : size;
     }
 
     @Override

@@ -59,7 +59,9 @@ public final class JdbcRows implements Rows {
             case REAL -> results.getFloat(index);
             case DOUBLE -> results.getDouble(index);
             case BOOLEAN -> results.getBoolean(index);
-            case DATE -> results.getObject(index, LocalDate.class);
+            // Asked for a LocalDate, DuckDB's driver goes by way of the old Java calendar.
+            case DATE ->
+                results.getObject(index) instanceof LocalDate day ? day : results.getObject(index, LocalDate.class);
             case TIME -> results.getObject(index, LocalTime.class);
             case TIMESTAMP -> results.getObject(index, LocalDateTime.class);
             case TIMESTAMPTZ -> results.getObject(index, OffsetDateTime.class);

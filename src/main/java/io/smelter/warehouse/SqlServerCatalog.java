@@ -18,6 +18,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.LongSupplier;
+import java.util.stream.IntStream;
 
 /** SQL Server's tables. */
 final class SqlServerCatalog extends Catalog {
@@ -76,7 +77,7 @@ final class SqlServerCatalog extends Catalog {
             return Optional.empty();
         }
         boolean isView =
-                session.number("select case when object_id(?, 'V') is null then 0 else 1 end", name.quoted()) == 1;
+                session.number("select count(*) from sys.views where object_id = object_id(?)", name.quoted()) == 1;
         return Optional.of(
                 new StoredTable(name, isView, columns, notNull, identities.isEmpty() ? null : identities.get(0)));
     }
@@ -272,6 +273,23 @@ final class SqlServerCatalog extends Catalog {
 
     @Override
     public long receive(String table, List<Column> columns, Rows rows) {
+        // Bulk copy fills only columns of the very type that travels; an insert does any converting. A UUID travels as
+        // text.
+        List<Column> travelling = columns.stream()
+                .map(column -> dialect.column(
+                        column.name(), column.type().is(SqlType.Kind.UUID) ? SqlType.text(36) : column.type()))
+                .toList();
+        if (IntStream.range(0, columns.size()).allMatch(i -> columns.get(i).hasTypeOf(travelling.get(i)))) {
+            return copy(table, columns, rows);
+        }
+        String landing = createTemporary(travelling);
+        copy(landing, travelling, rows);
+        long inserted = insert(table, new Relation(session, Query.allOf(landing), travelling));
+        dropTemporary(landing);
+        return inserted;
+    }
+
+    private long copy(String table, List<Column> columns, Rows rows) {
         long before = session.count(Query.allOf(table));
         long sent = new BulkCopy(session, columns, rows).into(table);
         long arrived = session.count(Query.allOf(table)) - before;

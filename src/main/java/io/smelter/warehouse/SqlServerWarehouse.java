@@ -43,6 +43,8 @@ final class SqlServerWarehouse extends Warehouse {
         Properties properties = new Properties();
         Optional.ofNullable(address.user()).ifPresent(user -> properties.setProperty("user", user));
         Optional.ofNullable(address.password()).ifPresent(password -> properties.setProperty("password", password));
+        // In binary, dates and times are quicker, and no setting of the server's can misread them.
+        properties.setProperty("sendTemporalDataTypesAsStringForBulkCopy", "false");
         // Properties override the URL, so these are set only where it is silent.
         Map.of("applicationName", "Smelter", "loginTimeout", "10", "connectRetryCount", "0")
                 .forEach((name, value) -> {

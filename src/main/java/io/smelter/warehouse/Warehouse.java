@@ -7,7 +7,9 @@ import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.time.ZoneOffset;
 import java.util.Optional;
+import java.util.TimeZone;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import javax.sql.DataSource;
@@ -25,6 +27,11 @@ public abstract sealed class Warehouse implements AutoCloseable permits DuckDbWa
             int connections,
             @Nullable Path readable,
             @Nullable String memory) {}
+
+    static {
+        // Both drivers pass times through the JVM's zone, which moves those that fall into a daylight-saving change.
+        TimeZone.setDefault(TimeZone.getTimeZone(ZoneOffset.UTC));
+    }
 
     private final Dialect dialect;
     private final AgroalDataSource pool;

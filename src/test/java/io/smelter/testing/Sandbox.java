@@ -114,7 +114,7 @@ public final class Sandbox implements AutoCloseable {
     }
 
     public Run await(Run run) {
-        smelter().runs().whenFinished(run.id()).orTimeout(5, TimeUnit.MINUTES).join();
+        smelter().runs().whenFinished(run.id()).orTimeout(2, TimeUnit.MINUTES).join();
         return smelter().runs().get(run.id());
     }
 

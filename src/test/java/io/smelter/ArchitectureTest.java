@@ -1,0 +1,67 @@
+package io.smelter;
+
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+
+import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.importer.ClassFileImporter;
+import com.tngtech.archunit.core.importer.ImportOption;
+import io.smelter.sql.Engine;
+import io.smelter.warehouse.Address;
+import java.util.List;
+import java.util.regex.Pattern;
+import org.junit.jupiter.api.Test;
+
+/** The package order of docs/architecture.md. */
+class ArchitectureTest {
+    private static final List<String> ORDER =
+            List.of("sql", "project", "warehouse", "control", "source", "load", "run", "app", "api", "cli");
+    private static final JavaClasses PRODUCT = new ClassFileImporter()
+            .withImportOption(ImportOption.Predefined.DO_NOT_INCLUDE_TESTS)
+            .withImportOption(
+                    location -> !location.matches(Pattern.compile(".*/(suite|testing|bench)/.*|.*(Test|IT)[$.].*")))
+            .importPackages("io.smelter");
+
+    private static String[] packages(List<String> names) {
+        return names.stream().map(name -> "io.smelter." + name + "..").toArray(String[]::new);
+    }
+
+    @Test
+    void importsPointOneWay() {
+        classes().should().resideInAnyPackage(packages(ORDER)).check(PRODUCT);
+        for (int i = 1; i < ORDER.size(); i++) {
+            noClasses()
+                    .that()
+                    .resideInAnyPackage(packages(ORDER.subList(0, i)))
+                    .should()
+                    .dependOnClassesThat()
+                    .resideInAnyPackage(packages(ORDER.subList(i, ORDER.size())))
+                    .check(PRODUCT);
+        }
+    }
+
+    @Test
+    void onlyTheDoorsKnowQuarkus() {
+        noClasses()
+                .that()
+                .resideOutsideOfPackages(packages(List.of("api", "cli")))
+                .should()
+                .dependOnClassesThat()
+                .resideInAnyPackage("io.quarkus..", "jakarta..", "io.vertx..")
+                .check(PRODUCT);
+    }
+
+    @Test
+    void loadLogicNeverAsksWhichEngineItHas() {
+        noClasses()
+                .that()
+                .resideInAnyPackage(packages(List.of("load", "run")))
+                .should()
+                .dependOnClassesThat()
+                .belongToAnyOf(Engine.class, Address.class)
+                .orShould()
+                .dependOnClassesThat()
+                .resideInAnyPackage("org.duckdb..", "com.microsoft..")
+                .check(PRODUCT);
+    }
+}
