@@ -9,5 +9,5 @@ import java.util.List;
  * @param retries how often a transient fault is tried again
  */
 public record Safeguards(Limit maxRejects, Limit maxShrink, List<Check> checks, int retries) {
-    public static final int DEFAULT_RETRIES = 5;
+    public static final int DEFAULT_RETRIES = 3;
 }

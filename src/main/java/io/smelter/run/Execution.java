@@ -32,7 +32,7 @@ import org.slf4j.LoggerFactory;
 /** Sees one claimed unit through to a recorded end, trying again after transient faults. */
 final class Execution {
     private static final Logger LOG = LoggerFactory.getLogger(Execution.class);
-    private static final Duration FIRST_BACKOFF = Duration.ofMillis(500);
+    private static final Duration FIRST_BACKOFF = Duration.ofSeconds(1);
     private static final Duration LONGEST_BACKOFF = Duration.ofSeconds(30);
 
     private final Warehouse warehouse;
@@ -154,7 +154,7 @@ final class Execution {
         long millis = Math.min(FIRST_BACKOFF.toMillis() << Math.min(tries - 1, 10), LONGEST_BACKOFF.toMillis());
         try {
             // The jitter keeps two parties to a deadlock from meeting again.
-            if (stopped.await(millis + ThreadLocalRandom.current().nextLong(millis), TimeUnit.MILLISECONDS)) {
+            if (stopped.await(millis + ThreadLocalRandom.current().nextLong(millis / 2), TimeUnit.MILLISECONDS)) {
                 LOG.debug("Run {}: stopped while backing off", claim.runId());
             }
         } catch (InterruptedException e) {

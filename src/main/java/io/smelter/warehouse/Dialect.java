@@ -1,8 +1,12 @@
 package io.smelter.warehouse;
 
+import static io.smelter.sql.Names.quote;
+import static java.util.stream.Collectors.joining;
+
 import io.smelter.sql.Engine;
 import io.smelter.sql.SqlText;
 import io.smelter.sql.SqlType;
+import io.smelter.sql.TableName;
 import io.smelter.sql.TypedValue;
 import java.sql.SQLException;
 import java.util.List;
@@ -44,6 +48,12 @@ public sealed interface Dialect permits DuckDbDialect, SqlServerDialect {
     /** Expressions that are all equal just when two values are the same, letter case and trailing spaces included. */
     List<String> exact(String expression, SqlType type);
 
+    /** A condition that two values are known and exactly the same. An index on the first can serve it. */
+    String equal(String indexed, String other, SqlType type);
+
+    /** A condition that two values are not exactly the same. Null is the same as null. */
+    String differs(String one, String other, SqlType type);
+
     /** A condition that a value, which is not null, survives being stored as {@code to}. */
     String fits(String expression, Column from, Column to);
 
@@ -57,6 +67,26 @@ public sealed interface Dialect permits DuckDbDialect, SqlServerDialect {
 
     /** A JSON object of SQL expressions, by name. */
     String jsonObject(Map<String, String> expressions);
+
+    /**
+     * An update of a table, which goes by the alias {@code d}.
+     *
+     * @param from other tables, or nothing. At most one of their rows may meet the condition for each row of the table
+     */
+    String update(TableName table, Map<String, String> assignments, String from, String condition);
+
+    /** A delete from a table, which goes by the alias {@code d}. */
+    String delete(TableName table, String condition);
+
+    default String truth(boolean value) {
+        return cast(value ? "1" : "0", SqlType.BOOLEAN);
+    }
+
+    static String assignments(Map<String, String> sqlByColumn) {
+        return sqlByColumn.entrySet().stream()
+                .map(entry -> quote(entry.getKey()) + " = " + entry.getValue())
+                .collect(joining(", "));
+    }
 
     /** An aggregate that counts rows, past two billion too. */
     String count();

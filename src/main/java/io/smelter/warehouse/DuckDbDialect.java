@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.joining;
 import io.smelter.sql.Engine;
 import io.smelter.sql.SqlText;
 import io.smelter.sql.SqlType;
+import io.smelter.sql.TableName;
 import io.smelter.sql.TypedValue;
 import java.sql.SQLException;
 import java.util.HashMap;
@@ -97,6 +98,27 @@ final class DuckDbDialect implements Dialect {
     @Override
     public List<String> exact(String expression, SqlType type) {
         return List.of(expression);
+    }
+
+    @Override
+    public String equal(String indexed, String other, SqlType type) {
+        return indexed + " = " + other;
+    }
+
+    @Override
+    public String differs(String one, String other, SqlType type) {
+        return "(" + one + " is distinct from " + other + ")";
+    }
+
+    @Override
+    public String update(TableName table, Map<String, String> assignments, String from, String condition) {
+        return "update " + table.quoted() + " as d set " + Dialect.assignments(assignments)
+                + (from.isEmpty() ? "" : " from " + from) + " where " + condition;
+    }
+
+    @Override
+    public String delete(TableName table, String condition) {
+        return "delete from " + table.quoted() + " as d where " + condition;
     }
 
     @Override

@@ -10,6 +10,7 @@ import com.microsoft.sqlserver.jdbc.SQLServerException;
 import io.smelter.sql.Engine;
 import io.smelter.sql.SqlText;
 import io.smelter.sql.SqlType;
+import io.smelter.sql.TableName;
 import io.smelter.sql.Token;
 import io.smelter.sql.TypedValue;
 import java.sql.SQLException;
@@ -17,6 +18,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.UUID;
+import java.util.stream.IntStream;
 
 /** T-SQL, for SQL Server 2019 and later and for Azure SQL. */
 final class SqlServerDialect implements Dialect {
@@ -153,11 +155,46 @@ final class SqlServerDialect implements Dialect {
     public List<String> exact(String expression, SqlType type) {
         return switch (type.kind()) {
             // = pads with spaces, even under a binary collation.
-            case TEXT, JSON -> List.of(expression + BINARY_COLLATION, "datalength(" + expression + ")");
+            case TEXT, JSON -> List.of(expression + BINARY_COLLATION, "datalength(" + cast(expression, type) + ")");
             case BINARY -> List.of(expression, "datalength(" + expression + ")");
             case OTHER -> List.of("cast(" + expression + " as varbinary(max))");
             default -> List.of(expression);
         };
+    }
+
+    @Override
+    public String equal(String indexed, String other, SqlType type) {
+        // No index has the binary collation, so the loose comparison finds the row and the exact one confirms it.
+        return (type.isText() ? indexed + " = " + other + " collate database_default and " : "")
+                + sameParts(indexed, other, type);
+    }
+
+    @Override
+    public String differs(String one, String other, SqlType type) {
+        String offsets = type.is(SqlType.Kind.TIMESTAMPTZ)
+                ? " and datepart(tzoffset, %s) = datepart(tzoffset, %s)".formatted(one, other)
+                : "";
+        return "case when (%s is null and %s is null) or (%s) then 0 else 1 end = 1"
+                .formatted(one, other, sameParts(one, other, type) + offsets);
+    }
+
+    private String sameParts(String one, String other, SqlType type) {
+        List<String> ones = exact(one, type);
+        List<String> others = exact(other, type);
+        return IntStream.range(0, ones.size())
+                .mapToObj(i -> ones.get(i) + " = " + others.get(i))
+                .collect(joining(" and "));
+    }
+
+    @Override
+    public String update(TableName table, Map<String, String> assignments, String from, String condition) {
+        return "update d set " + Dialect.assignments(assignments) + " from " + table.quoted() + " d"
+                + (from.isEmpty() ? "" : ", " + from) + " where " + condition;
+    }
+
+    @Override
+    public String delete(TableName table, String condition) {
+        return "delete d from " + table.quoted() + " d where " + condition;
     }
 
     @Override
