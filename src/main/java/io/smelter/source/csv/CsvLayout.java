@@ -9,6 +9,7 @@ import java.util.stream.IntStream;
  * How one file is laid out.
  *
  * @param names the columns, in the file's order
+ * @param firstLine where the table starts; the lines above are a title
  * @param headerLine the line on which the header starts, or 0 without one
  * @param minFields the fewest fields that a row may have
  * @param maxFields the most; those past the names must be empty
@@ -16,14 +17,30 @@ import java.util.stream.IntStream;
 record CsvLayout(
         DataFile file,
         Charset encoding,
-        char delimiter,
+        Separator separator,
         List<String> names,
+        long firstLine,
         long headerLine,
         int minFields,
         int maxFields) {
 
-    /** Why these fields are not a row of this file, if they are not. */
-    Optional<String> flaw(List<String> fields) {
+    /** What stands between fields. It is spaced where the header shows that a space follows it, as in "id, name". */
+    record Separator(char delimiter, boolean spaced) {}
+
+    char delimiter() {
+        return separator.delimiter();
+    }
+
+    /** Whether the record that starts on this line is a row or a reject, unless it is blank. */
+    boolean isInTable(long line) {
+        return line >= firstLine && line != headerLine;
+    }
+
+    /** Why the fields from this line are not a row of this file, if they are not. */
+    Optional<String> flaw(long line, List<String> fields) {
+        if (line < headerLine) {
+            return Optional.of("stands above the header (move it below; if it is a title, put an empty line under it)");
+        }
         boolean fits = fields.size() >= minFields
                 && fields.size() <= maxFields
                 && fields.subList(names.size(), fields.size()).stream().allMatch(String::isBlank);
@@ -35,11 +52,13 @@ record CsvLayout(
                             headerLine > 0 ? "the header" : "'columns'",
                             names.size()));
         }
-        boolean repeatsHeader = headerLine > 0
-                && names.size() > 1
+        boolean repeatsHeader = names.size() > 1
                 && IntStream.range(0, names.size())
-                        .allMatch(i -> fields.get(i).strip().equalsIgnoreCase(names.get(i)));
-        return repeatsHeader ? Optional.of("repeats the header") : Optional.empty();
+                        .allMatch(i -> Fields.name(fields.get(i), i).equalsIgnoreCase(names.get(i)));
+        return repeatsHeader
+                ? Optional.of(
+                        headerLine > 0 ? "repeats the header" : "is a header, though the source has header: false")
+                : Optional.empty();
     }
 
     int indexOf(String name) {

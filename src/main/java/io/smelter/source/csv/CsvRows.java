@@ -2,6 +2,8 @@ package io.smelter.source.csv;
 
 import de.siegmar.fastcsv.reader.CsvParseException;
 import de.siegmar.fastcsv.reader.CsvRecord;
+import de.siegmar.fastcsv.reader.CsvRecordHandler;
+import de.siegmar.fastcsv.reader.FieldModifier;
 import io.smelter.source.Trace;
 import io.smelter.sql.Json;
 import io.smelter.warehouse.Column;
@@ -25,6 +27,13 @@ final class CsvRows implements Rows {
     private long count;
 
     private record OpenFile(CsvLayout layout, Reader text, Iterator<CsvRecord> records, List<Integer> fieldOfColumn) {}
+
+    private static final class SpaceAfterSeparator implements FieldModifier {
+        @Override
+        public String modify(long line, int index, boolean quoted, String field) {
+            return !quoted && index > 0 && field.startsWith(" ") ? field.substring(1) : field;
+        }
+    }
 
     CsvRows(List<CsvLayout> files, List<Column> values, Dialect dialect) {
         this.columns =
@@ -50,8 +59,8 @@ final class CsvRows implements Rows {
             try {
                 while (file.records().hasNext()) {
                     CsvRecord record = file.records().next();
-                    if (record.getStartingLineNumber() > file.layout().headerLine()
-                            && LayoutFinder.filledWidth(record.getFields()) > 0) {
+                    if (file.layout().isInTable(record.getStartingLineNumber())
+                            && Fields.filledWidth(record.getFields()) > 0) {
                         count++;
                         return row(file, record);
                     }
@@ -74,17 +83,27 @@ final class CsvRows implements Rows {
             return new OpenFile(
                     layout,
                     text,
-                    LayoutFinder.parser(layout.delimiter()).ofCsvRecord(text).iterator(),
+                    Fields.parser(layout.delimiter())
+                            .build(handler(layout), text)
+                            .iterator(),
                     fields);
         } catch (IOException e) {
             throw layout.file().unreadable(e);
         }
     }
 
+    private static CsvRecordHandler handler(CsvLayout layout) {
+        return layout.separator().spaced()
+                ? CsvRecordHandler.builder()
+                        .fieldModifier(new SpaceAfterSeparator())
+                        .build()
+                : CsvRecordHandler.of();
+    }
+
     private @Nullable Object[] row(OpenFile file, CsvRecord record) {
         @Nullable Object[] row = new Object[columns.size()];
         List<String> fields = record.getFields();
-        Optional<String> flaw = file.layout().flaw(fields);
+        Optional<String> flaw = file.layout().flaw(record.getStartingLineNumber(), fields);
         if (flaw.isPresent()) {
             row[traceIndex(Trace.REASON)] = flaw.get();
             row[traceIndex(Trace.RECORD)] = Json.write(fields);

@@ -1,15 +1,15 @@
 package io.smelter.source.csv;
 
-import static io.smelter.sql.Names.quote;
+import static io.smelter.source.csv.CharClasses.NOT_BLANK;
+import static io.smelter.source.csv.CharClasses.STRUCTURE;
 
 import io.smelter.source.TextShape;
+import io.smelter.warehouse.Failure;
 import java.io.IOException;
 import java.io.Reader;
+import java.nio.charset.Charset;
 import java.nio.charset.StandardCharsets;
-import java.util.Arrays;
-import java.util.EnumSet;
-import java.util.Map;
-import java.util.Set;
+import java.util.stream.IntStream;
 
 /**
  * One pass over a file's characters that builds no values. It refuses what no parser can read safely (a wrong encoding,
@@ -19,84 +19,107 @@ import java.util.Set;
 final class CsvScan {
     static final char UNDECODABLE = '\uFFFF';
 
+    private static final char BYTE_ORDER_MARK = '\uFEFF';
+    private static final int CHUNK_CHARS = 1 << 16;
     private static final int MAX_RECORD_CHARS = 8_000_000;
     /** DuckDB takes lines of two million bytes. */
     private static final int MAX_PLAIN_CHARS = 500_000;
 
-    private static final int MAX_ISO_LENGTH = "2026-01-31T14:30:00.123456".length();
-
-    private static final int CONTENT = 1;
-    private static final int NOT_DIGITS = 2;
-    private static final int NOT_NUMBER = 4;
-    private static final int NOT_ISO = 8;
-    private static final int STRUCTURE = 16;
-    private static final int ANY_CHARACTER = CONTENT | NOT_DIGITS | NOT_NUMBER | NOT_ISO;
-
     private enum Quoting {
         NONE,
         OPEN,
-        CLOSED
+        CLOSED,
+        /** Closed, with spaces after it. */
+        PADDED
     }
 
     private final CsvLayout layout;
-    private final byte[] classes = new byte[Character.MAX_VALUE + 1];
+    private final byte[] classes;
     private final int[] seenInColumn;
-    private final int headerChars;
+    /** The column whose name, met as a value, gives away a repeated header; -1 if none can. */
+    private final int telltaleColumn;
 
     private boolean plain;
     private long rows;
     private long line = 1;
     private long recordLine = 1;
-    private long emptyLines;
-    private int lineEndsSeen;
+    private boolean sawEmptyLine;
+    private boolean sawLf;
+    private boolean sawCrLf;
     private boolean afterCarriageReturn;
     private Quoting quoting = Quoting.NONE;
     private int field;
     private int fieldChars;
+    /** Whether the field has more than the spaces that may stand before an opening quote. */
+    private boolean fieldHasText;
+
     private int seenInField;
     private int seenInRecord;
     private int recordChars;
-    private int recordHash;
-    private int headerHash;
 
     private CsvScan(CsvLayout layout) {
         this.layout = layout;
+        this.classes = CharClasses.withStructure("\"\r\n\0" + UNDECODABLE + BYTE_ORDER_MARK + layout.delimiter());
         this.seenInColumn = new int[layout.names().size()];
-        this.headerChars = layout.names().stream().mapToInt(String::length).sum();
+        this.telltaleColumn = IntStream.range(0, seenInColumn.length)
+                .filter(this::isTelltale)
+                .findFirst()
+                .orElse(-1);
         this.plain = layout.encoding().equals(StandardCharsets.UTF_8)
                 && layout.headerLine() <= 1
-                && layout.names().size() > 1
                 && layout.maxFields() == layout.names().size()
+                && !layout.separator().spaced()
+                && telltaleColumn >= 0
                 && !DataFile.isPattern(layout.file().path().toString());
-        Arrays.fill(classes, (byte) ANY_CHARACTER);
-        classify("0123456789-", CONTENT);
-        classify(".", CONTENT | NOT_DIGITS);
-        classify(":+TZ", CONTENT | NOT_DIGITS | NOT_NUMBER);
-        classify(" \t", NOT_DIGITS | NOT_NUMBER);
-        classify("\"\r\n\0" + UNDECODABLE + layout.delimiter(), STRUCTURE);
     }
 
-    private void classify(String characters, int characterClass) {
-        characters.chars().forEach(c -> classes[c] = (byte) characterClass);
+    private boolean isTelltale(int column) {
+        String name = layout.names().get(column);
+        boolean unnamed = layout.headerLine() > 0 && name.equals(Fields.name("", column));
+        return !unnamed && name.chars().allMatch(c -> classes[c] != STRUCTURE);
     }
 
     static boolean isNotText(char c) {
         return c == UNDECODABLE || c == '\0';
     }
 
+    static Failure notText(char c, DataFile file, long line, Charset encoding) {
+        return c == UNDECODABLE
+                ? file.notInEncoding(line, encoding)
+                : file.failure(
+                        line,
+                        "This line has a NUL character. Remove it or, if the file is UTF-16, set 'encoding' in the"
+                                + " source, such as encoding: utf-16le.");
+    }
+
     static CsvScan of(CsvLayout layout, Runnable heedCancel) {
         CsvScan scan = new CsvScan(layout);
         try (Reader text = layout.file().open(layout.encoding())) {
-            char[] chunk = new char[1 << 16];
-            for (int read; (read = text.read(chunk)) > 0; ) {
+            char[] chunk = new char[CHUNK_CHARS];
+            int kept = 0;
+            for (int read; (read = text.read(chunk, kept, chunk.length - kept)) > 0; ) {
                 heedCancel.run();
-                scan.scan(chunk, read);
+                int length = kept + read;
+                int end = scan.endOfWholeValues(chunk, length);
+                scan.scan(chunk, end);
+                kept = length - end;
+                System.arraycopy(chunk, end, chunk, 0, kept);
             }
+            scan.scan(chunk, kept);
         } catch (IOException e) {
             throw layout.file().unreadable(e);
         }
         scan.end();
         return scan;
+    }
+
+    /** A value that the chunk's end cuts waits for the next chunk, unless it fills this one. */
+    private int endOfWholeValues(char[] chunk, int length) {
+        int end = length;
+        while (end > 0 && classes[chunk[end - 1]] != STRUCTURE) {
+            end--;
+        }
+        return end == 0 && length == chunk.length ? length : end;
     }
 
     private void scan(char[] chunk, int length) {
@@ -108,57 +131,84 @@ final class CsvScan {
                 seen |= characterClass;
             }
             if (at > start) {
-                ordinary(chunk, start, at - start, seen);
+                if (field == telltaleColumn && recordLine > layout.headerLine()) {
+                    plain &= !spellsTelltaleName(chunk, start, at);
+                }
+                text(chunk, start, at, seen | CharClasses.byPosition(chunk, start, at - start));
             }
             if (at < length) {
                 structural(chunk, at++);
             }
         }
         if (recordChars + fieldChars > MAX_RECORD_CHARS) {
-            throw layout.file()
-                    .failure(
-                            recordLine,
-                            quoting == Quoting.OPEN
-                                    ? "A quote opens here and is not closed within 8 million characters. Close it, or double it."
-                                    : "This row has more than 8 million characters, which is the limit.");
+            throw failure(
+                    recordLine,
+                    quoting == Quoting.OPEN
+                            ? "A quote opens here and is not closed within 8 million characters. Close it, or double it."
+                            : "This row has more than 8 million characters, which is the limit.");
         }
     }
 
-    private void ordinary(char[] chunk, int start, int length, int seen) {
+    private boolean spellsTelltaleName(char[] chunk, int start, int end) {
+        int from = start;
+        int to = end;
+        while (from < to && (classes[chunk[from]] & NOT_BLANK) == 0) {
+            from++;
+        }
+        while (from < to && (classes[chunk[to - 1]] & NOT_BLANK) == 0) {
+            to--;
+        }
+        String name = layout.names().get(telltaleColumn);
+        return to - from == name.length() && name.equalsIgnoreCase(new String(chunk, from, to - from));
+    }
+
+    private void text(char[] chunk, int start, int end, int seen) {
         settleCarriageReturn();
-        if (quoting == Quoting.CLOSED) {
-            throw layout.file()
-                    .failure(
-                            line,
-                            "Text follows a closing quote, so the end of the field is unclear"
-                                    + (line == recordLine ? "" : " (its row starts on line " + recordLine + ")")
-                                    + ". Double the quotes inside a quoted field, or set 'delimiter'.");
+        boolean isPadding = isPadding(chunk, start, end);
+        if (quoting == Quoting.CLOSED || quoting == Quoting.PADDED) {
+            if (!isPadding) {
+                throw textAfterQuote();
+            }
+            plain = false;
+            quoting = Quoting.PADDED;
         }
-        int dash = 4 - fieldChars;
-        boolean noDash = dash >= 0 && dash < length && chunk[start + dash] != '-';
-        seenInField |= noDash ? seen | NOT_ISO : seen;
-        if (fieldChars == 0) {
-            recordHash = 31 * recordHash + (chunk[start] | 0x20);
+        fieldHasText |= !isPadding;
+        seenInField |= seen;
+        fieldChars += end - start;
+    }
+
+    /** What FastCSV passes over beside a quote. */
+    private static boolean isPadding(char[] chunk, int start, int end) {
+        int at = start;
+        while (at < end && chunk[at] <= ' ') {
+            at++;
         }
-        fieldChars += length;
+        return at == end;
+    }
+
+    /** A structural character that is part of the value here. */
+    private void literal(char[] chunk, int at) {
+        // After a byte-order mark, DuckDB misses the header's first quote, and with it may lose every row.
+        plain &= field > 0 || recordLine > layout.headerLine();
+        text(chunk, at, at + 1, CharClasses.ofFragment(chunk[at]));
     }
 
     private void structural(char[] chunk, int at) {
         char c = chunk[at];
         if (c == '\n' && afterCarriageReturn) {
             afterCarriageReturn = false;
-            lineEndsSeen |= 1;
+            sawCrLf = true;
             return;
         }
         settleCarriageReturn();
         boolean lineEnd = c == '\r' || c == '\n';
         if (isNotText(c)) {
-            throw layout.file().notInEncoding(line, layout.encoding());
+            throw notText(c, layout.file(), line, layout.encoding());
         } else if (c == '"') {
             quote(chunk, at);
-        } else if (quoting == Quoting.OPEN) {
-            plain &= !lineEnd;
-            ordinary(chunk, at, 1, ANY_CHARACTER);
+        } else if (quoting == Quoting.OPEN || c == BYTE_ORDER_MARK) {
+            plain &= c == layout.delimiter();
+            literal(chunk, at);
         } else if (lineEnd) {
             endRecord();
         } else {
@@ -167,64 +217,69 @@ final class CsvScan {
         if (lineEnd) {
             line++;
             afterCarriageReturn = c == '\r';
-            lineEndsSeen |= c == '\n' ? 2 : 0;
+            sawLf |= c == '\n';
         }
     }
 
+    /** A carriage return that no line feed follows is an old Mac's line end. */
     private void settleCarriageReturn() {
         plain &= !afterCarriageReturn;
         afterCarriageReturn = false;
     }
 
     private void quote(char[] chunk, int at) {
-        if (quoting == Quoting.OPEN) {
-            quoting = Quoting.CLOSED;
-        } else if (quoting == Quoting.CLOSED) {
-            quoting = Quoting.OPEN;
-            ordinary(chunk, at, 1, ANY_CHARACTER);
-        } else if (fieldChars == 0) {
-            quoting = Quoting.OPEN;
-        } else {
-            // As in 5" disk: part of the value.
-            plain = false;
-            ordinary(chunk, at, 1, ANY_CHARACTER);
+        switch (quoting) {
+            case OPEN -> quoting = Quoting.CLOSED;
+            case CLOSED -> {
+                quoting = Quoting.OPEN;
+                literal(chunk, at);
+            }
+            case PADDED -> throw textAfterQuote();
+            case NONE -> {
+                plain &= fieldChars == 0;
+                if (fieldHasText) {
+                    // As in 5" disk.
+                    literal(chunk, at);
+                } else {
+                    quoting = Quoting.OPEN;
+                }
+            }
         }
     }
 
     private void endField() {
-        if (field < seenInColumn.length && recordLine > layout.headerLine() && fieldChars > 0) {
-            seenInColumn[field] |= fieldChars < 5 || fieldChars > MAX_ISO_LENGTH ? seenInField | NOT_ISO : seenInField;
+        if (field < seenInColumn.length && recordLine > layout.headerLine()) {
+            seenInColumn[field] |= seenInField;
         }
         seenInRecord |= seenInField;
-        recordChars += fieldChars;
+        recordChars += fieldChars + 1;
         field++;
         fieldChars = 0;
+        fieldHasText = false;
         seenInField = 0;
         quoting = Quoting.NONE;
     }
 
+    private boolean isAtStartOfRecord() {
+        return field == 0 && fieldChars == 0 && quoting == Quoting.NONE;
+    }
+
     private void endRecord() {
-        boolean emptyLine = field == 0 && fieldChars == 0 && quoting == Quoting.NONE;
-        endField();
-        if (emptyLine) {
-            emptyLines++;
+        if (isAtStartOfRecord()) {
+            sawEmptyLine = true;
+            // In a file of one column, DuckDB takes an empty line for a null.
+            plain &= seenInColumn.length > 1;
         } else {
+            endField();
             // Empty lines are harmless only at the end, where they shift no line number.
-            plain &= emptyLines == 0
+            plain &= !sawEmptyLine
                     && field == seenInColumn.length
-                    && (seenInRecord & CONTENT) != 0
+                    && (seenInRecord & NOT_BLANK) != 0
                     && recordChars < MAX_PLAIN_CHARS;
-            if (recordLine > layout.headerLine()) {
-                rows++;
-                // It may repeat the header: a closer look tells.
-                plain &= recordHash != headerHash || recordChars != headerChars;
-            } else {
-                headerHash = recordHash;
-            }
+            rows += recordLine > layout.headerLine() ? 1 : 0;
         }
         field = 0;
         recordChars = 0;
-        recordHash = 0;
         seenInRecord = 0;
         recordLine = line + 1;
     }
@@ -232,11 +287,24 @@ final class CsvScan {
     private void end() {
         settleCarriageReturn();
         if (quoting == Quoting.OPEN) {
-            throw layout.file()
-                    .failure(recordLine, "A quote opens in this row and is never closed. Close it, or double it.");
+            throw failure(recordLine, "A quote opens in this row and is never closed. Close it, or double it.");
         }
-        endRecord();
-        plain &= lineEndsSeen != 3 && rows > 0;
+        if (!isAtStartOfRecord()) {
+            endRecord();
+        }
+        plain &= !(sawLf && sawCrLf) && rows > 0;
+    }
+
+    private Failure textAfterQuote() {
+        return failure(
+                line,
+                "Text follows a closing quote, so the end of the field is unclear"
+                        + (line == recordLine ? "" : " (its row starts on line " + recordLine + ")")
+                        + ". Put the whole field in quotes and double those inside it, or set 'delimiter'.");
+    }
+
+    private Failure failure(long at, String sentence) {
+        return layout.file().failure(at, sentence);
     }
 
     CsvLayout layout() {
@@ -253,23 +321,6 @@ final class CsvScan {
     }
 
     TextShape shape(int column) {
-        Set<TextShape.Trait> traits = EnumSet.noneOf(TextShape.Trait.class);
-        int seen = plain ? seenInColumn[column] : ANY_CHARACTER;
-        Map.of(
-                        TextShape.Trait.DIGITS,
-                        NOT_DIGITS,
-                        TextShape.Trait.PLAIN_NUMBER,
-                        NOT_NUMBER,
-                        TextShape.Trait.ISO_DATE,
-                        NOT_ISO)
-                .forEach((trait, against) -> {
-                    if ((seen & against) == 0) {
-                        traits.add(trait);
-                    }
-                });
-        if (layout.delimiter() != ',') {
-            traits.add(TextShape.Trait.MAY_BE_EUROPEAN);
-        }
-        return new TextShape(traits);
+        return CharClasses.shape(seenInColumn[column], layout.delimiter());
     }
 }

@@ -1,235 +1,197 @@
 package io.smelter.source.csv;
 
-import de.siegmar.fastcsv.reader.CsvReader;
-import de.siegmar.fastcsv.reader.CsvRecord;
+import static java.util.Comparator.comparing;
+
 import io.smelter.project.Source;
 import io.smelter.sql.Names;
-import java.io.IOException;
-import java.io.Reader;
-import java.util.ArrayList;
+import io.smelter.warehouse.Failure;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /** Finds a file's separator and header: by the names it should have, or else by the shape of its first rows. */
 final class LayoutFinder {
     private static final String DELIMITERS = ",;\t|";
-    private static final int SAMPLE_CHARS = 1 << 20;
-    private static final int SAMPLE_RECORDS = 100;
     private static final int MAX_COLUMNS = 1000;
-
-    /** One way to read the sample. The header's index is -1 without one. */
-    private record Reading(char delimiter, List<CsvRecord> records, int header) {
-        List<String> headerFields() {
-            return records.get(header).getFields().stream().map(String::strip).toList();
-        }
-
-        List<CsvRecord> rows() {
-            return records.subList(header + 1, records.size());
-        }
-
-        long rowsOfWidth(int width) {
-            return rows().stream()
-                    .filter(row -> row.getFieldCount() == width || filledWidth(row.getFields()) == width)
-                    .count();
-        }
-    }
 
     private final DataFile file;
     private final Source.File source;
     private final List<String> expected;
+    private final Set<String> foldedNames;
 
     /** Without a header, the expected names are the file's columns in order. */
     LayoutFinder(DataFile file, Source.File source, List<String> expected) {
         this.file = file;
         this.source = source;
         this.expected = expected;
+        this.foldedNames = expected.stream().map(Names::fold).collect(Collectors.toSet());
     }
 
     CsvLayout find() {
-        String sample = sample();
+        Sample sample = Sample.of(file, source.encoding());
         List<Reading> readings = Objects.requireNonNullElse(source.delimiter(), DELIMITERS)
                 .chars()
-                .mapToObj(delimiter -> new Reading((char) delimiter, records(sample, (char) delimiter), -1))
+                .mapToObj(delimiter -> Reading.withoutHeader(sample, (char) delimiter))
                 .toList();
         if (!source.header()) {
-            return layout(
-                    best(readings, Comparator.comparing(reading -> reading.rowsOfWidth(expected.size()))), expected);
+            return layout(byExpectedWidth(readings), expected);
         }
-        if (readings.stream().anyMatch(reading -> reading.records().isEmpty())) {
+        if (sample.text().isBlank()) {
             throw file.failure(1, "The file is empty: it has not even a header. Export it again.");
         }
         Reading reading = byExpectedNames(readings).orElseGet(() -> byShape(readings));
-        return layout(reading, names(reading));
+        return layout(reading, usableNames(reading));
     }
 
-    private Optional<Reading> byExpectedNames(List<Reading> readings) {
-        Set<String> wanted = expected.stream().map(Names::fold).collect(Collectors.toSet());
-        Function<Reading, Long> matches = reading -> reading.headerFields().stream()
-                .map(Names::fold)
-                .distinct()
-                .filter(wanted::contains)
-                .count();
-        List<Reading> candidates = readings.stream()
-                .flatMap(reading -> IntStream.range(0, reading.records().size())
-                        .mapToObj(index -> new Reading(reading.delimiter(), reading.records(), index)))
-                .filter(reading -> matches.apply(reading) > 0)
+    private Reading byExpectedWidth(List<Reading> readings) {
+        List<Reading> fitting = readings.stream()
+                .filter(reading -> reading.rowsOfWidth(expected.size()) > 0)
                 .toList();
-        if (candidates.isEmpty()) {
-            return Optional.empty();
-        }
-        long most = matches.apply(best(candidates, Comparator.comparing(matches)));
-        // Among equals the first line wins, unless it is a title that happens to be a column's name.
-        return candidates.stream()
-                .filter(reading -> matches.apply(reading) == most)
-                .min(Comparator.comparing((Reading reading) -> filledWidth(reading.headerFields()) == 1)
-                        .thenComparing(Reading::header));
+        Comparator<Reading> byFit = comparing(reading -> reading.rowsOfWidth(expected.size()));
+        // A lone column reads the same with every separator that the file lacks.
+        return fitting.isEmpty() || expected.size() == 1 ? Collections.max(readings, byFit) : onlyBest(fitting, byFit);
+    }
+
+    /** Among equals the first line wins, unless it is a title that happens to be a column's name. */
+    private Optional<Reading> byExpectedNames(List<Reading> readings) {
+        return readings.stream()
+                .flatMap(Reading::withEachHeader)
+                .max(comparing(this::expectedNamesIn)
+                        .thenComparing(reading -> reading.width() > 1)
+                        .thenComparing(reading -> -reading.headerLine()))
+                .filter(reading -> expectedNamesIn(reading) > 0);
+    }
+
+    private long expectedNamesIn(Reading reading) {
+        return IntStream.range(0, reading.width())
+                .filter(i -> !reading.header().get(i).isBlank())
+                .mapToObj(i -> Names.fold(Fields.name(reading.header().get(i), i)))
+                .distinct()
+                .filter(foldedNames::contains)
+                .count();
     }
 
     private Reading byShape(List<Reading> readings) {
-        Function<Reading, Long> agreement = reading -> reading.rowsOfWidth(filledWidth(reading.headerFields()));
-        List<Reading> tables = new ArrayList<>();
-        for (Reading reading : readings) {
-            IntStream.range(0, reading.records().size())
-                    .filter(index -> filledWidth(reading.records().get(index).getFields()) > 1)
-                    .mapToObj(index -> new Reading(reading.delimiter(), reading.records(), index))
-                    .findFirst()
-                    .filter(table -> table.header() == 0
-                            || agreement.apply(table) * 2 > table.rows().size())
-                    .ifPresent(tables::add);
-        }
+        List<Reading> tables =
+                readings.stream().flatMap(reading -> table(reading).stream()).toList();
         if (tables.isEmpty()) {
-            return new Reading(readings.get(0).delimiter(), readings.get(0).records(), 0);
+            return readings.get(0)
+                    .withEachHeader()
+                    .findFirst()
+                    .orElseThrow(() -> file.failure(
+                            1,
+                            "No header can be read: it is blank, or text follows a closing quote."
+                                    + " Correct the file, or set 'delimiter'."));
         }
-        Reading table = best(
-                tables, Comparator.comparing(agreement).thenComparing(reading -> filledWidth(reading.headerFields())));
-        CsvRecord header = table.records().get(table.header());
-        if (table.header() > 0 && !isEvidentTitle(table.records().get(table.header() - 1), header)) {
-            throw file.failure(
-                    header.getStartingLineNumber(),
-                    "Either this is the header, under a title, or the file has one"
-                            + " column. Declare the columns' names under 'columns'.");
+        Reading table = onlyBest(tables, comparing(Reading::agreement).thenComparing(Reading::width));
+        if (table.headerIndex() > 0 && !hasEvidentTitle(table)) {
+            throw unsure(table, "Either this is the header, under a title, or the file has one column.");
         }
-        int width = filledWidth(table.headerFields());
-        if (table.rows().size() > 2
-                && agreement.apply(table) == 0
-                && table.rows().stream().allMatch(row -> filledWidth(row.getFields()) > width)) {
-            throw file.failure(
-                    header.getStartingLineNumber(),
-                    "This line has fewer fields than all that follow. If it is a"
-                            + " title, declare the columns' names under 'columns'.");
+        if (mayBeTitle(table)) {
+            throw unsure(table, "This line names too few of the columns below it, so it may be a title.");
         }
         return table;
     }
 
-    /** Padded to the table's width by a spreadsheet, set off by an empty line, or Excel's own hint. */
-    private static boolean isEvidentTitle(CsvRecord above, CsvRecord header) {
-        return above.getFieldCount() > 1
-                || header.getStartingLineNumber() > above.getStartingLineNumber() + 1
-                || above.getField(0).matches("(sep=|#).*");
+    /** The table that starts under a block of notes, or else at the first record with several fields. */
+    private static Optional<Reading> table(Reading reading) {
+        return reading.withEachHeader()
+                .filter(LayoutFinder::standsUnderNotes)
+                .findFirst()
+                .or(() -> reading.withEachHeader()
+                        .filter(table -> table.width() > 1)
+                        .findFirst()
+                        .filter(table -> table.headerIndex() == 0 || table.mostRowsAgree()));
     }
 
-    private List<String> names(Reading reading) {
-        List<String> header = reading.headerFields();
-        int width = Math.max(
-                filledWidth(header),
-                Math.min(
-                        header.size(),
-                        reading.rows().stream()
-                                .mapToInt(row -> filledWidth(row.getFields()))
-                                .max()
-                                .orElse(0)));
-        long line = reading.records().get(reading.header()).getStartingLineNumber();
-        if (width > MAX_COLUMNS) {
-            throw file.failure(
-                    line,
-                    "The header has " + width + " columns, and the limit is " + MAX_COLUMNS + ". Split the file.");
-        }
-        List<String> names = new ArrayList<>();
-        for (int i = 0; i < width; i++) {
-            String name = header.get(i).isEmpty() ? "column" + (i + 1) : header.get(i);
-            if (Names.contains(names, name)) {
-                throw file.failure(line, "The header has '" + name + "' twice. Rename one, or use header: false.");
+    /** Such as "Exported,2026-01-31": narrower than the table, and set off by an empty line. */
+    private static boolean standsUnderNotes(Reading table) {
+        return table.headerIndex() > 0
+                && table.hasEmptyLineAboveHeader()
+                && table.aboveHeader().stream().allMatch(note -> Fields.filledWidth(note) < table.width())
+                && table.header().stream().noneMatch(name -> name.matches("[\\d\\s.,:/+-]+"))
+                && table.mostRowsAgree();
+    }
+
+    /** Padded to the table's width by a spreadsheet, set off by an empty line, or Excel's own hint. */
+    private static boolean hasEvidentTitle(Reading table) {
+        List<String> above = table.aboveHeader().get(table.headerIndex() - 1);
+        return above.size() > 1
+                || table.hasEmptyLineAboveHeader()
+                || above.get(0).matches("(sep=|#).*");
+    }
+
+    private static boolean mayBeTitle(Reading table) {
+        long named = Fields.filledCount(table.header());
+        boolean narrowerThanAllRows = table.rows().size() > 2
+                && table.rows().stream()
+                        .allMatch(
+                                row -> Fields.filledWidth(row) > table.header().size());
+        return narrowerThanAllRows
+                || (named * 2 <= table.names().size() && table.names().size() > 2);
+    }
+
+    private Failure unsure(Reading table, String doubt) {
+        return file.failure(table.headerLine(), doubt + " Declare the columns' names under 'columns'.");
+    }
+
+    private Reading onlyBest(List<Reading> readings, Comparator<Reading> order) {
+        Reading best = Collections.max(readings, order);
+        for (Reading rival : readings) {
+            if (rival.delimiter() != best.delimiter() && order.compare(rival, best) == 0) {
+                throw file.failure(
+                        best.records().get(0).getStartingLineNumber(),
+                        "Both \"%s\" and \"%s\" may separate the fields. Say which: set 'delimiter' in the source."
+                                .formatted(best.delimiter(), rival.delimiter())
+                                .replace("\t", "\\t"));
             }
-            names.add(name);
+        }
+        return best;
+    }
+
+    private List<String> usableNames(Reading reading) {
+        List<String> names = reading.names();
+        if (names.size() > MAX_COLUMNS) {
+            throw file.failure(
+                    reading.headerLine(),
+                    "The header has " + names.size() + " columns, and the limit is " + MAX_COLUMNS
+                            + ". Split the file.");
+        }
+        for (int i = 1; i < names.size(); i++) {
+            if (Names.contains(names.subList(0, i), names.get(i))) {
+                throw file.failure(
+                        reading.headerLine(), "The header has '" + names.get(i) + "' twice. Rename one in the file.");
+            }
         }
         return names;
     }
 
     private CsvLayout layout(Reading reading, List<String> names) {
-        boolean header = reading.header() >= 0;
-        int width = header ? reading.headerFields().size() : names.size();
+        int width = reading.hasHeader() ? reading.header().size() : names.size();
         // One row with a field too many has shifted; a separator at the end of every row is a habit.
         boolean trailing = reading.rows().size() > 1
                 && reading.rows().stream()
-                        .allMatch(row -> row.getFieldCount() == width + 1
-                                && row.getField(width).isBlank());
+                        .allMatch(
+                                row -> row.size() == width + 1 && row.get(width).isBlank());
         return new CsvLayout(
                 file,
                 source.encoding(),
-                reading.delimiter(),
+                new CsvLayout.Separator(reading.delimiter(), isSpaced(reading)),
                 names,
-                header ? reading.records().get(reading.header()).getStartingLineNumber() : 0,
+                reading.firstLine(),
+                reading.headerLine(),
                 trailing ? width + 1 : names.size(),
                 trailing ? width + 1 : width);
     }
 
-    private String sample() {
-        try (Reader text = file.open(source.encoding())) {
-            StringBuilder sample = new StringBuilder();
-            char[] chunk = new char[8192];
-            long lines = 0;
-            for (int read;
-                    sample.length() < SAMPLE_CHARS && lines <= 2 * SAMPLE_RECORDS && (read = text.read(chunk)) > 0; ) {
-                for (int i = 0; i < read; i++) {
-                    if (CsvScan.isNotText(chunk[i])) {
-                        throw file.notInEncoding(
-                                (sample.append(chunk, 0, i) + ".").lines().count(), source.encoding());
-                    }
-                    lines += chunk[i] == '\n' ? 1 : 0;
-                }
-                sample.append(chunk, 0, read);
-            }
-            int lastLineEnd = Math.max(sample.lastIndexOf("\n"), sample.lastIndexOf("\r"));
-            return text.read() < 0 || lastLineEnd < 0 ? sample.toString() : sample.substring(0, lastLineEnd);
-        } catch (IOException e) {
-            throw file.unreadable(e);
-        }
-    }
-
-    private static List<CsvRecord> records(String sample, char delimiter) {
-        // The delimiter may be the wrong one, so nothing counts as an error yet.
-        return parser(delimiter).allowExtraCharsAfterClosingQuote(true).ofCsvRecord(sample).stream()
-                .filter(record -> filledWidth(record.getFields()) > 0)
-                .limit(SAMPLE_RECORDS)
-                .toList();
-    }
-
-    static CsvReader.CsvReaderBuilder parser(char delimiter) {
-        return CsvReader.builder()
-                .fieldSeparator(delimiter)
-                .commentCharacter('\0')
-                .allowExtraFields(true)
-                .allowMissingFields(true);
-    }
-
-    /** How many fields there are up to the last that is not blank. */
-    static int filledWidth(List<String> fields) {
-        int width = fields.size();
-        while (width > 0 && fields.get(width - 1).isBlank()) {
-            width--;
-        }
-        return width;
-    }
-
-    /** The first of the best, so that the comma wins a tie. */
-    private static Reading best(List<Reading> readings, Comparator<Reading> order) {
-        return Collections.max(readings, order);
+    private static boolean isSpaced(Reading reading) {
+        return reading.hasHeader()
+                && reading.width() > 1
+                && reading.header().subList(1, reading.width()).stream().allMatch(name -> name.startsWith(" "));
     }
 }

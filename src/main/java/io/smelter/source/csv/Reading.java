@@ -1,0 +1,105 @@
+package io.smelter.source.csv;
+
+import de.siegmar.fastcsv.reader.CsvRecord;
+import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/**
+ * One way to read a file's sample: with this separator, and with this record as the header.
+ *
+ * @param records those that are not blank
+ * @param headerIndex -1 without a header
+ */
+record Reading(char delimiter, List<CsvRecord> records, int headerIndex) {
+
+    static Reading withoutHeader(Sample sample, char delimiter) {
+        return new Reading(delimiter, sample.records(delimiter), -1);
+    }
+
+    /** A reading for each record as the header, from the top. */
+    Stream<Reading> withEachHeader() {
+        return IntStream.range(0, records.size()).mapToObj(index -> new Reading(delimiter, records, index));
+    }
+
+    boolean hasHeader() {
+        return headerIndex >= 0;
+    }
+
+    List<String> header() {
+        return fields(headerIndex);
+    }
+
+    long headerLine() {
+        return hasHeader() ? line(headerIndex) : 0;
+    }
+
+    /** Up to the header's last name. */
+    int width() {
+        return Fields.filledWidth(header());
+    }
+
+    /** A column without a name counts only if it has values, or a named one follows it. */
+    List<String> names() {
+        int widestRow = rows().stream().mapToInt(Fields::filledWidth).max().orElse(0);
+        return IntStream.range(0, Math.max(width(), Math.min(header().size(), widestRow)))
+                .mapToObj(i -> Fields.name(header().get(i), i))
+                .toList();
+    }
+
+    List<List<String>> rows() {
+        return records.stream().skip(headerIndex + 1L).map(CsvRecord::getFields).toList();
+    }
+
+    long rowsOfWidth(int width) {
+        return rows().stream()
+                .filter(row -> row.size() == width || Fields.filledWidth(row) == width)
+                .count();
+    }
+
+    /** How many rows are as wide as the header. */
+    long agreement() {
+        return rowsOfWidth(width());
+    }
+
+    boolean mostRowsAgree() {
+        return agreement() * 2 > rows().size();
+    }
+
+    List<List<String>> aboveHeader() {
+        return records.stream().limit(headerIndex).map(CsvRecord::getFields).toList();
+    }
+
+    boolean hasEmptyLineAboveHeader() {
+        return followsEmptyLine(headerIndex);
+    }
+
+    /** The header's line, or an earlier one if what stands directly above it looks like rows and not like a title. */
+    long firstLine() {
+        int first = headerIndex;
+        while (first > 0 && !followsEmptyLine(first) && looksLikeRow(first - 1)) {
+            first--;
+        }
+        return hasHeader() ? line(first) : 1;
+    }
+
+    private boolean looksLikeRow(int index) {
+        long filled = Fields.filledCount(fields(index));
+        // Above a lone column a title has the shape of a row, so only the first line may be one.
+        return fields(index).size() == header().size() && filled * 2 > width() && (filled > 1 || index > 0);
+    }
+
+    private boolean followsEmptyLine(int index) {
+        long linesOfPrevious =
+                (String.join(",", fields(index - 1)) + ",").lines().count();
+        return line(index) > line(index - 1) + linesOfPrevious;
+    }
+
+    private List<String> fields(int index) {
+        return records.get(index).getFields();
+    }
+
+    private long line(int index) {
+        return records.get(index).getStartingLineNumber();
+    }
+}

@@ -1,0 +1,59 @@
+package io.smelter.source.csv;
+
+import de.siegmar.fastcsv.reader.CsvParseException;
+import de.siegmar.fastcsv.reader.CsvRecord;
+import java.io.IOException;
+import java.io.Reader;
+import java.nio.charset.Charset;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.List;
+
+/** The first lines of a file, to try separators on. */
+record Sample(String text) {
+    private static final int MAX_CHARS = 1 << 20;
+    private static final int MAX_RECORDS = 100;
+    /** Leaves room for empty lines, and for line breaks in quotes. */
+    private static final int MAX_LINES = 10 * MAX_RECORDS;
+
+    static Sample of(DataFile file, Charset encoding) {
+        try (Reader reader = file.open(encoding)) {
+            StringBuilder text = new StringBuilder();
+            char[] chunk = new char[8192];
+            int lines = 0;
+            for (int read; text.length() < MAX_CHARS && lines < MAX_LINES && (read = reader.read(chunk)) > 0; ) {
+                for (int i = 0; i < read; i++) {
+                    if (CsvScan.isNotText(chunk[i])) {
+                        long line =
+                                text.append(chunk, 0, i + 1).toString().lines().count();
+                        throw CsvScan.notText(chunk[i], file, line, encoding);
+                    }
+                    lines += chunk[i] == '\n' ? 1 : 0;
+                }
+                text.append(chunk, 0, read);
+            }
+            int lastLineEnd = Math.max(text.lastIndexOf("\n"), text.lastIndexOf("\r"));
+            return new Sample(reader.read() < 0 || lastLineEnd < 0 ? text.toString() : text.substring(0, lastLineEnd));
+        } catch (IOException e) {
+            throw file.unreadable(e);
+        }
+    }
+
+    /** The records that are not blank, as far as the quoting makes sense with this separator. */
+    List<CsvRecord> records(char delimiter) {
+        List<CsvRecord> records = new ArrayList<>();
+        Iterator<CsvRecord> all = Fields.parser(delimiter).ofCsvRecord(text).iterator();
+        try {
+            while (records.size() < MAX_RECORDS && all.hasNext()) {
+                CsvRecord record = all.next();
+                if (Fields.filledWidth(record.getFields()) > 0) {
+                    records.add(record);
+                }
+            }
+            return records;
+        } catch (CsvParseException e) {
+            // The separator may be the wrong one. If it is the right one, the scan says what is broken.
+            return records;
+        }
+    }
+}

@@ -1,0 +1,177 @@
+package io.smelter.source.csv;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.smelter.project.Place;
+import io.smelter.project.Rules;
+import io.smelter.project.Source;
+import io.smelter.source.Batch;
+import io.smelter.source.TextShape.Trait;
+import io.smelter.source.Workspace;
+import io.smelter.sql.SqlType;
+import io.smelter.warehouse.Column;
+import io.smelter.warehouse.Failure;
+import io.smelter.warehouse.Rows;
+import io.smelter.warehouse.Session;
+import io.smelter.warehouse.Warehouse;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Random;
+import org.jspecify.annotations.Nullable;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** The scan's proofs, held against the two parsers. */
+class CsvScanPropertyTest {
+    private static final List<String> FIELDS = List.of(
+            "",
+            "1",
+            "-2.5",
+            "\"7\"",
+            "x y",
+            " x",
+            "é日😀",
+            "#",
+            "\\",
+            "\\N",
+            "NULL",
+            "'",
+            "\"\"",
+            "\"a,;\t|b\"",
+            "\"a\"\"\"",
+            "\" \"",
+            "\u3000");
+    private static final List<String> DAMAGE = List.of(
+            "\"", "\"\"", " ", "\t", ",", ";", "\n", "\r", "\r\n", "\uFEFF", "\\", "\u001A", "\f", "\u0085", "\u2028",
+            "a,b\n");
+
+    @TempDir
+    Path folder;
+
+    @Test
+    void duckDbReadsAPlainFileAsFastCsvDoes() throws IOException {
+        Random random = new Random(1);
+        int plain = 0;
+        try (Warehouse warehouse = Warehouse.inMemory(new Warehouse.Options(1, folder.toRealPath(), null));
+                Session session = warehouse.session()) {
+            for (int round = 0; round < 3000; round++) {
+                String delimiter = pick(random, List.of(",", ";", "\t", "|", " ", "§", "\\"));
+                List<String> names = List.of("a", "b", "c").subList(0, 1 + random.nextInt(3));
+                Source.File source = source(delimiter, random.nextInt(4) > 0);
+                String text = damaged(random, table(random, source, names));
+                CsvScan scan;
+                try {
+                    scan = scan(text, source, names);
+                } catch (Failure refusal) {
+                    assertThat(refusal).hasMessageMatching("(?s)f\\.csv:\\d+: .*");
+                    continue;
+                }
+                List<Column> columns = scan.layout().names().stream()
+                        .map(name -> session.dialect().column(name, SqlType.TEXT))
+                        .toList();
+                List<List<Object>> parsed = all(new CsvRows(List.of(scan.layout()), columns, session.dialect()));
+                if (scan.shape(0).is(Trait.DIGITS)) {
+                    assertThat(parsed)
+                            .as(text)
+                            .allMatch(row -> String.valueOf(row.get(0)).matches("null|[\\d-]+"));
+                }
+                if (scan.isPlain() && scan.layout().names().equals(names)) {
+                    plain++;
+                    Batch batch = new CsvSource(
+                                    source,
+                                    new Rules(List.of(), List.of(), null, null),
+                                    names,
+                                    new Workspace(warehouse, session, warning -> {}))
+                            .read(List.of(scan.layout().file()));
+                    assertThat(all(batch.tracedRows().stream()))
+                            .as(text)
+                            .hasSize((int) scan.rows())
+                            .isEqualTo(parsed);
+                }
+            }
+        }
+        assertThat(plain).isGreaterThan(500);
+    }
+
+    @Test
+    void ordinaryFilesArePlain() throws IOException {
+        for (String text : List.of("a,b\n1,x\n", "\uFEFFa;b\r\n\"1\";\"x;\"\"y\"\r\n\r\n", "a\n1\n2", "a\tb\nb\ta\n")) {
+            assertThat(scan(text).isPlain()).as(text).isTrue();
+        }
+    }
+
+    @Test
+    void aHeaderThatMisleadsDuckDbIsNotPlain() throws IOException {
+        assertThat(scan("\uFEFF\"a,\",\"b\"\n1,2\n").isPlain()).isFalse();
+    }
+
+    @Test
+    void aShapeHoldsWhereverAChunkEnds() throws IOException {
+        for (int shift = 0; shift < 16; shift++) {
+            String rows = "a,b\n" + "1".repeat(shift + 1) + ",\n" + "-12,2026-01-31\n".repeat(5000);
+            CsvScan scan = scan(rows);
+            assertThat(scan.shape(0).is(Trait.DIGITS)).isTrue();
+            assertThat(scan.shape(1).is(Trait.ISO_DATE)).isTrue();
+            assertThat(scan(rows + "1.5,").shape(0).is(Trait.DIGITS)).isFalse();
+        }
+    }
+
+    private static Source.File source(@Nullable String delimiter, boolean header) {
+        return new Source.File(new Place("f.yaml", 1), "f.csv", delimiter, header, UTF_8);
+    }
+
+    private CsvScan scan(String text) throws IOException {
+        return scan(text, source(null, true), List.of());
+    }
+
+    private CsvScan scan(String text, Source.File source, List<String> names) throws IOException {
+        Files.write(folder.resolve("f.csv"), text.getBytes(UTF_8));
+        DataFile file = DataFile.matching(folder, source.glob()).get(0);
+        return CsvScan.of(new LayoutFinder(file, source, names).find(), () -> {});
+    }
+
+    private static String table(Random random, Source.File source, List<String> names) {
+        List<String> lines = new ArrayList<>();
+        if (source.header()) {
+            String quote = pick(random, List.of("", "\""));
+            lines.add(String.join(
+                    source.delimiter(),
+                    names.stream().map(name -> quote + name + quote).toList()));
+        }
+        for (int rows = 1 + random.nextInt(4); rows > 0; rows--) {
+            lines.add(String.join(
+                    source.delimiter(),
+                    names.stream().map(name -> pick(random, FIELDS)).toList()));
+        }
+        String lineEnd = pick(random, List.of("\n", "\r\n"));
+        return pick(random, List.of("", "\uFEFF")) + String.join(lineEnd, lines) + lineEnd.repeat(random.nextInt(3));
+    }
+
+    private static String damaged(Random random, String text) {
+        StringBuilder damaged = new StringBuilder(text);
+        for (int times = random.nextInt(3); times > 0; times--) {
+            int characters = damaged.codePointCount(0, damaged.length());
+            damaged.insert(damaged.offsetByCodePoints(0, random.nextInt(characters + 1)), pick(random, DAMAGE));
+        }
+        return damaged.toString();
+    }
+
+    private static String pick(Random random, List<String> choices) {
+        return choices.get(random.nextInt(choices.size()));
+    }
+
+    private static List<List<Object>> all(Rows rows) {
+        try (rows) {
+            List<List<Object>> all = new ArrayList<>();
+            for (Object[] row; (row = rows.next()) != null; ) {
+                all.add(Arrays.asList(row));
+            }
+            return all;
+        }
+    }
+}
