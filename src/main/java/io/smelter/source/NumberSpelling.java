@@ -1,75 +1,162 @@
 package io.smelter.source;
 
+import static io.smelter.source.Spelling.contains;
+import static io.smelter.source.Spelling.extract;
+import static io.smelter.source.Spelling.literal;
+import static io.smelter.source.Spelling.matches;
+import static io.smelter.source.Spelling.replacing;
+import static java.util.stream.Collectors.joining;
+
+import io.smelter.source.TextShape.Trait;
 import io.smelter.sql.SqlType;
 import io.smelter.warehouse.Failure;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
-/** Tells 1,234.50 from 1.234,50. */
-record NumberSpelling(String column, SqlType type, @Nullable String decimalMark, TextShape shape) implements Spelling {
-    private static final String SPACING = " '’\u00A0\u202F";
-    private static final String WITH_POINT = spelt("\\.", ",");
-    private static final String WITH_COMMA = spelt(",", ".");
-    private static final String EITHER = "[+-]?[1-9]\\d{0,2}[.,]\\d{3}";
+/** Tells 1,234.50 from 1.234,50, and rewrites the signs and exponents that can mean only one thing. */
+record NumberSpelling(
+        String column, SqlType type, @Nullable String decimalMark, TextShape shape, Consumer<String> warnings)
+        implements Spelling {
+    private static final String SPACING = " '’\u00A0\u2009\u202F";
+    /** The typographic minus, an accountant's brackets, and the sign behind the number. */
+    private static final String ODD_NEGATIVE = "^(?:−(.*)|\\((.*)\\)|(.*)-)$";
 
-    private static String spelt(String mark, String grouping) {
-        return "[+-]?(\\d*|[1-9]\\d{0,2}([" + grouping + SPACING + "]\\d{3})+)(" + mark + "\\d*)?([eE][+-]?\\d+)?";
+    private static final String EXPONENT = "^([+-]?)(\\d+)\\.?(\\d*)[eE]([+-]?0*[0-3]?\\d)$";
+    /** Zeros enough for any such exponent. */
+    private static final int PADDING = 40;
+
+    private enum Mark {
+        POINT(".", ","),
+        COMMA(",", ".");
+
+        private final String decimal;
+        private final String grouping;
+
+        Mark(String decimal, String otherMark) {
+            this.decimal = decimal;
+            this.grouping = otherMark + SPACING;
+        }
+
+        /** A number without its sign. It groups by one character throughout, or 1 234,567 could be a million. */
+        String digits() {
+            String grouped =
+                    grouping.chars().mapToObj("([%c]\\d{3})+"::formatted).collect(joining("|", "[1-9]\\d{0,2}(", ")"));
+            return "(\\d*%1$s([eE][+-]?\\d+)?|%2$s%1$s)".formatted("([" + decimal + "]\\d*)?", grouped);
+        }
+
+        String plain(String value) {
+            return "case when %s then translate(%s, %s, '.') end"
+                    .formatted(matches(value, "[+-]?" + digits()), value, literal(decimal + grouping));
+        }
     }
 
     @Override
     public Map<String, String> questions(String value) {
-        boolean known = decimalMark != null
-                || shape.is(TextShape.Trait.DIGITS)
-                || (shape.is(TextShape.Trait.PLAIN_NUMBER) && !shape.is(TextShape.Trait.MAY_BE_EUROPEAN));
-        if (known) {
+        if (isProvenPlain()) {
             return Map.of();
         }
-        String point = Spelling.matches(value, WITH_POINT);
-        String comma = Spelling.matches(value, WITH_COMMA);
-        String either = Spelling.matches(value, EITHER);
+        String point = matches(value, signed(Mark.POINT.digits()));
+        String comma = matches(value, signed(Mark.COMMA.digits()));
+        String either = matches(value, signed("[1-9]\\d{0,2}[.,]\\d{3}"));
+        // A lone point stands for a missing number, and says nothing of the others.
+        String hasDigit = " and " + contains(value, "\\d");
         return Map.of(
-                "point", point + " and not " + comma,
-                "comma", comma + " and not " + point,
-                "either", either,
-                "eitherWithComma", either + " and contains(" + value + ", ',')",
-                "eitherAsFraction", either + " and not suffix(" + value + ", '000')",
-                "grouped", "regexp_matches(" + value + ", '[," + SPACING.replace("'", "''") + "]')");
+                "point",
+                point + " and not " + comma + hasDigit,
+                "comma",
+                comma + " and not " + point + hasDigit,
+                "either",
+                either,
+                "eitherAsFraction",
+                either + " and not contains(" + value + ", '000')",
+                "eitherWithComma",
+                "contains(" + value + ", ',') and " + either,
+                "ungroupedThousands",
+                matches(value, signed("[1-9]\\d{3,}")),
+                "grouped",
+                contains(value, "[," + SPACING + "]"),
+                "oddNegative",
+                contains(value, "^[−(]|-$"),
+                "exponent",
+                contains(value, "[eE]"));
+    }
+
+    private boolean isProvenPlain() {
+        boolean hasPoint = decimalMark == null ? !shape.is(Trait.MAY_BE_EUROPEAN) : decimalMark.equals(".");
+        return shape.is(Trait.DIGITS) || (shape.is(Trait.PLAIN_NUMBER) && hasPoint);
+    }
+
+    private static String signed(String digits) {
+        return "[+−(-]?" + digits + "[)-]?";
     }
 
     @Override
     public List<UnaryOperator<String>> steps(Answers answers) {
-        if (decimalMark != null ? decimalMark.equals(",") : usesComma(answers)) {
-            return List.of(value -> plain(value, WITH_COMMA, ".", ","));
+        if (isProvenPlain()) {
+            return List.of();
         }
-        boolean grouped = decimalMark != null || answers.count("grouped") > 0;
-        return grouped ? List.of(value -> plain(value, WITH_POINT, ",", ".")) : List.of();
+        List<UnaryOperator<String>> steps = new ArrayList<>();
+        if (answers.any("oddNegative")) {
+            steps.add(replacing(ODD_NEGATIVE, "-\\1\\2\\3"));
+        }
+        Mark mark = decimalMark == null ? mark(answers) : decimalMark.equals(",") ? Mark.COMMA : Mark.POINT;
+        if (mark == Mark.COMMA || answers.any("grouped")) {
+            steps.add(mark::plain);
+        }
+        if (answers.any("exponent") && type.isExactNumber()) {
+            steps.add(this::withoutExponent);
+        }
+        return steps;
     }
 
-    private boolean usesComma(Answers answers) {
+    private Mark mark(Answers answers) {
         long point = answers.count("point");
         long comma = answers.count("comma");
-        long either = answers.count("either");
-        long eitherWithComma = answers.count("eitherWithComma");
-        if (either == 0 || (point == 0) != (comma == 0)) {
-            return comma > point;
+        if (!answers.any("either") || (point == 0) != (comma == 0)) {
+            return comma > point ? Mark.COMMA : Mark.POINT;
         }
-        if (point == 0 && eitherWithComma == 0 && !shape.is(TextShape.Trait.MAY_BE_EUROPEAN)) {
-            return false;
+        if (point == 0 && !answers.any("eitherWithComma") && !shape.is(Trait.MAY_BE_EUROPEAN)) {
+            return Mark.POINT;
         }
-        // In a whole number, the mark in 1,234 can only be grouping.
-        if (point == 0 && type.isInteger() && answers.count("eitherAsFraction") > 0 && eitherWithComma % either == 0) {
-            return eitherWithComma == 0;
+        String remedy = "add decimal: \".\" or decimal: \",\" to the column.";
+        if (point == 0 && onlyGroupingFits(answers)) {
+            warnings.accept(
+                    "In column '%s', the mark in '%s' was taken to group thousands. To say which is the decimal mark, %s"
+                            .formatted(column, answers.example("either"), remedy));
+            return answers.any("eitherWithComma") ? Mark.POINT : Mark.COMMA;
         }
         throw new Failure(
-                ("In column '%s', the mark in '%s' may group thousands or start the decimals. Say which is the decimal"
-                                + " mark: add decimal: \".\" or decimal: \",\" to the column.")
-                        .formatted(column, answers.example("either")));
+                "In column '%s', the mark in '%s' may group thousands or start the decimals. Say which is the decimal mark: %s"
+                        .formatted(column, answers.example("either"), remedy));
     }
 
-    private static String plain(String value, String spelling, String grouping, String mark) {
-        return "case when %s then translate(%s, '%s', '.') end"
-                .formatted(Spelling.matches(value, spelling), value, (mark + grouping + SPACING).replace("'", "''"));
+    /** In whole numbers the mark of 1,234 can only group: but one 1.500 among many like 2.000 is a bad value. */
+    private boolean onlyGroupingFits(Answers answers) {
+        long either = answers.count("either");
+        boolean oneMark = !answers.any("eitherWithComma") || answers.count("eitherWithComma") == either;
+        return type.isInteger()
+                && oneMark
+                && answers.count("eitherAsFraction") * 2 >= either
+                && !answers.any("ungroupedThousands");
+    }
+
+    /** Moves the point in the text, because a cast would round. */
+    private String withoutExponent(String value) {
+        String sign = extract(value, EXPONENT, 1);
+        String whole = extract(value, EXPONENT, 2);
+        String fraction = extract(value, EXPONENT, 3);
+        String exponent = "try_cast(" + extract(value, EXPONENT, 4) + " as int)";
+        if (type.scale() == 0) {
+            // A whole number must show all its digits: 1.23457E+11 is what a spreadsheet has left of an identifier.
+            exponent = "case when %1$s <= length(%2$s) then %1$s end".formatted(exponent, fraction);
+        }
+        String padded = "repeat('0', %1$d) || %2$s || %3$s || repeat('0', %1$d)".formatted(PADDING, whole, fraction);
+        String point = "%d + length(%s) + %s".formatted(PADDING, whole, exponent);
+        return "coalesce(%1$s || left(%2$s, %3$s) || '.' || substr(%2$s, %3$s + 1), %4$s)"
+                .formatted(sign, padded, point, value);
     }
 }

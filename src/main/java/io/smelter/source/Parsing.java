@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 /** DuckDB SQL that reads plainly spelt text as a type, and gives null where a cast would round, cut or guess. */
 final class Parsing {
     private static final String DATE = "(\\d{3}[1-9]|\\d\\d[1-9]\\d|\\d[1-9]\\d\\d|[1-9]\\d{3})-\\d{1,2}-\\d{1,2}";
-    private static final String OFFSET = " ?(Z|[+-](0\\d|1[0-4])(:?[0-5]\\d)?)";
+    static final String OFFSET = " ?(Z|UTC|[+-]((0\\d|1[0-3])(:?[0-5]\\d)?|14(:?00)?))";
 
     private final Dialect duckDb;
     private final Dialect warehouse;
@@ -32,8 +32,7 @@ final class Parsing {
         return switch (type.kind()) {
             case TINYINT, SMALLINT, INT, BIGINT -> cast(text, type, "[+-]?\\d+(\\.0*)?");
             case DECIMAL -> cast(text, type, "[+-]?\\d*(\\.\\d{0," + type.scale() + "}0*)?");
-            case REAL, DOUBLE ->
-                "case when isfinite(%1$s) then %1$s end".formatted(cast(text, type, "[+-]?[\\d.]+([eE][+-]?\\d+)?"));
+            case REAL, DOUBLE -> floating(text, type);
             case BOOLEAN ->
                 "case when lower(%1$s) in ('true', 't', 'yes', 'y', '1') then true when lower(%1$s) in ('false', 'f', 'no', 'n', '0') then false end"
                         .formatted(text);
@@ -41,7 +40,10 @@ final class Parsing {
             case TIME -> cast(text, type, time);
             case TIMESTAMP -> cast(text, type, DATE + "([ T]" + time + ")?");
             case TIMESTAMPTZ ->
-                cast("regexp_replace(" + text + ", ' ([Z+-])', '\\1')", type, DATE + "[ T]" + time + OFFSET);
+                cast(
+                        "regexp_replace(replace(" + text + ", 'UTC', 'Z'), ' ([Z+-])', '\\1')",
+                        type,
+                        DATE + "[ T]" + time + OFFSET);
             case UUID -> cast(text, type, "\\{?[[:xdigit:]]{8}(-?[[:xdigit:]]{4}){3}-?[[:xdigit:]]{12}\\}?");
             case BINARY ->
                 "case when %s then unhex(regexp_replace(%s, '^0[xX]', '')) end"
@@ -49,6 +51,13 @@ final class Parsing {
             case JSON -> "try_cast(" + text + " as json)";
             case TEXT, OTHER -> text;
         };
+    }
+
+    /** A number too large for the type would become infinity, and one too small zero. */
+    private String floating(String text, SqlType type) {
+        return "case when isfinite(%1$s) and (%1$s <> 0 or %2$s) then %1$s end"
+                .formatted(
+                        cast(text, type, "[+-]?[\\d.]+([eE][+-]?\\d+)?"), Spelling.matches(text, "[^1-9]*([eE].*)?"));
     }
 
     private String cast(String text, SqlType type, String regex) {
@@ -59,7 +68,7 @@ final class Parsing {
     }
 
     static String hasOffset(String text) {
-        return "regexp_matches(" + text + ", ':\\d\\d(\\.\\d+)?" + OFFSET + "$')";
+        return Spelling.contains(text, ":\\d\\d(\\.\\d+)?" + OFFSET + "$");
     }
 
     /** What to say of a value that did not parse. */
@@ -70,9 +79,10 @@ final class Parsing {
         return switch (type.kind()) {
             case TINYINT, SMALLINT, INT, BIGINT -> "is not a whole number that fits " + type;
             case DECIMAL -> "is not a number that fits " + type + " without rounding";
-            case DATE -> "is not a date without a time of day (set 'format' for an unusual spelling)";
+            case DATE -> "is not a date, or has a time of day (set 'format' for an unusual spelling)";
             case TIME, TIMESTAMP -> "is not a " + type + " (set 'format' for an unusual spelling)";
             case TIMESTAMPTZ -> "is not a timestamp with an offset (without one, the type is timestamp)";
+            case BOOLEAN -> "is not a boolean (true or false, yes or no, 1 or 0)";
             default -> "is not a valid " + type;
         };
     }

@@ -13,7 +13,7 @@ import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 
 /** Works out how a text column spells its numbers or dates. All its SQL is DuckDB's. */
-sealed interface Spelling permits NumberSpelling, DateSpelling {
+sealed interface Spelling permits NumberSpelling, DateSpelling, DateFormat {
 
     /** Conditions on a value, by name, whose counts over the column decide the spelling; none if it is known. */
     Map<String, String> questions(String value);
@@ -21,7 +21,7 @@ sealed interface Spelling permits NumberSpelling, DateSpelling {
     /**
      * The steps that rewrite a value into the plain spelling, or into null if it is spelt otherwise.
      *
-     * @throws Failure if two readings fit and differ
+     * @throws io.smelter.warehouse.Failure if two readings fit and differ
      */
     List<UnaryOperator<String>> steps(Answers answers);
 
@@ -29,6 +29,10 @@ sealed interface Spelling permits NumberSpelling, DateSpelling {
     record Answers(Map<String, Long> counts, Map<String, String> examples) {
         long count(String question) {
             return counts.getOrDefault(question, 0L);
+        }
+
+        boolean any(String question) {
+            return count(question) > 0;
         }
 
         String example(String question) {
@@ -70,6 +74,22 @@ sealed interface Spelling permits NumberSpelling, DateSpelling {
     }
 
     static String matches(String value, String regex) {
-        return "regexp_full_match(" + value + ", '" + regex.replace("'", "''") + "')";
+        return "regexp_full_match(" + value + ", " + literal(regex) + ")";
+    }
+
+    static String contains(String value, String regex) {
+        return "regexp_matches(" + value + ", " + literal(regex) + ")";
+    }
+
+    static String extract(String value, String regex, int group) {
+        return "regexp_extract(" + value + ", " + literal(regex) + ", " + group + ")";
+    }
+
+    static UnaryOperator<String> replacing(String regex, String replacement) {
+        return value -> "regexp_replace(" + value + ", " + literal(regex) + ", " + literal(replacement) + ")";
+    }
+
+    static String literal(String text) {
+        return "'" + text.replace("'", "''") + "'";
     }
 }

@@ -7,11 +7,11 @@ import java.util.stream.Collectors;
 /** What a scan has proved of every value of a text column, so that parsing can leave out work that cannot matter. */
 public record TextShape(Set<Trait> traits) {
     public enum Trait {
-        /** Only digits and minus signs. */
+        /** Only digits and minus signs, and no sign at the end. */
         DIGITS,
-        /** Only digits, minus signs and points. */
+        /** The same, and points that do not group as in 1.234.567. */
         PLAIN_NUMBER,
-        /** A dash after the first four characters, no letter but T and Z, and too short for a seventh digit of a second. */
+        /** A dash after the year, no letter but T and Z, and no room for a seventh digit of a second. */
         ISO_DATE,
         /** From a file with another separator than the comma, where 1.234 may well be a thousand and more. */
         MAY_BE_EUROPEAN

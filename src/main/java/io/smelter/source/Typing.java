@@ -202,12 +202,16 @@ public final class Typing {
         TextShape shape = batch.shape(column.from().name());
         if (type.isNumber()) {
             return Optional.of(new NumberSpelling(
-                    name, type, column.rule() == null ? null : column.rule().decimalMark(), shape));
+                    name, type, column.rule() == null ? null : column.rule().decimalMark(), shape, workspace::warn));
         }
         if (!type.hasDate() && !type.hasTime()) {
             return Optional.empty();
         }
-        return Optional.of(new DateSpelling(name, type, column.format(), shape, () -> {
+        String format = column.format();
+        if (format != null) {
+            return Optional.of(new DateFormat(type, format));
+        }
+        return Optional.of(new DateSpelling(name, shape, () -> {
             if (type.hasTime() && !parsing.staysText(type)) {
                 workspace.warn(Detour.cutDigits(name));
             }

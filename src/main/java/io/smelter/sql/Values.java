@@ -56,13 +56,14 @@ public final class Values {
                 case INT -> whole(text, Integer.MIN_VALUE, Integer.MAX_VALUE);
                 case BIGINT -> Long.parseLong(text);
                 case DECIMAL -> decimal(type, text);
-                case REAL, DOUBLE -> require(Double.isFinite(Double.parseDouble(text)), Double.parseDouble(text));
+                case REAL, DOUBLE -> floating(type, text);
                 case BOOLEAN -> require(fold(text).matches("true|false"), Boolean.parseBoolean(text));
                 case DATE -> LocalDate.parse(text, DATE);
                 case TIME -> LocalTime.parse(text, TIME);
                 case TIMESTAMP -> LocalDateTime.parse(text, TIMESTAMP);
                 case TIMESTAMPTZ -> OffsetDateTime.parse(text, TIMESTAMPTZ);
-                case UUID -> require(text.length() == 36, UUID.fromString(text));
+                case UUID ->
+                    UUID.fromString(require(text.matches("\\p{XDigit}{8}(-\\p{XDigit}{4}){4}\\p{XDigit}{8}"), text));
                 case BINARY -> HexFormat.of().parseHex(text.replaceFirst("^0[xX]", ""));
             };
         } catch (IllegalArgumentException | ArithmeticException | DateTimeException e) {
@@ -100,6 +101,13 @@ public final class Values {
         BigDecimal value = new BigDecimal(require(text.matches("[+-]?[\\d.]{1,100}"), text))
                 .setScale(type.scale(), RoundingMode.UNNECESSARY);
         return require(value.precision() <= type.size(), value);
+    }
+
+    private static double floating(SqlType type, String text) {
+        // BigDecimal refuses what only Java would take: 1d, 0x1p3, NaN.
+        BigDecimal exact = new BigDecimal(text);
+        double stored = type.is(SqlType.Kind.REAL) ? exact.floatValue() : exact.doubleValue();
+        return require(Double.isFinite(stored) && (stored != 0 || exact.signum() == 0), exact.doubleValue());
     }
 
     private static <T> T require(boolean valid, T value) {

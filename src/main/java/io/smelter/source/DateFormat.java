@@ -1,0 +1,58 @@
+package io.smelter.source;
+
+import static io.smelter.source.Spelling.contains;
+import static io.smelter.source.Spelling.extract;
+import static io.smelter.source.Spelling.literal;
+import static io.smelter.source.Spelling.replacing;
+import static java.util.stream.Collectors.joining;
+
+import io.smelter.sql.SqlType;
+import java.util.List;
+import java.util.Map;
+import java.util.function.UnaryOperator;
+import java.util.regex.Pattern;
+
+/**
+ * Dates and times that are spelt as the column's {@code format} says.
+ *
+ * @param pattern as strptime takes it
+ */
+record DateFormat(SqlType type, String pattern) implements Spelling {
+    private static final Pattern ADJOINING_NUMBERS = Pattern.compile("(%[YymdHIMS]){2,}");
+    private static final String FINAL_OFFSET = Parsing.OFFSET + "$";
+
+    @Override
+    public Map<String, String> questions(String value) {
+        return Map.of();
+    }
+
+    @Override
+    public List<UnaryOperator<String>> steps(Answers answers) {
+        return List.of(pattern.endsWith("%z") ? this::plainWithOwnOffset : value -> plain(value, pattern));
+    }
+
+    /** strptime would move the time to UTC. */
+    private String plainWithOwnOffset(String value) {
+        String local = plain(replacing(FINAL_OFFSET, "").apply(value), pattern.replaceFirst(" ?%z$", ""));
+        return local + " || nullif(" + extract(value, FINAL_OFFSET, 1) + ", '')";
+    }
+
+    private String plain(String value, String format) {
+        String parsed = "try_strptime(" + value + ", " + literal(format) + ")";
+        String plainFormat =
+                (type.hasDate() ? "%Y-%m-%d " : "") + "%H:%M:%S.%f" + (format.matches(".*%[zZ].*") ? "%z" : "");
+        // strptime reads 25 as the year 25, and the word infinity as 1900.
+        return "case when year(%1$s) >= 1000 and %2$s%3$s then strftime(%1$s, '%4$s') end"
+                .formatted(parsed, contains(value, "\\d"), hasFullWidths(value, format), plainFormat);
+    }
+
+    /** strptime would split 2026111 wherever that gives a date. */
+    private static String hasFullWidths(String value, String format) {
+        return ADJOINING_NUMBERS
+                .matcher(format)
+                .results()
+                .map(run -> run.group().replace("%Y", "yyyy").length())
+                .map(digits -> " and " + contains(value, "\\d{" + digits + "}"))
+                .collect(joining());
+    }
+}
