@@ -47,10 +47,16 @@ final class SqlServerCatalog extends Catalog {
                                 precision,
                                 meta.getScale(i));
                         // A varchar from another database may be in another code page, so text is kept as Unicode.
-                        columns.add(column.type().isText() ? dialect.column(column.name(), column.type()) : column);
+                        // Times keep every digit, so that a change to their digits never alters a table.
+                        boolean isWidened = column.type().isText() || hasFraction(column);
+                        columns.add(isWidened ? dialect.column(column.name(), column.type()) : column);
                     }
                     return columns;
                 });
+    }
+
+    private static boolean hasFraction(Column column) {
+        return column.type().hasTime() && column.nativeType().endsWith(")");
     }
 
     @Override
@@ -59,7 +65,9 @@ final class SqlServerCatalog extends Catalog {
         List<String> identities = new ArrayList<>();
         List<Column> columns = session.query(
                 "select c.name, type_name(c.system_type_id), type_name(c.user_type_id), c.max_length, c.precision, c.scale,"
-                        + " c.is_nullable, c.is_identity from sys.columns c where c.object_id = object_id(?) order by c.column_id",
+                        + " c.is_nullable, c.is_identity, t.scale from sys.columns c"
+                        + " left join sys.types t on t.user_type_id = c.system_type_id"
+                        + " where c.object_id = object_id(?) order by c.column_id",
                 row -> {
                     String column = row.getString(1);
                     String base = fold(Optional.ofNullable(row.getString(2)).orElse(row.getString(3)));
@@ -70,7 +78,11 @@ final class SqlServerCatalog extends Catalog {
                         identities.add(column);
                     }
                     int length = base.matches("n(var)?char") ? row.getInt(4) / 2 : row.getInt(4);
-                    return SqlServerDialect.column(column, base, length, row.getInt(5), row.getInt(6));
+                    Column found = SqlServerDialect.column(column, base, length, row.getInt(5), row.getInt(6));
+                    // A time with all the digits that its type has is what Smelter asks for.
+                    return hasFraction(found) && row.getInt(6) == row.getInt(9)
+                            ? dialect.column(column, found.type())
+                            : found;
                 },
                 name.quoted());
         if (columns.isEmpty()) {
@@ -100,7 +112,9 @@ final class SqlServerCatalog extends Catalog {
     @Override
     public void widen(TableName table, Column column) {
         index(table, List.of(), List.of(), false);
-        session.execute("alter table " + table.quoted() + " alter column " + definitions(List.of(column)));
+        // An altered column always takes nulls, whatever the session's default.
+        session.execute(
+                "alter table " + table.quoted() + " alter column " + column.quoted() + " " + column.nativeType());
     }
 
     @Override
