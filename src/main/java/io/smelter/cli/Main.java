@@ -3,11 +3,11 @@ package io.smelter.cli;
 import io.quarkus.runtime.annotations.QuarkusMain;
 import io.smelter.project.ProjectException;
 import io.smelter.run.RequestException;
+import io.smelter.sql.Names;
 import io.smelter.warehouse.Failure;
-import java.io.PrintWriter;
-import java.io.StringWriter;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.ScopeType;
@@ -19,7 +19,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
         name = "smelter",
         description = "Loads a data warehouse from a folder of SQL and YAML files.",
         synopsisSubcommandLabel = "COMMAND",
-        subcommands = {RunCommand.class, CheckCommand.class, SqlCommand.class},
+        subcommands = {RunCommand.class, ServeCommand.class, CheckCommand.class, SqlCommand.class},
         footer = "%nExit codes: 0 done, 1 a load or a query failed, 2 bad usage, project or warehouse.")
 public final class Main {
     @Option(
@@ -48,11 +48,25 @@ public final class Main {
             command.usage(command.getErr());
             return Exit.REFUSED;
         }
-        StringWriter suggestions = new StringWriter();
-        UnmatchedArgumentException.printSuggestions(misuse, new PrintWriter(suggestions));
-        Terminal.complain(misuse.getMessage() + "\n" + suggestions + "See '"
-                + command.getCommandSpec().qualifiedName() + " --help'.");
+        Terminal.complain(sentence(misuse) + " See '" + command.getCommandSpec().qualifiedName() + " --help'.");
         return Exit.REFUSED;
+    }
+
+    private static String sentence(ParameterException misuse) {
+        if (!(misuse instanceof UnmatchedArgumentException unmatched)) {
+            return misuse.getMessage() + ".";
+        }
+        CommandSpec command = misuse.getCommandLine().getCommandSpec();
+        String word = unmatched.getUnmatched().get(0);
+        if (unmatched.isUnknownOption()) {
+            String option = word.replaceFirst("(?s)=.*", "");
+            return "Unknown option '" + option + "'."
+                    + Names.hint(option, command.optionsMap().keySet());
+        }
+        return command.subcommands().isEmpty()
+                ? "Unexpected argument '" + word + "'. An argument with spaces needs quotes."
+                : "Unknown command '" + word + "'."
+                        + Names.hint(word, command.subcommands().keySet());
     }
 
     private static int explain(Exception failure) throws Exception {

@@ -1,0 +1,30 @@
+package io.smelter.api;
+
+import io.smelter.app.TableView;
+import io.smelter.control.Run;
+import io.smelter.control.RunSummary;
+import io.smelter.run.Explanation;
+import jakarta.ws.rs.core.Application;
+import org.eclipse.microprofile.openapi.annotations.Components;
+import org.eclipse.microprofile.openapi.annotations.OpenAPIDefinition;
+import org.eclipse.microprofile.openapi.annotations.info.Info;
+import org.eclipse.microprofile.openapi.annotations.media.Schema;
+
+/**
+ * The OpenAPI document takes its operations from the resources, their parameters, answers and examples from
+ * {@code META-INF/openapi.yaml}, and its schemas from these records.
+ */
+@OpenAPIDefinition(
+        info = @Info(title = "Smelter", version = "1"),
+        components =
+                @Components(
+                        schemas = {
+                            @Schema(name = "Run", implementation = Run.class),
+                            @Schema(name = "RunSummary", implementation = RunSummary.class),
+                            @Schema(name = "Explanation", implementation = Explanation.class),
+                            @Schema(name = "TableView", implementation = TableView.class),
+                            @Schema(name = "Reject", implementation = RejectView.class),
+                            @Schema(name = "RunOptions", implementation = RunBody.class),
+                            @Schema(name = "Problem", implementation = ProblemDetails.class)
+                        }))
+public final class ApiDescription extends Application {}

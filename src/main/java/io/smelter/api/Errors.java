@@ -1,0 +1,74 @@
+package io.smelter.api;
+
+import io.smelter.project.ProjectException;
+import io.smelter.run.RequestException;
+import io.smelter.warehouse.Failure;
+import jakarta.ws.rs.WebApplicationException;
+import jakarta.ws.rs.container.ContainerRequestContext;
+import jakarta.ws.rs.core.Response;
+import org.jboss.resteasy.reactive.server.ServerExceptionMapper;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Which status and sentence each exception gets. */
+final class Errors {
+    private static final Logger LOG = LoggerFactory.getLogger(Errors.class);
+
+    private final WarehouseProbe warehouse;
+
+    Errors(WarehouseProbe warehouse) {
+        this.warehouse = warehouse;
+    }
+
+    @ServerExceptionMapper
+    Response request(RequestException e) {
+        int status =
+                switch (e.kind()) {
+                    case INVALID -> 400;
+                    case NOT_FOUND -> 404;
+                    case CONFLICT -> 409;
+                };
+        return ProblemDetails.of(status, String.valueOf(e.getMessage())).toResponse();
+    }
+
+    @ServerExceptionMapper
+    Response project(ProjectException e) {
+        String others = e.problems().size() > 1 ? " The rest are under 'problems'." : "";
+        return ProblemDetails.of(422, "The project is invalid. " + e.problems().get(0) + others, e.problems())
+                .toResponse();
+    }
+
+    /** A warehouse that is up can still refuse a statement, such as a view whose table was dropped. */
+    @ServerExceptionMapper
+    Response failure(Failure e) {
+        boolean unavailable = warehouse.probe().isPresent() || e.isTransient();
+        return (unavailable
+                        ? WarehouseGate.unavailable(e.getMessage())
+                        : ProblemDetails.of(502, "The warehouse answered with an error. " + e.getMessage()))
+                .toResponse();
+    }
+
+    @ServerExceptionMapper
+    Response protocol(WebApplicationException e, ContainerRequestContext request) {
+        int status = e.getResponse().getStatus();
+        String path = request.getUriInfo().getPath();
+        String detail =
+                switch (status) {
+                    case 400 -> "A header of the request, such as Content-Type, is malformed.";
+                    case 404 -> "There is nothing at " + path + ". The API is described at " + HomeResource.DOCS + ".";
+                    case 405 ->
+                        path + " does not take " + request.getMethod() + ". The API is described at "
+                                + HomeResource.DOCS + ".";
+                    case 406 -> "The answer is JSON. Send 'Accept: application/json', or no Accept header.";
+                    default -> String.valueOf(e.getMessage());
+                };
+        return ProblemDetails.of(status, detail).toResponse();
+    }
+
+    @ServerExceptionMapper
+    Response internal(Throwable e) {
+        LOG.error("A request met an internal error", e);
+        return ProblemDetails.of(500, "Smelter met an internal error. The service's log has the details.")
+                .toResponse();
+    }
+}

@@ -1,0 +1,61 @@
+package io.smelter.api;
+
+import io.smelter.control.RunRequest;
+import io.smelter.run.RequestException;
+import java.io.InputStream;
+import java.lang.reflect.RecordComponent;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.eclipse.microprofile.openapi.annotations.media.Schema;
+import org.jspecify.annotations.Nullable;
+
+/** A run's options, as a request's body spells them. */
+@Schema(name = "RunOptions", description = "A run's options. All may be left out, and so may the body.")
+public record RunBody(
+        @Schema(description = "Layers, tables, groups or patterns such as `gold.dim_*`. Default: everything.") @Nullable
+        List<String> select,
+
+        @Schema(description = "Also load what the selection reads.")
+        boolean upstream,
+
+        @Schema(description = "Also load what reads the selection.")
+        boolean downstream,
+
+        @Schema(
+                description = "Values for the project's params: strings, numbers or booleans.",
+                additionalProperties = Schema.True.class)
+        @Nullable
+        Map<String, String> params,
+
+        @Schema(description = "Let a load empty or shrink a table.")
+        boolean force) {
+
+    static RunBody read(InputStream body) {
+        return JsonBody.read(body, RunBody.class);
+    }
+
+    static List<String> fields() {
+        return Arrays.stream(RunBody.class.getRecordComponents())
+                .map(RecordComponent::getName)
+                .toList();
+    }
+
+    RunRequest request() {
+        return selecting(Objects.requireNonNullElse(select, List.of()));
+    }
+
+    /** For a URL that names what to load. */
+    RunRequest requestFor(String layerOrTable) {
+        if (select != null) {
+            throw RequestException.invalid(
+                    "The URL already selects " + layerOrTable + ". Leave 'select' out, or post to /api/runs.");
+        }
+        return selecting(List.of(layerOrTable));
+    }
+
+    private RunRequest selecting(List<String> selection) {
+        return new RunRequest(selection, upstream, downstream, Objects.requireNonNullElse(params, Map.of()), force);
+    }
+}

@@ -1,0 +1,137 @@
+package io.smelter.api;
+
+import io.smallrye.common.annotation.Blocking;
+import io.smallrye.mutiny.infrastructure.Infrastructure;
+import io.smelter.app.Smelter;
+import io.smelter.control.Run;
+import io.smelter.control.RunRequest;
+import io.smelter.run.RequestException;
+import io.smelter.sql.Names;
+import io.smelter.warehouse.Failure;
+import jakarta.ws.rs.POST;
+import jakarta.ws.rs.Path;
+import jakarta.ws.rs.PathParam;
+import jakarta.ws.rs.Produces;
+import jakarta.ws.rs.QueryParam;
+import jakarta.ws.rs.core.MediaType;
+import jakarta.ws.rs.core.Response;
+import java.io.InputStream;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
+import org.eclipse.microprofile.openapi.annotations.Operation;
+import org.eclipse.microprofile.openapi.annotations.parameters.Parameter;
+import org.eclipse.microprofile.openapi.annotations.parameters.RequestBody;
+import org.eclipse.microprofile.openapi.annotations.responses.APIResponse;
+import org.eclipse.microprofile.openapi.annotations.tags.Tag;
+import org.jspecify.annotations.Nullable;
+
+/** The requests that start a run. They all answer alike. */
+@Path("/api")
+@Blocking
+@Produces(MediaType.APPLICATION_JSON)
+@Tag(ref = "Runs")
+@APIResponse(responseCode = "202", ref = "Queued")
+@APIResponse(responseCode = "200", ref = "Succeeded")
+@APIResponse(responseCode = "424", ref = "Failed")
+@APIResponse(responseCode = "504", ref = "StillGoing")
+@APIResponse(responseCode = "default", ref = "Problem")
+public final class StartResource {
+    private static final String TRIGGER = "api";
+
+    private final Smelter smelter;
+
+    StartResource(Smelter smelter) {
+        this.smelter = smelter;
+    }
+
+    @POST
+    @Path("/runs")
+    @Operation(summary = "Load everything, or a selection", description = "With no body, every table is loaded.")
+    @RequestBody(ref = "Selection")
+    public CompletionStage<Response> startRun(
+            @Parameter(ref = "wait") @QueryParam("wait") @Nullable String wait, InputStream body) {
+        return start(RunBody.read(body).request(), wait);
+    }
+
+    @POST
+    @Path("/layers/{layer}/runs")
+    @Operation(summary = "Load a layer", description = "Loads the layer's tables, each after those that it reads.")
+    @RequestBody(ref = "Options")
+    public CompletionStage<Response> startLayer(
+            @Parameter(ref = "layer") @PathParam("layer") String layer,
+            @Parameter(ref = "wait") @QueryParam("wait") @Nullable String wait,
+            InputStream body) {
+        List<String> layers = smelter.project().settings().layers();
+        if (!Names.contains(layers, layer)) {
+            throw RequestException.notFound("There is no layer '" + layer + "'." + Names.hint(layer, layers));
+        }
+        return start(RunBody.read(body).requestFor(layer), wait);
+    }
+
+    @POST
+    @Path("/tables/{table}/runs")
+    @Operation(summary = "Load a table", description = "Loads the table, and the rest of its group if it has one.")
+    @RequestBody(ref = "Options")
+    public CompletionStage<Response> startTable(
+            @Parameter(ref = "table") @PathParam("table") String table,
+            @Parameter(ref = "wait") @QueryParam("wait") @Nullable String wait,
+            InputStream body) {
+        return start(RunBody.read(body).requestFor(smelter.tables().nameOf(table)), wait);
+    }
+
+    @POST
+    @Path("/runs/{id}/retry")
+    @Operation(
+            summary = "Retry a run",
+            description = "Starts a new run of the steps that did not succeed, with the same options and params and"
+                    + " with the project as it is now. 409 if the run has not ended or left nothing to retry.")
+    @RequestBody(ref = "NoOptions")
+    public CompletionStage<Response> retryRun(
+            @Parameter(ref = "id") @PathParam("id") String id,
+            @Parameter(ref = "wait") @QueryParam("wait") @Nullable String wait,
+            InputStream body) {
+        JsonBody.read(body, NoOptions.class);
+        return answer(() -> smelter.runs().retry(Arguments.runId(id)), wait);
+    }
+
+    /** A retry keeps its run's options, so any that are sent would be ignored. */
+    record NoOptions() {}
+
+    private CompletionStage<Response> start(RunRequest request, @Nullable String wait) {
+        return answer(() -> smelter.runs().start(request, TRIGGER), wait);
+    }
+
+    private CompletionStage<Response> answer(Supplier<Run> start, @Nullable String wait) {
+        // Read first: a request that is refused must not have started anything.
+        Optional<Duration> patience = Arguments.timeToWait(wait);
+        Run run = start.get();
+        if (patience.isEmpty()) {
+            return CompletableFuture.completedFuture(response(202, run));
+        }
+        return smelter.runs()
+                .whenFinished(run.id())
+                .completeOnTimeout(null, patience.get().toMillis(), TimeUnit.MILLISECONDS)
+                .thenApplyAsync(ended -> outcome(run.id()), Infrastructure.getDefaultWorkerPool());
+    }
+
+    private Response outcome(long id) {
+        try {
+            Run run = smelter.runs().get(id);
+            return response(!run.status().isFinished() ? 504 : run.status().isSuccess() ? 200 : 424, run);
+        } catch (Failure e) {
+            throw new Failure("Run " + id + " was started, but its state cannot be read. " + e.getMessage(), e);
+        }
+    }
+
+    private static Response response(int status, Run run) {
+        return Response.status(status)
+                .header("Location", "/api/runs/" + run.id())
+                .entity(run)
+                .build();
+    }
+}

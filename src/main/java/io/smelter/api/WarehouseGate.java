@@ -1,0 +1,26 @@
+package io.smelter.api;
+
+import jakarta.ws.rs.core.Response;
+import jakarta.ws.rs.core.UriInfo;
+import java.util.Optional;
+import org.jboss.resteasy.reactive.server.ServerRequestFilter;
+
+/** During an outage, refuses requests before each of them holds a thread for a whole connection timeout. */
+final class WarehouseGate {
+    private final WarehouseProbe warehouse;
+
+    WarehouseGate(WarehouseProbe warehouse) {
+        this.warehouse = warehouse;
+    }
+
+    static ProblemDetails unavailable(String cause) {
+        return ProblemDetails.of(503, "The warehouse is out of reach; try again later. " + cause);
+    }
+
+    @ServerRequestFilter
+    Optional<Response> refuseWhileDown(UriInfo uri) {
+        return warehouse.wasDown() && uri.getPath().startsWith("/api/")
+                ? warehouse.probe().map(cause -> unavailable(cause).toResponse())
+                : Optional.empty();
+    }
+}
