@@ -7,6 +7,7 @@ import io.smelter.sql.Json;
 import io.vertx.core.http.HttpHeaders;
 import io.vertx.core.http.HttpServerRequest;
 import io.vertx.core.net.HostAndPort;
+import io.vertx.ext.web.Router;
 import io.vertx.ext.web.RoutingContext;
 import jakarta.enterprise.event.Observes;
 import jakarta.inject.Singleton;
@@ -29,6 +30,17 @@ final class Doorkeeper {
                 context ->
                         refusal(context.request()).ifPresentOrElse(problem -> answer(context, problem), context::next),
                 BEFORE_QUARKUS_FILTERS);
+    }
+
+    /** Vert.x fails a request whose Host or path it cannot parse, before any filter sees it. */
+    void register(@Observes Router router) {
+        router.route().order(Integer.MIN_VALUE).failureHandler(context -> {
+            if (context.statusCode() == 400) {
+                answer(context, ProblemDetails.of(400, "The request's Host header or path is missing or malformed."));
+            } else {
+                context.next();
+            }
+        });
     }
 
     private static Optional<ProblemDetails> refusal(HttpServerRequest request) {

@@ -1,8 +1,12 @@
 package io.smelter.api;
 
-import com.fasterxml.jackson.core.type.TypeReference;
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.core.json.JsonReadFeature;
+import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.json.JsonMapper;
 import io.smelter.control.Reject;
-import io.smelter.sql.Json;
+import java.io.UncheckedIOException;
 import org.eclipse.microprofile.openapi.annotations.media.Schema;
 import org.jspecify.annotations.Nullable;
 
@@ -19,6 +23,11 @@ public record RejectView(
         @Schema(description = "An object by column, or the list of its fields if they did not match the header.")
         @Nullable
         Object row) {
+    /** DuckDB stores NaN and Infinity bare, which is not JSON. They go out as strings, as they do in rows. */
+    private static final ObjectMapper STORED_ROWS = JsonMapper.builder()
+            .enable(JsonReadFeature.ALLOW_NON_NUMERIC_NUMBERS)
+            .enable(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS)
+            .build();
 
     static RejectView of(Reject reject) {
         return new RejectView(
@@ -28,6 +37,14 @@ public record RejectView(
                 reject.column(),
                 reject.value(),
                 reject.reason(),
-                reject.row() == null ? null : Json.read(reject.row(), new TypeReference<Object>() {}));
+                reject.row() == null ? null : parse(reject.row()));
+    }
+
+    private static Object parse(String row) {
+        try {
+            return STORED_ROWS.readValue(row, Object.class);
+        } catch (JsonProcessingException e) {
+            throw new UncheckedIOException(e);
+        }
     }
 }

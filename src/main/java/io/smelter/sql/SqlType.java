@@ -1,5 +1,7 @@
 package io.smelter.sql;
 
+import java.util.UUID;
+
 import static io.smelter.sql.Names.fold;
 
 import java.util.List;

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.hamcrest.Matchers.contains;
 import static org.hamcrest.Matchers.containsString;
 import static org.hamcrest.Matchers.equalTo;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.restassured.path.json.JsonPath;
 import io.restassured.response.Response;
@@ -147,6 +148,22 @@ class ApiIT {
     }
 
     @Test
+    void aRejectedNaNIsStillJson() {
+        assumeTrue(engine == TestEngine.DUCKDB, "SQL Server has no NaN");
+        sandbox.project("gold/odd.sql", """
+                /*---
+                key: [id]
+                ---*/
+                select cast(null as int) as id, cast('nan' as double) as ratio, 1.50 as amount
+                """);
+        load("/api/tables/gold.odd/runs", 424);
+        String rejects = service.request().get("/api/tables/gold.odd/rejects").asString();
+        sandbox.delete("project/gold/odd.sql");
+
+        assertThat(rejects).contains("\"ratio\":\"NaN\"", "\"amount\":1.5");
+    }
+
+    @Test
     void rowsAreExactAndNextLeadsThroughThem() {
         load("/api/runs", 200);
 
@@ -274,6 +291,11 @@ class ApiIT {
     })
     void foreignPagesAreRefused(String header, String value, String path) {
         assertProblem(service.request().header(header, value).post(path), 403, header);
+    }
+
+    @Test
+    void aMalformedHostIsAProblem() {
+        assertProblem(service.request().header("Host", "a b:c").get("/api/runs"), 400, "Host");
     }
 
     @Test
