@@ -1,7 +1,5 @@
 package io.smelter.sql;
 
-import java.util.UUID;
-
 import static io.smelter.sql.Names.fold;
 
 import java.util.List;
