@@ -1,10 +1,17 @@
 /*---
-description: Customers, from both systems.
-# A customer whom the ERP lists twice would repeat the key and fail the load, before any sale is counted twice.
+description: Customers, from both systems, with the countries that they have lived in.
+# A merge touches only the rows that differ, and each member keeps its surrogate key for good.
+write: merge
 key: [customer_id]
+surrogate_key: customer_key
+# A customer who leaves the source is flagged. Old sales still point at the row.
+missing: delete
+columns:
+  country: {scd: 2}         # a move starts a new version
+  marital_status: {scd: 3}  # previous_marital_status keeps the value before
+  create_date: {scd: 0}     # never changes
 ---*/
 select
-    row_number() over (order by c.cst_id) as customer_key,
     c.cst_id as customer_id,
     c.cst_key as customer_number,
     c.cst_firstname as first_name,

@@ -1,9 +1,11 @@
 /*---
-description: The current version of each product.
+description: Each product as it is now. A change overwrites the row.
+write: merge
 key: [product_number]
+surrogate_key: product_key
+missing: delete
 ---*/
 select
-    row_number() over (order by p.prd_key) as product_key,
     p.prd_id as product_id,
     p.prd_key as product_number,
     p.prd_nm as product_name,

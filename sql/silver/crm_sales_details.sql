@@ -8,6 +8,7 @@ select
     sls_prd_key,
     sls_cust_id,
     silver.day_of(sls_order_dt) as sls_order_dt,
+    s.sls_order_dt as sls_order_dt_number,
     silver.day_of(sls_ship_dt) as sls_ship_dt,
     silver.day_of(sls_due_dt) as sls_due_dt,
     coalesce(s.sls_quantity * abs(nullif(s.sls_price, 0)), s.sls_sales) as sls_sales,

@@ -17,6 +17,7 @@ create table etl.runs (
     status {text(12)} not null,
     triggered_by {text(20)} not null,
     retry_of {bigint} null,
+    dry_run {boolean} not null,
     request {text} not null,
     units {text} not null,
     project_hash {text(64)} not null,
@@ -48,6 +49,7 @@ create table etl.steps (
     rows_filtered {bigint} null,
     rows_rejected {bigint} null,
     rows_missing {bigint} null,
+    watermark {text(100)} null,
     notes {text} null,
     error {text} null
 );
@@ -68,12 +70,35 @@ create table etl.rejects (
 create table etl.tables (
     target {text(260)} not null,
     made_by_smelter {boolean} not null,
-    write_mode {text(12)} not null,
-    loaded_columns {text} not null,
+    layout {text} not null,
+    lineage {text} not null,
     row_count {bigint} null,
     run_id {bigint} not null,
     load_id {bigint} not null,
     loaded_at {timestamp} not null
+);
+
+create table etl.watermarks (
+    target {text(260)} not null,
+    cursor_name {text(200)} not null,
+    value_type {text(20)} not null,
+    value {text(100)} not null
+);
+
+create table etl.watermark_moves (
+    target {text(260)} not null,
+    from_value {text(100)} null,
+    to_value {text(100)} null,
+    run_id {bigint} null,
+    moved_at {timestamp} not null
+);
+
+create table etl.files (
+    target {text(260)} not null,
+    file_name {text} not null,
+    stamp {text(100)} not null,
+    fingerprint {text(40)} not null,
+    load_id {bigint} not null
 );
 
 create table etl.routines (

@@ -1,6 +1,7 @@
 package io.smelter.api;
 
 import io.smelter.control.RunRequest;
+import io.smelter.run.Plan;
 import io.smelter.run.RequestException;
 import java.io.InputStream;
 import java.lang.reflect.RecordComponent;
@@ -30,7 +31,29 @@ public record RunBody(
         Map<String, String> params,
 
         @Schema(description = "Let a load empty or shrink a table.")
-        boolean force) {
+        boolean force,
+
+        @Schema(description = "Ignore the watermarks, and read everything.")
+        boolean fullRefresh,
+
+        @Schema(
+                description =
+                        "Drop the selected tables, each of which must be named, with their history, and load them afresh.")
+        boolean rebuild,
+
+        @Schema(
+                description =
+                        "Count what would change, then roll back. With `fullRefresh`, this reconciles tables with their sources.")
+        boolean dryRun,
+
+        @Schema(description = "Backfill the cursor's range from here. The watermark stays.") @Nullable
+        String from,
+
+        @Schema(description = "Backfill up to here, exclusive.") @Nullable
+        String to,
+
+        @Schema(description = "Pass over tables whose definition, files and upstream tables are as at their last load.")
+        boolean onlyChanged) {
 
     static RunBody read(InputStream body) {
         return JsonBody.read(body, RunBody.class);
@@ -56,6 +79,17 @@ public record RunBody(
     }
 
     private RunRequest selecting(List<String> selection) {
-        return new RunRequest(selection, upstream, downstream, Objects.requireNonNullElse(params, Map.of()), force);
+        return new RunRequest(
+                selection,
+                upstream,
+                downstream,
+                Objects.requireNonNullElse(params, Map.of()),
+                force,
+                fullRefresh,
+                Plan.toRebuild(rebuild, selection),
+                dryRun,
+                from,
+                to,
+                onlyChanged);
     }
 }

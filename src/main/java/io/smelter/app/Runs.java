@@ -5,6 +5,8 @@ import io.smelter.control.RunHistory;
 import io.smelter.control.RunRequest;
 import io.smelter.control.RunSummary;
 import io.smelter.control.Step;
+import io.smelter.load.Ledger;
+import io.smelter.project.Extract;
 import io.smelter.project.Project;
 import io.smelter.run.Explanation;
 import io.smelter.run.Plan;
@@ -33,7 +35,8 @@ public final class Runs {
     }
 
     public Explanation plan(RunRequest request) {
-        return Plan.of(projects.current(), request, clock.instant()).explain();
+        Plan plan = Plan.of(projects.current(), request, clock.instant());
+        return warehouse.read(session -> plan.explain(new Ledger(session)));
     }
 
     /**
@@ -65,7 +68,15 @@ public final class Runs {
         }
         Map<String, String> params = new TreeMap<>(earlier.request().params());
         params.keySet().removeIf(name -> project.settings().param(name).isEmpty());
-        Plan plan = Plan.of(project, earlier.request().only(left).withParams(params), clock.instant());
+        RunRequest.Builder again = earlier.request().only(left).with().params(params);
+        again.rebuild(
+                earlier.request().rebuild().stream().filter(left::contains).toList());
+        if (left.stream()
+                .flatMap(name -> project.find(name).stream())
+                .noneMatch(table -> table.extract() instanceof Extract.Cursor)) {
+            again.range(null, null);
+        }
+        Plan plan = Plan.of(project, again.build(), clock.instant());
         return get(runner.submit(plan, "retry", id));
     }
 

@@ -23,6 +23,7 @@ public final class Smelter implements AutoCloseable {
     private final Runner runner;
     private final Runs runs;
     private final Tables tables;
+    private final TableWatermarks watermarks;
     private final AtomicBoolean closed = new AtomicBoolean();
 
     private Smelter(Warehouse warehouse, Projects projects, Runner.Options options, Clock clock) {
@@ -35,6 +36,7 @@ public final class Smelter implements AutoCloseable {
         this.runner = new Runner(warehouse, projects, options, clock);
         this.runs = new Runs(warehouse, projects, runner, clock);
         this.tables = new Tables(warehouse, projects, clock);
+        this.watermarks = new TableWatermarks(warehouse, projects, runner, clock);
     }
 
     /** For a service, which also takes up the runs that other services queued or left. */
@@ -74,6 +76,10 @@ public final class Smelter implements AutoCloseable {
 
     public Runs runs() {
         return runs;
+    }
+
+    public TableWatermarks watermarks() {
+        return watermarks;
     }
 
     public Tables tables() {

@@ -1,10 +1,12 @@
 package io.smelter.cli;
 
 import io.smelter.control.RunRequest;
+import io.smelter.run.Plan;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
@@ -27,7 +29,40 @@ final class RunFlags {
     @Option(names = "--force", description = "Let a load empty or shrink a table.")
     boolean force;
 
+    @Option(names = "--full-refresh", description = "Ignore the watermarks, and read everything.")
+    boolean fullRefresh;
+
+    @Option(names = "--rebuild", description = "Drop the tables named, with their history, and load them afresh.")
+    boolean rebuild;
+
+    @Option(names = "--dry-run", description = "Count what would change, then roll back.")
+    boolean dryRun;
+
+    @Option(names = "--from", paramLabel = "VALUE", description = "Backfill the cursor's range from here.")
+    @Nullable
+    String from;
+
+    @Option(names = "--to", paramLabel = "VALUE", description = "Backfill up to here, exclusive.")
+    @Nullable
+    String to;
+
+    @Option(
+            names = "--only-changed",
+            description = "Pass over tables whose definition, files and upstream are as at their last load.")
+    boolean onlyChanged;
+
     RunRequest request() {
-        return new RunRequest(select, upstream, downstream, params, force);
+        return new RunRequest(
+                select,
+                upstream,
+                downstream,
+                params,
+                force,
+                fullRefresh,
+                Plan.toRebuild(rebuild, select),
+                dryRun,
+                from,
+                to,
+                onlyChanged);
     }
 }

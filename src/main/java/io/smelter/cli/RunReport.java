@@ -67,7 +67,19 @@ final class RunReport {
 
     private static List<String> notes(Step step) {
         List<String> notes = new ArrayList<>();
+        if (step.watermark() != null) {
+            notes.add(
+                    (step.reads() == null ? "" : "read " + step.reads() + "; ") + "watermark now " + step.watermark());
+        }
         step.messages().forEach(message -> notes.addAll(labelled("printed", message)));
+        step.lookups().stream()
+                .filter(lookup -> lookup.unknown() + lookup.corrupt() + lookup.repaired() > 0)
+                .forEach(lookup -> notes.add("lookup: %s has %s unknown (-1), %s corrupt (-2), %s repaired"
+                        .formatted(
+                                lookup.column(),
+                                Figures.number(lookup.unknown()),
+                                Figures.number(lookup.corrupt()),
+                                Figures.number(lookup.repaired()))));
         step.warnings().forEach(warning -> notes.addAll(labelled("warning", warning)));
         if (step.error() != null) {
             notes.addAll(labelled(step.status().toString(), step.error()));
@@ -104,7 +116,7 @@ final class RunReport {
         String tally = statuses.entrySet().stream()
                 .map(status -> Figures.number(status.getValue()) + " " + status.getKey())
                 .collect(joining(", "));
-        return "Run " + run.id() + " " + run.status()
+        return (run.request().dryRun() ? "Dry run " : "Run ") + run.id() + " " + run.status()
                 + (run.durationMs() == null ? "" : " in " + Figures.duration(run.durationMs())) + ": "
                 + Figures.counted(run.steps().size(), "table") + (statuses.size() > 1 ? " (" + tally + ")." : ".");
     }

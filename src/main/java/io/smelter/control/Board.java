@@ -30,6 +30,7 @@ public record Board(Session session, Instant now) {
             Instant startedAt,
             Instant finishedAt,
             RowCounts rows,
+            @Nullable String watermark,
             Notes notes,
             @Nullable String error) {}
 
@@ -115,7 +116,7 @@ public record Board(Session session, Instant now) {
             ended += session.execute(
                     "update etl.steps set status = ?, started_at = ?, finished_at = ?, duration_ms = ?, rows_read = ?,"
                             + " rows_inserted = ?, rows_updated = ?, rows_unchanged = ?, rows_deleted = ?, rows_superseded = ?,"
-                            + " rows_filtered = ?, rows_rejected = ?, rows_missing = ?, notes = ?, error = ?"
+                            + " rows_filtered = ?, rows_rejected = ?, rows_missing = ?, watermark = ?, notes = ?, error = ?"
                             + " where run_id = ? and step = ? and status = 'running' and load_id = ?",
                     outcome.status().toString(),
                     outcome.startedAt(),
@@ -130,6 +131,7 @@ public record Board(Session session, Instant now) {
                     rows.filtered(),
                     rows.rejected(),
                     rows.missing(),
+                    outcome.watermark(),
                     outcome.notes().equals(Notes.NONE) ? null : Json.write(outcome.notes()),
                     outcome.error(),
                     claim.runId(),

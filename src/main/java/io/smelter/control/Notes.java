@@ -1,12 +1,19 @@
 package io.smelter.control;
 
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What a step has to tell besides its counts.
  *
+ * @param reads which of the source's rows it read, and why
  * @param messages what a script printed
  */
-public record Notes(List<String> warnings, List<String> messages, List<FailedCheck> failedChecks) {
-    public static final Notes NONE = new Notes(List.of(), List.of(), List.of());
+public record Notes(
+        @Nullable String reads,
+        List<LookupCounts> lookups,
+        List<String> warnings,
+        List<String> messages,
+        List<FailedCheck> failedChecks) {
+    public static final Notes NONE = new Notes(null, List.of(), List.of(), List.of(), List.of());
 }

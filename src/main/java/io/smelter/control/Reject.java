@@ -16,13 +16,12 @@ public record Reject(
         String reason,
         @Nullable String row) {
 
-    /** As a sentence. */
+    /** As a sentence, without its place. */
     public String describe() {
-        String place = file == null ? "" : file + ":" + line + ": ";
         if (column == null) {
-            return place + "the row " + reason + ".";
+            return "the row " + reason + ".";
         }
         String shown = value == null ? "" : " '" + (value.length() > 80 ? value.substring(0, 80) + "..." : value) + "'";
-        return place + column + shown + " " + reason + ".";
+        return column + shown + " " + reason + ".";
     }
 }

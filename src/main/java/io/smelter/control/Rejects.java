@@ -70,4 +70,9 @@ public record Rejects(Session session) {
     public void clear(long runId, String table) {
         session.execute("delete from etl.rejects where run_id = ? and table_name = ?", runId, table);
     }
+
+    /** Forgets those of all earlier runs. */
+    public void forget(TableName table, long beforeRun) {
+        session.execute("delete from etl.rejects where run_id < ? and table_name = ?", beforeRun, table.key());
+    }
 }

@@ -35,7 +35,7 @@ public record RunHistory(Session session, Instant now) {
             @Nullable String table,
             @Nullable Long before) {}
 
-    /** A table's most recent step that was not passed over. */
+    /** A table's most recent step that was neither passed over nor a dry run. */
     public record LatestStep(
             long runId, Status status, @Nullable String error) {}
 
@@ -103,7 +103,9 @@ public record RunHistory(Session session, Instant now) {
                 : "";
         session.query(
                         "select s.table_name, s.run_id, s.status, s.error from etl.steps s join (select table_name, max(run_id) as run_id"
-                                + " from etl.steps where status in ('running', 'succeeded', 'failed')" + named
+                                + " from etl.steps where status in ('running', 'succeeded', 'failed')"
+                                + " and run_id not in (select id from etl.runs where dry_run = "
+                                + session.dialect().truth(true) + ")" + named
                                 + " group by table_name) last_run on last_run.table_name = s.table_name and last_run.run_id = s.run_id",
                         row -> Map.entry(
                                 row.getString(1),
@@ -135,6 +137,8 @@ public record RunHistory(Session session, Instant now) {
                 Columns.instant(row, "started_at"),
                 Columns.instant(row, "finished_at"),
                 Columns.duration(row, now),
+                notes.reads(),
+                row.getString("watermark"),
                 new RowCounts(
                         row.getLong("rows_read"),
                         row.getLong("rows_inserted"),
@@ -145,6 +149,7 @@ public record RunHistory(Session session, Instant now) {
                         row.getLong("rows_filtered"),
                         row.getLong("rows_rejected"),
                         row.getLong("rows_missing")),
+                notes.lookups(),
                 notes.warnings(),
                 notes.messages(),
                 notes.failedChecks(),

@@ -50,11 +50,12 @@ public record RunQueue(Session session) {
             session.execute("insert into etl.projects values (?, ?)", hash, Json.write(files.texts()));
         }
         session.execute(
-                "insert into etl.runs (id, status, triggered_by, retry_of, request, units, project_hash, routines_hash,"
+                "insert into etl.runs (id, status, triggered_by, retry_of, dry_run, request, units, project_hash, routines_hash,"
                         + " command_worker, queued_at) values (?, 'queued', ?, " + run.retryOf()
-                        + ", ?, ?, ?, ?, ?, ?)",
+                        + ", ?, ?, ?, ?, ?, ?, ?)",
                 id,
                 run.trigger(),
+                run.request().dryRun(),
                 Json.write(run.request()),
                 Json.write(run.units()),
                 hash,

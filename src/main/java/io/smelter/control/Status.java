@@ -13,7 +13,9 @@ public enum Status {
     FAILED,
     CANCELLED,
     /** Of a step only: something that it needs did not succeed. */
-    SKIPPED;
+    SKIPPED,
+    /** Of a step only: it was passed over, having nothing to do. */
+    UNCHANGED;
 
     public static Status of(String word) {
         return valueOf(word.toUpperCase(Locale.ROOT));
@@ -24,7 +26,7 @@ public enum Status {
     }
 
     public boolean isSuccess() {
-        return this == SUCCEEDED;
+        return this == SUCCEEDED || this == UNCHANGED;
     }
 
     @JsonValue

@@ -8,6 +8,8 @@ import org.jspecify.annotations.Nullable;
  * One table's part in a run. A failed step's counts say what it read before it was rolled back.
  *
  * @param durationMs so far, while it runs
+ * @param reads which of the source's rows it read, and why
+ * @param watermark as the step left it
  */
 public record Step(
         String table,
@@ -15,7 +17,10 @@ public record Step(
         @Nullable Instant startedAt,
         @Nullable Instant finishedAt,
         @Nullable Long durationMs,
+        @Nullable String reads,
+        @Nullable String watermark,
         RowCounts rows,
+        List<LookupCounts> lookups,
         List<String> warnings,
         List<String> messages,
         List<FailedCheck> failedChecks,

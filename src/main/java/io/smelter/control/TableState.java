@@ -7,14 +7,43 @@ import org.jspecify.annotations.Nullable;
 /**
  * A table's last successful load.
  *
- * @param columns those that the source supplied
  * @param rowCount absent for views and scripts
  */
 public record TableState(
         boolean madeBySmelter,
-        String writeMode,
-        List<String> columns,
+        Layout layout,
+        Lineage lineage,
         @Nullable Long rowCount,
         long runId,
         long loadId,
-        Instant loadedAt) {}
+        Instant loadedAt) {
+
+    /**
+     * How the rows were written, which later definitions have to be able to follow.
+     *
+     * @param columns those that came from the source
+     * @param versioned the type 2 columns
+     */
+    public record Layout(
+            String write,
+            List<String> columns,
+            List<String> key,
+            @Nullable String surrogateKey,
+            List<String> versioned) {}
+
+    /**
+     * What the rows were made from, and the last loads that did something that the tables above must know of.
+     *
+     * @param logic a hash of the definition that they were all read under, and of those upstream
+     * @param inputs a hash of all that the last load depended on; absent if that cannot be known
+     * @param watermark as that load left it
+     * @param createdIn the load since which the table, and so its surrogate keys, have lasted
+     */
+    public record Lineage(
+            String logic,
+            @Nullable String inputs,
+            @Nullable String watermark,
+            long createdIn,
+            long changedIn,
+            long removedIn) {}
+}

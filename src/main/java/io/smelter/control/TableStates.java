@@ -1,6 +1,7 @@
 package io.smelter.control;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.core.type.TypeReference;
 import io.smelter.sql.Json;
@@ -8,32 +9,40 @@ import io.smelter.sql.TableName;
 import io.smelter.warehouse.Session;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.util.Collection;
 import java.util.Map;
-import java.util.Optional;
 import java.util.stream.Collectors;
 
 /** {@code etl.tables}. It goes by target, so that renaming a file loses nothing. */
 public record TableStates(Session session) {
 
-    public Optional<TableState> find(TableName target) {
-        return session.first("select * from etl.tables where target = ?", TableStates::state, target.key());
+    /** By target in lower case. */
+    public Map<String, TableState> find(Collection<TableName> targets) {
+        return read(targets.stream()
+                .map(target -> session.dialect().text(target.key()))
+                .collect(joining(", ", " where target in (", ")")));
     }
 
-    /** By target in lower case. */
     public Map<String, TableState> all() {
-        return session.query("select * from etl.tables", row -> Map.entry(row.getString("target"), state(row))).stream()
+        return read("");
+    }
+
+    private Map<String, TableState> read(String where) {
+        return session
+                .query("select * from etl.tables" + where, row -> Map.entry(row.getString("target"), state(row)))
+                .stream()
                 .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue));
     }
 
     public void save(TableName target, TableState state) {
         session.execute("delete from etl.tables where target = ?", target.key());
         session.execute(
-                "insert into etl.tables (target, made_by_smelter, write_mode, loaded_columns, row_count, run_id, load_id, loaded_at)"
+                "insert into etl.tables (target, made_by_smelter, layout, lineage, row_count, run_id, load_id, loaded_at)"
                         + " values (?, ?, ?, ?, " + state.rowCount() + ", ?, ?, ?)",
                 target.key(),
                 state.madeBySmelter(),
-                state.writeMode(),
-                Json.write(state.columns()),
+                Json.write(state.layout()),
+                Json.write(state.lineage()),
                 state.runId(),
                 state.loadId(),
                 state.loadedAt());
@@ -42,8 +51,8 @@ public record TableStates(Session session) {
     private static TableState state(ResultSet row) throws SQLException {
         return new TableState(
                 row.getBoolean("made_by_smelter"),
-                row.getString("write_mode"),
-                Columns.json(row, "loaded_columns", new TypeReference<>() {}),
+                Columns.json(row, "layout", new TypeReference<>() {}),
+                Columns.json(row, "lineage", new TypeReference<>() {}),
                 Columns.number(row, "row_count"),
                 row.getLong("run_id"),
                 row.getLong("load_id"),

@@ -1,6 +1,7 @@
 package io.smelter.control;
 
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 
 /**
@@ -10,7 +11,13 @@ import java.util.Set;
  * @param after the steps that must have succeeded
  * @param writes the tables that it needs to itself
  * @param reads the tables that nothing may write meanwhile
+ * @param connections the source databases that it reads, and how many units may read each at once
  * @param repeatable whether it may start again after its worker died
  */
 public record Unit(
-        List<Integer> steps, List<Integer> after, Set<String> writes, Set<String> reads, boolean repeatable) {}
+        List<Integer> steps,
+        List<Integer> after,
+        Set<String> writes,
+        Set<String> reads,
+        Map<String, Integer> connections,
+        boolean repeatable) {}

@@ -81,11 +81,12 @@ record Checks(Session session, SqlBinder binder, Table table) {
 
     private Query offenders(Check.Rule rule) {
         String name = table.outputs().get(0).quoted();
-        Query rows = Query.allOf(name);
+        // Members -1 and -2 are Smelter's, and not the user's to vouch for.
+        String real = "select * from " + name + " where " + Managed.isRealMember(table);
+        Query rows = Query.of(real);
         if (rule instanceof Check.Expect expect) {
             // Unknown is not true.
-            return Query.of("select * from " + name + " where case when " + binder.condition(expect.condition())
-                    + " then 0 else 1 end = 1");
+            return Query.of(real + " and case when " + binder.condition(expect.condition()) + " then 0 else 1 end = 1");
         } else if (rule instanceof Check.Unique unique) {
             List<Column> all = session.catalog().describe(rows);
             List<Column> columns = unique.columns().stream()

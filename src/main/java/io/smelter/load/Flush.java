@@ -1,57 +1,99 @@
 package io.smelter.load;
 
+import static io.smelter.sql.Names.quote;
+
+import io.smelter.project.Extract;
 import io.smelter.project.Rules;
 import io.smelter.project.Table;
+import io.smelter.project.Write;
 import io.smelter.source.Batch;
+import io.smelter.source.Bounds;
+import io.smelter.source.Extraction;
 import io.smelter.source.Trace;
+import io.smelter.sql.SqlType;
 import io.smelter.warehouse.Column;
+import io.smelter.warehouse.Dialect;
+import io.smelter.warehouse.Failure;
 import io.smelter.warehouse.Query;
 import io.smelter.warehouse.Relation;
 import io.smelter.warehouse.Session;
-import io.smelter.warehouse.StoredTable;
 import java.util.List;
-import java.util.OptionalLong;
-import java.util.function.LongSupplier;
+import java.util.Optional;
 
-/** Writes by emptying the table and inserting. */
-record Flush(Session session, Target target, Landing landing, Stamp stamp) {
+/** Writes by clearing a scope and inserting: the whole table, a cursor's range, the rows of some files, or nothing. */
+record Flush(Session session, Target target, Landing landing, Inserter inserter, Lookups lookups) {
 
     /**
-     * Inserts the batch with no stage, betting that every row is sound, and gives the count if the bet is won. A row that
-     * is not lands without a load id; screening then starts over, to say what is wrong.
+     * Inserts the batch into a table that starts empty, with no stage, betting that every row is sound. A row that is not
+     * lands without a load id; the table is then emptied again, and screening says what is wrong.
      */
-    OptionalLong tryDirect(Batch batch) {
+    Optional<Written> tryDirect(Batch batch, Extraction.Scope scope) {
         Table table = target.table();
         Rules rules = table.rules();
         boolean expectsEveryRow = rules.where() == null
                 && rules.latestBy() == null
-                && table.safeguards().maxRejects().isExceededBy(1, Long.MAX_VALUE / 100);
-        if (!expectsEveryRow || !target.isSmelters()) {
-            return OptionalLong.empty();
+                && table.dimension().changedAt() == null
+                && !(table.write() instanceof Write.Merge merge && merge.deletedWhen() != null)
+                && scope != Extraction.Scope.CHANGES
+                && table.safeguards().maxRejects().allowsNone();
+        if (!expectsEveryRow
+                || !target.startsEmpty()
+                || !target.isSmelters()
+                || (batch.session() != session && !table.lookups().isEmpty())) {
+            return Optional.empty();
         }
-        target.empty(landing.shape());
-        Relation rows = batch.rows().with(batch.rows().query(), landing.arriving());
-        long inserted = session.catalog().insert(target.name().quoted(), stamp.on(rows, Trace.REASON + " is null"));
+        target.prepare(landing);
+        long inserted = inserter.insert(
+                batch.rows().with(lookups.resolve(batch.rows().query()), landing.arriving()),
+                Trace.REASON + " is null");
         Query written = Query.allOf(target.name().quoted());
-        boolean sound = !session.exists(written.select("*", "where " + Stamp.LOAD_ID + " is null"))
-                && (rules.key().isEmpty() || !session.exists(Repeats.of(written, keyColumns(), session.dialect())));
-        return sound ? OptionalLong.of(inserted) : OptionalLong.empty();
+        if (session.exists(written.select("*", "where " + Stamp.LOAD_ID + " is null"))
+                || (!rules.key().isEmpty() && session.exists(Repeats.of(written, landing.key(), session.dialect())))) {
+            session.catalog().clear(target.name(), target.truncates());
+            return Optional.empty();
+        }
+        return Optional.of(Written.inserted(inserted, target.rowsBefore()));
     }
 
-    private List<Column> keyColumns() {
-        return landing.columns().stream()
-                .filter(column -> target.table().rules().isKey(column.name()))
-                .toList();
+    Written write(Stage stage, Bounds window, List<String> replacedFiles) {
+        long cleared = target.table().write() instanceof Write.Window
+                ? clearWindow(stage, window)
+                : target.rowsBefore() + clearFiles(replacedFiles);
+        return Written.inserted(
+                inserter.insert(new Relation(session, lookups.resolve(stage.accepted()), landing.written())), cleared);
     }
 
-    long fill(Stage stage) {
-        target.empty(landing.shape());
-        Relation rows = target.isSmelters() ? stamp.on(stage.accepted(), "1 = 1") : stage.accepted();
-        LongSupplier insert = () -> session.catalog().insert(target.name().quoted(), rows);
-        boolean bringsIdentity = target.stored()
-                .map(StoredTable::identity)
-                .flatMap(name -> Column.find(landing.columns(), name))
-                .isPresent();
-        return bringsIdentity ? session.catalog().withIdentityInsert(target.name(), insert) : insert.getAsLong();
+    private long clearWindow(Stage stage, Bounds window) {
+        Dialect dialect = session.dialect();
+        String cursor = "d." + quote(((Extract.Cursor) target.table().extract()).column());
+        long cleared = session.execute(dialect.delete(
+                target.name(), window.condition(cursor, dialect::literal).orElse("1 = 1")));
+        if (landing.key().isEmpty()) {
+            return cleared;
+        }
+        // A row whose cursor has moved into the range would otherwise be there twice.
+        return cleared
+                + session.execute(dialect.delete(
+                        target.name(),
+                        "exists (select 1 from " + stage.accepted().from() + " where "
+                                + landing.sameKey(dialect, "d", "t") + ")"));
+    }
+
+    private long clearFiles(List<String> files) {
+        if (files.isEmpty()) {
+            return 0;
+        }
+        Column column = landing.wanted().stream()
+                .filter(wanted -> wanted.from().name().equals(Trace.FILE))
+                .flatMap(wanted -> Column.find(landing.written(), wanted.to().name()).stream())
+                .findFirst()
+                .orElseThrow(
+                        () -> new Failure(
+                                "To replace a file's rows, the table has to know them. Declare a stored column with from: _file."));
+        Dialect dialect = session.dialect();
+        return files.stream()
+                .mapToLong(file -> session.execute(dialect.delete(
+                        target.name(), dialect.equal("d." + column.quoted(), dialect.text(file), SqlType.TEXT))))
+                .sum();
     }
 }

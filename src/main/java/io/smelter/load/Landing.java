@@ -1,207 +1,125 @@
 package io.smelter.load;
 
-import io.smelter.project.ColumnRule;
-import io.smelter.project.Rules;
+import static java.util.stream.Collectors.joining;
+
+import io.smelter.project.Lookup;
+import io.smelter.project.Project;
 import io.smelter.project.Source;
 import io.smelter.project.Table;
-import io.smelter.project.Write;
 import io.smelter.source.Batch;
-import io.smelter.source.PlacedFailure;
+import io.smelter.source.Trace;
 import io.smelter.source.Wanted;
-import io.smelter.sql.Names;
 import io.smelter.sql.SqlType;
 import io.smelter.warehouse.Column;
-import io.smelter.warehouse.StoredTable;
+import io.smelter.warehouse.Dialect;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
-import java.util.Optional;
 import java.util.function.Consumer;
-import java.util.stream.IntStream;
-import java.util.stream.Stream;
+import java.util.function.Function;
 
 /**
  * How a batch's columns land in the table.
  *
  * @param wanted what each of the batch's columns is to become
- * @param columns the table's column for each of those
+ * @param columns the column in the stage for each of those: the table's, unless it is not stored
+ * @param written the table's columns that a row brings: those of the source, and its lookups
  * @param shape all the table's columns, as they are to be
  */
-record Landing(List<Wanted> wanted, List<Column> columns, List<Column> shape) {
+record Landing(Table table, List<Wanted> wanted, List<Column> columns, List<Column> written, List<Column> shape) {
 
     /**
      * Matches the batch to the definition and to the stored table.
      *
-     * @throws Failure if that would lose a column or its values
+     * @throws Failure if that would lose a column, its values or the table's history
      */
-    static Landing plan(Target target, Batch batch, Consumer<String> warn) {
+    static Landing plan(Target target, Batch batch, Project project, Consumer<String> warn) {
         target.requireWritable();
-        List<Column> read = batch.columns().stream()
-                .filter(column -> !Stamp.isColumn(column.name()))
-                .toList();
-        requireNamedColumns(target.table(), Column.names(read));
-        List<Wanted> wanted =
-                read.stream().map(column -> wanted(target, column)).toList();
-        if (!followsSource(target.table())) {
-            requireNoneVanished(target, Column.names(read));
+        Table table = target.table();
+        List<Wanted> wanted = new Mapping(target, batch.columns()).wanted();
+        List<Column> brought = new ArrayList<>(wanted.stream()
+                .map(Wanted::to)
+                .filter(column -> isStored(table, column.name()))
+                .toList());
+        for (Lookup lookup : table.lookups()) {
+            boolean isCalendar = project.directory()
+                            .find(lookup.dimension().name())
+                            .orElseThrow()
+                            .source()
+                    instanceof Source.Calendar;
+            brought.add(target.dialect().column(lookup.column(), isCalendar ? SqlType.INT : SqlType.BIGINT));
         }
-        List<Column> shape = target.isSmelters()
-                ? smeltersShape(target, wanted.stream().map(Wanted::to).toList(), warn)
-                : target.stored().orElseThrow().columns();
-        return new Landing(
+        List<Column> shape = new Shape(target, warn).of(brought);
+        Function<Column, Column> inTable =
+                column -> Column.find(shape, column.name()).orElseThrow();
+        Landing landing = new Landing(
+                table,
                 wanted,
                 wanted.stream()
-                        .map(column -> Column.find(shape, column.to().name()).orElseThrow())
+                        .map(Wanted::to)
+                        .map(column -> isStored(table, column.name()) ? inTable.apply(column) : column)
                         .toList(),
+                brought.stream().map(inTable).toList(),
                 shape);
+        Succession.requireFollowable(target, landing);
+        return landing;
     }
 
-    /** The batch's typed values, bound for the table's columns, which may be wider. */
-    List<Column> arriving() {
-        return IntStream.range(0, columns.size())
-                .mapToObj(i -> new Column(
-                        columns.get(i).name(),
-                        wanted.get(i).to().type(),
-                        columns.get(i).nativeType()))
-                .toList();
+    static boolean isStored(Table table, String column) {
+        return !Stamp.isColumn(column) && table.rules().isStored(column);
     }
 
-    /** Whether columns may be dropped and narrowed: nothing is lost that the definition cannot make again. */
-    private static boolean followsSource(Table table) {
-        return table.write() instanceof Write.Recreate
-                || (table.write() instanceof Write.Replace && table.source() instanceof Source.Model);
-    }
-
-    private static void requireNamedColumns(Table table, List<String> read) {
-        Rules rules = table.rules();
-        Map<String, List<String>> namedUnder = new LinkedHashMap<>();
-        namedUnder.put(
-                "columns",
-                rules.columns().stream()
-                        .map(ColumnRule::name)
-                        .filter(name -> !Stamp.isColumn(name))
-                        .toList());
-        namedUnder.put("key", rules.key());
-        namedUnder.put(
-                "latest_by",
-                Stream.ofNullable(rules.latestBy())
-                        .filter(name -> !Stamp.isColumn(name))
-                        .toList());
-        namedUnder.put(
-                "indexes", indexed(table).filter(name -> !Stamp.isColumn(name)).toList());
-        namedUnder.forEach((key, names) -> names.stream()
-                .filter(name -> !Names.contains(read, name))
+    Wanted wanted(String name) {
+        return wanted.stream()
+                .filter(column -> column.to().name().equalsIgnoreCase(name))
                 .findFirst()
-                .ifPresent(name -> {
-                    throw new PlacedFailure(
-                            table.place(),
-                            "'" + key + "' names the column '" + name + "', which the source does not have."
-                                    + Names.hint(name, read));
-                }));
+                .orElseThrow();
     }
 
-    private static void requireNoneVanished(Target target, List<String> read) {
-        for (String name : target.loadedBefore()) {
-            if (!Names.contains(read, name)
-                    && target.stored().flatMap(stored -> stored.column(name)).isPresent()) {
-                throw new PlacedFailure(
-                        target.table().place(),
-                        "The column '" + name + "' was loaded before, and the source no longer has it."
-                                + " Put it back, or use write: recreate to drop it.");
-            }
-        }
+    /** A column of the stage, or else of the table. */
+    Column column(String name) {
+        return Column.find(columns, name).or(() -> Column.find(shape, name)).orElseThrow();
     }
 
-    private static Wanted wanted(Target target, Column from) {
-        Table table = target.table();
-        Optional<ColumnRule> rule = table.rules().column(from.name());
-        Optional<StoredTable> users = target.stored().filter(stored -> !target.isSmelters());
-        Optional<Column> usersColumn = users.map(stored -> stored.column(from.name())
-                .orElseThrow(() -> new PlacedFailure(
-                        table.place(),
-                        target.name() + " has no column '" + from.name()
-                                + "', and Smelter does not alter a table that it did not make. Add it there, or leave it out."
-                                + Names.hint(from.name(), Column.names(stored.columns())))));
-        String name = usersColumn
-                .map(Column::name)
-                .or(() -> rule.map(ColumnRule::name))
-                .orElse(from.name());
-        Column own = table.source() instanceof Source.Model
-                ? from.named(name)
-                : target.dialect().column(name, from.type());
-        Column to = rule.map(ColumnRule::type)
-                .or(() -> usersColumn.map(Column::type))
-                .map(type -> type.equals(from.type()) && usersColumn.isPresent()
-                        ? own
-                        : target.dialect().column(name, type))
-                .orElse(own);
-        if (users.isEmpty() && (table.rules().isKey(name) || indexed(table).anyMatch(name::equalsIgnoreCase))) {
-            to = target.catalog().indexable(to);
-        }
-        boolean required = table.rules().isKey(name)
-                || rule.filter(ColumnRule::required).isPresent()
-                || users.filter(stored -> stored.notNull().contains(name)).isPresent();
-        return new Wanted(from, to, required, rule.orElse(null));
+    List<Column> key() {
+        return table.rules().key().stream().map(this::column).toList();
     }
 
-    private static Stream<String> indexed(Table table) {
-        return table.storage().indexes().stream().flatMap(List::stream);
-    }
-
-    private static List<Column> smeltersShape(Target target, List<Column> wanted, Consumer<String> warn) {
-        List<Column> fresh = Stream.concat(wanted.stream(), Stamp.columns(target.dialect()).stream())
+    /** The written columns that describe a key: what a merge compares. A lookup of the table itself follows from them. */
+    List<Column> attributes() {
+        return written.stream()
+                .filter(column -> !table.rules().isKey(column.name())
+                        && !column.name().equalsIgnoreCase(table.dimension().changedAt()))
+                .filter(column -> table.lookup(column.name())
+                        .filter(lookup -> Lookups.isOfItself(table, lookup))
+                        .isEmpty())
                 .toList();
-        if (target.stored().isEmpty()) {
-            return fresh;
-        }
-        StoredTable stored = target.stored().get();
-        boolean follows = followsSource(target.table());
-        List<Column> shape = new ArrayList<>();
-        for (Column old : stored.columns()) {
-            Optional<Column> now = Column.find(fresh, old.name());
-            if (now.isPresent()) {
-                shape.add(
-                        old.hasTypeOf(now.get())
-                                ? old
-                                : follows ? now.get().named(old.name()) : evolved(target, old, now.get()));
-            } else if (!follows) {
-                shape.add(old);
-            }
-        }
-        for (Column added : wanted) {
-            if (stored.column(added.name()).isEmpty()) {
-                shape.add(added);
-                if (!follows) {
-                    warn.accept("The source has a new column, '" + added.name() + "', which was added to the table.");
-                }
-            }
-        }
-        return shape;
     }
 
-    private static Column evolved(Target target, Column old, Column now) {
-        Optional<SqlType> wider = old.type().widenedFor(now.type());
-        boolean becomesIndexable = !target.catalog().indexable(old).equals(old)
-                && target.catalog().indexable(now).equals(now)
-                && (target.table().rules().isKey(old.name())
-                        || indexed(target.table()).anyMatch(old.name()::equalsIgnoreCase));
-        if (wider.isPresent() && !becomesIndexable) {
-            Column widened = target.dialect().column(old.name(), wider.get());
-            return widened.hasTypeOf(old) ? old : widened;
-        }
-        // The rows are about to be replaced, so a type that the definition asks for loses nothing.
-        if (becomesIndexable
-                || target.table()
-                        .rules()
-                        .column(old.name())
-                        .map(ColumnRule::type)
-                        .isPresent()) {
-            return now.named(old.name());
-        }
-        throw new PlacedFailure(
-                target.table().place(),
-                "The column '" + old.name() + "' is stored as " + old.type() + " and now comes as " + now.type()
-                        + ". Declare the type that it should have.");
+    /** The names of the stored columns that came from the source. */
+    List<String> sourced() {
+        return wanted.stream()
+                .filter(column -> !column.from().name().equals(Trace.FILE))
+                .map(column -> column.to().name())
+                .filter(name -> isStored(table, name))
+                .toList();
+    }
+
+    /** The written columns with the types of the batch's values, which the table's may be wider than. */
+    List<Column> arriving() {
+        List<Column> typed = wanted.stream().map(Wanted::to).toList();
+        return written.stream()
+                .map(column -> new Column(
+                        column.name(),
+                        Column.find(typed, column.name()).orElse(column).type(),
+                        column.nativeType()))
+                .toList();
+    }
+
+    /** A condition that two rows, by their aliases, have the same key. */
+    String sameKey(Dialect dialect, String stored, String other) {
+        return key().stream()
+                .map(column ->
+                        dialect.equal(stored + "." + column.quoted(), other + "." + column.quoted(), column.type()))
+                .collect(joining(" and "));
     }
 }

@@ -15,6 +15,9 @@ public final class Preparation {
     private Preparation() {}
 
     public static void ensure(LoadContext context) {
+        if (context.request().dryRun()) {
+            return;
+        }
         Project project = context.binder().project();
         context.warehouse().transaction(session -> {
             session.catalog().lock("schemas");
@@ -33,7 +36,13 @@ public final class Preparation {
         }
     }
 
-    static void createSchemas(Session session, Project project) {
+    /** For a transaction that will not commit. */
+    static void within(Session session, LoadContext context) {
+        createSchemas(session, context.binder().project());
+        applyRoutines(session, context);
+    }
+
+    private static void createSchemas(Session session, Project project) {
         Set<String> schemas = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
         project.tables().stream()
                 .filter(table -> !(table.write() instanceof Write.Script))
@@ -48,7 +57,7 @@ public final class Preparation {
         session.catalog().createSchemas(schemas);
     }
 
-    static void applyRoutines(Session session, LoadContext context) {
+    private static void applyRoutines(Session session, LoadContext context) {
         Project project = context.binder().project();
         // A routine stays in the warehouse from run to run, so no run's params reach it.
         SqlBinder binder = new SqlBinder(project, session.dialect(), Map.of());

@@ -8,16 +8,20 @@ import io.smelter.project.Source;
 import io.smelter.project.Table;
 import io.smelter.project.UserSql;
 import io.smelter.project.Write;
-import io.smelter.source.Batch;
+import io.smelter.source.Extraction;
 import io.smelter.source.PlacedFailure;
+import io.smelter.source.Range;
+import io.smelter.source.Sources;
 import io.smelter.source.SqlBinder;
 import io.smelter.source.Typing;
+import io.smelter.source.Untried;
 import io.smelter.source.Workspace;
 import io.smelter.sql.TableName;
 import io.smelter.warehouse.Failure;
 import io.smelter.warehouse.Query;
 import io.smelter.warehouse.Session;
 import io.smelter.warehouse.SqlFailure;
+import java.time.Instant;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -78,8 +82,7 @@ public final class Rehearsal {
                         + " was loaded by Smelter, and no definition is left for it. Drop it if it is not needed.");
             }
         });
-        Preparation.createSchemas(session, project);
-        Preparation.applyRoutines(session, context);
+        Preparation.within(session, context);
     }
 
     private Optional<Table> attempt(Session session, Table table) {
@@ -103,6 +106,9 @@ public final class Rehearsal {
             rehearse(session, table);
             passedOver.remove(table.name());
             return Optional.of(table);
+        } catch (Untried e) {
+            notes.add(table.name() + " " + e.getMessage() + ".");
+            return Optional.empty();
         } catch (Failure e) {
             problems.add(
                     e instanceof PlacedFailure placed ? placed.problem() : new Problem(table.place(), e.getMessage()));
@@ -111,7 +117,7 @@ public final class Rehearsal {
     }
 
     private void rehearse(Session session, Table table) {
-        Target target = Target.inspect(session, table);
+        Target target = Target.inspect(session, table, new Ledger(session).pastOf(table, project));
         if (table.write() instanceof Write.View) {
             target.defineView(context.binder());
         } else if (!(table.write() instanceof Write.Script)) {
@@ -122,28 +128,40 @@ public final class Rehearsal {
 
     private void rehearseRows(Session session, Target target) {
         Table table = target.table();
+        Past past = target.startsOver() ? target.past().forgotten() : target.past();
+        Instant now = context.clock().instant();
         Consumer<String> warn = warning -> notes.add(table.name() + ": " + warning);
         try (Workspace workspace = new Workspace(context.warehouse(), session, warn)) {
-            Batch batch = context.sources().read(table, target.loadedBefore(), workspace);
-            Landing landing = Landing.plan(target, batch, warn);
+            Sources.Request request = new Sources.Request(
+                    table, new Range.None(), context.sources().files(table, past.files()), target.loadedBefore(), now);
+            Extraction extraction = context.sources().read(request, workspace);
+            if (extraction.batch().columns().isEmpty()) {
+                throw new Untried("has no files yet, and declares no columns");
+            }
+            Landing landing = Landing.plan(target, extraction.batch(), project, warn);
+            Cursor cursor = new Cursor(table, landing, request, extraction, past);
             if (table.source() instanceof Source.File) {
-                Typing.apply(workspace, batch, landing.wanted(), column -> false);
+                cursor.typedInRange(batch -> Typing.apply(workspace, batch, landing.wanted(), column -> false));
             }
             if (target.stored()
                     .filter(stored -> stored.columns().equals(landing.shape()))
                     .isEmpty()) {
                 target.create(landing.shape());
             }
-            UserSql where = table.rules().where();
-            if (where != null) {
-                try {
-                    session.catalog()
-                            .describe(Query.allOf(target.name().quoted())
-                                    .select("*", "where " + context.binder().condition(where)));
-                } catch (SqlFailure e) {
-                    throw SqlBinder.at(where.place(), e);
-                }
-            }
+            Query noRows = Query.allOf(session.catalog().createTemporary(landing.columns()));
+            table.conditions().forEach(condition -> compile(session, noRows, condition));
+            session.catalog()
+                    .describe(new Lookups(session, context.binder(), target, landing, past, new Stamp(0, now))
+                            .resolve(noRows));
+        }
+    }
+
+    private void compile(Session session, Query rows, UserSql condition) {
+        try {
+            session.catalog()
+                    .describe(rows.select("*", "where " + context.binder().condition(condition)));
+        } catch (SqlFailure e) {
+            throw SqlBinder.at(condition.place(), e);
         }
     }
 }

@@ -1,12 +1,13 @@
 package io.smelter.load;
 
-import static io.smelter.sql.Names.quote;
 import static java.util.stream.Collectors.joining;
 
-import io.smelter.project.Rules;
+import io.smelter.project.Source;
 import io.smelter.project.Table;
 import io.smelter.project.UserSql;
+import io.smelter.project.Write;
 import io.smelter.source.Batch;
+import io.smelter.source.Extraction;
 import io.smelter.source.Faults;
 import io.smelter.source.SqlBinder;
 import io.smelter.source.Trace;
@@ -23,10 +24,11 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import java.util.stream.Stream;
 
 /** Gives each row of a batch its one verdict, in the warehouse, where the user's {@code where} has its meaning. */
-record Screen(Workspace workspace, SqlBinder binder, Table table, Landing landing) {
+record Screen(Workspace workspace, SqlBinder binder, Table table, Landing landing, Extraction.Scope scope) {
 
     /** A table's {@code where}. */
     record Filter(Table table) {
@@ -40,8 +42,8 @@ record Screen(Workspace workspace, SqlBinder binder, Table table, Landing landin
         Session session = workspace.load();
         Relation traced = batch.tracedRows();
         Query rows = batch.session() == session ? traced.query() : received(traced);
-        Query judged = ranked(judged(fitted(rows)));
-        return new Stage(session, table, workspace.materialise(judged), landing.columns());
+        Precedence precedence = Precedence.of(landing, scope, session.dialect());
+        return new Stage(session, landing, precedence, workspace.materialise(ranked(judged(fitted(rows)), precedence)));
     }
 
     private Query received(Relation traced) {
@@ -76,6 +78,11 @@ record Screen(Workspace workspace, SqlBinder binder, Table table, Landing landin
     private Query judged(Query rows) {
         Dialect dialect = binder.dialect();
         String flawed = Trace.REASON + " is not null";
+        String deleted = Trace.DELETED;
+        if (table.write() instanceof Write.Merge merge && merge.deletedWhen() != null) {
+            deleted = "coalesce(%s, case when %s then %d end)"
+                    .formatted(deleted, binder.condition(merge.deletedWhen()), Deletion.FLAGGED);
+        }
         String verdict =
                 "case when " + flawed + " then " + Verdict.REJECTED.sql() + " else " + Verdict.ACCEPTED.sql() + " end";
         UserSql where = table.rules().where();
@@ -85,13 +92,23 @@ record Screen(Workspace workspace, SqlBinder binder, Table table, Landing landin
                     .map(name -> " or (" + Trace.COLUMN + " = " + dialect.text(name) + " and " + Trace.VALUE
                             + " is not null)")
                     .collect(joining("", flawed + " and (" + Trace.COLUMN + " is null", ")"));
-            verdict = "case when %s then %s when %s then %s else %s end"
+            String passes = deleted + " is not null or " + binder.condition(where);
+            String removes = removesFiltered()
+                    ? landing.key().stream()
+                            .map(key -> key.quoted() + " is not null")
+                            .collect(joining(" and "))
+                    : "1 = 0";
+            verdict = "case when %s then %s when %s then %s when %s then %s else %s end"
                     .formatted(
                             unreadable,
                             Verdict.REJECTED.sql(),
-                            binder.condition(where),
+                            passes,
                             verdict,
+                            removes,
+                            Verdict.ACCEPTED.sql(),
                             Verdict.FILTERED.sql());
+            deleted = "case when %s then %s when %s then %d end"
+                    .formatted(passes, deleted, removes, Deletion.FILTERED_OUT);
         }
         List<String> values = new ArrayList<>();
         for (int i = 0; i < landing.columns().size(); i++) {
@@ -100,29 +117,46 @@ record Screen(Workspace workspace, SqlBinder binder, Table table, Landing landin
                     || stored.type().is(SqlType.Kind.OTHER);
             values.add((same ? stored.quoted() : dialect.tryCast(stored.quoted(), stored)) + " as " + stored.quoted());
         }
-        // The verdict is taken in a select of its own, so that 'where' sees the values before they are cast.
-        return rows.select("t.*, " + verdict + " as " + Verdict.COLUMN)
-                .select(String.join(", ", values) + ", " + String.join(", ", Trace.ALL) + ", " + Verdict.COLUMN);
+        Trace.ALL.forEach(name -> values.add(name.equals(Trace.DELETED) ? "_sm_deletion as " + name : name));
+        // The user's conditions are in a select of their own, so that they see the values before these are cast.
+        return rows.select("t.*, " + verdict + " as " + Verdict.COLUMN + ", " + deleted + " as _sm_deletion")
+                .select(String.join(", ", values) + ", " + Verdict.COLUMN);
     }
 
-    private Query ranked(Query rows) {
-        Rules rules = table.rules();
-        if (rules.key().isEmpty()) {
+    /** Whether a filtered row is its key's present state, in a table that is to lose the keys that its source lacks. */
+    private boolean removesFiltered() {
+        boolean isLog = table.source() instanceof Source.File
+                || table.rules().latestBy() != null
+                || table.dimension().changedAt() != null;
+        return table.write() instanceof Write.Merge merge
+                && merge.missing() == Write.Missing.DELETE
+                && (scope == Extraction.Scope.CHANGES || (scope == Extraction.Scope.PARTIAL && !isLog));
+    }
+
+    private Query ranked(Query rows, Precedence precedence) {
+        if (precedence.identity().isEmpty()) {
             return rows;
         }
-        List<Column> key = landing.columns().stream()
-                .filter(column -> rules.isKey(column.name()))
-                .toList();
-        String latest = rules.latestBy() == null ? "" : quote(rules.latestBy()) + " desc";
-        // Nulls sort last under desc on both engines.
-        String window = " over (partition by " + Verdict.COLUMN + ", " + Repeats.grouping(key, binder.dialect())
-                + " order by " + (latest.isEmpty() ? Verdict.COLUMN : latest) + ")";
+        Dialect dialect = binder.dialect();
+        String order = precedence.order().isEmpty() ? Verdict.COLUMN : String.join(", ", precedence.order());
+        Function<String, String> among =
+                rivals -> " over (partition by " + Verdict.COLUMN + ", " + rivals + " order by " + order + ")";
+        String rivals = Repeats.grouping(precedence.identity(), dialect);
+        String overtaken = "";
+        if (scope == Extraction.Scope.CHANGES && Precedence.keepsEveryChange(table)) {
+            // A feed's delete has no time to place it among the versions, so it counts only as its key's last change.
+            String timeless = Deletion.isTimeless(Trace.DELETED);
+            overtaken =
+                    timeless + " and row_number()" + among.apply(Repeats.grouping(landing.key(), dialect)) + " > 1 or ";
+            rivals += ", case when " + timeless + " then 1 else 0 end";
+        }
         String verdict =
-                "case when not (%s) then %s when rank()%s > 1 then %s when row_number()%3$s > 1 then %s else %2$s end"
+                "case when not (%s) then %s when %srank()%s > 1 then %s when row_number()%4$s > 1 then %s else %2$s end"
                         .formatted(
                                 Verdict.ACCEPTED.holds(),
                                 Verdict.COLUMN,
-                                window,
+                                overtaken,
+                                among.apply(rivals),
                                 Verdict.SUPERSEDED.sql(),
                                 Verdict.TIED.sql());
         return rows.select(Column.list(landing.columns()) + ", " + String.join(", ", Trace.ALL) + ", " + verdict

@@ -1,39 +1,45 @@
 package io.smelter.load;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
+import io.smelter.control.Reject;
 import io.smelter.control.Rejects;
 import io.smelter.control.RowCounts;
 import io.smelter.project.Limit;
-import io.smelter.project.Rules;
+import io.smelter.project.Place;
 import io.smelter.project.Table;
 import io.smelter.source.PlacedFailure;
 import io.smelter.source.Trace;
+import io.smelter.sql.TypedValue;
 import io.smelter.warehouse.Column;
 import io.smelter.warehouse.Dialect;
 import io.smelter.warehouse.Failure;
 import io.smelter.warehouse.Query;
-import io.smelter.warehouse.Relation;
 import io.smelter.warehouse.Rows;
 import io.smelter.warehouse.Session;
+import java.util.Arrays;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** A batch in a temporary table, each row with its verdict. */
 final class Stage {
     private final Session session;
     private final Table table;
+    private final Landing landing;
+    private final Precedence precedence;
     private final Query rows;
-    private final List<Column> columns;
     private final Map<Verdict, Long> counts = new EnumMap<>(Verdict.class);
 
-    Stage(Session session, Table table, String name, List<Column> columns) {
+    Stage(Session session, Landing landing, Precedence precedence, String name) {
         this.session = session;
-        this.table = table;
+        this.table = landing.table();
+        this.landing = landing;
+        this.precedence = precedence;
         this.rows = Query.allOf(name);
-        this.columns = columns;
         session.query(
                         rows.select(Verdict.COLUMN + ", " + session.dialect().count(), "group by " + Verdict.COLUMN)
                                 .sql(),
@@ -41,21 +47,34 @@ final class Stage {
                 .forEach(count -> counts.put(count.getKey(), count.getValue()));
     }
 
-    Relation accepted() {
-        return new Relation(session, with(Verdict.ACCEPTED), columns);
+    Query accepted() {
+        return with(Verdict.ACCEPTED);
     }
 
-    private Query with(Verdict verdict) {
-        return rows.select("*", "where " + verdict.holds());
+    Query with(Verdict... verdicts) {
+        return rows.select("*", Arrays.stream(verdicts).map(Verdict::holds).collect(joining(" or ", "where ", "")));
     }
 
-    private long count(Verdict verdict) {
+    long count(Verdict verdict) {
         return counts.getOrDefault(verdict, 0L);
     }
 
     RowCounts screenedOut() {
         return RowCounts.screenedOut(
                 count(Verdict.SUPERSEDED) + count(Verdict.TIED), count(Verdict.FILTERED), count(Verdict.REJECTED));
+    }
+
+    /** The column's highest value in any row, whatever its verdict. */
+    Optional<TypedValue> highest(String name, Optional<TypedValue> atMost) {
+        Column column = landing.column(name);
+        String where = atMost.map(limit ->
+                        "where " + column.quoted() + " <= " + session.dialect().literal(limit))
+                .orElse("");
+        try (Rows highest = session.stream(
+                rows.select("max(" + column.quoted() + ")", where).sql())) {
+            return Optional.ofNullable(requireNonNull(highest.next())[0])
+                    .map(value -> new TypedValue(column.type(), value));
+        }
     }
 
     /** Stores the rejects, and fails if there are too many. */
@@ -71,57 +90,61 @@ final class Stage {
                 with(Verdict.REJECTED),
                 List.of(Trace.FILE, Trace.LINE, Trace.COLUMN, Trace.VALUE, Trace.REASON, Trace.RECORD));
         long read = counts.values().stream().mapToLong(Long::longValue).sum();
-        String summary = rejects.page(runId, table.name(), 0, 1).get(0).describe() + " " + rejected + " of " + read
-                + " rows " + (rejected == 1 ? "was" : "were") + " rejected";
+        Reject first = rejects.page(runId, table.name(), 0, 1).get(0);
+        Place place = first.file() == null || first.line() == null
+                ? table.place()
+                : new Place(first.file(), first.line().intValue());
+        String summary = first.describe() + " " + rejected + " of " + read + " rows " + (rejected == 1 ? "was" : "were")
+                + " rejected (see etl.rejects)";
         Limit limit = table.safeguards().maxRejects();
         if (limit.isExceededBy(rejected, read)) {
-            throw new Failure(summary + " (see etl.rejects), and max_rejects is " + limit
-                    + ". Correct the data, or the rules in " + table.place() + ".");
+            throw new PlacedFailure(
+                    place,
+                    summary + ", and max_rejects is " + limit + ". Correct the data, or the rules in " + table.place()
+                            + ".");
         }
-        report.warn(summary + " (see etl.rejects).");
+        report.warn(place + ": " + summary + ".");
     }
 
-    /** Rows that tie on {@code latest_by} are harmless only if they are the same throughout. */
+    /** Rows that tie on a column that orders them are harmless only if they are the same throughout. */
     void requireOneRowPerKey() {
         if (count(Verdict.TIED) == 0) {
             return;
         }
         Dialect dialect = session.dialect();
-        Rules rules = table.rules();
-        List<Column> key =
-                columns.stream().filter(column -> rules.isKey(column.name())).toList();
-        Query contenders = rows.select("*", "where " + Verdict.ACCEPTED.holds() + " or " + Verdict.TIED.holds());
-        String grouping = Repeats.grouping(rules.latestBy() == null ? key : columns, dialect);
-        String place = "min(%1$s) as %1$s, min(%2$s) as %2$s".formatted(Trace.FILE, Trace.LINE);
-        Query distinct = rules.latestBy() == null
-                ? contenders
-                : contenders.select(Column.list(key) + ", " + place, "group by " + grouping);
-        Query repeated = distinct.select(
-                Column.list(key) + ", min(" + Trace.FILE + ") as " + Trace.FILE + ", min(" + Trace.LINE
-                        + ") as first_line, max(" + Trace.LINE + ") as last_line, max(" + Trace.FILE + ") as last_file",
-                "group by " + Repeats.grouping(key, dialect) + " having count(*) > 1");
-        try (Rows found = session.stream(dialect.first(1, "*", repeated.from() + " order by first_line"))) {
+        List<Column> identity = precedence.identity();
+        Query rivals = with(Verdict.ACCEPTED, Verdict.TIED);
+        if (precedence.byColumn() != null) {
+            rivals = rivals.select(
+                    Column.list(identity) + ", min(%1$s) as %1$s, min(%2$s) as %2$s".formatted(Trace.FILE, Trace.LINE),
+                    "group by " + Repeats.grouping(landing.columns(), dialect));
+        }
+        Query repeated = rivals.select(
+                Column.list(identity)
+                        + ", min(%1$s) as _sm_file1, max(%1$s) as _sm_file2, min(%2$s) as _sm_line1, max(%2$s) as _sm_line2"
+                                .formatted(Trace.FILE, Trace.LINE),
+                "group by " + Repeats.grouping(identity, dialect) + " having count(*) > 1");
+        try (Rows found = session.stream(dialect.first(1, "*", repeated.from() + " order by _sm_line1"))) {
             found.toMaps(1).forEach(row -> {
-                throw new PlacedFailure(table.place(), repeatedKey(row, key));
+                throw new Failure(repeatedKey(row));
             });
         }
     }
 
-    private String repeatedKey(Map<String, @Nullable Object> row, List<Column> key) {
-        String values = key.stream()
+    private String repeatedKey(Map<String, @Nullable Object> row) {
+        String values = landing.key().stream()
                 .map(column -> column.name() + " = " + row.get(column.name()))
                 .collect(joining(", "));
-        Object file = row.get(Trace.FILE);
+        Object file = row.get("_sm_file1");
         String place = file == null
                 ? ""
-                : file.equals(row.get("last_file"))
-                        ? " (" + file + ", lines " + row.get("first_line") + " and " + row.get("last_line") + ")"
-                        : " (in " + file + " and " + row.get("last_file") + ")";
-        String latestBy = table.rules().latestBy();
-        return latestBy == null
+                : file.equals(row.get("_sm_file2"))
+                        ? " (" + file + ", lines " + row.get("_sm_line1") + " and " + row.get("_sm_line2") + ")"
+                        : " (in " + file + " and " + row.get("_sm_file2") + ")";
+        return precedence.byColumn() == null
                 ? "The key " + values + " occurs more than once" + place
                         + ". Correct the data, or add latest_by to pick a winner."
-                : "Rows with the key " + values + " differ but have the same " + latestBy + place
+                : "Rows with the key " + values + " differ but have the same " + precedence.byColumn() + place
                         + ", so none is the latest. Correct the data, or choose a finer latest_by.";
     }
 }

@@ -1,20 +1,21 @@
 package io.smelter.load;
 
+import io.smelter.project.Extract;
 import io.smelter.sql.SqlType;
 import io.smelter.sql.TypedValue;
 import io.smelter.warehouse.Column;
 import io.smelter.warehouse.Dialect;
-import io.smelter.warehouse.Relation;
 import java.time.Instant;
 import java.time.LocalDateTime;
 import java.time.ZoneOffset;
+import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.stream.Stream;
+import java.util.Map;
 
-/** What Smelter adds to each row of the tables that it makes. */
+/** What Smelter adds to each row of the tables that it makes, and renews when it changes one. */
 record Stamp(long loadId, Instant loadedAt) {
     static final String LOADED_AT = "_loaded_at";
-    static final String LOAD_ID = "_load_id";
+    static final String LOAD_ID = Extract.Cursor.LOAD_ID;
 
     static boolean isColumn(String name) {
         return name.equalsIgnoreCase(LOADED_AT) || name.equalsIgnoreCase(LOAD_ID);
@@ -32,14 +33,14 @@ record Stamp(long loadId, Instant loadedAt) {
         return dialect.cast(String.valueOf(loadId), SqlType.BIGINT);
     }
 
-    /** The rows with the stamp added. Those that do not meet the condition get no load id. */
-    Relation on(Relation rows, String condition) {
-        Dialect dialect = rows.session().dialect();
-        String stamp = "%s as %s, case when %s then %s end as %s"
-                .formatted(time(dialect), LOADED_AT, condition, id(dialect), LOAD_ID);
-        return rows.with(
-                rows.query().select(Column.list(rows.columns()) + ", " + stamp),
-                Stream.concat(rows.columns().stream(), columns(dialect).stream())
-                        .toList());
+    /** An update of the target (alias {@code d}) that stamps the rows it changes. */
+    String update(Target target, Map<String, String> assignments, String from, String condition) {
+        Dialect dialect = target.dialect();
+        Map<String, String> stamped = new LinkedHashMap<>(assignments);
+        if (target.isSmelters()) {
+            stamped.put(LOADED_AT, time(dialect));
+            stamped.put(LOAD_ID, id(dialect));
+        }
+        return dialect.update(target.name(), stamped, from, condition);
     }
 }

@@ -2,16 +2,23 @@ package io.smelter.load;
 
 import io.smelter.control.Board;
 import io.smelter.control.FailedCheck;
+import io.smelter.control.LookupCounts;
 import io.smelter.control.Notes;
 import io.smelter.control.RowCounts;
 import io.smelter.control.Status;
+import io.smelter.control.Watermark;
 import io.smelter.project.Table;
+import io.smelter.source.Range;
+import io.smelter.source.SqlBinder;
+import io.smelter.warehouse.Failure;
 import java.time.Clock;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** What a step has found so far. It outlives the transaction, so that a failed step can still tell. */
@@ -23,9 +30,16 @@ public final class StepReport {
     private final Set<String> warnings = new LinkedHashSet<>();
     private final List<String> messages = new ArrayList<>();
     private final List<FailedCheck> failedChecks = new ArrayList<>();
+    private List<LookupCounts> lookups = List.of();
     private RowCounts rows = RowCounts.NONE;
+    private Status success = Status.SUCCEEDED;
+    private @Nullable String reads;
+    private @Nullable String watermarkBefore;
+    private @Nullable String watermarkAfter;
     private Instant startedAt;
     private @Nullable Instant finishedAt;
+    private boolean threw;
+    private boolean groupLoaded;
 
     public StepReport(Table table, Clock clock) {
         this.table = table;
@@ -37,6 +51,20 @@ public final class StepReport {
         return table;
     }
 
+    /** Does some of the step's work. A failure is then known to be this step's, and names its file if no other. */
+    <T> T doing(Supplier<T> work) {
+        boolean done = false;
+        try {
+            T result = work.get();
+            done = true;
+            return result;
+        } catch (Failure e) {
+            throw SqlBinder.at(table.place(), e);
+        } finally {
+            threw |= !done;
+        }
+    }
+
     void start() {
         startedAt = clock.instant();
     }
@@ -45,9 +73,12 @@ public final class StepReport {
         finishedAt = clock.instant();
     }
 
-    /** Whether its own part was done, even if its group then failed. */
-    public boolean isFinished() {
-        return finishedAt != null;
+    void passOver() {
+        success = Status.UNCHANGED;
+    }
+
+    void groupLoaded() {
+        groupLoaded = true;
     }
 
     Instant startedAt() {
@@ -60,6 +91,23 @@ public final class StepReport {
 
     void count(RowCounts counts) {
         rows = counts;
+    }
+
+    void reading(Range range) {
+        reads = range.explanation();
+    }
+
+    void startsFrom(Optional<Watermark> watermark) {
+        watermarkBefore = watermark.map(Watermark::value).orElse(null);
+        watermarkAfter = watermarkBefore;
+    }
+
+    void reaches(Optional<Watermark> watermark) {
+        watermarkAfter = watermark.map(Watermark::value).orElse(null);
+    }
+
+    void lookedUp(List<LookupCounts> counts) {
+        lookups = counts;
     }
 
     public void warn(String sentence) {
@@ -78,13 +126,34 @@ public final class StepReport {
         failedChecks.add(check);
     }
 
-    public Board.Outcome outcome(Status status, @Nullable String error) {
+    Board.Outcome success() {
+        return outcome(success, watermarkAfter, null);
+    }
+
+    /** How the steps of a unit end when it fails. A dry run's earlier tables have done all that was asked of them. */
+    public static List<Board.Outcome> failure(List<StepReport> unit, String error, boolean dryRun) {
+        StepReport culprit =
+                unit.stream().filter(report -> report.threw).findFirst().orElse(unit.get(0));
+        String skipped =
+                (dryRun ? "A dry run ends at its first failure, which was in " : "It is in a group with the failed ")
+                        + culprit.table.name() + ".";
+        return unit.stream()
+                .map(report -> report.equals(culprit)
+                        ? report.outcome(Status.FAILED, report.watermarkBefore, error)
+                        : dryRun && report.groupLoaded
+                                ? report.success()
+                                : report.outcome(Status.SKIPPED, report.watermarkBefore, skipped))
+                .toList();
+    }
+
+    private Board.Outcome outcome(Status status, @Nullable String watermark, @Nullable String error) {
         return new Board.Outcome(
                 status,
                 startedAt,
                 finishedAt != null ? finishedAt : clock.instant(),
                 status == Status.SKIPPED ? RowCounts.NONE : rows,
-                new Notes(List.copyOf(warnings), List.copyOf(messages), List.copyOf(failedChecks)),
+                watermark,
+                new Notes(reads, lookups, List.copyOf(warnings), List.copyOf(messages), List.copyOf(failedChecks)),
                 error);
     }
 }

@@ -1,110 +1,169 @@
 package io.smelter.load;
 
 import io.smelter.control.Claim;
-import io.smelter.control.RowCounts;
+import io.smelter.control.LoadedFiles;
+import io.smelter.control.Rejects;
 import io.smelter.control.TableState;
-import io.smelter.project.Limit;
+import io.smelter.control.Watermark;
+import io.smelter.control.Watermarks;
+import io.smelter.project.Project;
 import io.smelter.project.Table;
 import io.smelter.project.Write;
-import io.smelter.source.Batch;
-import io.smelter.source.PlacedFailure;
-import io.smelter.source.Typing;
-import io.smelter.source.Workspace;
+import io.smelter.source.FileSet;
+import io.smelter.source.Sources;
 import io.smelter.warehouse.Column;
-import io.smelter.warehouse.Failure;
 import io.smelter.warehouse.Session;
 import java.util.List;
-import java.util.OptionalLong;
+import java.util.Objects;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** One table's part of a unit's transaction: read, type, screen, write, check. */
+/** One table's part of a unit's transaction: decide what to read, load it, check it, and put it on record. */
 final class TableLoad {
-    private static final long SMALLEST_TABLE_THAT_SHRINKS = 100;
-
     private final LoadContext context;
+    private final Project project;
     private final Claim claim;
     private final Session session;
-    private final Target target;
-    private final Table table;
+    private final Ledger ledger;
     private final StepReport report;
+    private final Table table;
+    private final Target target;
+    private @Nullable FileSet files;
 
-    TableLoad(LoadContext context, Claim claim, Session session, Target target, StepReport report) {
+    TableLoad(LoadContext context, Claim claim, Session session, Ledger ledger, StepReport report) {
         this.context = context;
+        this.project = context.binder().project();
         this.claim = claim;
         this.session = session;
-        this.target = target;
-        this.table = target.table();
+        this.ledger = ledger;
         this.report = report;
+        this.table = report.table();
+        Past past = ledger.pastOf(table, project);
+        report.startsFrom(past.watermark());
+        this.target = Target.inspect(session, table, past);
+        if (context.request().rebuilds(table.name())) {
+            target.drop();
+        }
     }
 
-    TableState run() {
-        TableState state;
+    StepReport report() {
+        return report;
+    }
+
+    Target target() {
+        return target;
+    }
+
+    /** In a group, the tables that this one reads may have loaded since it was inspected. */
+    private Past past() {
+        Past past = project.graph().unit(table).size() == 1 ? target.past() : ledger.pastOf(table, project);
+        return target.startsOver() ? past.forgotten() : past;
+    }
+
+    private FileSet files(Past past) {
+        if (files == null) {
+            files = context.sources().files(table, past.files());
+        }
+        return files;
+    }
+
+    boolean isUnchanged() {
+        Past past = past();
+        ReadPlan plan = ReadPlan.of(project, table, context.request(), past);
+        // A watermark that was reset or moved asks for a read.
+        boolean asLeft = past.state()
+                .filter(state -> Objects.equals(
+                        state.lineage().watermark(),
+                        past.watermark().map(Watermark::value).orElse(null)))
+                .isPresent();
+        Optional<String> inputs = Inputs.hash(context, table, plan, files(past), past);
+        return asLeft
+                && inputs.isPresent()
+                && !context.request().fullRefresh()
+                && inputs.equals(past.state().map(state -> state.lineage().inputs()));
+    }
+
+    void run() {
+        report.start();
+        report.doing(this::load);
+        report.finish();
+    }
+
+    private boolean load() {
+        Past past = past();
+        ReadPlan plan = ReadPlan.of(project, table, context.request(), past);
+        Optional<String> inputs = Inputs.hash(context, table, plan, files(past), past);
+        Loaded loaded;
         if (table.write() instanceof Write.Script) {
-            state = state(false, List.of(), null);
+            loaded = Loaded.withoutRows(List.of(), true);
         } else if (table.write() instanceof Write.View) {
-            state = state(true, Column.names(target.defineView(context.binder())), null);
+            boolean asBefore = inputs.isPresent()
+                    && inputs.equals(past.state().map(state -> state.lineage().inputs()));
+            loaded = Loaded.withoutRows(Column.names(target.defineView(context.binder())), !asBefore);
         } else {
-            state = loadRows();
+            report.reading(plan.range());
+            plan.warning().ifPresent(report::warn);
+            Sources.Request request =
+                    new Sources.Request(table, plan.range(), files(past), target.loadedBefore(), report.startedAt());
+            Optional<Loaded> rows = new RowLoad(context, claim, session, target, past, report).run(request);
+            if (rows.isEmpty()) {
+                report.warn("No file has come yet, and no columns are declared, so there is no table yet.");
+                return true;
+            }
+            loaded = rows.get();
         }
         new Checks(session, context.binder(), table).run(report);
-        return state;
+        record(loaded, past, plan.logic(), inputs.orElse(null));
+        return true;
     }
 
-    private TableState loadRows() {
-        try (Workspace workspace = new Workspace(context.warehouse(), session, report::warn)) {
-            Batch read = context.sources().read(table, target.loadedBefore(), workspace);
-            Landing landing = Landing.plan(target, read, report::warn);
-            Batch typed = Typing.apply(workspace, read, landing.wanted(), new Screen.Filter(table)::reads);
-            Stamp stamp = new Stamp(claim.loadId(), report.startedAt());
-            Flush flush = new Flush(session, target, landing, stamp);
-            OptionalLong direct = flush.tryDirect(typed);
-            if (direct.isPresent()) {
-                report.count(RowCounts.inserted(direct.getAsLong()));
-            } else {
-                Stage stage = new Screen(workspace, context.binder(), table, landing).stage(typed);
-                report.count(stage.screenedOut());
-                stage.keepRejects(claim.runId(), report);
-                stage.requireOneRowPerKey();
-                report.count(stage.screenedOut().plus(RowCounts.inserted(flush.fill(stage))));
-            }
-            workspace.finish();
-            requireAllRead(read);
-            long rows = report.rows().inserted();
-            guardAgainstShrinking(rows);
-            target.index();
-            return state(target.isSmelters(), Column.names(landing.columns()), rows);
-        }
-    }
+    private void record(Loaded loaded, Past past, String logic, @Nullable String inputs) {
+        long id = claim.loadId();
+        Optional<TableState.Lineage> before = past.state().map(TableState::lineage);
+        TableState.Lineage lineage = new TableState.Lineage(
+                logic,
+                inputs,
+                loaded.watermark().map(Watermark::value).orElse(null),
+                table.isFlushed()
+                        ? id
+                        : before.map(TableState.Lineage::createdIn).orElse(id),
+                loaded.changedRows()
+                        ? id
+                        : before.map(TableState.Lineage::changedIn).orElse(id),
+                loaded.removedRows()
+                        ? id
+                        : before.map(TableState.Lineage::removedIn).orElse(id));
+        TableState.Layout layout = new TableState.Layout(
+                table.write().mode(),
+                loaded.columns(),
+                table.rules().key(),
+                table.dimension().surrogateKey(),
+                loaded.versioned());
+        boolean smelters = target.isSmelters() && !(table.write() instanceof Write.Script);
+        ledger.record(
+                target.name(),
+                new TableState(smelters, layout, lineage, loaded.rowCount(), claim.runId(), id, report.startedAt()));
 
-    private void requireAllRead(Batch batch) {
-        long read = report.rows().read();
-        if (batch.size().orElse(read) != read) {
-            throw new Failure("The source has " + batch.size().getAsLong() + " rows, but " + read
-                    + " were read. Nothing was changed.");
+        report.reaches(loaded.watermark());
+        // A table that is no longer incremental must not find an old position again if it becomes so once more.
+        boolean hadWatermark =
+                target.past().state().map(state -> state.lineage().watermark()).isPresent();
+        if (hadWatermark || table.extract().watermarkOf().isPresent()) {
+            ledger.later(() ->
+                    new Watermarks(session).move(target.name(), loaded.watermark(), claim.runId(), report.startedAt()));
         }
-    }
-
-    private void guardAgainstShrinking(long after) {
-        long before = target.rowsBefore();
-        if (!target.isGuarded() || context.request().force() || after >= before) {
-            return;
+        boolean wasFlushed = target.past()
+                        .state()
+                        .map(state -> state.layout().write())
+                        .filter(mode -> !mode.equals(layout.write()))
+                        .isPresent()
+                && table.isFlushed();
+        if (target.startsOver() || wasFlushed) {
+            ledger.later(() -> new LoadedFiles(session).forget(target.name()));
         }
-        Limit maxShrink = table.safeguards().maxShrink();
-        // A table that may lose all its rows says so with max_shrink: 100%.
-        boolean emptied = after == 0 && maxShrink.isExceededBy(before, before);
-        if (emptied || (before >= SMALLEST_TABLE_THAT_SHRINKS && maxShrink.isExceededBy(before - after, before))) {
-            throw new PlacedFailure(
-                    table.place(),
-                    (emptied
-                                    ? "This load would empty a table of " + before + " rows."
-                                    : "This load would shrink the table from " + before + " to " + after
-                                            + " rows, by more than max_shrink (" + maxShrink + ").")
-                            + " Check that the source is complete; if it is, run with force.");
+        ledger.later(() -> new LoadedFiles(session).add(target.name(), loaded.files(), id));
+        if (context.request().rebuilds(table.name())) {
+            ledger.later(() -> new Rejects(session).forget(table.name(), claim.runId()));
         }
-    }
-
-    private TableState state(boolean madeBySmelter, List<String> columns, @Nullable Long rows) {
-        return new TableState(
-                madeBySmelter, table.write().mode(), columns, rows, claim.runId(), claim.loadId(), report.startedAt());
     }
 }

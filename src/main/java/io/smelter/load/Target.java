@@ -1,21 +1,24 @@
 package io.smelter.load;
 
 import io.smelter.control.TableState;
-import io.smelter.control.TableStates;
 import io.smelter.project.Source;
 import io.smelter.project.Table;
 import io.smelter.project.UserSql;
 import io.smelter.project.Write;
-import io.smelter.source.PlacedFailure;
 import io.smelter.source.SqlBinder;
+import io.smelter.sql.Names;
 import io.smelter.sql.TableName;
 import io.smelter.warehouse.Catalog;
 import io.smelter.warehouse.Column;
 import io.smelter.warehouse.Dialect;
+import io.smelter.warehouse.Failure;
 import io.smelter.warehouse.Query;
 import io.smelter.warehouse.Session;
 import io.smelter.warehouse.StoredTable;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -24,32 +27,47 @@ import org.jspecify.annotations.Nullable;
 final class Target {
     private final Session session;
     private final Table table;
-    private final @Nullable TableState state;
+    private final Past past;
     private final boolean isSmelters;
-    private final long rowsBefore;
     private @Nullable StoredTable stored;
+    private @Nullable TableState state;
+    private boolean isEmpty;
+    private long rowsBefore;
+    private boolean startsOver;
+    private boolean prepared;
+    private boolean altered;
 
-    private Target(Session session, Table table, @Nullable StoredTable stored, @Nullable TableState state) {
+    private Target(Session session, Table table, Past past) {
         this.session = session;
         this.table = table;
-        this.stored = stored;
-        this.state = stored == null ? null : state;
+        this.past = past;
+        this.stored = table.write() instanceof Write.Script
+                ? null
+                : session.catalog().table(table.target()).orElse(null);
+        this.state = stored == null ? null : past.state().orElse(null);
         // A table that the user dropped and made again is the user's.
         this.isSmelters = stored == null
                 || (state != null
                         && state.madeBySmelter()
                         && (stored.isView() || stored.column(Stamp.LOAD_ID).isPresent()));
-        this.rowsBefore = stored != null && !stored.isView() && isGuarded()
-                ? session.count(Query.allOf(table.target().quoted()))
-                : 0;
     }
 
-    static Target inspect(Session session, Table table) {
-        return new Target(
-                session,
-                table,
-                session.catalog().table(table.target()).orElse(null),
-                new TableStates(session).find(table.target()).orElse(null));
+    static Target inspect(Session session, Table table, Past past) {
+        Target target = new Target(session, table, past);
+        boolean hasRows = target.stored != null && !target.stored.isView();
+        Query rows = Query.allOf(table.target().quoted());
+        if (hasRows && table.isFlushed()) {
+            target.rowsBefore = target.isGuarded() ? session.count(target.memberRows()) : 0;
+        } else {
+            target.isEmpty = !hasRows || !session.exists(rows);
+        }
+        // Rows that were dropped or deleted behind Smelter's back have to be read again.
+        target.startsOver = past.state()
+                .filter(last -> last.rowCount() == null
+                        ? target.stored == null && !(table.write() instanceof Write.Script)
+                        : target.isEmpty && (last.rowCount() > 0 || !hasRows))
+                .isPresent();
+        return target;
     }
 
     Table table() {
@@ -68,14 +86,29 @@ final class Target {
         return session.catalog();
     }
 
+    /** As it was when the table was inspected. */
+    Past past() {
+        return past;
+    }
+
+    /** Whether what is on record is of rows that are no longer there. */
+    boolean startsOver() {
+        return startsOver;
+    }
+
     /** The table, if there is one whose columns carry over into this load. */
     Optional<StoredTable> stored() {
         return Optional.ofNullable(stored)
-                .filter(found -> !found.isView() && !(table.write() instanceof Write.Recreate));
+                .filter(found -> !found.isView() && (prepared || !(table.write() instanceof Write.Recreate)));
     }
 
     boolean isSmelters() {
         return isSmelters;
+    }
+
+    /** Whether none of its rows outlast the start of the write. */
+    boolean startsEmpty() {
+        return isEmpty || table.isFlushed();
     }
 
     /** Whether its rows come from outside, where a source can be cut short without an error. */
@@ -83,31 +116,92 @@ final class Target {
         return !(table.source() instanceof Source.Model);
     }
 
-    /** Of a guarded table. */
+    /** Of a guarded table that is flushed. */
     long rowsBefore() {
         return rowsBefore;
     }
 
+    /** How its rows were written, if Smelter wrote any that are still there. */
+    Optional<TableState.Layout> layout() {
+        return Optional.ofNullable(state)
+                .filter(last -> !isEmpty || table.write() instanceof Write.View)
+                .map(TableState::layout);
+    }
+
     List<String> loadedBefore() {
-        return state == null ? List.of() : state.columns();
+        return state == null ? List.of() : state.layout().columns();
+    }
+
+    /** Once rows have been flagged, later ones are too: a mix of both ways would mean nothing. */
+    boolean flagsDeletes() {
+        boolean flaggedBefore = isSmelters
+                && table.write() instanceof Write.Merge
+                && stored().flatMap(found -> found.column(Managed.IS_DELETED)).isPresent()
+                && !Names.contains(loadedBefore(), Managed.IS_DELETED);
+        return table.flagsDeletes() || flaggedBefore;
+    }
+
+    private Query memberRows() {
+        boolean hasKey = stored != null
+                && Optional.ofNullable(table.dimension().surrogateKey())
+                        .flatMap(stored::column)
+                        .isPresent();
+        return Query.of("select * from " + name().quoted() + (hasKey ? " where " + Managed.isRealMember(table) : ""));
+    }
+
+    /** Each key's last row, be it deleted or not. */
+    Query latestRows() {
+        return memberRows().select("*", "where " + Managed.isLatest(dialect(), table.isVersioned(), flagsDeletes()));
+    }
+
+    /** The rows that stand for what the source has now. */
+    Query liveRows() {
+        return flagsDeletes()
+                ? latestRows()
+                        .select(
+                                "*",
+                                "where " + Managed.IS_DELETED + " = "
+                                        + dialect().truth(false))
+                : latestRows();
     }
 
     boolean truncates() {
         return !(table.write() instanceof Write.Replace replace) || replace.truncate();
     }
 
+    boolean wasAltered() {
+        return altered;
+    }
+
     /** Refuses a load that would have to drop or redefine something of the user's. */
     void requireWritable() {
         if (!isSmelters && (stored().isEmpty() || table.write() instanceof Write.View)) {
-            throw new PlacedFailure(
-                    table.place(),
-                    name() + " was not made by Smelter, which will not drop or redefine it."
-                            + " Drop it yourself, choose another target, or load a table with write: replace.");
+            throw notSmelters();
         }
+    }
+
+    private Failure notSmelters() {
+        return new Failure(name()
+                + " was not made by Smelter, which will not drop or redefine it. Drop it yourself, choose another"
+                + " target, or load a table with write: replace.");
+    }
+
+    /** For a rebuild. */
+    void drop() {
+        if (!isSmelters) {
+            throw notSmelters();
+        }
+        Optional.ofNullable(stored).ifPresent(catalog()::drop);
+        stored = null;
+        state = null;
+        isEmpty = true;
+        rowsBefore = 0;
+        startsOver = true;
     }
 
     List<Column> defineView(SqlBinder binder) {
         requireWritable();
+        Succession.requireNoHistoryLost(this);
         UserSql sql = ((Source.Model) table.source()).sql();
         List<Column> columns = binder.describe(session, sql);
         boolean isView = stored != null && stored.isView();
@@ -118,37 +212,69 @@ final class Target {
         return columns;
     }
 
-    /** Leaves the table empty, with these columns. */
-    void empty(List<Column> shape) {
+    /** Gives the table its columns, and empties one that is flushed. Only the first call does anything. */
+    void prepare(Landing landing) {
+        if (prepared) {
+            return;
+        }
+        List<Column> shape = landing.shape();
         Optional<StoredTable> kept = stored();
+        prepared = true;
         if (kept.isEmpty()) {
             create(shape);
             return;
         }
-        catalog().clear(name(), truncates());
+        if (table.isFlushed()) {
+            catalog().clear(name(), truncates());
+        }
         if (!kept.get().columns().equals(shape)) {
-            catalog().reshape(kept.get(), shape);
-            stored = new StoredTable(name(), false, shape, Set.of(), null);
+            if (startsEmpty()) {
+                catalog().reshape(kept.get(), shape);
+            } else {
+                evolve(kept.get(), shape);
+            }
+            remember(shape);
+        }
+    }
+
+    private void evolve(StoredTable old, List<Column> shape) {
+        Map<String, String> initial = new LinkedHashMap<>();
+        for (Column column : shape) {
+            Optional<Column> before = old.column(column.name());
+            if (before.isEmpty()) {
+                catalog().addColumn(name(), column);
+                Optional.ofNullable(Managed.initialValidity(dialect()).get(column.name()))
+                        .ifPresent(value -> initial.put(column.name(), value));
+                if (table.lookup(column.name()).isPresent()) {
+                    initial.put(column.name(), String.valueOf(Managed.UNKNOWN));
+                }
+            } else if (!before.get().hasTypeOf(column)) {
+                catalog().widen(name(), column);
+            }
+        }
+        if (!initial.isEmpty()) {
+            session.execute(dialect().update(name(), initial, "", "1 = 1"));
         }
     }
 
     /** Makes the table afresh. */
     void create(List<Column> shape) {
-        if (stored != null) {
-            catalog().drop(stored);
-        }
+        Optional.ofNullable(stored).ifPresent(catalog()::drop);
         catalog().createTable(name(), shape);
+        remember(shape);
+    }
+
+    private void remember(List<Column> shape) {
         stored = new StoredTable(name(), false, shape, Set.of(), null);
+        altered = true;
     }
 
     void index() {
         if (isSmelters) {
+            List<List<String>> indexes = new ArrayList<>(table.storage().indexes());
+            Optional.ofNullable(table.dimension().surrogateKey()).ifPresent(key -> indexes.add(List.of(key)));
             catalog()
-                    .index(
-                            name(),
-                            table.rules().key(),
-                            table.storage().indexes(),
-                            table.storage().columnstore());
+                    .index(name(), table.rules().key(), indexes, table.storage().columnstore());
         }
     }
 }

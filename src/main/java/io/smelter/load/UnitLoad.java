@@ -3,24 +3,23 @@ package io.smelter.load;
 import io.smelter.control.Board;
 import io.smelter.control.Claim;
 import io.smelter.control.Rejects;
-import io.smelter.control.Status;
-import io.smelter.control.TableState;
-import io.smelter.control.TableStates;
+import io.smelter.project.Graph;
 import io.smelter.project.Write;
-import io.smelter.source.SqlBinder;
 import io.smelter.warehouse.Failure;
 import io.smelter.warehouse.Session;
-import io.smelter.warehouse.SqlFailure;
 import java.util.ArrayList;
+import java.util.Collection;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.stream.Collectors;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** One attempt at a unit: its tables' rows, rejects, state and step status commit together, or not at all. */
+/** One attempt at a unit: its tables' rows, rejects, watermarks and step status commit together, or not at all. */
 public final class UnitLoad {
     /** A load that rejects more than this is wrong throughout, and the first ones say why. */
-    private static final int REJECTS_KEPT_ON_FAILURE = 100_000;
+    private static final int REJECTS_KEPT_ON_ROLLBACK = 100_000;
 
     private static final Logger LOG = LoggerFactory.getLogger(UnitLoad.class);
 
@@ -28,6 +27,7 @@ public final class UnitLoad {
     private final Claim claim;
     private final List<StepReport> reports;
     private final Consumer<Session> onSession;
+    private final boolean dryRun;
 
     /** {@code onSession} is told of each session that does the work, so that another thread can cancel it. */
     public UnitLoad(LoadContext context, Claim claim, List<StepReport> reports, Consumer<Session> onSession) {
@@ -35,6 +35,7 @@ public final class UnitLoad {
         this.claim = claim;
         this.reports = reports;
         this.onSession = onSession;
+        this.dryRun = context.request().dryRun();
     }
 
     /**
@@ -43,18 +44,30 @@ public final class UnitLoad {
      * @throws Failure after rolling back; the steps are then still {@code running}
      */
     public void run() {
-        StepReport first = reports.get(0);
-        if (first.table().write() instanceof Write.Script script) {
-            new ScriptRun(context, first, onSession).run(script);
+        if (!dryRun && reports.get(0).table().write() instanceof Write.Script script) {
+            new ScriptRun(context, reports.get(0), onSession).run(script);
         }
-        Session session = context.warehouse().session().begin();
+        Session session = (dryRun
+                        ? context.warehouse().privateSession()
+                        : context.warehouse().session())
+                .begin();
         try {
             onSession.accept(session);
-            loadAll(session);
-            if (!new Board(session, context.clock().instant()).end(claim, outcomes())) {
-                throw new Failure("Another worker has taken over this step.");
+            Ledger ledger = new Ledger(session);
+            if (dryRun) {
+                Preparation.within(session, context);
             }
-            session.commit();
+            // More than one group only in a dry run, where each table has to see what those before it would have
+            // written.
+            groups().forEach(group -> load(group, session, ledger));
+            if (dryRun) {
+                rollBackKeepingRejects(session);
+                context.warehouse().transaction(this::end);
+            } else {
+                ledger.write();
+                end(session);
+                session.commit();
+            }
         } catch (Failure failure) {
             rollBackKeepingRejects(session);
             throw failure;
@@ -63,54 +76,61 @@ public final class UnitLoad {
         }
     }
 
-    private void loadAll(Session session) {
-        List<Target> targets = reports.stream()
-                .map(report -> Target.inspect(session, report.table()))
-                .toList();
-        List<String> restoreKeys = ForeignKeys.clearLinked(session, targets);
-        List<TableState> states = new ArrayList<>();
-        for (int i = 0; i < targets.size(); i++) {
-            StepReport report = reports.get(i);
-            try {
-                states.add(new TableLoad(context, claim, session, targets.get(i), report).run());
-            } catch (SqlFailure e) {
-                throw SqlBinder.at(report.table().place(), e);
-            }
-            if (i == targets.size() - 1) {
-                restoreKeys.forEach(session::execute);
-            } else {
-                report.finish();
-                reports.get(i + 1).start();
-            }
-        }
-        // Last, so that their locks are held only for a moment.
-        for (int i = 0; i < targets.size(); i++) {
-            new TableStates(session).save(targets.get(i).name(), states.get(i));
-        }
+    private Collection<List<StepReport>> groups() {
+        Graph graph = context.binder().project().graph();
+        return reports.stream()
+                .collect(Collectors.groupingBy(
+                        report -> graph.unit(report.table()).get(0).name(), LinkedHashMap::new, Collectors.toList()))
+                .values();
     }
 
-    private List<Board.Outcome> outcomes() {
-        return reports.stream()
-                .map(report -> report.outcome(Status.SUCCEEDED, null))
-                .toList();
+    private void load(List<StepReport> group, Session session, Ledger ledger) {
+        List<TableLoad> loads = new ArrayList<>();
+        for (StepReport report : group) {
+            loads.add(report.doing(() -> new TableLoad(context, claim, session, ledger, report)));
+        }
+        if (dryRun && group.get(0).table().write() instanceof Write.Script) {
+            group.get(0).warn("A script cannot be rolled back, so a dry run passes over it.");
+            group.get(0).passOver();
+        } else if (context.request().onlyChanged()
+                && loads.stream().allMatch(load -> load.report().doing(load::isUnchanged))) {
+            group.forEach(StepReport::passOver);
+        } else {
+            List<String> restoreKeys = group.get(0)
+                    .doing(() -> ForeignKeys.clearLinked(
+                            session, loads.stream().map(TableLoad::target).toList()));
+            loads.forEach(TableLoad::run);
+            restoreKeys.forEach(sql -> group.get(group.size() - 1).doing(() -> session.execute(sql)));
+        }
+        group.forEach(StepReport::groupLoaded);
+    }
+
+    private boolean end(Session session) {
+        if (!new Board(session, context.clock().instant())
+                .end(claim, reports.stream().map(StepReport::success).toList())) {
+            throw new Failure("Another worker has taken over this step.");
+        }
+        return true;
     }
 
     private void rollBackKeepingRejects(Session session) {
         List<StepReport> rejecting =
                 reports.stream().filter(report -> report.rows().rejected() > 0).toList();
         if (rejecting.isEmpty() || !session.isUsable()) {
+            session.close();
             return;
         }
-        try (Session refuge = context.warehouse().session().begin()) {
+        try (Session refuge = context.warehouse().session().begin();
+                session) {
             List<Runnable> stores = rejecting.stream()
                     .map(report -> new Rejects(session)
-                            .evacuate(claim.runId(), report.table().name(), REJECTS_KEPT_ON_FAILURE, refuge))
+                            .evacuate(claim.runId(), report.table().name(), REJECTS_KEPT_ON_ROLLBACK, refuge))
                     .toList();
             session.close();
             stores.forEach(Runnable::run);
             refuge.commit();
         } catch (Failure e) {
-            LOG.debug("The rejects of a failed load were lost", e);
+            LOG.debug("The rejects of a load that was rolled back were lost", e);
             rejecting.forEach(report -> report.warn("The rejects could not be kept: " + e.getMessage()));
         }
     }

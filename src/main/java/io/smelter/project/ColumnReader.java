@@ -25,13 +25,16 @@ final class ColumnReader {
             if (!seen.add(fold(entry.key()))) {
                 entry.problem("'" + entry.key() + "' is declared twice: letter case does not tell columns apart.");
             }
-            rules.add(entry.isMap() ? withRules(entry) : new ColumnRule(entry.key(), type(entry), false, null, null));
+            rules.add(
+                    entry.isMap()
+                            ? withRules(entry)
+                            : new ColumnRule(entry.key(), entry.key(), type(entry), false, null, null, true, null));
         }
         return List.copyOf(rules);
     }
 
     private static ColumnRule withRules(Setting column) {
-        column.allowing("type", "required", "format", "decimal", "description");
+        column.allowing("from", "type", "required", "format", "decimal", "store", "scd", "description");
         SqlType type = type(column.get("type"));
         Setting format = column.get("format");
         Setting decimal = column.get("decimal");
@@ -43,10 +46,13 @@ final class ColumnReader {
         }
         return new ColumnRule(
                 column.key(),
+                column.get("from").text().orElse(column.key()),
                 type,
                 column.get("required").flag(false),
                 format.as(ColumnReader::strftime).orElse(null),
-                decimal.oneOf(".", ",").orElse(null));
+                decimal.oneOf(".", ",").orElse(null),
+                column.get("store").flag(true),
+                Scd.read(column.get("scd")).orElse(null));
     }
 
     private static @Nullable SqlType type(Setting setting) {

@@ -12,10 +12,15 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Finds the tables and routines of a project that a piece of SQL means. */
 public final class Directory {
+    /** What may follow {@code from} and yet reads no table. */
+    private static final List<String> SELF_CONTAINED =
+            List.of("range", "generate_series", "unnest", "openjson", "string_split", "json_each", "lateral", "values");
+
     private final Map<TableName, Table> byName = new LinkedHashMap<>();
     private final Map<TableName, List<Table>> byOutput = new HashMap<>();
     private final Map<TableName, SqlText> routineBodies = new HashMap<>();
@@ -74,6 +79,34 @@ public final class Directory {
         return reached;
     }
 
+    /** The project's tables that this SQL reads. */
+    public List<Table> tablesIn(SqlText sql) {
+        return reach(sql).stream()
+                .flatMap(mention -> writersOf(mention.name()).stream())
+                .distinct()
+                .toList();
+    }
+
+    /** Whether this SQL may read rows that no load of the project's accounts for. In doubt, it may. */
+    public boolean readsBeyondProject(SqlText sql) {
+        return Stream.concat(Stream.of(sql), routinesIn(sql).stream())
+                .flatMap(text -> text.mentions().stream())
+                .filter(Mention::isRowSource)
+                .anyMatch(mention -> !isLocal(mention)
+                        || (writersOf(mention.name()).isEmpty()
+                                && !routineBodies.containsKey(mention.name())
+                                && !Names.contains(
+                                        SELF_CONTAINED, mention.name().table())));
+    }
+
+    /** The views and functions of {@code routines/} that this SQL uses. */
+    public List<SqlText> routinesIn(SqlText sql) {
+        return reach(sql).stream()
+                .flatMap(mention -> Stream.ofNullable(routineBodies.get(mention.name())))
+                .distinct()
+                .toList();
+    }
+
     /** With the target in place of each project name that has one. */
     public SqlText withTargets(SqlText sql) {
         return sql.withTables(mention -> Optional.ofNullable(isLocal(mention) ? byName.get(mention.name()) : null)
@@ -105,6 +138,7 @@ public final class Directory {
                         new TableName(first, mention.name().schema()),
                         mention.start(),
                         mention.end(),
-                        mention.line());
+                        mention.line(),
+                        false);
     }
 }

@@ -58,6 +58,11 @@ public final class Graph {
                 }
             }
         }
+        for (Lookup lookup : table.lookups()) {
+            resolve(lookup.dimension(), directory).stream()
+                    .filter(dimension -> !dimension.name().equals(table.name()))
+                    .forEach(dimension -> addEdge(dimension, table));
+        }
         for (Table.Reference reference : table.dependsOn()) {
             resolve(reference, directory).forEach(input -> addEdge(input, table));
         }

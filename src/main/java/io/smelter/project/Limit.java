@@ -7,6 +7,10 @@ public sealed interface Limit {
 
     boolean isExceededBy(long rows, long outOf);
 
+    default boolean allowsNone() {
+        return isExceededBy(1, Integer.MAX_VALUE);
+    }
+
     record Count(long most) implements Limit {
         @Override
         public boolean isExceededBy(long rows, long outOf) {

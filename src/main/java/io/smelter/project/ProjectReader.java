@@ -31,12 +31,14 @@ final class ProjectReader {
                 ProjectFiles.SETTINGS, files.texts().getOrDefault(ProjectFiles.SETTINGS, ""), surroundings, problems));
         List<Table> tables = new ArrayList<>();
         for (String layer : settings.layers()) {
-            variantsByName(layer).forEach(variants -> table(layer, variants).ifPresent(tables::add));
+            variantsByName(layer)
+                    .forEach(variants -> table(layer, variants, settings).ifPresent(tables::add));
         }
         List<Routine> routines = routines();
         tables.forEach(table -> requireDeclaredParams(table, settings));
         Directory directory = new Directory(tables, routines, surroundings.database(), problems);
         Graph graph = Graph.of(tables, settings.groups(), directory, problems);
+        tables.forEach(new Relationships(directory, graph, problems)::report);
         problems.throwIfAny();
         return new Project(files, settings, routines, directory, graph);
     }
@@ -49,7 +51,7 @@ final class ProjectReader {
                 .values();
     }
 
-    private Optional<Table> table(String layer, List<DefinitionFile> variants) {
+    private Optional<Table> table(String layer, List<DefinitionFile> variants, Settings settings) {
         Optional<DefinitionFile> general = only(variants, null);
         Optional<DefinitionFile> chosen = only(variants, surroundings.engine()).or(() -> general);
         if (chosen.isEmpty()) {
@@ -75,7 +77,7 @@ final class ProjectReader {
         // What follows from unreadable YAML is no news.
         Problems further = problems.count() == before ? problems : new Problems();
         Setting readable = problems.count() == before ? root : Setting.parse(header.path(), "", surroundings, further);
-        return Optional.of(new TableReader(file, readable, surroundings.engine(), further)
+        return Optional.of(new TableReader(file, readable, settings, surroundings.engine(), further)
                 .read(new TableName(layer, file.name())));
     }
 
@@ -111,9 +113,17 @@ final class ProjectReader {
         if (table.write() instanceof Write.Script) {
             return;
         }
-        for (UserSql sql : table.warehouseSql()) {
+        for (UserSql sql : table.allSql()) {
             for (Token param : sql.text().params()) {
-                if (settings.param(param.text()).isEmpty()) {
+                boolean remote = !table.warehouseSql().contains(sql);
+                if (remote && param.text().equalsIgnoreCase(Source.Database.WATERMARK)) {
+                    if (!(table.extract() instanceof Extract.Cursor)) {
+                        problems.add(
+                                sql.place().lineOfText(param.line()),
+                                "@watermark needs a cursor. Add extract: {cursor: column}.");
+                    }
+                } else if (settings.param(param.text()).isEmpty()
+                        && (!remote || sql.text().isQuery())) {
                     problems.add(
                             sql.place().lineOfText(param.line()),
                             "Unknown param @" + param.text() + ". Declare it under 'params' in smelter.yaml."

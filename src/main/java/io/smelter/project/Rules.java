@@ -5,9 +5,14 @@ import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** What decides each row's values, and whether it is written, filtered, superseded or rejected. */
+/**
+ * What decides each row's values, and whether it is written, filtered, superseded or rejected.
+ *
+ * @param retired columns that the source may lack
+ */
 public record Rules(
         List<ColumnRule> columns,
+        List<String> retired,
         List<String> key,
         @Nullable String latestBy,
         @Nullable UserSql where) {
@@ -20,5 +25,18 @@ public record Rules(
 
     public boolean isKey(String column) {
         return Names.contains(key, column);
+    }
+
+    public boolean isRetired(String column) {
+        return Names.contains(retired, column);
+    }
+
+    public boolean isStored(String column) {
+        return column(column).map(ColumnRule::store).orElse(true);
+    }
+
+    /** What the source calls one of the table's columns. */
+    public String sourceName(String column) {
+        return column(column).map(ColumnRule::from).orElse(column);
     }
 }

@@ -1,6 +1,7 @@
 package io.smelter.project;
 
 import static io.smelter.sql.Names.fold;
+import static java.util.stream.Collectors.joining;
 
 import io.smelter.sql.Engine;
 import io.smelter.sql.Mention;
@@ -252,12 +253,28 @@ final class Setting {
     }
 
     Optional<UserSql> sql() {
+        return sql(document.surroundings().engine());
+    }
+
+    /** The value without its layout and descriptions, to tell whether it has changed. */
+    String essence() {
+        if (isMap()) {
+            return entries().stream()
+                    .filter(entry -> !entry.key.equals("description") || key.equals("columns"))
+                    .map(entry -> entry.key + ":" + entry.essence())
+                    .collect(joining(",", "{", "}"));
+        }
+        return node instanceof SequenceNode
+                ? items().stream().map(Setting::essence).collect(joining(",", "[", "]"))
+                : "'" + text().orElse("").strip() + "'";
+    }
+
+    Optional<UserSql> sql(Engine engine) {
         boolean block = node instanceof ScalarNode scalar
                 && (scalar.getScalarStyle() == DumperOptions.ScalarStyle.LITERAL
                         || scalar.getScalarStyle() == DumperOptions.ScalarStyle.FOLDED);
         Place start = new Place(document.file(), node == null ? line : lineOf(node) + (block ? 1 : 0));
-        return text().map(text ->
-                new UserSql(new SqlText(text, document.surroundings().engine()).trimmed(), start));
+        return text().map(text -> new UserSql(new SqlText(text, engine).trimmed(), start));
     }
 
     private String described() {

@@ -1,13 +1,50 @@
 package io.smelter.project;
 
+import static io.smelter.sql.Names.fold;
+
+import io.smelter.sql.Engine;
 import java.util.List;
 import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** What {@code smelter.yaml} says. */
-public record Settings(List<String> layers, List<Param> params, List<Group> groups) {
+public record Settings(List<String> layers, List<Connection> connections, List<Param> params, List<Group> groups) {
 
     /** Tables that load in one transaction. */
     public record Group(String name, Place place, List<Table.Reference> members) {}
+
+    /**
+     * A database to read from.
+     *
+     * @param maxParallel how many loads may read it at once
+     */
+    public record Connection(
+            String name,
+            String url,
+            @Nullable String user,
+            @Nullable String password,
+            int maxParallel) {
+
+        /** For reading its SQL: only T-SQL is lexed differently from the rest. */
+        public Engine engine() {
+            return fold(url).contains(":sqlserver:") ? Engine.SQLSERVER : Engine.DUCKDB;
+        }
+
+        /** Which database it is, without credentials or options. */
+        public String location() {
+            Matcher database =
+                    Pattern.compile("(?i);\\s*database(name)?\\s*=[^;]*").matcher(url);
+            return url.replaceFirst("(?s)[;?].*", "").replaceFirst("(//|:)[^/:]*[:/][^/]*@", "$1")
+                    + (database.find() ? database.group() : "");
+        }
+
+        @Override
+        public String toString() {
+            return name;
+        }
+    }
 
     public Optional<Param> param(String name) {
         return params.stream()

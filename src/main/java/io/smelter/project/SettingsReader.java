@@ -5,6 +5,7 @@ import io.smelter.sql.SqlType;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 
 /** Reads {@code smelter.yaml}. */
 final class SettingsReader {
@@ -14,9 +15,12 @@ final class SettingsReader {
     private SettingsReader() {}
 
     static Settings read(Setting root) {
-        root.allowing("layers", "params", "groups");
+        root.allowing("layers", "connections", "params", "groups");
         return new Settings(
                 layers(root),
+                root.get("connections").entries().stream()
+                        .map(SettingsReader::connection)
+                        .toList(),
                 root.get("params").entries().stream().map(SettingsReader::param).toList(),
                 root.get("groups").entries().stream().map(SettingsReader::group).toList());
     }
@@ -42,7 +46,29 @@ final class SettingsReader {
         return List.copyOf(layers);
     }
 
+    private static Settings.Connection connection(Setting entry) {
+        entry.allowing("url", "user", "password", "max_parallel");
+        Optional<String> url =
+                entry.get("url").required("\"jdbc:postgresql://host/database\"").text();
+        // The URL may hold a password, so it is not quoted back.
+        if (url.filter(text -> !text.startsWith("jdbc:")).isPresent()) {
+            entry.get("url").problem("'url' is a JDBC URL, such as jdbc:postgresql://host/database.");
+        }
+        return new Settings.Connection(
+                entry.key(),
+                url.orElse(""),
+                entry.get("user").text().orElse(null),
+                entry.get("password").text().orElse(null),
+                entry.get("max_parallel")
+                        .matching("[1-9]\\d{0,3}", "a number from 1 to 9999")
+                        .map(Integer::parseInt)
+                        .orElse(Integer.MAX_VALUE));
+    }
+
     private static Param param(Setting entry) {
+        if (entry.key().equalsIgnoreCase(Source.Database.WATERMARK)) {
+            entry.problem("@watermark is Smelter's own. Give the param another name.");
+        }
         if (!entry.key().matches(IDENTIFIER)) {
             entry.problem("A param's name is made of letters, digits and _. Rename '" + entry.key() + "'.");
         }

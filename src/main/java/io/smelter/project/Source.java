@@ -1,28 +1,39 @@
 package io.smelter.project;
 
+import static io.smelter.sql.Names.fold;
+
 import java.nio.charset.Charset;
+import java.time.LocalDate;
 import org.jspecify.annotations.Nullable;
 
 /** Where a table's rows come from. */
 public sealed interface Source {
 
     /** The word for it in plans and in the API. */
-    String kind();
+    default String kind() {
+        return fold(getClass().getSimpleName());
+    }
 
     /** SQL that runs in the warehouse. */
-    record Model(UserSql sql) implements Source {
-        @Override
-        public String kind() {
-            return "model";
-        }
-    }
+    record Model(UserSql sql) implements Source {}
 
     /** Delimited text files below the data folder. Without a delimiter, the header shows it. */
     record File(Place place, String glob, @Nullable String delimiter, boolean header, Charset encoding)
-            implements Source {
-        @Override
-        public String kind() {
-            return "file";
-        }
+            implements Source {}
+
+    /**
+     * Another database.
+     *
+     * @param sql a query, or a table's name as that database spells it
+     */
+    record Database(Settings.Connection connection, UserSql sql, boolean isQuery) implements Source {
+        /** The param that stands for the lowest cursor value that a load wants. */
+        public static final String WATERMARK = "watermark";
+    }
+
+    /** One row for each day, both ends included. */
+    record Calendar(LocalDate from, LocalDate to) implements Source {
+        public static final String DATE = "date";
+        public static final String DATE_KEY = "date_key";
     }
 }

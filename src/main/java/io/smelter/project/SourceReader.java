@@ -1,18 +1,82 @@
 package io.smelter.project;
 
+import io.smelter.sql.Names;
+import io.smelter.sql.SqlText;
+import io.smelter.sql.SqlType;
+import io.smelter.sql.Values;
 import java.nio.charset.Charset;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.FileSystems;
+import java.time.LocalDate;
 import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
 import java.util.regex.PatternSyntaxException;
+import java.util.stream.Stream;
 
 /** Reads {@code source:}. */
 final class SourceReader {
+    private static final List<String> FILE_KEYS = List.of("file", "delimiter", "header", "encoding");
+    private static final List<String> DATABASE_KEYS = List.of("connection", "table", "query");
+
     private SourceReader() {}
 
-    static Source read(Setting table) {
+    static Source read(Setting table, Settings settings) {
         Setting source = table.get("source").required("{file: orders.csv}");
-        source.allowing("file", "delimiter", "header", "encoding");
+        if (source.get("calendar").isPresent()) {
+            return calendar(source.allowing("calendar").get("calendar"));
+        }
+        if (DATABASE_KEYS.stream().anyMatch(key -> source.get(key).isPresent())) {
+            return database(source.allowing(DATABASE_KEYS), settings);
+        }
+        return file(
+                source.allowing(Stream.of(FILE_KEYS, DATABASE_KEYS, List.of("calendar"))
+                        .flatMap(List::stream)
+                        .toList()),
+                table);
+    }
+
+    private static Source calendar(Setting range) {
+        range.allowing("from", "to");
+        Function<String, Optional<LocalDate>> day =
+                key -> range.get(key).required("2020-01-01").as(text -> (LocalDate) Values.parse(SqlType.DATE, text));
+        Optional<LocalDate> from = day.apply("from");
+        Optional<LocalDate> to = day.apply("to");
+        if (from.isPresent()
+                && to.isPresent()
+                && (to.get().isBefore(from.get())
+                        || from.get().getYear() < 1000
+                        || to.get().getYear() > 9999)) {
+            range.problem("A calendar runs from an earlier day to a later one, within the years 1000 to 9999.");
+        }
+        return new Source.Calendar(from.orElse(LocalDate.EPOCH), to.orElse(LocalDate.EPOCH));
+    }
+
+    private static Source database(Setting source, Settings settings) {
+        Settings.Connection connection = source.get("connection")
+                .required("erp")
+                .as(name -> settings.connections().stream()
+                        .filter(candidate -> candidate.name().equalsIgnoreCase(name))
+                        .findFirst()
+                        .orElseThrow(() -> new IllegalArgumentException(
+                                "Unknown connection '" + name + "'. Declare it under 'connections' in smelter.yaml."
+                                        + Names.hint(
+                                                name,
+                                                settings.connections().stream()
+                                                        .map(Settings.Connection::name)
+                                                        .toList()))))
+                .orElse(new Settings.Connection("", "", null, null, 1));
+        boolean isQuery = source.get("query").isPresent();
+        if (isQuery == source.get("table").isPresent()) {
+            source.problem("A database source has either 'table' or 'query'. Give exactly one.");
+        }
+        UserSql sql = source.get(isQuery ? "query" : "table")
+                .sql(connection.engine())
+                .orElse(new UserSql(new SqlText("", connection.engine()), source.place()));
+        return new Source.Database(connection, sql, isQuery);
+    }
+
+    private static Source file(Setting source, Setting table) {
         Setting glob = source.isMap() ? source.get("file").required("orders/*.csv") : source.get("file");
         boolean header = source.get("header").flag(true);
         if (!header && table.get("columns").entries().isEmpty()) {

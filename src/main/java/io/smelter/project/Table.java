@@ -3,7 +3,9 @@ package io.smelter.project;
 import io.smelter.sql.TableName;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,14 +22,25 @@ public record Table(
         @Nullable String description,
         String definition,
         Source source,
+        Extract extract,
         Write write,
         Rules rules,
+        Dimension dimension,
+        List<Lookup> lookups,
         Safeguards safeguards,
         Storage storage,
-        List<Reference> dependsOn) {
+        List<Reference> dependsOn,
+        Logic logic) {
 
     /** Another table's name, and where it was written. */
     public record Reference(TableName name, Place place) {}
+
+    /**
+     * The part of a definition that decides the rows, without its comments and layout.
+     *
+     * @param rereadOnChange whether a change of it makes the next load read everything
+     */
+    public record Logic(String text, boolean rereadOnChange) {}
 
     public String layer() {
         return name.schema();
@@ -40,14 +53,68 @@ public record Table(
                 : List.of(target);
     }
 
+    /** Whether each load starts from an empty table. */
+    public boolean isFlushed() {
+        return write instanceof Write.Replace || write instanceof Write.Recreate;
+    }
+
+    /** Whether rows are only ever added, with nothing to tell a new one from one that is there. */
+    public boolean isKeylessAppend() {
+        return write instanceof Write.Append && rules.key().isEmpty();
+    }
+
+    public Optional<Lookup> lookup(String column) {
+        return lookups.stream()
+                .filter(lookup -> lookup.column().equalsIgnoreCase(column))
+                .findFirst();
+    }
+
+    public Scd scd(String column) {
+        return rules.column(column)
+                .map(ColumnRule::scd)
+                .or(() -> lookup(column).map(Lookup::scd))
+                .orElse(dimension.defaultScd());
+    }
+
+    /** Whether a key may have several rows, one for each span of time. */
+    public boolean isVersioned() {
+        return dimension.defaultScd() == Scd.VERSIONED
+                || rules.columns().stream().anyMatch(column -> column.scd() == Scd.VERSIONED)
+                || lookups.stream().anyMatch(lookup -> lookup.scd() == Scd.VERSIONED);
+    }
+
+    /** Whether a deleted row stays, marked. Facts point at a dimension's rows, so those always do. */
+    public boolean flagsDeletes() {
+        return write instanceof Write.Merge merge
+                && (merge.flagsDeletes()
+                        || (merge.mayDelete(extract) && (dimension.surrogateKey() != null || isVersioned())));
+    }
+
     /** Every piece of SQL in the definition that runs in the warehouse. */
     public List<UserSql> warehouseSql() {
         List<UserSql> all = new ArrayList<>();
         if (source instanceof Source.Model model) {
             all.add(model.sql());
         }
-        Optional.ofNullable(rules.where()).ifPresent(all::add);
+        all.addAll(conditions());
         safeguards.checks().forEach(check -> check.rule().userSql().ifPresent(all::add));
         return all;
+    }
+
+    /** The user's conditions on the rows that are read. */
+    public List<UserSql> conditions() {
+        return Stream.concat(
+                        Stream.of(rules.where(), write instanceof Write.Merge merge ? merge.deletedWhen() : null),
+                        lookups.stream().map(Lookup::corruptWhen))
+                .filter(Objects::nonNull)
+                .toList();
+    }
+
+    /** Every piece of SQL in which params are replaced, wherever it runs. */
+    public List<UserSql> allSql() {
+        Stream<UserSql> remote = source instanceof Source.Database database && database.isQuery()
+                ? Stream.of(database.sql())
+                : Stream.empty();
+        return Stream.concat(warehouseSql().stream(), remote).toList();
     }
 }

@@ -1,119 +1,74 @@
 package io.smelter.project;
 
+import static java.util.stream.Collectors.joining;
+
 import io.smelter.sql.Engine;
 import io.smelter.sql.SqlText;
 import io.smelter.sql.TableName;
 import io.smelter.sql.Token;
 import java.math.BigDecimal;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
-import java.util.TreeSet;
-import java.util.regex.Pattern;
-import java.util.regex.PatternSyntaxException;
-import java.util.stream.Stream;
 
 /** Reads one table's definition. */
 final class TableReader {
-    private static final List<String> COMMON_KEYS =
-            List.of("description", "target", "depends_on", "write", "checks", "retries");
-    private static final List<String> ROW_KEYS =
-            List.of("columns", "key", "latest_by", "where", "max_rejects", "max_shrink", "indexes", "columnstore");
-    private static final Map<String, List<String>> KEYS_OF_MODE = Map.of(
-            "replace", concat(ROW_KEYS, List.of("truncate")),
-            "recreate", ROW_KEYS,
-            "view", List.of(),
-            "script", List.of("produces", "fail_on_message"));
+    private static final List<String> LOGIC_KEYS = List.of(
+            "source",
+            "write",
+            "columns",
+            "key",
+            "latest_by",
+            "where",
+            "deleted_when",
+            "missing",
+            "deletes",
+            "scd",
+            "changed_at",
+            "lookups");
 
     private final DefinitionFile file;
     private final Setting root;
+    private final Settings settings;
     private final Engine engine;
     private final Problems problems;
 
-    TableReader(DefinitionFile file, Setting root, Engine engine, Problems problems) {
+    TableReader(DefinitionFile file, Setting root, Settings settings, Engine engine, Problems problems) {
         this.file = file;
         this.root = root;
+        this.settings = settings;
         this.engine = engine;
         this.problems = problems;
     }
 
     Table read(TableName name) {
-        Write write = write();
-        refuseKeysOfOtherModes(write.mode());
-        TableName target = root.get("target").tableName().orElse(name);
-        if (target.schema().equalsIgnoreCase(Project.CONTROL_SCHEMA)) {
-            root.get("target").problem("The schema etl holds Smelter's control tables. Choose another target.");
-        }
-        return new Table(
+        int problemsBefore = problems.count();
+        Write write = WriteReader.read(root);
+        Source source = file.isSql() ? model(write) : SourceReader.read(root, settings);
+        Table table = new Table(
                 name,
-                target,
+                root.get("target").tableName().orElse(name),
                 file.place(),
                 root.get("description").text().orElse(null),
                 file.text(),
-                file.isSql() ? model(write) : SourceReader.read(root),
+                source,
+                ExtractReader.read(root.get("extract"), source, write),
                 write,
-                rules(),
+                rules(source),
+                dimension(source),
+                root.get("lookups").entries().stream()
+                        .flatMap(entry -> lookup(entry).stream())
+                        .toList(),
                 safeguards(),
                 storage(),
-                SettingsReader.references(root.get("depends_on")));
-    }
-
-    private Write write() {
-        Setting write = root.get("write");
-        String mode = write.oneOf("replace", "recreate", "view", "script").orElse("replace");
-        if (!file.isSql() && (mode.equals("view") || mode.equals("script"))) {
-            write.problem("'write: " + mode + "' is for SQL files. Use replace to bring data from outside.");
+                SettingsReader.references(root.get("depends_on")),
+                logic(source));
+        // What was misread has a default in its place, which would contradict things for no reason.
+        if (problems.count() == problemsBefore) {
+            new Contradictions(table, root).report();
         }
-        return switch (mode) {
-            case "recreate" -> new Write.Recreate();
-            case "view" -> new Write.View();
-            case "script" -> script();
-            default -> new Write.Replace(root.get("truncate").flag(true));
-        };
-    }
-
-    private Write script() {
-        for (String key : List.of("retries", "target")) {
-            if (root.get(key).isPresent()) {
-                root.get(key)
-                        .problem(
-                                "A script is never retried, and names its tables in 'produces'. Remove '" + key + "'.");
-            }
-        }
-        if (root.get("checks").isPresent() && !root.get("produces").isPresent()) {
-            root.get("checks").problem("Checks look at the first table in 'produces'. Add it.");
-        }
-        return new Write.Script(
-                SettingsReader.references(root.get("produces")).stream()
-                        .map(Table.Reference::name)
-                        .toList(),
-                root.get("fail_on_message").as(TableReader::regex).orElse(null));
-    }
-
-    private static Pattern regex(String text) {
-        try {
-            return Pattern.compile(text);
-        } catch (PatternSyntaxException e) {
-            throw new IllegalArgumentException("This is not a regular expression: " + e.getDescription() + ".", e);
-        }
-    }
-
-    private void refuseKeysOfOtherModes(String mode) {
-        Set<String> known = new TreeSet<>(concat(COMMON_KEYS, List.of("source")));
-        KEYS_OF_MODE.values().forEach(known::addAll);
-        root.allowing(known);
-        for (Setting entry : root.entries()) {
-            List<String> modes = KEYS_OF_MODE.entrySet().stream()
-                    .filter(keys -> keys.getValue().contains(entry.key()))
-                    .map(Map.Entry::getKey)
-                    .sorted()
-                    .toList();
-            if (!modes.isEmpty() && !modes.contains(mode)) {
-                entry.problem("'%s' does nothing with write: %s. Remove it, or use write: %s."
-                        .formatted(entry.key(), mode, String.join(" or ", modes)));
-            }
-        }
+        return table;
     }
 
     private Source model(Write write) {
@@ -134,9 +89,8 @@ final class TableReader {
     }
 
     static void requireOneQuery(UserSql query, String message, Problems problems) {
-        SqlText sql = query.text();
-        List<Token> tokens = sql.tokens();
-        if (!sql.is(0, "select", "with", "from", "values", "pivot", "unpivot", "(")) {
+        List<Token> tokens = query.text().tokens();
+        if (!query.text().isQuery()) {
             problems.add(
                     query.place()
                             .lineOfText(tokens.isEmpty() ? 1 : tokens.get(0).line()),
@@ -148,17 +102,42 @@ final class TableReader {
                 .ifPresent(end -> problems.add(query.place().lineOfText(end.line()), message));
     }
 
-    private Rules rules() {
-        List<String> key = root.get("key").texts();
-        Setting latestBy = root.get("latest_by");
-        if (latestBy.isPresent() && key.isEmpty()) {
-            latestBy.problem("'latest_by' picks among the rows of one key. Add key: [column].");
-        }
+    private Rules rules(Source source) {
         return new Rules(
                 ColumnReader.read(root.get("columns")),
-                key,
-                latestBy.text().orElse(null),
+                root.get("retired").texts(),
+                source instanceof Source.Calendar
+                        ? List.of(Source.Calendar.DATE)
+                        : root.get("key").texts(),
+                root.get("latest_by").text().orElse(null),
                 root.get("where").sql().orElse(null));
+    }
+
+    private Dimension dimension(Source source) {
+        return new Dimension(
+                source instanceof Source.Calendar
+                        ? Source.Calendar.DATE_KEY
+                        : root.get("surrogate_key").text().orElse(null),
+                Scd.read(root.get("scd")).orElse(Scd.OVERWRITTEN),
+                root.get("changed_at").text().orElse(null));
+    }
+
+    private static Optional<Lookup> lookup(Setting entry) {
+        entry.allowing("table", "match", "as_of", "corrupt_when", "scd");
+        Map<String, String> match = new LinkedHashMap<>();
+        for (Setting pair :
+                entry.get("match").required("{dimension_column: this_column}").entries()) {
+            pair.required("this_column").text().ifPresent(column -> match.put(pair.key(), column));
+        }
+        Setting table = entry.get("table").required("gold.dim_customers");
+        return table.tableName()
+                .map(name -> new Lookup(
+                        entry.key(),
+                        new Table.Reference(name, table.place()),
+                        match,
+                        entry.get("as_of").text().orElse(null),
+                        entry.get("corrupt_when").sql().orElse(null),
+                        Scd.read(entry.get("scd")).orElse(null)));
     }
 
     private Safeguards safeguards() {
@@ -188,7 +167,18 @@ final class TableReader {
                 root.get("columnstore").flag(false));
     }
 
-    private static List<String> concat(List<String> first, List<String> second) {
-        return Stream.concat(first.stream(), second.stream()).toList();
+    private Table.Logic logic(Source source) {
+        String origin = source instanceof Source.Model model
+                ? model.sql().text().essence()
+                : source instanceof Source.Database database
+                        ? database.connection().location()
+                        : "";
+        return new Table.Logic(
+                LOGIC_KEYS.stream()
+                        .map(root::get)
+                        .filter(Setting::isPresent)
+                        .map(entry -> entry.key() + entry.essence())
+                        .collect(joining("", "", origin)),
+                root.get("on_change").oneOf("keep").isEmpty());
     }
 }

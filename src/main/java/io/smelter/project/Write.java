@@ -20,6 +20,33 @@ public sealed interface Write {
 
     record Recreate() implements Write {}
 
+    /** Adds rows; with a key, only those of new keys. */
+    record Append(ChangedFiles changedFiles) implements Write {}
+
+    /** What an append with no key does with a loaded file whose content has changed. */
+    enum ChangedFiles {
+        REFUSE,
+        REPLACE,
+        APPEND
+    }
+
+    record Merge(
+            Missing missing, boolean flagsDeletes, @Nullable UserSql deletedWhen) implements Write {
+        boolean mayDelete(Extract extract) {
+            return missing == Missing.DELETE || deletedWhen != null || extract instanceof Extract.ChangeFeed;
+        }
+    }
+
+    /** What a merge does with a stored key that the source no longer has. */
+    enum Missing {
+        WARN,
+        KEEP,
+        DELETE
+    }
+
+    /** Replaces the cursor range that was read. */
+    record Window() implements Write {}
+
     record View() implements Write {}
 
     /** The file runs as it is, outside the one-commit promise. */

@@ -7,8 +7,10 @@ import io.smelter.control.Status;
 import io.smelter.control.Unit;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -56,6 +58,7 @@ final class Agenda {
     private final Heartbeats.Worker me;
     private final Set<String> alive;
     private final Locks taken = new Locks();
+    private final Map<String, Integer> readersOfConnection = new HashMap<>();
 
     /** The runs are listed oldest first. */
     Agenda(List<Open> runs, Heartbeats.Worker me, List<Heartbeats.Worker> living) {
@@ -105,6 +108,7 @@ final class Agenda {
                 move(open, unit, step, Status.QUEUED, null);
             } else if (step.status() == Status.RUNNING) {
                 taken.add(unit);
+                unit.connections().keySet().forEach(name -> readersOfConnection.merge(name, 1, Integer::sum));
             }
         }
     }
@@ -137,7 +141,8 @@ final class Agenda {
             if (mine
                     && routinesAgree
                     && unit.after().stream().allMatch(step -> status[step].isSuccess())
-                    && taken.allow(unit)) {
+                    && taken.allow(unit)
+                    && hasConnections(unit)) {
                 ready.add(new Ready(open, unit));
             }
         }
@@ -150,6 +155,11 @@ final class Agenda {
                     open,
                     success ? Status.SUCCEEDED : all.contains(Status.CANCELLED) ? Status.CANCELLED : Status.FAILED));
         }
+    }
+
+    private boolean hasConnections(Unit unit) {
+        return unit.connections().entrySet().stream()
+                .allMatch(limit -> readersOfConnection.getOrDefault(limit.getKey(), 0) < limit.getValue());
     }
 
     List<Move> moves() {

@@ -5,6 +5,7 @@ import io.smelter.control.Claim;
 import io.smelter.control.Rejects;
 import io.smelter.control.RunQueue;
 import io.smelter.control.Status;
+import io.smelter.sql.TableName;
 import io.smelter.warehouse.Session;
 import io.smelter.warehouse.Warehouse;
 import java.time.Clock;
@@ -14,6 +15,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -62,6 +64,23 @@ final class Dispatcher {
                     return conclude(agenda, board, claiming);
                 }
             }
+        });
+    }
+
+    /** A running load has read its watermark already, and would overwrite a change. */
+    synchronized <T> T whileNotLoading(TableName table, Function<Session, T> work) {
+        return warehouse.transaction(session -> {
+            session.catalog().lock("dispatch");
+            boolean loading = new Board(session, clock.instant())
+                    .openRuns().stream()
+                            .flatMap(run -> run.steps().stream())
+                            .anyMatch(step -> step.status() == Status.RUNNING
+                                    && step.table().equals(table.key()));
+            if (loading) {
+                throw new RequestException(
+                        RequestException.Kind.CONFLICT, table + " is being loaded. Try again when that has ended.");
+            }
+            return work.apply(session);
         });
     }
 

@@ -131,23 +131,13 @@ final class Execution {
     }
 
     private List<Board.Outcome> outcomes(String error) {
-        if (reports.isEmpty()) {
-            Instant now = clock.instant();
-            return Collections.nCopies(
-                    claim.steps().size(),
-                    new Board.Outcome(Status.FAILED, now, now, RowCounts.NONE, Notes.NONE, error));
-        }
-        StepReport culprit = reports.stream()
-                .filter(report -> !report.isFinished())
-                .findFirst()
-                .orElseThrow();
-        return reports.stream()
-                .map(report -> report.equals(culprit)
-                        ? report.outcome(Status.FAILED, error)
-                        : report.outcome(
-                                Status.SKIPPED,
-                                "It is in a group with " + culprit.table().name() + ", which failed."))
-                .toList();
+        Instant now = clock.instant();
+        return reports.isEmpty()
+                ? Collections.nCopies(
+                        claim.steps().size(),
+                        new Board.Outcome(Status.FAILED, now, now, RowCounts.NONE, null, Notes.NONE, error))
+                : StepReport.failure(
+                        reports, error, assignment.order().request().dryRun());
     }
 
     private void backOff(int tries) {

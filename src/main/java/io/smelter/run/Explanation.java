@@ -2,6 +2,7 @@ package io.smelter.run;
 
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** A plan as people read it. The steps are in an order in which they could run one by one. */
 public record Explanation(Map<String, String> params, List<Step> steps) {
@@ -11,6 +12,14 @@ public record Explanation(Map<String, String> params, List<Step> steps) {
      *
      * @param after the steps that it waits for
      * @param reason why it is in the run
+     * @param reads which of its source's rows it reads, and why
      */
-    public record Step(String table, String source, String write, List<String> after, String reason) {}
+    public record Step(
+            String table,
+            String source,
+            String write,
+            List<String> after,
+            String reason,
+            @Nullable String reads,
+            @Nullable String watermark) {}
 }

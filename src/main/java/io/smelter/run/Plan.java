@@ -4,10 +4,15 @@ import static java.util.Objects.requireNonNull;
 
 import io.smelter.control.RunRequest;
 import io.smelter.control.Unit;
+import io.smelter.control.Watermark;
+import io.smelter.load.Ledger;
+import io.smelter.load.Past;
+import io.smelter.load.ReadPlan;
 import io.smelter.project.Graph;
 import io.smelter.project.Param;
 import io.smelter.project.Project;
 import io.smelter.project.Settings;
+import io.smelter.project.Source;
 import io.smelter.project.Table;
 import io.smelter.project.Write;
 import io.smelter.sql.Names;
@@ -46,14 +51,29 @@ public record Plan(
         List<Table> tables = selected.stream().flatMap(List::stream).toList();
         Map<TableName, Integer> stepOf = new HashMap<>();
         tables.forEach(table -> stepOf.put(table.name(), stepOf.size()));
-        List<Unit> units = selected.stream()
-                .map(unit -> unit(unit, project.graph(), stepOf))
+        RunRequest resolved = request.with()
+                .params(params(project.settings(), request, tables, now))
+                .rebuild(Refusals.rebuilt(project, request))
+                .build();
+        Refusals.check(project, resolved, tables);
+        // A dry run is one transaction, so that each table sees what those before it would have written.
+        List<List<Table>> together = request.dryRun() && !tables.isEmpty() ? List.of(tables) : selected;
+        List<Unit> units = together.stream()
+                .map(unit -> unit(unit, project.graph(), stepOf, request.dryRun()))
                 .toList();
-        return new Plan(
-                project, request.withParams(params(project.settings(), request, tables, now)), tables, units, reasons);
+        return new Plan(project, resolved, tables, units, reasons);
     }
 
-    private static Unit unit(List<Table> members, Graph graph, Map<TableName, Integer> stepOf) {
+    /** What the option {@code rebuild} applies to: the selection itself, and never its upstream or downstream. */
+    public static List<String> toRebuild(boolean rebuild, List<String> selection) {
+        if (rebuild && selection.isEmpty()) {
+            throw RequestException.invalid(
+                    "A rebuild drops tables with their history, so each must be named, as in gold.dim_customers.");
+        }
+        return rebuild ? selection : List.of();
+    }
+
+    private static Unit unit(List<Table> members, Graph graph, Map<TableName, Integer> stepOf, boolean dryRun) {
         List<Integer> steps = members.stream()
                 .map(table -> requireNonNull(stepOf.get(table.name())))
                 .toList();
@@ -64,8 +84,15 @@ public record Plan(
                 .filter(step -> !steps.contains(step))
                 .distinct()
                 .toList();
-        return new Unit(
-                steps, after, locks(members), locks(inputs), !(members.get(0).write() instanceof Write.Script));
+        Map<String, Integer> connections = new TreeMap<>();
+        for (Table table : members) {
+            if (table.source() instanceof Source.Database database) {
+                connections.put(
+                        database.connection().name(), database.connection().maxParallel());
+            }
+        }
+        boolean repeatable = dryRun || !(members.get(0).write() instanceof Write.Script);
+        return new Unit(steps, after, locks(members), locks(inputs), connections, repeatable);
     }
 
     private static Set<String> locks(List<Table> tables) {
@@ -93,7 +120,7 @@ public record Plan(
             }
         });
         for (Table table : tables) {
-            table.warehouseSql().stream()
+            table.allSql().stream()
                     .flatMap(sql -> sql.text().params().stream())
                     .filter(use -> settings.param(use.text()).isPresent() && !values.containsKey(use.text()))
                     .findFirst()
@@ -105,22 +132,27 @@ public record Plan(
         return values;
     }
 
-    /** The plan for people: each step with what it waits for and why it is there. */
-    public Explanation explain() {
+    /** The plan for people: each step with what it waits for, why it is there, and what it would read if it ran now. */
+    public Explanation explain(Ledger ledger) {
         List<Explanation.Step> steps = new ArrayList<>();
-        for (Unit unit : units) {
-            List<String> after = unit.after().stream()
-                    .map(step -> tables.get(step).name().key())
+        for (Table table : tables) {
+            List<String> after = project.graph().inputs(table).stream()
+                    .map(Table::name)
+                    .filter(reasons::containsKey)
+                    .map(TableName::key)
                     .toList();
-            for (int step : unit.steps()) {
-                Table table = tables.get(step);
-                steps.add(new Explanation.Step(
-                        table.name().key(),
-                        table.source().kind(),
-                        table.write().mode(),
-                        after,
-                        requireNonNull(reasons.get(table.name()))));
-            }
+            Past past = ledger.pastOf(table, project);
+            boolean readsRows = !(table.write() instanceof Write.View || table.write() instanceof Write.Script);
+            steps.add(new Explanation.Step(
+                    table.name().key(),
+                    table.source().kind(),
+                    table.write().mode(),
+                    after,
+                    requireNonNull(reasons.get(table.name())),
+                    readsRows
+                            ? ReadPlan.of(project, table, request, past).range().explanation()
+                            : null,
+                    past.watermark().map(Watermark::value).orElse(null)));
         }
         return new Explanation(request.params(), steps);
     }

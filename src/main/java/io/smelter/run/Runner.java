@@ -2,7 +2,9 @@ package io.smelter.run;
 
 import io.smelter.control.RunQueue;
 import io.smelter.project.Table;
+import io.smelter.sql.TableName;
 import io.smelter.warehouse.Failure;
+import io.smelter.warehouse.Session;
 import io.smelter.warehouse.Warehouse;
 import java.nio.file.Path;
 import java.time.Clock;
@@ -18,6 +20,7 @@ import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -87,6 +90,11 @@ public final class Runner implements AutoCloseable {
     /** Completes when the run is finished, whichever process finishes it. Cancelling it affects no other waiter. */
     public CompletableFuture<Void> whenFinished(long runId) {
         return awaited.computeIfAbsent(runId, id -> new CompletableFuture<>()).copy();
+    }
+
+    /** Commits some work, during which no load of the table can start. */
+    public <T> T whileNotLoading(TableName table, Function<Session, T> work) {
+        return dispatcher.whileNotLoading(table, work);
     }
 
     private void work() {

@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
 import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
@@ -20,11 +21,24 @@ import java.util.stream.Stream;
  */
 public record Batch(Relation rows, Query traced, OptionalLong size, Map<String, TextShape> shapes) {
 
-    /** Rows that come from no file, and so have no place and no flaw. */
-    static Batch of(Relation rows) {
-        Query query =
-                rows.query().select("t.*, " + Trace.selectList(rows.session().dialect(), Map.of()));
-        return new Batch(rows.with(query, rows.columns()), query, OptionalLong.empty(), Map.of());
+    /** Rows that come from no file, and so have no flaw. They may bring some of the trace columns. */
+    public static Batch of(Relation rows) {
+        List<Column> values = rows.columns().stream()
+                .filter(column -> !Trace.ALL.contains(column.name()))
+                .toList();
+        Map<String, String> trace = Column.names(rows.columns()).stream()
+                .filter(Trace.ALL::contains)
+                .collect(Collectors.toMap(name -> name, name -> name));
+        Query query = rows.query()
+                .select(Column.list(values) + ", "
+                        + Trace.selectList(rows.session().dialect(), trace));
+        return new Batch(rows.with(query, values), query, OptionalLong.empty(), Map.of());
+    }
+
+    /** Just the rows that meet the condition, and so an unknown number of them. */
+    public Batch where(String condition) {
+        Batch some = map(query -> query.select("*", "where " + condition), columns());
+        return new Batch(some.rows, some.traced, OptionalLong.empty(), shapes);
     }
 
     public List<Column> columns() {

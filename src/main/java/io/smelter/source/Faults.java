@@ -61,7 +61,8 @@ public final class Faults {
                         decoded(Trace.VALUE, Fault::value),
                         "case when %s is null then %s else %s end as %2$s".formatted(CODE, Trace.RECORD, record),
                         Trace.FILE,
-                        Trace.LINE));
+                        Trace.LINE,
+                        Trace.DELETED));
     }
 
     private String decoded(String traceColumn, Function<Fault, String> part) {

@@ -2,7 +2,6 @@ package io.smelter.source;
 
 import io.smelter.sql.SqlType;
 import io.smelter.warehouse.Dialect;
-import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /** DuckDB SQL that reads plainly spelt text as a type, and gives null where a cast would round, cut or guess. */

@@ -2,40 +2,79 @@ package io.smelter.source;
 
 import static io.smelter.sql.Names.fold;
 
+import io.smelter.control.LoadedFile;
+import io.smelter.project.Extract;
 import io.smelter.project.Source;
 import io.smelter.project.Table;
-import io.smelter.project.UserSql;
 import io.smelter.source.csv.CsvSource;
 import io.smelter.source.csv.DataFile;
+import io.smelter.source.csv.Headers;
+import io.smelter.source.jdbc.DatabaseSource;
 import io.smelter.sql.Names;
 import io.smelter.warehouse.Column;
 import io.smelter.warehouse.Failure;
 import io.smelter.warehouse.Relation;
-import io.smelter.warehouse.Session;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 
 /** Reads a table's source into a batch whose values are still as the source has them. */
 public record Sources(Path dataFolder, SqlBinder binder) {
 
     /**
-     * Reads the source.
+     * What one load asks of its source.
      *
-     * @param loadedBefore the columns of the table's last load, which help to find a file's header
+     * @param loadedColumns those of the table's last load, which help to find a file's header
+     * @param now when the load started: a cursor value past it is in the future
      */
-    public Batch read(Table table, List<String> loadedBefore, Workspace workspace) {
-        Batch batch;
-        if (table.source() instanceof Source.File file) {
-            batch = new CsvSource(file, table.rules(), loadedBefore, workspace).read(matching(file));
-        } else {
-            UserSql sql = ((Source.Model) table.source()).sql();
-            Session session = workspace.load();
-            batch = Batch.of(new Relation(session, binder.query(sql), binder.describe(session, sql)));
+    public record Request(Table table, Range range, FileSet files, List<String> loadedColumns, Instant now) {}
+
+    /** The files of a file source, with their fingerprints. Only {@code new_files} may find none. */
+    public FileSet files(Table table, List<LoadedFile> loaded) {
+        if (!(table.source() instanceof Source.File source)) {
+            return FileSet.NONE;
         }
-        requireUsableNames(Column.names(batch.columns()));
-        return batch;
+        try {
+            List<DataFile> files = DataFile.matching(dataFolder, source.glob());
+            if (files.isEmpty() && !(table.extract() instanceof Extract.NewFiles)) {
+                throw new Failure("No file matches '" + source.glob() + "' in " + dataFolder
+                        + ". Put it there, correct 'file', or name another folder with --data.");
+            }
+            return FileSet.of(files, loaded);
+        } catch (Failure e) {
+            throw SqlBinder.at(source.place(), e);
+        }
+    }
+
+    public Extraction read(Request request, Workspace workspace) {
+        Extraction extraction = extraction(request, workspace);
+        requireUsableNames(Column.names(extraction.batch().columns()));
+        return extraction;
+    }
+
+    private Extraction extraction(Request request, Workspace workspace) {
+        Table table = request.table();
+        if (table.source() instanceof Source.File file) {
+            FileSet.Choice choice = request.files().choose(table, request.range(), workspace::warn);
+            Batch batch = new CsvSource(
+                            file, new Headers(table.rules(), request.loadedColumns(), request.files()), workspace)
+                    .read(choice.read());
+            // Files that were loaded once may be gone, so the present ones never stand for all.
+            return table.extract() instanceof Extract.NewFiles
+                    ? new Extraction(batch, Extraction.Scope.PARTIAL, Optional.empty(), choice.recorded())
+                    : Extraction.of(batch, request.range(), Optional.empty());
+        }
+        if (table.source() instanceof Source.Database database) {
+            return DatabaseSource.read(database, request, binder.params(), workspace);
+        }
+        Relation rows = table.source() instanceof Source.Model model
+                ? new Relation(
+                        workspace.load(), binder.query(model.sql()), binder.describe(workspace.load(), model.sql()))
+                : Days.of((Source.Calendar) table.source(), workspace.intake());
+        return Extraction.of(Batch.of(rows), request.range(), Optional.empty());
     }
 
     private static void requireUsableNames(List<String> names) {
@@ -44,18 +83,10 @@ public record Sources(Path dataFolder, SqlBinder binder) {
             if (!seen.add(fold(name))) {
                 throw new Failure("Two columns are called '" + name + "'. Rename one.");
             }
-            if (fold(name).startsWith(Trace.PREFIX) || name.length() > Names.MAX_LENGTH) {
-                throw new Failure("A column's name has at most 128 characters, and does not start with " + Trace.PREFIX
+            if (name.isEmpty() || fold(name).startsWith(Trace.PREFIX) || name.length() > Names.MAX_LENGTH) {
+                throw new Failure("A column's name has 1 to 128 characters, and does not start with " + Trace.PREFIX
                         + ". Rename '" + name + "'.");
             }
-        }
-    }
-
-    private List<DataFile> matching(Source.File source) {
-        try {
-            return DataFile.matching(dataFolder, source.glob());
-        } catch (Failure e) {
-            throw SqlBinder.at(source.place(), e);
         }
     }
 }

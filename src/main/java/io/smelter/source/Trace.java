@@ -22,14 +22,19 @@ public final class Trace {
     public static final String RECORD = PREFIX + "record";
 
     public static final String FILE = PREFIX + "file";
+    /** Its line in the file, or its place among a feed's changes. */
     public static final String LINE = PREFIX + "line";
-    public static final List<String> ALL = List.of(REASON, COLUMN, VALUE, RECORD, FILE, LINE);
+    /** Not null if the row stands for a delete. */
+    public static final String DELETED = PREFIX + "deleted";
+
+    public static final List<String> ALL = List.of(REASON, COLUMN, VALUE, RECORD, FILE, LINE, DELETED);
 
     private Trace() {}
 
     public static List<Column> columns(Dialect dialect) {
         return ALL.stream()
-                .map(name -> dialect.column(name, name.equals(LINE) ? SqlType.BIGINT : SqlType.TEXT))
+                .map(name -> dialect.column(
+                        name, name.equals(LINE) ? SqlType.BIGINT : name.equals(DELETED) ? SqlType.INT : SqlType.TEXT))
                 .toList();
     }
 

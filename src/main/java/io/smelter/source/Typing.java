@@ -46,7 +46,7 @@ public final class Typing {
                 .map(column -> new Wanted(
                         Column.find(moved.columns(), column.from().name()).orElseThrow(),
                         column.to(),
-                        column.required(),
+                        column.need(),
                         column.rule()))
                 .toList();
         return new Typing(workspace, moved, fromIntake).typed(decisive);
@@ -59,10 +59,13 @@ public final class Typing {
                 .sorted(Comparator.comparing(
                         column -> !decisive.test(column.to().name())))
                 .forEach(column -> addFaults(column, faults));
-        wanted.stream()
-                .filter(Wanted::required)
-                .forEach(column ->
-                        faults.add(column.to().name(), alias("typed", column) + " is null", "is missing", "null"));
+        for (Wanted column : wanted) {
+            if (column.need() != Wanted.Need.OPTIONAL) {
+                String unlessDeleted = column.need() == Wanted.Need.KEY ? "" : " and " + Trace.DELETED + " is null";
+                faults.add(
+                        column.to().name(), alias("typed", column) + " is null" + unlessDeleted, "is missing", "null");
+            }
+        }
 
         String values = wanted.stream()
                 .map(column -> value(column) + " as " + alias("typed", column))
@@ -213,7 +216,7 @@ public final class Typing {
         }
         return Optional.of(new DateSpelling(name, shape, () -> {
             if (type.hasTime() && !parsing.staysText(type)) {
-                workspace.warn(Detour.cutDigits(name));
+                workspace.warnOfCutDigits(name);
             }
         }));
     }

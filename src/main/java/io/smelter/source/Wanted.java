@@ -12,10 +12,16 @@ import org.jspecify.annotations.Nullable;
  * @param to the column as the warehouse would have it
  */
 public record Wanted(
-        Column from, Column to, boolean required, @Nullable ColumnRule rule) {
+        Column from, Column to, Need need, @Nullable ColumnRule rule) {
+    public enum Need {
+        OPTIONAL,
+        /** In every row but a delete. */
+        REQUIRED,
+        KEY
+    }
 
     /** Whether the value goes by way of its text: no cast between these types is both exact and the same everywhere. */
-    boolean isRespelt() {
+    public boolean isRespelt() {
         return !family(from.type()).equals(family(to.type())) && !to.type().is(SqlType.Kind.OTHER);
     }
 

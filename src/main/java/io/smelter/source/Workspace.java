@@ -44,6 +44,11 @@ public final class Workspace implements AutoCloseable {
         warnings.accept(sentence);
     }
 
+    public void warnOfCutDigits(String column) {
+        warn("Column '" + column + "' has more digits of a second than the "
+                + load.dialect().fractionDigits() + " that the warehouse keeps; the rest are cut.");
+    }
+
     /** Streams rows into a temporary table of the session. */
     public Relation receive(Session session, List<Column> columns, Rows rows) {
         String table = session.catalog().createTemporary(columns);

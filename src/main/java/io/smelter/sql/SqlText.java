@@ -58,34 +58,42 @@ public final class SqlText {
     public List<Mention> mentions() {
         Set<String> ctes = cteNames();
         List<Mention> mentions = new ArrayList<>();
-        Map<Integer, Boolean> inFromAtDepth = new HashMap<>();
+        // The clause that each open parenthesis is in. With none, a from is that of extract(year from day).
+        Map<Integer, String> clauseAtDepth = new HashMap<>(Map.of(0, "select"));
         for (int i = 0; i < tokens.size(); i++) {
             Token first = tokens.get(i);
-            if (first.isAny("from", "select", "where", "group", "order", "having")) {
-                inFromAtDepth.put(first.depth(), first.is("from"));
+            String clause = clauseAtDepth.get(first.depth());
+            boolean opensFrom = first.is("from") && (clause != null || is(i - 1, "(")) && !is(i - 1, "distinct");
+            if (opensFrom || first.isAny("select", "where", "group", "order", "having", "window", "qualify")) {
+                clauseAtDepth.put(first.depth(), fold(first.text()));
             } else if (first.is("(")) {
-                inFromAtDepth.remove(first.depth() + 1);
+                clauseAtDepth.remove(first.depth() + 1);
             }
             if (!first.isName() || is(i - 1, ".")) {
                 continue;
             }
+            boolean rowSource =
+                    is(i - 1, "join", "apply", "pivot", "unpivot") || ("from".equals(clause) && is(i - 1, "from", ","));
             if (is(i + 1, ".")) {
-                dotted(i).ifPresent(mentions::add);
-                continue;
-            }
-            boolean listed = is(i - 1, ",") && inFromAtDepth.getOrDefault(first.depth(), false);
-            boolean placed = listed || is(i - 1, "from", "join", "exec", "execute") || is(i + 1, "(");
-            if (placed && !ctes.contains(fold(first.text()))) {
-                mentions.add(mention(null, engine.defaultSchema(), first, first));
+                dotted(i, rowSource).ifPresent(mentions::add);
+            } else if ((rowSource || is(i - 1, "exec", "execute") || is(i + 1, "("))
+                    && !ctes.contains(fold(first.text()))) {
+                mentions.add(mention(null, engine.defaultSchema(), first, first, rowSource));
             }
         }
         return mentions;
     }
 
-    private Optional<Mention> dotted(int i) {
+    /** Whether it starts as a query does, and so can stand inside another. */
+    public boolean isQuery() {
+        return is(0, "select", "with", "from", "values", "pivot", "unpivot", "(");
+    }
+
+    private Optional<Mention> dotted(int i, boolean rowSource) {
         Token first = tokens.get(i);
         if (is(i + 2, ".") && isName(i + 3)) {
-            return Optional.of(mention(first.text(), engine.defaultSchema(), tokens.get(i + 2), tokens.get(i + 3)));
+            return Optional.of(
+                    mention(first.text(), engine.defaultSchema(), tokens.get(i + 2), tokens.get(i + 3), rowSource));
         }
         if (!isName(i + 2)) {
             return Optional.empty();
@@ -93,12 +101,14 @@ public final class SqlText {
         Token second = tokens.get(i + 2);
         return Optional.of(
                 is(i + 3, ".") && isName(i + 4)
-                        ? mention(first.text(), second.text(), second, tokens.get(i + 4))
-                        : mention(null, first.text(), first, second));
+                        ? mention(first.text(), second.text(), second, tokens.get(i + 4), rowSource)
+                        : mention(null, first.text(), first, second, rowSource));
     }
 
-    private static Mention mention(@Nullable String database, String schema, Token first, Token last) {
-        return new Mention(database, new TableName(schema, last.text()), first.start(), last.end(), first.line());
+    private static Mention mention(
+            @Nullable String database, String schema, Token first, Token last, boolean rowSource) {
+        return new Mention(
+                database, new TableName(schema, last.text()), first.start(), last.end(), first.line(), rowSource);
     }
 
     private Set<String> cteNames() {
@@ -123,7 +133,7 @@ public final class SqlText {
                 if (isName(name)) {
                     created.add(
                             is(name + 1, ".")
-                                    ? dotted(name).map(Mention::name).orElseGet(() -> bare(name))
+                                    ? dotted(name, false).map(Mention::name).orElseGet(() -> bare(name))
                                     : bare(name));
                 }
             }

@@ -15,6 +15,10 @@ import java.util.Map;
 /** How an engine spells the expressions and statements that engines spell differently. It knows no write mode. */
 public sealed interface Dialect permits DuckDbDialect, SqlServerDialect {
 
+    static Dialect of(Engine engine) {
+        return engine == Engine.SQLSERVER ? new SqlServerDialect() : new DuckDbDialect();
+    }
+
     Engine engine();
 
     /** The engine's tables, through this session. */
@@ -61,6 +65,9 @@ public sealed interface Dialect permits DuckDbDialect, SqlServerDialect {
     default String tryCast(String expression, Column to) {
         return "try_cast(" + expression + " as " + to.nativeType() + ")";
     }
+
+    /** A date or time as a timestamp in UTC. */
+    String inUtc(String expression, SqlType type);
 
     /** The value, for a person to read. */
     String asText(String expression, SqlType type);

@@ -135,6 +135,11 @@ final class DuckDbDialect implements Dialect {
     }
 
     @Override
+    public String inUtc(String expression, SqlType type) {
+        return cast(expression, SqlType.TIMESTAMP);
+    }
+
+    @Override
     public String asText(String expression, SqlType type) {
         return cast(expression, SqlType.TEXT);
     }

@@ -40,6 +40,7 @@ public final class Session implements AutoCloseable {
     private boolean closed;
     private volatile boolean cancelled;
     private volatile @Nullable Statement running;
+    private volatile @Nullable Statement elsewhere;
 
     Session(Connection connection, Dialect dialect) {
         this.connection = connection;
@@ -249,7 +250,7 @@ public final class Session implements AutoCloseable {
     /** Stops the running statement and refuses further ones. Any thread may call this. */
     public void cancel() {
         cancelled = true;
-        Statement statement = running;
+        Statement statement = Optional.ofNullable(elsewhere).orElse(running);
         try {
             if (statement != null) {
                 statement.cancel();
@@ -257,6 +258,12 @@ public final class Session implements AutoCloseable {
         } catch (SQLException e) {
             LOG.debug("The statement ended before it could be cancelled", e);
         }
+    }
+
+    /** Has {@link #cancel} stop a statement of another connection too, until the returned action is run. */
+    public Runnable alsoCancel(Statement foreign) {
+        elsewhere = foreign;
+        return () -> elsewhere = null;
     }
 
     /** For loops in Java, which have no statement to cancel. */

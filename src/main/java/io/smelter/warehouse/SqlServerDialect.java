@@ -17,7 +17,6 @@ import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.UUID;
 import java.util.stream.IntStream;
 
 /** T-SQL, for SQL Server 2019 and later and for Azure SQL. */
@@ -217,6 +216,14 @@ final class SqlServerDialect implements Dialect {
         return to.nativeType().equals("datetime")
                 ? "(" + same + " or cast(" + stored + " as datetime2(3)) = " + expression + ")"
                 : same;
+    }
+
+    @Override
+    public String inUtc(String expression, SqlType type) {
+        // A cast alone would drop the offset.
+        return cast(
+                type.is(SqlType.Kind.TIMESTAMPTZ) ? "switchoffset(" + expression + ", '+00:00')" : expression,
+                SqlType.TIMESTAMP);
     }
 
     @Override

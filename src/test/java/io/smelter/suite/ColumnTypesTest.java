@@ -194,7 +194,7 @@ class ColumnTypesTest extends EngineSuite {
         FileCases.Case fine =
                 cases.file("fine", "t\n2026-01-31 4:30:00.1234567\n").columns("t: timestamp");
         if (engine == TestEngine.DUCKDB) {
-            fine.gives("t", "2026-01-31T04:30:00.123456").warns("'t'", "microsecond");
+            fine.gives("t", "2026-01-31T04:30:00.123456").warns("'t'", "are cut");
         } else {
             fine.gives("t", "2026-01-31T04:30:00.1234567");
         }

@@ -3,11 +3,16 @@ package io.smelter.suite;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.smelter.app.ProjectCheck;
+import io.smelter.control.LookupCounts;
 import io.smelter.control.RowCounts;
 import io.smelter.control.Run;
+import io.smelter.control.RunRequest;
+import io.smelter.control.Status;
+import io.smelter.control.Step;
 import io.smelter.testing.EngineSuite;
 import io.smelter.testing.PublicData;
 import java.nio.file.Path;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 
 /** The project in {@code sql/}, on the sample files and on the course's real ones. */
@@ -37,6 +42,15 @@ class CourseWarehouseTest extends EngineSuite {
                         "select count(*), count(distinct order_number), sum(sales_amount), sum(quantity), sum(price),"
                                 + " count(*) - count(order_date) from gold.fact_sales"))
                 .isEqualTo("60398|27659|29356250|60423|29355710|19");
+        assertThat(step(run, "gold.fact_sales").lookups())
+                .containsExactly(
+                        new LookupCounts("product_key", 0, 0, 0),
+                        new LookupCounts("customer_key", 0, 0, 0),
+                        new LookupCounts("order_date_key", 17, 2, 0));
+        assertThat(sandbox.value("select sum(sales_amount), sum(quantity) from gold.sales_by_month"))
+                .isEqualTo("29356250|60423");
+        assertThat(sandbox.value("select count(*), sum(sales_amount) from gold.report_sales"))
+                .isEqualTo("60398|29356250");
         assertThat(sandbox.rows("select country, sum(sales_amount) from gold.fact_sales f"
                         + " join gold.dim_customers c on c.customer_key = f.customer_key group by country"))
                 .containsExactlyInAnyOrder(
@@ -53,13 +67,24 @@ class CourseWarehouseTest extends EngineSuite {
     }
 
     @Test
-    void theSampleFilesLoadTwiceToTheSameFigures() {
-        sandbox.using(Path.of("sql"), Path.of("datasets"));
-        for (int round = 0; round < 2; round++) {
-            sandbox.load();
-            assertThat(sandbox.value("select count(*), sum(sales_amount) from gold.fact_sales"))
-                    .isEqualTo("158|123449");
-        }
+    void aSecondRunChangesNoMemberAndNoKey() {
+        sandbox.using(Path.of("sql"), Path.of("datasets")).load();
+        List<String> customers = sandbox.rows("select * from gold.dim_customers order by customer_key");
+        List<String> products = sandbox.rows("select * from gold.dim_products order by product_key");
+
+        Run second = sandbox.load();
+
+        assertThat(step(second, "gold.dim_customers").rows().unchanged()).isEqualTo(40);
+        assertThat(sandbox.rows("select * from gold.dim_customers order by customer_key"))
+                .isEqualTo(customers);
+        assertThat(sandbox.rows("select * from gold.dim_products order by product_key"))
+                .isEqualTo(products);
+        assertThat(sandbox.value("select count(*), sum(sales_amount) from gold.fact_sales"))
+                .isEqualTo("158|123449");
+        assertThat(sandbox.load(RunRequest.EVERYTHING.with().onlyChanged(true).build())
+                        .steps())
+                .map(Step::status)
+                .containsOnly(Status.UNCHANGED);
     }
 
     @Test

@@ -192,7 +192,11 @@ class ModelsTest extends EngineSuite {
         sandbox.project("silver/titles.sql", "/*--- target: mart.DimTitles ---*/ select id from bronze.orders")
                 .project("gold/by_name.sql", "select count(*) as n from silver.titles")
                 .project("gold/by_target.sql", "select count(*) as n from mart.DimTitles")
-                .load(new RunRequest(List.of("gold"), true, false, Map.of(), false));
+                .load(RunRequest.EVERYTHING
+                        .with()
+                        .select(List.of("gold"))
+                        .upstream(true)
+                        .build());
 
         assertThat(sandbox.value("select a.n + b.n from gold.by_name a, gold.by_target b"))
                 .isEqualTo("6");
@@ -214,7 +218,7 @@ class ModelsTest extends EngineSuite {
         assertThat(report.problems())
                 .map(problem -> problem.place().toString())
                 .containsExactlyInAnyOrder(
-                        "bronze/absent.yaml", "silver/bad.sql:1", "silver/good.sql:2", "silver/checked.sql:3");
+                        "bronze/absent.yaml:1", "silver/bad.sql:1", "silver/good.sql:2", "silver/checked.sql:3");
         assertThat(report.notes())
                 .anyMatch(note -> note.contains("gold.above was not tried"))
                 .anyMatch(note -> note.startsWith("staging/"));

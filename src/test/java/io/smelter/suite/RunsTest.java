@@ -43,7 +43,12 @@ class RunsTest extends EngineSuite {
         return sandbox
                 .smelter()
                 .runs()
-                .plan(new RunRequest(List.of(select), upstream, downstream, Map.of(), false))
+                .plan(RunRequest.EVERYTHING
+                        .with()
+                        .select(List.of(select))
+                        .upstream(upstream)
+                        .downstream(downstream)
+                        .build())
                 .steps()
                 .stream()
                 .map(step -> step.table() + ": " + step.reason())

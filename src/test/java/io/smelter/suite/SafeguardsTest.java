@@ -8,14 +8,14 @@ import io.smelter.control.RunRequest;
 import io.smelter.control.Step;
 import io.smelter.testing.EngineSuite;
 import io.smelter.testing.Sandbox;
-import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 /** Checks, and the guard against a source that was cut short. */
 class SafeguardsTest extends EngineSuite {
-    private static final RunRequest FORCED = new RunRequest(List.of(), false, false, Map.of(), true);
+    private static final RunRequest FORCED =
+            RunRequest.EVERYTHING.with().force(true).build();
 
     private Sandbox numbers(int count) {
         return sandbox.data(

@@ -9,7 +9,6 @@ import io.smelter.testing.EngineSuite;
 import io.smelter.testing.Sandbox;
 import io.smelter.testing.TestEngine;
 import java.util.List;
-import java.util.Map;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
@@ -37,7 +36,11 @@ class ScriptsTest extends EngineSuite {
     void aScriptGetsItsParamsAndWhatReadsItsTablesWaits() {
         script("", "insert into books.ledger values (@batch_date);\nGO\ninsert into books.ledger values (@batch_date)")
                 .project("gold/days.sql", "select max(day) as day, count(*) as n from books.ledger")
-                .load(new RunRequest(List.of("gold.days"), true, false, Map.of(), false));
+                .load(RunRequest.EVERYTHING
+                        .with()
+                        .select(List.of("gold.days"))
+                        .upstream(true)
+                        .build());
 
         assertThat(sandbox.value("select day, n from gold.days")).isEqualTo("2026-05-04|2");
     }

@@ -93,7 +93,8 @@ public final class FileCases {
 
         /** Each reject's sentence starts with the text in its place. */
         public Case rejects(String... starts) {
-            return withRejects(rejects -> assertThat(rejects.stream().map(Reject::describe))
+            return withRejects(rejects -> assertThat(rejects.stream()
+                            .map(reject -> reject.file() + ":" + reject.line() + ": " + reject.describe()))
                     .as(name)
                     .hasSize(starts.length)
                     .zipSatisfy(

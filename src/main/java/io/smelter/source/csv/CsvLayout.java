@@ -27,6 +27,10 @@ record CsvLayout(
     /** What stands between fields. It is spaced where the header shows that a space follows it, as in "id, name". */
     record Separator(char delimiter, boolean spaced) {}
 
+    CsvLayout named(List<String> otherNames) {
+        return new CsvLayout(file, encoding, separator, otherNames, firstLine, headerLine, minFields, maxFields);
+    }
+
     char delimiter() {
         return separator.delimiter();
     }

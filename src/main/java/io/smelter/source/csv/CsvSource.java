@@ -2,14 +2,11 @@ package io.smelter.source.csv;
 
 import static java.util.stream.Collectors.joining;
 
-import io.smelter.project.ColumnRule;
-import io.smelter.project.Rules;
 import io.smelter.project.Source;
 import io.smelter.source.Batch;
 import io.smelter.source.TextShape;
 import io.smelter.source.Trace;
 import io.smelter.source.Workspace;
-import io.smelter.sql.Names;
 import io.smelter.sql.SqlType;
 import io.smelter.warehouse.Column;
 import io.smelter.warehouse.Dialect;
@@ -22,7 +19,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 
 /** Delimited files as one batch of text columns. DuckDB reads the plain ones where they lie; Java reads the rest. */
 public final class CsvSource {
@@ -30,25 +26,23 @@ public final class CsvSource {
     private static final int MAX_IN_PLACE = 32;
 
     private final Source.File source;
-    private final List<String> declared;
-    private final List<String> loadedBefore;
+    private final Headers headers;
     private final Workspace workspace;
 
-    public CsvSource(Source.File source, Rules rules, List<String> loadedBefore, Workspace workspace) {
+    public CsvSource(Source.File source, Headers headers, Workspace workspace) {
         this.source = source;
-        this.declared = rules.columns().stream().map(ColumnRule::name).toList();
-        this.loadedBefore = loadedBefore;
+        this.headers = headers;
         this.workspace = workspace;
     }
 
     public Batch read(List<DataFile> files) {
-        List<String> expected = declared.isEmpty() ? loadedBefore : declared;
+
         List<CsvLayout> layouts = files.stream()
-                .map(file -> new LayoutFinder(file, source, expected).find())
+                .map(file -> headers.withPresentNames(new LayoutFinder(file, source, headers.expected()).find()))
                 .toList();
         Session intake = workspace.intake();
         Dialect dialect = intake.dialect();
-        List<Column> columns = names(layouts).stream()
+        List<Column> columns = headers.columns(layouts).stream()
                 .map(name -> dialect.column(name, SqlType.TEXT))
                 .toList();
         workspace.checkAtEnd(() -> files.forEach(DataFile::requireUnchanged));
@@ -71,14 +65,18 @@ public final class CsvSource {
                         dialect.text(layout.file().name()),
                         Trace.LINE,
                         "row_number() over () + " + layout.headerLine());
-                parts.add(inPlace(scan, columns, Map.of(), dialect));
+                parts.add(inPlace(
+                        scan,
+                        columns,
+                        Map.of(Trace.FILE, dialect.text(layout.file().name())),
+                        dialect));
                 tracedParts.add(inPlace(scan, columns, place, dialect));
                 size += scan.rows();
             } else {
                 irregular.add(layout);
             }
         }
-        if (!irregular.isEmpty()) {
+        if (!irregular.isEmpty() || layouts.isEmpty()) {
             try (CsvRows rows = new CsvRows(irregular, columns, dialect)) {
                 String received =
                         workspace.receive(intake, rows.columns(), rows).query().sql();
@@ -89,32 +87,6 @@ public final class CsvSource {
         }
         return new Batch(
                 new Relation(intake, union(parts), columns), union(tracedParts), OptionalLong.of(size), shapes);
-    }
-
-    /** The columns of all files. A later file may add one, but one that goes missing would silently turn null. */
-    private List<String> names(List<CsvLayout> layouts) {
-        List<String> names = new ArrayList<>();
-        for (CsvLayout layout : layouts) {
-            Stream.concat(declared.stream(), names.stream())
-                    .filter(name -> layout.indexOf(name) < 0)
-                    .findFirst()
-                    .ifPresent(name -> {
-                        throw layout.file()
-                                .failure(
-                                        layout.headerLine(),
-                                        "The header has no column '" + name + "'; it has "
-                                                + Names.abridge(layout.names()) + ". Correct the file or 'columns'.");
-                    });
-            for (String name : layout.names()) {
-                if (!Names.contains(names, name)) {
-                    names.add(declared.stream()
-                            .filter(name::equalsIgnoreCase)
-                            .findFirst()
-                            .orElse(name));
-                }
-            }
-        }
-        return names.size() == declared.size() ? declared : names;
     }
 
     private static String inPlace(CsvScan scan, List<Column> columns, Map<String, String> trace, Dialect dialect) {

@@ -7,6 +7,7 @@ import io.smelter.source.PlacedFailure;
 import io.smelter.warehouse.Failure;
 import java.io.BufferedReader;
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.InputStreamReader;
 import java.io.Reader;
 import java.io.UncheckedIOException;
@@ -22,12 +23,15 @@ import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.Stream;
+import java.util.zip.CRC32;
+import java.util.zip.CRC32C;
+import java.util.zip.Checksum;
 
 /**
  * A file below the data folder.
  *
  * @param name its path from there, with slashes
- * @param stamp its size and time when it was found
+ * @param stamp its size and times when it was found
  */
 public record DataFile(String name, Path path, String stamp) {
 
@@ -40,10 +44,7 @@ public record DataFile(String name, Path path, String stamp) {
             Path root = folder.toRealPath();
             Set<Path> found = new TreeSet<>();
             collect(root, List.of(glob.split("/+", -1)), found);
-            if (found.isEmpty()) {
-                throw new Failure("No file matches '" + glob + "' in " + folder + "."
-                        + " Put it there, correct 'file', or name another folder with --data.");
-            }
+
             List<DataFile> files = new ArrayList<>();
             for (Path path : found) {
                 String name = root.relativize(path)
@@ -104,7 +105,28 @@ public record DataFile(String name, Path path, String stamp) {
 
     private static String stampOf(Path path) throws IOException {
         BasicFileAttributes attributes = Files.readAttributes(path, BasicFileAttributes.class);
-        return attributes.size() + "@" + attributes.lastModifiedTime();
+        // Copying can set a file's modification time, but not its change time.
+        boolean hasChangeTime =
+                path.getFileSystem().supportedFileAttributeViews().contains("unix");
+        return attributes.size() + "@" + attributes.lastModifiedTime()
+                + (hasChangeTime ? "@" + Files.getAttribute(path, "unix:ctime") : "");
+    }
+
+    /** Of its content. Two checksums that the processor computes, where a digest would take as long as the load. */
+    public String fingerprint() {
+        Checksum first = new CRC32C();
+        Checksum second = new CRC32();
+        long size = 0;
+        try (InputStream bytes = Files.newInputStream(path)) {
+            byte[] chunk = new byte[1 << 16];
+            for (int read; (read = bytes.read(chunk)) > 0; size += read) {
+                first.update(chunk, 0, read);
+                second.update(chunk, 0, read);
+            }
+        } catch (IOException e) {
+            throw unreadable(e);
+        }
+        return "%d-%08x%08x".formatted(size, first.getValue(), second.getValue());
     }
 
     void requireUnchanged() {

@@ -7,6 +7,7 @@ import io.smelter.project.Place;
 import io.smelter.project.Rules;
 import io.smelter.project.Source;
 import io.smelter.source.Batch;
+import io.smelter.source.FileSet;
 import io.smelter.source.TextShape.Trait;
 import io.smelter.source.Workspace;
 import io.smelter.sql.SqlType;
@@ -84,8 +85,10 @@ class CsvScanPropertyTest {
                     plain++;
                     Batch batch = new CsvSource(
                                     source,
-                                    new Rules(List.of(), List.of(), null, null),
-                                    names,
+                                    new Headers(
+                                            new Rules(List.of(), List.of(), List.of(), null, null),
+                                            names,
+                                            FileSet.NONE),
                                     new Workspace(warehouse, session, warning -> {}))
                             .read(List.of(scan.layout().file()));
                     assertThat(all(batch.tracedRows().stream()))

@@ -1,0 +1,81 @@
+package io.smelter.load;
+
+import io.smelter.control.RowCounts;
+import io.smelter.source.Trace;
+import io.smelter.source.Workspace;
+import io.smelter.warehouse.Query;
+import io.smelter.warehouse.Session;
+import java.util.List;
+import java.util.function.Predicate;
+
+/** The rows of a batch that call for anything, in a temporary table, and how many there are of each kind. */
+final class Changes {
+    private record Tally(Action action, int state, int deletion, long rows) {}
+
+    private final Query rows;
+    private final List<Tally> tallies;
+    private final String ofKey;
+    private final boolean severalPerKey;
+
+    Changes(Workspace workspace, Landing landing, Query classified) {
+        Session session = workspace.load();
+        this.rows = Query.allOf(workspace.materialise(classified));
+        this.ofKey = "partition by " + Repeats.grouping(landing.key(), session.dialect());
+        this.severalPerKey = Precedence.keepsEveryChange(landing.table());
+        String kind = String.join(", ", Action.COLUMN, Classifier.STATE, Trace.DELETED);
+        this.tallies = session.query(
+                rows.select(kind + ", " + session.dialect().count(), "group by " + kind)
+                        .sql(),
+                row -> new Tally(Action.valueOf(row.getString(1)), row.getInt(2), row.getInt(3), row.getLong(4)));
+    }
+
+    Query with(Action... actions) {
+        return rows.select("*", "where " + Action.isAny(actions));
+    }
+
+    /** Of these rows, each key's last. */
+    Query lastOfEachKey(Query some) {
+        return severalPerKey
+                ? some.select("t.*, row_number() over (" + ofKey + " order by " + Classifier.SEQUENCE
+                                + " desc) as _sm_recency")
+                        .select("*", "where _sm_recency = 1")
+                : some;
+    }
+
+    /** A window over each key's rows, in their order. */
+    String inSequence() {
+        return " over (" + ofKey + " order by " + Classifier.SEQUENCE + ")";
+    }
+
+    boolean severalPerKey() {
+        return severalPerKey;
+    }
+
+    long count(Action... actions) {
+        return sum(tally -> List.of(actions).contains(tally.action()));
+    }
+
+    /** Rows that bring a deleted key back. */
+    long returns() {
+        return sum(tally -> tally.state() == Classifier.DELETED
+                && (tally.action() == Action.UPDATE || tally.action() == Action.VERSION));
+    }
+
+    /** Rows that met no live row. */
+    long unmatched() {
+        return sum(tally -> tally.state() != Classifier.LIVE);
+    }
+
+    RowCounts counts(long accepted, long missing) {
+        long filtered = sum(tally -> tally.action() == Action.GONE && tally.deletion() == Deletion.FILTERED_OUT);
+        long updated = count(Action.UPDATE, Action.VERSION, Action.CORRECT);
+        long deleted = count(Action.DELETE, Action.GONE) - filtered;
+        long unchanged = accepted - sum(tally -> tally.action() != Action.CONFIRM);
+        return new RowCounts(
+                accepted, count(Action.INSERT), updated, unchanged, deleted, count(Action.LATE), filtered, 0, missing);
+    }
+
+    private long sum(Predicate<Tally> counted) {
+        return tallies.stream().filter(counted).mapToLong(Tally::rows).sum();
+    }
+}

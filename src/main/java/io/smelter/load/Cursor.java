@@ -1,0 +1,102 @@
+package io.smelter.load;
+
+import io.smelter.control.Watermark;
+import io.smelter.project.Extract;
+import io.smelter.project.Table;
+import io.smelter.source.Batch;
+import io.smelter.source.Bounds;
+import io.smelter.source.Extraction;
+import io.smelter.source.Range;
+import io.smelter.source.Sources;
+import io.smelter.source.Wanted;
+import io.smelter.sql.SqlType;
+import io.smelter.sql.TypedValue;
+import java.util.Optional;
+import java.util.function.UnaryOperator;
+
+/** A load's cursor: it keeps the batch to its range, and finds the next watermark. A table without one has none of either. */
+final class Cursor {
+    private final Table table;
+    private final Sources.Request request;
+    private final Extraction extraction;
+    private final Past past;
+    private final Optional<Wanted> column;
+    private final Bounds bounds;
+
+    Cursor(Table table, Landing landing, Sources.Request request, Extraction extraction, Past past) {
+        this.table = table;
+        this.request = request;
+        this.extraction = extraction;
+        this.past = past;
+        if (!(table.extract() instanceof Extract.Cursor cursor)) {
+            this.column = Optional.empty();
+            this.bounds = Bounds.NONE;
+            return;
+        }
+        Wanted wanted = landing.wanted(cursor.column());
+        SqlType type = wanted.to().type();
+        // A rowversion is the source's business alone.
+        boolean isRowVersion = extraction
+                .position()
+                .filter(position -> position.type().is(SqlType.Kind.BINARY))
+                .isPresent();
+        if (!Bounds.canBeCursor(type) && !isRowVersion) {
+            throw Bounds.notACursor(cursor, type);
+        }
+        this.column = Optional.of(wanted);
+        this.bounds = Bounds.of(request.range(), cursor, type);
+    }
+
+    Bounds bounds() {
+        return bounds;
+    }
+
+    /** The filter comes before the typing where it can, so that an index serves it and fewer rows are typed. */
+    Batch typedInRange(UnaryOperator<Batch> typing) {
+        Batch read = extraction.batch();
+        if (column.isEmpty()) {
+            return typing.apply(read);
+        }
+        Wanted cursor = column.get();
+        if (!cursor.isRespelt()) {
+            return typing.apply(inRange(read, cursor.from().quoted()));
+        }
+        Batch typed = typing.apply(read);
+        return inRange(
+                typed,
+                typed.session().dialect().cast(cursor.to().quoted(), cursor.to().type()));
+    }
+
+    private Batch inRange(Batch batch, String cursor) {
+        return bounds.condition(cursor, batch.session().dialect()::literal)
+                .map(batch::where)
+                .orElse(batch);
+    }
+
+    /** Whether the watermark has to be taken from the staged rows. */
+    boolean needsStage() {
+        return column.isPresent() && extraction.position().isEmpty();
+    }
+
+    Optional<Watermark> nextWatermark(Optional<Stage> stage) {
+        Optional<String> name = table.extract().watermarkOf();
+        if (name.isEmpty() || request.range() instanceof Range.Between) {
+            return past.watermark();
+        }
+        Optional<TypedValue> reached = extraction
+                .position()
+                .or(() -> column.flatMap(cursor -> stage.flatMap(rows -> rows.highest(
+                        cursor.to().name(), Bounds.present(cursor.to().type(), request.now())))));
+        // The lookback may find only rows below the watermark. A feed's position is right wherever it is.
+        if (request.range() instanceof Range.Since since
+                && column.isPresent()
+                && reached.filter(value -> Bounds.compare(
+                                        value.value(),
+                                        Bounds.position(value.type(), since).value())
+                                >= 0)
+                        .isEmpty()) {
+            return past.watermark();
+        }
+        return reached.map(value -> Watermark.of(name.get(), value));
+    }
+}

@@ -1,0 +1,18 @@
+package io.smelter.load;
+
+/** Why a staged row stands for a delete: the values of {@link Trace#DELETED}. */
+final class Deletion {
+    /** A change feed reported it. */
+    static final int FROM_FEED = 1;
+    /** It meets {@code deleted_when}. Only such a row has a time of its own. */
+    static final int FLAGGED = 2;
+    /** It has changed so that {@code where} no longer holds, and a full load would not have it. */
+    static final int FILTERED_OUT = 3;
+
+    private Deletion() {}
+
+    /** A condition for the deletes that happen when they are loaded. */
+    static String isTimeless(String deleted) {
+        return "coalesce(" + deleted + ", " + FLAGGED + ") <> " + FLAGGED;
+    }
+}

@@ -1,0 +1,73 @@
+package io.smelter.load;
+
+import static io.smelter.sql.Names.quote;
+import static java.util.stream.Collectors.joining;
+
+import io.smelter.warehouse.Column;
+import io.smelter.warehouse.Dialect;
+import io.smelter.warehouse.Relation;
+import io.smelter.warehouse.Session;
+import io.smelter.warehouse.StoredTable;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.LongSupplier;
+import java.util.stream.Stream;
+
+/** Adds rows to the target, with the surrogate key, the validity and the stamp that they do not bring. */
+record Inserter(Session session, Target target, Landing landing, Stamp stamp) {
+
+    long insert(Relation rows) {
+        return insert(rows, "1 = 1");
+    }
+
+    /** Rows that do not meet the condition get no load id. */
+    long insert(Relation rows, String sound) {
+        Dialect dialect = rows.session().dialect();
+        Map<String, String> added = new LinkedHashMap<>();
+        Optional<String> identity = target.stored().map(StoredTable::identity);
+        String surrogateKey = target.table().dimension().surrogateKey();
+        if (surrogateKey != null
+                && identity.filter(surrogateKey::equalsIgnoreCase).isEmpty()
+                && Column.find(rows.columns(), surrogateKey).isEmpty()) {
+            added.put(surrogateKey, nextKeys(rows, surrogateKey));
+        }
+        Managed.validity(dialect, target.table().isVersioned(), target.flagsDeletes()).stream()
+                .filter(column -> Column.find(rows.columns(), column.name()).isEmpty())
+                .forEach(column -> added.put(
+                        column.name(), Managed.initialValidity(dialect).getOrDefault(column.name(), "null")));
+        if (target.isSmelters()) {
+            added.put(Stamp.LOADED_AT, stamp.time(dialect));
+            added.put(Stamp.LOAD_ID, "case when " + sound + " then " + stamp.id(dialect) + " end");
+        }
+        String selectList = Stream.concat(
+                        Stream.of(Column.list(rows.columns())),
+                        added.entrySet().stream().map(column -> column.getValue() + " as " + quote(column.getKey())))
+                .collect(joining(", "));
+        Relation complete = rows.with(
+                rows.query().select(selectList),
+                Stream.concat(
+                                rows.columns().stream(),
+                                added.keySet().stream()
+                                        .map(name -> Column.find(landing.shape(), name)
+                                                .orElseThrow()))
+                        .toList());
+        LongSupplier insert = () -> session.catalog().insert(target.name().quoted(), complete);
+        return identity.flatMap(name -> Column.find(rows.columns(), name)).isPresent()
+                ? session.catalog().withIdentityInsert(target.name(), insert)
+                : insert.getAsLong();
+    }
+
+    /** Members are never removed, so no key is ever given twice. In key order, so that a rebuild gives the same keys. */
+    private String nextKeys(Relation rows, String surrogateKey) {
+        long highest = Math.max(
+                0,
+                session.number("select max(" + quote(surrogateKey) + ") from "
+                        + target.name().quoted()));
+        String order = Column.list(landing.key())
+                + Column.find(rows.columns(), Managed.VALID_FROM)
+                        .map(from -> ", " + from.quoted())
+                        .orElse("");
+        return highest + " + row_number() over (order by " + order + ")";
+    }
+}

@@ -1,0 +1,28 @@
+package io.smelter.load;
+
+import io.smelter.control.LoadedFile;
+import io.smelter.control.Watermark;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a load leaves to be put on record.
+ *
+ * @param columns those that came from the source
+ * @param versioned the type 2 columns
+ */
+record Loaded(
+        List<String> columns,
+        List<String> versioned,
+        @Nullable Long rowCount,
+        boolean changedRows,
+        boolean removedRows,
+        Optional<Watermark> watermark,
+        List<LoadedFile> files) {
+
+    /** A view or a script. */
+    static Loaded withoutRows(List<String> columns, boolean changed) {
+        return new Loaded(columns, List.of(), null, changed, changed, Optional.empty(), List.of());
+    }
+}

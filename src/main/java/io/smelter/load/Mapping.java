@@ -1,0 +1,144 @@
+package io.smelter.load;
+
+import io.smelter.project.ColumnRule;
+import io.smelter.project.Extract;
+import io.smelter.project.Rules;
+import io.smelter.project.Source;
+import io.smelter.project.Table;
+import io.smelter.source.Trace;
+import io.smelter.source.Wanted;
+import io.smelter.sql.Names;
+import io.smelter.sql.SqlType;
+import io.smelter.warehouse.Column;
+import io.smelter.warehouse.Failure;
+import io.smelter.warehouse.StoredTable;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Decides what each column of a batch becomes: its name, its type, and whether it may be null. */
+record Mapping(Target target, List<Column> read) {
+    private static final SqlType MEMBER_TEXT = SqlType.text(Members.LONGEST_LABEL);
+
+    List<Wanted> wanted() {
+        Table table = target.table();
+        Rules rules = table.rules();
+        List<ColumnRule> declared = rules.columns();
+        List<Wanted> wanted = new ArrayList<>();
+        for (Column column : read) {
+            List<ColumnRule> takers = declared.stream()
+                    .filter(rule -> sourceOf(rule).filter(column::equals).isPresent())
+                    .toList();
+            takers.forEach(rule -> wanted.add(wanted(column, rule.name(), rule)));
+            if (takers.isEmpty()
+                    && (!Stamp.isColumn(column.name())
+                            || Names.contains(
+                                    named().values().stream()
+                                            .flatMap(List::stream)
+                                            .toList(),
+                                    column.name()))) {
+                wanted.add(wanted(column, column.name(), null));
+            }
+        }
+        Column file = target.dialect().column(Trace.FILE, SqlType.TEXT);
+        declared.stream().filter(ColumnRule::isFileName).forEach(rule -> wanted.add(wanted(file, rule.name(), rule)));
+        // Kept from the start, so that a changed file's rows can be found whenever that is asked for.
+        if (table.isKeylessAppend()
+                && table.source() instanceof Source.File
+                && target.isSmelters()
+                && declared.stream().noneMatch(ColumnRule::isFileName)) {
+            wanted.add(wanted(file, ColumnRule.FILE, null));
+        }
+        requireAll(declared, wanted.stream().map(column -> column.to().name()).toList());
+        return wanted;
+    }
+
+    private Optional<Column> sourceOf(ColumnRule rule) {
+        return rule.isFileName() ? Optional.empty() : Column.find(read, rule.from());
+    }
+
+    /** The source's columns that other keys of the definition name. */
+    private Map<String, List<String>> named() {
+        Table table = target.table();
+        Map<String, List<String>> named = new LinkedHashMap<>();
+        named.put("key", table.rules().key());
+        named.put("latest_by", Stream.ofNullable(table.rules().latestBy()).toList());
+        named.put("changed_at", Stream.ofNullable(table.dimension().changedAt()).toList());
+        named.put("cursor", table.extract() instanceof Extract.Cursor cursor ? List.of(cursor.column()) : List.of());
+        named.put(
+                "lookups",
+                table.lookups().stream()
+                        .flatMap(lookup -> lookup.reads().stream())
+                        .toList());
+        return named;
+    }
+
+    private void requireAll(List<ColumnRule> declared, List<String> present) {
+        Rules rules = target.table().rules();
+        String remedy = " If it was renamed, map it with 'from'; if it is gone for good, list it under 'retired'.";
+        for (ColumnRule rule : declared) {
+            if (!Names.contains(present, rule.name()) || (sourceOf(rule).isEmpty() && !rule.isFileName())) {
+                if (!rules.isRetired(rule.name())) {
+                    throw new Failure(
+                            "'columns' names the column '" + rule.from() + "', which the source does not have." + remedy
+                                    + Names.hint(rule.from(), Column.names(read)));
+                }
+            }
+        }
+        named().forEach((key, names) -> names.stream()
+                .filter(name -> !Names.contains(present, name))
+                .findFirst()
+                .ifPresent(name -> {
+                    throw new Failure("'" + key + "' names the column '" + name + "', which the source does not have."
+                            + Names.hint(name, present));
+                }));
+        for (String name : Shape.followsSource(target.table()) ? List.<String>of() : target.loadedBefore()) {
+            if (!Names.contains(present, name)
+                    && !rules.isRetired(name)
+                    && target.stored().flatMap(stored -> stored.column(name)).isPresent()) {
+                throw new Failure(
+                        "The column '" + name + "' was loaded before, and the source no longer has it." + remedy);
+            }
+        }
+    }
+
+    private Wanted wanted(Column from, String declaredName, @Nullable ColumnRule rule) {
+        Table table = target.table();
+        Optional<StoredTable> users =
+                target.stored().filter(stored -> !target.isSmelters() && Landing.isStored(table, declaredName));
+        Optional<Column> usersColumn = users.flatMap(stored -> stored.column(declaredName));
+        String name = usersColumn.map(Column::name).orElse(declaredName);
+        Optional<SqlType> type = Optional.ofNullable(rule)
+                .map(ColumnRule::type)
+                .or(() -> usersColumn.map(Column::type).filter(stored -> !stored.equals(from.type())));
+        Column to = type.map(stated -> target.dialect().column(name, stated)).orElseGet(() -> own(from, name));
+        if (target.isSmelters() && Shape.isIndexed(table, name)) {
+            to = target.catalog().indexable(to);
+        }
+        boolean required = (rule != null && rule.required())
+                || name.equalsIgnoreCase(table.dimension().changedAt())
+                || users.filter(stored -> stored.notNull().contains(name)).isPresent();
+        return new Wanted(
+                from,
+                to,
+                table.rules().isKey(name) ? Wanted.Need.KEY : required ? Wanted.Need.REQUIRED : Wanted.Need.OPTIONAL,
+                rule);
+    }
+
+    private Column own(Column from, String name) {
+        Table table = target.table();
+        if (from.type().isText()
+                && table.dimension().surrogateKey() != null
+                && target.isSmelters()
+                && !from.type().holds(MEMBER_TEXT)) {
+            return target.dialect().column(name, MEMBER_TEXT);
+        }
+        return table.source() instanceof Source.Model
+                ? from.named(name)
+                : target.dialect().column(name, from.type());
+    }
+}

@@ -1,0 +1,73 @@
+package io.smelter.load;
+
+import static io.smelter.sql.Names.quote;
+import static java.util.stream.Collectors.joining;
+
+import io.smelter.project.Table;
+import io.smelter.sql.SqlType;
+import io.smelter.sql.TypedValue;
+import io.smelter.warehouse.Column;
+import io.smelter.warehouse.Dialect;
+import io.smelter.warehouse.Query;
+import io.smelter.warehouse.Relation;
+import io.smelter.warehouse.Session;
+import java.util.List;
+import java.util.UUID;
+import java.util.stream.Stream;
+
+/** A dimension's two standing members, which facts point at when they have no real one. */
+record Members(Session session, Target target, Landing landing, Inserter inserter) {
+    static final int LONGEST_LABEL = 7;
+
+    void ensure() {
+        String key = target.table().dimension().surrogateKey();
+        if (key == null) {
+            return;
+        }
+        List<Long> present = session.query(
+                "select " + quote(key) + " from " + target.name().quoted() + " where not ("
+                        + Managed.isRealMember(target.table()) + ")",
+                row -> row.getLong(1));
+        List<Column> columns = Stream.concat(Stream.of(landing.column(key)), landing.written().stream())
+                .distinct()
+                .toList();
+        String missing = Stream.of(Managed.UNKNOWN, Managed.CORRUPT)
+                .filter(member -> !present.contains((long) member))
+                .map(member -> columns.stream()
+                        .map(column -> value(column, member, key) + " as " + column.quoted())
+                        .collect(joining(", ", "select ", "")))
+                .collect(joining(" union all "));
+        if (!missing.isEmpty()) {
+            inserter.insert(new Relation(session, Query.of(missing), columns));
+        }
+    }
+
+    private String value(Column column, int member, String surrogateKey) {
+        Dialect dialect = session.dialect();
+        Table table = target.table();
+        String name = column.name();
+        if (name.equalsIgnoreCase(surrogateKey) || table.lookup(name).isPresent()) {
+            return String.valueOf(member);
+        }
+        SqlType type = landing.wanted(name).to().type();
+        String label = member == Managed.UNKNOWN ? "Unknown" : "Corrupt";
+        boolean nullable = target.stored()
+                .filter(stored -> stored.notNull().contains(name))
+                .isEmpty();
+        if (nullable && !(type.isText() && !table.rules().isKey(name) && type.holds(SqlType.text(LONGEST_LABEL)))) {
+            return "cast(null as " + column.nativeType() + ")";
+        }
+        return switch (type.kind()) {
+            case TEXT ->
+                dialect.text(
+                        label.substring(0, type.size() == 0 ? LONGEST_LABEL : Math.min(type.size(), LONGEST_LABEL)));
+            case DATE, TIMESTAMP, TIMESTAMPTZ -> dialect.cast(dialect.text("1900-01-01"), type);
+            case TIME -> dialect.cast(dialect.text("00:00:00"), type);
+            case UUID -> dialect.literal(new TypedValue(type, new UUID(0, -member)));
+            case BINARY -> dialect.literal(new TypedValue(type, new byte[] {(byte) member}));
+            // These cannot be negative.
+            case TINYINT, BOOLEAN -> dialect.cast("0", type);
+            default -> dialect.cast(String.valueOf(member), type);
+        };
+    }
+}

@@ -1,0 +1,30 @@
+package io.smelter.load;
+
+import io.smelter.control.LoadedFile;
+import io.smelter.control.TableState;
+import io.smelter.control.Watermark;
+import io.smelter.project.Table;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** What is on record about a table when its load starts. */
+public record Past(
+        Optional<TableState> state,
+        Optional<Watermark> watermark,
+        List<LoadedFile> files,
+        Map<Table, Optional<TableState>> inputs) {
+
+    /** For a table whose rows are gone, so that nothing counts as read. */
+    public Past forgotten() {
+        return new Past(Optional.empty(), Optional.empty(), List.of(), inputs);
+    }
+
+    long lastLoadId() {
+        return state.map(TableState::loadId).orElse(0L);
+    }
+
+    Optional<TableState> of(Table input) {
+        return inputs.getOrDefault(input, Optional.empty());
+    }
+}

@@ -1,0 +1,67 @@
+package io.smelter.load;
+
+import static io.smelter.sql.Names.quote;
+import static java.util.Objects.requireNonNull;
+
+import io.smelter.project.Extract;
+import io.smelter.project.Source;
+import io.smelter.project.Table;
+import io.smelter.project.Write;
+import io.smelter.source.Extraction;
+import io.smelter.source.Trace;
+import io.smelter.sql.Names;
+import io.smelter.sql.SqlType;
+import io.smelter.warehouse.Column;
+import io.smelter.warehouse.Dialect;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Which of a batch's rows compete for one place in the table, and which of them wins.
+ *
+ * @param identity the columns that competing rows share: the key, and the time if each change makes a version
+ * @param order SQL that sorts the winner first; empty if nothing picks one
+ * @param byColumn the column that decides, if one does
+ */
+record Precedence(
+        List<Column> identity, List<String> order, @Nullable String byColumn) {
+
+    static Precedence of(Landing landing, Extraction.Scope scope, Dialect dialect) {
+        Table table = landing.table();
+        String changedAt = table.dimension().changedAt();
+        List<Column> identity = new ArrayList<>(landing.key());
+        if (keepsEveryChange(table)) {
+            identity.add(landing.column(requireNonNull(changedAt)));
+        }
+        if (scope == Extraction.Scope.CHANGES) {
+            return new Precedence(identity, List.of(Trace.LINE + " desc"), null);
+        }
+        // An append keeps the row that came first, so that one load of everything gives what many loads would.
+        String arrival = table.write() instanceof Write.Append ? " asc" : " desc";
+        List<String> columns = Stream.of(changedAt, table.rules().latestBy())
+                .filter(Objects::nonNull)
+                .collect(Collectors.toCollection(ArrayList::new));
+        // Nulls sort last under desc on both engines.
+        List<String> order = columns.stream()
+                .map(column -> quote(column) + " desc")
+                .collect(Collectors.toCollection(ArrayList::new));
+        if (table.extract() instanceof Extract.Cursor cursor && !Names.contains(columns, cursor.column())) {
+            columns.add(cursor.column());
+            order.add("case when " + quote(cursor.column()) + " is null then 1 else 0 end");
+            order.add(quote(cursor.column()) + arrival);
+        }
+        if (table.source() instanceof Source.File
+                && (table.write() instanceof Write.Merge || table.write() instanceof Write.Append)) {
+            order.add(dialect.exact(Trace.FILE, SqlType.TEXT).get(0) + arrival);
+        }
+        return new Precedence(identity, order, columns.isEmpty() ? null : columns.get(0));
+    }
+
+    static boolean keepsEveryChange(Table table) {
+        return table.isVersioned() && table.dimension().changedAt() != null;
+    }
+}

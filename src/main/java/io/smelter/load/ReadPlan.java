@@ -1,0 +1,100 @@
+package io.smelter.load;
+
+import static java.util.stream.Collectors.joining;
+
+import io.smelter.control.RunRequest;
+import io.smelter.control.Watermark;
+import io.smelter.project.Extract;
+import io.smelter.project.Project;
+import io.smelter.project.Source;
+import io.smelter.project.Table;
+import io.smelter.source.Range;
+import io.smelter.sql.Hashes;
+import io.smelter.sql.SqlText;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/**
+ * Which rows a load reads, and why: a function of the definition, the request and the past alone.
+ *
+ * @param logic the hash of the logic that the table's rows will all have been read under
+ */
+public record ReadPlan(Range range, String logic, Optional<String> warning) {
+
+    public static ReadPlan of(Project project, Table table, RunRequest request, Past past) {
+        String logic = logic(project, table, past);
+        String before = past.state().map(state -> state.lineage().logic()).orElse(logic);
+        boolean changed = !logic.equals(before) && table.logic().rereadOnChange();
+        if (table.isKeylessAppend()) {
+            return appending(table, request, past, logic, changed);
+        }
+        if (table.extract() instanceof Extract.Everything) {
+            return new ReadPlan(new Range.All(""), logic, Optional.empty());
+        }
+        if (request.backfills() && table.extract() instanceof Extract.Cursor) {
+            // A range leaves the rest as it was, so a full read that is due stays due.
+            return new ReadPlan(new Range.Between(request.from(), request.to()), before, Optional.empty());
+        }
+        Optional<Watermark> watermark = past.watermark()
+                .filter(mark -> table.extract().watermarkOf().orElse("").equals(mark.cursor()));
+        Range range = reasonToReadAll(project, table, request, past, changed)
+                .<Range>map(Range.All::new)
+                .or(() -> table.extract() instanceof Extract.NewFiles
+                        ? Optional.of(new Range.NewFiles())
+                        : watermark.map(mark -> new Range.Since(mark.value())))
+                .orElse(new Range.All(past.state().isEmpty() ? "this is its first load" : "it has no watermark"));
+        return new ReadPlan(range, logic, Optional.empty());
+    }
+
+    /** With no key, reading anything twice would repeat its rows. */
+    private static ReadPlan appending(Table table, RunRequest request, Past past, String logic, boolean changed) {
+        Range range = table.extract() instanceof Extract.NewFiles ? new Range.NewFiles() : new Range.All("");
+        Optional<String> warning = Optional.empty();
+        if (past.state().isPresent()
+                && (changed || request.fullRefresh())
+                && !(table.source() instanceof Source.Model)) {
+            warning = Optional.of(
+                    (changed ? "The definition has changed, but" : "A full refresh leaves appended rows alone, so")
+                            + " the stored rows were not read again. Only a rebuild does that, from what the source still has.");
+        }
+        return new ReadPlan(range, logic, warning);
+    }
+
+    private static Optional<String> reasonToReadAll(
+            Project project, Table table, RunRequest request, Past past, boolean changed) {
+        if (request.rebuilds(table.name())) {
+            return Optional.of("it is rebuilt");
+        } else if (request.fullRefresh()) {
+            return Optional.of("a full refresh was asked for");
+        } else if (changed) {
+            return Optional.of("its definition, or one upstream, has changed");
+        } else if (past.state().isPresent()
+                && table.extract() instanceof Extract.Cursor cursor
+                && cursor.isLoadId()
+                && table.source() instanceof Source.Model model) {
+            return project.directory().tablesIn(model.sql().text()).stream()
+                    .filter(input -> past.of(input)
+                            .filter(state -> state.lineage().removedIn() > past.lastLoadId())
+                            .isPresent())
+                    .map(input -> input.name() + " has had rows removed")
+                    .findFirst();
+        }
+        return Optional.empty();
+    }
+
+    /** New rules upstream change old rows too, which a cursor on their own times would never see. */
+    private static String logic(Project project, Table table, Past past) {
+        Stream<String> routines = table.warehouseSql().stream()
+                .flatMap(sql -> project.directory().routinesIn(sql.text()).stream())
+                .map(SqlText::essence);
+        Stream<String> upstream = !(table.source() instanceof Source.Model model)
+                ? Stream.empty()
+                : project.directory().tablesIn(model.sql().text()).stream()
+                        .map(input -> past.of(input)
+                                .map(state -> state.lineage().logic())
+                                .orElse(""));
+        return Hashes.of(Stream.of(Stream.of(table.logic().text()), routines, upstream)
+                .flatMap(part -> part)
+                .collect(joining("\0")));
+    }
+}

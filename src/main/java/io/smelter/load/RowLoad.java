@@ -1,0 +1,159 @@
+package io.smelter.load;
+
+import io.smelter.control.Claim;
+import io.smelter.control.LoadedFile;
+import io.smelter.control.TableState;
+import io.smelter.control.Watermark;
+import io.smelter.project.Limit;
+import io.smelter.project.Scd;
+import io.smelter.project.Table;
+import io.smelter.project.Write;
+import io.smelter.source.Batch;
+import io.smelter.source.Extraction;
+import io.smelter.source.Sources;
+import io.smelter.source.Typing;
+import io.smelter.source.Workspace;
+import io.smelter.warehouse.Column;
+import io.smelter.warehouse.Failure;
+import io.smelter.warehouse.Query;
+import io.smelter.warehouse.Session;
+import java.util.List;
+import java.util.Optional;
+
+/** The way of a table's rows: read, type, screen, write, look up. */
+final class RowLoad {
+    private static final long SMALLEST_TABLE_THAT_SHRINKS = 100;
+
+    private final LoadContext context;
+    private final Claim claim;
+    private final Session session;
+    private final Target target;
+    private final Table table;
+    private final Past past;
+    private final StepReport report;
+    private final Stamp stamp;
+
+    RowLoad(LoadContext context, Claim claim, Session session, Target target, Past past, StepReport report) {
+        this.context = context;
+        this.claim = claim;
+        this.session = session;
+        this.target = target;
+        this.table = target.table();
+        this.past = past;
+        this.report = report;
+        this.stamp = new Stamp(claim.loadId(), report.startedAt());
+    }
+
+    /** Nothing, if not even the columns are known yet. */
+    Optional<Loaded> run(Sources.Request request) {
+        try (Workspace workspace = new Workspace(context.warehouse(), session, report::warn)) {
+            Extraction extraction = context.sources().read(request, workspace);
+            if (extraction.batch().columns().isEmpty()) {
+                return Optional.empty();
+            }
+            Landing landing =
+                    Landing.plan(target, extraction.batch(), context.binder().project(), report::warn);
+            Cursor cursor = new Cursor(table, landing, request, extraction, past);
+            Batch batch = cursor.typedInRange(
+                    read -> Typing.apply(workspace, read, landing.wanted(), new Screen.Filter(table)::reads));
+            Lookups lookups = new Lookups(session, context.binder(), target, landing, past, stamp);
+            Inserter inserter = new Inserter(session, target, landing, stamp);
+            Flush flush = new Flush(session, target, landing, inserter, lookups);
+
+            Optional<Stage> stage = Optional.empty();
+            Optional<Written> direct =
+                    cursor.needsStage() ? Optional.empty() : flush.tryDirect(batch, extraction.scope());
+            Written written;
+            if (direct.isPresent()) {
+                written = direct.get();
+            } else {
+                Stage screened = screen(workspace, landing, extraction, batch);
+                stage = Optional.of(screened);
+                target.prepare(landing);
+                lookups.repair();
+                written = table.write() instanceof Write.Merge
+                                || (table.write() instanceof Write.Append && !table.isKeylessAppend())
+                        ? new Merge(workspace, target, landing, inserter, lookups, stamp)
+                                .write(screened, extraction.scope(), request.range())
+                        : flush.write(screened, cursor.bounds(), replacedFiles(request, extraction));
+            }
+            report.count(report.rows().plus(written.counts()));
+            requireAllRead(extraction.batch(), batch);
+            Optional<Watermark> watermark = cursor.nextWatermark(stage);
+            workspace.finish();
+
+            new Members(session, target, landing, inserter).ensure();
+            report.lookedUp(lookups.finish(report::warn));
+            guardAgainstShrinking(written);
+            target.index();
+            return Optional.of(loaded(landing, written, lookups.repairedAny(), watermark, extraction.files()));
+        }
+    }
+
+    private Stage screen(Workspace workspace, Landing landing, Extraction extraction, Batch batch) {
+        Stage stage = new Screen(workspace, context.binder(), table, landing, extraction.scope()).stage(batch);
+        report.count(stage.screenedOut());
+        stage.keepRejects(claim.runId(), report);
+        stage.requireOneRowPerKey();
+        return stage;
+    }
+
+    private List<String> replacedFiles(Sources.Request request, Extraction extraction) {
+        boolean replaces =
+                table.write() instanceof Write.Append append && append.changedFiles() == Write.ChangedFiles.REPLACE;
+        return extraction.files().stream()
+                .map(LoadedFile::name)
+                .filter(name -> replaces && request.files().wasLoaded(name))
+                .toList();
+    }
+
+    /** A parser that drops a line says nothing, so its rows are counted against the source's own count. */
+    private void requireAllRead(Batch whole, Batch inRange) {
+        if (whole.size().isPresent()) {
+            long read = inRange.size().isPresent()
+                    ? report.rows().read()
+                    : whole.session().count(whole.rows().query());
+            if (read != whole.size().getAsLong()) {
+                throw new Failure("The source has " + whole.size().getAsLong() + " rows, but " + read
+                        + " were read. Nothing was changed.");
+            }
+        }
+    }
+
+    private void guardAgainstShrinking(Written written) {
+        long fewer = written.lost() - written.gained();
+        if (!target.isGuarded() || context.request().force() || fewer <= 0) {
+            return;
+        }
+        long after = session.count(target.liveRows());
+        long before = after + fewer;
+        Limit maxShrink = table.safeguards().maxShrink();
+        if ((after == 0 || before >= SMALLEST_TABLE_THAT_SHRINKS) && maxShrink.isExceededBy(fewer, before)) {
+            throw new Failure((after == 0
+                            ? "This load would empty a table of " + before + " rows."
+                            : "This load would shrink the table from " + before + " to " + after
+                                    + " rows, by more than max_shrink (" + maxShrink + ").")
+                    + " Check that the source is complete; if it is, run with force.");
+        }
+    }
+
+    private Loaded loaded(
+            Landing landing, Written written, boolean repaired, Optional<Watermark> watermark, List<LoadedFile> files) {
+        boolean removed = table.isFlushed() || (written.lost() > 0 && !target.flagsDeletes());
+        boolean changed = removed
+                || repaired
+                || target.wasAltered()
+                || written.gained() + written.lost() + written.counts().updated() > 0;
+        boolean countIsKnown = table.isFlushed() && table.dimension().surrogateKey() == null;
+        long rows = past.state()
+                .map(TableState::rowCount)
+                .filter(known -> !changed)
+                .orElseGet(() -> countIsKnown
+                        ? written.gained()
+                        : session.count(Query.allOf(target.name().quoted())));
+        List<String> versioned = Column.names(landing.attributes()).stream()
+                .filter(name -> table.scd(name) == Scd.VERSIONED)
+                .toList();
+        return new Loaded(landing.sourced(), versioned, rows, changed, removed, watermark, files);
+    }
+}

@@ -1,0 +1,53 @@
+package io.smelter.project;
+
+import static io.smelter.sql.Names.fold;
+
+import java.math.BigDecimal;
+import java.time.Duration;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Which of a source's rows a load reads. */
+public sealed interface Extract {
+
+    record Everything() implements Extract {}
+
+    /**
+     * The rows at or past the watermark.
+     *
+     * @param lookback how far before it to start; absent for the type's default
+     */
+    record Cursor(String column, @Nullable Lookback lookback) implements Extract {
+        /** An upstream table's stamp, which rises in commit order and so needs no lookback. */
+        public static final String LOAD_ID = "_load_id";
+
+        public boolean isLoadId() {
+            return column.equalsIgnoreCase(LOAD_ID);
+        }
+    }
+
+    sealed interface Lookback {
+        record Time(Duration duration) implements Lookback {}
+
+        record Amount(BigDecimal amount) implements Lookback {}
+    }
+
+    /** Changes that SQL Server keeps a record of, deletes among them. */
+    sealed interface ChangeFeed extends Extract {}
+
+    record Cdc(String captureInstance) implements ChangeFeed {}
+
+    record ChangeTracking() implements ChangeFeed {}
+
+    record NewFiles() implements Extract {}
+
+    /** What its watermark is a position of, if it has one. A watermark of anything else is of no use. */
+    default Optional<String> watermarkOf() {
+        if (this instanceof Cursor cursor) {
+            return Optional.of(fold(cursor.column()));
+        } else if (this instanceof Cdc cdc) {
+            return Optional.of("cdc:" + fold(cdc.captureInstance()));
+        }
+        return this instanceof ChangeTracking ? Optional.of("change_tracking") : Optional.empty();
+    }
+}

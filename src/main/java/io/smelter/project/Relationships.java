@@ -1,0 +1,69 @@
+package io.smelter.project;
+
+import io.smelter.sql.Names;
+import java.util.Collection;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+
+/** Finds what is wrong between definitions: lookups and their dimensions, and cursors on an upstream's load id. */
+record Relationships(Directory directory, Graph graph, Problems problems) {
+
+    void report(Table table) {
+        table.lookups()
+                .forEach(lookup -> directory
+                        .find(lookup.dimension().name())
+                        .ifPresent(dimension -> lookup(table, lookup, dimension)));
+        if (table.extract() instanceof Extract.Cursor cursor
+                && cursor.isLoadId()
+                && table.source() instanceof Source.Model model) {
+            List<Table> read = directory.tablesIn(model.sql().text());
+            if (read.size() != 1
+                    || read.get(0).write() instanceof Write.View
+                    || read.get(0).write() instanceof Write.Script
+                    || directory.readsBeyondProject(model.sql().text())) {
+                problems.add(
+                        table.place(),
+                        "_load_id is a cursor only for a model that reads one table, which Smelter loads: a change"
+                                + " in any other would be missed. Use another cursor, or none.");
+            }
+        }
+    }
+
+    private void lookup(Table table, Lookup lookup, Table dimension) {
+        Place place = lookup.dimension().place();
+        String surrogateKey = dimension.dimension().surrogateKey();
+        if (surrogateKey == null) {
+            problems.add(
+                    place,
+                    dimension.name() + " has no key to look up. Add 'surrogate_key' to " + dimension.place() + ".");
+            return;
+        }
+        Set<String> matched = folded(lookup.match().keySet());
+        boolean byDateKey = dimension.source() instanceof Source.Calendar && matched.equals(Set.of(surrogateKey));
+        if (!matched.equals(folded(dimension.rules().key())) && !byDateKey) {
+            problems.add(
+                    place,
+                    "'match' must name exactly the key of " + dimension.name() + ", "
+                            + dimension.rules().key()
+                            + ", or a row could match several members. Write it as {dimension's column: this table's}.");
+        }
+        if (lookup.asOf() != null && !dimension.isVersioned()) {
+            problems.add(
+                    place,
+                    dimension.name()
+                            + " keeps no versions to choose from. Give it a column with scd: 2, or remove 'as_of'.");
+        }
+        boolean keysRestart = dimension.isFlushed() && !(dimension.source() instanceof Source.Calendar);
+        if (keysRestart && !(table.isFlushed() && graph.unit(dimension).contains(table))) {
+            problems.add(
+                    place,
+                    "The keys of " + dimension.name() + " restart with each load, and would point " + table.name()
+                            + " at other members. Give it write: merge, or replace both in one group.");
+        }
+    }
+
+    private static Set<String> folded(Collection<String> names) {
+        return names.stream().map(Names::fold).collect(Collectors.toSet());
+    }
+}

@@ -1,0 +1,68 @@
+package io.smelter.run;
+
+import io.smelter.control.RunRequest;
+import io.smelter.project.Extract;
+import io.smelter.project.Project;
+import io.smelter.project.Source;
+import io.smelter.project.Table;
+import io.smelter.project.Write;
+import io.smelter.sql.Names;
+import io.smelter.sql.TableName;
+import java.util.List;
+
+/** Refuses run options that contradict each other or the tables, before anything is queued. */
+final class Refusals {
+    private Refusals() {}
+
+    static void check(Project project, RunRequest request, List<Table> tables) {
+        if (request.backfills() && (request.fullRefresh() || !request.rebuild().isEmpty())) {
+            throw RequestException.invalid(
+                    "'from' and 'to' read a range, and fullRefresh and rebuild read everything. Choose one.");
+        }
+        if (request.backfills() && tables.stream().noneMatch(table -> table.extract() instanceof Extract.Cursor)) {
+            throw RequestException.invalid(
+                    "'from' and 'to' are a range of a cursor, and none of the selected tables has one.");
+        }
+        for (String name : request.rebuild()) {
+            Table table = project.find(name).orElseThrow();
+            if (!tables.contains(table)) {
+                throw RequestException.invalid(table.name() + " is to be rebuilt, but is not in the run. Select it.");
+            }
+            if (table.write() instanceof Write.Script) {
+                throw RequestException.invalid(table.name() + " is a script, whose tables are not Smelter's to drop.");
+            }
+            requireFactsFollow(project, request, tables, table);
+        }
+    }
+
+    /** The tables to rebuild, by their own names. A slip of a pattern would cost history, so each is named. */
+    static List<String> rebuilt(Project project, RunRequest request) {
+        return request.rebuild().stream()
+                .map(name -> project.find(name)
+                        .orElseThrow(() -> RequestException.invalid(
+                                "A rebuild drops tables with their history, so each must be named, as in gold.dim_customers. '"
+                                        + name + "' is not a table.")))
+                .map(table -> table.name().key())
+                .distinct()
+                .toList();
+    }
+
+    private static void requireFactsFollow(Project project, RunRequest request, List<Table> tables, Table dimension) {
+        if (dimension.source() instanceof Source.Calendar) {
+            return;
+        }
+        List<TableName> stranded = project.graph().downstream(dimension).stream()
+                .filter(fact -> fact.lookups().stream()
+                        .anyMatch(lookup -> project.directory()
+                                .find(lookup.dimension().name())
+                                .filter(dimension::equals)
+                                .isPresent()))
+                .filter(fact -> !request.rebuilds(fact.name()) && !(fact.isFlushed() && tables.contains(fact)))
+                .map(Table::name)
+                .toList();
+        if (!stranded.isEmpty()) {
+            throw RequestException.invalid("Rebuilding " + dimension.name() + " restarts its keys, which would point "
+                    + Names.abridge(stranded) + " at other members. Rebuild them in the same run.");
+        }
+    }
+}

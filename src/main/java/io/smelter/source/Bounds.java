@@ -1,0 +1,178 @@
+package io.smelter.source;
+
+import static java.util.stream.Collectors.joining;
+
+import io.smelter.project.Extract;
+import io.smelter.project.Param;
+import io.smelter.sql.SqlType;
+import io.smelter.sql.TypedValue;
+import io.smelter.sql.Values;
+import io.smelter.warehouse.Failure;
+import java.math.BigDecimal;
+import java.math.RoundingMode;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.time.OffsetDateTime;
+import java.time.ZoneOffset;
+import java.time.temporal.ChronoField;
+import java.time.temporal.Temporal;
+import java.util.Arrays;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.stream.Stream;
+
+/**
+ * A range as values of a cursor's type. Rows whose cursor is null are inside every range.
+ *
+ * @param lower inclusive
+ * @param upper exclusive
+ */
+public record Bounds(Optional<TypedValue> lower, Optional<TypedValue> upper) {
+    public static final Bounds NONE = new Bounds(Optional.empty(), Optional.empty());
+
+    /** A transaction that stamps its rows and commits later than this is missed. */
+    private static final Duration DEFAULT_LOOKBACK = Duration.ofMinutes(5);
+
+    public static boolean canBeCursor(SqlType type) {
+        return type.hasDate() || type.isExactNumber();
+    }
+
+    /**
+     * The bounds of a range.
+     *
+     * @throws Failure if the type, the lookback and the range do not go together
+     */
+    public static Bounds of(Range range, Extract.Cursor cursor, SqlType type) {
+        if (range instanceof Range.Between between) {
+            return new Bounds(
+                    Optional.ofNullable(between.from()).map(text -> value(type, text, "'from'")),
+                    Optional.ofNullable(between.to()).map(text -> value(type, text, "'to'")));
+        }
+        Extract.Lookback lookback = lookback(cursor, type);
+        if (!(range instanceof Range.Since since)) {
+            return NONE;
+        }
+        return new Bounds(Optional.of(earlier(position(type, since), lookback)), Optional.empty());
+    }
+
+    private static Extract.Lookback lookback(Extract.Cursor cursor, SqlType type) {
+        Extract.Lookback stated = cursor.lookback();
+        if (stated == null) {
+            return type.hasDate()
+                    ? new Extract.Lookback.Time(type.hasTime() ? DEFAULT_LOOKBACK : Duration.ZERO)
+                    : new Extract.Lookback.Amount(cursor.isLoadId() ? BigDecimal.ONE.negate() : BigDecimal.ZERO);
+        }
+        if (stated instanceof Extract.Lookback.Amount none && none.amount().signum() == 0 && type.hasDate()) {
+            return new Extract.Lookback.Time(Duration.ZERO);
+        }
+        if (stated instanceof Extract.Lookback.Time ? !type.hasDate() : !type.isExactNumber()) {
+            throw new Failure(
+                    "The lookback does not suit the cursor '" + cursor.column() + "', a " + type
+                            + ". Write a time such as 2h for dates and times, a number for numbers, and none for a rowversion.");
+        }
+        return stated;
+    }
+
+    /** In microseconds, so that both engines draw the line at the same place. Cutting only ever reads more. */
+    private static TypedValue value(SqlType type, String text, String what) {
+        try {
+            // As everywhere else, a time with no offset is in UTC.
+            boolean zoned = type.is(SqlType.Kind.TIMESTAMPTZ);
+            Object value = zoned && !text.matches(".*:.*(Z|[+-][\\d:]+)")
+                    ? ((LocalDateTime) Values.parse(SqlType.TIMESTAMP, text)).atOffset(ZoneOffset.UTC)
+                    : Values.parse(type, text);
+            if (value instanceof Temporal time && type.hasTime()) {
+                value = time.with(ChronoField.MICRO_OF_SECOND, time.get(ChronoField.MICRO_OF_SECOND));
+            }
+            return new TypedValue(type, value);
+        } catch (IllegalArgumentException e) {
+            throw new Failure(what + " does not suit the cursor: " + e.getMessage(), e);
+        }
+    }
+
+    private static TypedValue earlier(TypedValue value, Extract.Lookback by) {
+        SqlType type = value.type();
+        if (by instanceof Extract.Lookback.Time time) {
+            Duration duration = time.duration();
+            Temporal moved = value.value() instanceof LocalDate day
+                    ? day.minusDays(duration.plusDays(1).minusNanos(1).toDays())
+                    : ((Temporal) value.value()).minus(duration);
+            return moved.get(ChronoField.YEAR) < 1 ? value : new TypedValue(type, moved);
+        }
+        if (!type.isExactNumber()) {
+            return value;
+        }
+        // In the widest type, where the subtraction cannot leave the cursor's own range.
+        BigDecimal lower = new BigDecimal(value.toString())
+                .subtract(((Extract.Lookback.Amount) by).amount())
+                .setScale(type.scale(), RoundingMode.FLOOR);
+        return type.isInteger()
+                ? new TypedValue(
+                        SqlType.BIGINT,
+                        lower.max(BigDecimal.valueOf(Long.MIN_VALUE)).longValueExact())
+                : new TypedValue(
+                        SqlType.decimal(
+                                Math.min(SqlType.MAX_PRECISION, Math.max(type.size(), lower.precision())),
+                                type.scale()),
+                        lower);
+    }
+
+    /** A value below every one in the range, so that a user's {@code >} loses no row that {@code >=} would get. */
+    public TypedValue justBelow(SqlType type) {
+        if (lower.isEmpty()) {
+            return type.hasDate()
+                    ? value(type, "0001-01-01", "")
+                    : type.isExactNumber()
+                            ? new TypedValue(SqlType.BIGINT, Long.MIN_VALUE)
+                            : new TypedValue(type, new byte[8]);
+        }
+        return earlier(
+                lower.get(),
+                type.hasDate()
+                        ? new Extract.Lookback.Time(Duration.ofNanos(1000))
+                        : new Extract.Lookback.Amount(BigDecimal.ONE));
+    }
+
+    /** SQL that is true of the rows inside; none if all are. */
+    public Optional<String> condition(String cursor, Function<TypedValue, String> literal) {
+        String within = Stream.concat(
+                        lower.map(value -> cursor + " >= " + literal.apply(value)).stream(),
+                        upper.map(value -> cursor + " < " + literal.apply(value)).stream())
+                .collect(joining(" and "));
+        return within.isEmpty() ? Optional.empty() : Optional.of("((" + within + ") or " + cursor + " is null)");
+    }
+
+    /** The highest value that a watermark may take: one past it would make later loads skip the rows in between. */
+    public static Optional<TypedValue> present(SqlType type, Instant now) {
+        return type.hasDate() ? Optional.of(new Param("", type, null).value("now", now)) : Optional.empty();
+    }
+
+    /** The order of two cursor values of one type. */
+    public static int compare(Object one, Object other) {
+        if (one instanceof OffsetDateTime time) {
+            return OffsetDateTime.timeLineOrder().compare(time, (OffsetDateTime) other);
+        } else if (one instanceof LocalDateTime time) {
+            return time.compareTo((LocalDateTime) other);
+        } else if (one instanceof LocalDate day) {
+            return day.compareTo((LocalDate) other);
+        } else if (one instanceof byte[] bytes) {
+            return Arrays.compareUnsigned(bytes, (byte[]) other);
+        }
+        return one instanceof BigDecimal || other instanceof BigDecimal
+                ? new BigDecimal(one.toString()).compareTo(new BigDecimal(other.toString()))
+                : Long.compare(((Number) one).longValue(), ((Number) other).longValue());
+    }
+
+    /** The watermark as a value of its type. */
+    public static TypedValue position(SqlType type, Range.Since since) {
+        return value(type, since.watermark(), "The watermark");
+    }
+
+    public static Failure notACursor(Extract.Cursor cursor, SqlType type) {
+        return new Failure(
+                "The cursor '" + cursor.column() + "' is " + type + ", which has no reliable order. Declare it as a"
+                        + " timestamp, date, int, bigint or decimal, or choose another column.");
+    }
+}

@@ -1,0 +1,87 @@
+package io.smelter.source.csv;
+
+import static io.smelter.sql.Names.fold;
+
+import io.smelter.project.ColumnRule;
+import io.smelter.project.Rules;
+import io.smelter.source.FileSet;
+import io.smelter.sql.Names;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/** Matches the headers of a load's files to the definition, and to each other. */
+public final class Headers {
+    private final List<String> loadedColumns;
+    private final FileSet files;
+    private final Rules rules;
+    private final List<ColumnRule> declared;
+
+    public Headers(Rules rules, List<String> loadedColumns, FileSet files) {
+        this.rules = rules;
+        this.loadedColumns = loadedColumns;
+        this.files = files;
+        this.declared =
+                rules.columns().stream().filter(column -> !column.isFileName()).toList();
+    }
+
+    /** The names by which to find a header; without one, the columns in order. */
+    List<String> expected() {
+        return declared.isEmpty() ? known() : distinct(declared.stream().map(ColumnRule::from));
+    }
+
+    /** Every column that is declared or was loaded before, as the source calls it. */
+    private List<String> known() {
+        return distinct(Stream.concat(declared.stream().map(ColumnRule::name), loadedColumns.stream())
+                .filter(name -> !rules.isRetired(name))
+                .map(rules::sourceName)
+                .filter(name -> !name.equalsIgnoreCase(ColumnRule.FILE)));
+    }
+
+    /** A file from before a column was renamed has it under the table's name for it. */
+    CsvLayout withPresentNames(CsvLayout layout) {
+        return layout.named(layout.names().stream()
+                .map(name -> layout.indexOf(rules.sourceName(name)) < 0
+                                && !rules.sourceName(name).equalsIgnoreCase(ColumnRule.FILE)
+                        ? rules.sourceName(name)
+                        : name)
+                .toList());
+    }
+
+    /** The columns of all files. A later file may add one, but one that goes missing would silently turn null. */
+    List<String> columns(List<CsvLayout> layouts) {
+        List<String> required = distinct(declared.stream()
+                .filter(column -> !rules.isRetired(column.name()))
+                .map(ColumnRule::from));
+        List<String> names = new ArrayList<>();
+        for (CsvLayout layout : layouts) {
+            // A file that has been loaded is older than any column that it lacks.
+            if (!files.wasLoaded(layout.file().name())) {
+                Stream.concat(required.stream(), names.stream().filter(name -> !rules.isRetired(name)))
+                        .forEach(name -> require(layout, name));
+            }
+            layout.names().stream().filter(name -> !Names.contains(names, name)).forEach(names::add);
+        }
+        if (layouts.stream().allMatch(layout -> files.wasLoaded(layout.file().name()))) {
+            known().stream().filter(name -> !Names.contains(names, name)).forEach(names::add);
+        }
+        return names.stream().allMatch(name -> Names.contains(required, name)) ? required : names;
+    }
+
+    private static void require(CsvLayout layout, String name) {
+        if (layout.indexOf(name) < 0) {
+            throw layout.file()
+                    .failure(
+                            layout.headerLine(),
+                            "The header has no column '" + name + "'; it has " + Names.abridge(layout.names())
+                                    + ". Correct the file or 'columns'. If the column was renamed, map it with 'from'; if it is gone, list it under 'retired'.");
+        }
+    }
+
+    private static List<String> distinct(Stream<String> names) {
+        Set<String> seen = new HashSet<>();
+        return names.filter(name -> seen.add(fold(name))).toList();
+    }
+}
