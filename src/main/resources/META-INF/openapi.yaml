@@ -59,6 +59,7 @@ components:
             everything: {summary: Everything, value: {}}
             selection: {summary: The dimensions and all that they read, value: {select: ["gold.dim_*"], upstream: true}}
             params: {summary: With a param, value: {params: {batch_date: "2026-01-31"}}}
+            reconcile: {summary: Compare with the sources and change nothing, value: {fullRefresh: true, dryRun: true}}
     Options:
       description: A run's options, except `select`.
       required: false
@@ -68,6 +69,12 @@ components:
           examples:
             plain: {summary: No options, value: {}}
             downstream: {summary: With all that reads it, value: {downstream: true}}
+    Position:
+      required: true
+      content:
+        application/json:
+          schema: {type: object, required: [value], properties: {value: {type: [string, number], description: A value of the cursor.}}}
+          example: {value: "2026-01-31T00:00:00"}
     NoOptions:
       description: Nothing. A retry keeps the options of its run.
       required: false
@@ -169,9 +176,20 @@ components:
               items: {type: array, items: {$ref: "#/components/schemas/Reject"}}
               next: {$ref: "#/components/schemas/Next"}
           examples: {example: {$ref: "#/components/examples/Rejects"}}
+    Watermark:
+      description: The watermark, as it now stands.
+      content:
+        application/json:
+          schema: {$ref: "#/components/schemas/Watermark"}
+          example:
+            table: bronze.orders
+            cursor: modified_at
+            type: timestamp
+            value: "2026-01-31T01:58:07.263"
+            moves: [{from: null, to: "2026-01-31T01:58:07.263", runId: 7, movedAt: "2026-01-31T02:00:00.130Z"}]
     Problem:
       description: >-
-        400 a malformed request, 403 a foreign `Host` or `Origin`, 404 no such run, layer or table, 409 nothing to retry,
+        400 a malformed request, 403 a foreign `Host` or `Origin`, 404 no such run, layer or table, 409 nothing to retry or a table that is loading,
         413 a body over 1 MiB, 422 an invalid project, 502 the warehouse refused a statement, 503 it is out of reach.
       content:
         application/problem+json:
@@ -220,8 +238,8 @@ components:
       value:
         params: {batch_date: "2026-01-31"}
         steps:
-          - {table: bronze.orders, source: file, write: replace, after: [], reason: upstream of silver.orders}
-          - {table: silver.orders, source: model, write: replace, after: [bronze.orders], reason: selected}
+          - {table: bronze.orders, source: file, write: replace, after: [], reason: upstream of silver.orders, reads: everything}
+          - {table: silver.orders, source: model, write: replace, after: [bronze.orders], reason: selected, reads: everything}
     Tables:
       value:
         items:

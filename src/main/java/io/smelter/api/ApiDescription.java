@@ -1,6 +1,7 @@
 package io.smelter.api;
 
 import io.smelter.app.TableView;
+import io.smelter.app.TableWatermarks;
 import io.smelter.control.Run;
 import io.smelter.control.RunSummary;
 import io.smelter.run.Explanation;
@@ -23,6 +24,7 @@ import org.eclipse.microprofile.openapi.annotations.media.Schema;
                             @Schema(name = "RunSummary", implementation = RunSummary.class),
                             @Schema(name = "Explanation", implementation = Explanation.class),
                             @Schema(name = "TableView", implementation = TableView.class),
+                            @Schema(name = "Watermark", implementation = TableWatermarks.View.class),
                             @Schema(name = "Reject", implementation = RejectView.class),
                             @Schema(name = "RunOptions", implementation = RunBody.class),
                             @Schema(name = "Problem", implementation = ProblemDetails.class)

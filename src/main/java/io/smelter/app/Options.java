@@ -59,7 +59,11 @@ public record Options(Path project, Path data, Address warehouse, Map<String, St
 
     /** A worker needs two connections when it saves a failed load's rejects; the rest answer requests. */
     Warehouse.Options engine(@Nullable Path readable) {
-        return new Warehouse.Options(2 * workers() + 16, readable, environment.get("SMELTER_DUCKDB_MEMORY"));
+        String memory = environment.get("SMELTER_DUCKDB_MEMORY");
+        if (memory != null && !memory.matches("(?i)\\d+(\\.\\d+)? ?[MGT]i?B")) {
+            throw new Failure("SMELTER_DUCKDB_MEMORY must be a size such as 512MB or 2GB, not '" + memory + "'.");
+        }
+        return new Warehouse.Options(2 * workers() + 16, readable, memory);
     }
 
     /** DuckDB compares paths with their links resolved. */

@@ -126,7 +126,7 @@ public final class StepReport {
         failedChecks.add(check);
     }
 
-    Board.Outcome success() {
+    public Board.Outcome success() {
         return outcome(success, watermarkAfter, null);
     }
 

@@ -25,6 +25,7 @@ import java.util.Optional;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -63,7 +64,11 @@ final class Execution {
                     fail(failure.getMessage());
                     return;
                 }
-                LOG.warn("Run {}: {} is tried again: {}", claim.runId(), claim.tables(), failure.getMessage());
+                LOG.warn(
+                        "Run {}: {} is tried again: {}",
+                        claim.runId(),
+                        String.join(", ", claim.tables()),
+                        failure.getMessage());
                 retried.add("Attempt " + (retried.size() + 1) + " met a transient fault and was repeated: "
                         + failure.getMessage());
                 backOff(retried.size());
@@ -72,7 +77,7 @@ final class Execution {
                 return;
             } catch (RuntimeException | OutOfMemoryError | StackOverflowError | LinkageError e) {
                 // Whatever it is, the step must not stay running under a live worker.
-                LOG.error("Run {}: {} met an internal error", claim.runId(), claim.tables(), e);
+                LOG.error("Run {}: {} met an internal error", claim.runId(), String.join(", ", claim.tables()), e);
                 fail("Smelter met an internal error, and rolled the load back: " + e);
                 return;
             }
@@ -98,8 +103,17 @@ final class Execution {
                     }
                 })
                 .run();
-        reports.forEach(report ->
-                LOG.info("Run {}: {} succeeded", claim.runId(), report.table().name()));
+        reports.forEach(report -> log(report.table().name().key(), report.success()));
+    }
+
+    private void log(String table, Board.Outcome outcome) {
+        LOG.info(
+                "Run {}: {} {} in {} ms{}",
+                claim.runId(),
+                table,
+                outcome.status(),
+                Duration.between(outcome.startedAt(), outcome.finishedAt()).toMillis(),
+                outcome.error() == null ? ", " + outcome.rows().read() + " rows read" : ": " + outcome.error());
     }
 
     private int retries() {
@@ -116,14 +130,18 @@ final class Execution {
     private void fail(String error) {
         for (int tries = 1; !isStopped(); tries++) {
             try {
-                warehouse.transaction(session -> new Board(session, clock.instant()).end(claim, outcomes(error)));
-                LOG.info("Run {}: {} failed: {}", claim.runId(), claim.tables(), error);
+                List<Board.Outcome> outcomes = outcomes(error);
+                // Another worker may have taken over, or the commit gone through after all.
+                if (warehouse.transaction(session -> new Board(session, clock.instant()).end(claim, outcomes))) {
+                    IntStream.range(0, outcomes.size())
+                            .forEach(i -> log(claim.tables().get(i), outcomes.get(i)));
+                }
                 return;
             } catch (Failure e) {
                 LOG.warn(
                         "Run {}: the failure of {} cannot be recorded yet: {}",
                         claim.runId(),
-                        claim.tables(),
+                        String.join(", ", claim.tables()),
                         e.getMessage());
                 backOff(tries);
             }

@@ -5,7 +5,7 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** A plan as people read it. The steps are in an order in which they could run one by one. */
-public record Explanation(Map<String, String> params, List<Step> steps) {
+public record Explanation(Map<String, String> params, List<PlannedStep> steps) {
 
     /**
      * One table of the plan.
@@ -14,7 +14,7 @@ public record Explanation(Map<String, String> params, List<Step> steps) {
      * @param reason why it is in the run
      * @param reads which of its source's rows it reads, and why
      */
-    public record Step(
+    public record PlannedStep(
             String table,
             String source,
             String write,

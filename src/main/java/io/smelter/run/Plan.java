@@ -134,7 +134,7 @@ public record Plan(
 
     /** The plan for people: each step with what it waits for, why it is there, and what it would read if it ran now. */
     public Explanation explain(Ledger ledger) {
-        List<Explanation.Step> steps = new ArrayList<>();
+        List<Explanation.PlannedStep> steps = new ArrayList<>();
         for (Table table : tables) {
             List<String> after = project.graph().inputs(table).stream()
                     .map(Table::name)
@@ -143,7 +143,7 @@ public record Plan(
                     .toList();
             Past past = ledger.pastOf(table, project);
             boolean readsRows = !(table.write() instanceof Write.View || table.write() instanceof Write.Script);
-            steps.add(new Explanation.Step(
+            steps.add(new Explanation.PlannedStep(
                     table.name().key(),
                     table.source().kind(),
                     table.write().mode(),
