@@ -1,5 +1,7 @@
 package io.smelter.project;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.smelter.sql.Engine;
 import io.smelter.sql.SqlType;
 import java.util.List;
@@ -7,14 +9,13 @@ import java.util.Map;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
-
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** A project that is wrong gets a sentence with the file, the line and the fix. */
 class ProjectProblemsTest {
-    private static final String SETTINGS = "connections: {erp: {url: 'jdbc:postgresql://localhost/erp'}}\nparams: {day: date}";
+    private static final String SETTINGS =
+            "connections: {erp: {url: 'jdbc:postgresql://localhost/erp'}}\nparams: {day: date}";
 
     private static Project parse(Engine engine, String... pathsAndTexts) {
         SortedMap<String, String> files = new TreeMap<>(Map.of("smelter.yaml", SETTINGS));
@@ -68,7 +69,11 @@ class ProjectProblemsTest {
             write: merge⏎key: a⏎columns: {a: {store: false}}     | 4 | Remove its 'store: false'
             """)
     void ofAFileTable(String keys, int line, String fix) {
-        assertThat(problems("bronze/t.yaml", "source: {file: t.csv}⏎" + keys)).singleElement().asString().startsWith("bronze/t.yaml:" + line + ": ").contains(fix);
+        assertThat(problems("bronze/t.yaml", "source: {file: t.csv}⏎" + keys))
+                .singleElement()
+                .asString()
+                .startsWith("bronze/t.yaml:" + line + ": ")
+                .contains(fix);
     }
 
     @ParameterizedTest
@@ -83,7 +88,9 @@ class ProjectProblemsTest {
             {calendar: {from: 2026-02-01, to: 2026-01-01}}  | earlier day to a later one
             """)
     void ofASource(String source, String fix) {
-        assertThat(problems("bronze/t.yaml", "source: " + source)).allMatch(problem -> problem.startsWith("bronze/t.yaml:1: ")).anyMatch(problem -> problem.contains(fix));
+        assertThat(problems("bronze/t.yaml", "source: " + source))
+                .allMatch(problem -> problem.startsWith("bronze/t.yaml:1: "))
+                .anyMatch(problem -> problem.contains(fix));
     }
 
     @ParameterizedTest
@@ -122,28 +129,47 @@ class ProjectProblemsTest {
                         "gold/a.sql", "select 1",
                         "gold/b.sql", "select * from gold.a",
                         "gold/c.sql", "select * from gold.b"))
-                .singleElement().asString().startsWith("smelter.yaml:2: A group commits at once");
+                .singleElement()
+                .asString()
+                .startsWith("smelter.yaml:2: A group commits at once");
     }
 
     @Test
     void variablesAndUnquotedDecimalsAreReadAsMeant() {
-        Table table = parse(Engine.DUCKDB, "bronze/t.yaml", "source:⏎  file: ${SET:no}/${UNSET:else}/$${x}.csv⏎columns: {a: {type: decimal(6,2), required: true}, b: decimal(4, 1)}").tables().get(0);
+        Table table = parse(
+                        Engine.DUCKDB,
+                        "bronze/t.yaml",
+                        "source:⏎  file: ${SET:no}/${UNSET:else}/$${x}.csv⏎columns: {a: {type: decimal(6,2), required: true}, b: decimal(4, 1)}")
+                .tables()
+                .get(0);
 
         assertThat(((Source.File) table.source()).glob()).isEqualTo("here/else/${x}.csv");
-        assertThat(table.rules().columns()).map(ColumnRule::type).containsExactly(SqlType.decimal(6, 2), SqlType.decimal(4, 1));
+        assertThat(table.rules().columns())
+                .map(ColumnRule::type)
+                .containsExactly(SqlType.decimal(6, 2), SqlType.decimal(4, 1));
     }
 
     @Test
     void dependenciesComeFromNamesHoweverTheyAreWrittenAndThroughRoutines() {
-        Project project = parse(Engine.SQLSERVER,
-                "bronze/a.sql", "select 1",
-                "bronze/b.sql", "/*--- target: dbo.Titles ---*/ select * from pubs.dbo.Titles",
-                "bronze/c.sql", "select 1",
-                "bronze/d.sql", "select 1",
-                "bronze/e.sql", "/*--- target: dbo.Shadowed ---*/ select 1",
-                "routines/v.sql", "create view dbo.v as select * from bronze.c",
-                "gold/m.sql", "with shadowed as (select 1 x) select 'bronze.d' from DW.[Bronze].[A], titles, shadowed join dbo.v on 1 = 1 join other.bronze.d on 1 = 1");
+        Project project = parse(
+                Engine.SQLSERVER,
+                "bronze/a.sql",
+                "select 1",
+                "bronze/b.sql",
+                "/*--- target: dbo.Titles ---*/ select * from pubs.dbo.Titles",
+                "bronze/c.sql",
+                "select 1",
+                "bronze/d.sql",
+                "select 1",
+                "bronze/e.sql",
+                "/*--- target: dbo.Shadowed ---*/ select 1",
+                "routines/v.sql",
+                "create view dbo.v as select * from bronze.c",
+                "gold/m.sql",
+                "with shadowed as (select 1 x) select 'bronze.d' from DW.[Bronze].[A], titles, shadowed join dbo.v on 1 = 1 join other.bronze.d on 1 = 1");
 
-        assertThat(project.graph().upstream(project.find("gold.m").orElseThrow())).map(table -> table.name().key()).containsExactly("bronze.a", "bronze.b", "bronze.c");
+        assertThat(project.graph().upstream(project.find("gold.m").orElseThrow()))
+                .map(table -> table.name().key())
+                .containsExactly("bronze.a", "bronze.b", "bronze.c");
     }
 }

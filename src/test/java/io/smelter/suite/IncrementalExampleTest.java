@@ -1,19 +1,27 @@
 package io.smelter.suite;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.smelter.control.RowCounts;
 import io.smelter.testing.EngineSuite;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
 
 /** The steps of {@code examples/incremental/README.md}. */
 class IncrementalExampleTest extends EngineSuite {
     private static final Path EXAMPLE = Path.of("examples/incremental");
 
     private RowCounts load(String day) throws IOException {
-        return step(sandbox.data(day, Files.readAllBytes(EXAMPLE.resolve("days").resolve(day))).load(), "bronze.orders").rows();
+        return step(
+                        sandbox.data(
+                                        day,
+                                        Files.readAllBytes(
+                                                EXAMPLE.resolve("days").resolve(day)))
+                                .load(),
+                        "bronze.orders")
+                .rows();
     }
 
     @Test
@@ -24,7 +32,10 @@ class IncrementalExampleTest extends EngineSuite {
         assertThat(load("2026-03-02.csv")).isEqualTo(new RowCounts(4, 2, 1, 0, 1, 0, 0, 0, 0));
         assertThat(load("2026-03-02.csv")).isEqualTo(RowCounts.NONE);
 
-        assertThat(Files.readAllLines(EXAMPLE.resolve("README.md"))).filteredOn(line -> line.startsWith("| 2026"))
-                .isEqualTo(sandbox.rows("select day, orders, revenue from gold.revenue_by_day order by day").stream().map(row -> "| " + row.replace("|", " | ") + " |").toList());
+        assertThat(Files.readAllLines(EXAMPLE.resolve("README.md")))
+                .filteredOn(line -> line.startsWith("| 2026"))
+                .isEqualTo(sandbox.rows("select day, orders, revenue from gold.revenue_by_day order by day").stream()
+                        .map(row -> "| " + row.replace("|", " | ") + " |")
+                        .toList());
     }
 }
