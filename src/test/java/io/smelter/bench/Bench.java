@@ -1,5 +1,8 @@
 package io.smelter.bench;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.restassured.path.json.JsonPath;
 import io.smelter.testing.Sandbox;
 import io.smelter.testing.Service;
 import io.smelter.testing.TestEngine;
@@ -9,9 +12,6 @@ import java.sql.DriverManager;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
-import static org.assertj.core.api.Assertions.assertThat;
-
-import io.restassured.path.json.JsonPath;
 
 /** What the benchmarks share. They check results and print ratios; none fails for being slow. */
 final class Bench {
@@ -23,7 +23,15 @@ final class Bench {
 
     /** One request to the service, which must succeed. */
     static JsonPath load(Service service, String options) {
-        return service.request().body(options).post("/api/runs?wait=1h").then().log().ifValidationFails().statusCode(200).extract().jsonPath();
+        return service.request()
+                .body(options)
+                .post("/api/runs?wait=1h")
+                .then()
+                .log()
+                .ifValidationFails()
+                .statusCode(200)
+                .extract()
+                .jsonPath();
     }
 
     static Connection duckDb(Path file) throws SQLException {
@@ -37,7 +45,8 @@ final class Bench {
     }
 
     static long number(Connection connection, String sql) throws SQLException {
-        try (Statement statement = connection.createStatement(); ResultSet results = statement.executeQuery(sql)) {
+        try (Statement statement = connection.createStatement();
+                ResultSet results = statement.executeQuery(sql)) {
             assertThat(results.next()).isTrue();
             return results.getLong(1);
         }

@@ -1,5 +1,11 @@
 package io.smelter.bench;
 
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.microsoft.sqlserver.jdbc.SQLServerBulkCSVFileRecord;
+import com.microsoft.sqlserver.jdbc.SQLServerBulkCopy;
+import com.microsoft.sqlserver.jdbc.SQLServerBulkCopyOptions;
 import io.smelter.testing.Sandbox;
 import io.smelter.testing.Service;
 import io.smelter.testing.TestEngine;
@@ -18,12 +24,6 @@ import java.time.LocalDate;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import static java.util.stream.Collectors.joining;
-import static org.assertj.core.api.Assertions.assertThat;
-
-import com.microsoft.sqlserver.jdbc.SQLServerBulkCSVFileRecord;
-import com.microsoft.sqlserver.jdbc.SQLServerBulkCopy;
-import com.microsoft.sqlserver.jdbc.SQLServerBulkCopyOptions;
 
 /** A million rows from CSV into SQL Server, against JDBC batches and the driver's own bulk copy of the same file. */
 class BulkCopyBenchmark {
@@ -33,22 +33,37 @@ class BulkCopyBenchmark {
     void aMillionRows(@TempDir Path folder) throws Exception {
         Stopwatch watch = new Stopwatch();
         try (Sandbox sandbox = Bench.sandbox(TestEngine.SQLSERVER, folder)) {
-            sandbox.data("sales.csv", IntStream.range(0, ROWS)
-                            .mapToObj(i -> "%d,Customer %d,%d.%02d,%s,%d\n".formatted(i, i % 9973, i % 5000, i % 100, LocalDate.ofEpochDay(18_000 + i % 2000), i % 7))
-                            .collect(joining("", "id,name,amount,day,quantity\n", "")))
-                    .project("bronze/sales.yaml", "source: {file: sales.csv}\ncolumns: {id: int, name: text(50), amount: decimal(12,2), day: date, quantity: int}");
+            sandbox.data(
+                            "sales.csv",
+                            IntStream.range(0, ROWS)
+                                    .mapToObj(i -> "%d,Customer %d,%d.%02d,%s,%d\n"
+                                            .formatted(
+                                                    i,
+                                                    i % 9973,
+                                                    i % 5000,
+                                                    i % 100,
+                                                    LocalDate.ofEpochDay(18_000 + i % 2000),
+                                                    i % 7))
+                                    .collect(joining("", "id,name,amount,day,quantity\n", "")))
+                    .project(
+                            "bronze/sales.yaml",
+                            "source: {file: sales.csv}\ncolumns: {id: int, name: text(50), amount: decimal(12,2), day: date, quantity: int}");
             Path file = sandbox.options().data().resolve("sales.csv");
             String url = ((Address.SqlServer) sandbox.options().warehouse()).url();
             try (Service service = new Service(sandbox);
-                    Connection server = DriverManager.getConnection(url + ";sendTemporalDataTypesAsStringForBulkCopy=false")) {
-                Bench.execute(server, "create table bare (id int, name nvarchar(50), amount decimal(12,2), day date, quantity int)");
+                    Connection server =
+                            DriverManager.getConnection(url + ";sendTemporalDataTypesAsStringForBulkCopy=false")) {
+                Bench.execute(
+                        server,
+                        "create table bare (id int, name nvarchar(50), amount decimal(12,2), day date, quantity int)");
                 server.setAutoCommit(false);
                 for (int round = 0; round < 3; round++) {
                     watch.time("bare bulk copy", () -> bulkCopy(server, file));
                     watch.time("request", () -> Bench.load(service, "{}"));
                 }
                 watch.time("JDBC batches", () -> batches(server, file));
-                assertThat(Bench.number(server, "select sum(quantity) from bronze.sales")).isEqualTo(Bench.number(server, "select sum(quantity) from bare"));
+                assertThat(Bench.number(server, "select sum(quantity) from bronze.sales"))
+                        .isEqualTo(Bench.number(server, "select sum(quantity) from bare"));
                 server.commit();
             }
         }

@@ -1,5 +1,7 @@
 package io.smelter.bench;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.smelter.testing.Launcher;
 import io.smelter.testing.PublicData;
 import io.smelter.testing.Sandbox;
@@ -12,7 +14,6 @@ import java.sql.Connection;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import static org.assertj.core.api.Assertions.assertThat;
 
 /** The project in {@code sql/} against the same warehouse as bare DuckDB statements. */
 class CourseBenchmark {
@@ -25,7 +26,14 @@ class CourseBenchmark {
 
     private Path copies(int times) throws Exception {
         Path data = folder.resolve("copies");
-        Process scale = new ProcessBuilder("python3", TOOLS.resolve("scale_course.py").toString(), PublicData.folder("course").toString(), data.toString(), "" + times).inheritIO().start();
+        Process scale = new ProcessBuilder(
+                        "python3",
+                        TOOLS.resolve("scale_course.py").toString(),
+                        PublicData.folder("course").toString(),
+                        data.toString(),
+                        "" + times)
+                .inheritIO()
+                .start();
         assertThat(scale.waitFor()).isZero();
         return data;
     }
@@ -51,7 +59,9 @@ class CourseBenchmark {
                 }
             }
             for (int round = 0; round < 3; round++) {
-                watch.time("whole command", () -> assertThat(Launcher.run(sandbox, "run").exit()).isZero());
+                watch.time(
+                        "whole command",
+                        () -> assertThat(Launcher.run(sandbox, "run").exit()).isZero());
             }
             assertThat(sandbox.value(TOTAL)).isEqualTo("" + SALES);
         }
@@ -67,9 +77,13 @@ class CourseBenchmark {
                 watch.time("bare DuckDB", () -> Bench.execute(bare, floor(data)));
                 assertThat(Bench.number(bare, TOTAL)).isEqualTo(100 * SALES);
             }
-            try (Sandbox sandbox = Bench.sandbox(TestEngine.DUCKDB, folder.resolve("round" + round)).using(Path.of("sql"), data)) {
+            try (Sandbox sandbox = Bench.sandbox(TestEngine.DUCKDB, folder.resolve("round" + round))
+                    .using(Path.of("sql"), data)) {
                 for (String load : List.of("first load", "reload")) {
-                    watch.time("whole command, " + load, () -> assertThat(Launcher.run(sandbox, "run").exit()).isZero());
+                    watch.time(
+                            "whole command, " + load,
+                            () -> assertThat(Launcher.run(sandbox, "run").exit())
+                                    .isZero());
                 }
                 assertThat(sandbox.value(TOTAL)).isEqualTo("" + 100 * SALES);
             }

@@ -1,5 +1,8 @@
 package io.smelter.bench;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
 import io.smelter.testing.Sandbox;
 import io.smelter.testing.Service;
 import io.smelter.testing.TestEngine;
@@ -15,16 +18,14 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
-
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** PostgreSQL as a source: incremental loads against the full one, and the full one against a copy by JDBC batches. */
 class PostgresBenchmark {
     private static final String URL = System.getenv("SMELTER_TEST_POSTGRES_URL");
-    private static final String DEFINITION = "source: {connection: pg, table: smelter_bench}\nextract: {cursor: modified_at}\nwrite: merge\nkey: [id]";
+    private static final String DEFINITION =
+            "source: {connection: pg, table: smelter_bench}\nextract: {cursor: modified_at}\nwrite: merge\nkey: [id]";
 
     @TempDir
     Path folder;
@@ -55,7 +56,9 @@ class PostgresBenchmark {
                 from generate_series(1, %d) id;
                 create index on smelter_bench (modified_at);
                 analyze smelter_bench""".formatted(rows));
-        return sandbox.variable("PG", URL).project("smelter.yaml", "connections: {pg: {url: \"${PG}\"}}").project("bronze/t.yaml", DEFINITION);
+        return sandbox.variable("PG", URL)
+                .project("smelter.yaml", "connections: {pg: {url: \"${PG}\"}}")
+                .project("bronze/t.yaml", DEFINITION);
     }
 
     @Test
@@ -66,12 +69,22 @@ class PostgresBenchmark {
                 watch.time("full load", () -> Bench.load(service, "{}"));
                 for (int round = 0; round < 3; round++) {
                     // Spread over the table, and over a day.
-                    Bench.execute(source, "update smelter_bench set amount = amount + 1, modified_at = timestamp '2025-0%d-01' + id / 100 * interval '1 second' where id %% 100 = %1$d".formatted(round + 1));
-                    watch.time("1% changed", () -> assertThat(Bench.load(service, "{}").getInt("steps[0].rows.updated")).isEqualTo(100_000));
-                    watch.time("nothing changed", () -> assertThat(Bench.load(service, "{}").getInt("steps[0].rows.updated")).isZero());
+                    Bench.execute(
+                            source,
+                            "update smelter_bench set amount = amount + 1, modified_at = timestamp '2025-0%d-01' + id / 100 * interval '1 second' where id %% 100 = %1$d"
+                                    .formatted(round + 1));
+                    watch.time(
+                            "1% changed",
+                            () -> assertThat(Bench.load(service, "{}").getInt("steps[0].rows.updated"))
+                                    .isEqualTo(100_000));
+                    watch.time(
+                            "nothing changed",
+                            () -> assertThat(Bench.load(service, "{}").getInt("steps[0].rows.updated"))
+                                    .isZero());
                 }
             }
-            assertThat(sandbox.value("select cast(sum(amount) * 100 as bigint) from bronze.t")).isEqualTo("" + Bench.number(source, "select sum(amount) * 100 from smelter_bench"));
+            assertThat(sandbox.value("select cast(sum(amount) * 100 as bigint) from bronze.t"))
+                    .isEqualTo("" + Bench.number(source, "select sum(amount) * 100 from smelter_bench"));
         }
         watch.report("Ten million rows from PostgreSQL into DuckDB", "full load");
     }
@@ -81,12 +94,22 @@ class PostgresBenchmark {
     void againstJdbcBatches(TestEngine engine) throws Exception {
         int rows = 300_000;
         Stopwatch watch = new Stopwatch();
-        try (Sandbox sandbox = sandbox(engine, rows); Service service = new Service(sandbox);
-                Connection bare = sandbox.options().warehouse() instanceof Address.SqlServer server ? DriverManager.getConnection(server.url()) : Bench.duckDb(folder.resolve("bare.duckdb"))) {
+        try (Sandbox sandbox = sandbox(engine, rows);
+                Service service = new Service(sandbox);
+                Connection bare = sandbox.options().warehouse() instanceof Address.SqlServer server
+                        ? DriverManager.getConnection(server.url())
+                        : Bench.duckDb(folder.resolve("bare.duckdb"))) {
             for (int round = 0; round < 3; round++) {
-                watch.time("request", () -> assertThat(Bench.load(service, "{\"select\": [\"bronze.t\"], \"rebuild\": true}").getInt("steps[0].rows.inserted")).isEqualTo(rows));
+                watch.time(
+                        "request",
+                        () -> assertThat(Bench.load(service, "{\"select\": [\"bronze.t\"], \"rebuild\": true}")
+                                        .getInt("steps[0].rows.inserted"))
+                                .isEqualTo(rows));
             }
-            Bench.execute(bare, "create table bare (id int, name nvarchar(50), amount decimal(12,2), modified_at " + (engine == TestEngine.DUCKDB ? "timestamp)" : "datetime2)"));
+            Bench.execute(
+                    bare,
+                    "create table bare (id int, name nvarchar(50), amount decimal(12,2), modified_at "
+                            + (engine == TestEngine.DUCKDB ? "timestamp)" : "datetime2)"));
             watch.time("JDBC batches", () -> copyInBatches(bare));
             assertThat(Bench.number(bare, "select count(*) from bare")).isEqualTo(rows);
         }
@@ -96,7 +119,8 @@ class PostgresBenchmark {
     private void copyInBatches(Connection target) throws SQLException {
         source.setAutoCommit(false);
         target.setAutoCommit(false);
-        try (Statement select = source.createStatement(); PreparedStatement insert = target.prepareStatement("insert into bare values (?, ?, ?, ?)")) {
+        try (Statement select = source.createStatement();
+                PreparedStatement insert = target.prepareStatement("insert into bare values (?, ?, ?, ?)")) {
             select.setFetchSize(10_000);
             ResultSet rows = select.executeQuery("select * from smelter_bench");
             while (rows.next()) {

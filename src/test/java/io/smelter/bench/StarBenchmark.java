@@ -1,5 +1,7 @@
 package io.smelter.bench;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.smelter.testing.Sandbox;
 import io.smelter.testing.Service;
 import io.smelter.testing.TestEngine;
@@ -7,7 +9,6 @@ import java.nio.file.Path;
 import java.sql.Connection;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import static org.assertj.core.api.Assertions.assertThat;
 
 /** A type 2 merge and three lookups on DuckDB, against the SQL that one would write by hand for them. */
 class StarBenchmark {
@@ -52,13 +53,18 @@ class StarBenchmark {
     void twoMillionMembersAndSixMillionFacts(@TempDir Path folder) throws Exception {
         Stopwatch merges = new Stopwatch();
         Stopwatch lookups = new Stopwatch();
-        try (Connection bare = Bench.duckDb(folder.resolve("bare.duckdb")); Sandbox sandbox = Bench.sandbox(TestEngine.DUCKDB, folder)) {
+        try (Connection bare = Bench.duckDb(folder.resolve("bare.duckdb"));
+                Sandbox sandbox = Bench.sandbox(TestEngine.DUCKDB, folder)) {
             Bench.execute(bare, SOURCES + ";" + HAND_SETUP);
             sandbox.execute(SOURCES)
                     .project("smelter.yaml", "params: {n: {type: int, default: 0}}")
                     .project("bronze/next.sql", "/*--- write: script ---*/ update versions set n = @n")
-                    .project("gold/customers.sql", "/*---\nwrite: merge\nkey: id\nsurrogate_key: k\ncolumns: {region: {scd: 2}}\n---*/ select * from customers_now")
-                    .project("gold/products.sql", "/*---\nwrite: merge\nkey: code\nsurrogate_key: k\n---*/ select * from main.products")
+                    .project(
+                            "gold/customers.sql",
+                            "/*---\nwrite: merge\nkey: id\nsurrogate_key: k\ncolumns: {region: {scd: 2}}\n---*/ select * from customers_now")
+                    .project(
+                            "gold/products.sql",
+                            "/*---\nwrite: merge\nkey: code\nsurrogate_key: k\n---*/ select * from main.products")
                     .project("gold/days.yaml", "source: {calendar: {from: 2020-01-01, to: 2026-12-31}}")
                     .project("gold/fact.sql", """
                             /*---
@@ -75,13 +81,19 @@ class StarBenchmark {
                     Bench.execute(bare, "update versions set n = " + round);
                     Bench.load(service, "{\"select\": [\"bronze\"], \"params\": {\"n\": " + round + "}}");
                     merges.time("hand-written", () -> Bench.execute(bare, HAND_MERGE));
-                    merges.time("request", () -> assertThat(Bench.load(service, "{\"select\": [\"gold.customers\"]}").getInt("steps[0].rows.updated")).isEqualTo(40_000));
+                    merges.time(
+                            "request",
+                            () -> assertThat(Bench.load(service, "{\"select\": [\"gold.customers\"]}")
+                                            .getInt("steps[0].rows.updated"))
+                                    .isEqualTo(40_000));
                     lookups.time("hand-written", () -> Bench.execute(bare, HAND_LOOKUPS));
                     lookups.time("request", () -> Bench.load(service, "{\"select\": [\"gold.fact\"]}"));
                 }
             }
-            assertThat(sandbox.value("select count(*) - 2 from gold.customers")).isEqualTo("" + Bench.number(bare, "select count(*) from dim"));
-            assertThat(sandbox.value("select count(*) from gold.fact where customer_key = -1")).isEqualTo("" + Bench.number(bare, "select count(*) from fact where customer_key = -1"));
+            assertThat(sandbox.value("select count(*) - 2 from gold.customers"))
+                    .isEqualTo("" + Bench.number(bare, "select count(*) from dim"));
+            assertThat(sandbox.value("select count(*) from gold.fact where customer_key = -1"))
+                    .isEqualTo("" + Bench.number(bare, "select count(*) from fact where customer_key = -1"));
         }
         merges.report("A type 2 merge into two million members, 2% changed", "hand-written");
         lookups.report("Three lookups on six million facts", "hand-written");

@@ -29,7 +29,12 @@ final class Stopwatch {
     void report(String title, String baseline) {
         System.out.println("\n" + title);
         seconds.forEach((name, times) -> System.out.printf(
-                Locale.ROOT, "  %-34s %8.3f s %8.3f x   (median of %d)%n", name, median(name), median(name) / median(baseline), times.size()));
+                Locale.ROOT,
+                "  %-34s %8.3f s %8.3f x   (median of %d)%n",
+                name,
+                median(name),
+                median(name) / median(baseline),
+                times.size()));
     }
 
     private double median(String name) {
