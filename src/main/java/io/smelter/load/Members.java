@@ -55,7 +55,7 @@ record Members(Session session, Target target, Landing landing, Inserter inserte
                 .filter(stored -> stored.notNull().contains(name))
                 .isEmpty();
         if (nullable && !(type.isText() && !table.rules().isKey(name) && type.holds(SqlType.text(LONGEST_LABEL)))) {
-            return "cast(null as " + column.nativeType() + ")";
+            return dialect.tryCast("null", column);
         }
         return switch (type.kind()) {
             case TEXT ->
