@@ -2,11 +2,18 @@
 alter table etl.counters add primary key (name);
 alter table etl.projects add primary key (hash);
 alter table etl.runs add primary key (id);
-create index runs_by_status on etl.runs (status);
+-- It covers its readers: one that went on to the table could deadlock with an update, which goes the other way.
+create index runs_by_status on etl.runs (status)
+    include (triggered_by, retry_of, request, queued_at, started_at, finished_at, duration_ms);
 alter table etl.steps add primary key (run_id, step);
 create index steps_by_table on etl.steps (table_name, run_id);
-alter table etl.rejects add primary key (run_id, table_name, reject_no);
+-- A load holds its rejects until it commits, and must not hold the other loads' with them.
+alter table etl.rejects add primary key (table_name, run_id, reject_no) with (allow_page_locks = off);
+alter table etl.rejects set (lock_escalation = disable);
 alter table etl.tables add primary key (target);
+alter table etl.watermarks add primary key (target);
+create clustered index watermark_moves_by_target on etl.watermark_moves (target, moved_at);
+create clustered index files_by_target on etl.files (target, load_id);
 alter table etl.routines add primary key (file_name);
 alter table etl.workers add primary key (id);
 GO

@@ -10,6 +10,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Where a warehouse is. Its {@code toString} is safe to show. */
 public sealed interface Address {
+    String EXAMPLE_URL = "jdbc:sqlserver://host:1433;databaseName=dw";
 
     /**
      * Reads {@code --warehouse}.
@@ -18,12 +19,21 @@ public sealed interface Address {
      */
     static Address parse(String location, @Nullable String user, @Nullable String password) {
         if (fold(location).startsWith("jdbc:sqlserver:")) {
-            return new SqlServer(location, user, password);
+            SqlServer server = new SqlServer(location, user, password);
+            // The driver would quote what it takes for a host or port, even if a password is in it.
+            if (!location.matches("(?si)jdbc:sqlserver://[^;:@?/=]*(:\\d+)?\\s*(;.*)?")) {
+                throw new Failure(
+                        "A SQL Server URL has its settings after semicolons, as in " + EXAMPLE_URL + ";user=etl.");
+            }
+            // The login's default is usually master, and three-part names could not be matched to the project's tables.
+            if (server.database() == null) {
+                throw new Failure("Name the warehouse's database in the URL, as in " + EXAMPLE_URL + ".");
+            }
+            return server;
         }
         String file = location.replaceFirst("^jdbc:duckdb:", "");
         if (file.isBlank() || file.matches("(?s)(jdbc:|\\w{2,}://).*|.*;.*")) {
-            throw new Failure(
-                    "The warehouse is a DuckDB file, or a URL like jdbc:sqlserver://host:1433;databaseName=dw.");
+            throw new Failure("The warehouse is a DuckDB file, or a URL like " + EXAMPLE_URL + ".");
         }
         return new DuckDb(Path.of(file).toAbsolutePath().normalize());
     }

@@ -49,6 +49,8 @@ final class BulkCopy implements ISQLServerBulkData {
             SQLServerBulkCopyOptions options = new SQLServerBulkCopyOptions();
             options.setBulkCopyTimeout(0);
             options.setKeepNulls(true);
+            // The driver would otherwise pass over an identity column that it is given.
+            options.setKeepIdentity(true);
             options.setCheckConstraints(true);
             options.setFireTriggers(true);
             options.setTableLock(table.startsWith("#"));

@@ -25,7 +25,8 @@ final class DuckDbWarehouse extends Warehouse {
 
     private DuckDbWarehouse(String url, Properties properties, DuckDBConnection keeper, Options options) {
         super(DIALECT, options, pool -> {
-            var factory = pool.connectionFactoryConfiguration()
+            var factory = pool.connectionValidator(DuckDbWarehouse::isOpen)
+                    .connectionFactoryConfiguration()
                     .connectionProviderClass(DuckDBDriver.class)
                     .jdbcUrl(url);
             properties.stringPropertyNames().forEach(name -> factory.jdbcProperty(name, properties.getProperty(name)));
@@ -64,6 +65,14 @@ final class DuckDbWarehouse extends Warehouse {
                     e);
         } catch (SQLException e) {
             throw cannotOpen(file, DIALECT.explain(e));
+        }
+    }
+
+    private static boolean isOpen(Connection connection) {
+        try {
+            return !connection.isClosed();
+        } catch (SQLException e) {
+            return false;
         }
     }
 

@@ -289,17 +289,27 @@ public final class Session implements AutoCloseable {
         }
         closed = true;
         try (connection) {
-            if (inTransaction) {
-                connection.rollback();
-                connection.setAutoCommit(true);
-            }
-            for (String sql : undoSettings) {
-                try (Statement statement = connection.createStatement()) {
-                    statement.execute(sql);
-                }
+            try {
+                restore();
+            } catch (SQLException e) {
+                // The pool would commit whatever is still open. A closed connection fails its validation instead.
+                connection.unwrap(Connection.class).close();
+                throw e;
             }
         } catch (SQLException e) {
             LOG.debug("The connection is lost, and its transaction with it", e);
+        }
+    }
+
+    private void restore() throws SQLException {
+        if (inTransaction) {
+            connection.rollback();
+            connection.setAutoCommit(true);
+        }
+        for (String sql : undoSettings) {
+            try (Statement statement = connection.createStatement()) {
+                statement.execute(sql);
+            }
         }
     }
 }

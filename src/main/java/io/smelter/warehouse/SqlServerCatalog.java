@@ -7,7 +7,9 @@ import io.smelter.sql.Hashes;
 import io.smelter.sql.Names;
 import io.smelter.sql.SqlType;
 import io.smelter.sql.TableName;
+import java.sql.ResultSet;
 import java.sql.ResultSetMetaData;
+import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashSet;
@@ -40,66 +42,79 @@ final class SqlServerCatalog extends Catalog {
                     List<Column> columns = new ArrayList<>();
                     for (int i = 1; i <= meta.getColumnCount(); i++) {
                         int precision = meta.getPrecision(i);
-                        Column column = SqlServerDialect.column(
+                        columns.add(asKept(SqlServerTypes.column(
                                 meta.getColumnLabel(i),
                                 fold(meta.getColumnTypeName(i)),
                                 precision,
                                 precision,
-                                meta.getScale(i));
-                        // A varchar from another database may be in another code page, so text is kept as Unicode.
-                        // Times keep every digit, so that a change to their digits never alters a table.
-                        boolean isWidened = column.type().isText() || hasFraction(column);
-                        columns.add(isWidened ? dialect.column(column.name(), column.type()) : column);
+                                meta.getScale(i))));
                     }
                     return columns;
                 });
     }
 
-    private static boolean hasFraction(Column column) {
-        return column.type().hasTime() && column.nativeType().endsWith(")");
+    /** Text as Unicode, since a varchar may come in any code page; times with every digit. */
+    private Column asKept(Column column) {
+        return column.type().isText() || SqlServerTypes.hasFraction(column)
+                ? dialect.column(column.name(), column.type())
+                : column;
     }
 
+    /** It looks objects up by id: a scan of the catalog would wait for every load that is creating a table. */
     @Override
     public Optional<StoredTable> table(TableName name) {
+        record Found(long id, boolean isView) {}
+        Found found = session.query(
+                        "select object_id(?), objectproperty(object_id(?), 'IsView')",
+                        row -> new Found(row.getLong(1), row.getInt(2) == 1),
+                        name.quoted(),
+                        name.quoted())
+                .get(0);
         Set<String> notNull = new HashSet<>();
         List<String> identities = new ArrayList<>();
-        List<Column> columns = session.query(
-                "select c.name, type_name(c.system_type_id), type_name(c.user_type_id), c.max_length, c.precision, c.scale,"
-                        + " c.is_nullable, c.is_identity, t.scale from sys.columns c"
-                        + " left join sys.types t on t.user_type_id = c.system_type_id"
-                        + " where c.object_id = object_id(?) order by c.column_id",
-                row -> {
-                    String column = row.getString(1);
-                    String base = fold(Optional.ofNullable(row.getString(2)).orElse(row.getString(3)));
-                    if (!row.getBoolean(7)) {
-                        notNull.add(column);
-                    }
-                    if (row.getBoolean(8)) {
-                        identities.add(column);
-                    }
-                    int length = base.matches("n(var)?char") ? row.getInt(4) / 2 : row.getInt(4);
-                    Column found = SqlServerDialect.column(column, base, length, row.getInt(5), row.getInt(6));
-                    // A time with all the digits that its type has is what Smelter asks for.
-                    return hasFraction(found) && row.getInt(6) == row.getInt(9)
-                            ? dialect.column(column, found.type())
-                            : found;
-                },
-                name.quoted());
-        if (columns.isEmpty()) {
-            return Optional.empty();
+        List<Column> columns = found.id() == 0
+                ? List.of()
+                : session.query(
+                        "select c.name, coalesce(t.name, type_name(c.user_type_id)) as base, c.max_length, c.precision, c.scale,"
+                                + " t.scale as finest_scale, c.collation_name, c.is_nullable, c.is_identity from sys.columns c"
+                                + " left join sys.types t on t.user_type_id = c.system_type_id"
+                                + " where c.object_id = " + found.id() + " order by c.column_id",
+                        row -> {
+                            Column column = storedColumn(row);
+                            if (!row.getBoolean("is_nullable")) {
+                                notNull.add(column.name());
+                            }
+                            if (row.getBoolean("is_identity")) {
+                                identities.add(column.name());
+                            }
+                            return column;
+                        });
+        return columns.isEmpty()
+                ? Optional.empty()
+                : Optional.of(new StoredTable(
+                        name, found.isView(), columns, notNull, identities.isEmpty() ? null : identities.get(0)));
+    }
+
+    private Column storedColumn(ResultSet row) throws SQLException {
+        String base = fold(row.getString("base"));
+        int length = row.getInt("max_length") / (base.matches("n(var)?char") ? 2 : 1);
+        int scale = row.getInt("scale");
+        Column column = SqlServerTypes.column(row.getString("name"), base, length, row.getInt("precision"), scale);
+        if (SqlServerTypes.hasCodePage(column)) {
+            return SqlServerTypes.collated(column, row.getString("collation_name"));
         }
-        boolean isView =
-                session.number("select count(*) from sys.views where object_id = object_id(?)", name.quoted()) == 1;
-        return Optional.of(
-                new StoredTable(name, isView, columns, notNull, identities.isEmpty() ? null : identities.get(0)));
+        // A time with all the digits that its type has is what Smelter asks for.
+        return SqlServerTypes.hasFraction(column) && scale == row.getInt("finest_scale") ? asKept(column) : column;
     }
 
     @Override
     public void createSchemas(Collection<String> names) {
-        List<String> existing = session.query("select name from sys.schemas", row -> row.getString(1));
-        names.stream()
-                .filter(name -> !Names.contains(existing, name))
-                .forEach(name -> session.execute("create schema " + quote(name)));
+        for (String name : names) {
+            // The database's collation decides whether letter case matters.
+            if (session.number("select schema_id(?)", name) == 0) {
+                session.execute("create schema " + quote(name));
+            }
+        }
     }
 
     @Override
@@ -122,10 +137,12 @@ final class SqlServerCatalog extends Catalog {
         index(table.name(), List.of(), List.of(), false);
         for (Column stored : table.columns()) {
             Optional<Column> wanted = Column.find(columns, stored.name());
-            if (wanted.isPresent() && wanted.get().type().is(stored.type().kind())) {
-                if (!wanted.get().hasTypeOf(stored)) {
-                    widen(table.name(), wanted.get());
-                }
+            if (wanted.filter(stored::hasTypeOf).isPresent()) {
+                continue;
+            }
+            SqlType.Kind kind = stored.type().kind();
+            if (wanted.isPresent() && wanted.get().type().is(kind) && kind != SqlType.Kind.OTHER) {
+                widen(table.name(), wanted.get());
             } else {
                 // Even an empty column cannot be altered between unrelated types.
                 session.execute("alter table " + table.name().quoted() + " drop column " + stored.quoted());
@@ -145,10 +162,11 @@ final class SqlServerCatalog extends Catalog {
     @Override
     public List<ForeignKey> foreignKeysTo(TableName parent) {
         record Constraint(long id, String name, TableName child, String actions, boolean disabled) {}
+        // With locks, this scan would wait for every load that is creating a table. No other load alters these keys.
         List<Constraint> constraints = session.query(
                 "select object_id, name, object_schema_name(parent_object_id), object_name(parent_object_id),"
                         + " delete_referential_action, update_referential_action, is_not_for_replication, is_disabled"
-                        + " from sys.foreign_keys where referenced_object_id = object_id(?) order by name",
+                        + " from sys.foreign_keys with (nolock) where referenced_object_id = object_id(?) order by name",
                 row -> new Constraint(
                         row.getLong(1),
                         row.getString(2),
@@ -269,19 +287,19 @@ final class SqlServerCatalog extends Catalog {
         String name = "#" + temporaryName();
         // Text would otherwise take tempdb's collation, and clash with the warehouse's.
         List<Column> collated = columns.stream()
-                .map(column -> column.nativeType().contains("char")
-                        ? new Column(column.name(), column.type(), column.nativeType() + " collate database_default")
-                        : column)
+                .map(column -> SqlServerTypes.collated(column, "database_default"))
                 .toList();
         session.execute("create table " + name + " (" + definitions(collated) + ")");
         return name;
     }
 
+    /** Not by select into, whose columns would inherit IDENTITY, rowversion, NOT NULL and each source's collation. */
     @Override
     public String materialise(Query query) {
-        String name = "#" + temporaryName();
-        session.execute(
-                query.around("select * into " + name + " from " + query.from()).sql());
+        List<Column> columns = describe(query);
+        String name = createTemporary(columns);
+        // The table lock allows a parallel insert with little logging.
+        insert(name + " with (tablock)", new Relation(session, query, columns));
         return name;
     }
 

@@ -21,7 +21,6 @@ import java.util.stream.IntStream;
 
 /** T-SQL, for SQL Server 2019 and later and for Azure SQL. */
 final class SqlServerDialect implements Dialect {
-    private static final int MAX_BOUNDED_TEXT = 4000;
     private static final String BINARY_COLLATION = " collate Latin1_General_BIN2";
 
     @Override
@@ -36,36 +35,7 @@ final class SqlServerDialect implements Dialect {
 
     @Override
     public String typeName(SqlType type) {
-        return switch (type.kind()) {
-            case TEXT, JSON, OTHER ->
-                "nvarchar(" + (type.size() == 0 || type.size() > MAX_BOUNDED_TEXT ? "max" : type.size()) + ")";
-            case DOUBLE -> "float";
-            case BOOLEAN -> "bit";
-            case TIME -> "time(7)";
-            case TIMESTAMP -> "datetime2(7)";
-            case TIMESTAMPTZ -> "datetimeoffset(7)";
-            case UUID -> "uniqueidentifier";
-            case BINARY -> "varbinary(max)";
-            default -> type.toString();
-        };
-    }
-
-    /** A column from what the server says of it. The length is in characters, and not positive for max. */
-    static Column column(String name, String base, int length, int precision, int scale) {
-        String nativeType =
-                switch (base) {
-                    case "char", "varchar", "nchar", "nvarchar", "binary", "varbinary" ->
-                        base + "(" + (length <= 0 || length > 2 * MAX_BOUNDED_TEXT ? "max" : length) + ")";
-                    case "decimal", "numeric" -> "decimal(" + precision + "," + scale + ")";
-                    case "time", "datetime2", "datetimeoffset" -> base + "(" + scale + ")";
-                    case "timestamp", "rowversion" -> "binary(8)";
-                    default -> base;
-                };
-        try {
-            return new Column(name, SqlType.parse(nativeType), nativeType);
-        } catch (IllegalArgumentException e) {
-            return new Column(name, SqlType.of(SqlType.Kind.OTHER), nativeType);
-        }
+        return SqlServerTypes.name(type);
     }
 
     @Override
@@ -153,8 +123,13 @@ final class SqlServerDialect implements Dialect {
     @Override
     public List<String> exact(String expression, SqlType type) {
         return switch (type.kind()) {
-            // = pads with spaces, even under a binary collation.
-            case TEXT, JSON -> List.of(expression + BINARY_COLLATION, "datalength(" + cast(expression, type) + ")");
+            // = pads with spaces, even under a binary collation, and pads bytes with zeros.
+            case TEXT, JSON -> {
+                // Collating a varchar would lose the characters of another code page. One more character than the type
+                // has keeps a longer value from being cut to an equal one.
+                String unicode = cast(expression, SqlType.text(type.size() == 0 ? 0 : type.size() + 1));
+                yield List.of(unicode + BINARY_COLLATION, "datalength(" + unicode + ")");
+            }
             case BINARY -> List.of(expression, "datalength(" + expression + ")");
             case OTHER -> List.of("cast(" + expression + " as varbinary(max))");
             default -> List.of(expression);
@@ -198,20 +173,20 @@ final class SqlServerDialect implements Dialect {
 
     @Override
     public String fits(String expression, Column from, Column to) {
+        String stored = tryCast(expression, to);
         if (to.type().isText() && from.type().isText()) {
             String wide = cast(expression, SqlType.TEXT);
+            // The stop makes len count trailing spaces, and the collation makes it count UTF-16 units.
             String length = to.type().size() == 0
                     ? "1 = 1"
-                    : "len(" + wide + " + N'.') <= " + (to.type().size() + 1);
-            // varchar turns what its code page lacks into ? or a lookalike.
-            return to.nativeType().matches("(var)?char.*|text")
-                    ? length + " and "
-                            + cast("cast(" + wide + " collate database_default as varchar(max))", SqlType.TEXT)
-                            + BINARY_COLLATION + " = " + wide + BINARY_COLLATION
+                    : "len((" + wide + " + N'.')" + BINARY_COLLATION + ") <= "
+                            + (to.type().size() + 1);
+            // varchar turns what its code page lacks into ? or a lookalike, and cuts what needs too many bytes.
+            return SqlServerTypes.hasCodePage(to)
+                    ? length + " and " + cast(stored, SqlType.TEXT) + BINARY_COLLATION + " = " + wide + BINARY_COLLATION
                     : length;
         }
-        String stored = tryCast(expression, to);
-        String same = tryCast(stored, from) + " = " + expression;
+        String same = sameParts(tryCast(stored, from), expression, from.type());
         // A datetime's .263 widens to .2633333, but it reads as .263.
         return to.nativeType().equals("datetime")
                 ? "(" + same + " or cast(" + stored + " as datetime2(3)) = " + expression + ")"
@@ -227,12 +202,26 @@ final class SqlServerDialect implements Dialect {
     }
 
     @Override
+    public String tryCast(String expression, Column to) {
+        if (!to.type().isText()) {
+            return Dialect.super.tryCast(expression, to);
+        }
+        // Text is cut rather than refused. It takes the code page of the value, which need not be the column's.
+        String collate = SqlServerTypes.collation(to).map(" collate "::concat).orElse("");
+        return "cast(" + cast(expression, SqlType.TEXT) + collate + " as " + SqlServerTypes.withoutCollation(to) + ")";
+    }
+
+    @Override
     public String asText(String expression, SqlType type) {
-        return type.hasDate()
-                ? "convert(nvarchar(max), " + expression + ", 121)"
-                : type.is(SqlType.Kind.BINARY)
-                        ? "convert(nvarchar(max), " + expression + ", 1)"
-                        : cast(expression, SqlType.TEXT);
+        String convert = "convert(nvarchar(max), " + expression + ", ";
+        // A plain cast would keep six digits of a float, two decimals of money, and the minutes of a datetime.
+        return switch (type.kind()) {
+            case DATE, TIMESTAMP, TIMESTAMPTZ -> convert + "121)";
+            case BINARY -> convert + "1)";
+            case REAL, DOUBLE -> convert + "3)";
+            case DECIMAL -> cast(cast(expression, type), SqlType.TEXT);
+            default -> cast(expression, SqlType.TEXT);
+        };
     }
 
     @Override

@@ -4,6 +4,8 @@ import static io.smelter.sql.Names.fold;
 
 import com.microsoft.sqlserver.jdbc.SQLServerDriver;
 import io.agroal.api.configuration.AgroalConnectionPoolConfiguration.ConnectionValidator;
+import io.agroal.api.security.NamePrincipal;
+import io.agroal.api.security.SimplePassword;
 import io.smelter.app.Options;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -26,13 +28,20 @@ final class SqlServerWarehouse extends Warehouse {
     private SqlServerWarehouse(String url, Properties properties, Options options) {
         super(DIALECT, options, pool -> {
             var factory = pool.connectionValidator(ConnectionValidator.defaultValidatorWithTimeout(5))
-                    .validateOnBorrow(true)
                     .exceptionSorter(SqlServerFaults::isConnectionLost)
                     .connectionFactoryConfiguration()
                     .connectionProviderClass(SQLServerDriver.class)
                     .initialSql(SETTINGS)
                     .jdbcUrl(url);
-            properties.stringPropertyNames().forEach(name -> factory.jdbcProperty(name, properties.getProperty(name)));
+            for (String name : properties.stringPropertyNames()) {
+                String value = properties.getProperty(name);
+                // Agroal refuses a login among the other properties.
+                switch (name) {
+                    case "user" -> factory.principal(new NamePrincipal(value));
+                    case "password" -> factory.credential(new SimplePassword(value));
+                    default -> factory.jdbcProperty(name, value);
+                }
+            }
         });
         this.url = url;
         this.properties = properties;

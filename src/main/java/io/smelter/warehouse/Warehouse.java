@@ -42,6 +42,7 @@ public abstract sealed class Warehouse implements AutoCloseable permits DuckDbWa
         configure.accept(configuration
                 .connectionPoolConfiguration()
                 .maxSize(options.connections())
+                .validateOnBorrow(true)
                 .acquisitionTimeout(Duration.ofSeconds(60)));
         try {
             this.pool = AgroalDataSource.from(configuration);

@@ -107,7 +107,8 @@ class RefusalsIT {
     @ParameterizedTest
     @ValueSource(strings = {"--warehouse=", ""})
     void aPasswordIsNeverShownEvenWhenItsFlagIsForgotten(String flag) throws IOException {
-        try (Relay dead = new Relay("jdbc:sqlserver://127.0.0.1;loginTimeout=1;user=u;password=hunter2")) {
+        try (Relay dead =
+                new Relay("jdbc:sqlserver://127.0.0.1;databaseName=dw;loginTimeout=1;user=u;password=hunter2")) {
             dead.cut();
 
             assertThat(refusal("run", flag + dead.url())).contains("127.0.0.1").doesNotContain("hunter2");
