@@ -44,6 +44,7 @@ public final class Runner implements AutoCloseable {
     private final Clock clock;
     private final Presence presence;
     private final Dispatcher dispatcher;
+    private final Claims claims;
     private final RunContexts contexts;
     private final WorkerPool pool;
     private final ScheduledExecutorService ticker = Executors.newScheduledThreadPool(2, task -> {
@@ -62,6 +63,7 @@ public final class Runner implements AutoCloseable {
         this.clock = clock;
         this.presence = new Presence(warehouse, options.isService(), options.deadAfter(), clock);
         this.dispatcher = new Dispatcher(warehouse, presence, clock);
+        this.claims = new Claims(warehouse, dispatcher, presence.me().id(), clock);
         this.contexts = new RunContexts(warehouse, projects, options.dataFolder(), clock);
         presence.beat();
         boolean clustered = options.isService() && warehouse.isShared();
@@ -136,7 +138,7 @@ public final class Runner implements AutoCloseable {
     private Dispatcher.Turn turn(boolean claiming) {
         // Taken first: a run that is queued after the board was read is not in it, and yet is not finished.
         Set<Long> waitedFor = new HashSet<>(awaited.keySet());
-        Dispatcher.Turn turn = dispatcher.turn(claiming);
+        Dispatcher.Turn turn = claims.turn(claiming);
         waitedFor.removeAll(turn.open());
         waitedFor.forEach(id -> Optional.ofNullable(awaited.remove(id)).ifPresent(waiter -> waiter.complete(null)));
         contexts.forgetAllBut(turn.open());
@@ -171,7 +173,7 @@ public final class Runner implements AutoCloseable {
             executions.forEach(Execution::stop);
             LockSupport.parkNanos(Duration.ofMillis(20).toNanos());
         }
-        guarded(() -> pool.close(executions.isEmpty()));
+        pool.close(executions.isEmpty());
         guarded(() -> {
             presence.leave();
             turn(false);

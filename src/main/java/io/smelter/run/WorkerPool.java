@@ -5,6 +5,8 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Map;
 import java.util.Properties;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 import org.quartz.Job;
@@ -18,12 +20,16 @@ import org.quartz.impl.SchedulerRepository;
 import org.quartz.impl.StdSchedulerFactory;
 import org.quartz.utils.ConnectionProvider;
 import org.quartz.utils.DBConnectionManager;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Quartz's threads. A trigger carries no work: it wakes a worker, which asks the control tables. On the clustered store
  * it wakes one in whichever replica has a thread free.
  */
 final class WorkerPool {
+    private static final Logger LOG = LoggerFactory.getLogger(WorkerPool.class);
+    private static final int SECONDS_TO_STOP = 5;
     private static final String NAME = "smelter";
     private static final JobKey WORK = JobKey.jobKey("work");
 
@@ -106,12 +112,21 @@ final class WorkerPool {
         }
     }
 
-    /** Waiting for idle threads costs half a second, so it is done only where they still write to the store. */
+    /**
+     * Waiting for idle threads costs half a second, so it is done only where they still write to the store. The wait is
+     * bounded, because they retry for ever while the database is out of reach.
+     */
     void close(boolean workersAreIdle) {
+        CompletableFuture.runAsync(() -> shutDown(workersAreIdle))
+                .completeOnTimeout(null, SECONDS_TO_STOP, TimeUnit.SECONDS)
+                .join();
+    }
+
+    private void shutDown(boolean workersAreIdle) {
         try {
             scheduler.shutdown(workersAreIdle && scheduler.getMetaData().isJobStoreClustered());
         } catch (SchedulerException e) {
-            throw failure(e);
+            LOG.warn("The scheduler did not stop in good order: {}", e.getMessage());
         }
     }
 
@@ -122,7 +137,15 @@ final class WorkerPool {
     private record PoolProvider(DataSource pool) implements ConnectionProvider {
         @Override
         public Connection getConnection() throws SQLException {
-            return pool.getConnection();
+            try {
+                return pool.getConnection();
+            } catch (SQLException e) {
+                // Quartz interrupts its threads to stop them, and would then log the pool's refusal as an error.
+                if (Thread.interrupted()) {
+                    return pool.getConnection();
+                }
+                throw e;
+            }
         }
 
         @Override
