@@ -1,0 +1,5 @@
+/*---
+target: dbo.DimStores
+key: [StoreId]
+---*/
+select * from dbo.vEtlDimStores;

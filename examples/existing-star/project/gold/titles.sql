@@ -1,0 +1,5 @@
+/*---
+target: dbo.DimTitles
+key: [TitleId]
+---*/
+select * from dbo.vEtlDimTitles;
