@@ -168,9 +168,9 @@ class ModelsTest extends EngineSuite {
     void brokenSqlAndUnknownTablesNameTheFileAndLineAndKeepTheRows() {
         sandbox.project("silver/m.sql", "select id from bronze.orders").load();
 
-        sandbox.project("silver/m.sql", "/*---\nkey: [id]\n---*/\nselect id\nfrom bronze.order");
+        sandbox.project("silver/m.sql", "/*---\nkey: [id]\n---*/\nselect id\nfrom bronze.ordrs");
         assertThat(sandbox.failure("silver.m"))
-                .contains("silver/m.sql:5: Unknown table 'bronze.order'. Did you mean 'bronze.orders'?");
+                .contains("silver/m.sql:5: Unknown table 'bronze.ordrs'. Did you mean 'bronze.orders'?");
 
         sandbox.project("silver/m.sql", "\n\nselect id from bronze.orders where where");
         assertThat(sandbox.failure("silver.m")).contains("silver/m.sql:3: ").containsIgnoringCase("syntax");

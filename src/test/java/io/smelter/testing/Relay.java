@@ -4,21 +4,32 @@ import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
+import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.concurrent.TimeUnit;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 
-/** A way to the test's SQL Server that can be cut and mended, so that an outage needs no restart of the server. */
+/**
+ * A way to the test's SQL Server that can be cut and mended, so that an outage needs no restart of the server. Where the
+ * connections are not encrypted, it can also act once when one of them has sent some texts, in their order.
+ */
 public final class Relay implements AutoCloseable {
+    private static final int BUFFER_BYTES = 32_768;
     private static final Pattern SERVER = Pattern.compile("//([^:;]+)(?::(\\d+))?");
 
     private final ServerSocket listener = new ServerSocket(0, 0, InetAddress.getLoopbackAddress());
     private final ExecutorService threads = Executors.newCachedThreadPool();
     private final List<Socket> sockets = new ArrayList<>();
+    private final List<Tripwire> tripwires = new CopyOnWriteArrayList<>();
     private final String url;
     private boolean isCut;
 
@@ -48,6 +59,40 @@ public final class Relay implements AutoCloseable {
 
     public synchronized void mend() {
         isCut = false;
+        notifyAll();
+    }
+
+    public CompletableFuture<Void> whenSent(String... texts) {
+        return trip(texts, link -> {});
+    }
+
+    /** The server gets the request and does it, and the connection breaks in place of the answer. */
+    public CompletableFuture<Void> loseAnswerTo(String... texts) {
+        return trip(texts, link -> link.losesAnswer = true);
+    }
+
+    /** Cuts the other connections, and holds this one's request back until the relay is mended. */
+    public CompletableFuture<Void> stallAt(String... texts) {
+        return trip(texts, link -> {
+            synchronized (this) {
+                sockets.removeAll(List.of(link.client, link.server));
+                cut();
+                sockets.addAll(List.of(link.client, link.server));
+                link.isStalled = true;
+            }
+        });
+    }
+
+    private CompletableFuture<Void> trip(String[] texts, Action action) {
+        Tripwire tripwire = new Tripwire(List.of(texts), action, new CompletableFuture<>());
+        tripwires.add(tripwire);
+        return tripwire.tripped().copy().orTimeout(2, TimeUnit.MINUTES);
+    }
+
+    private synchronized void awaitMending() throws InterruptedException {
+        while (isCut) {
+            wait();
+        }
     }
 
     private synchronized void connect(Socket client, String host, int port) throws IOException {
@@ -57,19 +102,70 @@ public final class Relay implements AutoCloseable {
         }
         Socket server = new Socket(InetAddress.getAllByName(host)[0], port);
         sockets.addAll(List.of(client, server));
-        inBackground(() -> copy(client, server));
-        inBackground(() -> copy(server, client));
+        Link link = new Link(client, server);
+        inBackground(link::passRequests);
+        inBackground(link::passAnswers);
     }
 
-    private static void copy(Socket from, Socket to) throws IOException {
-        try (from;
-                to) {
-            from.getInputStream().transferTo(to.getOutputStream());
+    private record Tripwire(List<String> texts, Action action, CompletableFuture<Void> tripped) {}
+
+    private interface Action {
+        void on(Link link) throws IOException;
+    }
+
+    /** One connection. */
+    private final class Link {
+        private final Socket client;
+        private final Socket server;
+        private final Map<Tripwire, Integer> textsSeen = new HashMap<>();
+        private volatile boolean losesAnswer;
+        private boolean isStalled;
+
+        Link(Socket client, Socket server) {
+            this.client = client;
+            this.server = server;
+        }
+
+        void passRequests() throws IOException, InterruptedException {
+            try (client;
+                    server) {
+                byte[] bytes = new byte[BUFFER_BYTES];
+                for (int length; (length = client.getInputStream().read(bytes)) > 0; ) {
+                    // SQL travels as UTF-16.
+                    notice(new String(bytes, 0, length, StandardCharsets.ISO_8859_1).replace("\0", ""));
+                    if (isStalled) {
+                        awaitMending();
+                    }
+                    server.getOutputStream().write(bytes, 0, length);
+                }
+            }
+        }
+
+        private void notice(String request) throws IOException {
+            for (Tripwire tripwire : List.copyOf(tripwires)) {
+                if (request.contains(tripwire.texts().get(textsSeen.getOrDefault(tripwire, 0)))
+                        && textsSeen.merge(tripwire, 1, Integer::sum)
+                                == tripwire.texts().size()
+                        && tripwires.remove(tripwire)) {
+                    tripwire.action().on(this);
+                    tripwire.tripped().complete(null);
+                }
+            }
+        }
+
+        void passAnswers() throws IOException {
+            try (client;
+                    server) {
+                byte[] bytes = new byte[BUFFER_BYTES];
+                for (int length; (length = server.getInputStream().read(bytes)) > 0 && !losesAnswer; ) {
+                    client.getOutputStream().write(bytes, 0, length);
+                }
+            }
         }
     }
 
     private interface Work {
-        void run() throws IOException;
+        void run() throws IOException, InterruptedException;
     }
 
     @SuppressWarnings("FutureReturnValueIgnored") // Each task ends with the error of a socket that was closed.
@@ -84,6 +180,6 @@ public final class Relay implements AutoCloseable {
     public void close() throws IOException {
         listener.close();
         cut();
-        threads.shutdown();
+        threads.shutdownNow();
     }
 }

@@ -32,12 +32,16 @@ public final class TestServer {
     public static void dropDatabase(String warehouse) {
         Matcher name = DATABASE.matcher(warehouse);
         if (name.find()) {
-            // The server takes a moment to notice that the test's connections have closed.
-            await().pollDelay(Duration.ZERO)
-                    .atMost(Duration.ofMinutes(1))
-                    .ignoreExceptions()
-                    .untilAsserted(() -> query("drop database " + name.group(1)));
+            dropWhenUnused("database " + name.group(1));
         }
+    }
+
+    /** The server takes a moment to notice that the test's connections have closed. */
+    static void dropWhenUnused(String object) {
+        await().pollDelay(Duration.ZERO)
+                .atMost(Duration.ofMinutes(1))
+                .ignoreExceptions()
+                .untilAsserted(() -> query("drop " + object));
     }
 
     static boolean isStandIn() {

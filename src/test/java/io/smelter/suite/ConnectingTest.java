@@ -1,0 +1,72 @@
+package io.smelter.suite;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.catchThrowableOfType;
+
+import io.smelter.app.Smelter;
+import io.smelter.control.Run;
+import io.smelter.control.Status;
+import io.smelter.testing.ServerSuite;
+import io.smelter.testing.TestLogin;
+import io.smelter.warehouse.Address;
+import io.smelter.warehouse.Failure;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+/** What goes wrong on the way in gets a sentence with the remedy, and never the password. */
+class ConnectingTest extends ServerSuite {
+
+    private String refusal(Address address) {
+        Failure failure = catchThrowableOfType(Failure.class, () -> replica(address));
+        assertThat(failure).isNotNull();
+        assertThat(failure.getMessage()).doesNotContain(TestLogin.PASSWORD).hasLineCount(1);
+        return failure.getMessage();
+    }
+
+    private TestLogin login() {
+        return closedAfterwards(new TestLogin(sandbox));
+    }
+
+    private String refusalWith(String settings) {
+        Address.SqlServer address = (Address.SqlServer) login().address();
+        return refusal(Address.parse(url() + settings, address.user(), address.password()));
+    }
+
+    @Test
+    void aWrongPassword() {
+        assertThat(refusal(login().address(TestLogin.PASSWORD + "x"))).contains("Check the user and the password");
+    }
+
+    @Test
+    void aWrongDatabase() {
+        assertThat(refusalWith(";databaseName=smelter_absent")).contains("smelter_absent", "Check databaseName=");
+    }
+
+    @Test
+    void aCertificateThatIsMissingOrNotTrusted() {
+        assertThat(refusalWith(";encrypt=true;trustServerCertificate=false;hostNameInCertificate=other.invalid"))
+                .containsPattern("for a test server, add (trustServerCertificate=true|encrypt=false)");
+    }
+
+    @Test
+    void aLoginThatMayNotMakeTheControlTables() {
+        assertThat(refusal(login().address())).contains("Grant the login what docs/sql-server.md lists");
+    }
+
+    @Test
+    void theGrantsOfTheManualAreEnough() {
+        assumeRealServerFor("the fixed database roles");
+        Address address = login().address();
+        sandbox.execute(
+                        "alter role db_ddladmin add member tester",
+                        "alter role db_datareader add member tester",
+                        "alter role db_datawriter add member tester",
+                        "grant execute to tester")
+                .data("t.csv", "n\n1\n")
+                .project("bronze/t.yaml", "source: {file: t.csv}\nkey: [n]")
+                .project("silver/t.sql", "select n from bronze.t");
+        Smelter smelter = replica(address);
+
+        assertThat(List.of(run(smelter), run(smelter))).map(Run::status).containsOnly(Status.SUCCEEDED);
+    }
+}

@@ -1,0 +1,127 @@
+package io.smelter.suite;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.smelter.testing.ServerSuite;
+import io.smelter.testing.TestLogin;
+import io.smelter.warehouse.Address;
+import io.smelter.warehouse.Session;
+import io.smelter.warehouse.Warehouse;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+/** What only SQL Server's tables have: code pages, indexes, trusted keys and grants. */
+class ServerTablesTest extends ServerSuite {
+
+    private void loadInto(String columnType, String values) {
+        sandbox.execute("create table dbo.Narrow (v " + columnType + ")")
+                .data("v.csv", "v\n" + values)
+                .project("gold/narrow.yaml", "source: {file: v.csv}\ntarget: dbo.Narrow\nmax_rejects: 9")
+                .load();
+    }
+
+    private void assertKeptAndRejected(String kept, String... rejectedLines) {
+        assertThat(sandbox.rows("select v from dbo.Narrow")).containsExactly(kept);
+        assertThat(sandbox.rows("select line from etl.rejects order by line")).containsExactly(rejectedLines);
+    }
+
+    @Test
+    void aVarcharRefusesWhatItWouldCut() {
+        loadInto("varchar(3) collate Latin1_General_CI_AS", "abé\nabcd\n\"abc \"\n");
+
+        assertKeptAndRejected("abé", "3", "4");
+    }
+
+    @Test
+    void aVarcharRefusesWhatItsOwnCodePageLacks() {
+        assumeRealServerFor("code pages");
+        loadInto("varchar(3) collate Cyrillic_General_CI_AS", "да\né\n日\n");
+
+        assertKeptAndRejected("да", "3", "4");
+    }
+
+    @Test
+    void aUtf8VarcharCountsBytes() {
+        assumeRealServerFor("code pages");
+        loadInto("varchar(3) collate Latin1_General_100_CI_AS_SC_UTF8", "日\n日本\n");
+
+        assertKeptAndRejected("日", "3");
+    }
+
+    @Test
+    void aVarbinaryRefusesToDropEvenAZero() {
+        assumeRealServerFor("binary values in FOR JSON");
+        loadInto("varbinary(1)", "0x01\n0x0200\n");
+
+        assertKeptAndRejected("0x01", "3");
+    }
+
+    private void loadWith(String storage) {
+        sandbox.data("t.csv", "code,city,n\nA,Bonn,1\na,Graz,2\n")
+                .project(
+                        "bronze/t.yaml", "source: {file: t.csv}\ncolumns: {code: text, city: text, n: int}\n" + storage)
+                .load();
+    }
+
+    private List<String> indexedColumns() {
+        return sandbox.rows("select c.name from sys.index_columns i join sys.columns c on c.object_id = i.object_id"
+                + " and c.column_id = i.column_id where i.object_id = object_id('bronze.t') order by c.name");
+    }
+
+    @Test
+    void indexesFollowTheDefinitionAndTheUsersOwnStay() {
+        loadWith("key: [code]\nindexes: [[city]]");
+        assertThat(indexedColumns()).containsExactly("city", "code");
+
+        sandbox.execute("create index mine on bronze.t (_load_id)");
+        loadWith("key: [code]\nindexes: [[n]]");
+
+        assertThat(indexedColumns()).containsExactlyInAnyOrder("_load_id", "code", "n");
+        assertThat(sandbox.value("select count(*) from bronze.t")).isEqualTo("2");
+    }
+
+    @Test
+    void aColumnstoreIsMadeAndTakenAway() {
+        assumeRealServerFor("columnstore indexes");
+        String kinds = "select type_desc from sys.indexes where object_id = object_id('bronze.t') order by index_id";
+
+        loadWith("key: [code]\ncolumnstore: true");
+        loadWith("key: [code]\ncolumnstore: true");
+        assertThat(sandbox.rows(kinds)).containsExactly("CLUSTERED COLUMNSTORE", "NONCLUSTERED");
+
+        loadWith("key: [code]");
+        assertThat(sandbox.rows(kinds)).containsExactly("CLUSTERED");
+    }
+
+    @Test
+    void foreignKeysComeBackTrustedWithTheirColumnsAndActions() {
+        sandbox.execute(
+                        "create table dbo.Parent (a int not null, b int not null, primary key (a, b))",
+                        "create table dbo.Child (y int, x int, constraint ChildParent foreign key (x, y) references dbo.Parent (a, b) on delete cascade)")
+                .project("smelter.yaml", "groups: {family: [gold.parent, gold.child]}")
+                .project("gold/parent.sql", "/*---\ntarget: dbo.Parent\n---*/ select 1 as a, 2 as b")
+                .project("gold/child.sql", "/*---\ntarget: dbo.Child\n---*/ select a as x, b as y from gold.parent")
+                .load();
+        sandbox.load();
+
+        assertThat(sandbox.value("select is_not_trusted, is_disabled from sys.foreign_keys"))
+                .isEqualTo("false|false");
+        assertThat(sandbox.value("select x, y from dbo.Child")).isEqualTo("1|2");
+        sandbox.execute("delete from dbo.Parent");
+        assertThat(sandbox.rows("select x from dbo.Child")).isEmpty();
+    }
+
+    @Test
+    void grantsSurviveAChangeOfColumns() {
+        sandbox.project("gold/t.sql", "select 1 as n, 2 as gone").load();
+        Address reader = closedAfterwards(new TestLogin(sandbox)).address();
+        sandbox.execute("grant select on gold.t to tester")
+                .project("gold/t.sql", "select cast(5000000000 as bigint) as n, 'x' as added")
+                .load();
+
+        try (Warehouse warehouse = Warehouse.open(reader, new Warehouse.Options(1, null, null));
+                Session session = warehouse.session()) {
+            assertThat(session.number("select n from gold.t")).isEqualTo(5_000_000_000L);
+        }
+    }
+}

@@ -1,0 +1,76 @@
+package io.smelter.testing;
+
+import io.smelter.app.Options;
+import io.smelter.app.Smelter;
+import io.smelter.control.Run;
+import io.smelter.control.RunRequest;
+import io.smelter.warehouse.Address;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.Deque;
+import java.util.concurrent.ConcurrentLinkedDeque;
+import java.util.concurrent.TimeUnit;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.io.TempDir;
+
+/** The base of the tests that only SQL Server can run, each in a sandbox of its own. */
+public abstract class ServerSuite {
+    private final Deque<AutoCloseable> opened = new ConcurrentLinkedDeque<>();
+
+    protected Sandbox sandbox;
+
+    @BeforeEach
+    void openSandbox(@TempDir Path folder) {
+        sandbox = closedAfterwards(new Sandbox(TestEngine.SQLSERVER, folder));
+    }
+
+    @AfterEach
+    void closeNewestFirst() throws Exception {
+        for (AutoCloseable resource : opened) {
+            resource.close();
+        }
+    }
+
+    protected <T extends AutoCloseable> T closedAfterwards(T resource) {
+        opened.push(resource);
+        return resource;
+    }
+
+    protected static void assumeRealServerFor(String gap) {
+        TestEngine.SQLSERVER.assumeRealServerFor(gap);
+    }
+
+    protected String url() {
+        return ((Address.SqlServer) sandbox.options().warehouse()).url();
+    }
+
+    /** Without encryption, so that the relay can read the requests. */
+    protected Relay relay() throws IOException {
+        return closedAfterwards(new Relay(url() + ";encrypt=false"));
+    }
+
+    /** One more service on the sandbox's project. */
+    protected Smelter replica(String url) {
+        return replica(Address.parse(url, null, null));
+    }
+
+    protected Smelter replica(Address warehouse) {
+        Options options = sandbox.options();
+        return closedAfterwards(
+                Smelter.forService(new Options(options.project(), options.data(), warehouse, options.environment())));
+    }
+
+    protected static Run start(Smelter smelter) {
+        return smelter.runs().start(RunRequest.EVERYTHING, "api");
+    }
+
+    protected static Run finished(Smelter smelter, Run run) {
+        smelter.runs().whenFinished(run.id()).orTimeout(2, TimeUnit.MINUTES).join();
+        return smelter.runs().get(run.id());
+    }
+
+    protected static Run run(Smelter smelter) {
+        return finished(smelter, start(smelter));
+    }
+}
