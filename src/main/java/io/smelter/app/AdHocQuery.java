@@ -15,7 +15,7 @@ public final class AdHocQuery {
      * @throws SqlFailure if the engine refuses it; any other {@link Failure} means that the warehouse did not open
      */
     public static void run(Options options, String sql, Consumer<Rows> reader) {
-        try (Warehouse warehouse = Warehouse.open(options.warehouse(), options.engine(null));
+        try (Warehouse warehouse = Warehouse.open(options.warehouse(), options.unconfinedEngine());
                 Session session = warehouse.privateSession()) {
             session.streamIfRows(sql).ifPresent(rows -> {
                 try (rows) {

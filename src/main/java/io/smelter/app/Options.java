@@ -3,12 +3,14 @@ package io.smelter.app;
 import io.smelter.project.Surroundings;
 import io.smelter.run.Projects;
 import io.smelter.run.Runner;
+import io.smelter.source.Spool;
 import io.smelter.warehouse.Address;
 import io.smelter.warehouse.Failure;
 import io.smelter.warehouse.Warehouse;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -49,25 +51,35 @@ public record Options(Path project, Path data, Address warehouse, Map<String, St
         return new Projects(project, new Surroundings(warehouse.engine(), warehouse.database(), environment));
     }
 
-    Runner.Options runner(boolean isService) {
+    Runner.Options runner(boolean isService, Spool spool) {
         return new Runner.Options(
                 isService,
                 workers(),
                 data,
+                spool,
                 Duration.ofSeconds(number("SMELTER_DEAD_AFTER_SECONDS", DEFAULT_SECONDS_UNTIL_DEAD)));
     }
 
     /** A worker needs two connections when it saves a failed load's rejects; the rest answer requests. */
-    Warehouse.Options engine(@Nullable Path readable) {
+    Warehouse.Options engine(Spool spool) {
+        return engine(List.of(realDataFolder(), spool.folder()), spool.folder().resolve("duckdb"));
+    }
+
+    /** For the user's own statements, which may read any file. */
+    Warehouse.Options unconfinedEngine() {
+        return engine(List.of(), null);
+    }
+
+    private Warehouse.Options engine(List<Path> readable, @Nullable Path spill) {
         String memory = environment.get("SMELTER_DUCKDB_MEMORY");
         if (memory != null && !memory.matches("(?i)\\d+(\\.\\d+)? ?[MGT]i?B")) {
             throw new Failure("SMELTER_DUCKDB_MEMORY must be a size such as 512MB or 2GB, not '" + memory + "'.");
         }
-        return new Warehouse.Options(2 * workers() + 16, readable, memory);
+        return new Warehouse.Options(2 * workers() + 16, readable, spill, memory);
     }
 
     /** DuckDB compares paths with their links resolved. */
-    Path realDataFolder() {
+    private Path realDataFolder() {
         try {
             return data.toRealPath();
         } catch (IOException e) {

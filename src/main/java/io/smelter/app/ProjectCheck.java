@@ -12,6 +12,7 @@ import io.smelter.project.Project;
 import io.smelter.project.ProjectException;
 import io.smelter.project.ProjectFiles;
 import io.smelter.source.Sources;
+import io.smelter.source.Spool;
 import io.smelter.source.SqlBinder;
 import io.smelter.sql.SqlType;
 import io.smelter.sql.TypedValue;
@@ -46,10 +47,14 @@ public final class ProjectCheck {
             return new Report(0, e.problems(), List.of());
         }
         List<String> notes = new ArrayList<>(strayFolders(options, project));
-        try (Warehouse warehouse = open(options, notes)) {
+        try (Spool spool = Spool.open();
+                Warehouse warehouse = open(options, spool, notes)) {
             SqlBinder binder = new SqlBinder(project, warehouse.dialect(), sampleParams(project));
             Rehearsal.Findings findings = new Rehearsal(new LoadContext(
-                            warehouse, new Sources(options.data(), binder), RunRequest.EVERYTHING, Smelter.clock()))
+                            warehouse,
+                            new Sources(options.data(), spool, binder),
+                            RunRequest.EVERYTHING,
+                            Smelter.clock()))
                     .run();
             notes.addAll(findings.notes());
             return new Report(project.tables().size(), findings.problems(), notes);
@@ -59,8 +64,8 @@ public final class ProjectCheck {
         }
     }
 
-    private static Warehouse open(Options options, List<String> notes) {
-        Warehouse.Options engine = options.engine(options.realDataFolder());
+    private static Warehouse open(Options options, Spool spool, List<String> notes) {
+        Warehouse.Options engine = options.engine(spool);
         if (options.warehouse() instanceof Address.DuckDb embedded) {
             if (!Files.exists(embedded.file())) {
                 return Warehouse.inMemory(engine);

@@ -6,9 +6,11 @@ import io.smelter.project.Project;
 import io.smelter.run.Plan;
 import io.smelter.run.Projects;
 import io.smelter.run.Runner;
+import io.smelter.source.Spool;
 import io.smelter.warehouse.Warehouse;
 import java.time.Clock;
 import java.time.ZoneOffset;
+import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
 
 /**
@@ -19,6 +21,7 @@ import java.util.concurrent.atomic.AtomicBoolean;
  */
 public final class Smelter implements AutoCloseable {
     private final Warehouse warehouse;
+    private final Spool spool;
     private final Projects projects;
     private final Runner runner;
     private final Runs runs;
@@ -28,6 +31,7 @@ public final class Smelter implements AutoCloseable {
 
     private Smelter(Warehouse warehouse, Projects projects, Runner.Options options, Clock clock) {
         this.warehouse = warehouse;
+        this.spool = options.spool();
         this.projects = projects;
         warehouse.transaction(session -> {
             Migrations.apply(session, clock.instant());
@@ -54,12 +58,15 @@ public final class Smelter implements AutoCloseable {
     }
 
     private static Smelter open(Options options, Projects projects, boolean isService) {
-        Runner.Options runner = options.runner(isService);
-        Warehouse warehouse = Warehouse.open(options.warehouse(), options.engine(options.realDataFolder()));
+        Spool spool = Spool.open();
+        Warehouse warehouse = null;
         try {
+            Runner.Options runner = options.runner(isService, spool);
+            warehouse = Warehouse.open(options.warehouse(), options.engine(spool));
             return new Smelter(warehouse, projects, runner, clock());
         } catch (RuntimeException e) {
-            warehouse.close();
+            Optional.ofNullable(warehouse).ifPresent(Warehouse::close);
+            spool.close();
             throw e;
         }
     }
@@ -100,7 +107,8 @@ public final class Smelter implements AutoCloseable {
         if (closed.getAndSet(true)) {
             return;
         }
-        try (warehouse) {
+        try (spool;
+                warehouse) {
             runner.close();
         }
     }

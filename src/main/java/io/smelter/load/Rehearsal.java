@@ -131,7 +131,8 @@ public final class Rehearsal {
         Past past = target.startsOver() ? target.past().forgotten() : target.past();
         Instant now = context.clock().instant();
         Consumer<String> warn = warning -> notes.add(table.name() + ": " + warning);
-        try (Workspace workspace = new Workspace(context.warehouse(), session, warn)) {
+        try (Workspace workspace =
+                new Workspace(context.warehouse(), context.sources().spool(), session, warn)) {
             Sources.Request request = new Sources.Request(
                     table, new Range.None(), context.sources().files(table, past.files()), target.loadedBefore(), now);
             Extraction extraction = context.sources().read(request, workspace);

@@ -46,7 +46,8 @@ final class RowLoad {
 
     /** Nothing, if not even the columns are known yet. */
     Optional<Loaded> run(Sources.Request request) {
-        try (Workspace workspace = new Workspace(context.warehouse(), session, report::warn)) {
+        try (Workspace workspace =
+                new Workspace(context.warehouse(), context.sources().spool(), session, report::warn)) {
             Extraction extraction = context.sources().read(request, workspace);
             if (extraction.batch().columns().isEmpty()) {
                 return Optional.empty();

@@ -28,7 +28,7 @@ record Shape(Target target, Consumer<String> warn) {
     static boolean followsSource(Table table) {
         return table.write() instanceof Write.Recreate
                 || (table.write() instanceof Write.Replace
-                        && !(table.source() instanceof Source.File || table.source() instanceof Source.Database));
+                        && (table.source() instanceof Source.Model || table.source() instanceof Source.Calendar));
     }
 
     static boolean isIndexed(Table table, String column) {

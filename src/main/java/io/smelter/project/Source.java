@@ -2,9 +2,7 @@ package io.smelter.project;
 
 import static io.smelter.sql.Names.fold;
 
-import java.nio.charset.Charset;
 import java.time.LocalDate;
-import org.jspecify.annotations.Nullable;
 
 /** Where a table's rows come from. */
 public sealed interface Source {
@@ -17,9 +15,16 @@ public sealed interface Source {
     /** SQL that runs in the warehouse. */
     record Model(UserSql sql) implements Source {}
 
-    /** Delimited text files below the data folder. Without a delimiter, the header shows it. */
-    record File(Place place, String glob, @Nullable String delimiter, boolean header, Charset encoding)
-            implements Source {}
+    /** Rows that come as files, which one reader reads wherever they are from. */
+    sealed interface Files extends Source {
+        /** Of the source's key in the definition. */
+        Place place();
+
+        FileOptions options();
+    }
+
+    /** Files below the data folder. */
+    record File(Place place, String glob, FileOptions options) implements Files {}
 
     /**
      * Another database.

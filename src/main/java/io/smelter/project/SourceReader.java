@@ -4,8 +4,6 @@ import io.smelter.sql.Names;
 import io.smelter.sql.SqlText;
 import io.smelter.sql.SqlType;
 import io.smelter.sql.Values;
-import java.nio.charset.Charset;
-import java.nio.charset.StandardCharsets;
 import java.nio.file.FileSystems;
 import java.time.LocalDate;
 import java.util.List;
@@ -16,7 +14,7 @@ import java.util.stream.Stream;
 
 /** Reads {@code source:}. */
 final class SourceReader {
-    private static final List<String> FILE_KEYS = List.of("file", "delimiter", "header", "encoding");
+
     private static final List<String> DATABASE_KEYS = List.of("connection", "table", "query");
 
     private SourceReader() {}
@@ -30,7 +28,7 @@ final class SourceReader {
             return database(source.allowing(DATABASE_KEYS), settings);
         }
         return file(
-                source.allowing(Stream.of(FILE_KEYS, DATABASE_KEYS, List.of("calendar"))
+                source.allowing(Stream.of(List.of("file", "calendar"), FileOptionsReader.KEYS, DATABASE_KEYS)
                         .flatMap(List::stream)
                         .toList()),
                 table);
@@ -78,16 +76,8 @@ final class SourceReader {
 
     private static Source file(Setting source, Setting table) {
         Setting glob = source.isMap() ? source.get("file").required("orders/*.csv") : source.get("file");
-        boolean header = source.get("header").flag(true);
-        if (!header && table.get("columns").entries().isEmpty()) {
-            source.get("header").problem("Without a header, 'columns' must list the file's columns in order. Add it.");
-        }
         return new Source.File(
-                glob.place(),
-                glob.as(SourceReader::glob).orElse(""),
-                source.get("delimiter").as(SourceReader::delimiter).orElse(null),
-                header,
-                source.get("encoding").as(SourceReader::encoding).orElse(StandardCharsets.UTF_8));
+                glob.place(), glob.as(SourceReader::glob).orElse(""), FileOptionsReader.read(source, table));
     }
 
     private static String glob(String text) {
@@ -102,23 +92,5 @@ final class SourceReader {
             throw new IllegalArgumentException("'" + text + "' is not a file pattern: " + e.getDescription() + ".", e);
         }
         return glob.replaceAll("(?<![^/])\\./", "");
-    }
-
-    private static String delimiter(String text) {
-        String delimiter = text.equals("\\t") || text.equalsIgnoreCase("tab") ? "\t" : text;
-        if (delimiter.length() != 1 || "\"\r\n".contains(delimiter)) {
-            throw new IllegalArgumentException(
-                    "The delimiter must be one character in quotes, such as \";\" or \"\\t\".");
-        }
-        return delimiter;
-    }
-
-    private static Charset encoding(String name) {
-        try {
-            return Charset.forName(name);
-        } catch (IllegalArgumentException e) {
-            throw new IllegalArgumentException(
-                    "Unknown encoding '" + name + "'. Common ones are utf-8, utf-16 and windows-1252.", e);
-        }
     }
 }

@@ -7,7 +7,6 @@ import io.smelter.project.Project;
 import io.smelter.source.Sources;
 import io.smelter.source.SqlBinder;
 import io.smelter.warehouse.Warehouse;
-import java.nio.file.Path;
 import java.time.Clock;
 import java.util.Map;
 import java.util.Set;
@@ -17,15 +16,15 @@ import java.util.concurrent.ConcurrentHashMap;
 final class RunContexts {
     private final Warehouse warehouse;
     private final Projects projects;
-    private final Path dataFolder;
+    private final Runner.Options options;
     private final Clock clock;
     private final Map<Long, LoadContext> contexts = new ConcurrentHashMap<>();
     private final Set<Long> prepared = ConcurrentHashMap.newKeySet();
 
-    RunContexts(Warehouse warehouse, Projects projects, Path dataFolder, Clock clock) {
+    RunContexts(Warehouse warehouse, Projects projects, Runner.Options options, Clock clock) {
         this.warehouse = warehouse;
         this.projects = projects;
-        this.dataFolder = dataFolder;
+        this.options = options;
         this.clock = clock;
     }
 
@@ -36,7 +35,8 @@ final class RunContexts {
                     () -> warehouse.read(session -> new RunQueue(session).projectFiles(order.projectHash())));
             SqlBinder binder =
                     SqlBinder.of(project, warehouse.dialect(), order.request().params());
-            return new LoadContext(warehouse, new Sources(dataFolder, binder), order.request(), clock);
+            return new LoadContext(
+                    warehouse, new Sources(options.dataFolder(), options.spool(), binder), order.request(), clock);
         });
     }
 

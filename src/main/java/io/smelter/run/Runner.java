@@ -2,6 +2,7 @@ package io.smelter.run;
 
 import io.smelter.control.RunQueue;
 import io.smelter.project.Table;
+import io.smelter.source.Spool;
 import io.smelter.sql.TableName;
 import io.smelter.warehouse.Failure;
 import io.smelter.warehouse.Session;
@@ -33,7 +34,7 @@ public final class Runner implements AutoCloseable {
      * @param isService a service works on every service's runs; a command only on its own
      * @param deadAfter how long another process may be silent before its work is taken over
      */
-    public record Options(boolean isService, int workers, Path dataFolder, Duration deadAfter) {}
+    public record Options(boolean isService, int workers, Path dataFolder, Spool spool, Duration deadAfter) {}
 
     private static final Logger LOG = LoggerFactory.getLogger(Runner.class);
     private static final Duration TICK = Duration.ofMillis(500);
@@ -64,7 +65,7 @@ public final class Runner implements AutoCloseable {
         this.presence = new Presence(warehouse, options.isService(), options.deadAfter(), clock);
         this.dispatcher = new Dispatcher(warehouse, presence, clock);
         this.claims = new Claims(warehouse, dispatcher, presence.me().id(), clock);
-        this.contexts = new RunContexts(warehouse, projects, options.dataFolder(), clock);
+        this.contexts = new RunContexts(warehouse, projects, options, clock);
         presence.beat();
         boolean clustered = options.isService() && warehouse.isShared();
         this.pool = new WorkerPool(

@@ -6,9 +6,7 @@ import io.smelter.control.LoadedFile;
 import io.smelter.project.Extract;
 import io.smelter.project.Source;
 import io.smelter.project.Table;
-import io.smelter.source.csv.CsvSource;
 import io.smelter.source.csv.DataFile;
-import io.smelter.source.csv.Headers;
 import io.smelter.source.jdbc.DatabaseSource;
 import io.smelter.sql.Names;
 import io.smelter.warehouse.Column;
@@ -22,7 +20,7 @@ import java.util.Optional;
 import java.util.Set;
 
 /** Reads a table's source into a batch whose values are still as the source has them. */
-public record Sources(Path dataFolder, SqlBinder binder) {
+public record Sources(Path dataFolder, Spool spool, SqlBinder binder) {
 
     /**
      * What one load asks of its source.
@@ -59,9 +57,7 @@ public record Sources(Path dataFolder, SqlBinder binder) {
         Table table = request.table();
         if (table.source() instanceof Source.File file) {
             FileSet.Choice choice = request.files().choose(table, request.range(), workspace::warn);
-            Batch batch = new CsvSource(
-                            file, new Headers(table.rules(), request.loadedColumns(), request.files()), workspace)
-                    .read(choice.read());
+            Batch batch = FileReader.read(choice.read(), file.options(), request, workspace);
             // Files that were loaded once may be gone, so the present ones never stand for all.
             return table.extract() instanceof Extract.NewFiles
                     ? new Extraction(batch, Extraction.Scope.PARTIAL, Optional.empty(), choice.recorded())

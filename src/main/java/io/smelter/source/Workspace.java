@@ -6,6 +6,7 @@ import io.smelter.warehouse.Relation;
 import io.smelter.warehouse.Rows;
 import io.smelter.warehouse.Session;
 import io.smelter.warehouse.Warehouse;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
@@ -14,14 +15,17 @@ import org.jspecify.annotations.Nullable;
 /** What reading one table's source uses and leaves to tidy: the sessions, their temporary tables, and warnings. */
 public final class Workspace implements AutoCloseable {
     private final Warehouse warehouse;
+    private final Spool spool;
     private final Session load;
     private final Consumer<String> warnings;
     private final List<String> temporaryTables = new ArrayList<>();
+    private final List<Path> temporaryFiles = new ArrayList<>();
     private final List<Runnable> finalChecks = new ArrayList<>();
     private @Nullable Session intake;
 
-    public Workspace(Warehouse warehouse, Session load, Consumer<String> warnings) {
+    public Workspace(Warehouse warehouse, Spool spool, Session load, Consumer<String> warnings) {
         this.warehouse = warehouse;
+        this.spool = spool;
         this.load = load;
         this.warnings = warnings;
     }
@@ -66,6 +70,13 @@ public final class Workspace implements AutoCloseable {
         return table;
     }
 
+    /** An empty file that intake may read, and that is deleted however the load ends. */
+    public Path temporaryFile() {
+        Path file = spool.newFile();
+        temporaryFiles.add(file);
+        return file;
+    }
+
     /** Something that can be known only once the rows have been read, and that throws if it is amiss. */
     public void checkAtEnd(Runnable check) {
         finalChecks.add(check);
@@ -79,6 +90,7 @@ public final class Workspace implements AutoCloseable {
 
     @Override
     public void close() {
+        temporaryFiles.forEach(Spool::remove);
         if (intake != null && intake != load) {
             intake.close();
         }

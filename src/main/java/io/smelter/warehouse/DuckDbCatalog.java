@@ -124,6 +124,11 @@ final class DuckDbCatalog extends Catalog {
 
     @Override
     public List<ForeignKey> foreignKeysTo(TableName parent) {
+        // Listing constraints walks every table, and only one with a unique key can be pointed at.
+        if (!session.query("describe " + parent.quoted(), row -> row.getString("key") != null)
+                .contains(true)) {
+            return List.of();
+        }
         return session.query(
                 "select constraint_name, table_name from duckdb_constraints()"
                         + NAMED.replace("table_name", "referenced_table") + " and constraint_type = 'FOREIGN KEY'",
@@ -195,6 +200,17 @@ final class DuckDbCatalog extends Catalog {
         String name = temporaryName();
         session.execute("create temporary table " + name + " as " + query.sql());
         return name;
+    }
+
+    /** Keeping the order leaves half-filled row groups, which the next checkpoint would write all over again. */
+    @Override
+    public long insert(String table, Relation rows) {
+        String reset = "reset session preserve_insertion_order";
+        session.undoOnClose(reset);
+        session.execute("set session preserve_insertion_order = false");
+        long inserted = super.insert(table, rows);
+        session.execute(reset);
+        return inserted;
     }
 
     /** The appender fills whole rows, so the table is a temporary one of just these columns. */

@@ -1,5 +1,7 @@
 package io.smelter.warehouse;
 
+import static java.util.stream.Collectors.joining;
+
 import io.smelter.app.Options;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -12,6 +14,7 @@ import java.util.Properties;
 import java.util.UUID;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.duckdb.DuckDBConnection;
 import org.duckdb.DuckDBDriver;
 import org.jspecify.annotations.Nullable;
@@ -46,25 +49,38 @@ final class DuckDbWarehouse extends Warehouse {
             }
             DuckDBConnection keeper = (DuckDBConnection) new DuckDBDriver().connect(url, properties);
             try (Statement statement = keeper.createStatement()) {
-                if (file == null) {
-                    // Its default is the working directory, which need not be writable.
+                if (options.spill() != null && file == null) {
                     statement.execute("set temp_directory = "
-                            + DIALECT.text(Path.of(System.getProperty("java.io.tmpdir"), name)
-                                    .toString()));
+                            + DIALECT.text(options.spill().toString()));
+                } else if (options.spill() != null) {
+                    removeSpilled(Path.of(file + ".tmp"));
                 }
                 statement.execute(settings(options));
-            } catch (SQLException e) {
+            } catch (SQLException | IOException e) {
                 keeper.close();
                 throw e;
             }
             return new DuckDbWarehouse(url, properties, keeper, options);
         } catch (IOException e) {
             throw new Failure(
-                    "The folder of the warehouse " + file + " cannot be made: " + e
+                    "The folder of the warehouse " + file + " cannot be written: " + e
                             + ". Choose another with --warehouse.",
                     e);
         } catch (SQLException e) {
             throw cannotOpen(file, DIALECT.explain(e));
+        }
+    }
+
+    /** What a killed process had spilled may hold values that were yet to be masked. */
+    private static void removeSpilled(Path folder) throws IOException {
+        if (Files.isDirectory(folder)) {
+            try (Stream<Path> files = Files.list(folder)) {
+                for (Path spilled : files.filter(
+                                each -> each.getFileName().toString().startsWith("duckdb_temp_"))
+                        .toList()) {
+                    Files.delete(spilled);
+                }
+            }
         }
     }
 
@@ -81,10 +97,12 @@ final class DuckDbWarehouse extends Warehouse {
         if (options.memory() != null) {
             sql += " set memory_limit = " + DIALECT.text(options.memory()) + ";";
         }
-        if (options.readable() != null) {
+        if (!options.readable().isEmpty()) {
             sql += " set allowed_directories = ["
-                    + DIALECT.text(
-                            options.readable().toAbsolutePath().normalize().toString())
+                    + options.readable().stream()
+                            .map(folder -> DIALECT.text(
+                                    folder.toAbsolutePath().normalize().toString()))
+                            .collect(joining(", "))
                     + "]; set enable_external_access = false;";
         }
         return sql;

@@ -8,6 +8,7 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.time.ZoneOffset;
+import java.util.List;
 import java.util.Optional;
 import java.util.TimeZone;
 import java.util.function.Consumer;
@@ -20,12 +21,14 @@ public abstract sealed class Warehouse implements AutoCloseable permits DuckDbWa
     /**
      * What an engine may use.
      *
-     * @param readable the one folder in which DuckDB may read files; null leaves it free
+     * @param readable the folders in which DuckDB may read files; none leaves it free
+     * @param spill where a DuckDB in memory puts what does not fit; a file's goes beside it
      * @param memory DuckDB's memory limit, such as 1GB; null leaves its default
      */
     public record Options(
             int connections,
-            @Nullable Path readable,
+            List<Path> readable,
+            @Nullable Path spill,
             @Nullable String memory) {}
 
     static {

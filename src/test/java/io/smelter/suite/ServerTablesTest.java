@@ -119,7 +119,7 @@ class ServerTablesTest extends ServerSuite {
                 .project("gold/t.sql", "select cast(5000000000 as bigint) as n, 'x' as added")
                 .load();
 
-        try (Warehouse warehouse = Warehouse.open(reader, new Warehouse.Options(1, null, null));
+        try (Warehouse warehouse = Warehouse.open(reader, new Warehouse.Options(1, List.of(), null, null));
                 Session session = warehouse.session()) {
             assertThat(session.number("select n from gold.t")).isEqualTo(5_000_000_000L);
         }

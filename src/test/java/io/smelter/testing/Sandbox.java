@@ -180,7 +180,7 @@ public final class Sandbox implements AutoCloseable {
     /** The warehouse, by connections that are not Smelter's. */
     public Warehouse observer() {
         if (observer == null) {
-            observer = Warehouse.open(options().warehouse(), new Warehouse.Options(4, null, null));
+            observer = Warehouse.open(options().warehouse(), new Warehouse.Options(4, List.of(), null, null));
         }
         return observer;
     }

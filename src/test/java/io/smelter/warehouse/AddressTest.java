@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -46,7 +47,7 @@ class AddressTest {
                 null,
                 null);
 
-        assertThatThrownBy(() -> Warehouse.open(address, new Warehouse.Options(1, null, null)))
+        assertThatThrownBy(() -> Warehouse.open(address, new Warehouse.Options(1, List.of(), null, null)))
                 .hasMessageContainingAll("127.0.0.1:" + port, "Check the host and port")
                 .hasMessageNotContaining("hunter2");
     }

@@ -2,7 +2,7 @@ package io.smelter.source.csv;
 
 import static java.util.stream.Collectors.joining;
 
-import io.smelter.project.Source;
+import io.smelter.project.FileOptions;
 import io.smelter.source.Batch;
 import io.smelter.source.TextShape;
 import io.smelter.source.Trace;
@@ -25,11 +25,11 @@ public final class CsvSource {
     /** Each file read in place is a branch of the query, and many branches plan slowly. */
     private static final int MAX_IN_PLACE = 32;
 
-    private final Source.File source;
+    private final FileOptions source;
     private final Headers headers;
     private final Workspace workspace;
 
-    public CsvSource(Source.File source, Headers headers, Workspace workspace) {
+    public CsvSource(FileOptions source, Headers headers, Workspace workspace) {
         this.source = source;
         this.headers = headers;
         this.workspace = workspace;

@@ -2,7 +2,7 @@ package io.smelter.source.csv;
 
 import static java.util.Comparator.comparing;
 
-import io.smelter.project.Source;
+import io.smelter.project.FileOptions;
 import io.smelter.sql.Names;
 import io.smelter.warehouse.Failure;
 import java.util.Collections;
@@ -20,12 +20,12 @@ final class LayoutFinder {
     private static final int MAX_COLUMNS = 1000;
 
     private final DataFile file;
-    private final Source.File source;
+    private final FileOptions source;
     private final List<String> expected;
     private final Set<String> foldedNames;
 
     /** Without a header, the expected names are the file's columns in order. */
-    LayoutFinder(DataFile file, Source.File source, List<String> expected) {
+    LayoutFinder(DataFile file, FileOptions source, List<String> expected) {
         this.file = file;
         this.source = source;
         this.expected = expected;

@@ -3,11 +3,11 @@ package io.smelter.source.csv;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.smelter.project.Place;
+import io.smelter.project.FileOptions;
 import io.smelter.project.Rules;
-import io.smelter.project.Source;
 import io.smelter.source.Batch;
 import io.smelter.source.FileSet;
+import io.smelter.source.Spool;
 import io.smelter.source.TextShape.Trait;
 import io.smelter.source.Workspace;
 import io.smelter.sql.SqlType;
@@ -58,12 +58,14 @@ class CsvScanPropertyTest {
     void duckDbReadsAPlainFileAsFastCsvDoes() throws IOException {
         Random random = new Random(1);
         int plain = 0;
-        try (Warehouse warehouse = Warehouse.inMemory(new Warehouse.Options(1, folder.toRealPath(), null));
+        try (Spool spool = Spool.open();
+                Warehouse warehouse =
+                        Warehouse.inMemory(new Warehouse.Options(1, List.of(folder.toRealPath()), null, null));
                 Session session = warehouse.session()) {
             for (int round = 0; round < 3000; round++) {
                 String delimiter = pick(random, List.of(",", ";", "\t", "|", " ", "§", "\\"));
                 List<String> names = List.of("a", "b", "c").subList(0, 1 + random.nextInt(3));
-                Source.File source = source(delimiter, random.nextInt(4) > 0);
+                FileOptions source = source(delimiter, random.nextInt(4) > 0);
                 String text = damaged(random, table(random, source, names));
                 CsvScan scan;
                 try {
@@ -89,7 +91,7 @@ class CsvScanPropertyTest {
                                             new Rules(List.of(), List.of(), List.of(), null, null),
                                             names,
                                             FileSet.NONE),
-                                    new Workspace(warehouse, session, warning -> {}))
+                                    new Workspace(warehouse, spool, session, warning -> {}))
                             .read(List.of(scan.layout().file()));
                     assertThat(all(batch.tracedRows().stream()))
                             .as(text)
@@ -124,21 +126,21 @@ class CsvScanPropertyTest {
         }
     }
 
-    private static Source.File source(@Nullable String delimiter, boolean header) {
-        return new Source.File(new Place("f.yaml", 1), "f.csv", delimiter, header, UTF_8);
+    private static FileOptions source(@Nullable String delimiter, boolean header) {
+        return new FileOptions(UTF_8, delimiter, header);
     }
 
     private CsvScan scan(String text) throws IOException {
         return scan(text, source(null, true), List.of());
     }
 
-    private CsvScan scan(String text, Source.File source, List<String> names) throws IOException {
+    private CsvScan scan(String text, FileOptions source, List<String> names) throws IOException {
         Files.write(folder.resolve("f.csv"), text.getBytes(UTF_8));
-        DataFile file = DataFile.matching(folder, source.glob()).get(0);
+        DataFile file = DataFile.matching(folder, "f.csv").get(0);
         return CsvScan.of(new LayoutFinder(file, source, names).find(), () -> {});
     }
 
-    private static String table(Random random, Source.File source, List<String> names) {
+    private static String table(Random random, FileOptions source, List<String> names) {
         List<String> lines = new ArrayList<>();
         if (source.header()) {
             String quote = pick(random, List.of("", "\""));
