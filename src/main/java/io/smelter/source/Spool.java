@@ -1,5 +1,7 @@
 package io.smelter.source;
 
+import static java.util.Objects.requireNonNull;
+
 import io.smelter.warehouse.Failure;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -43,7 +45,7 @@ public final class Spool implements AutoCloseable {
                     FileChannel.open(folder.resolve("new"), StandardOpenOption.CREATE, StandardOpenOption.WRITE);
             lock.lock();
             Files.move(folder.resolve("new"), folder.resolve(LOCK));
-            removeAbandoned(folder.getParent());
+            removeAbandoned(requireNonNull(folder.getParent()));
             return new Spool(folder, lock);
         } catch (IOException e) {
             throw new Failure(
