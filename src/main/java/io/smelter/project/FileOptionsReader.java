@@ -1,12 +1,16 @@
 package io.smelter.project;
 
+import io.smelter.sql.Names;
 import java.nio.charset.Charset;
 import java.nio.charset.StandardCharsets;
+import java.util.Arrays;
 import java.util.List;
+import java.util.Optional;
 
 /** Reads the keys of {@code source:} that say how its files are read. */
 final class FileOptionsReader {
-    static final List<String> KEYS = List.of("delimiter", "header", "encoding");
+    static final List<String> KEYS =
+            List.of("format", "encoding", "delimiter", "header", "sheet", "records", "explode", "selector", "raw");
 
     private FileOptionsReader() {}
 
@@ -15,10 +19,37 @@ final class FileOptionsReader {
         if (!header && table.get("columns").entries().isEmpty()) {
             source.get("header").problem("Without a header, 'columns' must list the file's columns in order. Add it.");
         }
-        return new FileOptions(
+        FileOptions options = new FileOptions(
+                source.get("format").as(FileOptionsReader::format).orElse(null),
                 source.get("encoding").as(FileOptionsReader::encoding).orElse(StandardCharsets.UTF_8),
                 source.get("delimiter").as(FileOptionsReader::delimiter).orElse(null),
-                header);
+                header,
+                source.get("sheet").text().orElse(null),
+                source.get("records").as(FileOptionsReader::path).orElse(null),
+                source.get("explode").as(FileOptionsReader::path).orElse(null),
+                source.get("selector").text().orElse(null),
+                source.get("raw").flag(false));
+        Optional.ofNullable(options.format()).flatMap(options::misfit).ifPresent(source::problem);
+        if (options.raw() && options.explode() != null) {
+            source.get("explode").problem("'raw' keeps each record whole, and 'explode' splits it. Remove one.");
+        }
+        return options;
+    }
+
+    private static Format format(String name) {
+        return Format.ofFileName("." + name)
+                .orElseThrow(() -> new IllegalArgumentException("Unknown format '" + name + "'."
+                        + Names.hint(
+                                name,
+                                Arrays.stream(Format.values())
+                                        .map(Format::toString)
+                                        .toList())));
+    }
+
+    private static JsonPath path(String text) {
+        return JsonPath.parse(text.replaceFirst("\\[\\*]$", ""))
+                .orElseThrow(() -> new IllegalArgumentException("'" + text
+                        + "' is not a path to one array. Write keys and positions, as in data.pages[0].items."));
     }
 
     private static String delimiter(String text) {

@@ -2,7 +2,6 @@ package io.smelter.source;
 
 import io.smelter.project.FileOptions;
 import io.smelter.source.csv.CsvSource;
-import io.smelter.source.csv.DataFile;
 import io.smelter.source.csv.Headers;
 import java.util.List;
 

@@ -6,7 +6,6 @@ import io.smelter.control.LoadedFile;
 import io.smelter.project.Extract;
 import io.smelter.project.Table;
 import io.smelter.project.Write;
-import io.smelter.source.csv.DataFile;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;

@@ -6,7 +6,6 @@ import io.smelter.control.LoadedFile;
 import io.smelter.project.Extract;
 import io.smelter.project.Source;
 import io.smelter.project.Table;
-import io.smelter.source.csv.DataFile;
 import io.smelter.source.jdbc.DatabaseSource;
 import io.smelter.sql.Names;
 import io.smelter.warehouse.Column;

@@ -1,5 +1,6 @@
 package io.smelter.source.csv;
 
+import io.smelter.source.DataFile;
 import java.nio.charset.Charset;
 import java.util.List;
 import java.util.Optional;

@@ -1,8 +1,10 @@
 package io.smelter.source.csv;
 
+import static io.smelter.source.DataFile.UNDECODABLE;
 import static io.smelter.source.csv.CharClasses.NOT_BLANK;
 import static io.smelter.source.csv.CharClasses.STRUCTURE;
 
+import io.smelter.source.DataFile;
 import io.smelter.source.TextShape;
 import io.smelter.warehouse.Failure;
 import java.io.IOException;
@@ -17,8 +19,6 @@ import java.util.stream.IntStream;
  * lines without a word, will give exactly one row for each line.
  */
 final class CsvScan {
-    static final char UNDECODABLE = '\uFFFF';
-
     private static final char BYTE_ORDER_MARK = '\uFEFF';
     private static final int CHUNK_CHARS = 1 << 16;
     private static final int MAX_RECORD_CHARS = 8_000_000;

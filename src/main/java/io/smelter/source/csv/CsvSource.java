@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import io.smelter.project.FileOptions;
 import io.smelter.source.Batch;
+import io.smelter.source.DataFile;
 import io.smelter.source.TextShape;
 import io.smelter.source.Trace;
 import io.smelter.source.Workspace;

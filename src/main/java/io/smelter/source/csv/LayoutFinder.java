@@ -3,6 +3,7 @@ package io.smelter.source.csv;
 import static java.util.Comparator.comparing;
 
 import io.smelter.project.FileOptions;
+import io.smelter.source.DataFile;
 import io.smelter.sql.Names;
 import io.smelter.warehouse.Failure;
 import java.util.Collections;

@@ -2,6 +2,7 @@ package io.smelter.source.csv;
 
 import de.siegmar.fastcsv.reader.CsvParseException;
 import de.siegmar.fastcsv.reader.CsvRecord;
+import io.smelter.source.DataFile;
 import java.io.IOException;
 import java.io.Reader;
 import java.nio.charset.Charset;

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.smelter.project.FileOptions;
 import io.smelter.project.Rules;
 import io.smelter.source.Batch;
+import io.smelter.source.DataFile;
 import io.smelter.source.FileSet;
 import io.smelter.source.Spool;
 import io.smelter.source.TextShape.Trait;
@@ -127,7 +128,7 @@ class CsvScanPropertyTest {
     }
 
     private static FileOptions source(@Nullable String delimiter, boolean header) {
-        return new FileOptions(UTF_8, delimiter, header);
+        return new FileOptions(null, UTF_8, delimiter, header, null, null, null, null, false);
     }
 
     private CsvScan scan(String text) throws IOException {

@@ -1,9 +1,9 @@
-package io.smelter.source.csv;
+package io.smelter.source;
 
 import static io.smelter.sql.Names.fold;
 
+import io.smelter.project.Format;
 import io.smelter.project.Place;
-import io.smelter.source.PlacedFailure;
 import io.smelter.warehouse.Failure;
 import java.io.BufferedReader;
 import java.io.IOException;
@@ -20,20 +20,35 @@ import java.nio.file.PathMatcher;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.Stream;
 import java.util.zip.CRC32;
 import java.util.zip.CRC32C;
 import java.util.zip.Checksum;
+import org.jspecify.annotations.Nullable;
 
 /**
- * A file below the data folder.
+ * A file below the data folder, or in the spool.
  *
- * @param name its path from there, with slashes
+ * @param name what messages and rejects call it: for one in the data folder, its path from there, with slashes
  * @param stamp its size and times when it was found
+ * @param format what its name or media type says that it is
  */
-public record DataFile(String name, Path path, String stamp) {
+public record DataFile(
+        String name, Path path, String stamp, @Nullable Format format) {
+    /** What stands for bytes that the encoding lacks. */
+    public static final char UNDECODABLE = '\uFFFF';
+
+    /** A complete file from {@link Workspace#temporaryFile}, gzipped or not. The {@code format} option outranks its own. */
+    public static DataFile spooled(String name, Path path, Optional<Format> format) {
+        try {
+            return new DataFile(name, path, stampOf(path), format.orElse(null));
+        } catch (IOException e) {
+            throw new Failure("The temporary file for " + name + " cannot be read: " + e + ".", e);
+        }
+    }
 
     /** The files that a glob matches in any letter case, in name order. */
     public static List<DataFile> matching(Path folder, String glob) {
@@ -55,7 +70,11 @@ public record DataFile(String name, Path path, String stamp) {
                             name
                                     + " is a link to outside the data folder. Copy it in, or name a folder that holds it with --data.");
                 }
-                files.add(new DataFile(name, path.toRealPath(), stampOf(path)));
+                files.add(new DataFile(
+                        name,
+                        path.toRealPath(),
+                        stampOf(path),
+                        Format.ofFileName(name).orElse(null)));
             }
             if (files.size() > 1 && !isPattern(glob)) {
                 throw new Failure("'" + glob + "' matches " + files.get(0).name() + " and "
@@ -99,7 +118,7 @@ public record DataFile(String name, Path path, String stamp) {
         }
     }
 
-    static boolean isPattern(String text) {
+    public static boolean isPattern(String text) {
         return text.matches("(?s).*[*?\\[{].*");
     }
 
@@ -129,7 +148,7 @@ public record DataFile(String name, Path path, String stamp) {
         return "%d-%08x%08x".formatted(size, first.getValue(), second.getValue());
     }
 
-    void requireUnchanged() {
+    public void requireUnchanged() {
         try {
             if (!stampOf(path).equals(stamp)) {
                 throw failure(0, "The file changed while it was read. Run again once it is complete.");
@@ -139,14 +158,14 @@ public record DataFile(String name, Path path, String stamp) {
         }
     }
 
-    /** The file's text, without a byte-order mark. Bytes that the encoding lacks become {@link CsvScan#UNDECODABLE}. */
-    Reader open(Charset encoding) throws IOException {
+    /** The file's text, without a byte-order mark. Bytes that the encoding lacks become {@link #UNDECODABLE}. */
+    public Reader open(Charset encoding) throws IOException {
         BufferedReader text = new BufferedReader(new InputStreamReader(
                 Files.newInputStream(path),
                 encoding.newDecoder()
                         .onMalformedInput(CodingErrorAction.REPLACE)
                         .onUnmappableCharacter(CodingErrorAction.REPLACE)
-                        .replaceWith(String.valueOf(CsvScan.UNDECODABLE))));
+                        .replaceWith(String.valueOf(UNDECODABLE))));
         text.mark(1);
         if (text.read() != '\uFEFF') {
             text.reset();
@@ -154,15 +173,15 @@ public record DataFile(String name, Path path, String stamp) {
         return text;
     }
 
-    Failure failure(long line, String sentence) {
+    public Failure failure(long line, String sentence) {
         return new PlacedFailure(new Place(name, (int) Math.min(line, Integer.MAX_VALUE)), sentence);
     }
 
-    Failure unreadable(Exception cause) {
+    public Failure unreadable(Exception cause) {
         return failure(0, "The file cannot be read: " + cause + ".");
     }
 
-    Failure notInEncoding(long line, Charset encoding) {
+    public Failure notInEncoding(long line, Charset encoding) {
         return failure(
                 line,
                 "This line is not " + encoding

@@ -1,0 +1,57 @@
+package io.smelter.project;
+
+import static io.smelter.sql.Names.fold;
+
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+
+/** The kinds of file that a source reads. */
+public enum Format {
+    CSV(List.of("csv"), List.of("text/csv", "application/csv")),
+    TSV(List.of("tsv", "tab"), List.of("text/tab-separated-values")),
+    JSON(List.of("json", "geojson"), List.of("application/json", "text/json")),
+    JSONL(
+            List.of("jsonl", "ndjson"),
+            List.of("application/x-ndjson", "application/ndjson", "application/jsonl", "application/x-jsonlines")),
+    PARQUET(List.of("parquet"), List.of("application/vnd.apache.parquet", "application/x-parquet")),
+    XLSX(List.of("xlsx", "xlsm"), List.of("application/vnd.openxmlformats-officedocument.spreadsheetml.sheet")),
+    HTML(List.of("html", "htm"), List.of("text/html", "application/xhtml+xml"));
+
+    @SuppressWarnings("ImmutableEnumChecker") // List.of is immutable.
+    private final List<String> extensions;
+
+    @SuppressWarnings("ImmutableEnumChecker")
+    private final List<String> mediaTypes;
+
+    Format(List<String> extensions, List<String> mediaTypes) {
+        this.extensions = extensions;
+        this.mediaTypes = mediaTypes;
+    }
+
+    /** By the extension, which {@code .gz} may follow. */
+    public static Optional<Format> ofFileName(String name) {
+        String unpacked = fold(name).replaceFirst("\\.gz$", "");
+        return Arrays.stream(values())
+                .filter(format -> format.extensions.stream().anyMatch(extension -> unpacked.endsWith("." + extension)))
+                .findFirst();
+    }
+
+    /** By a {@code Content-Type}, whose parameters do not matter. */
+    public static Optional<Format> ofMediaType(String contentType) {
+        String type = fold(contentType).replaceFirst(";.*", "").strip().replaceFirst("/.*\\+json$", "/json");
+        return Arrays.stream(values())
+                .filter(format -> format.mediaTypes.contains(type))
+                .findFirst();
+    }
+
+    public String mediaType() {
+        return mediaTypes.get(0);
+    }
+
+    /** As the {@code format} option spells it. */
+    @Override
+    public String toString() {
+        return fold(name());
+    }
+}
