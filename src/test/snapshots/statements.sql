@@ -11,7 +11,7 @@ declare @batch_date date = cast(N'2026-05-04' as date); exec dbo.pLoad @Day = @b
 -- ;with a (n) as (select 1), b as (select * from a) select [N] = n from b order by n option (maxdop 1);
 with a (n) as (select 1), b as (select * from a) insert into "gold"."Dim ""Stores""" ("n") select "n" from ( select [N] = n from b 
 ) t option (maxdop 1);
-create view "gold"."Dim ""Stores""" as with a (n) as (select 1), b as (select * from a)  select [N] = n from b ;
+create view "gold"."Dim ""Stores""" as with a (n) as (select 1), b as (select * from a)  select [N] = n from b;
 
 -- select top (2) n from a order by n
 insert into "gold"."Dim ""Stores""" ("n") select "n" from (select top (2) n from a order by n

@@ -16,6 +16,7 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiConsumer;
@@ -120,8 +121,26 @@ final class SqlServerCatalog extends Catalog {
     @Override
     public void defineView(TableName name, Query query, boolean exists) {
         // A view takes no hints.
-        session.execute(
-                (exists ? "alter" : "create") + " view " + name.quoted() + " as " + query.prefix() + query.body());
+        String definition = (name.quoted() + " as " + query.prefix() + query.body()).strip();
+        if (!exists) {
+            session.execute("create view " + definition);
+        } else if (!isCurrent(name, definition, query)) {
+            session.execute("alter view " + definition);
+        }
+    }
+
+    /** Altering a view waits for all its readers. Its text alone does not tell, since a * is expanded only once. */
+    private boolean isCurrent(TableName view, String definition, Query query) {
+        String stored = session.query(
+                        "select object_definition(object_id(?))",
+                        row -> Objects.toString(row.getString(1), ""),
+                        view.quoted())
+                .get(0);
+        return stored.strip().endsWith(definition)
+                && table(view).orElseThrow().columns().stream()
+                        .map(this::asKept)
+                        .toList()
+                        .equals(describe(query));
     }
 
     @Override

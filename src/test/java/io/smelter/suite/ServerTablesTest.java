@@ -111,6 +111,38 @@ class ServerTablesTest extends ServerSuite {
         assertThat(sandbox.rows("select x from dbo.Child")).isEmpty();
     }
 
+    private void loadViewOfEveryColumn() {
+        sandbox.execute(
+                        "create table dbo.Base (a varchar(5), at datetime2(3), n decimal(6,2))",
+                        "insert into dbo.Base (a) values ('x')")
+                .project("gold/v.sql", "/*---\nwrite: view\n---*/ select * from dbo.Base")
+                .load();
+    }
+
+    @Test
+    void anUnchangedViewLoadsWhileItIsBeingRead() {
+        loadViewOfEveryColumn();
+        try (Session reader = sandbox.observer().session().begin()) {
+            assertThat(reader.number("select count(*) from gold.v with (holdlock)"))
+                    .isOne();
+
+            sandbox.load();
+        }
+    }
+
+    @Test
+    void aViewFollowsItsTablesColumnsAndItsOwnText() {
+        assumeRealServerFor("ALTER VIEW");
+        loadViewOfEveryColumn();
+
+        sandbox.execute("alter table dbo.Base add added int").load();
+        assertThat(sandbox.value("select a, added from gold.v")).isEqualTo("x|null");
+
+        sandbox.project("gold/v.sql", "/*---\nwrite: view\n---*/ select * from dbo.Base where a = 'y'")
+                .load();
+        assertThat(sandbox.rows("select a from gold.v")).isEmpty();
+    }
+
     @Test
     void grantsSurviveAChangeOfColumns() {
         sandbox.project("gold/t.sql", "select 1 as n, 2 as gone").load();

@@ -25,7 +25,11 @@ public final class TestServer {
     public static String createDatabase() {
         String name =
                 "smelter_test_" + Long.toHexString(ThreadLocalRandom.current().nextLong() >>> 24);
-        query("create database " + name);
+        // A server may refuse while it makes a database for another test run.
+        await().pollDelay(Duration.ZERO)
+                .atMost(Duration.ofSeconds(30))
+                .ignoreExceptions()
+                .untilAsserted(() -> query("create database " + name));
         return url() + ";databaseName=" + name;
     }
 

@@ -137,6 +137,23 @@ class GeneratedSqlTest {
     }
 
     @Test
+    void aViewIsAlteredOnlyWhenItsTextOrItsColumnsChange() {
+        Query query = Query.allOf("dbo.Base");
+        server.answer("object_definition", "text", "CREATE view " + TABLE.quoted() + " as select * from dbo.Base")
+                .answer("IsView", "id|view", "41|1")
+                .answer("from sys.columns c", STORED_COLUMNS, "id|int|4|10|0|0||1|0")
+                .answer("top (0)", "id int");
+        heading("Unchanged");
+        catalog.defineView(TABLE, query, true);
+        heading("Another text");
+        catalog.defineView(TABLE, Query.allOf("dbo.Other"), true);
+        heading("A new column under the *");
+        server.answer("top (0)", "id int|added int");
+        catalog.defineView(TABLE, query, true);
+        assertMatches("views.sql");
+    }
+
+    @Test
     void flushingAStar() {
         TableName fact = new TableName("dbo", "Fact");
         server.answer(
