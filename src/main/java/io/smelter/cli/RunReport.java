@@ -72,6 +72,11 @@ final class RunReport {
                     (step.reads() == null ? "" : "read " + step.reads() + "; ") + "watermark now " + step.watermark());
         }
         step.messages().forEach(message -> notes.addAll(labelled("printed", message)));
+        step.rejects()
+                .forEach(reject -> notes.addAll(labelled(
+                        "rejected",
+                        Figures.counted(reject.rows(), "row") + ": "
+                                + (reject.column() == null ? "" : reject.column() + " ") + reject.reason())));
         step.lookups().stream()
                 .filter(lookup -> lookup.unknown() + lookup.corrupt() + lookup.repaired() > 0)
                 .forEach(lookup -> notes.add("lookup: %s has %s unknown (-1), %s corrupt (-2), %s repaired"

@@ -11,9 +11,10 @@ import org.jspecify.annotations.Nullable;
  */
 public record Notes(
         @Nullable String reads,
+        List<RejectReason> rejects,
         List<LookupCounts> lookups,
         List<String> warnings,
         List<String> messages,
         List<FailedCheck> failedChecks) {
-    public static final Notes NONE = new Notes(null, List.of(), List.of(), List.of(), List.of());
+    public static final Notes NONE = new Notes(null, List.of(), List.of(), List.of(), List.of(), List.of());
 }

@@ -19,7 +19,7 @@ public record Reject(
     /** As a sentence, without its place. */
     public String describe() {
         if (column == null) {
-            return "the row " + reason + ".";
+            return "the row " + (reason.matches("(has|is|repeats|stands) .*") ? "" : "is refused: ") + reason + ".";
         }
         String shown = value == null ? "" : " '" + (value.length() > 80 ? value.substring(0, 80) + "..." : value) + "'";
         return column + shown + " " + reason + ".";

@@ -75,4 +75,27 @@ public record Rejects(Session session) {
     public void forget(TableName table, long beforeRun) {
         session.execute("delete from etl.rejects where run_id < ? and table_name = ?", beforeRun, table.key());
     }
+
+    /** Earlier steps' errors and notes may quote rows, as rejects do. */
+    public void withdrawQuotes(TableName table, long beforeRun) {
+        session.execute(
+                "update etl.steps set notes = null, error = case when error is not null then 'Withdrawn when the table got a mask.' end"
+                        + " where run_id < ? and table_name = ? and status in ('succeeded', 'failed')",
+                beforeRun,
+                table.key());
+    }
+
+    /** The commonest reasons among a step's rejects. */
+    public List<RejectReason> reasons(long runId, TableName table, int limit) {
+        return session.query(
+                session.dialect()
+                        .first(
+                                limit,
+                                "column_name, reason, count(*)",
+                                TABLE
+                                        + " where run_id = ? and table_name = ? group by column_name, reason order by count(*) desc, min(reject_no)"),
+                row -> new RejectReason(row.getString(1), row.getString(2), row.getLong(3)),
+                runId,
+                table.key());
+    }
 }

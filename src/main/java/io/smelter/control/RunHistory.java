@@ -149,6 +149,7 @@ public record RunHistory(Session session, Instant now) {
                         row.getLong("rows_filtered"),
                         row.getLong("rows_rejected"),
                         row.getLong("rows_missing")),
+                notes.rejects(),
                 notes.lookups(),
                 notes.warnings(),
                 notes.messages(),

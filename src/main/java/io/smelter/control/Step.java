@@ -20,6 +20,7 @@ public record Step(
         @Nullable String reads,
         @Nullable String watermark,
         RowCounts rows,
+        List<RejectReason> rejects,
         List<LookupCounts> lookups,
         List<String> warnings,
         List<String> messages,

@@ -2,6 +2,7 @@ package io.smelter.control;
 
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,7 +30,8 @@ public record TableState(
             List<String> columns,
             List<String> key,
             @Nullable String surrogateKey,
-            List<String> versioned) {}
+            List<String> versioned,
+            Map<String, String> masks) {}
 
     /**
      * What the rows were made from, and the last loads that did something that the tables above must know of.

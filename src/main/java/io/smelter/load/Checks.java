@@ -1,7 +1,6 @@
 package io.smelter.load;
 
 import static io.smelter.sql.Names.fold;
-import static java.util.stream.Collectors.joining;
 
 import io.smelter.control.FailedCheck;
 import io.smelter.project.Check;
@@ -9,12 +8,11 @@ import io.smelter.project.Table;
 import io.smelter.source.PlacedFailure;
 import io.smelter.source.SqlBinder;
 import io.smelter.sql.Json;
-import io.smelter.sql.Names;
-import io.smelter.warehouse.Column;
 import io.smelter.warehouse.Failure;
 import io.smelter.warehouse.Query;
 import io.smelter.warehouse.Rows;
 import io.smelter.warehouse.Session;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -23,7 +21,7 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Runs a table's checks on what the transaction has written. Each is a query for the rows that offend. */
-record Checks(Session session, SqlBinder binder, Table table) {
+record Checks(Session session, SqlBinder binder, Table table, Instant now) {
     private static final int SAMPLES = 5;
     private static final int LONGEST_SAMPLE_IN_SENTENCE = 300;
 
@@ -80,38 +78,20 @@ record Checks(Session session, SqlBinder binder, Table table) {
     }
 
     private Query offenders(Check.Rule rule) {
-        String name = table.outputs().get(0).quoted();
-        // Members -1 and -2 are Smelter's, and not the user's to vouch for.
-        String real = "select * from " + name + " where " + Managed.isRealMember(table);
-        Query rows = Query.of(real);
-        if (rule instanceof Check.Expect expect) {
-            // Unknown is not true.
-            return Query.of(real + " and case when " + binder.condition(expect.condition()) + " then 0 else 1 end = 1");
-        } else if (rule instanceof Check.Unique unique) {
-            List<Column> all = session.catalog().describe(rows);
-            List<Column> columns = unique.columns().stream()
-                    .map(column -> Column.find(all, column)
-                            .orElseThrow(() -> new Failure("The table has no column '" + column + "'."
-                                    + Names.hint(column, Column.names(all)))))
-                    .toList();
-            String known = columns.stream()
-                    .map(column -> column.quoted() + " is not null")
-                    .collect(joining(" or "));
-            return Repeats.of(rows, columns, session.dialect()).select("*", "where " + known);
-        } else if (rule instanceof Check.RowCount range) {
-            return rows.select(session.dialect().count() + " as row_count")
-                    .select(
-                            "*",
-                            "where row_count < " + range.min()
-                                    + (range.max() == null ? "" : " or row_count > " + range.max()));
-        }
-        return binder.query(((Check.NoRows) rule).query());
+        return new Offenders(session, binder, table, now).of(rule);
     }
 
     private static String sentence(Check check, FailedCheck failed) {
         String start = "The check '" + check.rule() + "' failed";
         if (check.rule() instanceof Check.RowCount) {
             return start + ": the table has " + failed.samples().get(0).get("row_count") + " rows.";
+        }
+        if (check.rule() instanceof Check.Fresh) {
+            Object latest = failed.samples().get(0).get("latest");
+            return start
+                    + (latest == null
+                            ? ": there is no value."
+                            : ": the latest value is " + latest + ", and times count as UTC.");
         }
         String sample = failed.samples().isEmpty()
                 ? ""

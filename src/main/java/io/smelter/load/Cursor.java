@@ -58,7 +58,7 @@ final class Cursor {
             return typing.apply(read);
         }
         Wanted cursor = column.get();
-        if (!cursor.isRespelt()) {
+        if (!cursor.isRewritten()) {
             return typing.apply(inRange(read, cursor.from().quoted()));
         }
         Batch typed = typing.apply(read);

@@ -32,6 +32,7 @@ record Flush(Session session, Target target, Landing landing, Inserter inserter,
         Rules rules = table.rules();
         boolean expectsEveryRow = rules.where() == null
                 && rules.latestBy() == null
+                && rules.rejectWhen().isEmpty()
                 && table.dimension().changedAt() == null
                 && !(table.write() instanceof Write.Merge merge && merge.deletedWhen() != null)
                 && scope != Extraction.Scope.CHANGES

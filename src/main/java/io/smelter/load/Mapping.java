@@ -2,6 +2,7 @@ package io.smelter.load;
 
 import io.smelter.project.ColumnRule;
 import io.smelter.project.Extract;
+import io.smelter.project.Mask;
 import io.smelter.project.Rules;
 import io.smelter.project.Source;
 import io.smelter.project.Table;
@@ -22,6 +23,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Decides what each column of a batch becomes: its name, its type, and whether it may be null. */
 record Mapping(Target target, List<Column> read) {
+    private static final SqlType HASH = SqlType.text(64);
     private static final SqlType MEMBER_TEXT = SqlType.text(Members.LONGEST_LABEL);
 
     List<Wanted> wanted() {
@@ -35,6 +37,7 @@ record Mapping(Target target, List<Column> read) {
                     .toList();
             takers.forEach(rule -> wanted.add(wanted(column, rule.name(), rule)));
             if (takers.isEmpty()
+                    && (rules.masks().isEmpty() || Stamp.isColumn(column.name()))
                     && (!Stamp.isColumn(column.name())
                             || Names.contains(
                                     named().values().stream()
@@ -116,10 +119,22 @@ record Mapping(Target target, List<Column> read) {
                 .map(ColumnRule::type)
                 .or(() -> usersColumn.map(Column::type).filter(stored -> !stored.equals(from.type())));
         Column to = type.map(stated -> target.dialect().column(name, stated)).orElseGet(() -> own(from, name));
+        if (rule != null && rule.mask() != null) {
+            to = target.dialect()
+                    .column(
+                            name,
+                            rule.mask() instanceof Mask.Hash ? HASH : to.type().isText() ? to.type() : SqlType.TEXT);
+        } else if (rule != null
+                && type.isEmpty()
+                && from.type().isText()
+                && (rule.cleaning().isAny() || rule.reading().defaultText() != null)) {
+            // What the rules put in may be longer than the source's own values.
+            to = target.dialect().column(name, SqlType.TEXT);
+        }
         if (target.isSmelters() && Shape.isIndexed(table, name)) {
             to = target.catalog().indexable(to);
         }
-        boolean required = (rule != null && rule.required())
+        boolean required = (rule != null && rule.demands().required())
                 || name.equalsIgnoreCase(table.dimension().changedAt())
                 || users.filter(stored -> stored.notNull().contains(name)).isPresent();
         return new Wanted(

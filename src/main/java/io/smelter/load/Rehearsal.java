@@ -8,12 +8,12 @@ import io.smelter.project.Source;
 import io.smelter.project.Table;
 import io.smelter.project.UserSql;
 import io.smelter.project.Write;
+import io.smelter.source.Conversion;
 import io.smelter.source.Extraction;
 import io.smelter.source.PlacedFailure;
 import io.smelter.source.Range;
 import io.smelter.source.Sources;
 import io.smelter.source.SqlBinder;
-import io.smelter.source.Typing;
 import io.smelter.source.Untried;
 import io.smelter.source.Workspace;
 import io.smelter.sql.TableName;
@@ -110,8 +110,8 @@ public final class Rehearsal {
             notes.add(table.name() + " " + e.getMessage() + ".");
             return Optional.empty();
         } catch (Failure e) {
-            problems.add(
-                    e instanceof PlacedFailure placed ? placed.problem() : new Problem(table.place(), e.getMessage()));
+            Problem problem = PlacedFailure.problemOf(e, table.place());
+            problems.add(new Problem(problem.place(), new Discretion(table).scrubbed(problem.message())));
             return Optional.empty();
         }
     }
@@ -123,14 +123,14 @@ public final class Rehearsal {
         } else if (!(table.write() instanceof Write.Script)) {
             rehearseRows(session, target);
         }
-        new Checks(session, context.binder(), table).compile();
+        new Checks(session, context.binder(), table, context.clock().instant()).compile();
     }
 
     private void rehearseRows(Session session, Target target) {
         Table table = target.table();
         Past past = target.startsOver() ? target.past().forgotten() : target.past();
         Instant now = context.clock().instant();
-        Consumer<String> warn = warning -> notes.add(table.name() + ": " + warning);
+        Consumer<String> warn = warning -> notes.add(table.name() + ": " + new Discretion(table).scrubbed(warning));
         try (Workspace workspace =
                 new Workspace(context.warehouse(), context.sources().spool(), session, warn)) {
             Sources.Request request = new Sources.Request(
@@ -142,7 +142,7 @@ public final class Rehearsal {
             Landing landing = Landing.plan(target, extraction.batch(), project, warn);
             Cursor cursor = new Cursor(table, landing, request, extraction, past);
             if (table.source() instanceof Source.File) {
-                cursor.typedInRange(batch -> Typing.apply(workspace, batch, landing.wanted(), column -> false));
+                cursor.typedInRange(batch -> Conversion.apply(workspace, batch, landing.wanted(), column -> false));
             }
             if (target.stored()
                     .filter(stored -> stored.columns().equals(landing.shape()))

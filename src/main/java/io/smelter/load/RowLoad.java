@@ -9,9 +9,9 @@ import io.smelter.project.Scd;
 import io.smelter.project.Table;
 import io.smelter.project.Write;
 import io.smelter.source.Batch;
+import io.smelter.source.Conversion;
 import io.smelter.source.Extraction;
 import io.smelter.source.Sources;
-import io.smelter.source.Typing;
 import io.smelter.source.Workspace;
 import io.smelter.warehouse.Column;
 import io.smelter.warehouse.Failure;
@@ -19,6 +19,7 @@ import io.smelter.warehouse.Query;
 import io.smelter.warehouse.Session;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Consumer;
 
 /** The way of a table's rows: read, type, screen, write, look up. */
 final class RowLoad {
@@ -46,8 +47,13 @@ final class RowLoad {
 
     /** Nothing, if not even the columns are known yet. */
     Optional<Loaded> run(Sources.Request request) {
+        Discretion discretion = new Discretion(table);
+        return discretion.over(() -> load(request, warning -> report.warn(discretion.scrubbed(warning))));
+    }
+
+    private Optional<Loaded> load(Sources.Request request, Consumer<String> warn) {
         try (Workspace workspace =
-                new Workspace(context.warehouse(), context.sources().spool(), session, report::warn)) {
+                new Workspace(context.warehouse(), context.sources().spool(), session, warn)) {
             Extraction extraction = context.sources().read(request, workspace);
             if (extraction.batch().columns().isEmpty()) {
                 return Optional.empty();
@@ -56,7 +62,7 @@ final class RowLoad {
                     Landing.plan(target, extraction.batch(), context.binder().project(), report::warn);
             Cursor cursor = new Cursor(table, landing, request, extraction, past);
             Batch batch = cursor.typedInRange(
-                    read -> Typing.apply(workspace, read, landing.wanted(), new Screen.Filter(table)::reads));
+                    read -> Conversion.apply(workspace, read, landing.wanted(), new Screen.Filter(table)::reads));
             Lookups lookups = new Lookups(session, context.binder(), target, landing, past, stamp);
             Inserter inserter = new Inserter(session, target, landing, stamp);
             Flush flush = new Flush(session, target, landing, inserter, lookups);

@@ -1,5 +1,6 @@
 package io.smelter.load;
 
+import static io.smelter.sql.Names.quote;
 import static java.util.stream.Collectors.joining;
 
 import io.smelter.project.Source;
@@ -43,7 +44,8 @@ record Screen(Workspace workspace, SqlBinder binder, Table table, Landing landin
         Relation traced = batch.tracedRows();
         Query rows = batch.session() == session ? traced.query() : received(traced);
         Precedence precedence = Precedence.of(landing, scope, session.dialect());
-        return new Stage(session, landing, precedence, workspace.materialise(ranked(judged(fitted(rows)), precedence)));
+        return new Stage(
+                session, landing, precedence, workspace.materialise(ranked(refused(judged(fitted(rows))), precedence)));
     }
 
     private Query received(Relation traced) {
@@ -60,11 +62,10 @@ record Screen(Workspace workspace, SqlBinder binder, Table table, Landing landin
     private Query fitted(Query rows) {
         Dialect dialect = binder.dialect();
         Faults faults = new Faults(dialect);
-        Map<String, String> record = new LinkedHashMap<>();
         for (int i = 0; i < landing.columns().size(); i++) {
             Column from = landing.wanted().get(i).to();
             Column stored = landing.columns().get(i);
-            record.put(from.name(), from.quoted());
+
             boolean isPlain = stored.hasTypeOf(dialect.column(stored.name(), stored.type()));
             if (!stored.hasTypeOf(from)
                     && !(isPlain && stored.type().holds(from.type()))
@@ -72,7 +73,7 @@ record Screen(Workspace workspace, SqlBinder binder, Table table, Landing landin
                 faults.addMisfit(from.quoted(), from, stored, stored.nativeType());
             }
         }
-        return faults.mark(rows, Column.list(landing.columns()), dialect.jsonObject(record));
+        return faults.mark(rows, Column.list(landing.columns()), record());
     }
 
     private Query judged(Query rows) {
@@ -90,7 +91,7 @@ record Screen(Workspace workspace, SqlBinder binder, Table table, Landing landin
             String unreadable = Column.names(landing.columns()).stream()
                     .filter(new Filter(table)::reads)
                     .map(name -> " or (" + Trace.COLUMN + " = " + dialect.text(name) + " and " + Trace.VALUE
-                            + " is not null)")
+                            + " is not null and " + quote(name) + " is null)")
                     .collect(joining("", flawed + " and (" + Trace.COLUMN + " is null", ")"));
             String passes = deleted + " is not null or " + binder.condition(where);
             String removes = removesFiltered()
@@ -121,6 +122,34 @@ record Screen(Workspace workspace, SqlBinder binder, Table table, Landing landin
         // The user's conditions are in a select of their own, so that they see the values before these are cast.
         return rows.select("t.*, " + verdict + " as " + Verdict.COLUMN + ", " + deleted + " as _sm_deletion")
                 .select(String.join(", ", values) + ", " + Verdict.COLUMN);
+    }
+
+    /** {@code reject_when}, which has no say over filtered rows and deletes. */
+    private Query refused(Query rows) {
+        if (table.rules().rejectWhen().isEmpty()) {
+            return rows;
+        }
+        Faults faults = new Faults(binder.dialect());
+        String open = Verdict.ACCEPTED.holds() + " and " + Trace.DELETED + " is null and ";
+        table.rules()
+                .rejectWhen()
+                .forEach((reason, condition) -> faults.add(null, open + binder.condition(condition), reason, "null"));
+        String values = Column.list(landing.columns());
+        return faults.mark(rows, values + ", " + Verdict.COLUMN, record())
+                .select("%s, %s, case when %s%s is not null then %s else %s end as %6$s"
+                        .formatted(
+                                values,
+                                String.join(", ", Trace.ALL),
+                                open,
+                                Trace.REASON,
+                                Verdict.REJECTED.sql(),
+                                Verdict.COLUMN));
+    }
+
+    private String record() {
+        Map<String, String> record = new LinkedHashMap<>();
+        landing.columns().forEach(column -> record.put(column.name(), column.quoted()));
+        return binder.dialect().jsonObject(record);
     }
 
     /** Whether a filtered row is its key's present state, in a table that is to lose the keys that its source lacks. */

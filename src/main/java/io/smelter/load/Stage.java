@@ -27,6 +27,8 @@ import org.jspecify.annotations.Nullable;
 
 /** A batch in a temporary table, each row with its verdict. */
 final class Stage {
+    private static final int REASONS_SHOWN = 20;
+
     private final Session session;
     private final Table table;
     private final Landing landing;
@@ -89,6 +91,7 @@ final class Stage {
                 table.name(),
                 with(Verdict.REJECTED),
                 List.of(Trace.FILE, Trace.LINE, Trace.COLUMN, Trace.VALUE, Trace.REASON, Trace.RECORD));
+        report.rejected(rejects.reasons(runId, table.name(), REASONS_SHOWN));
         long read = counts.values().stream().mapToLong(Long::longValue).sum();
         Reject first = rejects.page(runId, table.name(), 0, 1).get(0);
         Place place = first.file() == null || first.line() == null

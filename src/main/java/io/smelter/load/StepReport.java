@@ -4,6 +4,7 @@ import io.smelter.control.Board;
 import io.smelter.control.FailedCheck;
 import io.smelter.control.LookupCounts;
 import io.smelter.control.Notes;
+import io.smelter.control.RejectReason;
 import io.smelter.control.RowCounts;
 import io.smelter.control.Status;
 import io.smelter.control.Watermark;
@@ -30,6 +31,7 @@ public final class StepReport {
     private final Set<String> warnings = new LinkedHashSet<>();
     private final List<String> messages = new ArrayList<>();
     private final List<FailedCheck> failedChecks = new ArrayList<>();
+    private List<RejectReason> rejects = List.of();
     private List<LookupCounts> lookups = List.of();
     private RowCounts rows = RowCounts.NONE;
     private Status success = Status.SUCCEEDED;
@@ -106,6 +108,10 @@ public final class StepReport {
         watermarkAfter = watermark.map(Watermark::value).orElse(null);
     }
 
+    void rejected(List<RejectReason> reasons) {
+        rejects = reasons;
+    }
+
     void lookedUp(List<LookupCounts> counts) {
         lookups = counts;
     }
@@ -153,7 +159,13 @@ public final class StepReport {
                 finishedAt != null ? finishedAt : clock.instant(),
                 status == Status.SKIPPED ? RowCounts.NONE : rows,
                 watermark,
-                new Notes(reads, lookups, List.copyOf(warnings), List.copyOf(messages), List.copyOf(failedChecks)),
+                new Notes(
+                        reads,
+                        rejects,
+                        lookups,
+                        List.copyOf(warnings),
+                        List.copyOf(messages),
+                        List.copyOf(failedChecks)),
                 error);
     }
 }

@@ -14,6 +14,7 @@ import io.smelter.source.Sources;
 import io.smelter.warehouse.Column;
 import io.smelter.warehouse.Session;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -112,7 +113,7 @@ final class TableLoad {
             }
             loaded = rows.get();
         }
-        new Checks(session, context.binder(), table).run(report);
+        new Checks(session, context.binder(), table, context.clock().instant()).run(report);
         record(loaded, past, plan.logic(), inputs.orElse(null));
         return true;
     }
@@ -138,7 +139,8 @@ final class TableLoad {
                 loaded.columns(),
                 table.rules().key(),
                 table.dimension().surrogateKey(),
-                loaded.versioned());
+                loaded.versioned(),
+                table.rules().masks());
         boolean smelters = target.isSmelters() && !(table.write() instanceof Write.Script);
         ledger.record(
                 target.name(),
@@ -162,8 +164,17 @@ final class TableLoad {
             ledger.later(() -> new LoadedFiles(session).forget(target.name()));
         }
         ledger.later(() -> new LoadedFiles(session).add(target.name(), loaded.files(), id));
-        if (context.request().rebuilds(table.name())) {
+        boolean newlyMasked = !layout.masks().isEmpty()
+                && !layout.masks()
+                        .equals(target.past()
+                                .state()
+                                .map(state -> state.layout().masks())
+                                .orElse(Map.of()));
+        if (newlyMasked || context.request().rebuilds(table.name())) {
             ledger.later(() -> new Rejects(session).forget(table.name(), claim.runId()));
+        }
+        if (newlyMasked) {
+            ledger.later(() -> new Rejects(session).withdrawQuotes(table.name(), claim.runId()));
         }
     }
 }

@@ -1,12 +1,15 @@
 package io.smelter.project;
 
+import java.math.BigDecimal;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 
 /** Reads {@code checks:}. */
 final class CheckReader {
-    private static final List<String> KINDS = List.of("expect", "unique", "rows", "query");
+    private static final List<String> KINDS =
+            List.of("expect", "unique", "references", "rows", "fresh", "outliers", "query");
 
     private CheckReader() {}
 
@@ -38,6 +41,20 @@ final class CheckReader {
         return switch (setting.key()) {
             case "expect" -> setting.sql().map(Check.Expect::new);
             case "unique" -> Optional.of(unique(setting));
+            case "references" -> references(setting.allowing("table", "match"));
+            case "fresh" ->
+                column(setting, "within")
+                        .flatMap(column -> setting.get("within")
+                                .required("24h")
+                                .as(Durations::parse)
+                                .map(within -> new Check.Fresh(column, within)));
+            case "outliers" ->
+                column(setting, "sigmas")
+                        .map(column -> new Check.Outliers(
+                                column,
+                                new BigDecimal(setting.get("sigmas")
+                                        .matching("[1-9]\\d{0,5}(\\.\\d+)?|0\\.\\d+", "a number above 0")
+                                        .orElse("3"))));
             case "rows" -> Optional.of(rowCount(setting));
             default ->
                 setting.sql().map(query -> {
@@ -45,6 +62,20 @@ final class CheckReader {
                     return new Check.NoRows(query);
                 });
         };
+    }
+
+    private static Optional<String> column(Setting check, String otherKey) {
+        return check.allowing("column", otherKey)
+                .get("column")
+                .required("amount")
+                .text();
+    }
+
+    private static Optional<Check.Rule> references(Setting check) {
+        Map<String, String> match = TableReader.match(check);
+        Setting table = check.get("table").required("silver.customers");
+        return table.tableName()
+                .map(name -> new Check.References(table.asSql("select * from " + name.quoted()), match));
     }
 
     private static Check.Rule unique(Setting columns) {

@@ -3,18 +3,39 @@ package io.smelter.project;
 import static io.smelter.sql.Names.fold;
 
 import io.smelter.sql.SqlType;
+import io.smelter.sql.TypedValue;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
-import java.util.regex.MatchResult;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
+import java.util.function.Function;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** Reads {@code columns:}. */
 final class ColumnReader {
-    private static final Pattern PATTERN_LETTERS = Pattern.compile("'([^']*)'|([A-Za-z])\\2*");
+    private static final List<String> KEYS = List.of(
+            "from",
+            "trim",
+            "case",
+            "null_if",
+            "map",
+            "else",
+            "default",
+            "type",
+            "format",
+            "decimal",
+            "round",
+            "on_invalid",
+            "required",
+            "min",
+            "max",
+            "allowed",
+            "mask",
+            "store",
+            "scd",
+            "description");
 
     private ColumnReader() {}
 
@@ -27,77 +48,125 @@ final class ColumnReader {
             }
             rules.add(
                     entry.isMap()
-                            ? withRules(entry)
-                            : new ColumnRule(entry.key(), entry.key(), type(entry), false, null, null, true, null));
+                            ? rule(entry.key(), entry.allowing(KEYS), entry.get("type"))
+                            : rule(entry.key(), entry.absent(), entry));
         }
         return List.copyOf(rules);
     }
 
-    private static ColumnRule withRules(Setting column) {
-        column.allowing("from", "type", "required", "format", "decimal", "store", "scd", "description");
-        SqlType type = type(column.get("type"));
-        Setting format = column.get("format");
-        Setting decimal = column.get("decimal");
-        if (format.isPresent() && (type == null || !(type.hasDate() || type.hasTime()))) {
-            format.problem("'format' spells dates and times. Give the column such a type, or remove it.");
-        }
-        if (decimal.isPresent() && (type == null || !type.isNumber())) {
-            decimal.problem("'decimal' is the decimal mark of numbers. Give the column such a type, or remove it.");
-        }
+    private static ColumnRule rule(String name, Setting column, Setting typeSetting) {
+        SqlType type = typeSetting.as(SqlType::parse).orElse(null);
+        Function<Setting, Optional<String>> value = setting -> setting.as(
+                text -> type == null ? text : TypedValue.parse(type, text).toString());
+        Mask mask = column.get("mask")
+                .oneOf("last4", "hash", "drop")
+                .map(word -> mask(word, column.get("mask")))
+                .orElse(null);
         return new ColumnRule(
-                column.key(),
-                column.get("from").text().orElse(column.key()),
-                type,
-                column.get("required").flag(false),
-                format.as(ColumnReader::strftime).orElse(null),
-                decimal.oneOf(".", ",").orElse(null),
-                column.get("store").flag(true),
+                name,
+                column.get("from").text().orElse(name),
+                cleaning(column),
+                reading(column, type, value.apply(column.get("default")).orElse(null)),
+                new ColumnRule.Demands(
+                        column.get("required").flag(false),
+                        value.apply(needing(
+                                        column.get("min"),
+                                        type,
+                                        ColumnReader::isOrdered,
+                                        "a bound of numbers, dates and times"))
+                                .orElse(null),
+                        value.apply(needing(
+                                        column.get("max"),
+                                        type,
+                                        ColumnReader::isOrdered,
+                                        "a bound of numbers, dates and times"))
+                                .orElse(null),
+                        column.get("allowed").items().stream()
+                                .flatMap(item -> value.apply(item).stream())
+                                .toList()),
+                mask,
+                column.get("store").flag(true) && !(mask instanceof Mask.Drop),
                 Scd.read(column.get("scd")).orElse(null));
     }
 
-    private static @Nullable SqlType type(Setting setting) {
-        return setting.as(SqlType::parse).orElse(null);
+    private static ColumnRule.Cleaning cleaning(Setting column) {
+        Setting map = column.get("map");
+        // 'else' may stand beside the map or in it.
+        Setting otherwise = column.has("else") ? column.get("else") : map.get("else");
+        boolean hasOtherwise = column.has("else") || map.has("else");
+        if (hasOtherwise && !map.isPresent()) {
+            otherwise.problem(
+                    "'else' is for the values that 'map' does not list. Add a map, or use 'default' for nulls.");
+        }
+        return new ColumnRule.Cleaning(
+                column.get("trim").flag(false),
+                column.get("case").oneOf("upper", "lower").orElse(null),
+                column.get("null_if").words(),
+                map.entries().stream()
+                        .filter(entry -> !entry.key().equals("else") || column.has("else"))
+                        .map(ColumnReader::mapped)
+                        .toList(),
+                hasOtherwise ? Optional.of(mapped(otherwise)) : Optional.empty());
     }
 
-    /** Takes {@code dd/MM/yyyy} as Java and .NET write it, or {@code %d/%m/%Y}. */
-    private static String strftime(String format) {
-        String pattern = format.contains("%")
-                ? format
-                : PATTERN_LETTERS.matcher(format).replaceAll(part -> Matcher.quoteReplacement(directive(part)));
-        if (pattern.contains("%d") && pattern.contains("%M") && !pattern.matches(".*%[mbB].*")) {
-            throw new IllegalArgumentException("'" + format + "' has minutes but no month. Months are MM, minutes mm.");
-        }
-        if (pattern.matches(".*%[dmbB].*") && !pattern.matches(".*%[yY].*")) {
-            throw new IllegalArgumentException("'" + format + "' has no year. Load such values as text.");
-        }
-        if (pattern.contains("%I") && !pattern.contains("%p")) {
-            throw new IllegalArgumentException("'" + format + "' has a 12-hour clock but no AM or PM. Use HH.");
-        }
-        return pattern;
+    private static ColumnRule.Mapped mapped(Setting entry) {
+        return new ColumnRule.Mapped(entry.key(), entry.text().orElse(null));
     }
 
-    private static String directive(MatchResult part) {
-        if (part.group(1) != null) {
-            return part.group(1);
+    private static ColumnRule.Reading reading(Setting column, @Nullable SqlType type, @Nullable String defaultText) {
+        return new ColumnRule.Reading(
+                defaultText,
+                type,
+                needing(
+                                column.get("format"),
+                                type,
+                                it -> it.hasDate() || it.hasTime(),
+                                "the spelling of dates and times")
+                        .as(DatePatterns::strftime)
+                        .orElse(null),
+                needing(column.get("decimal"), type, SqlType::isNumber, "the decimal mark of numbers")
+                        .oneOf(".", ",")
+                        .orElse(null),
+                round(
+                        needing(column.get("round"), type, SqlType::isExactNumber, "for whole numbers and decimals"),
+                        type == null ? 0 : type.scale()),
+                needing(column.get("on_invalid"), type, it -> true, "for values that do not fit a type")
+                        .oneOf("set_null", "reject")
+                        .filter("set_null"::equals)
+                        .isPresent());
+    }
+
+    private static @Nullable Integer round(Setting round, int scale) {
+        Integer digits = round.matching("true|false|\\d{1,2}", "true, or a number of decimals")
+                .filter(text -> !text.equals("false"))
+                .map(text -> text.equals("true") ? scale : Integer.parseInt(text))
+                .orElse(null);
+        if (digits != null && digits > scale) {
+            round.problem("The type has " + scale + " decimals, so it cannot keep " + digits + ". Use round: true.");
         }
-        return switch (part.group()) {
-            case "yyyy", "YYYY" -> "%Y";
-            case "yy", "YY" -> "%y";
-            case "MMMM" -> "%B";
-            case "MMM" -> "%b";
-            case "MM", "M" -> "%m";
-            case "dd", "d", "DD" -> "%d";
-            case "HH", "H" -> "%H";
-            case "hh", "h" -> "%I";
-            case "mm", "m" -> "%M";
-            case "ss", "s" -> "%S";
-            case "SSS", "SSSSSS", "fff", "ffffff" -> "%f";
-            case "a", "tt" -> "%p";
-            case "X", "XX", "XXX", "Z", "zzz" -> "%z";
-            case "T" -> "T";
-            default ->
-                throw new IllegalArgumentException(
-                        "A format cannot have '" + part.group() + "'. Write it like dd/MM/yyyy HH:mm:ss.");
-        };
+        return digits;
+    }
+
+    private static boolean isOrdered(SqlType type) {
+        return type.isNumber() || type.hasDate() || type.hasTime();
+    }
+
+    private static Setting needing(Setting setting, @Nullable SqlType type, Predicate<SqlType> suits, String purpose) {
+        if (setting.isPresent() && (type == null || !suits.test(type))) {
+            setting.problem("'" + setting.key() + "' is " + purpose + ". Give the column such a type, or remove it.");
+        }
+        return setting;
+    }
+
+    private static Mask mask(String word, Setting setting) {
+        if (!word.equals("hash")) {
+            return word.equals("drop") ? new Mask.Drop() : new Mask.Last4();
+        }
+        String key = setting.variable(Mask.KEY_VARIABLE).orElse("");
+        if (key.isEmpty()) {
+            setting.problem("A hash with no key could be reversed by trying values. Set " + Mask.KEY_VARIABLE
+                    + " to a long random secret, and keep it.");
+        }
+        return new Mask.Hash(key);
     }
 }

@@ -4,6 +4,7 @@ import io.smelter.sql.Engine;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.stream.Stream;
 
 /** Finds the keys of one definition that cannot go together: above all, those that would lose or repeat rows. */
@@ -14,6 +15,7 @@ record Contradictions(Table table, Setting root) {
         extract();
         write();
         dimension();
+        masks();
     }
 
     private void basics() {
@@ -89,6 +91,15 @@ record Contradictions(Table table, Setting root) {
                                     || !(table.source() instanceof Source.Model)),
                     "extract",
                     "_load_id is an exact cursor for a model that merges or appends. Use it with no lookback and no window, or choose another column.");
+            refuse(
+                    table.source() instanceof Source.Database
+                            && table.rules()
+                                    .column(cursor.column())
+                                    .filter(ColumnRule::rewrites)
+                                    .isPresent(),
+                    "columns",
+                    "The database filters by '" + cursor.column()
+                            + "' before any rule changes it. Move its rules into a query.");
         } else if (extract instanceof Extract.ChangeFeed) {
             refuse(
                     !(table.source() instanceof Source.Database database
@@ -184,6 +195,34 @@ record Contradictions(Table table, Setting root) {
                         && rules.isKey(table.dimension().changedAt()),
                 "changed_at",
                 "With 'changed_at' in the key, every change would be a new member. Take it out of 'key'.");
+    }
+
+    private void masks() {
+        Rules rules = table.rules();
+        if (rules.masks().isEmpty()) {
+            return;
+        }
+        String cursor = table.extract() instanceof Extract.Cursor by && !by.isLoadId() ? by.column() : null;
+        List<String> ordering = Stream.of(
+                        cursor, rules.latestBy(), table.dimension().changedAt())
+                .filter(Objects::nonNull)
+                .toList();
+        for (String name :
+                Stream.concat(rules.key().stream(), ordering.stream()).toList()) {
+            Optional<Mask> mask = rules.column(name).map(ColumnRule::mask);
+            refuse(
+                    rules.column(name).isEmpty(),
+                    "columns",
+                    "A table with a mask lands only its declared columns. Declare '" + name + "'.");
+            refuse(
+                    mask.isPresent() && ordering.contains(name),
+                    "columns",
+                    "'" + name + "' orders the rows, which a masked value cannot. Remove its mask.");
+            refuse(
+                    mask.filter(kind -> !(kind instanceof Mask.Hash)).isPresent() && rules.isKey(name),
+                    "columns",
+                    "That mask would make different keys the same. Use mask: hash for '" + name + "'.");
+        }
     }
 
     private void refuse(boolean contradiction, String key, String message) {

@@ -1,16 +1,9 @@
 package io.smelter.project;
 
-import static io.smelter.sql.Names.fold;
-
 import java.math.BigDecimal;
-import java.time.Duration;
-import java.time.temporal.ChronoUnit;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 
 /** Reads {@code extract:}. */
 final class ExtractReader {
-    private static final Pattern DURATION = Pattern.compile("(\\d{1,9}) ?([smhd])");
 
     private ExtractReader() {}
 
@@ -39,21 +32,8 @@ final class ExtractReader {
     }
 
     private static Extract.Lookback lookback(String text) {
-        if (text.matches("\\d{1,18}(\\.\\d{1,9})?")) {
-            return new Extract.Lookback.Amount(new BigDecimal(text));
-        }
-        Matcher parts = DURATION.matcher(fold(text));
-        if (!parts.matches()) {
-            throw new IllegalArgumentException(
-                    "'" + text + "' is not a lookback. Write 30s, 5m, 2h or 3d, or a number for a numeric cursor.");
-        }
-        ChronoUnit unit =
-                switch (parts.group(2)) {
-                    case "s" -> ChronoUnit.SECONDS;
-                    case "m" -> ChronoUnit.MINUTES;
-                    case "h" -> ChronoUnit.HOURS;
-                    default -> ChronoUnit.DAYS;
-                };
-        return new Extract.Lookback.Time(Duration.of(Long.parseLong(parts.group(1)), unit));
+        return text.matches("\\d{1,18}(\\.\\d{1,9})?")
+                ? new Extract.Lookback.Amount(new BigDecimal(text))
+                : new Extract.Lookback.Time(Durations.parse(text));
     }
 }

@@ -1,21 +1,27 @@
 package io.smelter.project;
 
+import static io.smelter.sql.Names.fold;
+
 import io.smelter.sql.Names;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
  * What decides each row's values, and whether it is written, filtered, superseded or rejected.
  *
  * @param retired columns that the source may lack
+ * @param rejectWhen conditions, by the reason that each gives
  */
 public record Rules(
         List<ColumnRule> columns,
         List<String> retired,
         List<String> key,
         @Nullable String latestBy,
-        @Nullable UserSql where) {
+        @Nullable UserSql where,
+        Map<String, UserSql> rejectWhen) {
 
     public Optional<ColumnRule> column(String name) {
         return columns.stream()
@@ -38,5 +44,12 @@ public record Rules(
     /** What the source calls one of the table's columns. */
     public String sourceName(String column) {
         return column(column).map(ColumnRule::from).orElse(column);
+    }
+
+    /** Which columns are masked, and how. */
+    public Map<String, String> masks() {
+        return columns.stream()
+                .filter(column -> column.mask() != null)
+                .collect(Collectors.toMap(column -> fold(column.name()), column -> String.valueOf(column.mask())));
     }
 }

@@ -111,6 +111,20 @@ final class Setting {
         return entry != null ? entry : new Setting(document, name, line, null);
     }
 
+    /** Whether the key is written, be its value null or not. */
+    boolean has(String name) {
+        return entriesByKey().containsKey(name);
+    }
+
+    /** A map with no keys, at this place. */
+    Setting absent() {
+        return new Setting(document, key, line, null);
+    }
+
+    Optional<String> variable(String name) {
+        return Optional.ofNullable(document.surroundings().variables().get(name));
+    }
+
     Collection<Setting> entries() {
         return entriesByKey().values();
     }
@@ -194,6 +208,14 @@ final class Setting {
         return items().stream().flatMap(item -> item.text().stream()).toList();
     }
 
+    /** The items as they are written, so that NULL is a word like any other. */
+    List<String> words() {
+        List<Setting> items = node instanceof ScalarNode && !raw(node).isEmpty() ? List.of(this) : items();
+        return items.stream()
+                .map(item -> item.text().orElseGet(() -> item.node == null ? "" : raw(item.node)))
+                .toList();
+    }
+
     /** This setting, having reported its absence. */
     Setting required(String example) {
         if (!isPresent()) {
@@ -250,6 +272,11 @@ final class Setting {
             }
             return names.get(0).name();
         });
+    }
+
+    /** SQL that stands for this setting. */
+    UserSql asSql(String text) {
+        return new UserSql(new SqlText(text, document.surroundings().engine()), place());
     }
 
     Optional<UserSql> sql() {

@@ -103,9 +103,11 @@ public record Table(
 
     /** The user's conditions on the rows that are read. */
     public List<UserSql> conditions() {
-        return Stream.concat(
+        return Stream.of(
                         Stream.of(rules.where(), write instanceof Write.Merge merge ? merge.deletedWhen() : null),
+                        rules.rejectWhen().values().stream(),
                         lookups.stream().map(Lookup::corruptWhen))
+                .flatMap(part -> part)
                 .filter(Objects::nonNull)
                 .toList();
     }

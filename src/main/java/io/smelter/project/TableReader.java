@@ -21,6 +21,7 @@ final class TableReader {
             "key",
             "latest_by",
             "where",
+            "reject_when",
             "deleted_when",
             "missing",
             "deletes",
@@ -103,6 +104,11 @@ final class TableReader {
     }
 
     private Rules rules(Source source) {
+        Map<String, UserSql> rejectWhen = new LinkedHashMap<>();
+        root.get("reject_when")
+                .entries()
+                .forEach(
+                        entry -> entry.required("amount < 0").sql().ifPresent(sql -> rejectWhen.put(entry.key(), sql)));
         return new Rules(
                 ColumnReader.read(root.get("columns")),
                 root.get("retired").texts(),
@@ -110,7 +116,8 @@ final class TableReader {
                         ? List.of(Source.Calendar.DATE)
                         : root.get("key").texts(),
                 root.get("latest_by").text().orElse(null),
-                root.get("where").sql().orElse(null));
+                root.get("where").sql().orElse(null),
+                rejectWhen);
     }
 
     private Dimension dimension(Source source) {
@@ -124,11 +131,7 @@ final class TableReader {
 
     private static Optional<Lookup> lookup(Setting entry) {
         entry.allowing("table", "match", "as_of", "corrupt_when", "scd");
-        Map<String, String> match = new LinkedHashMap<>();
-        for (Setting pair :
-                entry.get("match").required("{dimension_column: this_column}").entries()) {
-            pair.required("this_column").text().ifPresent(column -> match.put(pair.key(), column));
-        }
+        Map<String, String> match = match(entry);
         Setting table = entry.get("table").required("gold.dim_customers");
         return table.tableName()
                 .map(name -> new Lookup(
@@ -138,6 +141,19 @@ final class TableReader {
                         entry.get("as_of").text().orElse(null),
                         entry.get("corrupt_when").sql().orElse(null),
                         Scd.read(entry.get("scd")).orElse(null)));
+    }
+
+    /** This table's column for each of another's. */
+    static Map<String, String> match(Setting parent) {
+        Setting pairs = parent.get("match").required("{its_column: this_column}");
+        if (pairs.isMap() && pairs.entries().isEmpty()) {
+            pairs.problem("'match' needs at least one pair of columns.");
+        }
+        Map<String, String> match = new LinkedHashMap<>();
+        pairs.entries()
+                .forEach(
+                        pair -> pair.required("this_column").text().ifPresent(column -> match.put(pair.key(), column)));
+        return match;
     }
 
     private Safeguards safeguards() {

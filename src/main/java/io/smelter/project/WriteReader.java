@@ -23,6 +23,7 @@ final class WriteReader {
             "key",
             "latest_by",
             "where",
+            "reject_when",
             "lookups",
             "max_rejects",
             "max_shrink",

@@ -52,6 +52,13 @@ final class Parsing {
         };
     }
 
+    /** Halves go away from zero. The cast to fewer decimals is what rounds, in one step. */
+    String rounded(String text, SqlType type, int decimals) {
+        String rounded =
+                cast(text, SqlType.decimal(SqlType.MAX_PRECISION, decimals), "[+-]?\\d*(\\.\\d*)?([eE][+-]?\\d+)?");
+        return "try_cast(" + rounded + " as " + duckDb.typeName(type) + ")";
+    }
+
     /** A number too large for the type would become infinity, and one too small zero. */
     private String floating(String text, SqlType type) {
         return "case when isfinite(%1$s) and (%1$s <> 0 or %2$s) then %1$s end"

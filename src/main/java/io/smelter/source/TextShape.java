@@ -23,6 +23,11 @@ public record TextShape(Set<Trait> traits) {
         return traits.contains(trait);
     }
 
+    /** What still holds once the values have been changed. */
+    TextShape ofOtherValues() {
+        return is(Trait.MAY_BE_EUROPEAN) ? new TextShape(Set.of(Trait.MAY_BE_EUROPEAN)) : ANY;
+    }
+
     /** The shape of two files' values together. */
     public TextShape and(TextShape other) {
         return new TextShape(Arrays.stream(Trait.values())

@@ -3,6 +3,7 @@ package io.smelter.source;
 import static java.util.stream.Collectors.joining;
 
 import io.smelter.sql.SqlType;
+import io.smelter.sql.TypedValue;
 import io.smelter.warehouse.Column;
 import io.smelter.warehouse.Dialect;
 import io.smelter.warehouse.Query;
@@ -17,14 +18,14 @@ import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 
 /** Gives a batch's values their types. A value that would not be kept exactly becomes null, and marks its row. */
-public final class Typing {
+final class Typing {
     private final Workspace workspace;
     private final Batch batch;
     private final List<Wanted> wanted;
     private final Dialect dialect;
     private final Parsing parsing;
 
-    private Typing(Workspace workspace, Batch batch, List<Wanted> wanted) {
+    Typing(Workspace workspace, Batch batch, List<Wanted> wanted) {
         this.workspace = workspace;
         this.batch = batch;
         this.wanted = wanted;
@@ -32,60 +33,51 @@ public final class Typing {
         this.parsing = new Parsing(dialect, workspace.load().dialect());
     }
 
-    /**
-     * Types the batch.
-     *
-     * @param decisive the columns whose faults are to be found before any other's
-     */
-    public static Batch apply(Workspace workspace, Batch batch, List<Wanted> wanted, Predicate<String> decisive) {
-        if (wanted.stream().noneMatch(Wanted::isRespelt) || batch.session() == workspace.intake()) {
-            return new Typing(workspace, batch, wanted).typed(decisive);
-        }
-        Batch moved = Detour.toIntake(workspace, batch);
-        List<Wanted> fromIntake = wanted.stream()
-                .map(column -> new Wanted(
-                        Column.find(moved.columns(), column.from().name()).orElseThrow(),
-                        column.to(),
-                        column.need(),
-                        column.rule()))
-                .toList();
-        return new Typing(workspace, moved, fromIntake).typed(decisive);
-    }
-
-    private Batch typed(Predicate<String> decisive) {
+    Batch typed(Predicate<String> decisive, Map<String, String> record) {
         Map<Wanted, List<UnaryOperator<String>>> respellings = respellings();
         Faults faults = new Faults(dialect);
         wanted.stream()
                 .sorted(Comparator.comparing(
                         column -> !decisive.test(column.to().name())))
+                .filter(column -> !column.reading().nullIfInvalid())
                 .forEach(column -> addFaults(column, faults));
-        for (Wanted column : wanted) {
-            if (column.need() != Wanted.Need.OPTIONAL) {
-                String unlessDeleted = column.need() == Wanted.Need.KEY ? "" : " and " + Trace.DELETED + " is null";
-                faults.add(
-                        column.to().name(), alias("typed", column) + " is null" + unlessDeleted, "is missing", "null");
-            }
-        }
+        wanted.forEach(column -> Demands.addFaults(column, alias("typed", column), dialect, faults));
 
         String values = wanted.stream()
-                .map(column -> value(column) + " as " + alias("typed", column))
+                .map(column -> valueOrDefault(column) + " as " + alias("typed", column))
                 .collect(joining(", "));
         String named = wanted.stream()
                 .map(column -> alias("typed", column) + " as " + column.to().quoted())
                 .collect(joining(", "));
-        Map<String, String> record = new LinkedHashMap<>();
-        batch.columns().forEach(column -> record.put(column.name(), column.quoted()));
+
         return batch.map(
                 query -> faults.mark(
                         respelt(query, respellings).select("t.*, " + values), named, dialect.jsonObject(record)),
                 wanted.stream().map(Wanted::to).toList());
     }
 
+    private String valueOrDefault(Wanted column) {
+        String defaultText = column.reading().defaultText();
+        if (defaultText == null) {
+            return value(column);
+        }
+        TypedValue value = column.value(defaultText);
+        boolean parsed = isParsed(column);
+        String absent =
+                (parsed ? Parsing.trimmed(textOf(column)) : column.from().quoted()) + " is null";
+        String literal =
+                parsed && parsing.staysText(value.type()) ? dialect.text(value.toString()) : dialect.literal(value);
+        return "case when " + absent + " then " + literal + " else " + value(column) + " end";
+    }
+
     private String value(Wanted column) {
         SqlType type = column.to().type();
         String raw = column.from().quoted();
         if (isParsed(column)) {
-            return parsing.parsed(alias("text", column), type);
+            Integer round = column.reading().round();
+            return round == null
+                    ? parsing.parsed(alias("text", column), type)
+                    : parsing.rounded(alias("text", column), type, round);
         }
         if (type.isText()) {
             String text = textOf(column);
@@ -96,7 +88,14 @@ public final class Typing {
         if (column.from().hasTypeOf(column.to()) || type.is(SqlType.Kind.OTHER)) {
             return raw;
         }
-        return needsFit(column) ? dialect.tryCast(raw, here(column.to())) : dialect.cast(raw, type);
+        if (!needsFit(column)) {
+            return dialect.cast(raw, type);
+        }
+        String cast = dialect.tryCast(raw, here(column.to()));
+        // Proven digits cannot be rounded. Any other value that would be has to become null.
+        return isProvenWhole(column)
+                ? cast
+                : "case when " + dialect.fits(raw, column.from(), here(column.to())) + " then " + cast + " end";
     }
 
     private void addFaults(Wanted column, Faults faults) {
@@ -112,7 +111,11 @@ public final class Typing {
                         "has an offset, which " + type + " would drop; use timestamptz",
                         text);
             }
-            faults.add(column.to().name(), failed, Parsing.complaint(type, column.format()), text);
+            faults.add(
+                    column.to().name(),
+                    failed,
+                    Parsing.complaint(type, column.reading().format()),
+                    text);
         } else if (needsFit(column)) {
             boolean isText = type.isText();
             faults.addMisfit(
@@ -204,13 +207,12 @@ public final class Typing {
         String name = column.to().name();
         TextShape shape = batch.shape(column.from().name());
         if (type.isNumber()) {
-            return Optional.of(new NumberSpelling(
-                    name, type, column.rule() == null ? null : column.rule().decimalMark(), shape, workspace::warn));
+            return Optional.of(new NumberSpelling(name, type, column.reading().decimalMark(), shape, workspace::warn));
         }
         if (!type.hasDate() && !type.hasTime()) {
             return Optional.empty();
         }
-        String format = column.format();
+        String format = column.reading().format();
         if (format != null) {
             return Optional.of(new DateFormat(type, format));
         }

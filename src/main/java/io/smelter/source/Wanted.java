@@ -1,8 +1,11 @@
 package io.smelter.source;
 
 import io.smelter.project.ColumnRule;
+import io.smelter.project.Mask;
 import io.smelter.sql.SqlType;
+import io.smelter.sql.TypedValue;
 import io.smelter.warehouse.Column;
+import io.smelter.warehouse.Failure;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -13,6 +16,8 @@ import org.jspecify.annotations.Nullable;
  */
 public record Wanted(
         Column from, Column to, Need need, @Nullable ColumnRule rule) {
+    private static final ColumnRule.Reading AS_IT_IS = new ColumnRule.Reading(null, null, null, null, null, false);
+
     public enum Need {
         OPTIONAL,
         /** In every row but a delete. */
@@ -21,7 +26,7 @@ public record Wanted(
     }
 
     /** Whether the value goes by way of its text: no cast between these types is both exact and the same everywhere. */
-    public boolean isRespelt() {
+    boolean isRespelt() {
         return !family(from.type()).equals(family(to.type())) && !to.type().is(SqlType.Kind.OTHER);
     }
 
@@ -34,8 +39,34 @@ public record Wanted(
                 : type.kind().name();
     }
 
+    ColumnRule.Reading reading() {
+        return rule == null ? AS_IT_IS : rule.reading();
+    }
+
     @Nullable
-    String format() {
-        return rule == null ? null : rule.format();
+    Mask mask() {
+        return rule == null ? null : rule.mask();
+    }
+
+    /** Whether the source's values may order otherwise than those that they become. */
+    public boolean isRewritten() {
+        return isRespelt() || (rule != null && rule.rewrites());
+    }
+
+    /** A value that the column's rules name. */
+    TypedValue value(String text) {
+        try {
+            return TypedValue.parse(to.type().isText() ? SqlType.TEXT : to.type(), text);
+        } catch (IllegalArgumentException e) {
+            throw new Failure("In the rules of column '" + to.name() + "': " + e.getMessage(), e);
+        }
+    }
+
+    Wanted from(Column other) {
+        return new Wanted(other, to, need, rule);
+    }
+
+    Wanted to(Column other) {
+        return new Wanted(from, other, need, rule);
     }
 }

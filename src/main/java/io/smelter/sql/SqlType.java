@@ -161,6 +161,11 @@ public record SqlType(Kind kind, int size, int scale) {
         };
     }
 
+    /** Whether the two can be matched with no conversion that could fail or round. */
+    public boolean isComparableTo(SqlType other) {
+        return kind == other.kind || (isExactNumber() && other.isExactNumber());
+    }
+
     /** The narrowest type that holds both, if one does. */
     public Optional<SqlType> widenedFor(SqlType other) {
         if (holds(other)) {

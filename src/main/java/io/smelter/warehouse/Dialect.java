@@ -95,6 +95,9 @@ public sealed interface Dialect permits DuckDbDialect, SqlServerDialect {
                 .collect(joining(", "));
     }
 
+    /** An aggregate of doubles: their standard deviation, as of a whole population. */
+    String standardDeviation(String expression);
+
     /** An aggregate that counts rows, past two billion too. */
     String count();
 

@@ -154,6 +154,11 @@ final class DuckDbDialect implements Dialect {
     }
 
     @Override
+    public String standardDeviation(String expression) {
+        return "stddev_pop(" + expression + ")";
+    }
+
+    @Override
     public String count() {
         return "count(*)";
     }

@@ -232,6 +232,11 @@ final class SqlServerDialect implements Dialect {
     }
 
     @Override
+    public String standardDeviation(String expression) {
+        return "stdevp(" + expression + ")";
+    }
+
+    @Override
     public String count() {
         return "count_big(*)";
     }

@@ -75,7 +75,10 @@ public final class Headers {
             throw layout.file()
                     .failure(
                             layout.headerLine(),
-                            "The header has no column '" + name + "'; it has " + Names.abridge(layout.names())
+                            "The header has no column '" + name + "'; it has "
+                                    + Names.abridge(layout.names().stream()
+                                            .map(found -> "'" + found + "'")
+                                            .toList())
                                     + ". Correct the file or 'columns'. If the column was renamed, map it with 'from'; if it is gone, list it under 'retired'.");
         }
     }

@@ -23,6 +23,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
 import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.Test;
@@ -89,7 +90,7 @@ class CsvScanPropertyTest {
                     Batch batch = new CsvSource(
                                     source,
                                     new Headers(
-                                            new Rules(List.of(), List.of(), List.of(), null, null),
+                                            new Rules(List.of(), List.of(), List.of(), null, null, Map.of()),
                                             names,
                                             FileSet.NONE),
                                     new Workspace(warehouse, spool, session, warning -> {}))

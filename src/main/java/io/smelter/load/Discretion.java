@@ -1,0 +1,69 @@
+package io.smelter.load;
+
+import static io.smelter.sql.Names.fold;
+
+import io.smelter.project.Problem;
+import io.smelter.project.Table;
+import io.smelter.source.PlacedFailure;
+import io.smelter.sql.Names;
+import io.smelter.warehouse.Failure;
+import io.smelter.warehouse.SqlFailure;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.Supplier;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/** Keeps values out of what is said about a table that has a mask. Engines quote whole lines in their errors. */
+record Discretion(Table table) {
+    private static final Pattern QUOTED = Pattern.compile("(?<!\\w)'(.*?)'(?!\\w)", Pattern.DOTALL);
+    /** The keys that remedies name. */
+    private static final List<String> KEYS = List.of(
+            "columns",
+            "from",
+            "retired",
+            "encoding",
+            "delimiter",
+            "format",
+            "records",
+            "sheet",
+            "selector",
+            "smelter check");
+
+    /** For work that handles the clear values. */
+    <T> T over(Supplier<T> work) {
+        try {
+            return work.get();
+        } catch (Failure e) {
+            throw table.rules().masks().isEmpty() ? e : scrubbed(e);
+        }
+    }
+
+    private Failure scrubbed(Failure failure) {
+        Problem problem = PlacedFailure.problemOf(failure, table.place());
+        String sentence = problem.message();
+        boolean fromEngine = Stream.<Throwable>iterate(failure, Objects::nonNull, Throwable::getCause)
+                .anyMatch(SqlFailure.class::isInstance);
+        if (fromEngine && !failure.isTransient()) {
+            sentence =
+                    "An engine refused the load while it had values that were yet to be masked, so its message is withheld."
+                            + " 'smelter check' shows what is wrong with a definition or a connection.";
+        }
+        return new PlacedFailure(
+                problem.place(), scrubbed(sentence), new SqlFailure("withheld", 0, failure.isTransient(), null));
+    }
+
+    /** Without anything in quotes that the definition does not have itself. */
+    String scrubbed(String sentence) {
+        if (table.rules().masks().isEmpty()) {
+            return sentence;
+        }
+        return QUOTED.matcher(sentence)
+                .replaceAll(quoted -> isKnown(quoted.group(1)) ? Matcher.quoteReplacement(quoted.group()) : "(masked)");
+    }
+
+    private boolean isKnown(String text) {
+        return Names.contains(KEYS, text) || fold(table.definition()).contains(fold(text));
+    }
+}

@@ -1,0 +1,30 @@
+package io.smelter.project;
+
+import static io.smelter.sql.Names.fold;
+
+import java.time.Duration;
+import java.time.temporal.ChronoUnit;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** Spans of time as definitions write them: 30s, 5m, 2h, 3d. */
+final class Durations {
+    private static final Pattern DURATION = Pattern.compile("(\\d{1,6}) ?([smhd])");
+
+    private Durations() {}
+
+    static Duration parse(String text) {
+        Matcher parts = DURATION.matcher(fold(text));
+        if (!parts.matches()) {
+            throw new IllegalArgumentException("'" + text + "' is not a span of time. Write 30s, 5m, 2h or 3d.");
+        }
+        ChronoUnit unit =
+                switch (parts.group(2)) {
+                    case "s" -> ChronoUnit.SECONDS;
+                    case "m" -> ChronoUnit.MINUTES;
+                    case "h" -> ChronoUnit.HOURS;
+                    default -> ChronoUnit.DAYS;
+                };
+        return Duration.of(Long.parseLong(parts.group(1)), unit);
+    }
+}

@@ -1,0 +1,30 @@
+package io.smelter.project;
+
+import io.smelter.sql.Hashes;
+
+/** What takes the place of a value that must not land. Its {@code toString} tells one mask from another, and no secret. */
+public sealed interface Mask {
+    String KEY_VARIABLE = "SMELTER_MASK_KEY";
+
+    record Last4() implements Mask {
+        @Override
+        public String toString() {
+            return "last4";
+        }
+    }
+
+    /** HMAC-SHA-256, so that equal values still join and nobody without the key can try guesses. */
+    record Hash(String key) implements Mask {
+        @Override
+        public String toString() {
+            return "hash " + Hashes.of("mask key " + key).substring(0, 6);
+        }
+    }
+
+    record Drop() implements Mask {
+        @Override
+        public String toString() {
+            return "drop";
+        }
+    }
+}

@@ -1,0 +1,49 @@
+package io.smelter.source;
+
+import io.smelter.warehouse.Column;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Predicate;
+
+/** Applies a table's column rules to a batch, in their order: cleansing, typing and its demands, then masks. */
+public final class Conversion {
+    private Conversion() {}
+
+    /**
+     * Converts the batch.
+     *
+     * @param decisive the columns whose faults are to be found before any other's
+     */
+    public static Batch apply(Workspace workspace, Batch read, List<Wanted> wanted, Predicate<String> decisive) {
+        boolean needsIntake = wanted.stream()
+                .anyMatch(column -> column.isRespelt() || column.mask() != null || Cleansing.isNeeded(column));
+        Batch batch = needsIntake && read.session() != workspace.intake() ? Detour.toIntake(workspace, read) : read;
+        List<Wanted> clear = wanted.stream()
+                .map(column -> Masking.clear(column, workspace.load().dialect()))
+                .map(column -> column.from(
+                        Column.find(batch.columns(), column.from().name()).orElse(column.from())))
+                .toList();
+        Cleansing.Result cleaned = Cleansing.apply(batch, clear);
+        return Masking.apply(
+                new Typing(workspace, cleaned.batch(), cleaned.wanted()).typed(decisive, record(batch, wanted)),
+                wanted);
+    }
+
+    /** A rejected row as it was read, by column. A table with a mask shows only what it would have landed in the clear. */
+    private static Map<String, String> record(Batch batch, List<Wanted> wanted) {
+        boolean masks = wanted.stream().anyMatch(column -> column.mask() != null);
+        Map<String, String> record = new LinkedHashMap<>();
+        for (Column column : batch.columns()) {
+            List<Wanted> takers = wanted.stream()
+                    .filter(each -> each.from().name().equals(column.name()))
+                    .toList();
+            if (!masks || !takers.isEmpty()) {
+                record.put(
+                        column.name(),
+                        takers.stream().anyMatch(each -> each.mask() != null) ? Masking.HIDDEN : column.quoted());
+            }
+        }
+        return record;
+    }
+}
