@@ -92,7 +92,7 @@ final class RowLoad {
             new Members(session, target, landing, inserter).ensure();
             report.lookedUp(lookups.finish(report::warn));
             guardAgainstShrinking(written);
-            target.index();
+            target.index(landing);
             return Optional.of(loaded(landing, written, lookups.repairedAny(), watermark, extraction.files()));
         }
     }

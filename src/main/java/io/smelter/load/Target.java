@@ -269,12 +269,12 @@ final class Target {
         altered = true;
     }
 
-    void index() {
+    void index(Landing landing) {
         if (isSmelters) {
-            List<List<String>> indexes = new ArrayList<>(table.storage().indexes());
-            Optional.ofNullable(table.dimension().surrogateKey()).ifPresent(key -> indexes.add(List.of(key)));
-            catalog()
-                    .index(name(), table.rules().key(), indexes, table.storage().columnstore());
+            // As the table spells them, which matters in a case-sensitive database.
+            UnaryOperator<List<String>> spelt = names -> names.stream().map(name -> landing.column(name).name()).toList();
+            List<List<String>> indexes = Stream.concat(table.storage().indexes().stream(), Stream.ofNullable(table.dimension().surrogateKey()).map(List::of)).map(spelt).toList();
+            catalog().index(name(), spelt.apply(table.rules().key()), indexes, table.storage().columnstore());
         }
     }
 }

@@ -72,6 +72,12 @@ public sealed interface Dialect permits DuckDbDialect, SqlServerDialect {
     /** The value, for a person to read. */
     String asText(String expression, SqlType type);
 
+    /** A column's value as {@link #jsonObject} can take it. */
+    default String forJson(Column column) {
+        boolean opaque = column.type().is(SqlType.Kind.BINARY) || column.type().is(SqlType.Kind.OTHER);
+        return opaque ? asText(column.quoted(), column.type()) : column.quoted();
+    }
+
     /** A JSON object of SQL expressions, by name. */
     String jsonObject(Map<String, String> expressions);
 

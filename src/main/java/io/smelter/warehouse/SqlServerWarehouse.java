@@ -62,7 +62,11 @@ final class SqlServerWarehouse extends Warehouse {
                     }
                 });
         try {
-            new SQLServerDriver().connect(address.url(), properties).close();
+            // The login's own time-out does not cover a port that accepts and then says nothing.
+            Properties impatient = new Properties();
+            impatient.putAll(properties);
+            impatient.setProperty("socketTimeout", "30000");
+            new SQLServerDriver().connect(address.url(), impatient).close();
         } catch (SQLException e) {
             throw new Failure(
                     "Cannot connect to " + address + ". " + DIALECT.explain(e).getMessage());
