@@ -24,6 +24,7 @@ public record TableState(
      *
      * @param columns those that came from the source
      * @param versioned the type 2 columns
+     * @param lookups what each lookup's keys stand for, by its column in lower case
      */
     public record Layout(
             String write,
@@ -31,7 +32,8 @@ public record TableState(
             List<String> key,
             @Nullable String surrogateKey,
             List<String> versioned,
-            Map<String, String> masks) {}
+            Map<String, String> masks,
+            Map<String, String> lookups) {}
 
     /**
      * What the rows were made from, and the last loads that did something that the tables above must know of.

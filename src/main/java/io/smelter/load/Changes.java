@@ -22,7 +22,7 @@ final class Changes {
         this.rows = Query.allOf(workspace.materialise(classified));
         this.ofKey = "partition by " + Repeats.grouping(landing.key(), session.dialect());
         this.severalPerKey = Precedence.keepsEveryChange(landing.table());
-        String kind = String.join(", ", Action.COLUMN, Classifier.STATE, Trace.DELETED);
+        String kind = String.join(", ", Action.COLUMN, Predecessors.STATE, Trace.DELETED);
         this.tallies = session.query(
                 rows.select(kind + ", " + session.dialect().count(), "group by " + kind)
                         .sql(),
@@ -33,18 +33,26 @@ final class Changes {
         return rows.select("*", "where " + Action.isAny(actions));
     }
 
+    Query without(Action action) {
+        return rows.select("*", "where not " + Action.isAny(action));
+    }
+
     /** Of these rows, each key's last. */
     Query lastOfEachKey(Query some) {
         return severalPerKey
-                ? some.select("t.*, row_number() over (" + ofKey + " order by " + Classifier.SEQUENCE
-                                + " desc) as _sm_recency")
+                ? some.select("t.*, row_number() over (" + inSequence() + " desc) as _sm_recency")
                         .select("*", "where _sm_recency = 1")
                 : some;
     }
 
-    /** A window over each key's rows, in their order. */
+    /** The clause of a window that keeps keys apart. */
+    String ofKey() {
+        return ofKey;
+    }
+
+    /** The clauses of a window over each key's rows, in their order. */
     String inSequence() {
-        return " over (" + ofKey + " order by " + Classifier.SEQUENCE + ")";
+        return ofKey + " order by " + Predecessors.SEQUENCE;
     }
 
     boolean severalPerKey() {
@@ -55,15 +63,19 @@ final class Changes {
         return sum(tally -> List.of(actions).contains(tally.action()));
     }
 
+    boolean include(Action... actions) {
+        return count(actions) > 0;
+    }
+
     /** Rows that bring a deleted key back. */
     long returns() {
-        return sum(tally -> tally.state() == Classifier.DELETED
+        return sum(tally -> tally.state() == Predecessors.DELETED
                 && (tally.action() == Action.UPDATE || tally.action() == Action.VERSION));
     }
 
     /** Rows that met no live row. */
     long unmatched() {
-        return sum(tally -> tally.state() != Classifier.LIVE);
+        return sum(tally -> tally.state() != Predecessors.LIVE);
     }
 
     RowCounts counts(long accepted, long missing) {

@@ -1,5 +1,8 @@
 package io.smelter.load;
 
+import io.smelter.source.Trace;
+import io.smelter.warehouse.Query;
+
 /** Why a staged row stands for a delete: the values of {@link Trace#DELETED}. */
 final class Deletion {
     /** A change feed reported it. */
@@ -14,5 +17,10 @@ final class Deletion {
     /** A condition for the deletes that happen when they are loaded. */
     static String isTimeless(String deleted) {
         return "coalesce(" + deleted + ", " + FLAGGED + ") <> " + FLAGGED;
+    }
+
+    /** These rows, but for such deletes. */
+    static Query withOwnTime(Query rows) {
+        return rows.select("*", "where not (" + isTimeless(Trace.DELETED) + ")");
     }
 }

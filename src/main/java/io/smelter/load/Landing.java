@@ -105,9 +105,8 @@ record Landing(Table table, List<Wanted> wanted, List<Column> columns, List<Colu
         return written.stream()
                 .filter(column -> !table.rules().isKey(column.name())
                         && !column.name().equalsIgnoreCase(table.dimension().changedAt()))
-                .filter(column -> table.lookup(column.name())
-                        .filter(lookup -> Lookups.isOfItself(table, lookup))
-                        .isEmpty())
+                .filter(column ->
+                        table.lookup(column.name()).filter(table::isLookedUpBy).isEmpty())
                 .toList();
     }
 

@@ -2,17 +2,16 @@ package io.smelter.load;
 
 import static io.smelter.sql.Names.quote;
 import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.joining;
 
 import io.smelter.project.Lookup;
 import io.smelter.project.Table;
 import io.smelter.source.PlacedFailure;
 import io.smelter.source.Trace;
+import io.smelter.sql.Names;
 import io.smelter.sql.SqlType;
 import io.smelter.warehouse.Column;
 import io.smelter.warehouse.Dialect;
 import io.smelter.warehouse.Failure;
-import io.smelter.warehouse.Query;
 import io.smelter.warehouse.Session;
 import io.smelter.warehouse.StoredTable;
 import java.util.ArrayList;
@@ -27,14 +26,16 @@ final class LookupJoin {
     private final Landing landing;
     private final Dialect dialect;
     private final String alias;
+    private final boolean flagsDeletes;
 
-    LookupJoin(Session session, Lookup lookup, Table dimension, Landing landing) {
+    /** @param sourced the dimension's columns that came from its source */
+    LookupJoin(Session session, Lookup lookup, Table dimension, List<String> sourced, Landing landing) {
         this.lookup = lookup;
         this.dimension = dimension;
         this.landing = landing;
         this.dialect = session.dialect();
         this.alias = Trace.PREFIX + "lookup" + landing.table().lookups().indexOf(lookup);
-        this.stored = Lookups.isOfItself(landing.table(), lookup)
+        this.stored = landing.table().isLookedUpBy(lookup)
                 ? new StoredTable(dimension.target(), false, landing.shape(), Set.of(), null)
                 : session.catalog()
                         .table(dimension.target())
@@ -43,6 +44,9 @@ final class LookupJoin {
                                         || table.column(Managed.VALID_FROM).isPresent()))
                         .orElseThrow(() -> failure(
                                 dimension.name() + " has not been loaded yet. Load it first, or run with upstream."));
+        // A flag that was selected from upstream is an attribute like any other, and is set in every version.
+        this.flagsDeletes =
+                stored.column(Managed.IS_DELETED).isPresent() && !Names.contains(sourced, Managed.IS_DELETED);
         lookup.match().forEach((theirs, ours) -> requireComparable(theirs(theirs), landing.column(ours)));
         if (lookup.asOf() != null && !landing.column(lookup.asOf()).type().hasDate()) {
             throw failure("'as_of' needs a date or a timestamp, and '" + lookup.asOf() + "' is "
@@ -78,6 +82,16 @@ final class LookupJoin {
         return dimension;
     }
 
+    boolean isOfItself() {
+        return landing.table().isLookedUpBy(lookup);
+    }
+
+    /** Whether the stored rows have all that it takes to find their member again. */
+    boolean readsStoredColumns() {
+        return lookup.reads().stream()
+                .allMatch(name -> Column.find(landing.written(), name).isPresent());
+    }
+
     private String surrogateKey() {
         return requireNonNull(dimension.dimension().surrogateKey());
     }
@@ -87,35 +101,33 @@ final class LookupJoin {
         return alias + "_key";
     }
 
-    /** The load that last changed the member; null if the dimension does not say. */
-    String loadId() {
-        return alias + "_load";
-    }
-
     /** The members, under names that no column of the user's has. */
     String members() {
+        return members(Conditions.ALWAYS);
+    }
+
+    /** Those that a later load than this one wrote; all, if the dimension does not say. */
+    String membersChangedSince(long loadId) {
+        return members(stored.column(Stamp.LOAD_ID).isPresent() ? Stamp.LOAD_ID + " > " + loadId : Conditions.ALWAYS);
+    }
+
+    private String members(String condition) {
         List<String> columns = new ArrayList<>(List.of(quote(surrogateKey()) + " as " + key()));
-        matched()
-                .forEach(column -> columns.add(
-                        column.quoted() + " as " + alias + "_match" + matched().indexOf(column)));
-        columns.add((stored.column(Stamp.LOAD_ID).isPresent() ? Stamp.LOAD_ID : dialect.cast("null", SqlType.BIGINT))
-                + " as " + loadId());
-        String where = Managed.isRealMember(dimension);
+        List<Column> matched = matched();
+        for (int i = 0; i < matched.size(); i++) {
+            columns.add(matched.get(i).quoted() + " as " + alias + "_match" + i);
+        }
+        String isLatest = Managed.isLatest(dialect, dimension.isVersioned(), flagsDeletes);
+        String where = Managed.isRealMember(dimension) + " and " + condition;
         if (lookup.asOf() == null) {
-            where += " and " + isLatest();
+            where += " and " + isLatest;
         } else {
-            columns.add("%s as %s_from, %s as %2$s_to, case when %s then 1 else 0 end as %2$s_latest"
-                    .formatted(Managed.VALID_FROM, alias, Managed.VALID_TO, isLatest()));
+            columns.add(Managed.VALID_FROM + " as " + alias + "_from");
+            columns.add(Managed.VALID_TO + " as " + alias + "_to");
+            columns.add(Conditions.asNumber(isLatest) + " as " + alias + "_latest");
         }
         return "(select " + String.join(", ", columns) + " from "
                 + stored.name().quoted() + " where " + where + ") " + alias;
-    }
-
-    private String isLatest() {
-        return Managed.isLatest(
-                dialect,
-                dimension.isVersioned(),
-                stored.column(Managed.IS_DELETED).isPresent());
     }
 
     private List<Column> matched() {
@@ -131,23 +143,25 @@ final class LookupJoin {
             conditions.add(dialect.equal(alias + "_match" + conditions.size(), row + "." + quote(ours), type));
         }
         if (lookup.asOf() != null) {
-            Column asOf = landing.column(lookup.asOf());
-            conditions.add("((%1$s is null and %2$s_latest = 1) or (%3$s >= %2$s_from and %3$s < %2$s_to))"
-                    .formatted(
-                            row + "." + asOf.quoted(), alias, dialect.inUtc(row + "." + asOf.quoted(), asOf.type())));
+            conditions.add("((%s.%s is null and %s_latest = 1) or (%s))"
+                    .formatted(row, quote(lookup.asOf()), alias, holdsAtTimeOf(row)));
         }
         return String.join(" and ", conditions);
     }
 
-    /** The members that would multiply a row. Smelter never writes any, but the user may have. */
-    Query ambiguous() {
-        String known = matched().stream()
-                .map(column -> column.quoted() + " is not null")
-                .collect(joining(" and "));
-        return Repeats.of(
-                Query.of("select * from " + stored.name().quoted() + " where " + Managed.isRealMember(dimension)
-                        + " and " + isLatest() + " and " + known),
-                matched(),
-                dialect);
+    /** For an {@code as_of}: a condition that the version held at the row's time. */
+    String holdsAtTimeOf(String row) {
+        Column asOf = landing.column(requireNonNull(lookup.asOf()));
+        return "%1$s >= %2$s_from and %1$s < %2$s_to"
+                .formatted(dialect.inUtc(row + "." + asOf.quoted(), asOf.type()), alias);
+    }
+
+    /** Smelter never writes members that would multiply a row, but the user may have. */
+    void requireOneMemberPerRow(Session session) {
+        new Soundness(session, dimension, matched(), flagsDeletes && dimension.isVersioned())
+                .fault()
+                .ifPresent(fault -> {
+                    throw failure(fault + " A row could match several members, or none. Correct them.");
+                });
     }
 }

@@ -59,14 +59,18 @@ final class Managed {
     /** A condition that leaves out members -1 and -2. */
     static String isRealMember(Table table) {
         String key = table.dimension().surrogateKey();
-        return key == null ? "1 = 1" : quote(key) + " not in (" + UNKNOWN + ", " + CORRUPT + ")";
+        return key == null ? Conditions.ALWAYS : isRealKey(quote(key));
+    }
+
+    static String isRealKey(String surrogateKey) {
+        return surrogateKey + " not in (" + UNKNOWN + ", " + CORRUPT + ")";
     }
 
     /** A condition for each key's last row. Only that one is ever marked deleted. */
     static String isLatest(Dialect dialect, boolean versioned, boolean flagsDeletes) {
         String current = IS_CURRENT + " = " + dialect.truth(true);
         return !versioned
-                ? "1 = 1"
+                ? Conditions.ALWAYS
                 : flagsDeletes ? "(" + current + " or " + IS_DELETED + " = " + dialect.truth(true) + ")" : current;
     }
 }

@@ -11,7 +11,9 @@ import io.smelter.warehouse.Dialect;
 import io.smelter.warehouse.Query;
 import io.smelter.warehouse.Relation;
 import io.smelter.warehouse.Session;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.UUID;
 import java.util.stream.Stream;
 
@@ -31,14 +33,18 @@ record Members(Session session, Target target, Landing landing, Inserter inserte
         List<Column> columns = Stream.concat(Stream.of(landing.column(key)), landing.written().stream())
                 .distinct()
                 .toList();
-        String missing = Stream.of(Managed.UNKNOWN, Managed.CORRUPT)
-                .filter(member -> !present.contains((long) member))
-                .map(member -> columns.stream()
-                        .map(column -> value(column, member, key) + " as " + column.quoted())
-                        .collect(joining(", ", "select ", "")))
-                .collect(joining(" union all "));
-        if (!missing.isEmpty()) {
-            inserter.insert(new Relation(session, Query.of(missing), columns));
+        for (int member : List.of(Managed.UNKNOWN, Managed.CORRUPT)) {
+            Map<String, String> values = new LinkedHashMap<>();
+            columns.forEach(column -> values.put(column.name(), value(column, member, key)));
+            if (!present.contains((long) member)) {
+                String row = values.entrySet().stream()
+                        .map(value -> value.getValue() + " as " + quote(value.getKey()))
+                        .collect(joining(", ", "select ", ""));
+                inserter.insert(new Relation(session, Query.of(row), columns));
+            } else if (target.wasAltered()) {
+                // A column that is new needs its labels too.
+                session.execute(session.dialect().update(target.name(), values, "", quote(key) + " = " + member));
+            }
         }
     }
 

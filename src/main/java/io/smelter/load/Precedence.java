@@ -4,6 +4,7 @@ import static io.smelter.sql.Names.quote;
 import static java.util.Objects.requireNonNull;
 
 import io.smelter.project.Extract;
+import io.smelter.project.Scd;
 import io.smelter.project.Source;
 import io.smelter.project.Table;
 import io.smelter.project.Write;
@@ -23,7 +24,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Which of a batch's rows compete for one place in the table, and which of them wins.
  *
- * @param identity the columns that competing rows share: the key, and the time if each change makes a version
+ * @param identity the columns that competing rows share: the key, and the time if every change counts
  * @param order SQL that sorts the winner first; empty if nothing picks one
  * @param byColumn the column that decides, if one does
  */
@@ -61,7 +62,9 @@ record Precedence(
         return new Precedence(identity, order, columns.isEmpty() ? null : columns.get(0));
     }
 
+    /** Whether a key's earlier rows in a batch leave a trace: as versions, as a first value or as a previous one. */
     static boolean keepsEveryChange(Table table) {
-        return table.isVersioned() && table.dimension().changedAt() != null;
+        return table.dimension().changedAt() != null
+                && Stream.of(Scd.FIXED, Scd.VERSIONED, Scd.WITH_PREVIOUS).anyMatch(table::uses);
     }
 }

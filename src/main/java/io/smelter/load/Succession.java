@@ -1,5 +1,6 @@
 package io.smelter.load;
 
+import io.smelter.control.TableState;
 import io.smelter.project.Extract;
 import io.smelter.project.Scd;
 import io.smelter.project.Table;
@@ -8,6 +9,7 @@ import io.smelter.sql.Names;
 import io.smelter.warehouse.Column;
 import io.smelter.warehouse.Failure;
 import java.util.List;
+import java.util.stream.Stream;
 
 /** Refuses a definition that the stored rows cannot follow without losing their history or their keys. */
 final class Succession {
@@ -20,7 +22,7 @@ final class Succession {
         Table table = target.table();
         target.layout().ifPresent(was -> {
             boolean irreplaceable = was.write().equals("append")
-                    || !was.versioned().isEmpty()
+                    || hasVersions(target)
                     || (was.surrogateKey() != null && was.write().equals("merge"));
             if (irreplaceable
                     && (table.isFlushed()
@@ -48,19 +50,13 @@ final class Succession {
                 throw new Failure("The stored rows have the surrogate key '" + was.surrogateKey()
                         + "', which new rows would lack." + REBUILD);
             }
-            if ((was.surrogateKey() != null || !was.versioned().isEmpty())
+            if ((was.surrogateKey() != null || hasVersions(target))
                     && !sameNames(was.key(), table.rules().key())) {
                 throw new Failure("The stored members are told apart by " + was.key()
                         + ", and another key would mix them up." + REBUILD);
             }
-            for (String column : was.versioned()) {
-                if (!table.isVersioned()
-                        || (table.scd(column) != Scd.VERSIONED
-                                && Column.find(landing.attributes(), column).isPresent())) {
-                    throw new Failure("The stored rows have versions of '" + column
-                            + "' (scd: 2), which another type would overwrite." + REBUILD);
-                }
-            }
+            requireVersionsKept(target, landing, was);
+            requireNoColumnAbandoned(target, landing, was);
             if (table.isKeylessAppend()
                     && table.extract() instanceof Extract.NewFiles
                     && target.past().files().isEmpty()
@@ -68,6 +64,54 @@ final class Succession {
                 throw new Failure("The stored rows came from files that an append would load again." + REBUILD);
             }
         });
+    }
+
+    /** Deletes and returns leave versions even where no type 2 column is left. */
+    private static boolean hasVersions(Target target) {
+        return target.layout().filter(was -> !was.versioned().isEmpty()).isPresent()
+                || (target.isSmelters()
+                        && target.layout()
+                                .filter(was -> was.write().equals("merge"))
+                                .isPresent()
+                        && isManaged(target, Managed.VALID_FROM));
+    }
+
+    private static boolean isManaged(Target target, String column) {
+        return target.stored().flatMap(stored -> stored.column(column)).isPresent()
+                && !Names.contains(target.loadedBefore(), column);
+    }
+
+    private static void requireVersionsKept(Target target, Landing landing, TableState.Layout was) {
+        Table table = target.table();
+        for (String column : was.versioned()) {
+            if (table.scd(column) != Scd.VERSIONED
+                    && Column.find(landing.attributes(), column).isPresent()) {
+                throw new Failure("The stored rows have versions of '" + column
+                        + "' (scd: 2), which another type would overwrite." + REBUILD);
+            }
+        }
+        if (hasVersions(target) && !table.isVersioned()) {
+            throw new Failure(
+                    "The stored rows have versions, which only a table with scd: 2 can tell apart." + REBUILD);
+        }
+    }
+
+    /** A column that Smelter no longer keeps up would go on looking right. */
+    private static void requireNoColumnAbandoned(Target target, Landing landing, TableState.Layout was) {
+        Table table = target.table();
+        Stream<String> previous = Column.names(landing.attributes()).stream()
+                .filter(column -> target.isSmelters() && table.scd(column) != Scd.WITH_PREVIOUS)
+                .map(Managed::previous);
+        Stream.concat(previous, was.lookups().keySet().stream())
+                .filter(column -> isManaged(target, column)
+                        && Column.find(landing.written(), column).isEmpty()
+                        && !table.rules().isRetired(column))
+                .findFirst()
+                .ifPresent(column -> {
+                    throw new Failure(
+                            "The stored rows have '" + column + "', which this definition would no longer keep"
+                                    + " up to date. Change the definition back, or list the column under 'retired'.");
+                });
     }
 
     /** Whether the stored rows are known to have been written under the present key. */

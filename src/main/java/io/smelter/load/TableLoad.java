@@ -140,7 +140,8 @@ final class TableLoad {
                 table.rules().key(),
                 table.dimension().surrogateKey(),
                 loaded.versioned(),
-                table.rules().masks());
+                table.rules().masks(),
+                Repairs.meanings(table, project));
         boolean smelters = target.isSmelters() && !(table.write() instanceof Write.Script);
         ledger.record(
                 target.name(),

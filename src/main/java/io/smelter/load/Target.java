@@ -29,6 +29,7 @@ final class Target {
     private final Table table;
     private final Past past;
     private final boolean isSmelters;
+    private final List<String> gained = new ArrayList<>();
     private @Nullable StoredTable stored;
     private @Nullable TableState state;
     private boolean isEmpty;
@@ -173,6 +174,11 @@ final class Target {
         return altered;
     }
 
+    /** Whether this load added the column to rows that were there. */
+    boolean gained(String column) {
+        return Names.contains(gained, column);
+    }
+
     /** Refuses a load that would have to drop or redefine something of the user's. */
     void requireWritable() {
         if (!isSmelters && (stored().isEmpty() || table.write() instanceof Write.View)) {
@@ -243,11 +249,9 @@ final class Target {
             Optional<Column> before = old.column(column.name());
             if (before.isEmpty()) {
                 catalog().addColumn(name(), column);
+                gained.add(column.name());
                 Optional.ofNullable(Managed.initialValidity(dialect()).get(column.name()))
                         .ifPresent(value -> initial.put(column.name(), value));
-                if (table.lookup(column.name()).isPresent()) {
-                    initial.put(column.name(), String.valueOf(Managed.UNKNOWN));
-                }
             } else if (!before.get().hasTypeOf(column)) {
                 catalog().widen(name(), column);
             }

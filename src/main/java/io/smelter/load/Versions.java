@@ -1,194 +1,160 @@
 package io.smelter.load;
 
+import static io.smelter.load.Conditions.asNumber;
+import static io.smelter.load.Conditions.choice;
+import static io.smelter.load.Predecessors.AT;
+import static io.smelter.load.StoredRows.copying;
 import static io.smelter.sql.Names.quote;
 import static java.util.stream.Collectors.joining;
 
 import io.smelter.project.Scd;
 import io.smelter.source.Trace;
-import io.smelter.source.Workspace;
 import io.smelter.sql.SqlType;
 import io.smelter.warehouse.Column;
 import io.smelter.warehouse.Dialect;
 import io.smelter.warehouse.Query;
 import io.smelter.warehouse.Relation;
-import io.smelter.warehouse.Session;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
 
 /** Type 2: ends versions and starts new ones, so that those of a key never overlap. */
-record Versions(
-        Workspace workspace,
-        Target target,
-        Landing landing,
-        Inserter inserter,
-        Stamp stamp,
-        Classifier classifier,
-        Changes changes) {
-    private static final String ENDS_AT = Trace.PREFIX + "ends_at";
-    private static final String ENDS_DELETED = Trace.PREFIX + "ends_deleted";
-    private static final String IS_FIRST = Trace.PREFIX + "is_first";
-    private static final String IS_LAST = Trace.PREFIX + "is_last";
+record Versions(StoredRows stored, Inserter inserter, Policies policies, Changes changes) {
+    private static final Action[] OPENING = {Action.INSERT, Action.VERSION};
+    /** Which of its key's new versions a row belongs to; 0 is the stored one. */
+    private static final String NUMBER = Trace.PREFIX + "version";
+    /** The {@code changed_at} of the version's last row, which is the same however the rows are cut into batches. */
+    private static final String LAST_CHANGED_AT = Trace.PREFIX + "last_changed_at";
 
-    void write() {
-        Dialect dialect = target.dialect();
-        Session session = workspace.load();
-        String current = sameKey() + " and d." + Managed.IS_CURRENT + " = " + dialect.truth(true);
-        if (changes.count(Action.LATE) > 0 && changes.severalPerKey()) {
-            warnOfLateHistory();
-        }
-        if (changes.count(Action.CORRECT) > 0) {
-            session.execute(stamp.update(
-                    target,
-                    Merge.copying(classifier.attributes(Scd.VERSIONED)),
-                    changes.with(Action.CORRECT).from(),
-                    current));
+    private static final String PLACE = Trace.PREFIX + "place";
+    private static final String NEXT_AT = Trace.PREFIX + "next_at";
+    private static final String NEXT_ACTION = Trace.PREFIX + "next_action";
+    private static final String ACTION_AFTER_NEXT = Trace.PREFIX + "action_after_next";
+
+    void write(Consumer<String> warn) {
+        policies.changedAt().ifPresent(changedAt -> {
+            warnOfLostHistory(changedAt, warn);
+            keepLastTime(changedAt);
+        });
+        String isCurrent = stored.has(Managed.IS_CURRENT);
+        if (changes.include(Action.CORRECT)) {
+            stored.update(copying(policies.attributes(Scd.VERSIONED)), changes.with(Action.CORRECT), isCurrent);
         }
         if (changes.returns() > 0) {
-            session.execute(stamp.update(
-                    target,
-                    Map.of(Managed.IS_DELETED, dialect.truth(false)),
-                    "",
-                    "d." + Managed.IS_DELETED + " = " + dialect.truth(true) + " and exists (select 1 from "
-                            + changes.with(Action.VERSION).from() + " where " + sameKey() + ")"));
+            stored.updateWhere(
+                    stored.has(Managed.IS_DELETED) + " and " + stored.hasKeyIn(changes.with(Action.VERSION)),
+                    Map.of(Managed.IS_DELETED, stored.dialect().truth(false)));
         }
-        if (changes.count(Action.VERSION, Action.DELETE) > 0) {
-            String deleted = asBoolean(Action.isAny(Action.DELETE) + " and " + IS_LAST + " = 1");
-            session.execute(stamp.update(
-                    target,
-                    closing(target, Classifier.AT, deleted),
-                    boundaries().from(),
-                    current + " and " + IS_FIRST + " = 1"));
+        if (changes.include(Action.VERSION, Action.DELETE)) {
+            String staysDeleted = Action.isAny(Action.DELETE) + " and " + NEXT_ACTION + " is null";
+            stored.update(
+                    stored.closing(AT, asBoolean(staysDeleted)),
+                    boundaries().select("*", "where " + PLACE + " = 1"),
+                    isCurrent);
         }
-        if (changes.count(Action.INSERT, Action.VERSION) > 0) {
+        if (changes.include(OPENING)) {
             inserter.insert(opened());
         }
-        classifier
-                .changedAt()
-                .filter(at -> changes.count(Action.CONFIRM, Action.UPDATE, Action.CORRECT, Action.DELETE) > 0)
-                .ifPresent(this::keepLatestTime);
     }
 
-    /** What ends a version. */
-    static Map<String, String> closing(Target target, String time, String isDeleted) {
-        Map<String, String> assignments = new LinkedHashMap<>();
-        assignments.put(Managed.VALID_TO, time);
-        assignments.put(Managed.IS_CURRENT, target.dialect().truth(false));
-        if (target.flagsDeletes()) {
-            assignments.put(Managed.IS_DELETED, isDeleted);
-        }
-        return assignments;
+    /** The rows that are not late, each with the version that it belongs to. */
+    private Query numbered() {
+        return changes.without(Action.LATE)
+                .select("t.*, sum(%s) over (%s rows unbounded preceding) as %s"
+                        .formatted(asNumber(Action.isAny(OPENING)), changes.inSequence(), NUMBER));
     }
 
     /** The rows at which a version starts or ends, each with what follows it. */
     private Query boundaries() {
-        String next = changes.inSequence();
-        return changes.with(Action.INSERT, Action.VERSION, Action.DELETE)
-                .select(String.join(
+        Query rows = policies.changedAt()
+                .map(at -> numbered()
+                        .select("t.*, max(case when not (%s) then %s end) over (%s, %s) as %s"
+                                .formatted(
+                                        Deletion.isTimeless(Trace.DELETED),
+                                        at.quoted(),
+                                        changes.ofKey(),
+                                        NUMBER,
+                                        LAST_CHANGED_AT)))
+                .orElseGet(() -> changes.without(Action.LATE));
+        String over = " over (" + changes.inSequence() + ") as ";
+        return rows.select(
+                String.join(
                         ", ",
                         "t.*",
-                        "lead(" + Classifier.AT + ")" + next + " as " + ENDS_AT,
-                        "case when lead(%s)%s = %s and lead(%1$s, 2)%2$s is null then 1 else 0 end as %s"
-                                .formatted(Action.COLUMN, next, Action.DELETE.sql(), ENDS_DELETED),
-                        "row_number()" + next + " as " + IS_FIRST,
-                        "case when lead(" + Action.COLUMN + ")" + next + " is null then 1 else 0 end as " + IS_LAST));
+                        "row_number()" + over + PLACE,
+                        "lead(" + AT + ")" + over + NEXT_AT,
+                        "lead(" + Action.COLUMN + ")" + over + NEXT_ACTION,
+                        "lead(" + Action.COLUMN + ", 2)" + over + ACTION_AFTER_NEXT),
+                "where " + Action.isAny(Action.INSERT, Action.VERSION, Action.DELETE));
     }
 
     private Relation opened() {
-        Dialect dialect = target.dialect();
+        Dialect dialect = stored.dialect();
+        Landing landing = stored.landing();
         Map<String, String> values = new LinkedHashMap<>();
         landing.written().forEach(column -> values.put(column.name(), column.quoted()));
-        classifier.attributes(Scd.FIXED).forEach(column -> values.put(column.name(), classifier.before(column)));
-        classifier
-                .attributes(Scd.WITH_PREVIOUS)
-                .forEach(column -> values.put(Managed.previous(column.name()), classifier.storedPrevious(column)));
-        values.put(
-                Managed.VALID_FROM,
-                "case when " + Action.isAny(Action.INSERT) + " then " + dialect.literal(Managed.BEGINNING) + " else "
-                        + Classifier.AT + " end");
-        values.put(Managed.VALID_TO, "coalesce(" + ENDS_AT + ", " + dialect.literal(Managed.END) + ")");
-        values.put(Managed.IS_CURRENT, asBoolean(IS_LAST + " = 1"));
-        if (target.flagsDeletes()) {
-            values.put(Managed.IS_DELETED, asBoolean(ENDS_DELETED + " = 1"));
+        policies.changedAt().ifPresent(column -> values.put(column.name(), LAST_CHANGED_AT));
+        policies.attributes(Scd.FIXED).forEach(column -> values.put(column.name(), policies.before(column)));
+        policies.attributes(Scd.WITH_PREVIOUS)
+                .forEach(column -> values.put(Managed.previous(column.name()), policies.storedPrevious(column)));
+        values.put(Managed.VALID_FROM, choice(Action.isAny(Action.INSERT), dialect.literal(Managed.BEGINNING), AT));
+        values.put(Managed.VALID_TO, "coalesce(" + NEXT_AT + ", " + dialect.literal(Managed.END) + ")");
+        values.put(Managed.IS_CURRENT, asBoolean(NEXT_ACTION + " is null"));
+        if (stored.target().flagsDeletes()) {
+            values.put(
+                    Managed.IS_DELETED,
+                    asBoolean(NEXT_ACTION + " = " + Action.DELETE.sql() + " and " + ACTION_AFTER_NEXT + " is null"));
         }
-        Query versions = boundaries()
-                .select(
-                        values.entrySet().stream()
-                                .map(value -> value.getValue() + " as " + quote(value.getKey()))
-                                .collect(joining(", ")),
-                        "where " + Action.isAny(Action.INSERT, Action.VERSION));
+        String selectList = values.entrySet().stream()
+                .map(value -> value.getValue() + " as " + quote(value.getKey()))
+                .collect(joining(", "));
         return new Relation(
-                workspace.load(),
-                versions,
+                stored.session(),
+                boundaries().select(selectList, "where " + Action.isAny(OPENING)),
                 values.keySet().stream()
                         .map(name -> Column.find(landing.shape(), name).orElseThrow())
                         .toList());
     }
 
-    /** A version has the time of the last row that it stands for, however the rows were cut into batches. */
-    private void keepLatestTime(Column changedAt) {
-        Dialect dialect = target.dialect();
-        String within = "(%1$s and %2$s = d.%4$s and not (%5$s)) or (not (%1$s) and %2$s >= d.%3$s and %2$s < d.%4$s)"
-                .formatted(
-                        Action.isAny(Action.DELETE),
-                        Classifier.AT,
-                        Managed.VALID_FROM,
-                        Managed.VALID_TO,
-                        Deletion.isTimeless(Trace.DELETED));
-        String key =
-                landing.key().stream().map(column -> "t." + column.quoted()).collect(joining(", "));
-        Query latest = changes.with(Action.CONFIRM, Action.UPDATE, Action.CORRECT, Action.DELETE)
-                .select(
-                        key + ", d." + Managed.VALID_FROM + " as _sm_from, t." + changedAt.quoted(),
-                        "join " + target.name().quoted() + " d on " + sameKey() + " and (" + within + ")")
-                .select(
-                        Column.list(landing.key()) + ", _sm_from, max(" + changedAt.quoted() + ") as "
-                                + changedAt.quoted(),
-                        "group by " + Repeats.grouping(landing.key(), dialect) + ", _sm_from");
-        workspace
-                .load()
-                .execute(dialect.update(
-                        target.name(),
-                        Merge.copying(List.of(changedAt)),
-                        latest.from(),
-                        sameKey() + " and d." + Managed.VALID_FROM + " = _sm_from"));
+    /** The stored version takes the time of the last row that it stands for, which tells later loads what is late. */
+    private void keepLastTime(Column changedAt) {
+        if (changes.include(Action.CONFIRM, Action.UPDATE, Action.CORRECT, Action.DELETE, Action.GONE)) {
+            Query ofStored = Deletion.withOwnTime(numbered()).select("*", "where " + NUMBER + " = 0");
+            String isLatest =
+                    Managed.isLatest(stored.dialect(), true, stored.target().flagsDeletes());
+            stored.annotate(
+                    copying(List.of(changedAt)),
+                    changes.lastOfEachKey(ofStored),
+                    isLatest + " and " + stored.differIn(List.of(changedAt)));
+        }
     }
 
     /** Most late rows are old ones read again. One that the stored history contradicts is news, and is lost. */
-    private void warnOfLateHistory() {
-        Dialect dialect = target.dialect();
-        Column changedAt = classifier.changedAt().orElseThrow();
-        String time = dialect.inUtc("t." + changedAt.quoted(), changedAt.type());
-        String agrees = classifier.attributes(Scd.VERSIONED).stream()
-                .map(column -> " and not ("
-                        + dialect.differs("d." + column.quoted(), "t." + column.quoted(), column.type()) + ")")
-                .collect(joining());
-        long lost = workspace
-                .load()
-                .count(changes.with(Action.LATE)
-                        .select(
-                                "*",
-                                "where %s is null and not exists (select 1 from %s d where %s and %s >= d.%s and %4$s < d.%s%s)"
-                                        .formatted(
-                                                Trace.DELETED,
-                                                target.name().quoted(),
-                                                sameKey(),
-                                                time,
-                                                Managed.VALID_FROM,
-                                                Managed.VALID_TO,
-                                                agrees)));
+    private void warnOfLostHistory(Column changedAt, Consumer<String> warn) {
+        if (!changes.include(Action.LATE)) {
+            return;
+        }
+        String time = stored.dialect().inUtc("t." + changedAt.quoted(), changedAt.type());
+        String versionThen = "select 1 from %s d where %s and %s >= d.%s and %3$s < d.%s"
+                .formatted(
+                        stored.target().name().quoted(), stored.sameKey(), time, Managed.VALID_FROM, Managed.VALID_TO);
+        String unknownChange = "%s is null and not exists (%s and not %s)"
+                .formatted(Trace.DELETED, versionThen, stored.differIn(policies.attributes(Scd.VERSIONED)));
+        String unknownDelete = "%s is not null and exists (%s)".formatted(Trace.DELETED, versionThen);
+        long lost = Stream.of(unknownChange, unknownDelete)
+                .mapToLong(unknown ->
+                        stored.session().count(changes.with(Action.LATE).select("*", "where " + unknown)))
+                .sum();
         if (lost > 0) {
-            workspace.warn(lost
+            warn.accept(lost
                     + " of the superseded rows came after later changes of their key, and are not in the stored history."
                     + " A rebuild from a source that has all changes would put them in.");
         }
     }
 
-    private String sameKey() {
-        return landing.sameKey(target.dialect(), "d", "t") + " and " + Managed.isRealMember(target.table());
-    }
-
     private String asBoolean(String condition) {
-        return target.dialect().cast("case when " + condition + " then 1 else 0 end", SqlType.BOOLEAN);
+        return stored.dialect().cast(asNumber(condition), SqlType.BOOLEAN);
     }
 }

@@ -1,5 +1,7 @@
 package io.smelter.project;
 
+import io.smelter.sql.Names;
+import io.smelter.sql.TableName;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -22,5 +24,19 @@ public record Lookup(
     /** The columns of this table that it reads. */
     public List<String> reads() {
         return Stream.concat(match.values().stream(), Stream.ofNullable(asOf)).toList();
+    }
+
+    /** Whether {@code corrupt_when} reads this column. */
+    public boolean isCorruptBy(String name) {
+        return corruptWhen != null && corruptWhen.text().names(name);
+    }
+
+    /** What its keys stand for, given where the dimension is kept. Keys found under another meaning are of no use. */
+    public String meaning(TableName dimensionTarget) {
+        List<String> pairs = match.entrySet().stream()
+                .map(pair -> Names.fold(pair.getKey() + " = " + pair.getValue()))
+                .sorted()
+                .toList();
+        return dimensionTarget.key() + " " + pairs + (asOf == null ? "" : " as of " + Names.fold(asOf));
     }
 }

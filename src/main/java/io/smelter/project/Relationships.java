@@ -54,6 +54,9 @@ record Relationships(Directory directory, Graph graph, Problems problems) {
                     dimension.name()
                             + " keeps no versions to choose from. Give it a column with scd: 2, or remove 'as_of'.");
         }
+        if (dimension.equals(table)) {
+            ofItself(table, lookup);
+        }
         boolean keysRestart = dimension.isFlushed() && !(dimension.source() instanceof Source.Calendar);
         if (keysRestart && !(table.isFlushed() && graph.unit(dimension).contains(table))) {
             problems.add(
@@ -61,6 +64,22 @@ record Relationships(Directory directory, Graph graph, Problems problems) {
                     "The keys of " + dimension.name() + " restart with each load, and would point " + table.name()
                             + " at other members. Give it write: merge, or replace both in one group.");
         }
+    }
+
+    /** Such a key is found after the rows are written, and from them. */
+    private void ofItself(Table table, Lookup lookup) {
+        Place place = lookup.dimension().place();
+        if (lookup.scd() != null) {
+            problems.add(
+                    place, "A lookup of the table itself follows the columns that it matches on. Put 'scd' on those.");
+        }
+        table.rules().columns().stream()
+                .filter(column -> !column.store())
+                .map(ColumnRule::name)
+                .filter(column -> Names.contains(lookup.reads(), column) || lookup.isCorruptBy(column))
+                .forEach(column -> problems.add(
+                        place,
+                        "A table looks itself up by its stored columns. Remove 'store: false' from '" + column + "'."));
     }
 
     private static Set<String> folded(Collection<String> names) {

@@ -69,18 +69,47 @@ public record Table(
                 .findFirst();
     }
 
+    public boolean isLookedUpBy(Lookup lookup) {
+        return lookup.dimension().name().equals(name)
+                || lookup.dimension().name().equals(target);
+    }
+
     public Scd scd(String column) {
-        return rules.column(column)
-                .map(ColumnRule::scd)
-                .or(() -> lookup(column).map(Lookup::scd))
-                .orElse(dimension.defaultScd());
+        return lookup(column).map(this::scd).orElseGet(() -> statedScd(column));
+    }
+
+    /** Unless it says otherwise, a lookup follows what it matches on, so that a row's key and values always agree. */
+    private Scd scd(Lookup lookup) {
+        if (lookup.scd() != null) {
+            return lookup.scd();
+        }
+        List<Scd> matched = lookup.match().values().stream()
+                .filter(column -> !rules.isKey(column))
+                .map(this::statedScd)
+                .distinct()
+                .toList();
+        if (matched.contains(Scd.VERSIONED)) {
+            return Scd.VERSIONED;
+        }
+        return matched.isEmpty()
+                ? dimension.defaultScd()
+                : matched.equals(List.of(Scd.FIXED)) ? Scd.FIXED : Scd.OVERWRITTEN;
+    }
+
+    private Scd statedScd(String column) {
+        return rules.column(column).map(ColumnRule::scd).orElse(dimension.defaultScd());
+    }
+
+    /** Whether the definition names this type anywhere, or has it as its default. */
+    public boolean uses(Scd type) {
+        return dimension.defaultScd() == type
+                || rules.columns().stream().anyMatch(column -> column.scd() == type)
+                || lookups.stream().anyMatch(lookup -> lookup.scd() == type);
     }
 
     /** Whether a key may have several rows, one for each span of time. */
     public boolean isVersioned() {
-        return dimension.defaultScd() == Scd.VERSIONED
-                || rules.columns().stream().anyMatch(column -> column.scd() == Scd.VERSIONED)
-                || lookups.stream().anyMatch(lookup -> lookup.scd() == Scd.VERSIONED);
+        return uses(Scd.VERSIONED);
     }
 
     /** Whether a deleted row stays, marked. Facts point at a dimension's rows, so those always do. */

@@ -52,6 +52,9 @@ public sealed interface Dialect permits DuckDbDialect, SqlServerDialect {
     /** Expressions that are all equal just when two values are the same, letter case and trailing spaces included. */
     List<String> exact(String expression, SqlType type);
 
+    /** The value, fit to share an expression with text of any other column. */
+    String inDefaultCollation(String expression, SqlType type);
+
     /** A condition that two values are known and exactly the same. An index on the first can serve it. */
     String equal(String indexed, String other, SqlType type);
 

@@ -135,6 +135,11 @@ final class DuckDbDialect implements Dialect {
     }
 
     @Override
+    public String inDefaultCollation(String expression, SqlType type) {
+        return expression;
+    }
+
+    @Override
     public String inUtc(String expression, SqlType type) {
         return cast(expression, SqlType.TIMESTAMP);
     }

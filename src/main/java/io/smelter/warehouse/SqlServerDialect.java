@@ -194,6 +194,12 @@ final class SqlServerDialect implements Dialect {
     }
 
     @Override
+    public String inDefaultCollation(String expression, SqlType type) {
+        // Collating a varchar would lose the characters of another code page.
+        return type.isText() ? cast(expression, type) + " collate database_default" : expression;
+    }
+
+    @Override
     public String inUtc(String expression, SqlType type) {
         // A cast alone would drop the offset.
         return cast(

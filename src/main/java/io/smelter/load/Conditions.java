@@ -1,0 +1,30 @@
+package io.smelter.load;
+
+import io.smelter.warehouse.Column;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** Puts SQL conditions together. */
+final class Conditions {
+    static final String ALWAYS = "1 = 1";
+    static final String NEVER = "1 = 0";
+
+    private Conditions() {}
+
+    static String any(Stream<String> conditions) {
+        return "(" + conditions.reduce((one, other) -> one + " or " + other).orElse(NEVER) + ")";
+    }
+
+    static String anyIsNull(List<Column> columns) {
+        return any(columns.stream().map(column -> column.quoted() + " is null"));
+    }
+
+    /** 1 or 0, because T-SQL has no conditions as values. */
+    static String asNumber(String condition) {
+        return choice(condition, "1", "0");
+    }
+
+    static String choice(String condition, String then, String otherwise) {
+        return "case when " + condition + " then " + then + " else " + otherwise + " end";
+    }
+}

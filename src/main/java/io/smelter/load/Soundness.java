@@ -1,0 +1,64 @@
+package io.smelter.load;
+
+import static io.smelter.load.Conditions.anyIsNull;
+import static io.smelter.load.Conditions.asNumber;
+
+import io.smelter.project.Table;
+import io.smelter.source.Trace;
+import io.smelter.sql.Json;
+import io.smelter.warehouse.Column;
+import io.smelter.warehouse.Dialect;
+import io.smelter.warehouse.Query;
+import io.smelter.warehouse.Rows;
+import io.smelter.warehouse.Session;
+import java.util.List;
+import java.util.Optional;
+
+/** Checks stored rows that Smelter may not have written, before a merge or a lookup relies on one row for each key and time. */
+record Soundness(Session session, Table table, List<Column> key, boolean flagsDeletes) {
+
+    /** A sentence on the first thing that is wrong with them. */
+    Optional<String> fault() {
+        Dialect dialect = session.dialect();
+        List<Column> validity = Managed.validity(dialect, table.isVersioned(), flagsDeletes);
+        Query rows = Query.of("select * from %s where %s and not %s"
+                .formatted(table.target().quoted(), Managed.isRealMember(table), anyIsNull(key)));
+        String isLatest = Managed.isLatest(dialect, table.isVersioned(), flagsDeletes);
+
+        Optional<String> fault = validity.isEmpty()
+                ? Optional.empty()
+                : example("have a null in " + Column.names(validity), rows.select("*", "where " + anyIsNull(validity)));
+        fault = fault.or(() ->
+                example("repeat the key", Repeats.of(rows.select("*", "where " + isLatest), key, dialect)));
+        return table.isVersioned()
+                ? fault.or(() -> example("have versions that overlap", overlapping(rows)))
+                        .or(() -> example(
+                                "have a key whose last version is not marked as current or as deleted",
+                                withoutLatest(rows, isLatest)))
+                : fault;
+    }
+
+    private Query overlapping(Query rows) {
+        String nextFrom = Trace.PREFIX + "next_from";
+        return rows.select("t.*, lead(%1$s) over (partition by %2$s order by %1$s, %3$s) as %4$s"
+                        .formatted(Managed.VALID_FROM, byKey(), Managed.VALID_TO, nextFrom))
+                .select("*", "where " + nextFrom + " < " + Managed.VALID_TO);
+    }
+
+    private Query withoutLatest(Query rows, String isLatest) {
+        return rows.select(Column.list(key), "group by " + byKey() + " having max(" + asNumber(isLatest) + ") = 0");
+    }
+
+    private String byKey() {
+        return Repeats.grouping(key, session.dialect());
+    }
+
+    private Optional<String> example(String fault, Query offenders) {
+        try (Rows found = session.stream(session.dialect().first(1, Column.list(key), offenders.from()))) {
+            return found.toMaps(1).stream()
+                    .findFirst()
+                    .map(row ->
+                            "The stored rows of " + table.target() + " " + fault + ", as in " + Json.write(row) + ".");
+        }
+    }
+}
