@@ -28,6 +28,20 @@ components:
       description: Answer when the run ends, or after this long (`90s`, `30m`, `2h`; `24h` at most).
       schema: {type: string, pattern: "^[0-9]+(ms|s|m|h)$"}
       example: 30m
+    format:
+      name: format
+      in: query
+      description: In place of `Accept`. CSV and Parquet hold all the rows, and take no `offset` or `limit`.
+      schema: {type: string, enum: [json, csv, parquet]}
+    downstream:
+      {name: downstream, in: query, description: Also load what depends on the table., schema: {type: boolean, default: false}}
+    force:
+      {name: force, in: query, description: Lets the run empty or shrink a table., schema: {type: boolean, default: false}}
+    idempotencyKey:
+      name: Idempotency-Key
+      in: header
+      description: A repeat gives the same run and loads nothing, unless the rows were not loaded. With another body, 409.
+      schema: {type: string, minLength: 1, maxLength: 255}
     limit:
       name: limit
       in: query
@@ -43,7 +57,7 @@ components:
       description: Only runs with this status.
       schema: {type: string, enum: [queued, running, succeeded, failed, cancelled]}
     trigger:
-      {name: trigger, in: query, description: "Only runs started by this: `api`, `cli` or `retry`.", schema: {type: string}}
+      {name: trigger, in: query, description: "Only runs started by this: `api`, `cli`, `push` or `retry`.", schema: {type: string}}
     withTable:
       {name: table, in: query, description: Only runs with a step for this table., schema: {type: string}}
     run:
@@ -69,6 +83,17 @@ components:
           examples:
             plain: {summary: No options, value: {}}
             downstream: {summary: With all that reads it, value: {downstream: true}}
+    Data:
+      description: A file, gzipped or not. 2 GiB at most, unless `SMELTER_MAX_PUSH_MB` says otherwise.
+      required: true
+      content:
+        text/csv: {schema: {type: string}, example: "id,amount\n1,19.99\n"}
+        text/tab-separated-values: {schema: {type: string}}
+        application/json: {schema: {type: [array, object]}, example: [{id: 1, amount: 19.99}]}
+        application/x-ndjson: {schema: {type: string}, example: "{\"id\": 1, \"amount\": 19.99}\n"}
+        application/vnd.apache.parquet: {schema: {type: string, format: binary}}
+        application/vnd.openxmlformats-officedocument.spreadsheetml.sheet: {schema: {type: string, format: binary}}
+        text/html: {schema: {type: string}}
     Position:
       required: true
       content:
@@ -157,7 +182,7 @@ components:
               next: {$ref: "#/components/schemas/Next"}
           examples: {example: {$ref: "#/components/examples/Tables"}}
     Rows:
-      description: A page of rows.
+      description: A page of rows, or a file of them all.
       content:
         application/json:
           schema:
@@ -166,8 +191,10 @@ components:
               items: {type: array, items: {type: object}}
               next: {$ref: "#/components/schemas/Next"}
           examples: {example: {$ref: "#/components/examples/Rows"}}
+        text/csv: {schema: {type: string}, example: "id,amount\r\n1,19.99\r\n"}
+        application/vnd.apache.parquet: {schema: {type: string, format: binary}}
     Rejects:
-      description: A page of rejects.
+      description: A page of rejects, or a file of them all.
       content:
         application/json:
           schema:
@@ -176,6 +203,8 @@ components:
               items: {type: array, items: {$ref: "#/components/schemas/Reject"}}
               next: {$ref: "#/components/schemas/Next"}
           examples: {example: {$ref: "#/components/examples/Rejects"}}
+        text/csv: {schema: {type: string}, example: "runId,file,line,column,value,reason,row\r\n"}
+        application/vnd.apache.parquet: {schema: {type: string, format: binary}}
     Watermark:
       description: The watermark, as it now stands.
       content:
@@ -189,8 +218,8 @@ components:
             moves: [{from: null, to: "2026-01-31T01:58:07.263", runId: 7, movedAt: "2026-01-31T02:00:00.130Z"}]
     Problem:
       description: >-
-        400 a malformed request, 403 a foreign `Host` or `Origin`, 404 no such run, layer or table, 409 nothing to retry or a table that is loading,
-        413 a body over 1 MiB, 422 an invalid project, 502 the warehouse refused a statement, 503 it is out of reach.
+        400 a malformed request, 403 a foreign `Host` or `Origin`, 404 no such run, layer or table, 409 a conflict with a run, a table or a key,
+        413 a body over its limit, 415 a push in no known format, 422 an invalid project, 502 the warehouse refused a statement, 503 it is out of reach.
       content:
         application/problem+json:
           schema: {$ref: "#/components/schemas/Problem"}

@@ -23,6 +23,7 @@ create table etl.runs (
     project_hash {text(64)} not null,
     routines_hash {text(64)} not null,
     command_worker {text(100)} null,
+    delivery {text} null,
     queued_at {timestamp} not null,
     started_at {timestamp} null,
     finished_at {timestamp} null,
@@ -52,6 +53,14 @@ create table etl.steps (
     watermark {text(100)} null,
     notes {text} null,
     error {text} null
+);
+
+-- Hashes of each push's Idempotency-Key and body. A key is free again once its step has ended without loading.
+create table etl.push_keys (
+    key_hash {text(64)} not null,
+    run_id {bigint} not null,
+    step {int} not null,
+    body_hash {text(64)} not null
 );
 
 create table etl.rejects (

@@ -10,6 +10,7 @@ create index steps_by_table on etl.steps (table_name, run_id);
 -- A load holds its rejects until it commits, and must not hold the other loads' with them.
 alter table etl.rejects add primary key (table_name, run_id, reject_no) with (allow_page_locks = off);
 alter table etl.rejects set (lock_escalation = disable);
+alter table etl.push_keys add primary key (key_hash, run_id);
 alter table etl.tables add primary key (target);
 alter table etl.watermarks add primary key (target);
 create clustered index watermark_moves_by_target on etl.watermark_moves (target, moved_at);

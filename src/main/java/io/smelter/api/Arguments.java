@@ -44,6 +44,13 @@ final class Arguments {
         return Long.valueOf(text);
     }
 
+    static boolean flag(String name, @Nullable String text) {
+        if (text != null && !text.matches("true|false")) {
+            throw RequestException.invalid("'" + name + "' must be true or false, not '" + text + "'.");
+        }
+        return Boolean.parseBoolean(text);
+    }
+
     static long offset(@Nullable String text) {
         return Objects.requireNonNullElse(number("offset", text), 0L);
     }

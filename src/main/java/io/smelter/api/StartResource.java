@@ -111,27 +111,8 @@ public final class StartResource {
         Optional<Duration> patience = Arguments.timeToWait(wait);
         Run run = start.get();
         if (patience.isEmpty()) {
-            return CompletableFuture.completedFuture(response(202, run));
+            return CompletableFuture.completedFuture(RunAnswers.queued(run));
         }
-        return smelter.runs()
-                .whenFinished(run.id())
-                .completeOnTimeout(null, patience.get().toMillis(), TimeUnit.MILLISECONDS)
-                .thenApplyAsync(ended -> outcome(run.id()), Infrastructure.getDefaultWorkerPool());
-    }
-
-    private Response outcome(long id) {
-        try {
-            Run run = smelter.runs().get(id);
-            return response(!run.status().isFinished() ? 504 : run.status().isSuccess() ? 200 : 424, run);
-        } catch (Failure e) {
-            throw new Failure("Run " + id + " was started, but its state cannot be read. " + e.getMessage(), e);
-        }
-    }
-
-    private static Response response(int status, Run run) {
-        return Response.status(status)
-                .header("Location", "/api/runs/" + run.id())
-                .entity(run)
-                .build();
+        return new RunAnswers(smelter.runs()).whenFinished(run.id(), smelter.runs().whenFinished(run.id()), patience.get());
     }
 }

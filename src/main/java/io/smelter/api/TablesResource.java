@@ -1,5 +1,11 @@
 package io.smelter.api;
 
+import io.smelter.app.Exports;
+import io.smelter.project.Format;
+import java.util.Optional;
+import jakarta.ws.rs.core.Response;
+import jakarta.ws.rs.core.HttpHeaders;
+
 import io.smelter.app.Page;
 import io.smelter.app.Smelter;
 import io.smelter.app.TableView;
@@ -27,9 +33,11 @@ import org.jspecify.annotations.Nullable;
 @APIResponse(responseCode = "default", ref = "Problem")
 public final class TablesResource {
     private final Tables tables;
+private final Exports exports;
 
     TablesResource(Smelter smelter) {
         this.tables = smelter.tables();
+this.exports = smelter.exports();
     }
 
     @GET
@@ -50,33 +58,46 @@ public final class TablesResource {
 
     @GET
     @Path("/tables/{table}/rows")
+@Produces({MediaType.APPLICATION_JSON, Downloads.CSV, Downloads.PARQUET})
     @Operation(
             summary = "Read a table's rows",
-            description = "Objects keyed by column, in the order of the table's key if it has one. Decimals are exact.")
+            description = "Objects keyed by column, in the order of the table's key if it has one. Decimals are exact." + " As CSV or Parquet, the whole table.")
     @APIResponse(responseCode = "200", ref = "Rows")
-    public Listing<Map<String, @Nullable Object>> listRows(
+    public Response listRows(
             @Parameter(ref = "table") @PathParam("table") String table,
             @Parameter(ref = "offset") @QueryParam("offset") @Nullable String offset,
             @Parameter(ref = "limit") @QueryParam("limit") @Nullable String limit,
-            @Context UriInfo request) {
-        return Listing.of(tables.rows(table, Arguments.offset(offset), Arguments.limit(limit)), request, "offset");
+            @Parameter(ref = "format") @QueryParam("format") @Nullable String format, @Context HttpHeaders headers, @Context UriInfo request) {
+        Optional<Format> file = Downloads.asked(format, headers, offset != null || limit != null);
+        if (file.isPresent()) {
+            return Downloads.of(exports.rows(table, file.get()), file.get());
+        }
+return json(Listing.of(tables.rows(table, Arguments.offset(offset), Arguments.limit(limit)), request, "offset"));
     }
 
     @GET
     @Path("/tables/{table}/rejects")
+@Produces({MediaType.APPLICATION_JSON, Downloads.CSV, Downloads.PARQUET})
     @Operation(
             summary = "Read a table's rejects",
             description = "The rows that its latest load, failed or not, turned away; or those of the given run.")
     @APIResponse(responseCode = "200", ref = "Rejects")
-    public Listing<RejectView> listRejects(
+    public Response listRejects(
             @Parameter(ref = "table") @PathParam("table") String table,
             @Parameter(ref = "run") @QueryParam("run") @Nullable String run,
             @Parameter(ref = "offset") @QueryParam("offset") @Nullable String offset,
             @Parameter(ref = "limit") @QueryParam("limit") @Nullable String limit,
-            @Context UriInfo request) {
-        Page<Reject> page =
+            @Parameter(ref = "format") @QueryParam("format") @Nullable String format, @Context HttpHeaders headers, @Context UriInfo request) {
+        Optional<Format> file = Downloads.asked(format, headers, offset != null || limit != null);
+        if (file.isPresent()) {
+            return Downloads.of(exports.rejects(table, Arguments.number("run", run), file.get()), file.get());
+        }
+Page<Reject> page =
                 tables.rejects(table, Arguments.number("run", run), Arguments.offset(offset), Arguments.limit(limit));
-        return Listing.of(
-                new Page<>(page.items().stream().map(RejectView::of).toList(), page.next()), request, "offset");
+        return json(Listing.of(new Page<>(page.items().stream().map(RejectView::of).toList(), page.next()), request, "offset"));
     }
+
+private static Response json(Listing<?> page) {
+return Response.ok(page, MediaType.APPLICATION_JSON).build();
+}
 }

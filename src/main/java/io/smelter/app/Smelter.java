@@ -26,10 +26,12 @@ public final class Smelter implements AutoCloseable {
     private final Runner runner;
     private final Runs runs;
     private final Tables tables;
+private final Pushes pushes;
+private final Exports exports;
     private final TableWatermarks watermarks;
     private final AtomicBoolean closed = new AtomicBoolean();
 
-    private Smelter(Warehouse warehouse, Projects projects, Runner.Options options, Clock clock) {
+    private Smelter(Warehouse warehouse, Projects projects, Runner.Options options, int mostPushed, Clock clock) {
         this.warehouse = warehouse;
         this.spool = options.spool();
         this.projects = projects;
@@ -40,7 +42,9 @@ public final class Smelter implements AutoCloseable {
         this.runner = new Runner(warehouse, projects, options, clock);
         this.runs = new Runs(warehouse, projects, runner, clock);
         this.tables = new Tables(warehouse, projects, clock);
-        this.watermarks = new TableWatermarks(warehouse, projects, runner, clock);
+        this.pushes = new Pushes(projects, runner, runs, spool, mostPushed, clock);
+this.exports = new Exports(warehouse, projects, tables, spool);
+this.watermarks = new TableWatermarks(warehouse, projects, runner, clock);
     }
 
     /** For a service, which also takes up the runs that other services queued or left. */
@@ -63,7 +67,7 @@ public final class Smelter implements AutoCloseable {
         try {
             Runner.Options runner = options.runner(isService, spool);
             warehouse = Warehouse.open(options.warehouse(), options.engine(spool));
-            return new Smelter(warehouse, projects, runner, clock());
+            return new Smelter(warehouse, projects, runner, options.mostPushedMebibytes(), clock());
         } catch (RuntimeException e) {
             Optional.ofNullable(warehouse).ifPresent(Warehouse::close);
             spool.close();
@@ -89,7 +93,15 @@ public final class Smelter implements AutoCloseable {
         return watermarks;
     }
 
-    public Tables tables() {
+    public Pushes pushes() {
+return pushes;
+}
+
+public Exports exports() {
+return exports;
+}
+
+public Tables tables() {
         return tables;
     }
 

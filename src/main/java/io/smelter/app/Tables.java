@@ -1,5 +1,7 @@
 package io.smelter.app;
 
+import io.smelter.project.Source;
+
 import io.smelter.control.Reject;
 import io.smelter.control.Rejects;
 import io.smelter.control.RunHistory;
@@ -59,11 +61,8 @@ public final class Tables {
     /** In the order of the key, if there is one. The page's cursor is the offset of the next. */
     public Page<Map<String, @Nullable Object>> rows(String name, long offset, int limit) {
         Table table = find(projects.current(), name);
-        TableName stored = table.outputs().get(0);
         return warehouse.read(session -> {
-            if (session.catalog().table(stored).isEmpty()) {
-                throw RequestException.notFound(table.name() + " has not been loaded yet. Start a run of it first.");
-            }
+TableName stored = stored(session, table);
             List<String> order = table.rules().key().stream().map(Names::quote).toList();
             try (Rows rows = session.stream(
                     "select * from " + stored.quoted() + session.dialect().page(order, offset, limit + 1))) {
@@ -76,18 +75,32 @@ public final class Tables {
     public Page<Reject> rejects(String name, @Nullable Long runId, long offset, int limit) {
         TableName table = find(projects.current(), name).name();
         return warehouse.read(session -> {
-            RunHistory history = new RunHistory(session, clock.instant());
-            if (runId != null && history.find(runId).isEmpty()) {
-                throw RequestException.notFound("There is no run " + runId + ".");
-            }
-            List<Reject> found = Optional.ofNullable(runId)
-                    .or(() -> Optional.ofNullable(
-                                    history.latestSteps(List.of(table)).get(table.key()))
-                            .map(RunHistory.LatestStep::runId))
+            List<Reject> found = runOfRejects(session, table, runId)
                     .map(run -> new Rejects(session).page(run, table, offset, limit + 1))
                     .orElse(List.of());
             return Page.of(found, limit, last -> offset + limit);
         });
+    }
+
+    Optional<Long> runOfRejects(Session session, TableName table, @Nullable Long runId) {
+RunHistory history = new RunHistory(session, clock.instant());
+            if (runId != null && history.find(runId).isEmpty()) {
+                throw RequestException.notFound("There is no run " + runId + ".");
+            }
+            return Optional.ofNullable(runId)
+                    .or(() -> Optional.ofNullable(
+                                    history.latestSteps(List.of(table)).get(table.key()))
+                            .map(RunHistory.LatestStep::runId));
+    }
+
+    /** Where the table's rows are, if it has been loaded. */
+    static TableName stored(Session session, Table table) {
+        TableName stored = table.outputs().get(0);
+        if (session.catalog().table(stored).isEmpty()) {
+            throw RequestException.notFound(table.name() + " has not been loaded yet. "
+                    + (table.source() instanceof Source.Push ? "Push rows to it first." : "Start a run of it first."));
+        }
+        return stored;
     }
 
     static Table find(Project project, String name) {

@@ -1,5 +1,7 @@
 package io.smelter.control;
 
+import static io.smelter.sql.Names.quote;
+
 import io.smelter.sql.TableName;
 import io.smelter.warehouse.Column;
 import io.smelter.warehouse.Query;
@@ -29,6 +31,14 @@ public record Rejects(Session session) {
         session.execute(rejected.around(
                         "insert into " + TABLE + " (" + COLUMNS + ") select " + values + " from " + rejected.from())
                 .sql());
+    }
+
+    /** A select of all of a step's rejects, in order and under the names that the API gives them. */
+    public String select(long runId, TableName table) {
+        return "select run_id as %s, file_name as %s, line, column_name as %s, value, reason, row_data as %s from %s"
+                        .formatted(quote("runId"), quote("file"), quote("column"), quote("row"), TABLE)
+                + " where run_id = " + runId + " and table_name = " + session.dialect().text(table.key())
+                + " order by reject_no";
     }
 
     public List<Reject> page(long runId, TableName table, long offset, int limit) {

@@ -30,8 +30,7 @@ public record RunQueue(Session session) {
             RunRequest request,
             Project project,
             List<TableName> steps,
-            List<Unit> units,
-            @Nullable String commandWorker) {}
+            List<Unit> units, @Nullable String commandWorker, @Nullable Delivery delivery) {}
 
     /** What never changes about a run. */
     public record Order(
@@ -39,8 +38,13 @@ public record RunQueue(Session session) {
             RunRequest request,
             List<Unit> units,
             String projectHash,
-            String routinesHash,
-            @Nullable String commandWorker) {}
+            String routinesHash, @Nullable String commandWorker, @Nullable Delivery delivery) {
+
+        /** The one process that may work on the unit; null if any service may. */
+        public @Nullable String owner(Unit unit) {
+            return delivery != null && unit.steps().contains(delivery.step()) ? delivery.worker() : commandWorker;
+        }
+    }
 
     public long add(NewRun run, Instant now) {
         long id = Counters.next(session, "run");
@@ -51,8 +55,8 @@ public record RunQueue(Session session) {
         }
         session.execute(
                 "insert into etl.runs (id, status, triggered_by, retry_of, dry_run, request, units, project_hash, routines_hash,"
-                        + " command_worker, queued_at) values (?, 'queued', ?, " + run.retryOf()
-                        + ", ?, ?, ?, ?, ?, ?, ?)",
+                        + " command_worker, delivery, queued_at) values (?, 'queued', ?, " + run.retryOf()
+                        + ", ?, ?, ?, ?, ?, ?, ?, ?)",
                 id,
                 run.trigger(),
                 run.request().dryRun(),
@@ -60,7 +64,7 @@ public record RunQueue(Session session) {
                 Json.write(run.units()),
                 hash,
                 run.project().routinesHash(),
-                run.commandWorker(),
+                run.commandWorker(), run.delivery() == null ? null : Json.write(run.delivery()),
                 now);
         for (int from = 0; from < run.steps().size(); from += ROWS_PER_INSERT) {
             session.execute(IntStream.range(
@@ -75,14 +79,14 @@ public record RunQueue(Session session) {
 
     public Order order(long runId) {
         return session.first(
-                        "select request, units, project_hash, routines_hash, command_worker from etl.runs where id = ?",
+                        "select request, units, project_hash, routines_hash, command_worker, delivery from etl.runs where id = ?",
                         row -> new Order(
                                 runId,
                                 Columns.json(row, "request", new TypeReference<>() {}),
                                 Columns.json(row, "units", new TypeReference<>() {}),
                                 row.getString("project_hash"),
                                 row.getString("routines_hash"),
-                                row.getString("command_worker")),
+                                row.getString("command_worker"), row.getString("delivery") == null ? null : Columns.json(row, "delivery", new TypeReference<Delivery>() {})),
                         runId)
                 .orElseThrow();
     }

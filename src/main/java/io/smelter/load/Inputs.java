@@ -25,7 +25,7 @@ final class Inputs {
                         Stream.of(table),
                         past.inputs().keySet().stream().filter(input -> input.write() instanceof Write.View))
                 .toList();
-        boolean opaque = table.source() instanceof Source.Database
+        boolean opaque = table.source() instanceof Source.Database || table.source() instanceof Source.Url
                 || table.write() instanceof Write.Script
                 || seenThrough.stream()
                         .flatMap(each -> each.warehouseSql().stream())
@@ -33,9 +33,8 @@ final class Inputs {
         if (opaque || plan.range() instanceof Range.Between) {
             return Optional.empty();
         }
-        Stream<String> params = table.allSql().stream()
-                .flatMap(sql -> sql.text().params().stream())
-                .map(use -> String.valueOf(context.binder().params().get(fold(use.text()))));
+        Stream<String> params = table.params().stream()
+                .map(use -> String.valueOf(context.binder().params().get(fold(use))));
         Stream<String> upstream = past.inputs().values().stream()
                 .map(state -> state.map(found -> found.lineage().changedIn()).toString());
         return Optional.of(

@@ -55,7 +55,7 @@ record Precedence(
             order.add("case when " + quote(cursor.column()) + " is null then 1 else 0 end");
             order.add(quote(cursor.column()) + arrival);
         }
-        if (table.source() instanceof Source.File
+        if (table.source() instanceof Source.Files
                 && (table.write() instanceof Write.Merge || table.write() instanceof Write.Append)) {
             order.add(dialect.exact(Trace.FILE, SqlType.TEXT).get(0) + arrival);
         }

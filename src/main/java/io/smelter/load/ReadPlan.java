@@ -25,6 +25,9 @@ public record ReadPlan(Range range, String logic, Optional<String> warning) {
         String logic = logic(project, table, past);
         String before = past.state().map(state -> state.lineage().logic()).orElse(logic);
         boolean changed = !logic.equals(before) && table.logic().rereadOnChange();
+        if (table.source() instanceof Source.Push) {
+            return new ReadPlan(new Range.Pushed(), logic, Optional.empty());
+        }
         if (table.isKeylessAppend()) {
             return appending(table, request, past, logic, changed);
         }

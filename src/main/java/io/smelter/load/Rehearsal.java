@@ -141,7 +141,7 @@ public final class Rehearsal {
             }
             Landing landing = Landing.plan(target, extraction.batch(), project, warn);
             Cursor cursor = new Cursor(table, landing, request, extraction, past);
-            if (table.source() instanceof Source.File) {
+            if (table.source() instanceof Source.Files) {
                 cursor.typedInRange(batch -> Conversion.apply(workspace, batch, landing.wanted(), column -> false));
             }
             if (target.stored()

@@ -154,7 +154,7 @@ record Screen(Workspace workspace, SqlBinder binder, Table table, Landing landin
 
     /** Whether a filtered row is its key's present state, in a table that is to lose the keys that its source lacks. */
     private boolean removesFiltered() {
-        boolean isLog = table.source() instanceof Source.File
+        boolean isLog = table.source() instanceof Source.Files
                 || table.rules().latestBy() != null
                 || table.dimension().changedAt() != null;
         return table.write() instanceof Write.Merge merge

@@ -1,5 +1,7 @@
 package io.smelter.load;
 
+import io.smelter.project.Source;
+
 import io.smelter.control.Claim;
 import io.smelter.control.LoadedFiles;
 import io.smelter.control.Rejects;
@@ -108,12 +110,15 @@ final class TableLoad {
                     new Sources.Request(table, plan.range(), files(past), target.loadedBefore(), report.startedAt());
             Optional<Loaded> rows = new RowLoad(context, claim, session, target, past, report).run(request);
             if (rows.isEmpty()) {
-                report.warn("No file has come yet, and no columns are declared, so there is no table yet.");
+                report.warn("No rows have come yet, and no columns are declared, so there is no table yet.");
                 return true;
             }
             loaded = rows.get();
         }
-        new Checks(session, context.binder(), table, context.clock().instant()).run(report);
+        // A table that is made empty, to wait for its first push, has nothing to check yet.
+        if (!(table.source() instanceof Source.Push) || context.sources().hasBodyFor(table)) {
+new Checks(session, context.binder(), table, context.clock().instant()).run(report);
+}
         record(loaded, past, plan.logic(), inputs.orElse(null));
         return true;
     }

@@ -1,5 +1,8 @@
 package io.smelter.load;
 
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+
 import io.smelter.control.TableState;
 import io.smelter.project.Source;
 import io.smelter.project.Table;

@@ -85,6 +85,9 @@ public final class UnitLoad {
     }
 
     private void load(List<StepReport> group, Session session, Ledger ledger) {
+        if (group.get(0).doing(() -> new Unpushed(session, context).passOver(group))) {
+            return;
+        }
         List<TableLoad> loads = new ArrayList<>();
         for (StepReport report : group) {
             loads.add(report.doing(() -> new TableLoad(context, claim, session, ledger, report)));

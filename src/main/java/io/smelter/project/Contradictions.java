@@ -12,6 +12,7 @@ record Contradictions(Table table, Setting root) {
 
     void report() {
         basics();
+        web();
         extract();
         write();
         dimension();
@@ -40,8 +41,7 @@ record Contradictions(Table table, Setting root) {
                 "latest_by",
                 "'latest_by' picks among the rows of one key. Add key: [column].");
         refuse(
-                !(table.source() instanceof Source.File)
-                        && rules.columns().stream().anyMatch(ColumnRule::isFileName),
+                !(table.source() instanceof Source.Files) && rules.columns().stream().anyMatch(ColumnRule::isFileName),
                 "columns",
                 "Only rows from files have a _file. Remove 'from: _file'.");
         refuse(
@@ -68,6 +68,27 @@ record Contradictions(Table table, Setting root) {
                     rules.isRetired(column),
                     "retired",
                     "Every load needs '" + column + "'. Map its new name with 'from' instead.");
+        }
+    }
+
+    private void web() {
+        if (table.source() instanceof Source.Push) {
+            refuse(
+                    !root.get("write").isPresent(),
+                    "source",
+                    "Say what a push does to the rows that are there. Add write: append, merge or replace.");
+            refuse(root.get("extract").isPresent(), "extract", "All of a push is read. Remove 'extract'.");
+            refuse(
+                    table.write() instanceof Write.Merge merge && merge.missing() == Write.Missing.DELETE,
+                    "missing",
+                    "A push is never all the rows, so no key can be known to be missing. Use 'deleted_when', or write: replace.");
+        } else if (table.source() instanceof Source.Url source) {
+            refuse(
+                    source.url().placeholders().stream().anyMatch(UrlTemplate.Placeholder::isWatermark)
+                            && !(table.extract() instanceof Extract.Cursor cursor
+                                    && table.rules().column(cursor.column()).map(ColumnRule::type).isPresent()),
+                    "source",
+                    "{watermark} needs a cursor whose type is known. Add extract: {cursor: column}, and its type under 'columns'.");
         }
     }
 

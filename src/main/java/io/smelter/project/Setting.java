@@ -1,5 +1,7 @@
 package io.smelter.project;
 
+import java.util.stream.Stream;
+
 import static io.smelter.sql.Names.fold;
 import static java.util.stream.Collectors.joining;
 
@@ -202,6 +204,19 @@ final class Setting {
             return "";
         }
         return value;
+    }
+
+    /** What the environment put into it. */
+    List<String> variableValues() {
+        return VARIABLE.matcher(node == null ? "" : raw(node))
+                .results()
+                .flatMap(use -> Stream.ofNullable(document.surroundings().variables().get(use.group(2))))
+                .toList();
+    }
+
+    /** For a word that is short for a map with nothing else in it. */
+    Setting asEmptyMap() {
+        return new Setting(document, key, line, null);
     }
 
     List<String> texts() {

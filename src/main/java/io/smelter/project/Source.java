@@ -1,5 +1,11 @@
 package io.smelter.project;
 
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
 import static io.smelter.sql.Names.fold;
 
 import java.time.LocalDate;
@@ -25,6 +31,36 @@ public sealed interface Source {
 
     /** Files below the data folder. */
     record File(Place place, String glob, FileOptions options) implements Files {}
+
+    /** The body of a request to Smelter. */
+    record Push(Place place, FileOptions options) implements Files {}
+
+    /**
+     * Pages over HTTP.
+     *
+     * @param secrets the parts of the URL and the headers that no other origin may be sent
+     * @param timeout how long the server may be silent
+     */
+    record Url(Place place, UrlTemplate url, Map<String, String> headers, Set<String> secrets, Paging paging,
+            @Nullable Integer pageSize, Duration timeout, FileOptions options) implements Files {
+
+        public boolean isPageSize(String placeholder) {
+            return pageSize != null && placeholder.equalsIgnoreCase(UrlTemplate.SIZE);
+        }
+
+        /** The names of the params in the URL. */
+        public List<String> params() {
+            return url.placeholders().stream()
+                    .filter(place -> !place.isWatermark() && !isPageSize(place.name()))
+                    .map(UrlTemplate.Placeholder::name)
+                    .toList();
+        }
+
+        @Override
+        public String toString() {
+            return "the URL at " + place;
+        }
+    }
 
     /**
      * Another database.

@@ -17,10 +17,22 @@ final class SourceReader {
 
     private static final List<String> DATABASE_KEYS = List.of("connection", "table", "query");
 
+    private static final String PUSH = "push";
+
     private SourceReader() {}
 
     static Source read(Setting table, Settings settings) {
         Setting source = table.get("source").required("{file: orders.csv}");
+        if (!source.isMap() && source.text().filter(PUSH::equalsIgnoreCase).isPresent()) {
+            return new Source.Push(source.place(), FileOptionsReader.read(source.asEmptyMap(), table));
+        }
+        if (source.get(PUSH).isPresent()) {
+            source.allowing(withFileOptions(List.of(PUSH))).get(PUSH).oneOf("true");
+            return new Source.Push(source.place(), FileOptionsReader.read(source, table));
+        }
+        if (source.get("url").isPresent()) {
+            return UrlReader.read(source.allowing(withFileOptions(UrlReader.KEYS)), table, settings);
+        }
         if (source.get("calendar").isPresent()) {
             return calendar(source.allowing("calendar").get("calendar"));
         }
@@ -28,10 +40,14 @@ final class SourceReader {
             return database(source.allowing(DATABASE_KEYS), settings);
         }
         return file(
-                source.allowing(Stream.of(List.of("file", "calendar"), FileOptionsReader.KEYS, DATABASE_KEYS)
+                source.allowing(Stream.of(List.of("file", "url", PUSH, "calendar"), FileOptionsReader.KEYS, DATABASE_KEYS)
                         .flatMap(List::stream)
                         .toList()),
                 table);
+    }
+
+    private static List<String> withFileOptions(List<String> keys) {
+        return Stream.concat(keys.stream(), FileOptionsReader.KEYS.stream()).toList();
     }
 
     private static Source calendar(Setting range) {

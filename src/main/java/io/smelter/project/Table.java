@@ -1,5 +1,7 @@
 package io.smelter.project;
 
+import io.smelter.sql.Token;
+
 import io.smelter.sql.TableName;
 import java.util.ArrayList;
 import java.util.List;
@@ -61,6 +63,25 @@ public record Table(
     /** Whether rows are only ever added, with nothing to tell a new one from one that is there. */
     public boolean isKeylessAppend() {
         return write instanceof Write.Append && rules.key().isEmpty();
+    }
+
+    /** Whether an empty table can be made without seeing the source. */
+    public boolean declaresItsColumns() {
+        return !rules.columns().isEmpty()
+                && Stream.of(
+                                rules.key().stream(),
+                                Stream.of(rules.latestBy(), dimension.changedAt()).filter(Objects::nonNull),
+                                lookups.stream().flatMap(lookup -> lookup.reads().stream()))
+                        .flatMap(names -> names)
+                        .allMatch(name -> rules.column(name).isPresent());
+    }
+
+    /** The names of the params that it uses, in SQL or in a URL. */
+    public List<String> params() {
+        return Stream.concat(
+                        allSql().stream().flatMap(sql -> sql.text().params().stream()).map(Token::text),
+                        source instanceof Source.Url url ? url.params().stream() : Stream.empty())
+                .toList();
     }
 
     public Optional<Lookup> lookup(String column) {

@@ -82,9 +82,9 @@ final class Agenda {
     }
 
     private void reclaim(Open open) {
-        String command = open.order().commandWorker();
-        boolean abandoned = command != null && !alive.contains(command);
         for (Unit unit : open.order().units()) {
+            String owner = open.order().owner(unit);
+            boolean abandoned = owner != null && !alive.contains(owner);
             Board.OpenStep step = open.run().steps().get(unit.steps().get(0));
             boolean orphaned = step.status() == Status.RUNNING && !alive.contains(step.worker());
             if (orphaned && !unit.repeatable()) {
@@ -95,7 +95,7 @@ final class Agenda {
                         Status.FAILED,
                         "The script was interrupted, and may have done part of its work. Look before you retry it.");
             } else if (abandoned && !step.status().isFinished()) {
-                move(open, unit, step, Status.CANCELLED, "The command that started the run was stopped.");
+                move(open, unit, step, Status.CANCELLED, open.order().delivery() == null ? "The command that started the run was stopped." : "The service that held the pushed rows stopped before it had loaded them. Push them again.");
             } else if (orphaned && step.attempt() >= MAX_ATTEMPTS) {
                 move(
                         open,
@@ -120,8 +120,7 @@ final class Agenda {
     private void advance(Open open, boolean routinesAgree) {
         List<Board.OpenStep> steps = open.run().steps();
         Status[] status = steps.stream().map(Board.OpenStep::status).toArray(Status[]::new);
-        String command = open.order().commandWorker();
-        boolean mine = command == null ? me.isService() : command.equals(me.id());
+        
         List<Unit> waiting = new ArrayList<>();
         for (Unit unit : open.order().units()) {
             if (status[unit.steps().get(0)] != Status.QUEUED) {
@@ -138,7 +137,8 @@ final class Agenda {
                 continue;
             }
             waiting.add(unit);
-            if (mine
+            String owner = open.order().owner(unit);
+ if ((owner == null ? me.isService() : owner.equals(me.id()))
                     && routinesAgree
                     && unit.after().stream().allMatch(step -> status[step].isSuccess())
                     && taken.allow(unit)

@@ -1,5 +1,8 @@
 package io.smelter.run;
 
+import io.smelter.control.PushKeys;
+import static java.util.Objects.requireNonNull;
+
 import io.smelter.control.Board;
 import io.smelter.control.Claim;
 import io.smelter.control.Rejects;
@@ -49,6 +52,25 @@ final class Dispatcher {
     /** DuckDB fails the second of two writers to a counter instead of making it wait, so they take turns here. */
     synchronized long queue(RunQueue.NewRun run) {
         return warehouse.transaction(session -> new RunQueue(session).add(run, clock.instant()));
+    }
+
+    /** Queues a push, unless its key is taken. */
+    synchronized Runner.Queued queue(RunQueue.NewRun run, PushKeys.Key key) {
+        return warehouse.transaction(session -> {
+            PushKeys keys = new PushKeys(session);
+            Optional<PushKeys.Taken> taken = keys.lockAndFind(key);
+            if (taken.isEmpty()) {
+                long id = new RunQueue(session).add(run, clock.instant());
+                keys.add(key, id, requireNonNull(run.delivery()).step());
+                return new Runner.Queued(id, true);
+            }
+            if (!taken.get().bodyHash().equals(key.bodyHash())) {
+                throw new RequestException(
+                        RequestException.Kind.CONFLICT,
+                        "Run " + taken.get().runId() + " has this Idempotency-Key, with another body. Use a new key.");
+            }
+            return new Runner.Queued(taken.get().runId(), false);
+        });
     }
 
     /** Skips what cannot run, reclaims from the dead, finishes runs, and takes a ready unit if asked to. */

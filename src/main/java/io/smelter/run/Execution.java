@@ -1,5 +1,7 @@
 package io.smelter.run;
 
+import io.smelter.project.Table;
+
 import io.smelter.control.Board;
 import io.smelter.control.Claim;
 import io.smelter.control.Notes;
@@ -171,7 +173,11 @@ final class Execution {
         }
     }
 
-    private boolean isStopped() {
+    boolean loads(Table table) {
+ return claim.tables().contains(table.name().key());
+}
+
+private boolean isStopped() {
         return stopped.getCount() == 0;
     }
 

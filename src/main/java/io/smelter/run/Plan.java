@@ -120,12 +120,10 @@ public record Plan(
             }
         });
         for (Table table : tables) {
-            table.allSql().stream()
-                    .flatMap(sql -> sql.text().params().stream())
-                    .filter(use -> settings.param(use.text()).isPresent() && !values.containsKey(use.text()))
+            table.params().stream().filter(use -> settings.param(use).isPresent() && !values.containsKey(use))
                     .findFirst()
                     .ifPresent(use -> {
-                        throw RequestException.invalid(table.name() + " needs the param " + use.text()
+                        throw RequestException.invalid(table.name() + " needs the param " + use
                                 + ", which has no default. Give it a value.");
                     });
         }

@@ -5,7 +5,7 @@ public final class RequestException extends RuntimeException {
     public enum Kind {
         INVALID,
         NOT_FOUND,
-        CONFLICT
+        CONFLICT, TOO_LARGE, UNSUPPORTED
     }
 
     private final Kind kind;

@@ -1,5 +1,8 @@
 package io.smelter.run;
 
+import io.smelter.control.Delivery;
+import io.smelter.sql.TableName;
+
 import io.smelter.control.RunQueue;
 import io.smelter.load.LoadContext;
 import io.smelter.load.Preparation;
@@ -36,8 +39,17 @@ final class RunContexts {
             SqlBinder binder =
                     SqlBinder.of(project, warehouse.dialect(), order.request().params());
             return new LoadContext(
-                    warehouse, new Sources(options.dataFolder(), options.spool(), binder), order.request(), clock);
+                    warehouse, new Sources(options.dataFolder(), options.spool(), binder, pushed(order, project)), order.request(), clock);
         });
+    }
+
+    private Map<TableName, Sources.Body> pushed(RunQueue.Order order, Project project) {
+        Delivery delivery = order.delivery();
+        return delivery == null
+                ? Map.of()
+                : Map.of(
+                        project.find(order.request().select().get(0)).orElseThrow().name(),
+                        new Sources.Body(options.spool().folder().resolve(delivery.file()), delivery.format()));
     }
 
     /** Once for each run, by whichever worker comes first; the others wait. */

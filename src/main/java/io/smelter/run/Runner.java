@@ -1,5 +1,9 @@
 package io.smelter.run;
 
+import io.smelter.control.Delivery;
+import io.smelter.control.PushKeys;
+import io.smelter.source.Sources;
+
 import io.smelter.control.RunQueue;
 import io.smelter.project.Table;
 import io.smelter.source.Spool;
@@ -35,6 +39,10 @@ public final class Runner implements AutoCloseable {
      * @param deadAfter how long another process may be silent before its work is taken over
      */
     public record Options(boolean isService, int workers, Path dataFolder, Spool spool, Duration deadAfter) {}
+
+    
+
+    public record Queued(long runId, boolean isNew) {}
 
     private static final Logger LOG = LoggerFactory.getLogger(Runner.class);
     private static final Duration TICK = Duration.ofMillis(500);
@@ -77,17 +85,39 @@ public final class Runner implements AutoCloseable {
 
     /** Queues a run, and returns its id. */
     public long submit(Plan plan, String trigger, @Nullable Long retryOf) {
-        long id = dispatcher.queue(new RunQueue.NewRun(
+        long id = dispatcher.queue(newRun(plan, trigger, retryOf, null));
+        wake();
+        return id;
+    }
+
+    /** Queues the run that loads a body in this process's spool. A key that is taken gives its run instead. */
+    public Queued push(Plan plan, String trigger, Table table, Sources.Body body, Optional<PushKeys.Key> key) {
+        Delivery delivery = new Delivery(
+                plan.tables().indexOf(table), presence.me().id(), String.valueOf(body.file().getFileName()), body.format());
+        RunQueue.NewRun run = newRun(plan, trigger, null, delivery);
+        Queued queued = key.map(found -> dispatcher.queue(run, found)).orElseGet(() -> new Queued(dispatcher.queue(run), true));
+        // While a worker here is loading the table, it takes the next push itself.
+        if (queued.isNew() && executions.stream().noneMatch(execution -> execution.loads(table))) {
+            wake();
+        }
+        return queued;
+    }
+
+    private RunQueue.NewRun newRun(Plan plan, String trigger, @Nullable Long retryOf, @Nullable Delivery delivery) {
+        return new RunQueue.NewRun(
                 trigger,
                 retryOf,
                 plan.request(),
                 plan.project(),
                 plan.tables().stream().map(Table::name).toList(),
                 plan.units(),
-                options.isService() ? null : presence.me().id()));
-        // If this fails, the run is queued all the same, and the ticker finds it.
+                options.isService() ? null : presence.me().id(),
+                delivery);
+    }
+
+    /** If this fails, the run is queued all the same, and the ticker finds it. */
+    private void wake() {
         guarded(pool::wake);
-        return id;
     }
 
     /** Completes when the run is finished, whichever process finishes it. Cancelling it affects no other waiter. */

@@ -38,6 +38,13 @@ public sealed interface Range {
         }
     }
 
+    record Pushed() implements Range {
+        @Override
+        public String explanation() {
+            return "only what is pushed";
+        }
+    }
+
     /** No rows, only their columns. */
     record None() implements Range {
         @Override

@@ -1,5 +1,11 @@
 package io.smelter.source;
 
+import io.smelter.project.Format;
+import io.smelter.source.web.UrlSource;
+import io.smelter.sql.TableName;
+import java.util.Map;
+import java.util.stream.Stream;
+
 import static io.smelter.sql.Names.fold;
 
 import io.smelter.control.LoadedFile;
@@ -19,7 +25,17 @@ import java.util.Optional;
 import java.util.Set;
 
 /** Reads a table's source into a batch whose values are still as the source has them. */
-public record Sources(Path dataFolder, Spool spool, SqlBinder binder) {
+public record Sources(Path dataFolder, Spool spool, SqlBinder binder, Map<TableName, Body> pushed) {
+
+/** A pushed file, in the spool. */
+public record Body(Path file, Format format) {}
+
+
+    /** For a run that is not a push. */
+    public Sources(Path dataFolder, Spool spool, SqlBinder binder) {
+        this(dataFolder, spool, binder, Map.of());
+    }
+
 
     /**
      * What one load asks of its source.
@@ -46,6 +62,10 @@ public record Sources(Path dataFolder, Spool spool, SqlBinder binder) {
         }
     }
 
+    public boolean hasBodyFor(Table table) {
+        return pushed.containsKey(table.name());
+    }
+
     public Extraction read(Request request, Workspace workspace) {
         Extraction extraction = extraction(request, workspace);
         requireUsableNames(Column.names(extraction.batch().columns()));
@@ -61,6 +81,16 @@ public record Sources(Path dataFolder, Spool spool, SqlBinder binder) {
             return table.extract() instanceof Extract.NewFiles
                     ? new Extraction(batch, Extraction.Scope.PARTIAL, Optional.empty(), choice.recorded())
                     : Extraction.of(batch, request.range(), Optional.empty());
+        }
+        if (table.source() instanceof Source.Url url) {
+            return Extraction.of(new UrlSource(url, request, binder.params(), workspace).read(), request.range(), Optional.empty());
+        }
+        if (table.source() instanceof Source.Push push) {
+            if (!hasBodyFor(table) && !table.declaresItsColumns() && request.loadedColumns().isEmpty()) {
+                throw new Untried("has had no push yet, and does not declare its columns");
+            }
+            List<DataFile> body = Stream.ofNullable(pushed.get(table.name())).map(sent -> DataFile.spooled("push", sent.file(), Optional.of(sent.format()))).toList();
+            return Extraction.of(FileReader.read(body, push.options(), request, workspace), request.range(), Optional.empty());
         }
         if (table.source() instanceof Source.Database database) {
             return DatabaseSource.read(database, request, binder.params(), workspace);

@@ -1,5 +1,7 @@
 package io.smelter.source.jdbc;
 
+import static io.smelter.sql.Names.quote;
+
 import static io.smelter.sql.Names.fold;
 
 import com.microsoft.sqlserver.jdbc.SQLServerConnection;

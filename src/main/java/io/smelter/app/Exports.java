@@ -1,0 +1,84 @@
+package io.smelter.app;
+
+import io.smelter.control.Rejects;
+import io.smelter.project.Format;
+import io.smelter.project.Table;
+import io.smelter.run.Projects;
+import io.smelter.source.Spool;
+import io.smelter.sql.Names;
+import io.smelter.sql.TableName;
+import io.smelter.warehouse.Session;
+import io.smelter.warehouse.Warehouse;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+import java.nio.file.StandardOpenOption;
+
+/**
+ * Whole tables as files. Each is written to the spool before its first byte is sent, so that an error is never taken for
+ * the end of the rows, and a slow reader holds no lock.
+ */
+public final class Exports {
+    public static final List<Format> FORMATS = List.of(Format.CSV, Format.PARQUET);
+
+    /** The file is gone once {@code content} is closed. */
+    public record Export(String name, long size, InputStream content) {}
+
+    private final Warehouse warehouse;
+    private final Projects projects;
+    private final Tables tables;
+    private final Spool spool;
+
+    Exports(Warehouse warehouse, Projects projects, Tables tables, Spool spool) {
+        this.warehouse = warehouse;
+        this.projects = projects;
+        this.tables = tables;
+        this.spool = spool;
+    }
+
+    /** In the order of the key, if there is one. */
+    public Export rows(String name, Format format) {
+        Table table = Tables.find(projects.current(), name);
+        List<String> key = table.rules().key().stream().map(Names::quote).toList();
+        return export(
+                table.name().key(),
+                format,
+                session -> "select * from " + Tables.stored(session, table).quoted()
+                        + (key.isEmpty() ? "" : " order by " + String.join(", ", key)));
+    }
+
+    /** Of the given run, or else of the table's latest load. */
+    public Export rejects(String name, @Nullable Long runId, Format format) {
+        TableName table = Tables.find(projects.current(), name).name();
+        return export(
+                table.key() + ".rejects",
+                format,
+                // No run has the id 0, so a table that was never loaded gives only the columns.
+                session -> new Rejects(session).select(tables.runOfRejects(session, table, runId).orElse(0L), table));
+    }
+
+    private Export export(String name, Format format, Function<Session, String> select) {
+        Path file = spool.newFile();
+        try (Session session = warehouse.session()) {
+            if (format == Format.PARQUET) {
+                new ParquetExport(warehouse, session).write(select.apply(session), file);
+            } else {
+                CsvExport.write(session, select.apply(session), file);
+            }
+            return new Export(
+                    name + "." + format, Files.size(file), Files.newInputStream(file, StandardOpenOption.DELETE_ON_CLOSE));
+        } catch (IOException e) {
+            Spool.remove(file);
+            throw new UncheckedIOException(e);
+        } catch (RuntimeException e) {
+            Spool.remove(file);
+            throw e;
+        }
+    }
+}

@@ -1,0 +1,48 @@
+package io.smelter.app;
+
+import io.smelter.source.Detour;
+import io.smelter.warehouse.Column;
+import io.smelter.warehouse.Query;
+import io.smelter.warehouse.Rows;
+import io.smelter.warehouse.Session;
+import io.smelter.warehouse.Warehouse;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import static java.util.stream.Collectors.joining;
+
+/** Has DuckDB write a select's rows as Parquet: the warehouse itself, or else intake. */
+record ParquetExport(Warehouse warehouse, Session session) {
+
+    void write(String select, Path file) {
+        Optional<Session> separate = warehouse.separateIntake();
+        if (separate.isEmpty()) {
+            copy(session, select, file);
+            return;
+        }
+        // The transaction never commits, which is what drops the temporary table.
+        try (Session intake = separate.get().begin();
+                Rows rows = session.stream(select)) {
+            List<Column> carried = Detour.carried(rows.columns(), intake.dialect());
+            String table = intake.catalog().createTemporary(carried);
+            intake.catalog().receive(table, carried, rows);
+            String values = rows.columns().stream()
+                    .map(column -> restored(intake, table, column) + " as " + column.quoted())
+                    .collect(joining(", "));
+            copy(intake, "select " + values + " from " + table, file);
+        }
+    }
+
+    /** Times arrive as text, and stay text where microseconds would cut one of them. */
+    private static String restored(Session intake, String table, Column column) {
+        boolean fits = column.type().hasTime()
+                && !intake.exists(
+                        Query.allOf(table).select("*", "where regexp_matches(" + column.quoted() + ", '\\.\\d{7}')"));
+        return fits ? intake.dialect().cast(column.quoted(), column.type()) : column.quoted();
+    }
+
+    private static void copy(Session duckDb, String select, Path file) {
+        duckDb.execute("copy (" + select + ") to " + duckDb.dialect().text(file.toString())
+                + " (format parquet, use_tmp_file false)");
+    }
+}

@@ -1,0 +1,61 @@
+package io.smelter.source.web;
+
+import io.smelter.project.ColumnRule;
+import io.smelter.project.Extract;
+import io.smelter.project.Paging;
+import io.smelter.project.Source;
+import io.smelter.project.UrlTemplate;
+import io.smelter.source.Bounds;
+import io.smelter.source.Sources;
+import io.smelter.sql.SqlType;
+import io.smelter.sql.TypedValue;
+import io.smelter.warehouse.Failure;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import static io.smelter.sql.Names.fold;
+import static java.util.Objects.requireNonNull;
+
+import java.net.URI;
+
+/** Fills in the URL of a load's first page. */
+record FirstUrl(Source.Url source, Sources.Request request, Map<String, TypedValue> params) {
+
+    URI get() {
+        URI url = source.url().fill(this::value);
+        if (source.paging() instanceof Paging.Numbered pages) {
+            return startingAt(url, pages.param(), "1");
+        }
+        return source.paging() instanceof Paging.Offset offset ? startingAt(url, offset.param(), "0") : url;
+    }
+
+    private static URI startingAt(URI url, String param, String usual) {
+        String start = Urls.parameter(url, param).orElse(usual);
+        if (!start.matches("\\d{1,15}")) {
+            throw new Failure("The URL's '" + param + "' is where paging starts, so it must be a whole number.");
+        }
+        return Urls.with(url, param, start);
+    }
+
+    private String value(UrlTemplate.Placeholder place) {
+        if (place.isWatermark()) {
+            return watermark(place.start());
+        }
+        return String.valueOf(
+                source.isPageSize(place.name()) ? source.pageSize() : requireNonNull(params.get(fold(place.name()))));
+    }
+
+    /** Just below the range, since an API's "since" may mean "after". What comes too early is filtered out. */
+    private String watermark(@Nullable String start) {
+        Extract.Cursor cursor = (Extract.Cursor) request.table().extract();
+        SqlType type = request.table()
+                .rules()
+                .column(cursor.column())
+                .map(ColumnRule::type)
+                .orElseThrow();
+        if (!Bounds.canBeCursor(type)) {
+            throw Bounds.notACursor(cursor, type);
+        }
+        Bounds bounds = Bounds.of(request.range(), cursor, type);
+        return start != null && bounds.lower().isEmpty() ? start : bounds.justBelow(type).toString();
+    }
+}

@@ -1,0 +1,132 @@
+package io.smelter.source.web;
+
+import io.smelter.project.Format;
+
+import io.smelter.project.FileOptions;
+import io.smelter.project.JsonPath;
+import io.smelter.source.DataFile;
+import io.smelter.sql.Hashes;
+import io.smelter.warehouse.Failure;
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.security.MessageDigest;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonToken;
+
+/** Finds in a JSON page what paging needs, without holding the page in memory. */
+record JsonPage(DataFile file, FileOptions options) {
+    private static final JsonFactory JSON = new JsonFactory();
+
+    /** Of the records alone: what is around them may differ each time that the same ones are sent. */
+    Contents contents() {
+        JsonPath path = Objects.requireNonNullElse(options.records(), new JsonPath("$", List.of()));
+        MessageDigest digest = Hashes.digest();
+        boolean isLines = file.format() == Format.JSONL;
+        long records = 0;
+        try (JsonParser parser = open()) {
+            if (parser.nextToken() == null && !isLines) {
+                throw malformed();
+            }
+            for (; parser.hasCurrentToken(); parser.nextToken()) {
+                if (!seek(parser, path) || !(isLines || parser.isExpectedStartArrayToken())) {
+                    throw file.failure(0, "There is no array at '" + path + "'. Correct 'records'; or the server has sent an error as a success.");
+                }
+                records += digestRecords(parser, digest);
+                while (!parser.getParsingContext().inRoot()) {
+                    parser.nextToken();
+                }
+            }
+        } catch (IOException e) {
+            throw malformed();
+        }
+        return new Contents(records, Hashes.hex(digest));
+    }
+
+    private static long digestRecords(JsonParser parser, MessageDigest digest) throws IOException {
+        
+        if (!parser.isExpectedStartArrayToken()) {
+            digestValue(parser, digest);
+            return 1;
+        }
+        long records = 0;
+        for (; parser.nextToken() != JsonToken.END_ARRAY; records++) {
+            digestValue(parser, digest);
+        }
+        return records;
+    }
+
+    private static void digestValue(JsonParser parser, MessageDigest digest) throws IOException {
+        int depth = 0;
+        for (JsonToken token = parser.currentToken(); ; token = parser.nextToken()) {
+            digest.update((parser.getText() + '\0').getBytes(StandardCharsets.UTF_8));
+            depth += token.isStructStart() ? 1 : token.isStructEnd() ? -1 : 0;
+            if (depth == 0) {
+                return;
+            }
+        }
+    }
+
+    /** Nothing if the page lacks the path, and empty text if the value says that there is no more. */
+    Optional<String> textAt(JsonPath path) {
+        try (JsonParser parser = open()) {
+            if (parser.nextToken() == null || !seek(parser, path)) {
+                return Optional.empty();
+            }
+            return switch (parser.currentToken()) {
+                case VALUE_NULL, VALUE_FALSE -> Optional.of("");
+                case VALUE_STRING, VALUE_NUMBER_INT, VALUE_NUMBER_FLOAT -> Optional.of(parser.getText());
+                default -> throw file.failure(0, "'" + path + "' is not a link or a token. Correct the paging's 'path'.");
+            };
+        } catch (IOException e) {
+            throw malformed();
+        }
+    }
+
+    private static boolean seek(JsonParser parser, JsonPath path) throws IOException {
+        for (JsonPath.Step step : path.steps()) {
+            if (!(step instanceof JsonPath.Key key
+                    ? enter(parser, key.name())
+                    : enter(parser, ((JsonPath.Index) step).position()))) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    private static boolean enter(JsonParser parser, String key) throws IOException {
+        if (parser.isExpectedStartObjectToken()) {
+            for (String name; (name = parser.nextFieldName()) != null; parser.skipChildren()) {
+                parser.nextToken();
+                if (name.equals(key)) {
+                    return true;
+                }
+            }
+        }
+        return false;
+    }
+
+    private static boolean enter(JsonParser parser, int position) throws IOException {
+        if (parser.isExpectedStartArrayToken()) {
+            for (int i = 0; parser.nextToken() != JsonToken.END_ARRAY; i++, parser.skipChildren()) {
+                if (i == position) {
+                    return true;
+                }
+            }
+        }
+        return false;
+    }
+
+    private JsonParser open() throws IOException {
+        return JSON.createParser(file.open(options.encoding()));
+    }
+
+    /** The parser's own message would quote the body. */
+    private Failure malformed() {
+        return file.failure(0, "The answer is not valid JSON, or is cut short.");
+    }
+}

@@ -1,0 +1,71 @@
+package io.smelter.source.web;
+
+import io.smelter.project.Format;
+import io.smelter.warehouse.Failure;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Locale;
+import java.util.Optional;
+
+import java.io.RandomAccessFile;
+import java.net.http.HttpResponse;
+
+/** A successful answer, with its body in a file. It goes by its number, because its URL may hold a secret. */
+record Page(int number, HttpResponse<Void> answer, Path body) {
+    private static final int BYTES_TO_SNIFF = 512;
+
+    /** Padded, so that name order is page order. */
+    static String name(int number) {
+        return String.format(Locale.ROOT, "page %05d", number);
+    }
+
+    static Failure failure(int number, String sentence) {
+        return new Failure("Page " + number + " of the URL: " + sentence);
+    }
+
+    boolean hasNoContent() {
+        return answer.statusCode() == 204;
+    }
+
+    boolean isBlank() {
+return body.toFile().length() == 0;
+}
+
+Optional<Format> statedFormat() {
+        return answer.headers().firstValue("Content-Type").flatMap(Format::ofMediaType);
+    }
+
+    boolean startsAsHtml() {
+        try (InputStream bytes = Files.newInputStream(body)) {
+            return new String(bytes.readNBytes(BYTES_TO_SNIFF), StandardCharsets.UTF_8)
+                    .matches("(?is)\\uFEFF?\\s*(<\\?xml[^>]*>\\s*)?<(!doctype|!--|html|head|body|form|meta|script)\\W.*");
+        } catch (IOException e) {
+            throw unreadable(e);
+        }
+    }
+
+    /** Whether its end is known only from the connection closing, which a failure looks just like. */
+    boolean isUnframed() {
+        return answer.headers().firstValue("Content-Length").isEmpty()
+                && answer.headers().firstValue("Transfer-Encoding").isEmpty();
+    }
+
+    /** Whether it is text that stops within a line. */
+    boolean endsMidLine() {
+        try (RandomAccessFile file = new RandomAccessFile(body.toFile(), "r")) {
+            boolean gzipped = file.read() == 0x1f;
+            file.seek(Math.max(0, file.length() - 1));
+            int last = file.read();
+            return !gzipped && last >= ' ';
+        } catch (IOException e) {
+            throw unreadable(e);
+        }
+    }
+
+    private Failure unreadable(IOException e) {
+        return failure(number, "Its temporary file cannot be read: " + e + ".");
+    }
+}

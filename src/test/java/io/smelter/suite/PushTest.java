@@ -1,0 +1,141 @@
+package io.smelter.suite;
+
+import io.smelter.app.ProjectCheck;
+import io.smelter.app.Pushes;
+import io.smelter.app.Smelter;
+import io.smelter.control.Reject;
+import io.smelter.control.Run;
+import io.smelter.control.RunRequest;
+import io.smelter.control.Status;
+import io.smelter.control.Step;
+import io.smelter.testing.EngineSuite;
+import io.smelter.testing.TestEngine;
+import io.smelter.testing.WebServer;
+import java.nio.charset.StandardCharsets;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.IntStream;
+import org.awaitility.Awaitility;
+import org.jspecify.annotations.Nullable;
+import org.junit.jupiter.api.Test;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import java.io.ByteArrayInputStream;
+
+/** Tables whose rows are sent to Smelter. */
+class PushTest extends EngineSuite {
+    private static final String IDS = "select id from bronze.t order by id";
+
+    private static Pushes.Accepted send(Smelter smelter, String csv, @Nullable String key, boolean downstream) {
+        return smelter.pushes()
+                .push(
+                        new Pushes.Request("bronze.t", "text/csv", key, downstream, false),
+                        new ByteArrayInputStream(csv.getBytes(StandardCharsets.UTF_8)));
+    }
+
+    private Run push(String csv, @Nullable String key, boolean downstream) {
+        return end(send(sandbox.smelter(), csv, key, downstream));
+    }
+
+    private Run end(Pushes.Accepted accepted) {
+        accepted.finished().orTimeout(2, TimeUnit.MINUTES).join();
+        return sandbox.smelter().runs().get(accepted.runId());
+    }
+
+    @Test
+    void aKeyLoadsOnce() {
+        sandbox.project("bronze/t.yaml", "source: push\nwrite: append\ncolumns: {id: int}");
+        Run failed = push("id\nx\n", "k", false);
+        assertThat(failed.status()).isEqualTo(Status.FAILED);
+        assertThat(sandbox.smelter().tables().rejects("bronze.t", failed.id(), 0, 9).items())
+                .extracting(Reject::value)
+                .containsExactly("x");
+        assertThatThrownBy(() -> sandbox.smelter().runs().retry(failed.id())).hasMessageContaining("Push it again");
+
+        Smelter first = sandbox.smelter();
+        List<Run> repeats;
+        // An embedded warehouse has no replicas.
+        try (Smelter replica = engine == TestEngine.DUCKDB ? null : Smelter.forService(sandbox.options())) {
+            repeats = IntStream.range(0, 6)
+                    .parallel()
+                    .mapToObj(i -> end(send(replica == null || i % 2 == 0 ? first : replica, "id\n1\n", "k", false)))
+                    .toList();
+        }
+        sandbox.stop();
+        Run loaded = push("id\n1\n", "k", false);
+        assertThat(loaded.status()).isEqualTo(Status.SUCCEEDED);
+        assertThat(repeats).extracting(Run::id).containsOnly(loaded.id());
+        assertThatThrownBy(() -> push("id\n2\n", "k", false)).hasMessageContaining("another body");
+
+        push("id\n1\n", "K", false);
+        push("id\n1\n", null, false);
+        assertThat(sandbox.rows(IDS)).containsExactly("1", "1", "1");
+    }
+
+    @Test
+    void otherRunsLeaveItAlone() {
+        sandbox.project("bronze/t.yaml", "source: push\nwrite: replace\ncolumns: {id: int}")
+                .project("silver/n.sql", "select count(*) as n from bronze.t");
+        sandbox.load();
+        assertThat(sandbox.value("select n from silver.n")).isEqualTo("0");
+
+        assertThat(push("id\n1\n2\n", null, true).steps()).hasSize(2);
+        assertThat(sandbox.value("select n from silver.n")).isEqualTo("2");
+
+        Run refresh = sandbox.load(RunRequest.EVERYTHING.with().fullRefresh(true).force(true).build());
+        assertThat(step(refresh, "bronze.t").status()).isEqualTo(Status.UNCHANGED);
+        assertThatThrownBy(() -> sandbox.run(RunRequest.EVERYTHING.with().rebuild(List.of("bronze.t")).build()))
+                .hasMessageContaining("pushed rows");
+        assertThat(sandbox.rows(IDS)).containsExactly("1", "2");
+    }
+
+    @Test
+    void withoutDeclaredColumnsItsReadersWaitAndAMergeMissesNoKey() {
+        sandbox.project("bronze/t.yaml", "source: {push: true, delimiter: ';'}\nwrite: merge\nkey: [id]")
+                .project("silver/a.sql", "select id from bronze.t")
+                .project("gold/b.sql", "select id from silver.a");
+        assertThat(ProjectCheck.run(sandbox.options()).problems()).isEmpty();
+        assertThat(step(sandbox.load(), "gold.b").warnings())
+                .containsExactly("Not loaded: nothing has been pushed to bronze.t yet.");
+
+        push("id;v\n1;a\n2;b\n", null, false);
+        Step merged = step(push("id;v\n2;c\n", null, true), "bronze.t");
+        assertThat(merged.rows().updated()).isEqualTo(1);
+        assertThat(merged.rows().missing()).isZero();
+        assertThat(merged.warnings()).isEmpty();
+        assertThat(sandbox.rows("select id from gold.b order by id")).containsExactly("1", "2");
+    }
+
+    @Test
+    void aPushEndsWithTheServiceThatHeldIt() {
+        try (WebServer slow = new WebServer()) {
+            slow.answersInTurn(WebServer.Answer.csv("id\n").ending(WebServer.Ending.STALLED), WebServer.Answer.csv("id\n1\n"));
+            sandbox.project("bronze/t.yaml", "source: push\nwrite: append\ncolumns: {id: int}")
+                    .project("silver/reader.yaml", "source: {url: '" + slow.url("/") + "'}\ndepends_on: [bronze.t]");
+            sandbox.smelter().runs().start(RunRequest.EVERYTHING, "api");
+            Awaitility.await().atMost(Duration.ofMinutes(1)).until(() -> slow.asked().size() == 1);
+            long waiting = send(sandbox.smelter(), "id\n1\n", "k", false).runId();
+            sandbox.stop();
+
+            Run lost = sandbox.await(sandbox.smelter().runs().get(waiting));
+            assertThat(lost.status()).isEqualTo(Status.CANCELLED);
+            assertThat(lost.error()).contains("Push them again");
+            assertThat(push("id\n1\n", "k", false).status()).isEqualTo(Status.SUCCEEDED);
+            assertThat(sandbox.rows(IDS)).containsExactly("1");
+        }
+    }
+
+    @Test
+    void definitionsThatCouldLoseRowsAreRefused() {
+        Map.of(
+                        "", "Add write:",
+                        "write: merge\nkey: [id]\nmissing: delete", "never all the rows",
+                        "write: merge\nkey: [id]\nextract: {cursor: id}", "Remove 'extract'")
+                .forEach((keys, problem) -> assertThatThrownBy(
+                                sandbox.project("bronze/t.yaml", "source: push\n" + keys)::smelter)
+                        .hasMessageContaining(problem));
+    }
+}
