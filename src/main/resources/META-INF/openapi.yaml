@@ -94,6 +94,7 @@ components:
         application/vnd.apache.parquet: {schema: {type: string, format: binary}}
         application/vnd.openxmlformats-officedocument.spreadsheetml.sheet: {schema: {type: string, format: binary}}
         text/html: {schema: {type: string}}
+        multipart/form-data: {schema: {type: object, properties: {file: {type: string, format: binary}}}}
     Position:
       required: true
       content:

@@ -4,14 +4,13 @@ import io.smelter.app.Exports;
 import io.smelter.project.Format;
 import io.smelter.run.RequestException;
 import io.smelter.sql.Names;
+import jakarta.ws.rs.core.HttpHeaders;
+import jakarta.ws.rs.core.MediaType;
+import jakarta.ws.rs.core.Response;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-
-import jakarta.ws.rs.core.HttpHeaders;
-import jakarta.ws.rs.core.MediaType;
-import jakarta.ws.rs.core.Response;
 
 /** Lists that are asked for as files. */
 final class Downloads {
@@ -27,8 +26,8 @@ final class Downloads {
         if (name != null && !Names.contains(NAMES, name)) {
             throw RequestException.invalid("Unknown format '" + name + "'." + Names.hint(name, NAMES));
         }
-        Optional<Format> format = (name != null ? Format.ofFileName("." + name) : accepted(headers))
-                .filter(Exports.FORMATS::contains);
+        Optional<Format> format =
+                (name != null ? Format.ofFileName("." + name) : accepted(headers)).filter(Exports.FORMATS::contains);
         if (format.isPresent() && paged) {
             throw RequestException.invalid("CSV and Parquet hold all the rows. Remove 'offset' and 'limit'.");
         }

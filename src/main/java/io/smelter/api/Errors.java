@@ -27,8 +27,8 @@ final class Errors {
                     case INVALID -> 400;
                     case NOT_FOUND -> 404;
                     case CONFLICT -> 409;
-case TOO_LARGE -> 413;
-case UNSUPPORTED -> 415;
+                    case TOO_LARGE -> 413;
+                    case UNSUPPORTED -> 415;
                 };
         return ProblemDetails.of(status, String.valueOf(e.getMessage())).toResponse();
     }

@@ -1,15 +1,14 @@
 package io.smelter.api;
 
+import io.smallrye.mutiny.infrastructure.Infrastructure;
 import io.smelter.app.Runs;
 import io.smelter.control.Run;
 import io.smelter.warehouse.Failure;
+import jakarta.ws.rs.core.Response;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.TimeUnit;
-
-import io.smallrye.mutiny.infrastructure.Infrastructure;
-import jakarta.ws.rs.core.Response;
 import java.util.concurrent.CompletionStage;
+import java.util.concurrent.TimeUnit;
 
 /** How every request that starts a run answers. */
 record RunAnswers(Runs runs) {

@@ -1,13 +1,11 @@
 package io.smelter.api;
 
 import io.smallrye.common.annotation.Blocking;
-import io.smallrye.mutiny.infrastructure.Infrastructure;
 import io.smelter.app.Smelter;
 import io.smelter.control.Run;
 import io.smelter.control.RunRequest;
 import io.smelter.run.RequestException;
 import io.smelter.sql.Names;
-import io.smelter.warehouse.Failure;
 import jakarta.ws.rs.POST;
 import jakarta.ws.rs.Path;
 import jakarta.ws.rs.PathParam;
@@ -21,7 +19,6 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
-import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 import org.eclipse.microprofile.openapi.annotations.Operation;
 import org.eclipse.microprofile.openapi.annotations.parameters.Parameter;
@@ -113,6 +110,7 @@ public final class StartResource {
         if (patience.isEmpty()) {
             return CompletableFuture.completedFuture(RunAnswers.queued(run));
         }
-        return new RunAnswers(smelter.runs()).whenFinished(run.id(), smelter.runs().whenFinished(run.id()), patience.get());
+        return new RunAnswers(smelter.runs())
+                .whenFinished(run.id(), smelter.runs().whenFinished(run.id()), patience.get());
     }
 }

@@ -1,25 +1,23 @@
 package io.smelter.api;
 
 import io.smelter.app.Exports;
-import io.smelter.project.Format;
-import java.util.Optional;
-import jakarta.ws.rs.core.Response;
-import jakarta.ws.rs.core.HttpHeaders;
-
 import io.smelter.app.Page;
 import io.smelter.app.Smelter;
 import io.smelter.app.TableView;
 import io.smelter.app.Tables;
 import io.smelter.control.Reject;
+import io.smelter.project.Format;
 import jakarta.ws.rs.GET;
 import jakarta.ws.rs.Path;
 import jakarta.ws.rs.PathParam;
 import jakarta.ws.rs.Produces;
 import jakarta.ws.rs.QueryParam;
 import jakarta.ws.rs.core.Context;
+import jakarta.ws.rs.core.HttpHeaders;
 import jakarta.ws.rs.core.MediaType;
+import jakarta.ws.rs.core.Response;
 import jakarta.ws.rs.core.UriInfo;
-import java.util.Map;
+import java.util.Optional;
 import org.eclipse.microprofile.openapi.annotations.Operation;
 import org.eclipse.microprofile.openapi.annotations.parameters.Parameter;
 import org.eclipse.microprofile.openapi.annotations.responses.APIResponse;
@@ -33,11 +31,11 @@ import org.jspecify.annotations.Nullable;
 @APIResponse(responseCode = "default", ref = "Problem")
 public final class TablesResource {
     private final Tables tables;
-private final Exports exports;
+    private final Exports exports;
 
     TablesResource(Smelter smelter) {
         this.tables = smelter.tables();
-this.exports = smelter.exports();
+        this.exports = smelter.exports();
     }
 
     @GET
@@ -58,26 +56,30 @@ this.exports = smelter.exports();
 
     @GET
     @Path("/tables/{table}/rows")
-@Produces({MediaType.APPLICATION_JSON, Downloads.CSV, Downloads.PARQUET})
+    @Produces({MediaType.APPLICATION_JSON, Downloads.CSV, Downloads.PARQUET})
     @Operation(
             summary = "Read a table's rows",
-            description = "Objects keyed by column, in the order of the table's key if it has one. Decimals are exact." + " As CSV or Parquet, the whole table.")
+            description = "Objects keyed by column, in the order of the table's key if it has one. Decimals are exact."
+                    + " As CSV or Parquet, the whole table.")
     @APIResponse(responseCode = "200", ref = "Rows")
     public Response listRows(
             @Parameter(ref = "table") @PathParam("table") String table,
             @Parameter(ref = "offset") @QueryParam("offset") @Nullable String offset,
             @Parameter(ref = "limit") @QueryParam("limit") @Nullable String limit,
-            @Parameter(ref = "format") @QueryParam("format") @Nullable String format, @Context HttpHeaders headers, @Context UriInfo request) {
+            @Parameter(ref = "format") @QueryParam("format") @Nullable String format,
+            @Context HttpHeaders headers,
+            @Context UriInfo request) {
         Optional<Format> file = Downloads.asked(format, headers, offset != null || limit != null);
         if (file.isPresent()) {
             return Downloads.of(exports.rows(table, file.get()), file.get());
         }
-return json(Listing.of(tables.rows(table, Arguments.offset(offset), Arguments.limit(limit)), request, "offset"));
+        return json(
+                Listing.of(tables.rows(table, Arguments.offset(offset), Arguments.limit(limit)), request, "offset"));
     }
 
     @GET
     @Path("/tables/{table}/rejects")
-@Produces({MediaType.APPLICATION_JSON, Downloads.CSV, Downloads.PARQUET})
+    @Produces({MediaType.APPLICATION_JSON, Downloads.CSV, Downloads.PARQUET})
     @Operation(
             summary = "Read a table's rejects",
             description = "The rows that its latest load, failed or not, turned away; or those of the given run.")
@@ -87,17 +89,20 @@ return json(Listing.of(tables.rows(table, Arguments.offset(offset), Arguments.li
             @Parameter(ref = "run") @QueryParam("run") @Nullable String run,
             @Parameter(ref = "offset") @QueryParam("offset") @Nullable String offset,
             @Parameter(ref = "limit") @QueryParam("limit") @Nullable String limit,
-            @Parameter(ref = "format") @QueryParam("format") @Nullable String format, @Context HttpHeaders headers, @Context UriInfo request) {
+            @Parameter(ref = "format") @QueryParam("format") @Nullable String format,
+            @Context HttpHeaders headers,
+            @Context UriInfo request) {
         Optional<Format> file = Downloads.asked(format, headers, offset != null || limit != null);
         if (file.isPresent()) {
             return Downloads.of(exports.rejects(table, Arguments.number("run", run), file.get()), file.get());
         }
-Page<Reject> page =
+        Page<Reject> page =
                 tables.rejects(table, Arguments.number("run", run), Arguments.offset(offset), Arguments.limit(limit));
-        return json(Listing.of(new Page<>(page.items().stream().map(RejectView::of).toList(), page.next()), request, "offset"));
+        return json(Listing.of(
+                new Page<>(page.items().stream().map(RejectView::of).toList(), page.next()), request, "offset"));
     }
 
-private static Response json(Listing<?> page) {
-return Response.ok(page, MediaType.APPLICATION_JSON).build();
-}
+    private static Response json(Listing<?> page) {
+        return Response.ok(page, MediaType.APPLICATION_JSON).build();
+    }
 }

@@ -1,5 +1,7 @@
 package io.smelter.app;
 
+import de.siegmar.fastcsv.writer.CsvWriter;
+import de.siegmar.fastcsv.writer.QuoteStrategies;
 import io.smelter.sql.Values;
 import io.smelter.warehouse.Column;
 import io.smelter.warehouse.Rows;
@@ -8,9 +10,6 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.regex.Pattern;
-
-import de.siegmar.fastcsv.writer.CsvWriter;
-import de.siegmar.fastcsv.writer.QuoteStrategies;
 
 /** CSV that a spreadsheet can open without running any of it. Null is an empty field, and empty text is {@code ""}. */
 final class CsvExport {
@@ -23,7 +22,8 @@ final class CsvExport {
         try (Rows rows = session.stream(select);
                 CsvWriter csv =
                         CsvWriter.builder().quoteStrategy(QuoteStrategies.EMPTY).build(file)) {
-            csv.writeRecord(Column.names(rows.columns()).stream().map(CsvExport::inert).toList());
+            csv.writeRecord(
+                    Column.names(rows.columns()).stream().map(CsvExport::inert).toList());
             for (Object[] row; (row = rows.next()) != null; ) {
                 csv.writeRecord(Arrays.stream(row)
                         .map(value -> value == null ? null : inert(Values.format(value)))
@@ -33,6 +33,9 @@ final class CsvExport {
     }
 
     private static String inert(String cell) {
-        return FORMULA.matcher(cell).lookingAt() && !NEGATIVE_NUMBER.matcher(cell).matches() ? "'" + cell : cell;
+        return FORMULA.matcher(cell).lookingAt()
+                        && !NEGATIVE_NUMBER.matcher(cell).matches()
+                ? "'" + cell
+                : cell;
     }
 }

@@ -14,11 +14,10 @@ import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.util.List;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
-
-import java.nio.file.StandardOpenOption;
 
 /**
  * Whole tables as files. Each is written to the spool before its first byte is sent, so that an error is never taken for
@@ -60,7 +59,8 @@ public final class Exports {
                 table.key() + ".rejects",
                 format,
                 // No run has the id 0, so a table that was never loaded gives only the columns.
-                session -> new Rejects(session).select(tables.runOfRejects(session, table, runId).orElse(0L), table));
+                session -> new Rejects(session)
+                        .select(tables.runOfRejects(session, table, runId).orElse(0L), table));
     }
 
     private Export export(String name, Format format, Function<Session, String> select) {
@@ -72,7 +72,9 @@ public final class Exports {
                 CsvExport.write(session, select.apply(session), file);
             }
             return new Export(
-                    name + "." + format, Files.size(file), Files.newInputStream(file, StandardOpenOption.DELETE_ON_CLOSE));
+                    name + "." + format,
+                    Files.size(file),
+                    Files.newInputStream(file, StandardOpenOption.DELETE_ON_CLOSE));
         } catch (IOException e) {
             Spool.remove(file);
             throw new UncheckedIOException(e);

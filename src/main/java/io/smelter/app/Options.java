@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record Options(Path project, Path data, Address warehouse, Map<String, String> environment) {
     private static final int DEFAULT_WORKERS = 4;
-private static final int DEFAULT_MOST_PUSHED_MEBIBYTES = 2048;
+    private static final int DEFAULT_MOST_PUSHED_MEBIBYTES = 2048;
     private static final int DEFAULT_SECONDS_UNTIL_DEAD = 30;
 
     /**
@@ -89,10 +89,10 @@ private static final int DEFAULT_MOST_PUSHED_MEBIBYTES = 2048;
     }
 
     int mostPushedMebibytes() {
-return number("SMELTER_MAX_PUSH_MB", DEFAULT_MOST_PUSHED_MEBIBYTES);
-}
+        return number("SMELTER_MAX_PUSH_MB", DEFAULT_MOST_PUSHED_MEBIBYTES);
+    }
 
-private int workers() {
+    private int workers() {
         return number("SMELTER_WORKERS", DEFAULT_WORKERS);
     }
 

@@ -1,5 +1,7 @@
 package io.smelter.app;
 
+import static java.util.stream.Collectors.joining;
+
 import io.smelter.source.Detour;
 import io.smelter.warehouse.Column;
 import io.smelter.warehouse.Query;
@@ -9,7 +11,6 @@ import io.smelter.warehouse.Warehouse;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
-import static java.util.stream.Collectors.joining;
 
 /** Has DuckDB write a select's rows as Parquet: the warehouse itself, or else intake. */
 record ParquetExport(Warehouse warehouse, Session session) {

@@ -1,5 +1,7 @@
 package io.smelter.app;
 
+import static java.util.stream.Collectors.joining;
+
 import io.smelter.control.PushKeys;
 import io.smelter.control.RunRequest;
 import io.smelter.project.Format;
@@ -22,8 +24,6 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
-import static io.smelter.sql.Names.fold;
-import static java.util.stream.Collectors.joining;
 
 /** Takes bodies for the tables with {@code source: push}, and queues the runs that load them. */
 public final class Pushes {
@@ -38,7 +38,11 @@ public final class Pushes {
      * @param force lets the body empty or shrink the table
      */
     public record Request(
-            String table, @Nullable String contentType, @Nullable String idempotencyKey, boolean downstream, boolean force) {}
+            String table,
+            @Nullable String contentType,
+            @Nullable String idempotencyKey,
+            boolean downstream,
+            boolean force) {}
 
     /** {@code finished} completes once the run has ended and the body is deleted. */
     public record Accepted(long runId, CompletableFuture<Void> finished) {}
@@ -72,7 +76,7 @@ public final class Pushes {
         if (key.filter(text -> text.isBlank() || text.length() > LONGEST_KEY).isPresent()) {
             throw RequestException.invalid("An Idempotency-Key has 1 to " + LONGEST_KEY + " characters.");
         }
-        Format format = format(request, source);
+
         RunRequest run = RunRequest.EVERYTHING
                 .with()
                 .select(List.of(table.name().key()))
@@ -80,12 +84,14 @@ public final class Pushes {
                 .force(request.force())
                 .build();
         Plan plan = Plan.of(project, run, clock.instant());
-        Upload upload = receive(body);
+        Received received = receive(request, source, body);
+        Upload upload = received.upload();
         try {
             Runner.Queued queued = runner.push(
                     plan,
                     TRIGGER,
-                    table, new Sources.Body(upload.file(), format),
+                    table,
+                    new Sources.Body(upload.file(), received.format()),
                     key.map(text -> PushKeys.Key.of(table.name(), text, upload.digest())));
             CompletableFuture<Void> finished = runs.whenFinished(queued.runId());
             if (!queued.isNew()) {
@@ -99,33 +105,33 @@ public final class Pushes {
         }
     }
 
-    private static Format format(Request request, Source.Push source) {
-        String type = Objects.requireNonNullElse(request.contentType(), "");
-        Optional<Format> sent = Format.ofMediaType(type);
-        Format stated = source.options().format();
-        if (fold(type).startsWith("multipart/")) {
-            throw new RequestException(
-                    RequestException.Kind.UNSUPPORTED,
-                    "A form is not read. Send the file as the body: curl --data-binary @FILE -H 'Content-Type: text/csv'.");
-        }
-        return Optional.ofNullable(stated)
-                .or(() -> sent)
-                .orElseThrow(() -> new RequestException(
-                        RequestException.Kind.UNSUPPORTED,
-                        "The Content-Type names no format. Set 'format' in the source, or send one of "
-                                + Arrays.stream(Format.values()).map(Format::mediaType).collect(joining(", "))
-                                + ". With curl, use --data-binary: -d drops the line ends."));
-    }
+    private record Received(Upload upload, Format format) {}
 
-    private Upload receive(InputStream body) {
+    private Received receive(Request request, Source.Push source, InputStream body) {
+        String type = Objects.requireNonNullElse(request.contentType(), "");
         try {
-            return Upload.receive(spool, body, (long) mostMebibytes << 20)
+            Optional<FormFile> form = FormFile.of(type, body);
+            Format format = Optional.ofNullable(source.options().format())
+                    .or(() -> form.flatMap(FormFile::format))
+                    .or(() -> Format.ofMediaType(type))
+                    .orElseThrow(Pushes::unknownFormat);
+            Upload upload = Upload.receive(spool, form.isPresent() ? form.get() : body, (long) mostMebibytes << 20)
                     .orElseThrow(() -> new RequestException(
                             RequestException.Kind.TOO_LARGE,
                             "The body is larger than " + mostMebibytes
                                     + " MiB. Split it, gzip it, or raise SMELTER_MAX_PUSH_MB."));
+            return new Received(upload, format);
         } catch (IOException e) {
-            throw RequestException.invalid("The body did not arrive whole, or could not be stored. Nothing was loaded.");
+            throw RequestException.invalid(
+                    "The body did not arrive whole, or could not be stored. Nothing was loaded.");
         }
+    }
+
+    private static RequestException unknownFormat() {
+        return new RequestException(
+                RequestException.Kind.UNSUPPORTED,
+                "The Content-Type names no format. Set 'format' in the source, or send one of "
+                        + Arrays.stream(Format.values()).map(Format::mediaType).collect(joining(", "))
+                        + ". With curl, use --data-binary or -F: -d drops the line ends.");
     }
 }

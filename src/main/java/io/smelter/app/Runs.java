@@ -57,9 +57,13 @@ public final class Runs {
                     "Run " + id + " is still " + earlier.status() + ". Wait until it ends.");
         }
         if (earlier.trigger().equals(Pushes.TRIGGER)
-                && !earlier.step(earlier.request().select().get(0)).orElseThrow().status().isSuccess()) {
+                && !earlier.step(earlier.request().select().get(0))
+                        .orElseThrow()
+                        .status()
+                        .isSuccess()) {
             throw new RequestException(
-                    RequestException.Kind.CONFLICT, "Run " + id + " was a push, whose body is not kept. Push it again.");
+                    RequestException.Kind.CONFLICT,
+                    "Run " + id + " was a push, whose body is not kept. Push it again.");
         }
         Project project = projects.current();
         List<String> left = earlier.steps().stream()

@@ -26,8 +26,8 @@ public final class Smelter implements AutoCloseable {
     private final Runner runner;
     private final Runs runs;
     private final Tables tables;
-private final Pushes pushes;
-private final Exports exports;
+    private final Pushes pushes;
+    private final Exports exports;
     private final TableWatermarks watermarks;
     private final AtomicBoolean closed = new AtomicBoolean();
 
@@ -43,8 +43,8 @@ private final Exports exports;
         this.runs = new Runs(warehouse, projects, runner, clock);
         this.tables = new Tables(warehouse, projects, clock);
         this.pushes = new Pushes(projects, runner, runs, spool, mostPushed, clock);
-this.exports = new Exports(warehouse, projects, tables, spool);
-this.watermarks = new TableWatermarks(warehouse, projects, runner, clock);
+        this.exports = new Exports(warehouse, projects, tables, spool);
+        this.watermarks = new TableWatermarks(warehouse, projects, runner, clock);
     }
 
     /** For a service, which also takes up the runs that other services queued or left. */
@@ -94,14 +94,14 @@ this.watermarks = new TableWatermarks(warehouse, projects, runner, clock);
     }
 
     public Pushes pushes() {
-return pushes;
-}
+        return pushes;
+    }
 
-public Exports exports() {
-return exports;
-}
+    public Exports exports() {
+        return exports;
+    }
 
-public Tables tables() {
+    public Tables tables() {
         return tables;
     }
 

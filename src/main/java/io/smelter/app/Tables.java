@@ -1,13 +1,12 @@
 package io.smelter.app;
 
-import io.smelter.project.Source;
-
 import io.smelter.control.Reject;
 import io.smelter.control.Rejects;
 import io.smelter.control.RunHistory;
 import io.smelter.control.TableState;
 import io.smelter.control.TableStates;
 import io.smelter.project.Project;
+import io.smelter.project.Source;
 import io.smelter.project.Table;
 import io.smelter.run.Projects;
 import io.smelter.run.RequestException;
@@ -62,7 +61,7 @@ public final class Tables {
     public Page<Map<String, @Nullable Object>> rows(String name, long offset, int limit) {
         Table table = find(projects.current(), name);
         return warehouse.read(session -> {
-TableName stored = stored(session, table);
+            TableName stored = stored(session, table);
             List<String> order = table.rules().key().stream().map(Names::quote).toList();
             try (Rows rows = session.stream(
                     "select * from " + stored.quoted() + session.dialect().page(order, offset, limit + 1))) {
@@ -83,14 +82,14 @@ TableName stored = stored(session, table);
     }
 
     Optional<Long> runOfRejects(Session session, TableName table, @Nullable Long runId) {
-RunHistory history = new RunHistory(session, clock.instant());
-            if (runId != null && history.find(runId).isEmpty()) {
-                throw RequestException.notFound("There is no run " + runId + ".");
-            }
-            return Optional.ofNullable(runId)
-                    .or(() -> Optional.ofNullable(
-                                    history.latestSteps(List.of(table)).get(table.key()))
-                            .map(RunHistory.LatestStep::runId));
+        RunHistory history = new RunHistory(session, clock.instant());
+        if (runId != null && history.find(runId).isEmpty()) {
+            throw RequestException.notFound("There is no run " + runId + ".");
+        }
+        return Optional.ofNullable(runId)
+                .or(() -> Optional.ofNullable(
+                                history.latestSteps(List.of(table)).get(table.key()))
+                        .map(RunHistory.LatestStep::runId));
     }
 
     /** Where the table's rows are, if it has been loaded. */

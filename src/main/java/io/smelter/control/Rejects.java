@@ -37,7 +37,8 @@ public record Rejects(Session session) {
     public String select(long runId, TableName table) {
         return "select run_id as %s, file_name as %s, line, column_name as %s, value, reason, row_data as %s from %s"
                         .formatted(quote("runId"), quote("file"), quote("column"), quote("row"), TABLE)
-                + " where run_id = " + runId + " and table_name = " + session.dialect().text(table.key())
+                + " where run_id = " + runId + " and table_name = "
+                + session.dialect().text(table.key())
                 + " order by reject_no";
     }
 

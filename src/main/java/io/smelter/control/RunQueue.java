@@ -30,7 +30,9 @@ public record RunQueue(Session session) {
             RunRequest request,
             Project project,
             List<TableName> steps,
-            List<Unit> units, @Nullable String commandWorker, @Nullable Delivery delivery) {}
+            List<Unit> units,
+            @Nullable String commandWorker,
+            @Nullable Delivery delivery) {}
 
     /** What never changes about a run. */
     public record Order(
@@ -38,7 +40,9 @@ public record RunQueue(Session session) {
             RunRequest request,
             List<Unit> units,
             String projectHash,
-            String routinesHash, @Nullable String commandWorker, @Nullable Delivery delivery) {
+            String routinesHash,
+            @Nullable String commandWorker,
+            @Nullable Delivery delivery) {
 
         /** The one process that may work on the unit; null if any service may. */
         public @Nullable String owner(Unit unit) {
@@ -64,7 +68,8 @@ public record RunQueue(Session session) {
                 Json.write(run.units()),
                 hash,
                 run.project().routinesHash(),
-                run.commandWorker(), run.delivery() == null ? null : Json.write(run.delivery()),
+                run.commandWorker(),
+                run.delivery() == null ? null : Json.write(run.delivery()),
                 now);
         for (int from = 0; from < run.steps().size(); from += ROWS_PER_INSERT) {
             session.execute(IntStream.range(
@@ -86,7 +91,10 @@ public record RunQueue(Session session) {
                                 Columns.json(row, "units", new TypeReference<>() {}),
                                 row.getString("project_hash"),
                                 row.getString("routines_hash"),
-                                row.getString("command_worker"), row.getString("delivery") == null ? null : Columns.json(row, "delivery", new TypeReference<Delivery>() {})),
+                                row.getString("command_worker"),
+                                row.getString("delivery") == null
+                                        ? null
+                                        : Columns.json(row, "delivery", new TypeReference<Delivery>() {})),
                         runId)
                 .orElseThrow();
     }

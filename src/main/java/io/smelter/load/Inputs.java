@@ -25,7 +25,8 @@ final class Inputs {
                         Stream.of(table),
                         past.inputs().keySet().stream().filter(input -> input.write() instanceof Write.View))
                 .toList();
-        boolean opaque = table.source() instanceof Source.Database || table.source() instanceof Source.Url
+        boolean opaque = table.source() instanceof Source.Database
+                || table.source() instanceof Source.Url
                 || table.write() instanceof Write.Script
                 || seenThrough.stream()
                         .flatMap(each -> each.warehouseSql().stream())

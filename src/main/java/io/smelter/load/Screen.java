@@ -148,7 +148,8 @@ record Screen(Workspace workspace, SqlBinder binder, Table table, Landing landin
 
     private String record() {
         Map<String, String> record = new LinkedHashMap<>();
-        landing.columns().forEach(column -> record.put(column.name(), binder.dialect().forJson(column)));
+        landing.columns()
+                .forEach(column -> record.put(column.name(), binder.dialect().forJson(column)));
         return binder.dialect().jsonObject(record);
     }
 

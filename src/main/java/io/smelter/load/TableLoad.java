@@ -1,7 +1,5 @@
 package io.smelter.load;
 
-import io.smelter.project.Source;
-
 import io.smelter.control.Claim;
 import io.smelter.control.LoadedFiles;
 import io.smelter.control.Rejects;
@@ -9,6 +7,7 @@ import io.smelter.control.TableState;
 import io.smelter.control.Watermark;
 import io.smelter.control.Watermarks;
 import io.smelter.project.Project;
+import io.smelter.project.Source;
 import io.smelter.project.Table;
 import io.smelter.project.Write;
 import io.smelter.source.FileSet;
@@ -117,8 +116,8 @@ final class TableLoad {
         }
         // A table that is made empty, to wait for its first push, has nothing to check yet.
         if (!(table.source() instanceof Source.Push) || context.sources().hasBodyFor(table)) {
-new Checks(session, context.binder(), table, context.clock().instant()).run(report);
-}
+            new Checks(session, context.binder(), table, context.clock().instant()).run(report);
+        }
         record(loaded, past, plan.logic(), inputs.orElse(null));
         return true;
     }

@@ -1,8 +1,5 @@
 package io.smelter.load;
 
-import java.util.function.UnaryOperator;
-import java.util.stream.Stream;
-
 import io.smelter.control.TableState;
 import io.smelter.project.Source;
 import io.smelter.project.Table;
@@ -18,12 +15,13 @@ import io.smelter.warehouse.Failure;
 import io.smelter.warehouse.Query;
 import io.smelter.warehouse.Session;
 import io.smelter.warehouse.StoredTable;
-import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A table's place in the warehouse, as the load found it, and the changes to its definition. */
@@ -279,9 +277,19 @@ final class Target {
     void index(Landing landing) {
         if (isSmelters) {
             // As the table spells them, which matters in a case-sensitive database.
-            UnaryOperator<List<String>> spelt = names -> names.stream().map(name -> landing.column(name).name()).toList();
-            List<List<String>> indexes = Stream.concat(table.storage().indexes().stream(), Stream.ofNullable(table.dimension().surrogateKey()).map(List::of)).map(spelt).toList();
-            catalog().index(name(), spelt.apply(table.rules().key()), indexes, table.storage().columnstore());
+            UnaryOperator<List<String>> spelt = names ->
+                    names.stream().map(name -> landing.column(name).name()).toList();
+            List<List<String>> indexes = Stream.concat(
+                            table.storage().indexes().stream(),
+                            Stream.ofNullable(table.dimension().surrogateKey()).map(List::of))
+                    .map(spelt)
+                    .toList();
+            catalog()
+                    .index(
+                            name(),
+                            spelt.apply(table.rules().key()),
+                            indexes,
+                            table.storage().columnstore());
         }
     }
 }

@@ -46,7 +46,8 @@ record Unpushed(Session session, LoadContext context) {
     private Collection<Table> inputsOf(List<StepReport> group) {
         Graph graph = context.binder().project().graph();
         Map<TableName, Table> reached = new LinkedHashMap<>();
-        Deque<Table> open = new ArrayDeque<>(group.stream().map(StepReport::table).toList());
+        Deque<Table> open =
+                new ArrayDeque<>(group.stream().map(StepReport::table).toList());
         while (!open.isEmpty()) {
             for (Table input : graph.upstream(open.pop())) {
                 if (reached.putIfAbsent(input.name(), input) == null) {

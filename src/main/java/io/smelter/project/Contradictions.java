@@ -41,7 +41,8 @@ record Contradictions(Table table, Setting root) {
                 "latest_by",
                 "'latest_by' picks among the rows of one key. Add key: [column].");
         refuse(
-                !(table.source() instanceof Source.Files) && rules.columns().stream().anyMatch(ColumnRule::isFileName),
+                !(table.source() instanceof Source.Files)
+                        && rules.columns().stream().anyMatch(ColumnRule::isFileName),
                 "columns",
                 "Only rows from files have a _file. Remove 'from: _file'.");
         refuse(
@@ -86,7 +87,10 @@ record Contradictions(Table table, Setting root) {
             refuse(
                     source.url().placeholders().stream().anyMatch(UrlTemplate.Placeholder::isWatermark)
                             && !(table.extract() instanceof Extract.Cursor cursor
-                                    && table.rules().column(cursor.column()).map(ColumnRule::type).isPresent()),
+                                    && table.rules()
+                                            .column(cursor.column())
+                                            .map(ColumnRule::type)
+                                            .isPresent()),
                     "source",
                     "{watermark} needs a cursor whose type is known. Add extract: {cursor: column}, and its type under 'columns'.");
         }

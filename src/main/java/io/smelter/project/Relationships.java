@@ -11,7 +11,8 @@ record Relationships(Directory directory, Graph graph, Problems problems) {
 
     void report(Table table) {
         if (table.source() instanceof Source.Push && graph.unit(table).size() > 1) {
-            problems.add(table.place(), "A pushed table loads when its rows come, so it cannot be in a group. Take it out.");
+            problems.add(
+                    table.place(), "A pushed table loads when its rows come, so it cannot be in a group. Take it out.");
         }
         table.lookups()
                 .forEach(lookup -> directory

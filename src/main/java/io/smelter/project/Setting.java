@@ -1,7 +1,5 @@
 package io.smelter.project;
 
-import java.util.stream.Stream;
-
 import static io.smelter.sql.Names.fold;
 import static java.util.stream.Collectors.joining;
 
@@ -20,6 +18,7 @@ import java.util.function.Function;
 import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.yaml.snakeyaml.DumperOptions;
 import org.yaml.snakeyaml.LoaderOptions;
@@ -210,7 +209,8 @@ final class Setting {
     List<String> variableValues() {
         return VARIABLE.matcher(node == null ? "" : raw(node))
                 .results()
-                .flatMap(use -> Stream.ofNullable(document.surroundings().variables().get(use.group(2))))
+                .flatMap(use ->
+                        Stream.ofNullable(document.surroundings().variables().get(use.group(2))))
                 .toList();
     }
 

@@ -1,14 +1,13 @@
 package io.smelter.project;
 
+import static io.smelter.sql.Names.fold;
+
 import java.time.Duration;
+import java.time.LocalDate;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
-
-import static io.smelter.sql.Names.fold;
-
-import java.time.LocalDate;
 
 /** Where a table's rows come from. */
 public sealed interface Source {
@@ -41,8 +40,16 @@ public sealed interface Source {
      * @param secrets the parts of the URL and the headers that no other origin may be sent
      * @param timeout how long the server may be silent
      */
-    record Url(Place place, UrlTemplate url, Map<String, String> headers, Set<String> secrets, Paging paging,
-            @Nullable Integer pageSize, Duration timeout, FileOptions options) implements Files {
+    record Url(
+            Place place,
+            UrlTemplate url,
+            Map<String, String> headers,
+            Set<String> secrets,
+            Paging paging,
+            @Nullable Integer pageSize,
+            Duration timeout,
+            FileOptions options)
+            implements Files {
 
         public boolean isPageSize(String placeholder) {
             return pageSize != null && placeholder.equalsIgnoreCase(UrlTemplate.SIZE);

@@ -40,9 +40,10 @@ final class SourceReader {
             return database(source.allowing(DATABASE_KEYS), settings);
         }
         return file(
-                source.allowing(Stream.of(List.of("file", "url", PUSH, "calendar"), FileOptionsReader.KEYS, DATABASE_KEYS)
-                        .flatMap(List::stream)
-                        .toList()),
+                source.allowing(
+                        Stream.of(List.of("file", "url", PUSH, "calendar"), FileOptionsReader.KEYS, DATABASE_KEYS)
+                                .flatMap(List::stream)
+                                .toList()),
                 table);
     }
 

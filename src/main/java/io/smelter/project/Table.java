@@ -1,8 +1,7 @@
 package io.smelter.project;
 
-import io.smelter.sql.Token;
-
 import io.smelter.sql.TableName;
+import io.smelter.sql.Token;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -70,7 +69,8 @@ public record Table(
         return !rules.columns().isEmpty()
                 && Stream.of(
                                 rules.key().stream(),
-                                Stream.of(rules.latestBy(), dimension.changedAt()).filter(Objects::nonNull),
+                                Stream.of(rules.latestBy(), dimension.changedAt())
+                                        .filter(Objects::nonNull),
                                 lookups.stream().flatMap(lookup -> lookup.reads().stream()))
                         .flatMap(names -> names)
                         .allMatch(name -> rules.column(name).isPresent());
@@ -79,7 +79,9 @@ public record Table(
     /** The names of the params that it uses, in SQL or in a URL. */
     public List<String> params() {
         return Stream.concat(
-                        allSql().stream().flatMap(sql -> sql.text().params().stream()).map(Token::text),
+                        allSql().stream()
+                                .flatMap(sql -> sql.text().params().stream())
+                                .map(Token::text),
                         source instanceof Source.Url url ? url.params().stream() : Stream.empty())
                 .toList();
     }

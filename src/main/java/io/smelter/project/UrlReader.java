@@ -1,6 +1,7 @@
 package io.smelter.project;
 
 import io.smelter.sql.Names;
+import java.net.http.HttpRequest;
 import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -9,8 +10,6 @@ import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-
-import java.net.http.HttpRequest;
 
 /** Reads {@code source: {url: …}}. No problem quotes the URL or a header's value. */
 final class UrlReader {
@@ -61,8 +60,9 @@ final class UrlReader {
                     HttpRequest.newBuilder().header(header.key(), value);
                     values.put(header.key(), value);
                 } catch (IllegalArgumentException e) {
-                    header.problem("The header '" + header.key()
-                            + "' cannot be sent: HTTP sets it by itself, or its name or value has a character that is not allowed.");
+                    header.problem(
+                            "The header '" + header.key()
+                                    + "' cannot be sent: HTTP sets it by itself, or its name or value has a character that is not allowed.");
                 }
             });
         }

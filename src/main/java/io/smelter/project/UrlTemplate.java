@@ -1,16 +1,16 @@
 package io.smelter.project;
 
+import static io.smelter.sql.Names.fold;
+
+import java.net.URI;
+import java.net.URISyntaxException;
+import java.net.URLEncoder;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
 import java.util.function.Function;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
-import static io.smelter.sql.Names.fold;
-
-import java.net.URI;
-import java.net.URISyntaxException;
-import java.net.URLEncoder;
 
 /** A URL with places for values: {@code {watermark}}, {@code {size}} and {@code {PARAM}}. It may hold secrets. */
 public record UrlTemplate(String text) {

@@ -95,7 +95,14 @@ final class Agenda {
                         Status.FAILED,
                         "The script was interrupted, and may have done part of its work. Look before you retry it.");
             } else if (abandoned && !step.status().isFinished()) {
-                move(open, unit, step, Status.CANCELLED, open.order().delivery() == null ? "The command that started the run was stopped." : "The service that held the pushed rows stopped before it had loaded them. Push them again.");
+                move(
+                        open,
+                        unit,
+                        step,
+                        Status.CANCELLED,
+                        open.order().delivery() == null
+                                ? "The command that started the run was stopped."
+                                : "The service that held the pushed rows stopped before it had loaded them. Push them again.");
             } else if (orphaned && step.attempt() >= MAX_ATTEMPTS) {
                 move(
                         open,
@@ -120,7 +127,7 @@ final class Agenda {
     private void advance(Open open, boolean routinesAgree) {
         List<Board.OpenStep> steps = open.run().steps();
         Status[] status = steps.stream().map(Board.OpenStep::status).toArray(Status[]::new);
-        
+
         List<Unit> waiting = new ArrayList<>();
         for (Unit unit : open.order().units()) {
             if (status[unit.steps().get(0)] != Status.QUEUED) {
@@ -138,7 +145,7 @@ final class Agenda {
             }
             waiting.add(unit);
             String owner = open.order().owner(unit);
- if ((owner == null ? me.isService() : owner.equals(me.id()))
+            if ((owner == null ? me.isService() : owner.equals(me.id()))
                     && routinesAgree
                     && unit.after().stream().allMatch(step -> status[step].isSuccess())
                     && taken.allow(unit)

@@ -1,10 +1,10 @@
 package io.smelter.run;
 
-import io.smelter.control.PushKeys;
 import static java.util.Objects.requireNonNull;
 
 import io.smelter.control.Board;
 import io.smelter.control.Claim;
+import io.smelter.control.PushKeys;
 import io.smelter.control.Rejects;
 import io.smelter.control.RunQueue;
 import io.smelter.control.Status;

@@ -1,7 +1,5 @@
 package io.smelter.run;
 
-import io.smelter.project.Table;
-
 import io.smelter.control.Board;
 import io.smelter.control.Claim;
 import io.smelter.control.Notes;
@@ -13,6 +11,7 @@ import io.smelter.load.UnitLoad;
 import io.smelter.project.Project;
 import io.smelter.project.ProjectException;
 import io.smelter.project.Safeguards;
+import io.smelter.project.Table;
 import io.smelter.project.Write;
 import io.smelter.warehouse.Failure;
 import io.smelter.warehouse.Session;
@@ -174,10 +173,10 @@ final class Execution {
     }
 
     boolean loads(Table table) {
- return claim.tables().contains(table.name().key());
-}
+        return claim.tables().contains(table.name().key());
+    }
 
-private boolean isStopped() {
+    private boolean isStopped() {
         return stopped.getCount() == 0;
     }
 

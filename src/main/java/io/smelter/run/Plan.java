@@ -120,11 +120,12 @@ public record Plan(
             }
         });
         for (Table table : tables) {
-            table.params().stream().filter(use -> settings.param(use).isPresent() && !values.containsKey(use))
+            table.params().stream()
+                    .filter(use -> settings.param(use).isPresent() && !values.containsKey(use))
                     .findFirst()
                     .ifPresent(use -> {
-                        throw RequestException.invalid(table.name() + " needs the param " + use
-                                + ", which has no default. Give it a value.");
+                        throw RequestException.invalid(
+                                table.name() + " needs the param " + use + ", which has no default. Give it a value.");
                     });
         }
         return values;

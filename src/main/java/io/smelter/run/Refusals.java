@@ -32,8 +32,9 @@ final class Refusals {
                 throw RequestException.invalid(table.name() + " is a script, whose tables are not Smelter's to drop.");
             }
             if (table.source() instanceof Source.Push) {
-                throw RequestException.invalid(table.name()
-                        + " holds pushed rows, which a rebuild could not read again. To start it afresh, drop it yourself.");
+                throw RequestException.invalid(
+                        table.name()
+                                + " holds pushed rows, which a rebuild could not read again. To start it afresh, drop it yourself.");
             }
             requireFactsFollow(project, request, tables, table);
         }
@@ -61,7 +62,8 @@ final class Refusals {
                                 .find(lookup.dimension().name())
                                 .filter(dimension::equals)
                                 .isPresent()))
-                .filter(fact -> !request.rebuilds(fact.name()) && !(fact.isFlushed() && tables.contains(fact) && !(fact.source() instanceof Source.Push)))
+                .filter(fact -> !request.rebuilds(fact.name())
+                        && !(fact.isFlushed() && tables.contains(fact) && !(fact.source() instanceof Source.Push)))
                 .map(Table::name)
                 .toList();
         if (!stranded.isEmpty()) {

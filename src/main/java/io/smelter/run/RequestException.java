@@ -5,7 +5,9 @@ public final class RequestException extends RuntimeException {
     public enum Kind {
         INVALID,
         NOT_FOUND,
-        CONFLICT, TOO_LARGE, UNSUPPORTED
+        CONFLICT,
+        TOO_LARGE,
+        UNSUPPORTED
     }
 
     private final Kind kind;

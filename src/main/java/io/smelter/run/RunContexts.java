@@ -1,14 +1,13 @@
 package io.smelter.run;
 
 import io.smelter.control.Delivery;
-import io.smelter.sql.TableName;
-
 import io.smelter.control.RunQueue;
 import io.smelter.load.LoadContext;
 import io.smelter.load.Preparation;
 import io.smelter.project.Project;
 import io.smelter.source.Sources;
 import io.smelter.source.SqlBinder;
+import io.smelter.sql.TableName;
 import io.smelter.warehouse.Warehouse;
 import java.time.Clock;
 import java.util.Map;
@@ -39,7 +38,10 @@ final class RunContexts {
             SqlBinder binder =
                     SqlBinder.of(project, warehouse.dialect(), order.request().params());
             return new LoadContext(
-                    warehouse, new Sources(options.dataFolder(), options.spool(), binder, pushed(order, project)), order.request(), clock);
+                    warehouse,
+                    new Sources(options.dataFolder(), options.spool(), binder, pushed(order, project)),
+                    order.request(),
+                    clock);
         });
     }
 
@@ -48,7 +50,9 @@ final class RunContexts {
         return delivery == null
                 ? Map.of()
                 : Map.of(
-                        project.find(order.request().select().get(0)).orElseThrow().name(),
+                        project.find(order.request().select().get(0))
+                                .orElseThrow()
+                                .name(),
                         new Sources.Body(options.spool().folder().resolve(delivery.file()), delivery.format()));
     }
 

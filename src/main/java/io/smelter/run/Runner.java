@@ -2,10 +2,9 @@ package io.smelter.run;
 
 import io.smelter.control.Delivery;
 import io.smelter.control.PushKeys;
-import io.smelter.source.Sources;
-
 import io.smelter.control.RunQueue;
 import io.smelter.project.Table;
+import io.smelter.source.Sources;
 import io.smelter.source.Spool;
 import io.smelter.sql.TableName;
 import io.smelter.warehouse.Failure;
@@ -39,8 +38,6 @@ public final class Runner implements AutoCloseable {
      * @param deadAfter how long another process may be silent before its work is taken over
      */
     public record Options(boolean isService, int workers, Path dataFolder, Spool spool, Duration deadAfter) {}
-
-    
 
     public record Queued(long runId, boolean isNew) {}
 
@@ -93,9 +90,13 @@ public final class Runner implements AutoCloseable {
     /** Queues the run that loads a body in this process's spool. A key that is taken gives its run instead. */
     public Queued push(Plan plan, String trigger, Table table, Sources.Body body, Optional<PushKeys.Key> key) {
         Delivery delivery = new Delivery(
-                plan.tables().indexOf(table), presence.me().id(), String.valueOf(body.file().getFileName()), body.format());
+                plan.tables().indexOf(table),
+                presence.me().id(),
+                String.valueOf(body.file().getFileName()),
+                body.format());
         RunQueue.NewRun run = newRun(plan, trigger, null, delivery);
-        Queued queued = key.map(found -> dispatcher.queue(run, found)).orElseGet(() -> new Queued(dispatcher.queue(run), true));
+        Queued queued =
+                key.map(found -> dispatcher.queue(run, found)).orElseGet(() -> new Queued(dispatcher.queue(run), true));
         // While a worker here is loading the table, it takes the next push itself.
         if (queued.isNew() && executions.stream().noneMatch(execution -> execution.loads(table))) {
             wake();

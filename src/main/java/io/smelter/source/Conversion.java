@@ -41,7 +41,9 @@ public final class Conversion {
             if (!masks || !takers.isEmpty()) {
                 record.put(
                         column.name(),
-                        takers.stream().anyMatch(each -> each.mask() != null) ? Masking.HIDDEN : batch.session().dialect().forJson(column));
+                        takers.stream().anyMatch(each -> each.mask() != null)
+                                ? Masking.HIDDEN
+                                : batch.session().dialect().forJson(column));
             }
         }
         return record;

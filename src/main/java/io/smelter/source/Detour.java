@@ -14,16 +14,18 @@ public final class Detour {
     static Batch toIntake(Workspace workspace, Batch batch) {
         Dialect intake = workspace.intake().dialect();
         Relation traced = batch.tracedRows();
-List<Column> carried = carried(traced.columns(), intake);
+        List<Column> carried = carried(traced.columns(), intake);
         try (Rows rows = traced.stream()) {
             return Batch.of(workspace.receive(workspace.intake(), carried, rows));
         }
     }
 
-/** The columns that intake receives these as. As text, a time keeps its seventh digit and its offset. */
-public static List<Column> carried(List<Column> columns, Dialect intake) { return columns.stream()
+    /** The columns that intake receives these as. As text, a time keeps its seventh digit and its offset. */
+    public static List<Column> carried(List<Column> columns, Dialect intake) {
+        return columns.stream()
                 .map(column -> intake.column(
                         column.name(),
                         column.type().hasTime() || column.type().is(SqlType.Kind.OTHER) ? SqlType.TEXT : column.type()))
-                .toList();}
+                .toList();
+    }
 }

@@ -1,19 +1,16 @@
 package io.smelter.source;
 
-import io.smelter.project.Format;
-import io.smelter.source.web.UrlSource;
-import io.smelter.sql.TableName;
-import java.util.Map;
-import java.util.stream.Stream;
-
 import static io.smelter.sql.Names.fold;
 
 import io.smelter.control.LoadedFile;
 import io.smelter.project.Extract;
+import io.smelter.project.Format;
 import io.smelter.project.Source;
 import io.smelter.project.Table;
 import io.smelter.source.jdbc.DatabaseSource;
+import io.smelter.source.web.UrlSource;
 import io.smelter.sql.Names;
+import io.smelter.sql.TableName;
 import io.smelter.warehouse.Column;
 import io.smelter.warehouse.Failure;
 import io.smelter.warehouse.Relation;
@@ -21,21 +18,21 @@ import java.nio.file.Path;
 import java.time.Instant;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /** Reads a table's source into a batch whose values are still as the source has them. */
 public record Sources(Path dataFolder, Spool spool, SqlBinder binder, Map<TableName, Body> pushed) {
 
-/** A pushed file, in the spool. */
-public record Body(Path file, Format format) {}
-
+    /** A pushed file, in the spool. */
+    public record Body(Path file, Format format) {}
 
     /** For a run that is not a push. */
     public Sources(Path dataFolder, Spool spool, SqlBinder binder) {
         this(dataFolder, spool, binder, Map.of());
     }
-
 
     /**
      * What one load asks of its source.
@@ -83,14 +80,20 @@ public record Body(Path file, Format format) {}
                     : Extraction.of(batch, request.range(), Optional.empty());
         }
         if (table.source() instanceof Source.Url url) {
-            return Extraction.of(new UrlSource(url, request, binder.params(), workspace).read(), request.range(), Optional.empty());
+            return Extraction.of(
+                    new UrlSource(url, request, binder.params(), workspace).read(), request.range(), Optional.empty());
         }
         if (table.source() instanceof Source.Push push) {
-            if (!hasBodyFor(table) && !table.declaresItsColumns() && request.loadedColumns().isEmpty()) {
+            if (!hasBodyFor(table)
+                    && !table.declaresItsColumns()
+                    && request.loadedColumns().isEmpty()) {
                 throw new Untried("has had no push yet, and does not declare its columns");
             }
-            List<DataFile> body = Stream.ofNullable(pushed.get(table.name())).map(sent -> DataFile.spooled("push", sent.file(), Optional.of(sent.format()))).toList();
-            return Extraction.of(FileReader.read(body, push.options(), request, workspace), request.range(), Optional.empty());
+            List<DataFile> body = Stream.ofNullable(pushed.get(table.name()))
+                    .map(sent -> DataFile.spooled("push", sent.file(), Optional.of(sent.format())))
+                    .toList();
+            return Extraction.of(
+                    FileReader.read(body, push.options(), request, workspace), request.range(), Optional.empty());
         }
         if (table.source() instanceof Source.Database database) {
             return DatabaseSource.read(database, request, binder.params(), workspace);

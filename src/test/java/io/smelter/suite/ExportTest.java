@@ -1,5 +1,7 @@
 package io.smelter.suite;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.smelter.app.Exports;
 import io.smelter.project.Format;
 import io.smelter.testing.EngineSuite;
@@ -12,14 +14,15 @@ import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import static org.assertj.core.api.Assertions.assertThat;
 
 /** Rows and rejects as files. */
 class ExportTest extends EngineSuite {
 
     private static List<String> lines(Exports.Export export) throws IOException {
         try (InputStream content = export.content()) {
-            return new String(content.readAllBytes(), StandardCharsets.UTF_8).lines().toList();
+            return new String(content.readAllBytes(), StandardCharsets.UTF_8)
+                    .lines()
+                    .toList();
         }
     }
 
@@ -29,8 +32,8 @@ class ExportTest extends EngineSuite {
             Files.copy(content, file);
         }
         try (Warehouse duckDb = Warehouse.inMemory(new Warehouse.Options(1, List.of(), null, null))) {
-            return duckDb.read(session ->
-                    session.query("select concat_ws('|', " + values + ") from '" + file + "'", row -> row.getString(1)));
+            return duckDb.read(session -> session.query(
+                    "select concat_ws('|', " + values + ") from '" + file + "'", row -> row.getString(1)));
         }
     }
 
@@ -53,18 +56,24 @@ class ExportTest extends EngineSuite {
         List<String> csv = lines(exports.rows("bronze.t", Format.CSV));
         assertThat(csv).hasSize(4);
         assertThat(csv.get(0)).startsWith("id,amount,seen,sent,opens,'@note,");
-        assertThat(csv.get(1)).startsWith("1,-123456789012345678.91,2026-01-31T01:02:03.456,").contains(",'=1+1,");
+        assertThat(csv.get(1))
+                .startsWith("1,-123456789012345678.91,2026-01-31T01:02:03.456,")
+                .contains(",'=1+1,");
         assertThat(csv.get(2)).startsWith("2,,,,,-5,");
         assertThat(csv.get(3)).startsWith("3,,,,,'-2+3,");
         List<String> rejects = lines(exports.rejects("bronze.t", null, Format.CSV));
         assertThat(rejects.get(0)).isEqualTo("runId,file,line,column,value,reason,row");
         assertThat(rejects.get(1)).startsWith("1,t.csv,5,id,'=x,").contains("é");
 
-        assertThat(parquet(exports.rows("bronze.t", Format.PARQUET), "id + 1, amount, seen, sent, opens, \"@note\"", folder))
+        assertThat(parquet(
+                        exports.rows("bronze.t", Format.PARQUET),
+                        "id + 1, amount, seen, sent, opens, \"@note\"",
+                        folder))
                 .containsExactly(
                         "2|-123456789012345678.91|2026-01-31 01:02:03.456|2026-01-31 01:00:00+00|08:30:00|=1+1",
                         "3|-5",
                         "4|-2+3");
-        assertThat(parquet(exports.rejects("bronze.t", null, Format.PARQUET), "line, value", folder)).containsExactly("5|=x");
+        assertThat(parquet(exports.rejects("bronze.t", null, Format.PARQUET), "line, value", folder))
+                .containsExactly("5|=x");
     }
 }

@@ -1,5 +1,8 @@
 package io.smelter.suite;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import io.smelter.app.ProjectCheck;
 import io.smelter.app.Pushes;
 import io.smelter.app.Smelter;
@@ -11,6 +14,7 @@ import io.smelter.control.Step;
 import io.smelter.testing.EngineSuite;
 import io.smelter.testing.TestEngine;
 import io.smelter.testing.WebServer;
+import java.io.ByteArrayInputStream;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.util.List;
@@ -20,10 +24,6 @@ import java.util.stream.IntStream;
 import org.awaitility.Awaitility;
 import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-
-import java.io.ByteArrayInputStream;
 
 /** Tables whose rows are sent to Smelter. */
 class PushTest extends EngineSuite {
@@ -50,7 +50,10 @@ class PushTest extends EngineSuite {
         sandbox.project("bronze/t.yaml", "source: push\nwrite: append\ncolumns: {id: int}");
         Run failed = push("id\nx\n", "k", false);
         assertThat(failed.status()).isEqualTo(Status.FAILED);
-        assertThat(sandbox.smelter().tables().rejects("bronze.t", failed.id(), 0, 9).items())
+        assertThat(sandbox.smelter()
+                        .tables()
+                        .rejects("bronze.t", failed.id(), 0, 9)
+                        .items())
                 .extracting(Reject::value)
                 .containsExactly("x");
         assertThatThrownBy(() -> sandbox.smelter().runs().retry(failed.id())).hasMessageContaining("Push it again");
@@ -85,9 +88,13 @@ class PushTest extends EngineSuite {
         assertThat(push("id\n1\n2\n", null, true).steps()).hasSize(2);
         assertThat(sandbox.value("select n from silver.n")).isEqualTo("2");
 
-        Run refresh = sandbox.load(RunRequest.EVERYTHING.with().fullRefresh(true).force(true).build());
+        Run refresh = sandbox.load(
+                RunRequest.EVERYTHING.with().fullRefresh(true).force(true).build());
         assertThat(step(refresh, "bronze.t").status()).isEqualTo(Status.UNCHANGED);
-        assertThatThrownBy(() -> sandbox.run(RunRequest.EVERYTHING.with().rebuild(List.of("bronze.t")).build()))
+        assertThatThrownBy(() -> sandbox.run(RunRequest.EVERYTHING
+                        .with()
+                        .rebuild(List.of("bronze.t"))
+                        .build()))
                 .hasMessageContaining("pushed rows");
         assertThat(sandbox.rows(IDS)).containsExactly("1", "2");
     }
@@ -112,11 +119,14 @@ class PushTest extends EngineSuite {
     @Test
     void aPushEndsWithTheServiceThatHeldIt() {
         try (WebServer slow = new WebServer()) {
-            slow.answersInTurn(WebServer.Answer.csv("id\n").ending(WebServer.Ending.STALLED), WebServer.Answer.csv("id\n1\n"));
+            slow.answersInTurn(
+                    WebServer.Answer.csv("id\n").ending(WebServer.Ending.STALLED), WebServer.Answer.csv("id\n1\n"));
             sandbox.project("bronze/t.yaml", "source: push\nwrite: append\ncolumns: {id: int}")
                     .project("silver/reader.yaml", "source: {url: '" + slow.url("/") + "'}\ndepends_on: [bronze.t]");
             sandbox.smelter().runs().start(RunRequest.EVERYTHING, "api");
-            Awaitility.await().atMost(Duration.ofMinutes(1)).until(() -> slow.asked().size() == 1);
+            Awaitility.await()
+                    .atMost(Duration.ofMinutes(1))
+                    .until(() -> slow.asked().size() == 1);
             long waiting = send(sandbox.smelter(), "id\n1\n", "k", false).runId();
             sandbox.stop();
 

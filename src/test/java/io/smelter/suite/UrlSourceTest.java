@@ -1,5 +1,11 @@
 package io.smelter.suite;
 
+import static io.smelter.testing.WebServer.Answer.csv;
+import static io.smelter.testing.WebServer.Answer.status;
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import io.smelter.app.ProjectCheck;
 import io.smelter.control.Run;
 import io.smelter.control.RunRequest;
@@ -7,21 +13,14 @@ import io.smelter.control.Status;
 import io.smelter.control.Step;
 import io.smelter.testing.EngineSuite;
 import io.smelter.testing.WebServer;
+import io.smelter.testing.WebServer.Answer;
+import io.smelter.testing.WebServer.Ending;
 import java.time.Duration;
 import java.util.Map;
 import java.util.stream.IntStream;
 import org.awaitility.Awaitility;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
-import static java.util.stream.Collectors.joining;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-
-import static io.smelter.testing.WebServer.Answer.csv;
-import static io.smelter.testing.WebServer.Answer.status;
-
-import io.smelter.testing.WebServer.Answer;
-import io.smelter.testing.WebServer.Ending;
 
 /** Sources over HTTP. Two ports stand for two hosts. */
 class UrlSourceTest extends EngineSuite {
@@ -130,19 +129,27 @@ class UrlSourceTest extends EngineSuite {
         sandbox.variable("KEY", SECRET)
                 .project(
                         "bronze/t.yaml",
-                        "source: {url: '" + api.url("/t?k=${KEY}") + "', headers: {X-Key: '${KEY}'}, paging: {type: link}}\n"
+                        "source: {url: '" + api.url("/t?k=${KEY}")
+                                + "', headers: {X-Key: '${KEY}'}, paging: {type: link}}\n"
                                 + "columns: {id: int, page: {from: _file}}\nmax_rejects: 1");
-        api.answersInTurn(status(307).with("Location", "/moved"), csv("id\n1\nx\n").next(elsewhere.url("/2")));
+        api.answersInTurn(
+                status(307).with("Location", "/moved"), csv("id\n1\nx\n").next(elsewhere.url("/2")));
         elsewhere.answersInTurn(status(302).with("Location", "/3"), csv("id\n2\n"));
         sandbox.load();
 
-        assertThat(api.requests()).hasSize(2).allMatch(request -> SECRET.equals(request.headers().getFirst("X-Key")));
-        assertThat(elsewhere.requests()).hasSize(2).noneMatch(request -> request.headers().containsKey("X-Key"));
-        assertThat(sandbox.rows("select id, page from bronze.t order by id")).containsExactly("1|page 00001", "2|page 00002");
+        assertThat(api.requests())
+                .hasSize(2)
+                .allMatch(request -> SECRET.equals(request.headers().getFirst("X-Key")));
+        assertThat(elsewhere.requests())
+                .hasSize(2)
+                .noneMatch(request -> request.headers().containsKey("X-Key"));
+        assertThat(sandbox.rows("select id, page from bronze.t order by id"))
+                .containsExactly("1|page 00001", "2|page 00002");
         assertThat(sandbox.rows("select file_name, line from etl.rejects")).containsExactly("page 00001|3");
 
         elsewhere.answersInTurn(csv("id\n3\n"));
-        api.answers(request -> status(302).with("Location", elsewhere.url(request.uri().toString())));
+        api.answers(request ->
+                status(302).with("Location", elsewhere.url(request.uri().toString())));
         assertThat(sandbox.failure()).contains("another origin").doesNotContain(SECRET);
         assertThat(elsewhere.requests()).isEmpty();
     }
@@ -152,7 +159,11 @@ class UrlSourceTest extends EngineSuite {
         sandbox.project("smelter.yaml", "params: {shop: {type: text}}");
         define("/{shop}/t?after={watermark:0}", "", "extract: {cursor: id}\nwrite: merge\nkey: [id]");
         assertThatThrownBy(sandbox::run).hasMessageContaining("needs the param shop");
-        RunRequest request = RunRequest.EVERYTHING.with().params(Map.of("shop", "a/b &c")).onlyChanged(true).build();
+        RunRequest request = RunRequest.EVERYTHING
+                .with()
+                .params(Map.of("shop", "a/b &c"))
+                .onlyChanged(true)
+                .build();
 
         api.answersInTurn(csv("id\n1\n5\n"), csv("id\n5\n6\n"), status(204));
         sandbox.load(request);
@@ -167,12 +178,18 @@ class UrlSourceTest extends EngineSuite {
     @Test
     void mistakesInTheDefinitionQuoteNoSecret() {
         Map.of(
-                        "{url: 'http://me:" + SECRET + "@127.0.0.1/'}", "user and password",
-                        "{url: 'http://127.0.0.1/^" + SECRET + "'}", "not valid",
-                        "{url: 'http://127.0.0.1/{watermark}'}", "needs a cursor",
-                        "{url: 'http://127.0.0.1/{shop}'}", "Unknown param {shop}",
-                        "{url: 'http://127.0.0.1/', headers: {Host: " + SECRET + "}}", "cannot be sent",
-                        "{url: 'http://127.0.0.1/', paging: {type: token, path: a}}", "'param' is missing")
+                        "{url: 'http://me:" + SECRET + "@127.0.0.1/'}",
+                        "user and password",
+                        "{url: 'http://127.0.0.1/^" + SECRET + "'}",
+                        "not valid",
+                        "{url: 'http://127.0.0.1/{watermark}'}",
+                        "needs a cursor",
+                        "{url: 'http://127.0.0.1/{shop}'}",
+                        "Unknown param {shop}",
+                        "{url: 'http://127.0.0.1/', headers: {Host: " + SECRET + "}}",
+                        "cannot be sent",
+                        "{url: 'http://127.0.0.1/', paging: {type: token, path: a}}",
+                        "'param' is missing")
                 .forEach((source, problem) -> assertThatThrownBy(
                                 sandbox.project("bronze/t.yaml", "source: " + source)::smelter)
                         .hasMessageContaining(problem)

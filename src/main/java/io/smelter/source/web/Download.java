@@ -3,19 +3,18 @@ package io.smelter.source.web;
 import io.smelter.warehouse.Failure;
 import java.io.IOException;
 import java.io.OutputStream;
-import java.nio.file.Files;
-import java.nio.file.Path;
-import java.time.Duration;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicLong;
-
 import java.net.ConnectException;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.concurrent.atomic.AtomicLong;
 import javax.net.ssl.SSLHandshakeException;
 
 /** One exchange, whose body goes into a file. The client's own time-out ends with the headers, so this watches it. */
@@ -51,7 +50,8 @@ final class Download {
             lastHeard = System.nanoTime();
             CompletableFuture<HttpResponse<Void>> exchange = CLIENT.sendAsync(
                     request,
-                    HttpResponse.BodyHandlers.ofByteArrayConsumer(chunk -> chunk.ifPresent(bytes -> write(out, bytes))));
+                    HttpResponse.BodyHandlers.ofByteArrayConsumer(
+                            chunk -> chunk.ifPresent(bytes -> write(out, bytes))));
             try {
                 return await(exchange);
             } finally {

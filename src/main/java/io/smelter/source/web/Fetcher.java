@@ -3,20 +3,19 @@ package io.smelter.source.web;
 import io.smelter.project.Source;
 import io.smelter.source.Workspace;
 import io.smelter.warehouse.Failure;
+import java.net.URI;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.ZonedDateTime;
 import java.time.format.DateTimeFormatter;
+import java.time.format.DateTimeParseException;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-
-import java.net.URI;
-import java.net.http.HttpRequest;
-import java.net.http.HttpResponse;
-import java.time.ZonedDateTime;
-import java.time.format.DateTimeParseException;
 import java.util.concurrent.locks.LockSupport;
 
 /**
@@ -82,7 +81,8 @@ final class Fetcher {
                 && source.secrets().stream()
                         .anyMatch(secret -> to.toString().contains(secret) || decoded.contains(secret))) {
             throw failure(
-                    number, "gave a link that would take a secret of the source to another origin. It was not followed.");
+                    number,
+                    "gave a link that would take a secret of the source to another origin. It was not followed.");
         }
         return to;
     }
@@ -134,7 +134,8 @@ final class Fetcher {
             return Optional.of(Duration.ofSeconds(Long.parseLong(header)));
         }
         try {
-            Instant then = ZonedDateTime.parse(header, DateTimeFormatter.RFC_1123_DATE_TIME).toInstant();
+            Instant then = ZonedDateTime.parse(header, DateTimeFormatter.RFC_1123_DATE_TIME)
+                    .toInstant();
             return Optional.of(Duration.between(Instant.now(), then)).filter(wait -> !wait.isNegative());
         } catch (DateTimeParseException e) {
             return Optional.empty();

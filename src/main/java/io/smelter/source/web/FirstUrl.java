@@ -1,5 +1,8 @@
 package io.smelter.source.web;
 
+import static io.smelter.sql.Names.fold;
+import static java.util.Objects.requireNonNull;
+
 import io.smelter.project.ColumnRule;
 import io.smelter.project.Extract;
 import io.smelter.project.Paging;
@@ -10,12 +13,9 @@ import io.smelter.source.Sources;
 import io.smelter.sql.SqlType;
 import io.smelter.sql.TypedValue;
 import io.smelter.warehouse.Failure;
+import java.net.URI;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
-import static io.smelter.sql.Names.fold;
-import static java.util.Objects.requireNonNull;
-
-import java.net.URI;
 
 /** Fills in the URL of a load's first page. */
 record FirstUrl(Source.Url source, Sources.Request request, Map<String, TypedValue> params) {
@@ -56,6 +56,8 @@ record FirstUrl(Source.Url source, Sources.Request request, Map<String, TypedVal
             throw Bounds.notACursor(cursor, type);
         }
         Bounds bounds = Bounds.of(request.range(), cursor, type);
-        return start != null && bounds.lower().isEmpty() ? start : bounds.justBelow(type).toString();
+        return start != null && bounds.lower().isEmpty()
+                ? start
+                : bounds.justBelow(type).toString();
     }
 }

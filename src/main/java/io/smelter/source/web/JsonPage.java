@@ -1,8 +1,10 @@
 package io.smelter.source.web;
 
-import io.smelter.project.Format;
-
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonToken;
 import io.smelter.project.FileOptions;
+import io.smelter.project.Format;
 import io.smelter.project.JsonPath;
 import io.smelter.source.DataFile;
 import io.smelter.sql.Hashes;
@@ -13,10 +15,6 @@ import java.security.MessageDigest;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
-
-import com.fasterxml.jackson.core.JsonFactory;
-import com.fasterxml.jackson.core.JsonParser;
-import com.fasterxml.jackson.core.JsonToken;
 
 /** Finds in a JSON page what paging needs, without holding the page in memory. */
 record JsonPage(DataFile file, FileOptions options) {
@@ -34,7 +32,10 @@ record JsonPage(DataFile file, FileOptions options) {
             }
             for (; parser.hasCurrentToken(); parser.nextToken()) {
                 if (!seek(parser, path) || !(isLines || parser.isExpectedStartArrayToken())) {
-                    throw file.failure(0, "There is no array at '" + path + "'. Correct 'records'; or the server has sent an error as a success.");
+                    throw file.failure(
+                            0,
+                            "There is no array at '" + path
+                                    + "'. Correct 'records'; or the server has sent an error as a success.");
                 }
                 records += digestRecords(parser, digest);
                 while (!parser.getParsingContext().inRoot()) {
@@ -48,7 +49,7 @@ record JsonPage(DataFile file, FileOptions options) {
     }
 
     private static long digestRecords(JsonParser parser, MessageDigest digest) throws IOException {
-        
+
         if (!parser.isExpectedStartArrayToken()) {
             digestValue(parser, digest);
             return 1;
@@ -80,7 +81,8 @@ record JsonPage(DataFile file, FileOptions options) {
             return switch (parser.currentToken()) {
                 case VALUE_NULL, VALUE_FALSE -> Optional.of("");
                 case VALUE_STRING, VALUE_NUMBER_INT, VALUE_NUMBER_FLOAT -> Optional.of(parser.getText());
-                default -> throw file.failure(0, "'" + path + "' is not a link or a token. Correct the paging's 'path'.");
+                default ->
+                    throw file.failure(0, "'" + path + "' is not a link or a token. Correct the paging's 'path'.");
             };
         } catch (IOException e) {
             throw malformed();

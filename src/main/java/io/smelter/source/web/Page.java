@@ -4,14 +4,13 @@ import io.smelter.project.Format;
 import io.smelter.warehouse.Failure;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.RandomAccessFile;
+import java.net.http.HttpResponse;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Locale;
 import java.util.Optional;
-
-import java.io.RandomAccessFile;
-import java.net.http.HttpResponse;
 
 /** A successful answer, with its body in a file. It goes by its number, because its URL may hold a secret. */
 record Page(int number, HttpResponse<Void> answer, Path body) {
@@ -31,17 +30,18 @@ record Page(int number, HttpResponse<Void> answer, Path body) {
     }
 
     boolean isBlank() {
-return body.toFile().length() == 0;
-}
+        return body.toFile().length() == 0;
+    }
 
-Optional<Format> statedFormat() {
+    Optional<Format> statedFormat() {
         return answer.headers().firstValue("Content-Type").flatMap(Format::ofMediaType);
     }
 
     boolean startsAsHtml() {
         try (InputStream bytes = Files.newInputStream(body)) {
             return new String(bytes.readNBytes(BYTES_TO_SNIFF), StandardCharsets.UTF_8)
-                    .matches("(?is)\\uFEFF?\\s*(<\\?xml[^>]*>\\s*)?<(!doctype|!--|html|head|body|form|meta|script)\\W.*");
+                    .matches(
+                            "(?is)\\uFEFF?\\s*(<\\?xml[^>]*>\\s*)?<(!doctype|!--|html|head|body|form|meta|script)\\W.*");
         } catch (IOException e) {
             throw unreadable(e);
         }

@@ -6,11 +6,10 @@ import io.smelter.project.Paging;
 import io.smelter.project.Source;
 import io.smelter.project.Table;
 import io.smelter.source.Workspace;
+import java.net.URI;
 import java.util.EnumSet;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
-
-import java.net.URI;
 
 /** Says what format each page is in, and refuses a 200 that is not the data: a login page, or a body cut short. */
 final class PageFormats {
@@ -64,11 +63,13 @@ final class PageFormats {
 
     /** The other formats show by themselves where they end. */
     private void requireWhole(Page page, Format format) {
-        if (!page.isUnframed() || EnumSet.of(Format.JSON, Format.PARQUET, Format.XLSX).contains(format)) {
+        if (!page.isUnframed()
+                || EnumSet.of(Format.JSON, Format.PARQUET, Format.XLSX).contains(format)) {
             return;
         }
         if (format != Format.HTML && page.endsMidLine()) {
-            throw Page.failure(page.number(), "The answer states no length and stops within a line, so it may be cut short.");
+            throw Page.failure(
+                    page.number(), "The answer states no length and stops within a line, so it may be cut short.");
         }
         workspace.warn("The server states no length for its answers, so one that is cut short could pass for whole.");
     }

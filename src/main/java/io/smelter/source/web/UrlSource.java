@@ -12,6 +12,7 @@ import io.smelter.source.Sources;
 import io.smelter.source.Workspace;
 import io.smelter.sql.TypedValue;
 import io.smelter.warehouse.Failure;
+import java.net.URI;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -20,8 +21,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
-
-import java.net.URI;
 
 /** Spools a URL's pages for the file reader. All of them arrive before a row is written, or the load fails. */
 public final class UrlSource {
@@ -43,7 +42,8 @@ public final class UrlSource {
         this.request = request;
         this.workspace = workspace;
         this.first = new FirstUrl(source, request, params).get();
-        this.fetcher = new Fetcher(source, first, isTrial() ? 0 : request.table().safeguards().retries(), workspace);
+        this.fetcher = new Fetcher(
+                source, first, isTrial() ? 0 : request.table().safeguards().retries(), workspace);
         this.formats = new PageFormats(source, first, request.table(), workspace);
     }
 
@@ -127,11 +127,15 @@ public final class UrlSource {
         } else if (paging instanceof Paging.Token token) {
             return inBody(page, file, token.path()).map(value -> Urls.with(first, token.param(), value));
         }
-        return pointer(page, Urls.nextLink(page.answer().headers()), "Link header to a next").map(follow);
+        return pointer(page, Urls.nextLink(page.answer().headers()), "Link header to a next")
+                .map(follow);
     }
 
     private static URI advanced(URI url, String param, long by) {
-        return Urls.with(url, param, String.valueOf(Long.parseLong(Urls.parameter(url, param).orElseThrow()) + by));
+        return Urls.with(
+                url,
+                param,
+                String.valueOf(Long.parseLong(Urls.parameter(url, param).orElseThrow()) + by));
     }
 
     private Optional<String> inBody(Page page, DataFile file, JsonPath path) {

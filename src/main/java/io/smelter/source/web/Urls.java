@@ -1,21 +1,22 @@
 package io.smelter.source.web;
 
+import static io.smelter.sql.Names.fold;
+import static java.util.stream.Collectors.joining;
+
 import io.smelter.project.UrlTemplate;
+import java.net.URI;
+import java.net.URISyntaxException;
+import java.net.http.HttpHeaders;
 import java.util.Arrays;
 import java.util.Optional;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
-import static io.smelter.sql.Names.fold;
-import static java.util.stream.Collectors.joining;
-
-import java.net.URI;
-import java.net.URISyntaxException;
-import java.net.http.HttpHeaders;
 
 /** What {@link URI} lacks: origins, query parameters and links. */
 final class Urls {
     private static final Pattern LINK = Pattern.compile("<([^>]*)>((?:\"[^\"]*\"|[^<\"])*+)");
-    private static final Pattern NEXT = Pattern.compile("(?i);\\s*rel\\s*=\\s*(next|\"([^\"]* )?next( [^\"]*)?\")\\s*([;,]|$)");
+    private static final Pattern NEXT =
+            Pattern.compile("(?i);\\s*rel\\s*=\\s*(next|\"([^\"]* )?next( [^\"]*)?\")\\s*([;,]|$)");
 
     private Urls() {}
 
@@ -33,7 +34,8 @@ final class Urls {
         String target = link.strip().replace(" ", "%20").replace("|", "%7C");
         try {
             // Given only a query, URI.resolve drops the last part of the path.
-            URI resolved = target.startsWith("?") ? new URI(withoutQuery(base) + target) : base.resolve(new URI(target));
+            URI resolved =
+                    target.startsWith("?") ? new URI(withoutQuery(base) + target) : base.resolve(new URI(target));
             return Optional.of(resolved).filter(UrlTemplate::isHttp);
         } catch (URISyntaxException e) {
             return Optional.empty();
