@@ -29,6 +29,8 @@ final class Logs {
         setLevel(QUARTZ, Level.SEVERE);
         // The driver logs the errors that it also throws.
         setLevel("com.microsoft.sqlserver", Level.OFF);
+        // This one logs a URL that it cannot parse, password and all.
+        setLevel("org.postgresql", Level.OFF);
     }
 
     static void showFrom(Level level) {
