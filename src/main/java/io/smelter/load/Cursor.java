@@ -44,7 +44,9 @@ final class Cursor {
             throw Bounds.notACursor(cursor, type);
         }
         this.column = Optional.of(wanted);
-        this.bounds = Bounds.of(request.range(), cursor, type);
+        Bounds requested = Bounds.of(request.range(), cursor, type);
+        // A source may find that it has to give everything.
+        this.bounds = extraction.scope() == Extraction.Scope.COMPLETE ? Bounds.NONE : requested;
     }
 
     Bounds bounds() {
@@ -87,9 +89,10 @@ final class Cursor {
                 .position()
                 .or(() -> column.flatMap(cursor -> stage.flatMap(rows -> rows.highest(
                         cursor.to().name(), Bounds.present(cursor.to().type(), request.now())))));
-        // The lookback may find only rows below the watermark. A feed's position is right wherever it is.
+        // The lookback may find only rows below the watermark. A feed's or a complete read's position is right wherever
+        // it is.
         if (request.range() instanceof Range.Since since
-                && column.isPresent()
+                && extraction.scope() == Extraction.Scope.PARTIAL
                 && reached.filter(value -> Bounds.compare(
                                         value.value(),
                                         Bounds.position(value.type(), since).value())

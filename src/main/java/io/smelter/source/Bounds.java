@@ -9,7 +9,9 @@ import io.smelter.sql.TypedValue;
 import io.smelter.sql.Values;
 import io.smelter.warehouse.Failure;
 import java.math.BigDecimal;
+import java.math.BigInteger;
 import java.math.RoundingMode;
+import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDate;
@@ -75,7 +77,7 @@ public record Bounds(Optional<TypedValue> lower, Optional<TypedValue> upper) {
         return stated;
     }
 
-    /** In microseconds, so that both engines draw the line at the same place. Cutting only ever reads more. */
+    /** In microseconds, so that both engines draw the line at the same place. A cut watermark only reads more. */
     private static TypedValue value(SqlType type, String text, String what) {
         try {
             // As everywhere else, a time with no offset is in UTC.
@@ -101,8 +103,12 @@ public record Bounds(Optional<TypedValue> lower, Optional<TypedValue> upper) {
                     : ((Temporal) value.value()).minus(duration);
             return moved.get(ChronoField.YEAR) < 1 ? value : new TypedValue(type, moved);
         }
-        if (!type.isExactNumber()) {
-            return value;
+        if (value.value() instanceof byte[] version) {
+            long lower = new BigInteger(version).longValue()
+                    - ((Extract.Lookback.Amount) by).amount().longValue();
+            return new TypedValue(
+                    type,
+                    ByteBuffer.allocate(Long.BYTES).putLong(Math.max(lower, 0)).array());
         }
         // In the widest type, where the subtraction cannot leave the cursor's own range.
         BigDecimal lower = new BigDecimal(value.toString())
@@ -133,6 +139,13 @@ public record Bounds(Optional<TypedValue> lower, Optional<TypedValue> upper) {
                 type.hasDate()
                         ? new Extract.Lookback.Time(Duration.ofNanos(1000))
                         : new Extract.Lookback.Amount(BigDecimal.ONE));
+    }
+
+    /** These bounds of a time, each moved outwards. */
+    public Bounds widenedBy(Duration margin) {
+        return new Bounds(
+                lower.map(value -> earlier(value, new Extract.Lookback.Time(margin))),
+                upper.map(value -> earlier(value, new Extract.Lookback.Time(margin.negated()))));
     }
 
     /** SQL that is true of the rows inside; none if all are. */

@@ -3,6 +3,7 @@ package io.smelter.warehouse;
 import io.smelter.sql.SqlType;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.time.DateTimeException;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.LocalTime;
@@ -41,12 +42,23 @@ public final class JdbcRows implements Rows {
             }
             @Nullable Object[] row = new Object[columns.size()];
             for (int i = 0; i < row.length; i++) {
-                Object value = read(i + 1, columns.get(i).type());
+                Object value = read(i + 1, columns.get(i));
                 row[i] = results.wasNull() ? null : value;
             }
             return row;
         } catch (SQLException e) {
             throw explain.apply(e);
+        }
+    }
+
+    private @Nullable Object read(int index, Column column) throws SQLException {
+        try {
+            return read(index, column.type());
+        } catch (DateTimeException e) {
+            throw new SQLException("Column '" + column.name() + "': " + e.getMessage(), e);
+        } catch (SQLException e) {
+            throw new SQLException(
+                    "Column '" + column.name() + "': " + e.getMessage(), e.getSQLState(), e.getErrorCode(), e);
         }
     }
 

@@ -10,16 +10,20 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** The columns of a result set in Smelter's types, whichever driver made it. */
-final class JdbcTypes {
+public final class JdbcTypes {
     private static final int MAX_BOUNDED_LENGTH = 8000;
 
     private JdbcTypes() {}
 
-    static List<Column> columns(ResultSetMetaData meta) throws SQLException {
+    public static List<Column> columns(ResultSetMetaData meta) throws SQLException {
         List<Column> columns = new ArrayList<>();
         for (int i = 1; i <= meta.getColumnCount(); i++) {
             String name = fold(meta.getColumnTypeName(i));
-            SqlType type = type(name, meta.getColumnType(i), meta.getPrecision(i), meta.getScale(i));
+            // To DuckDB's driver, a FLOAT has four bytes.
+            boolean isReal = meta.getColumnType(i) == Types.FLOAT
+                    && Float.class.getName().equals(meta.getColumnClassName(i));
+            SqlType type =
+                    type(name, isReal ? Types.REAL : meta.getColumnType(i), meta.getPrecision(i), meta.getScale(i));
             columns.add(new Column(meta.getColumnLabel(i), type, name));
         }
         return columns;
@@ -34,10 +38,12 @@ final class JdbcTypes {
             case "bool" -> SqlType.BOOLEAN;
             case "utinyint" -> SqlType.of(SqlType.Kind.TINYINT);
             case "usmallint", "smallint unsigned" -> SqlType.INT;
-            case "uinteger", "int unsigned" -> SqlType.BIGINT;
+            case "uinteger", "int unsigned", "integer unsigned" -> SqlType.BIGINT;
             case "ubigint", "bigint unsigned" -> SqlType.decimal(20, 0);
             case "hugeint" -> SqlType.decimal(SqlType.MAX_PRECISION, 0);
             case "timetz", "time with time zone" -> SqlType.of(SqlType.Kind.OTHER);
+            // PostgreSQL's is called a double, which would lose cents.
+            case "money" -> code == Types.DOUBLE ? SqlType.of(SqlType.Kind.OTHER) : byCode(code, precision, scale);
             default -> byCode(code, precision, scale);
         };
     }

@@ -1,8 +1,6 @@
 package io.smelter.source.jdbc;
 
-import io.smelter.project.Rules;
-import io.smelter.source.Batch;
-import io.smelter.source.Workspace;
+import io.smelter.sql.Engine;
 import io.smelter.sql.SqlType;
 import io.smelter.sql.Values;
 import io.smelter.warehouse.Column;
@@ -10,63 +8,72 @@ import io.smelter.warehouse.Dialect;
 import io.smelter.warehouse.Failure;
 import io.smelter.warehouse.Rows;
 import java.math.BigDecimal;
+import java.time.LocalTime;
 import java.time.temporal.ChronoField;
 import java.time.temporal.ChronoUnit;
 import java.time.temporal.Temporal;
 import java.util.List;
-import java.util.stream.IntStream;
+import java.util.function.UnaryOperator;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** A source's rows on their way into the warehouse: given its types, and checked for what those cannot keep. */
 final class Arrival implements Rows {
     /** For a number whose source states no precision. Anything that does not fit is refused, never rounded. */
-    private static final SqlType UNSTATED_DECIMAL = SqlType.decimal(38, 10);
+    static final SqlType UNSTATED_DECIMAL = SqlType.decimal(38, 10);
+
+    private static final SqlType MONEY = SqlType.decimal(19, 2);
+    private static final Pattern PLAIN_MONEY = Pattern.compile("-?\\p{Sc}[\\d,]+\\.\\d\\d");
 
     private final Rows rows;
-    private final Workspace workspace;
+    private final Visit visit;
+    private final Dialect dialect;
     private final List<Column> columns;
-    private final int[] checked;
-    private final int keptNanos;
+    private final List<UnaryOperator<Object>> keepers;
 
-    private Arrival(Rows rows, Rules rules, boolean countsAsSqlServer, Workspace workspace) {
-        Dialect dialect = workspace.load().dialect();
+    Arrival(Rows rows, Visit visit) {
         this.rows = rows;
-        this.workspace = workspace;
+        this.visit = visit;
+        this.dialect = visit.workspace().load().dialect();
         this.columns = rows.columns().stream()
-                .map(column -> dialect.column(column.name(), type(column, rules, countsAsSqlServer)))
+                .map(column -> dialect.column(column.name(), type(column)))
                 .toList();
-        this.checked = IntStream.range(0, columns.size())
-                .filter(i -> columns.get(i).type().hasDate()
-                        || columns.get(i).type().hasTime()
-                        || isUnstatedDecimal(rows.columns().get(i)))
-                .toArray();
-        this.keptNanos = (int) Math.pow(10, 9 - dialect.fractionDigits());
+        this.keepers = rows.columns().stream().map(this::keeper).toList();
     }
 
-    /** Streams the rows into the load's session. Those of their columns that are trace columns stay so. */
-    static Batch receive(Rows rows, Rules rules, Remote remote, Workspace workspace) {
-        try (Arrival arrival = new Arrival(rows, rules, remote.isSqlServer(), workspace)) {
-            return Batch.of(workspace.receive(workspace.load(), arrival.columns, arrival));
-        }
-    }
-
-    private static SqlType type(Column column, Rules rules, boolean countsAsSqlServer) {
+    private SqlType type(Column column) {
         SqlType type = column.type();
         if (isUnstatedDecimal(column)) {
-            boolean declared = rules.columns().stream()
+            boolean declared = visit.rules().columns().stream()
                     .anyMatch(rule -> rule.from().equalsIgnoreCase(column.name()) && rule.type() != null);
             return declared ? SqlType.TEXT : UNSTATED_DECIMAL;
         }
         if (type.is(SqlType.Kind.OTHER)) {
-            return SqlType.TEXT;
+            return column.nativeType().equals("money") ? MONEY : SqlType.TEXT;
         }
         // Other databases count characters, and one may take two of nvarchar's units.
-        return type.isText() && !countsAsSqlServer ? SqlType.text(2 * type.size()) : type;
+        return type.isText() && !visit.remote().isSqlServer() ? SqlType.text(2 * type.size()) : type;
     }
 
-    private static boolean isUnstatedDecimal(Column column) {
+    static boolean isUnstatedDecimal(Column column) {
         return column.type().is(SqlType.Kind.OTHER)
                 && List.of("numeric", "decimal", "number").contains(column.nativeType());
+    }
+
+    /** What gives a column's value as the warehouse will keep it, or refuses it. */
+    private UnaryOperator<Object> keeper(Column column) {
+        SqlType type = type(column);
+        if (type.hasDate() || type.hasTime()) {
+            int keptNanos = (int) Math.pow(10, 9 - dialect.fractionDigits());
+            return value -> time(column, (Temporal) value, keptNanos);
+        } else if (column.type().is(SqlType.Kind.OTHER) && type.isNumber()) {
+            return isUnstatedDecimal(column)
+                    ? value -> decimal(column, (String) value)
+                    : value -> money(column, (String) value);
+        } else if (type.isNumber() && !type.isExactNumber() && dialect.engine() == Engine.SQLSERVER) {
+            return value -> finite(column, (Number) value);
+        }
+        return UnaryOperator.identity();
     }
 
     @Override
@@ -77,38 +84,61 @@ final class Arrival implements Rows {
     @Override
     public @Nullable Object @Nullable [] next() {
         @Nullable Object[] row = rows.next();
-        for (int i = 0; row != null && i < checked.length; i++) {
-            Object value = row[checked[i]];
+        for (int i = 0; row != null && i < row.length; i++) {
+            Object value = row[i];
             if (value != null) {
-                row[checked[i]] = kept(columns.get(checked[i]), value);
+                row[i] = keepers.get(i).apply(value);
             }
         }
         return row;
     }
 
-    private Object kept(Column column, Object value) {
-        if (value instanceof Temporal time) {
-            if (column.type().hasDate() && (time.get(ChronoField.YEAR) < 1 || time.get(ChronoField.YEAR) > 9999)) {
-                throw new Failure(
-                        "Column '" + column.name()
-                                + "' has a date outside the years 1 to 9999, such as infinity. Map it to null or a real date in a query.");
-            }
-            int lost = column.type().hasTime() ? time.get(ChronoField.NANO_OF_SECOND) % keptNanos : 0;
-            if (lost != 0) {
-                workspace.warnOfCutDigits(column.name());
-            }
-            return lost == 0 ? time : time.minus(lost, ChronoUnit.NANOS);
+    private Temporal time(Column column, Temporal time, int keptNanos) {
+        if (column.type().hasDate() && (time.get(ChronoField.YEAR) < 1 || time.get(ChronoField.YEAR) > 9999)) {
+            throw refusal(
+                    column,
+                    "a date outside the years 1 to 9999, such as infinity. Map it to null or a real date in a query.");
         }
+        // This is how PostgreSQL's driver reads it.
+        if (time.equals(LocalTime.MAX)) {
+            throw refusal(column, "the time 24:00. Map it to another time, or cast it to text, in a query.");
+        }
+        int lost = column.type().hasTime() ? time.get(ChronoField.NANO_OF_SECOND) % keptNanos : 0;
+        if (lost == 0) {
+            return time;
+        }
+        visit.workspace().warnOfCutDigits(column.name());
+        return time.minus(lost, ChronoUnit.NANOS);
+    }
+
+    private static Object decimal(Column column, String text) {
         try {
-            return column.type().isText()
-                    ? value
-                    : Values.parse(column.type(), new BigDecimal((String) value).toPlainString());
+            return Values.parse(UNSTATED_DECIMAL, new BigDecimal(text).toPlainString());
         } catch (IllegalArgumentException e) {
             throw new Failure(
-                    "Column '" + column.name() + "' has no stated precision, and '" + value + "' does not fit "
-                            + column.type() + ". Declare its type under 'columns', or round it in a query.",
+                    "Column '" + column.name() + "' states no precision of up to 38 digits, and '" + text
+                            + "' does not fit " + UNSTATED_DECIMAL
+                            + ". Declare its type under 'columns', or round it in a query.",
                     e);
         }
+    }
+
+    private static BigDecimal money(Column column, String text) {
+        if (!PLAIN_MONEY.matcher(text).matches()) {
+            throw refusal(column, "money in a spelling of the server's locale. Cast it to numeric in a query.");
+        }
+        return new BigDecimal(text.replaceAll("[^-\\d.]", ""));
+    }
+
+    private static Number finite(Column column, Number value) {
+        if (!Double.isFinite(value.doubleValue())) {
+            throw refusal(column, value + ", which SQL Server cannot store. Map it to null in a query.");
+        }
+        return value;
+    }
+
+    private static Failure refusal(Column column, String what) {
+        return new Failure("Column '" + column.name() + "' has " + what);
     }
 
     @Override

@@ -3,12 +3,9 @@ package io.smelter.source.jdbc;
 import static io.smelter.sql.Names.quote;
 import static java.util.Objects.requireNonNull;
 
-import io.smelter.project.Rules;
 import io.smelter.source.Bounds;
 import io.smelter.source.Extraction;
 import io.smelter.source.Range;
-import io.smelter.source.Sources;
-import io.smelter.source.Workspace;
 import io.smelter.sql.Names;
 import io.smelter.sql.SqlType;
 import io.smelter.sql.TypedValue;
@@ -21,33 +18,57 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** SQL Server's change data capture: a snapshot first, then every change in the order of the log. */
-record ChangeDataCapture(Remote remote, String table, String instance, Sources.Request request, Workspace workspace) {
+final class ChangeDataCapture {
     private static final SqlType LSN = SqlType.of(SqlType.Kind.BINARY);
-    private static final int DELETE = 1;
-    private static final int BEFORE_UPDATE = 3;
+    /** The capture job records its progress even while nothing changes. */
+    private static final int LONGEST_QUIET_MINUTES = 60;
+
+    private final Visit visit;
+    private final Remote remote;
+    private final String instance;
+    private final TrackedTable table;
+
+    ChangeDataCapture(Visit visit, String instance) {
+        this.visit = visit;
+        this.remote = visit.remote();
+        this.instance = instance;
+        this.table = new TrackedTable(visit);
+    }
 
     Extraction read() {
-        if (!Boolean.TRUE.equals(remote.read("select is_cdc_enabled from sys.databases where name = db_name()")
-                .get(0)
-                .get(0))) {
+        if (!Boolean.TRUE.equals(remote.value("select is_cdc_enabled from sys.databases where name = db_name()"))) {
             throw new Failure(
                     "Change data capture is off in the source database. Run sys.sp_cdc_enable_db there, then sys.sp_cdc_enable_table.");
         }
         // Taken before any row: a change that the snapshot already has is replayed, and none falls between the two.
-        List<@Nullable Object> kept = remote.read(
-                        "select sys.fn_cdc_get_min_lsn(?), sys.fn_cdc_get_max_lsn()", instance)
-                .get(0);
-        if (!(kept.get(0) instanceof byte[] oldest) || Arrays.equals(oldest, new byte[oldest.length])) {
+        byte[] newest = newest();
+        TypedValue position = new TypedValue(LSN, newest);
+        List<Column> columns = capturedColumns();
+        requireUniqueKey();
+        Optional<Extraction> changes = visit.range() instanceof Range.Since since && !visit.rereadsFor(columns)
+                ? changes(columns, (byte[]) Bounds.position(LSN, since).value(), position)
+                : Optional.empty();
+        return changes.orElseGet(() -> table.snapshot(columns, position));
+    }
+
+    private byte[] oldest() {
+        if (!(remote.value("select sys.fn_cdc_get_min_lsn(?)", instance) instanceof byte[] oldest)
+                || Arrays.equals(oldest, new byte[oldest.length])) {
             throw new Failure(
-                    "The capture instance '" + instance + "' does not exist, or this login may not read it. See"
+                    "The capture instance '" + instance
+                            + "' does not exist, has not started, or may not be read by this login. See"
                             + " sys.sp_cdc_help_change_data_capture; the login needs select on the table, and the instance's role if it has one.");
         }
-        if (!(kept.get(1) instanceof byte[] newest) || Bounds.compare(newest, oldest) < 0) {
+        return oldest;
+    }
+
+    private byte[] newest() {
+        byte[] oldest = oldest();
+        if (!(remote.value("select sys.fn_cdc_get_max_lsn()") instanceof byte[] newest)
+                || Bounds.compare(newest, oldest) < 0) {
             throw new SqlFailure(
                     "The capture job has not reached '" + instance
                             + "' yet. If this lasts, see that SQL Server Agent is running",
@@ -55,88 +76,96 @@ record ChangeDataCapture(Remote remote, String table, String instance, Sources.R
                     true,
                     null);
         }
-        String columns = Names.quoteAll(capturedColumns(newest));
-        Optional<TypedValue> position = Optional.of(new TypedValue(LSN, newest));
-        if (request.range() instanceof Range.Since since) {
-            byte[] read = (byte[]) Bounds.position(LSN, since).value();
-            if (Arrays.equals(read, newest)) {
-                return changes(
-                        remote.select("select 0, " + columns + " from " + table + " where 1 = 0", List.of()), position);
-            }
-            byte[] next = (byte[]) requireNonNull(remote.read("select sys.fn_cdc_increment_lsn(?)", read)
-                    .get(0)
-                    .get(0));
-            if (Bounds.compare(next, oldest) >= 0 && Bounds.compare(next, newest) <= 0) {
-                // No order by: the function returns the changes in order, and its columns cannot reproduce that order.
-                return changes(
-                        remote.select(
-                                "select \"__$operation\", " + columns + " from " + function(), List.of(next, newest)),
-                        position);
-            }
-            workspace.warn(
-                    "The source no longer has all changes since the watermark, so the whole table was compared.");
+        if (remote.value("select datediff(minute, sys.fn_cdc_map_lsn_to_time(?), getdate())", newest)
+                        instanceof Number minutes
+                && minutes.intValue() > LONGEST_QUIET_MINUTES) {
+            visit.workspace()
+                    .warn("The capture job has recorded nothing for " + minutes
+                            + " minutes, so the table may be that far behind. See that SQL Server Agent is running.");
         }
-        Rows snapshot = remote.select(
-                "select " + columns + " from " + table + (request.range() instanceof Range.None ? " where 1 = 0" : ""),
-                List.of());
-        return new Extraction(
-                Arrival.receive(snapshot, request.table().rules(), remote, workspace),
-                Extraction.Scope.COMPLETE,
-                position,
-                List.of());
+        return newest;
     }
 
-    private String function() {
-        return "cdc." + quote("fn_cdc_get_all_changes_" + instance) + "(?, ?, N'all update old')";
-    }
-
-    /** Changes have null for a computed column and for one that was dropped, and lack one that was added. */
-    private List<String> capturedColumns(byte[] newest) {
-        List<String> captured =
-                Column.names(remote.describe("select * from " + function() + " where 1 = 0", List.of(newest, newest)));
-        List<String> computed =
-                remote
-                        .read("select name from sys.columns where is_computed = 1 and object_id = object_id(?)", table)
-                        .stream()
-                        .map(row -> String.valueOf(row.get(0)))
-                        .toList();
-        Map<Boolean, List<String>> usable =
-                Column.names(remote.describe("select * from " + table + " where 1 = 0", List.of())).stream()
-                        .collect(Collectors.partitioningBy(
-                                name -> Names.contains(captured, name) && !Names.contains(computed, name)));
-        List<String> leftOut = usable.getOrDefault(false, List.of());
-        if (!leftOut.isEmpty()) {
-            workspace.warn("The capture instance has no values for " + Names.abridge(leftOut)
-                    + ", which are not loaded. A new instance would capture added columns.");
+    /** Changes have null for a computed column and for a dropped one, even if another took its name, and lack an added one. */
+    private List<Column> capturedColumns() {
+        List<Map<String, @Nullable Object>> captured;
+        try (Rows rows = remote.select("exec sys.sp_cdc_get_captured_columns ?", List.of(instance))) {
+            captured = rows.toMaps(Integer.MAX_VALUE);
         }
-        return usable.getOrDefault(true, List.of());
-    }
-
-    private Extraction changes(Rows feed, Optional<TypedValue> position) {
-        Rules rules = request.table().rules();
-        List<String> keyNames = rules.key().stream().map(rules::sourceName).toList();
-        List<Integer> key = IntStream.range(1, feed.columns().size())
-                .filter(i -> Names.contains(keyNames, feed.columns().get(i).name()))
-                .mapToObj(i -> i - 1)
+        String source = quote(String.valueOf(captured.get(0).get("source_schema"))) + "."
+                + quote(String.valueOf(captured.get(0).get("source_table")));
+        if (!Objects.equals(
+                remote.value("select object_id(?)", source), remote.value("select object_id(?)", table.name()))) {
+            throw new Failure("The capture instance '" + instance + "' has the changes of " + source + ", not of "
+                    + table.name() + ". Correct 'cdc' or 'table'.");
+        }
+        List<String> usable = remote
+                .read(
+                        "select name, column_id from sys.columns where is_computed = 0 and object_id = object_id(?)",
+                        table.name())
+                .stream()
+                .filter(row -> captured.stream()
+                        .anyMatch(column -> Objects.equals(column.get("column_name"), row.get(0))
+                                && Objects.equals(column.get("column_id"), row.get(1))))
+                .map(row -> String.valueOf(row.get(0)))
                 .toList();
-        Rows rows = new ChangeRows(feed) {
-            private List<@Nullable Object> before = List.of();
+        List<String> leftOut = Column.names(table.columns()).stream()
+                .filter(name -> !usable.contains(name))
+                .toList();
+        if (!leftOut.isEmpty()) {
+            visit.workspace()
+                    .warn(
+                            "The capture instance has no values for " + Names.abridge(leftOut)
+                                    + ", which are not loaded. A new instance would capture added columns, but never computed ones.");
+        }
+        return table.columns().stream()
+                .filter(column -> usable.contains(column.name()))
+                .toList();
+    }
 
-            /** An update of a key that is not the source's own primary key leaves the old one behind. */
-            @Override
-            List<Change> changes(int kind, List<@Nullable Object> values) {
-                List<@Nullable Object> old = before;
-                before = kind == BEFORE_UPDATE ? values : List.of();
-                if (kind == BEFORE_UPDATE) {
-                    return List.of();
-                }
-                Change change = new Change(values, kind == DELETE);
-                boolean rekeyed =
-                        !old.isEmpty() && key.stream().anyMatch(i -> !Objects.deepEquals(old.get(i), values.get(i)));
-                return rekeyed ? List.of(new Change(old, true), change) : List.of(change);
-            }
-        };
-        return new Extraction(
-                Arrival.receive(rows, rules, remote, workspace), Extraction.Scope.CHANGES, position, List.of());
+    /** If two rows could share a key, the delete of one would take the other with it. */
+    private void requireUniqueKey() {
+        if (table.uniqueKeys().stream()
+                .noneMatch(unique -> unique.stream().allMatch(name -> Names.contains(table.key(), name)))) {
+            throw new Failure(
+                    "Changes can be followed only by a key that the source keeps unique. Use the primary key of "
+                            + table.name() + " as 'key', or give it a unique index on " + Names.abridge(table.key())
+                            + ".");
+        }
+    }
+
+    /** Nothing, if they would not give the table that a snapshot gives. */
+    private Optional<Extraction> changes(List<Column> columns, byte[] read, TypedValue newest) {
+        // Every watermark was once the newest commit. A restored log may have grown past it, but will not have it.
+        if (Bounds.compare(read, newest.value()) > 0
+                || Bounds.compare(read, oldest()) < 0
+                || remote.value("select sys.fn_cdc_map_lsn_to_time(?)", read) == null) {
+            visit.warnOfFullRead("The source no longer has all changes since the watermark");
+            return Optional.empty();
+        }
+        CapturedRows rows = new CapturedRows(feed(columns, read, (byte[]) newest.value()), table.key());
+        Extraction changes = table.changes(rows, newest);
+        if (Bounds.compare(read, oldest()) < 0) {
+            visit.warnOfFullRead("The cleanup job removed changes while they were read");
+        } else if (rows.isAmbiguous()) {
+            visit.warnOfFullRead("The order of the changes does not tell which row has which key");
+        } else {
+            return Optional.of(changes);
+        }
+        return Optional.empty();
+    }
+
+    private Rows feed(List<Column> columns, byte[] read, byte[] newest) {
+        String select = "select " + Names.quoteAll(CapturedRows.HEADINGS) + ", " + Column.list(columns) + " from cdc."
+                + quote("fn_cdc_get_all_changes_" + instance) + "(?, ?, N'all update old')";
+        if (Arrays.equals(read, newest)) {
+            // The function refuses an empty range.
+            return remote.select(select + " where 1 = 0", List.of(newest, newest));
+        }
+        // The function's columns cannot restore the order within a transaction, so one thread reads them as they are
+        // stored.
+        return remote.select(
+                select + " option (maxdop 1)",
+                List.of(requireNonNull(remote.value("select sys.fn_cdc_increment_lsn(?)", read)), newest));
     }
 }

@@ -3,109 +3,120 @@ package io.smelter.source.jdbc;
 import static io.smelter.sql.Names.quote;
 import static java.util.stream.Collectors.joining;
 
-import io.smelter.project.Rules;
-import io.smelter.source.Batch;
 import io.smelter.source.Bounds;
 import io.smelter.source.Extraction;
 import io.smelter.source.Range;
-import io.smelter.source.Sources;
-import io.smelter.source.Workspace;
 import io.smelter.sql.Names;
 import io.smelter.sql.SqlType;
 import io.smelter.sql.TypedValue;
 import io.smelter.warehouse.Column;
 import io.smelter.warehouse.Failure;
-import io.smelter.warehouse.Rows;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
+import java.util.Objects;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** SQL Server's change tracking: the keys that changed, joined to their present rows, all as of one moment. */
-record ChangeTracking(Remote remote, String table, Sources.Request request, Workspace workspace) {
+final class ChangeTracking {
+    private final Visit visit;
+    private final Remote remote;
+    private final TrackedTable table;
+
+    ChangeTracking(Visit visit) {
+        this.visit = visit;
+        this.remote = visit.remote();
+        this.table = new TrackedTable(visit);
+    }
 
     Extraction read() {
-        if (!(remote.read("select snapshot_isolation_state from sys.databases where name = db_name()")
-                                .get(0)
-                                .get(0)
+        if (!(remote.value("select snapshot_isolation_state from sys.databases where name = db_name()")
                         instanceof Number state)
                 || state.intValue() != 1) {
             throw new Failure(
                     "Change tracking is read in a snapshot, which the source database does not allow. Run there:"
                             + " alter database current set allow_snapshot_isolation on.");
         }
-        List<String> primaryKey = primaryKey();
+        requirePrimaryKey();
         remote.useSnapshot();
-        List<String> columns = Column.names(remote.describe("select * from " + table + " where 1 = 0", List.of()));
-        List<@Nullable Object> versions = remote.read(
-                        "select change_tracking_min_valid_version(object_id(?)), change_tracking_current_version()",
-                        table)
-                .get(0);
-        if (!(versions.get(0) instanceof Long oldest) || !(versions.get(1) instanceof Long newest)) {
-            throw new Failure("Change tracking is off for " + table
+        // A transaction takes its snapshot when it first reads a table.
+        remote.value("select case when exists (select 1 from " + table.name() + ") then 1 else 0 end");
+        if (!(remote.value("select change_tracking_min_valid_version(object_id(?))", table.name())
+                        instanceof Long oldest)
+                || !(remote.value("select change_tracking_current_version()") instanceof Long newest)) {
+            throw new Failure("Change tracking is off for " + table.name()
                     + ", or this login may not see it. Enable it on the database and on"
                     + " the table, and grant view change tracking.");
         }
-        Optional<TypedValue> position = Optional.of(new TypedValue(SqlType.BIGINT, newest));
-        if (request.range() instanceof Range.Since since) {
+        TypedValue position = new TypedValue(SqlType.BIGINT, newest);
+        if (!(visit.range() instanceof Range.Since since)) {
+            // So that a missing grant shows now, and not on the second load.
+            remote.value("select count(*) from " + changeTable(newest));
+        } else if (!visit.rereadsFor(table.columns())) {
             long read = (Long) Bounds.position(SqlType.BIGINT, since).value();
-            if (read >= oldest && read <= newest) {
-                return new Extraction(
-                        receive(changes(columns, primaryKey, read)), Extraction.Scope.CHANGES, position, List.of());
+            if (read < oldest || read > newest) {
+                visit.warnOfFullRead("The source no longer has all changes since the watermark");
+            } else if (read > oldest || hasUnchangedRows(read)) {
+                return table.changes(changes(read), position);
             }
-            workspace.warn(
-                    "The source no longer has all changes since the watermark, so the whole table was compared.");
         }
-        Rows snapshot = remote.select(
-                "select * from " + table + (request.range() instanceof Range.None ? " where 1 = 0" : ""), List.of());
-        return new Extraction(receive(snapshot), Extraction.Scope.COMPLETE, position, List.of());
+        return table.snapshot(table.columns(), position);
     }
 
     /** A delete leaves nothing but the primary key, so that has to be the table's key. */
-    private List<String> primaryKey() {
-        List<String> primaryKey = remote
-                .read(
-                        "select c.name from sys.indexes i join sys.index_columns k on k.object_id = i.object_id and k.index_id = i.index_id"
-                                + " join sys.columns c on c.object_id = k.object_id and c.column_id = k.column_id"
-                                + " where i.is_primary_key = 1 and k.key_ordinal > 0 and i.object_id = object_id(?)",
-                        table)
-                .stream()
-                .map(row -> String.valueOf(row.get(0)))
-                .toList();
-        Rules rules = request.table().rules();
-        if (primaryKey.isEmpty()) {
-            throw new Failure(
-                    table + " does not exist, may not be read, or has no primary key, which change tracking needs.");
-        }
-        if (primaryKey.size() != rules.key().size()
-                || !rules.key().stream().allMatch(name -> Names.contains(primaryKey, rules.sourceName(name)))) {
-            throw new Failure("Change tracking names changed rows by the primary key of " + table + ". Use key: "
+    private void requirePrimaryKey() {
+        List<String> primaryKey = table.primaryKey()
+                .orElseThrow(() -> new Failure(table.name() + " has no primary key, which change tracking needs."));
+        if (primaryKey.size() != table.key().size()
+                || !table.key().stream().allMatch(name -> Names.contains(primaryKey, name))) {
+            throw new Failure("Change tracking names changed rows by the primary key of " + table.name() + ". Use key: "
                     + primaryKey + ".");
         }
-        return primaryKey;
     }
 
-    private Rows changes(List<String> columns, List<String> primaryKey, long since) {
-        String gone = "t." + quote(primaryKey.get(0)) + " is null";
-        // The table's own spelling of a key, where there is one: its collation may call another the same.
-        String values = columns.stream()
-                .map(name -> primaryKey.contains(name)
-                        ? "coalesce(t.%1$s, c.%1$s) as %1$s".formatted(quote(name))
-                        : "t." + quote(name))
-                .collect(joining(", "));
-        String match = primaryKey.stream()
-                .map(name -> "t.%1$s = c.%1$s".formatted(quote(name)))
-                .collect(joining(" and "));
-        String sql = "select case when " + gone + " then 1 else 0 end, " + values + " from changetable(changes " + table
-                + ", " + since + ") c left join " + table + " t on " + match;
-        return new ChangeRows(remote.select(sql, List.of())) {
+    /** A truncate restarts tracking at the current version, which the watermark may equal. It leaves no older row. */
+    private boolean hasUnchangedRows(long since) {
+        return Objects.equals(
+                1,
+                remote.value(
+                        "select case when exists (select 1 from " + table.name() + " t where not exists (select 1 from "
+                                + changeTable(since) + " where " + sameKey() + ")) then 1 else 0 end"));
+    }
+
+    private ChangeRows changes(long since) {
+        List<String> key = key();
+        String sql = "select " + list("c", key) + ", " + list("t", Column.names(table.columns())) + " from "
+                + changeTable(since) + " left join " + table.name() + " t on " + sameKey();
+        return new ChangeRows(remote.select(sql, List.of()), key.size(), key) {
+            /** The row's key may be spelt otherwise than the tracked one, which its collation calls the same. */
             @Override
-            List<Change> changes(int kind, List<@Nullable Object> row) {
-                return List.of(new Change(row, kind == 1));
+            List<Change> changes(List<@Nullable Object> trackedKey, List<@Nullable Object> row) {
+                List<@Nullable Object> tracked = new ArrayList<>(row);
+                IntStream.range(0, key.size())
+                        .forEach(i -> tracked.set(keyPlaces().get(i), trackedKey.get(i)));
+                return row.get(keyPlaces().get(0)) == null ? List.of(new Change(tracked, true)) : update(tracked, row);
             }
         };
     }
 
-    private Batch receive(Rows rows) {
-        return Arrival.receive(rows, request.table().rules(), remote, workspace);
+    /** In the table's own spelling, which a database may insist on. */
+    private List<String> key() {
+        return Column.names(table.columns()).stream()
+                .filter(name -> Names.contains(table.key(), name))
+                .toList();
+    }
+
+    private String changeTable(long since) {
+        return "changetable(changes " + table.name() + ", " + since + ") c";
+    }
+
+    private String sameKey() {
+        return key().stream()
+                .map(name -> "t.%1$s = c.%1$s".formatted(quote(name)))
+                .collect(joining(" and "));
+    }
+
+    private static String list(String alias, List<String> names) {
+        return names.stream().map(name -> alias + "." + quote(name)).collect(joining(", "));
     }
 }

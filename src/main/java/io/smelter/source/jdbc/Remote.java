@@ -1,21 +1,13 @@
 package io.smelter.source.jdbc;
 
-import static io.smelter.sql.Names.quote;
-
-import static io.smelter.sql.Names.fold;
-
 import com.microsoft.sqlserver.jdbc.SQLServerConnection;
 import io.smelter.project.Settings;
-import io.smelter.source.Workspace;
-import io.smelter.sql.Engine;
 import io.smelter.warehouse.Column;
-import io.smelter.warehouse.Dialect;
-import io.smelter.warehouse.Failure;
 import io.smelter.warehouse.JdbcRows;
+import io.smelter.warehouse.Query;
 import io.smelter.warehouse.Rows;
-import io.smelter.warehouse.SqlFailure;
+import io.smelter.warehouse.Session;
 import java.sql.Connection;
-import java.sql.Driver;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -23,66 +15,32 @@ import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Map;
-import java.util.Optional;
-import java.util.Properties;
-import java.util.ServiceLoader;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** A connection to a source database, for one load. It only reads, and its rows stream. */
 final class Remote implements AutoCloseable {
-    private static final int FETCH_SIZE = 10_000;
+    private static final Logger LOG = LoggerFactory.getLogger(Remote.class);
 
-    private final Settings.Connection definition;
+    private final Vendor vendor;
+    private final SourceFaults faults;
+    private final Session load;
     private final Connection connection;
-    private final Workspace workspace;
 
-    private Remote(Settings.Connection definition, Connection connection, Workspace workspace) {
-        this.definition = definition;
-        this.connection = connection;
-        this.workspace = workspace;
+    Remote(Settings.Connection definition, Session load) {
+        this.vendor = Vendor.of(definition);
+        this.faults = new SourceFaults(definition);
+        this.load = load;
+        this.connection = Login.to(definition, load);
     }
 
-    static Remote open(Settings.Connection definition, Workspace workspace) {
-        Properties properties = new Properties();
-        Optional.ofNullable(definition.user()).ifPresent(user -> properties.setProperty("user", user));
-        Optional.ofNullable(definition.password()).ifPresent(password -> properties.setProperty("password", password));
-        String scheme = fold(definition.url().split(":", -1)[1]);
-        if (scheme.equals("duckdb")) {
-            properties.putAll(Map.of(
-                    "duckdb.read_only",
-                    "true",
-                    "jdbc_stream_results",
-                    "true",
-                    "autoinstall_known_extensions",
-                    "false"));
-        } else if (scheme.equals("postgresql")) {
-            // Without it, a server that vanishes would leave the load waiting for ever.
-            properties.setProperty("tcpKeepAlive", "true");
-        }
-        try {
-            Connection connection = driver(definition, scheme).connect(definition.url(), properties);
-            // PostgreSQL's driver streams only inside a transaction.
-            connection.setAutoCommit(false);
-            return new Remote(definition, connection, workspace);
-        } catch (SQLException e) {
-            throw failure(definition, "cannot be reached", e);
-        }
-    }
-
-    private static Driver driver(Settings.Connection definition, String scheme) throws SQLException {
-        for (Driver driver : ServiceLoader.load(Driver.class, Remote.class.getClassLoader())) {
-            if (driver.acceptsURL(definition.url())) {
-                return driver;
-            }
-        }
-        throw new Failure("No JDBC driver takes the jdbc:" + scheme + ": URL of the connection '" + definition.name()
-                + "'. Correct the URL, or put the driver's jar into the drivers folder beside the launcher.");
+    Vendor vendor() {
+        return vendor;
     }
 
     boolean isSqlServer() {
-        return definition.engine() == Engine.SQLSERVER;
+        return vendor == Vendor.SQLSERVER;
     }
 
     /** From here on, everything that is read is as of one moment. */
@@ -91,7 +49,7 @@ final class Remote implements AutoCloseable {
             connection.rollback();
             connection.setTransactionIsolation(SQLServerConnection.TRANSACTION_SNAPSHOT);
         } catch (SQLException e) {
-            throw failure(e);
+            throw faults.unreadable(e);
         }
     }
 
@@ -100,65 +58,89 @@ final class Remote implements AutoCloseable {
             String mark = connection.getMetaData().getIdentifierQuoteString().strip();
             return mark.isEmpty() ? name : mark + name.replace(mark, mark + mark) + mark;
         } catch (SQLException e) {
-            throw failure(e);
+            throw faults.unreadable(e);
         }
     }
 
     Rows select(String sql, List<Object> params) {
         try {
-            // With no params, a ? in the user's SQL is an operator.
-            Statement statement = params.isEmpty() ? connection.createStatement() : connection.prepareStatement(sql);
-            statement.setFetchSize(FETCH_SIZE);
-            for (int i = 0; i < params.size(); i++) {
-                ((PreparedStatement) statement).setObject(i + 1, params.get(i));
+            PreparedStatement statement = prepare(sql, params);
+            if (vendor == Vendor.OTHER) {
+                statement.setFetchSize(Vendor.FETCH_SIZE);
             }
-            Runnable done = workspace.load().alsoCancel(statement);
-            ResultSet results =
-                    params.isEmpty() ? statement.executeQuery(sql) : ((PreparedStatement) statement).executeQuery();
-            return new JdbcRows(results, this::failure, done);
+            Runnable forget = load.alsoCancel(statement);
+            try {
+                load.requireNotCancelled();
+                ResultSet results = statement.executeQuery();
+                return new Result(
+                        statement,
+                        vendor.isLooselyTyped()
+                                ? new LooseRows(results, faults::unreadable, forget)
+                                : new JdbcRows(results, error -> faults.unreadable(cause(error, sql, params)), forget));
+            } catch (SQLException | RuntimeException e) {
+                forget.run();
+                throw e;
+            }
         } catch (SQLException e) {
-            throw failure(e);
+            throw faults.unreadable(cause(e, sql, params));
         }
     }
 
-    List<Column> describe(String sql, List<Object> params) {
-        try (Rows rows = select(sql, params)) {
+    private PreparedStatement prepare(String sql, List<Object> params) throws SQLException {
+        PreparedStatement statement = connection.prepareStatement(sql);
+        for (int i = 0; i < params.size(); i++) {
+            statement.setObject(i + 1, params.get(i));
+        }
+        return statement;
+    }
+
+    /** DuckDB's driver hides why a stream broke. Run again with no rows to return, the query tells. */
+    private SQLException cause(SQLException error, String sql, List<Object> params) {
+        if (vendor != Vendor.DUCKDB || !String.valueOf(error.getMessage()).contains("Invalid result set")) {
+            return error;
+        }
+        load.requireNotCancelled();
+        try {
+            connection.rollback();
+            PreparedStatement again = prepare("explain analyze " + sql, params);
+            Runnable forget = load.alsoCancel(again);
+            try (again) {
+                again.execute();
+                return error;
+            } finally {
+                forget.run();
+            }
+        } catch (SQLException cause) {
+            return cause;
+        }
+    }
+
+    List<Column> describe(Query query, List<Object> params) {
+        try (Rows rows = select(query.select("*", "where 1 = 0").sql(), params)) {
+            all(rows);
             return rows.columns();
         }
     }
 
     /** All of a small result. */
     List<List<@Nullable Object>> read(String sql, Object... params) {
-        List<List<@Nullable Object>> all = new ArrayList<>();
         try (Rows rows = select(sql, List.of(params))) {
-            for (Object[] row; (row = rows.next()) != null; ) {
-                all.add(Arrays.asList(row));
-            }
+            return all(rows);
+        }
+    }
+
+    /** The value of a query that has one row and one column. */
+    @Nullable
+    Object value(String sql, Object... params) {
+        return read(sql, params).get(0).get(0);
+    }
+
+    private static List<List<@Nullable Object>> all(Rows rows) {
+        List<List<@Nullable Object>> all = new ArrayList<>();
+        for (Object[] row; (row = rows.next()) != null; ) {
+            all.add(Arrays.asList(row));
         }
         return all;
-    }
-
-    private Failure failure(SQLException error) {
-        return failure(definition, "could not be read", error);
-    }
-
-    private static Failure failure(Settings.Connection definition, String what, SQLException error) {
-        SqlFailure explained = definition.engine() == Engine.SQLSERVER
-                ? Dialect.of(Engine.SQLSERVER).explain(error)
-                : standard(error);
-        // Some drivers quote the URL, which may hold the password.
-        String message = explained.getMessage().replace(definition.url(), definition.location());
-        if (definition.password() != null && definition.password().length() > 3) {
-            message = message.replace(definition.password(), "***");
-        }
-        return new Failure("The connection '" + definition.name() + "' " + what + ": " + message, explained);
-    }
-
-    /** By the standard's codes: a lost connection, a deadlock, a server that is shutting down or full. */
-    private static SqlFailure standard(SQLException error) {
-        boolean isTransient = String.valueOf(error.getSQLState()).matches("08(?!004).*|40.*|57P0.*|53300");
-        return new SqlFailure(
-                String.valueOf(error.getMessage()).strip().replaceAll("\\s*\\n\\s*", " "), 0, isTransient, error);
     }
 
     /** A query may call a procedure; whatever that wrote is rolled back. */
@@ -167,7 +149,59 @@ final class Remote implements AutoCloseable {
         try (connection) {
             connection.rollback();
         } catch (SQLException e) {
-            LoggerFactory.getLogger(Remote.class).debug("The connection was lost already", e);
+            LOG.debug("The connection was lost already, or has no transactions", e);
+        }
+    }
+
+    /** A statement's rows, which end only when the statement has ended well. */
+    private final class Result implements Rows {
+        private final Statement statement;
+        private final Rows rows;
+        private boolean hasEnded;
+
+        Result(Statement statement, Rows rows) {
+            this.statement = statement;
+            this.rows = rows;
+        }
+
+        @Override
+        public List<Column> columns() {
+            return rows.columns();
+        }
+
+        @Override
+        public @Nullable Object @Nullable [] next() {
+            @Nullable Object[] row = hasEnded ? null : rows.next();
+            if (row == null && !hasEnded) {
+                requireGoodEnd();
+                hasEnded = true;
+            }
+            return row;
+        }
+
+        /** A procedure's later error shows only when it is reached. */
+        private void requireGoodEnd() {
+            try {
+                boolean hasMore = isSqlServer();
+                while (hasMore) {
+                    hasMore = statement.getMoreResults() || statement.getUpdateCount() != -1;
+                }
+            } catch (SQLException e) {
+                throw faults.unreadable(e);
+            }
+        }
+
+        @Override
+        public void close() {
+            rows.close();
+            try (statement) {
+                if (!hasEnded) {
+                    // Closing alone would first fetch all the rest.
+                    statement.cancel();
+                }
+            } catch (SQLException e) {
+                LOG.debug("The connection was lost already", e);
+            }
         }
     }
 }

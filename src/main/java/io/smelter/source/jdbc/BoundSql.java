@@ -1,0 +1,52 @@
+package io.smelter.source.jdbc;
+
+import static io.smelter.sql.Names.fold;
+
+import io.smelter.project.Source;
+import io.smelter.source.Bounds;
+import io.smelter.sql.SqlText;
+import io.smelter.sql.TypedValue;
+import io.smelter.warehouse.Dialect;
+import io.smelter.warehouse.Query;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** A source's table or query, ready to send: SQL with a ? for each of its params. */
+record BoundSql(Query query, List<Object> params) {
+
+    /** Without a value, {@code @watermark} is null, which is enough to learn the columns. */
+    static BoundSql of(Source.Database source, Map<String, TypedValue> params, Optional<TypedValue> watermark) {
+        SqlText sql = source.sql().text();
+        if (!source.isQuery()) {
+            return new BoundSql(Query.allOf(sql.toString()), List.of());
+        }
+        Map<String, TypedValue> values = new HashMap<>(params);
+        watermark.ifPresent(value -> values.put(Source.Database.WATERMARK, value));
+        Vendor vendor = Vendor.of(source.connection());
+        Dialect dialect = Dialect.of(source.connection().engine());
+        if (vendor == Vendor.SQLSERVER && !sql.isQuery()) {
+            return new BoundSql(Query.of(dialect.bindScript(sql, values)), List.of());
+        }
+        Map<String, String> markers = new HashMap<>(Map.of(Source.Database.WATERMARK, "null"));
+        values.keySet().forEach(name -> markers.put(name, "?"));
+        List<Object> bound = sql.params().stream()
+                .flatMap(use -> Stream.ofNullable(values.get(fold(use.text()))))
+                .map(TypedValue::value)
+                .toList();
+        return new BoundSql(dialect.embed(vendor.withOperatorsEscaped(sql).withParams(markers)), bound);
+    }
+
+    BoundSql within(Bounds bounds, String cursor) {
+        List<Object> values = new ArrayList<>(params);
+        return bounds.condition(cursor, value -> {
+                    values.add(value.value());
+                    return "?";
+                })
+                .map(condition -> new BoundSql(query.select("*", "where " + condition), values))
+                .orElse(this);
+    }
+}

@@ -1,0 +1,113 @@
+package io.smelter.source.jdbc;
+
+import static java.util.Objects.requireNonNull;
+
+import io.smelter.project.ColumnRule;
+import io.smelter.project.Extract;
+import io.smelter.source.Batch;
+import io.smelter.source.Bounds;
+import io.smelter.source.Extraction;
+import io.smelter.source.Range;
+import io.smelter.sql.Names;
+import io.smelter.sql.SqlType;
+import io.smelter.sql.TypedValue;
+import io.smelter.warehouse.Column;
+import io.smelter.warehouse.Failure;
+import io.smelter.warehouse.Rows;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** Reads a cursor's range. The source filters where it can, and may give more: the load filters again. */
+record CursorRead(Visit visit, Extract.Cursor cursor, Map<String, TypedValue> params) {
+    /** A datetime counts in thirds of 10 ms. It is read to the millisecond, but compared with a param exactly. */
+    private static final Duration DATETIME_ROUNDING = Duration.ofMillis(1);
+
+    /** DuckDB refuses to compare a timestamp_ns with anything earlier. */
+    private static final TypedValue EARLIEST_NANOS = TypedValue.parse(SqlType.TIMESTAMP, "1677-09-22T00:00:01");
+
+    Extraction read() {
+        Optional<SqlType> declared = visit.rules().column(cursor.column()).map(ColumnRule::type);
+        if (DatabaseSource.isProcedure(visit.source())) {
+            return unfiltered(
+                    visit.range(),
+                    declared.filter(Bounds::canBeCursor)
+                            .orElseThrow(() -> new Failure("A procedure cannot be asked for its columns. Declare '"
+                                    + cursor.column() + "' as a timestamp, date or whole number.")));
+        }
+        // Any value of the right type lets the source compile an expression of @watermark.
+        BoundSql sample = BoundSql.of(
+                visit.source(),
+                params,
+                declared.filter(Bounds::canBeCursor)
+                        .map(type -> Bounds.present(type, visit.request().now())
+                                .orElseGet(() -> Bounds.NONE.justBelow(type))));
+        List<Column> columns = visit.remote().describe(sample.query(), sample.params());
+        Column column = cursorAmong(columns);
+        Range range = visit.rereadsFor(columns) ? new Range.All("") : visit.range();
+        if (visit.remote().isSqlServer() && column.nativeType().matches("timestamp|rowversion")) {
+            return byRowVersion(range, column);
+        }
+        SqlType own = Arrival.isUnstatedDecimal(column) ? Arrival.UNSTATED_DECIMAL : column.type();
+        SqlType type = declared.orElse(own);
+        if (!Bounds.canBeCursor(type)) {
+            throw Bounds.notACursor(cursor, type);
+        }
+        if (!type.equals(own) && !(type.isExactNumber() && own.isExactNumber())) {
+            // The source would order it as something else than it becomes.
+            return unfiltered(range, type);
+        }
+        Bounds bounds = Bounds.of(range, cursor, type);
+        boolean isRounded = visit.remote().isSqlServer() && column.nativeType().equals("datetime");
+        Rows rows = within(isRounded ? bounds.widenedBy(DATETIME_ROUNDING) : bounds, column, type);
+        if (!type.holds(column.type())) {
+            // Only the typed rows can tell which values are the cursor's.
+            return Extraction.of(visit.receive(rows), range, Optional.empty());
+        }
+        Highest highest = new Highest(rows, column, visit.request().now());
+        Batch batch = visit.receive(highest);
+        return Extraction.of(batch, range, highest.value());
+    }
+
+    private Column cursorAmong(List<Column> columns) {
+        String name = visit.rules().sourceName(cursor.column());
+        return Column.find(columns, name)
+                .orElseThrow(() -> new Failure(
+                        "The source has no column '" + name + "' for the cursor. If it was renamed, map it with 'from'."
+                                + Names.hint(name, Column.names(columns))));
+    }
+
+    private Extraction unfiltered(Range range, SqlType type) {
+        BoundSql sql = from(Bounds.of(range, cursor, type), type);
+        return Extraction.of(visit.receive(visit.select(sql.query(), sql.params())), range, Optional.empty());
+    }
+
+    private Rows within(Bounds bounds, Column column, SqlType type) {
+        boolean startsLate = bounds.lower().isEmpty() && column.nativeType().equals("timestamp_ns");
+        BoundSql sql = from(startsLate ? new Bounds(Optional.of(EARLIEST_NANOS), bounds.upper()) : bounds, type)
+                .within(bounds, visit.remote().quote(column.name()));
+        return visit.select(sql.query(), sql.params());
+    }
+
+    private BoundSql from(Bounds bounds, SqlType type) {
+        return BoundSql.of(visit.source(), params, Optional.of(bounds.justBelow(type)));
+    }
+
+    /** A transaction that is still open may hold versions below the highest committed one, but none below this. */
+    private Extraction byRowVersion(Range requested, Column column) {
+        TrackedTable.requireOwnDatabase(visit);
+        SqlType type = column.type();
+        TypedValue safe = new TypedValue(type, requireNonNull(visit.remote().value("select min_active_rowversion()")));
+        Range range = requested;
+        if (requested instanceof Range.Since since
+                && Bounds.compare(Bounds.position(type, since).value(), safe.value()) > 0) {
+            visit.warnOfFullRead("The source's row versions are below the watermark, as after a restore");
+            range = new Range.All("");
+        }
+        Bounds bounds = Bounds.of(range, cursor, type);
+        Rows rows = within(
+                range instanceof Range.Since ? new Bounds(bounds.lower(), Optional.of(safe)) : bounds, column, type);
+        return Extraction.of(visit.receive(rows), range, Optional.of(safe));
+    }
+}

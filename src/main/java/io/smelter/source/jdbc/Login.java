@@ -1,0 +1,103 @@
+package io.smelter.source.jdbc;
+
+import io.smelter.project.Settings;
+import io.smelter.warehouse.Failure;
+import io.smelter.warehouse.Session;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.SQLFeatureNotSupportedException;
+import java.sql.Statement;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.Properties;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import org.slf4j.LoggerFactory;
+
+/** Opens a source's connection, so that a server that never answers cannot hold a load for ever. */
+final class Login {
+    private static final Duration PATIENCE = Duration.ofMinutes(2);
+    /** A query may well work this long on its first row. The URL's socketTimeout overrides it. */
+    private static final Duration LONGEST_SILENCE = Duration.ofHours(1);
+
+    private Login() {}
+
+    /** On a thread of its own: JDBC has no way to cancel a login, and not every driver times one out. */
+    static Connection to(Settings.Connection definition, Session load) {
+        CompletableFuture<Connection> login = new CompletableFuture<>();
+        Thread thread = new Thread(() -> complete(login, definition), "smelter-login-" + definition.name());
+        thread.setDaemon(true);
+        thread.start();
+        try {
+            for (long second = 0; second < PATIENCE.toSeconds(); second++) {
+                try {
+                    return login.get(1, TimeUnit.SECONDS);
+                } catch (TimeoutException e) {
+                    load.requireNotCancelled();
+                }
+            }
+            throw new Failure("The connection '" + definition.name()
+                    + "' cannot be reached: the server has not answered in " + PATIENCE.toMinutes() + " minutes.");
+        } catch (ExecutionException e) {
+            throw e.getCause() instanceof Failure failure
+                    ? failure
+                    : new SourceFaults(definition)
+                            .unreachable(
+                                    e.getCause() instanceof SQLException error
+                                            ? error
+                                            : new SQLException(e.getCause()));
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw new Failure("The load was stopped.", e);
+        } finally {
+            login.cancel(false);
+        }
+    }
+
+    private static void complete(CompletableFuture<Connection> login, Settings.Connection definition) {
+        try {
+            Connection connection = Drivers.of(definition).connect(definition.url(), properties(definition));
+            boolean isTaken = false;
+            try {
+                prepare(connection, Vendor.of(definition));
+                isTaken = login.complete(connection);
+            } finally {
+                if (!isTaken) {
+                    connection.close();
+                }
+            }
+        } catch (SQLException | RuntimeException | LinkageError e) {
+            login.completeExceptionally(e);
+        }
+    }
+
+    private static Properties properties(Settings.Connection definition) {
+        Properties properties = new Properties();
+        properties.putAll(Vendor.of(definition).properties());
+        Optional.ofNullable(definition.user()).ifPresent(user -> properties.setProperty("user", user));
+        Optional.ofNullable(definition.password()).ifPresent(password -> properties.setProperty("password", password));
+        return properties;
+    }
+
+    private static void prepare(Connection connection, Vendor vendor) throws SQLException {
+        try {
+            if (connection.getNetworkTimeout() == 0) {
+                connection.setNetworkTimeout(Runnable::run, (int) LONGEST_SILENCE.toMillis());
+            }
+        } catch (SQLFeatureNotSupportedException | AbstractMethodError e) {
+            LoggerFactory.getLogger(Login.class).debug("The driver has no network timeout", e);
+        }
+        if (vendor == Vendor.DUCKDB) {
+            // It would take the machine's zone. PostgreSQL's driver takes the JVM's, which is UTC.
+            try (Statement statement = connection.createStatement()) {
+                statement.execute("set TimeZone = 'UTC'");
+            }
+        }
+        // PostgreSQL's driver streams only inside a transaction.
+        if (connection.getMetaData().supportsTransactions()) {
+            connection.setAutoCommit(false);
+        }
+    }
+}

@@ -1,0 +1,64 @@
+package io.smelter.source.jdbc;
+
+import io.smelter.project.Settings;
+import io.smelter.sql.Engine;
+import io.smelter.warehouse.Dialect;
+import io.smelter.warehouse.Failure;
+import io.smelter.warehouse.SqlFailure;
+import java.io.IOException;
+import java.sql.SQLException;
+import java.util.Objects;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/** A source's errors as sentences that name the connection, and never its password. */
+record SourceFaults(Settings.Connection connection) {
+    private static final Pattern PASSWORD_IN_URL = Pattern.compile(
+            "(?i)(?:password|pwd|secret|token)\\s*=\\s*(\\{.*?}|[^;&]+)|//[^/:]*:([^/]+)@|:\\w+/([^/]+)@");
+    /** A shorter one is part of too many words, and hiding it there would give it away. */
+    private static final int SHORTEST_HIDDEN = 4;
+
+    Failure unreachable(SQLException error) {
+        return failure("cannot be reached", error);
+    }
+
+    Failure unreadable(SQLException error) {
+        return failure("could not be read", error);
+    }
+
+    private Failure failure(String what, SQLException error) {
+        SqlFailure explained = connection.engine() == Engine.SQLSERVER
+                ? Dialect.of(Engine.SQLSERVER).explain(error)
+                : standard(error);
+        // Some drivers quote the URL, or a part of it.
+        String message = passwords()
+                .filter(password -> password.length() >= SHORTEST_HIDDEN)
+                .reduce(
+                        explained.getMessage().replace(connection.url(), connection.location()),
+                        (text, password) -> text.replace(password, "***"));
+        return new Failure("The connection '" + connection.name() + "' " + what + ": " + message, explained);
+    }
+
+    private Stream<String> passwords() {
+        return Stream.concat(
+                        Stream.of(connection.password()),
+                        PASSWORD_IN_URL
+                                .matcher(connection.url())
+                                .results()
+                                .flatMap(match -> Stream.of(match.group(1), match.group(2), match.group(3))))
+                .filter(Objects::nonNull);
+    }
+
+    /** By the standard's codes: a lost connection, a deadlock, a server that is shutting down or full. */
+    private static SqlFailure standard(SQLException error) {
+        boolean isTransient = String.valueOf(error.getSQLState()).matches("08(?!004).*|40.*|57P0.*|53300");
+        String cause = error.getCause() instanceof IOException io && io.getMessage() != null
+                ? " (" + io.getMessage() + ")"
+                : "";
+        return new SqlFailure(
+                String.valueOf(error.getMessage()).strip().replaceAll("\\s*\\n\\s*", " ") + cause,
+                0,
+                isTransient,
+                error);
+    }
+}
