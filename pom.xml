@@ -123,6 +123,13 @@
       <version>1.5.1</version>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <!-- A driver that the application does not bring, for the drivers folder. -->
+      <groupId>org.xerial</groupId>
+      <artifactId>sqlite-jdbc</artifactId>
+      <version>3.50.3.0</version>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <build>

@@ -15,11 +15,12 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 
 /**
- * A way to the test's SQL Server that can be cut and mended, so that an outage needs no restart of the server. Where the
+ * A way to a test's server that can be cut and mended, so that an outage needs no restart of the server. Where the
  * connections are not encrypted, it can also act once when one of them has sent some texts, in their order.
  */
 public final class Relay implements AutoCloseable {
@@ -31,6 +32,7 @@ public final class Relay implements AutoCloseable {
     private final List<Socket> sockets = new ArrayList<>();
     private final List<Tripwire> tripwires = new CopyOnWriteArrayList<>();
     private final String url;
+    private final AtomicLong answerBytesLeft = new AtomicLong(Long.MAX_VALUE);
     private boolean isCut;
 
     public Relay(String warehouse) throws IOException {
@@ -57,7 +59,13 @@ public final class Relay implements AutoCloseable {
         sockets.clear();
     }
 
+    /** Drops each connection that has more to answer once the server has sent this many bytes. */
+    public void dropAfter(long bytes) {
+        answerBytesLeft.set(bytes);
+    }
+
     public synchronized void mend() {
+        answerBytesLeft.set(Long.MAX_VALUE);
         isCut = false;
         notifyAll();
     }
@@ -157,7 +165,10 @@ public final class Relay implements AutoCloseable {
             try (client;
                     server) {
                 byte[] bytes = new byte[BUFFER_BYTES];
-                for (int length; (length = server.getInputStream().read(bytes)) > 0 && !losesAnswer; ) {
+                for (int length;
+                        (length = server.getInputStream().read(bytes)) > 0
+                                && !losesAnswer
+                                && answerBytesLeft.addAndGet(-length) >= 0; ) {
                     client.getOutputStream().write(bytes, 0, length);
                 }
             }
