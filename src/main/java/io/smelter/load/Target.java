@@ -15,6 +15,7 @@ import io.smelter.warehouse.Failure;
 import io.smelter.warehouse.Query;
 import io.smelter.warehouse.Session;
 import io.smelter.warehouse.StoredTable;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;

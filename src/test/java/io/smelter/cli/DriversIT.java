@@ -29,7 +29,13 @@ class DriversIT {
                     .project("bronze/t.yaml", "source: {connection: erp, table: t}");
             // A second home on the same build, so that the checkout's own drivers folder is left alone.
             Path home = Files.createDirectory(folder.resolve("other home"));
-            List<String> shared = List.of("pom.xml", "src", "target", "sql", "datasets");
+            List<String> shared = List.of("src", "target");
+            assertThat(Launcher.run(sandbox, "--help").exit()).isZero();
+            // With its own time, or the build would look stale.
+            Files.copy(
+                    Launcher.SCRIPT.resolveSibling("pom.xml"),
+                    home.resolve("pom.xml"),
+                    StandardCopyOption.COPY_ATTRIBUTES);
             for (String name : shared) {
                 Files.createSymbolicLink(home.resolve(name), Launcher.SCRIPT.resolveSibling(name));
             }
@@ -56,7 +62,7 @@ class DriversIT {
                 Files.delete(home.resolve(name));
             }
 
-            assertThat(without.out() + without.err()).contains("drivers folder");
+            assertThat(without.out() + without.err()).contains("drivers folder").doesNotContain("Building");
             assertThat(with.exit()).as(with.err()).isZero();
             assertThat(with.out()).contains("io.smelter.cli.Main source: shared objects file");
             assertThat(sandbox.value("select n from bronze.t")).isEqualTo("7");

@@ -11,7 +11,6 @@ import io.smelter.testing.ImitatedServer;
 import io.smelter.testing.Relay;
 import io.smelter.testing.SourceDatabase;
 import io.smelter.testing.TestEngine;
-import io.smelter.testing.TestPostgres;
 import java.io.IOException;
 import java.time.LocalDateTime;
 import java.util.HashMap;
@@ -22,7 +21,6 @@ import java.util.TreeMap;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -86,11 +84,6 @@ class DatabaseHistoryPropertyTest extends EngineSuite {
     private final Map<String, Map<Integer, Row>> known = new HashMap<>();
     private LocalDateTime clock = LocalDateTime.of(2020, 1, 1, 0, 0);
     private Random random;
-
-    @BeforeAll
-    static void requireServer() {
-        TestPostgres.assumeAvailable();
-    }
 
     @ParameterizedTest
     @ValueSource(longs = {1, 2})

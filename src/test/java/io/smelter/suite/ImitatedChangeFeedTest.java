@@ -4,17 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.smelter.control.RowCounts;
 import io.smelter.testing.ImitatedServer;
-import io.smelter.testing.TestPostgres;
-import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 
 /** The scenarios on the imitation, and the mishaps that only an imitation has on demand. */
 class ImitatedChangeFeedTest extends ChangeFeedScenarios<ImitatedServer> {
-
-    @BeforeAll
-    static void requireServer() {
-        TestPostgres.assumeAvailable();
-    }
 
     @Override
     ImitatedServer openServer() {

@@ -5,18 +5,12 @@ import io.smelter.testing.SourceDatabase;
 import io.smelter.testing.TestPostgres;
 import java.util.List;
 import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
 
 /** Tests that load each engine from an empty PostgreSQL database, the connection {@code erp}. */
 abstract class PostgresSuite extends EngineSuite {
     private TestPostgres postgres;
     SourceDatabase erp;
-
-    @BeforeAll
-    static void requireServer() {
-        TestPostgres.assumeAvailable();
-    }
 
     @BeforeEach
     void createDatabase() {

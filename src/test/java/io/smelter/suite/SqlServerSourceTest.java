@@ -10,7 +10,6 @@ import io.smelter.testing.SourceDatabase;
 import io.smelter.testing.TestEngine;
 import io.smelter.testing.TestServer;
 import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
@@ -20,15 +19,11 @@ class SqlServerSourceTest extends EngineSuite {
 
     private SourceDatabase erp;
 
-    @BeforeAll
-    static void requireServer() {
+    @BeforeEach
+    void createDatabase() {
         assumeTrue(
                 System.getenv(TestEngine.URL_VARIABLE) != null,
                 "Set " + TestEngine.URL_VARIABLE + " to read from SQL Server");
-    }
-
-    @BeforeEach
-    void createDatabase() {
         erp = new SourceDatabase(TestServer.createDatabase());
         sandbox.project("smelter.yaml", erp.settings() + "params: {skip: {type: int, default: 9}}");
     }

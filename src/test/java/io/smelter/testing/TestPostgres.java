@@ -12,14 +12,12 @@ public final class TestPostgres implements AutoCloseable {
             "smelter_test_" + Long.toHexString(ThreadLocalRandom.current().nextLong() >>> 24);
     private final SourceDatabase server = new SourceDatabase(System.getenv(URL_VARIABLE));
 
+    /** Skips the test if there is no server. */
     public TestPostgres() {
-        server.execute("create database " + name);
-    }
-
-    public static void assumeAvailable() {
         assumeTrue(
                 System.getenv(URL_VARIABLE) != null,
                 "Set " + URL_VARIABLE + " to test PostgreSQL sources, as .ci/run does");
+        server.execute("create database " + name);
     }
 
     public SourceDatabase database() {
