@@ -15,7 +15,7 @@ public enum Format {
             List.of("jsonl", "ndjson"),
             List.of("application/x-ndjson", "application/ndjson", "application/jsonl", "application/x-jsonlines")),
     PARQUET(List.of("parquet"), List.of("application/vnd.apache.parquet", "application/x-parquet")),
-    XLSX(List.of("xlsx", "xlsm"), List.of("application/vnd.openxmlformats-officedocument.spreadsheetml.sheet")),
+    XLSX(List.of("xlsx", "xlsm", "xls"), List.of("application/vnd.openxmlformats-officedocument.spreadsheetml.sheet")),
     HTML(List.of("html", "htm"), List.of("text/html", "application/xhtml+xml"));
 
     @SuppressWarnings("ImmutableEnumChecker") // List.of is immutable.

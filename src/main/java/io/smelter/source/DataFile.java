@@ -181,10 +181,17 @@ public record DataFile(
         return failure(0, "The file cannot be read: " + cause + ".");
     }
 
-    public Failure notInEncoding(long line, Charset encoding) {
+    public static boolean isNotText(char c) {
+        return c == UNDECODABLE || c == '\0';
+    }
+
+    public Failure notText(char c, long line, Charset encoding) {
         return failure(
                 line,
-                "This line is not " + encoding
-                        + " text. Set 'encoding' in the source, such as encoding: windows-1252 or utf-16.");
+                c == UNDECODABLE
+                        ? "This line is not " + encoding
+                                + " text. Set 'encoding' in the source, such as encoding: windows-1252 or utf-16."
+                        : "This line has a NUL character. Remove it or, if the file is UTF-16, set 'encoding' in the"
+                                + " source, such as encoding: utf-16le.");
     }
 }

@@ -34,6 +34,16 @@ public final class FileCases {
         return table(name, name + ".csv");
     }
 
+    /** The table named like the file, less its extensions. */
+    public Case saved(String fileName, byte[] bytes) {
+        sandbox.data(fileName, bytes);
+        return table(fileName.substring(0, fileName.indexOf('.')), fileName);
+    }
+
+    public Case saved(String fileName, String text) {
+        return saved(fileName, text.getBytes(StandardCharsets.UTF_8));
+    }
+
     public Case table(String name, String glob) {
         return new Case(name, glob).define();
     }

@@ -1,75 +1,52 @@
 package io.smelter.source.csv;
 
+import de.siegmar.fastcsv.reader.CsvReader;
+import io.smelter.project.FileOptions;
+import io.smelter.project.Format;
 import io.smelter.source.DataFile;
+import io.smelter.source.layout.Layout;
+import io.smelter.source.layout.LayoutFinder;
+import io.smelter.source.layout.Reading;
 import java.nio.charset.Charset;
 import java.util.List;
-import java.util.Optional;
-import java.util.stream.IntStream;
+import java.util.Objects;
+import java.util.function.UnaryOperator;
 
 /**
- * How one file is laid out.
+ * How one delimited file is laid out.
  *
- * @param names the columns, in the file's order
- * @param firstLine where the table starts; the lines above are a title
- * @param headerLine the line on which the header starts, or 0 without one
- * @param minFields the fewest fields that a row may have
- * @param maxFields the most; those past the names must be empty
+ * @param spaced whether a space belongs to the separator, as in "id, name"
  */
-record CsvLayout(
-        DataFile file,
-        Charset encoding,
-        Separator separator,
-        List<String> names,
-        long firstLine,
-        long headerLine,
-        int minFields,
-        int maxFields) {
+record CsvLayout(Layout table, Charset encoding, char delimiter, boolean spaced) {
+    private static final String DELIMITERS = ",;\t|";
 
-    /** What stands between fields. It is spaced where the header shows that a space follows it, as in "id, name". */
-    record Separator(char delimiter, boolean spaced) {}
-
-    CsvLayout named(List<String> otherNames) {
-        return new CsvLayout(file, encoding, separator, otherNames, firstLine, headerLine, minFields, maxFields);
-    }
-
-    char delimiter() {
-        return separator.delimiter();
-    }
-
-    /** Whether the record that starts on this line is a row or a reject, unless it is blank. */
-    boolean isInTable(long line) {
-        return line >= firstLine && line != headerLine;
-    }
-
-    /** Why the fields from this line are not a row of this file, if they are not. */
-    Optional<String> flaw(long line, List<String> fields) {
-        if (line < headerLine) {
-            return Optional.of("stands above the header (move it below; if it is a title, put an empty line under it)");
+    static CsvLayout find(DataFile file, FileOptions source, List<String> expected, UnaryOperator<Layout> naming) {
+        Sample sample = Sample.of(file, source.encoding());
+        if (source.header() && sample.text().isBlank()) {
+            throw file.failure(1, "The file is empty: it has not even a header. Export it again.");
         }
-        boolean fits = fields.size() >= minFields
-                && fields.size() <= maxFields
-                && fields.subList(names.size(), fields.size()).stream().allMatch(String::isBlank);
-        if (!fits) {
-            return Optional.of("has %d field%s where %s has %d"
-                    .formatted(
-                            fields.size(),
-                            fields.size() == 1 ? "" : "s",
-                            headerLine > 0 ? "the header" : "'columns'",
-                            names.size()));
-        }
-        boolean repeatsHeader = names.size() > 1
-                && IntStream.range(0, names.size())
-                        .allMatch(i -> Fields.name(fields.get(i), i).equalsIgnoreCase(names.get(i)));
-        return repeatsHeader
-                ? Optional.of(
-                        headerLine > 0 ? "repeats the header" : "is a header, though the source has header: false")
-                : Optional.empty();
+        LayoutFinder finder = new LayoutFinder(file, source, expected);
+        Reading reading = finder.choose(Objects.requireNonNullElse(
+                        source.delimiter(), file.format() == Format.TSV ? "\t" : DELIMITERS)
+                .chars()
+                .mapToObj(delimiter -> Reading.withoutHeader((char) delimiter, sample.records((char) delimiter)))
+                .toList());
+        return new CsvLayout(
+                naming.apply(finder.layout(reading)), source.encoding(), reading.delimiter(), reading.isSpaced());
     }
 
-    int indexOf(String name) {
-        return IntStream.range(0, names.size())
-                .filter(i -> names.get(i).equalsIgnoreCase(name))
-                .findFirst()
-                .orElse(-1);
+    /** {@link CsvScan} follows the same quoting rules. */
+    static CsvReader.CsvReaderBuilder parser(char delimiter) {
+        return CsvReader.builder()
+                .fieldSeparator(delimiter)
+                // No line is a comment, but the builder refuses its default, #, as a separator.
+                .commentCharacter('\0')
+                .trimWhitespacesAroundQuotes(true)
+                .allowExtraFields(true)
+                .allowMissingFields(true);
+    }
+
+    DataFile file() {
+        return table.file();
     }
 }

@@ -5,6 +5,7 @@ import de.siegmar.fastcsv.reader.CsvRecord;
 import de.siegmar.fastcsv.reader.CsvRecordHandler;
 import de.siegmar.fastcsv.reader.FieldModifier;
 import io.smelter.source.Trace;
+import io.smelter.source.layout.Fields;
 import io.smelter.sql.Json;
 import io.smelter.warehouse.Column;
 import io.smelter.warehouse.Dialect;
@@ -59,7 +60,7 @@ final class CsvRows implements Rows {
             try {
                 while (file.records().hasNext()) {
                     CsvRecord record = file.records().next();
-                    if (file.layout().isInTable(record.getStartingLineNumber())
+                    if (file.layout().table().isInTable(record.getStartingLineNumber())
                             && Fields.filledWidth(record.getFields()) > 0) {
                         count++;
                         return row(file, record);
@@ -78,12 +79,12 @@ final class CsvRows implements Rows {
             Reader text = layout.file().open(layout.encoding());
             List<Integer> fields = columns.stream()
                     .limit(valueCount)
-                    .map(column -> layout.indexOf(column.name()))
+                    .map(column -> layout.table().indexOf(column.name()))
                     .toList();
             return new OpenFile(
                     layout,
                     text,
-                    Fields.parser(layout.delimiter())
+                    CsvLayout.parser(layout.delimiter())
                             .build(handler(layout), text)
                             .iterator(),
                     fields);
@@ -93,7 +94,7 @@ final class CsvRows implements Rows {
     }
 
     private static CsvRecordHandler handler(CsvLayout layout) {
-        return layout.separator().spaced()
+        return layout.spaced()
                 ? CsvRecordHandler.builder()
                         .fieldModifier(new SpaceAfterSeparator())
                         .build()
@@ -103,7 +104,7 @@ final class CsvRows implements Rows {
     private @Nullable Object[] row(OpenFile file, CsvRecord record) {
         @Nullable Object[] row = new Object[columns.size()];
         List<String> fields = record.getFields();
-        Optional<String> flaw = file.layout().flaw(record.getStartingLineNumber(), fields);
+        Optional<String> flaw = file.layout().table().flaw(record.getStartingLineNumber(), fields);
         if (flaw.isPresent()) {
             row[traceIndex(Trace.REASON)] = flaw.get();
             row[traceIndex(Trace.RECORD)] = Json.write(fields);

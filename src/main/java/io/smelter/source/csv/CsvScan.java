@@ -1,15 +1,17 @@
 package io.smelter.source.csv;
 
+import static io.smelter.source.CharClasses.NOT_BLANK;
+import static io.smelter.source.CharClasses.STRUCTURE;
 import static io.smelter.source.DataFile.UNDECODABLE;
-import static io.smelter.source.csv.CharClasses.NOT_BLANK;
-import static io.smelter.source.csv.CharClasses.STRUCTURE;
 
+import io.smelter.source.CharClasses;
 import io.smelter.source.DataFile;
+import io.smelter.source.Limits;
 import io.smelter.source.TextShape;
+import io.smelter.source.layout.Fields;
 import io.smelter.warehouse.Failure;
 import java.io.IOException;
 import java.io.Reader;
-import java.nio.charset.Charset;
 import java.nio.charset.StandardCharsets;
 import java.util.stream.IntStream;
 
@@ -21,7 +23,6 @@ import java.util.stream.IntStream;
 final class CsvScan {
     private static final char BYTE_ORDER_MARK = '\uFEFF';
     private static final int CHUNK_CHARS = 1 << 16;
-    private static final int MAX_RECORD_CHARS = 8_000_000;
     /** DuckDB takes lines of two million bytes. */
     private static final int MAX_PLAIN_CHARS = 500_000;
 
@@ -60,36 +61,23 @@ final class CsvScan {
     private CsvScan(CsvLayout layout) {
         this.layout = layout;
         this.classes = CharClasses.withStructure("\"\r\n\0" + UNDECODABLE + BYTE_ORDER_MARK + layout.delimiter());
-        this.seenInColumn = new int[layout.names().size()];
+        this.seenInColumn = new int[layout.table().names().size()];
         this.telltaleColumn = IntStream.range(0, seenInColumn.length)
                 .filter(this::isTelltale)
                 .findFirst()
                 .orElse(-1);
         this.plain = layout.encoding().equals(StandardCharsets.UTF_8)
-                && layout.headerLine() <= 1
-                && layout.maxFields() == layout.names().size()
-                && !layout.separator().spaced()
+                && layout.table().headerLine() <= 1
+                && layout.table().maxFields() == layout.table().names().size()
+                && !layout.spaced()
                 && telltaleColumn >= 0
                 && !DataFile.isPattern(layout.file().path().toString());
     }
 
     private boolean isTelltale(int column) {
-        String name = layout.names().get(column);
-        boolean unnamed = layout.headerLine() > 0 && name.equals(Fields.name("", column));
+        String name = layout.table().names().get(column);
+        boolean unnamed = layout.table().headerLine() > 0 && name.equals(Fields.name("", column));
         return !unnamed && name.chars().allMatch(c -> classes[c] != STRUCTURE);
-    }
-
-    static boolean isNotText(char c) {
-        return c == UNDECODABLE || c == '\0';
-    }
-
-    static Failure notText(char c, DataFile file, long line, Charset encoding) {
-        return c == UNDECODABLE
-                ? file.notInEncoding(line, encoding)
-                : file.failure(
-                        line,
-                        "This line has a NUL character. Remove it or, if the file is UTF-16, set 'encoding' in the"
-                                + " source, such as encoding: utf-16le.");
     }
 
     static CsvScan of(CsvLayout layout, Runnable heedCancel) {
@@ -131,7 +119,7 @@ final class CsvScan {
                 seen |= characterClass;
             }
             if (at > start) {
-                if (field == telltaleColumn && recordLine > layout.headerLine()) {
+                if (field == telltaleColumn && recordLine > layout.table().headerLine()) {
                     plain &= !spellsTelltaleName(chunk, start, at);
                 }
                 text(chunk, start, at, seen | CharClasses.byPosition(chunk, start, at - start));
@@ -140,7 +128,7 @@ final class CsvScan {
                 structural(chunk, at++);
             }
         }
-        if (recordChars + fieldChars > MAX_RECORD_CHARS) {
+        if (recordChars + fieldChars > Limits.RECORD_CHARS) {
             throw failure(
                     recordLine,
                     quoting == Quoting.OPEN
@@ -158,7 +146,7 @@ final class CsvScan {
         while (from < to && (classes[chunk[to - 1]] & NOT_BLANK) == 0) {
             to--;
         }
-        String name = layout.names().get(telltaleColumn);
+        String name = layout.table().names().get(telltaleColumn);
         return to - from == name.length() && name.equalsIgnoreCase(new String(chunk, from, to - from));
     }
 
@@ -189,7 +177,7 @@ final class CsvScan {
     /** A structural character that is part of the value here. */
     private void literal(char[] chunk, int at) {
         // After a byte-order mark, DuckDB misses the header's first quote, and with it may lose every row.
-        plain &= field > 0 || recordLine > layout.headerLine();
+        plain &= field > 0 || recordLine > layout.table().headerLine();
         text(chunk, at, at + 1, CharClasses.ofFragment(chunk[at]));
     }
 
@@ -202,8 +190,8 @@ final class CsvScan {
         }
         settleCarriageReturn();
         boolean lineEnd = c == '\r' || c == '\n';
-        if (isNotText(c)) {
-            throw notText(c, layout.file(), line, layout.encoding());
+        if (DataFile.isNotText(c)) {
+            throw layout.file().notText(c, line, layout.encoding());
         } else if (c == '"') {
             quote(chunk, at);
         } else if (quoting == Quoting.OPEN || c == BYTE_ORDER_MARK) {
@@ -248,7 +236,7 @@ final class CsvScan {
     }
 
     private void endField() {
-        if (field < seenInColumn.length && recordLine > layout.headerLine()) {
+        if (field < seenInColumn.length && recordLine > layout.table().headerLine()) {
             seenInColumn[field] |= seenInField;
         }
         seenInRecord |= seenInField;
@@ -276,7 +264,7 @@ final class CsvScan {
                     && field == seenInColumn.length
                     && (seenInRecord & NOT_BLANK) != 0
                     && recordChars < MAX_PLAIN_CHARS;
-            rows += recordLine > layout.headerLine() ? 1 : 0;
+            rows += recordLine > layout.table().headerLine() ? 1 : 0;
         }
         field = 0;
         recordChars = 0;
@@ -321,6 +309,6 @@ final class CsvScan {
     }
 
     TextShape shape(int column) {
-        return CharClasses.shape(seenInColumn[column], layout.delimiter());
+        return CharClasses.shape(seenInColumn[column], layout.delimiter() != ',');
     }
 }

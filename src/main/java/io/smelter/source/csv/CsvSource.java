@@ -5,9 +5,11 @@ import static java.util.stream.Collectors.joining;
 import io.smelter.project.FileOptions;
 import io.smelter.source.Batch;
 import io.smelter.source.DataFile;
+import io.smelter.source.Limits;
 import io.smelter.source.TextShape;
 import io.smelter.source.Trace;
 import io.smelter.source.Workspace;
+import io.smelter.source.layout.Headers;
 import io.smelter.sql.SqlType;
 import io.smelter.warehouse.Column;
 import io.smelter.warehouse.Dialect;
@@ -23,9 +25,6 @@ import java.util.stream.IntStream;
 
 /** Delimited files as one batch of text columns. DuckDB reads the plain ones where they lie; Java reads the rest. */
 public final class CsvSource {
-    /** Each file read in place is a branch of the query, and many branches plan slowly. */
-    private static final int MAX_IN_PLACE = 32;
-
     private final FileOptions source;
     private final Headers headers;
     private final Workspace workspace;
@@ -37,16 +36,16 @@ public final class CsvSource {
     }
 
     public Batch read(List<DataFile> files) {
-
         List<CsvLayout> layouts = files.stream()
-                .map(file -> headers.withPresentNames(new LayoutFinder(file, source, headers.expected()).find()))
+                .map(file -> CsvLayout.find(file, source, headers.expected(), headers::withPresentNames))
                 .toList();
         Session intake = workspace.intake();
         Dialect dialect = intake.dialect();
-        List<Column> columns = headers.columns(layouts).stream()
+        List<Column> columns = headers
+                .columns(layouts.stream().map(CsvLayout::table).toList())
+                .stream()
                 .map(name -> dialect.column(name, SqlType.TEXT))
                 .toList();
-        workspace.checkAtEnd(() -> files.forEach(DataFile::requireUnchanged));
 
         List<String> parts = new ArrayList<>();
         List<String> tracedParts = new ArrayList<>();
@@ -56,16 +55,16 @@ public final class CsvSource {
         for (CsvLayout layout : layouts) {
             CsvScan scan = CsvScan.of(layout, workspace.load()::requireNotCancelled);
             for (Column column : columns) {
-                if (layout.indexOf(column.name()) >= 0) {
-                    shapes.merge(column.name(), scan.shape(layout.indexOf(column.name())), TextShape::and);
+                if (layout.table().indexOf(column.name()) >= 0) {
+                    shapes.merge(column.name(), scan.shape(layout.table().indexOf(column.name())), TextShape::and);
                 }
             }
-            if (scan.isPlain() && parts.size() < MAX_IN_PLACE) {
+            if (scan.isPlain() && parts.size() < Limits.FILES_IN_PLACE) {
                 Map<String, String> place = Map.of(
                         Trace.FILE,
                         dialect.text(layout.file().name()),
                         Trace.LINE,
-                        "row_number() over () + " + layout.headerLine());
+                        "row_number() over () + " + layout.table().headerLine());
                 parts.add(inPlace(
                         scan,
                         columns,
@@ -93,11 +92,12 @@ public final class CsvSource {
     private static String inPlace(CsvScan scan, List<Column> columns, Map<String, String> trace, Dialect dialect) {
         CsvLayout layout = scan.layout();
         String values = columns.stream()
-                .map(column ->
-                        (layout.indexOf(column.name()) < 0 ? "null::varchar" : "c" + layout.indexOf(column.name()))
-                                + " as " + column.quoted())
+                .map(column -> (layout.table().indexOf(column.name()) < 0
+                                ? "null::varchar"
+                                : "c" + layout.table().indexOf(column.name()))
+                        + " as " + column.quoted())
                 .collect(joining(", "));
-        String fields = IntStream.range(0, layout.names().size())
+        String fields = IntStream.range(0, layout.table().names().size())
                 .mapToObj(i -> "c" + i + ": 'varchar'")
                 .collect(joining(", "));
         return ("select %s, %s from read_csv(%s, auto_detect = false, header = %s, delim = %s, quote = '\"', escape = '\"',"
@@ -106,7 +106,7 @@ public final class CsvSource {
                         values,
                         Trace.selectList(dialect, trace),
                         dialect.text(layout.file().path().toString()),
-                        layout.headerLine() > 0,
+                        layout.table().headerLine() > 0,
                         dialect.text(String.valueOf(layout.delimiter())),
                         fields);
     }

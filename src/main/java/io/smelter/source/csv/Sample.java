@@ -3,6 +3,9 @@ package io.smelter.source.csv;
 import de.siegmar.fastcsv.reader.CsvParseException;
 import de.siegmar.fastcsv.reader.CsvRecord;
 import io.smelter.source.DataFile;
+import io.smelter.source.layout.Fields;
+import io.smelter.source.layout.LayoutFinder;
+import io.smelter.source.layout.Line;
 import java.io.IOException;
 import java.io.Reader;
 import java.nio.charset.Charset;
@@ -13,9 +16,8 @@ import java.util.List;
 /** The first lines of a file, to try separators on. */
 record Sample(String text) {
     private static final int MAX_CHARS = 1 << 20;
-    private static final int MAX_RECORDS = 100;
     /** Leaves room for empty lines, and for line breaks in quotes. */
-    private static final int MAX_LINES = 10 * MAX_RECORDS;
+    private static final int MAX_LINES = 10 * LayoutFinder.SAMPLE_LINES;
 
     static Sample of(DataFile file, Charset encoding) {
         try (Reader reader = file.open(encoding)) {
@@ -24,10 +26,10 @@ record Sample(String text) {
             int lines = 0;
             for (int read; text.length() < MAX_CHARS && lines < MAX_LINES && (read = reader.read(chunk)) > 0; ) {
                 for (int i = 0; i < read; i++) {
-                    if (CsvScan.isNotText(chunk[i])) {
+                    if (DataFile.isNotText(chunk[i])) {
                         long line =
                                 text.append(chunk, 0, i + 1).toString().lines().count();
-                        throw CsvScan.notText(chunk[i], file, line, encoding);
+                        throw file.notText(chunk[i], line, encoding);
                     }
                     lines += chunk[i] == '\n' ? 1 : 0;
                 }
@@ -41,14 +43,16 @@ record Sample(String text) {
     }
 
     /** The records that are not blank, as far as the quoting makes sense with this separator. */
-    List<CsvRecord> records(char delimiter) {
-        List<CsvRecord> records = new ArrayList<>();
-        Iterator<CsvRecord> all = Fields.parser(delimiter).ofCsvRecord(text).iterator();
+    List<Line> records(char delimiter) {
+        List<Line> records = new ArrayList<>();
+        Iterator<CsvRecord> all = CsvLayout.parser(delimiter).ofCsvRecord(text).iterator();
         try {
-            while (records.size() < MAX_RECORDS && all.hasNext()) {
+            while (records.size() < LayoutFinder.SAMPLE_LINES && all.hasNext()) {
                 CsvRecord record = all.next();
                 if (Fields.filledWidth(record.getFields()) > 0) {
-                    records.add(record);
+                    long height =
+                            (String.join(",", record.getFields()) + ",").lines().count();
+                    records.add(new Line(record.getStartingLineNumber(), height, record.getFields()));
                 }
             }
             return records;

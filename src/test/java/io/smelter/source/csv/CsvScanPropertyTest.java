@@ -11,6 +11,7 @@ import io.smelter.source.FileSet;
 import io.smelter.source.Spool;
 import io.smelter.source.TextShape.Trait;
 import io.smelter.source.Workspace;
+import io.smelter.source.layout.Headers;
 import io.smelter.sql.SqlType;
 import io.smelter.warehouse.Column;
 import io.smelter.warehouse.Failure;
@@ -25,6 +26,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -76,7 +78,7 @@ class CsvScanPropertyTest {
                     assertThat(refusal).hasMessageMatching("(?s)f\\.csv:\\d+: .*");
                     continue;
                 }
-                List<Column> columns = scan.layout().names().stream()
+                List<Column> columns = scan.layout().table().names().stream()
                         .map(name -> session.dialect().column(name, SqlType.TEXT))
                         .toList();
                 List<List<Object>> parsed = all(new CsvRows(List.of(scan.layout()), columns, session.dialect()));
@@ -85,7 +87,7 @@ class CsvScanPropertyTest {
                             .as(text)
                             .allMatch(row -> String.valueOf(row.get(0)).matches("null|[\\d-]+"));
                 }
-                if (scan.isPlain() && scan.layout().names().equals(names)) {
+                if (scan.isPlain() && scan.layout().table().names().equals(names)) {
                     plain++;
                     Batch batch = new CsvSource(
                                     source,
@@ -139,7 +141,7 @@ class CsvScanPropertyTest {
     private CsvScan scan(String text, FileOptions source, List<String> names) throws IOException {
         Files.write(folder.resolve("f.csv"), text.getBytes(UTF_8));
         DataFile file = DataFile.matching(folder, "f.csv").get(0);
-        return CsvScan.of(new LayoutFinder(file, source, names).find(), () -> {});
+        return CsvScan.of(CsvLayout.find(file, source, names, UnaryOperator.identity()), () -> {});
     }
 
     private static String table(Random random, FileOptions source, List<String> names) {

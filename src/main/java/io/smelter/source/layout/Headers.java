@@ -1,4 +1,4 @@
-package io.smelter.source.csv;
+package io.smelter.source.layout;
 
 import static io.smelter.sql.Names.fold;
 
@@ -28,12 +28,12 @@ public final class Headers {
     }
 
     /** The names by which to find a header; without one, the columns in order. */
-    List<String> expected() {
+    public List<String> expected() {
         return declared.isEmpty() ? known() : distinct(declared.stream().map(ColumnRule::from));
     }
 
     /** Every column that is declared or was loaded before, as the source calls it. */
-    private List<String> known() {
+    public List<String> known() {
         return distinct(Stream.concat(declared.stream().map(ColumnRule::name), loadedColumns.stream())
                 .filter(name -> !rules.isRetired(name))
                 .map(rules::sourceName)
@@ -41,7 +41,7 @@ public final class Headers {
     }
 
     /** A file from before a column was renamed has it under the table's name for it. */
-    CsvLayout withPresentNames(CsvLayout layout) {
+    public Layout withPresentNames(Layout layout) {
         return layout.named(layout.names().stream()
                 .map(name -> layout.indexOf(rules.sourceName(name)) < 0
                                 && !rules.sourceName(name).equalsIgnoreCase(ColumnRule.FILE)
@@ -51,12 +51,12 @@ public final class Headers {
     }
 
     /** The columns of all files. A later file may add one, but one that goes missing would silently turn null. */
-    List<String> columns(List<CsvLayout> layouts) {
+    public List<String> columns(List<Layout> layouts) {
         List<String> required = distinct(declared.stream()
                 .filter(column -> !rules.isRetired(column.name()))
                 .map(ColumnRule::from));
         List<String> names = new ArrayList<>();
-        for (CsvLayout layout : layouts) {
+        for (Layout layout : layouts) {
             // A file that has been loaded is older than any column that it lacks.
             if (!files.wasLoaded(layout.file().name())) {
                 Stream.concat(required.stream(), names.stream().filter(name -> !rules.isRetired(name)))
@@ -70,7 +70,7 @@ public final class Headers {
         return names.stream().allMatch(name -> Names.contains(required, name)) ? required : names;
     }
 
-    private static void require(CsvLayout layout, String name) {
+    private static void require(Layout layout, String name) {
         if (layout.indexOf(name) < 0) {
             throw layout.file()
                     .failure(

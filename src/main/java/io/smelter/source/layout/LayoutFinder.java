@@ -1,24 +1,24 @@
-package io.smelter.source.csv;
+package io.smelter.source.layout;
 
 import static java.util.Comparator.comparing;
 
 import io.smelter.project.FileOptions;
 import io.smelter.source.DataFile;
+import io.smelter.source.Limits;
 import io.smelter.sql.Names;
 import io.smelter.warehouse.Failure;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /** Finds a file's separator and header: by the names it should have, or else by the shape of its first rows. */
-final class LayoutFinder {
-    private static final String DELIMITERS = ",;\t|";
-    private static final int MAX_COLUMNS = 1000;
+public final class LayoutFinder {
+    /** How many lines that are not blank are searched for the header. */
+    public static final int SAMPLE_LINES = 100;
 
     private final DataFile file;
     private final FileOptions source;
@@ -26,27 +26,25 @@ final class LayoutFinder {
     private final Set<String> foldedNames;
 
     /** Without a header, the expected names are the file's columns in order. */
-    LayoutFinder(DataFile file, FileOptions source, List<String> expected) {
+    public LayoutFinder(DataFile file, FileOptions source, List<String> expected) {
         this.file = file;
         this.source = source;
         this.expected = expected;
         this.foldedNames = expected.stream().map(Names::fold).collect(Collectors.toSet());
     }
 
-    CsvLayout find() {
-        Sample sample = Sample.of(file, source.encoding());
-        List<Reading> readings = Objects.requireNonNullElse(source.delimiter(), DELIMITERS)
-                .chars()
-                .mapToObj(delimiter -> Reading.withoutHeader(sample, (char) delimiter))
-                .toList();
-        if (!source.header()) {
-            return layout(byExpectedWidth(readings), expected);
-        }
-        if (sample.text().isBlank()) {
-            throw file.failure(1, "The file is empty: it has not even a header. Export it again.");
-        }
-        Reading reading = byExpectedNames(readings).orElseGet(() -> byShape(readings));
-        return layout(reading, usableNames(reading));
+    /** The one that has the table, among the ways to split the file. */
+    public Reading choose(List<Reading> readings) {
+        return source.header()
+                ? byExpectedNames(readings).orElseGet(() -> byShape(readings))
+                : byExpectedWidth(readings);
+    }
+
+    /** Whether some line has every expected name. */
+    public boolean hasAllNames(Reading reading) {
+        return source.header()
+                && !expected.isEmpty()
+                && reading.withEachHeader().anyMatch(table -> expectedNamesIn(table) == foldedNames.size());
     }
 
     private Reading byExpectedWidth(List<Reading> readings) {
@@ -146,7 +144,7 @@ final class LayoutFinder {
         for (Reading rival : readings) {
             if (rival.delimiter() != best.delimiter() && order.compare(rival, best) == 0) {
                 throw file.failure(
-                        best.records().get(0).getStartingLineNumber(),
+                        best.records().get(0).number(),
                         "Both \"%s\" and \"%s\" may separate the fields. Say which: set 'delimiter' in the source."
                                 .formatted(best.delimiter(), rival.delimiter())
                                 .replace("\t", "\\t"));
@@ -157,10 +155,10 @@ final class LayoutFinder {
 
     private List<String> usableNames(Reading reading) {
         List<String> names = reading.names();
-        if (names.size() > MAX_COLUMNS) {
+        if (names.size() > Limits.COLUMNS) {
             throw file.failure(
                     reading.headerLine(),
-                    "The header has " + names.size() + " columns, and the limit is " + MAX_COLUMNS
+                    "The header has " + names.size() + " columns, and the limit is " + Limits.COLUMNS
                             + ". Split the file.");
         }
         for (int i = 1; i < names.size(); i++) {
@@ -172,27 +170,20 @@ final class LayoutFinder {
         return names;
     }
 
-    private CsvLayout layout(Reading reading, List<String> names) {
+    public Layout layout(Reading reading) {
+        List<String> names = reading.hasHeader() ? usableNames(reading) : expected;
         int width = reading.hasHeader() ? reading.header().size() : names.size();
         // One row with a field too many has shifted; a separator at the end of every row is a habit.
         boolean trailing = reading.rows().size() > 1
                 && reading.rows().stream()
                         .allMatch(
                                 row -> row.size() == width + 1 && row.get(width).isBlank());
-        return new CsvLayout(
+        return new Layout(
                 file,
-                source.encoding(),
-                new CsvLayout.Separator(reading.delimiter(), isSpaced(reading)),
                 names,
                 reading.firstLine(),
                 reading.headerLine(),
                 trailing ? width + 1 : names.size(),
                 trailing ? width + 1 : width);
-    }
-
-    private static boolean isSpaced(Reading reading) {
-        return reading.hasHeader()
-                && reading.width() > 1
-                && reading.header().subList(1, reading.width()).stream().allMatch(name -> name.startsWith(" "));
     }
 }

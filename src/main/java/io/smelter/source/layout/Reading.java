@@ -1,6 +1,5 @@
-package io.smelter.source.csv;
+package io.smelter.source.layout;
 
-import de.siegmar.fastcsv.reader.CsvRecord;
 import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -11,10 +10,17 @@ import java.util.stream.Stream;
  * @param records those that are not blank
  * @param headerIndex -1 without a header
  */
-record Reading(char delimiter, List<CsvRecord> records, int headerIndex) {
+public record Reading(char delimiter, List<Line> records, int headerIndex) {
 
-    static Reading withoutHeader(Sample sample, char delimiter) {
-        return new Reading(delimiter, sample.records(delimiter), -1);
+    public static Reading withoutHeader(char delimiter, List<Line> records) {
+        return new Reading(delimiter, records, -1);
+    }
+
+    /** Whether a space follows each of the header's separators, as in "id, name". */
+    public boolean isSpaced() {
+        return hasHeader()
+                && width() > 1
+                && header().subList(1, width()).stream().allMatch(name -> name.startsWith(" "));
     }
 
     /** A reading for each record as the header, from the top. */
@@ -48,7 +54,7 @@ record Reading(char delimiter, List<CsvRecord> records, int headerIndex) {
     }
 
     List<List<String>> rows() {
-        return records.stream().skip(headerIndex + 1L).map(CsvRecord::getFields).toList();
+        return records.stream().skip(headerIndex + 1L).map(Line::fields).toList();
     }
 
     long rowsOfWidth(int width) {
@@ -67,7 +73,7 @@ record Reading(char delimiter, List<CsvRecord> records, int headerIndex) {
     }
 
     List<List<String>> aboveHeader() {
-        return records.stream().limit(headerIndex).map(CsvRecord::getFields).toList();
+        return records.stream().limit(headerIndex).map(Line::fields).toList();
     }
 
     boolean hasEmptyLineAboveHeader() {
@@ -90,16 +96,14 @@ record Reading(char delimiter, List<CsvRecord> records, int headerIndex) {
     }
 
     private boolean followsEmptyLine(int index) {
-        long linesOfPrevious =
-                (String.join(",", fields(index - 1)) + ",").lines().count();
-        return line(index) > line(index - 1) + linesOfPrevious;
+        return line(index) > line(index - 1) + records.get(index - 1).height();
     }
 
     private List<String> fields(int index) {
-        return records.get(index).getFields();
+        return records.get(index).fields();
     }
 
     private long line(int index) {
-        return records.get(index).getStartingLineNumber();
+        return records.get(index).number();
     }
 }

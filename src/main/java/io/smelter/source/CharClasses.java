@@ -1,19 +1,18 @@
-package io.smelter.source.csv;
+package io.smelter.source;
 
-import io.smelter.source.TextShape;
 import io.smelter.source.TextShape.Trait;
 import java.util.EnumSet;
 import java.util.Set;
 
 /** What each character rules out, as bits, so that a scan learns a column's {@link TextShape} with one "or" each. */
-final class CharClasses {
-    static final int NOT_BLANK = 1;
+public final class CharClasses {
+    public static final int NOT_BLANK = 1;
     private static final int NOT_DIGITS = 2;
     private static final int NOT_NUMBER = 4;
     private static final int NOT_ISO = 8;
     private static final int ANY = NOT_BLANK | NOT_DIGITS | NOT_NUMBER | NOT_ISO;
     /** The class of the characters that the scan looks at one by one. */
-    static final int STRUCTURE = 16;
+    public static final int STRUCTURE = 16;
 
     private static final int MAX_ISO_LENGTH = "2026-01-31T14:30:00.123456".length();
     private static final int ISO_DASH = "2026".length();
@@ -39,19 +38,19 @@ final class CharClasses {
     }
 
     /** The class of each character, by its code. */
-    static byte[] withStructure(String structural) {
+    public static byte[] withStructure(String structural) {
         byte[] classes = IN_VALUES.clone();
         classify(classes, structural, STRUCTURE);
         return classes;
     }
 
     /** Of a character that is only part of a value, and so proves nothing but whether it is blank. */
-    static int ofFragment(char c) {
+    public static int ofFragment(char c) {
         return IN_VALUES[c] | (ANY & ~NOT_BLANK);
     }
 
     /** What a whole value rules out by where its characters stand. */
-    static int byPosition(char[] text, int start, int length) {
+    public static int byPosition(char[] text, int start, int length) {
         // Where the fraction of a second starts early, a short value can still have a seventh digit.
         boolean iso = length > ISO_DASH
                 && length <= MAX_ISO_LENGTH
@@ -65,7 +64,16 @@ final class CharClasses {
         return (iso ? 0 : NOT_ISO) | (signBehind || groupedByPoints ? NOT_DIGITS | NOT_NUMBER : 0);
     }
 
-    static TextShape shape(int seen, char delimiter) {
+    /** All that a whole value rules out. */
+    public static int ofValue(char[] text, int start, int length) {
+        int seen = length == 0 ? 0 : byPosition(text, start, length);
+        for (int i = start; i < start + length; i++) {
+            seen |= IN_VALUES[text[i]];
+        }
+        return seen;
+    }
+
+    public static TextShape shape(int seen, boolean mayBeEuropean) {
         Set<Trait> traits = EnumSet.noneOf(Trait.class);
         if ((seen & NOT_DIGITS) == 0) {
             traits.add(Trait.DIGITS);
@@ -76,7 +84,7 @@ final class CharClasses {
         if ((seen & NOT_ISO) == 0) {
             traits.add(Trait.ISO_DATE);
         }
-        if (delimiter != ',') {
+        if (mayBeEuropean) {
             traits.add(Trait.MAY_BE_EUROPEAN);
         }
         return new TextShape(traits);

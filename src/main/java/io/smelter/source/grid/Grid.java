@@ -1,0 +1,10 @@
+package io.smelter.source.grid;
+
+import io.smelter.source.record.Contents;
+
+/**
+ * A sheet, or an HTML table.
+ *
+ * @param name what the source's setting would call it
+ */
+record Grid(String name, Contents<GridRow> rows) {}

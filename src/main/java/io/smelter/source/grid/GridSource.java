@@ -1,0 +1,105 @@
+package io.smelter.source.grid;
+
+import io.smelter.project.FileOptions;
+import io.smelter.project.Format;
+import io.smelter.source.Batch;
+import io.smelter.source.DataFile;
+import io.smelter.source.Workspace;
+import io.smelter.source.layout.Headers;
+import io.smelter.source.layout.Layout;
+import io.smelter.source.layout.LayoutFinder;
+import io.smelter.source.layout.Line;
+import io.smelter.source.layout.Reading;
+import io.smelter.source.record.Contents;
+import io.smelter.source.record.FileRow;
+import io.smelter.source.record.Profiles;
+import io.smelter.source.record.RecordBatch;
+import io.smelter.sql.Json;
+import io.smelter.sql.Names;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** One sheet of each workbook, or one table of each page, as a batch. Headers are found as in delimited text. */
+public record GridSource(FileOptions options, Headers headers, Profiles profiles, Workspace workspace) {
+
+    /** A grid's first rows, as a spreadsheet would save them: all of one width, less the empty columns on the left. */
+    private record Candidate(String name, Contents<GridRow> rows, int indent, Reading reading) {
+
+        static Candidate of(Grid grid) {
+            Contents<GridRow> filled = grid.rows().flatMap(row -> row.width() > 0 ? Stream.of(row) : Stream.empty());
+            List<GridRow> sample = filled.first(LayoutFinder.SAMPLE_LINES);
+            int indent = sample.stream().mapToInt(GridRow::indent).min().orElse(0);
+            int width = sample.stream().mapToInt(GridRow::width).max().orElse(0);
+            List<Line> lines = sample.stream()
+                    .map(row ->
+                            new Line(row.number(), 1, row.between(indent, width).texts()))
+                    .toList();
+            return new Candidate(grid.name(), filled, indent, Reading.withoutHeader('\t', lines));
+        }
+    }
+
+    public Batch read(List<DataFile> files) {
+        List<Layout> layouts = new ArrayList<>();
+        List<Contents<FileRow>> rows = new ArrayList<>();
+        for (DataFile file : files) {
+            LayoutFinder finder = new LayoutFinder(file, options, headers.expected());
+            Candidate table = file.format() == Format.XLSX
+                    ? only(file, Workbook.sheets(file, options.sheet(), workspace), finder, "sheet")
+                    : only(file, WebPage.tables(file, options), finder, "selector");
+            Layout layout = headers.withPresentNames(finder.layout(finder.choose(List.of(table.reading()))));
+            layouts.add(layout);
+            rows.add(table.rows()
+                    .flatMap(row -> layout.isInTable(row.number())
+                            ? Stream.of(row(row, table.indent(), layout))
+                            : Stream.empty()));
+        }
+        List<String> names = headers.columns(layouts);
+        RecordBatch batch = new RecordBatch(rows, profiles, workspace);
+        batch.survey();
+        return batch.read(names, true);
+    }
+
+    private static Candidate only(DataFile file, List<Grid> grids, LayoutFinder finder, String setting) {
+        List<Candidate> filled = grids.stream()
+                .map(Candidate::of)
+                .filter(grid -> !grid.reading().records().isEmpty())
+                .toList();
+        if (filled.isEmpty()) {
+            throw file.failure(
+                    0, "No table was found: there is not even a header. Check the file, and '" + setting + "'.");
+        }
+        List<Candidate> fitting = filled.size() == 1
+                ? filled
+                : filled.stream()
+                        .filter(grid -> finder.hasAllNames(grid.reading()))
+                        .toList();
+        if (fitting.size() != 1) {
+            List<String> names = (fitting.isEmpty() ? filled : fitting)
+                    .stream().map(grid -> "'" + grid.name() + "'").toList();
+            throw file.failure(
+                    0,
+                    "The columns' names do not single out one table among " + Names.abridge(names)
+                            + ". Say which: set '" + setting + "' in the source.");
+        }
+        return fitting.get(0);
+    }
+
+    private static FileRow row(GridRow whole, int indent, Layout layout) {
+        List<String> names = layout.names();
+        GridRow row = whole.between(indent, Math.max(whole.width(), indent + names.size()));
+        Optional<String> flaw = whole.indent() < indent
+                ? Optional.of("has a value to the left of the table")
+                : layout.flaw(row.number(), row.texts());
+        if (flaw.isPresent()) {
+            return new FileRow.Flawed(row.number(), flaw.get(), Json.write(whole.texts()));
+        }
+        return new FileRow.Sound(
+                row.number(),
+                IntStream.range(0, names.size())
+                        .mapToObj(i -> row.cells().get(i).named(names.get(i)))
+                        .toList());
+    }
+}

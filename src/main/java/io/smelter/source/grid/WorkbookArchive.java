@@ -1,0 +1,82 @@
+package io.smelter.source.grid;
+
+import static io.smelter.sql.Names.fold;
+
+import io.smelter.source.DataFile;
+import io.smelter.source.Limits;
+import io.smelter.warehouse.Session;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.util.Collections;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+import java.util.zip.ZipEntry;
+import java.util.zip.ZipFile;
+
+/**
+ * What must be known of a workbook before fastexcel opens it.
+ *
+ * @param countsFrom1904 fastexcel misses Excel's own spelling of this, date1904="1"
+ * @param hasStyles fastexcel cannot be asked for formats without them
+ */
+record WorkbookArchive(boolean countsFrom1904, boolean hasStyles) {
+    /** All parts but the sheets are held in memory, the shared strings above all. */
+    private static final long MAX_HELD_BYTES = 200_000_000;
+
+    private static final int MAX_HEAD_BYTES = 1 << 20;
+    private static final Pattern FROM_1904 =
+            Pattern.compile("workbookPr\\b[^>]*\\sdate1904\\s*=\\s*[\"'](1|true)[\"']");
+
+    /** Unpacks every part to measure it, because the sizes that an archive states need not be true. */
+    static WorkbookArchive inspect(DataFile file, Session cancellable) throws IOException {
+        boolean from1904 = false;
+        boolean styles = false;
+        long unpacked = 0;
+        try (ZipFile zip = new ZipFile(file.path().toFile())) {
+            for (ZipEntry part : Collections.list(zip.entries())) {
+                String name = fold(part.getName());
+                if (name.endsWith(".xml") || name.endsWith(".rels")) {
+                    unpacked += measure(file, zip, part, unpacked, cancellable);
+                }
+                styles |= name.matches(".*styles\\d*\\.xml");
+                if (name.matches(".*workbook\\d*\\.xml")) {
+                    try (InputStream xml = zip.getInputStream(part)) {
+                        from1904 |= FROM_1904
+                                .matcher(new String(xml.readNBytes(MAX_HEAD_BYTES), StandardCharsets.UTF_8))
+                                .find();
+                    }
+                }
+            }
+        }
+        return new WorkbookArchive(from1904, styles);
+    }
+
+    private static long measure(DataFile file, ZipFile zip, ZipEntry part, long before, Session cancellable)
+            throws IOException {
+        boolean isHeld = fold(part.getName()).matches(".*(sharedstrings|styles)\\d*\\.xml");
+        long packed = Files.size(file.path());
+        long size = 0;
+        long sinceTag = 0;
+        byte[] chunk = new byte[1 << 16];
+        try (InputStream xml = zip.getInputStream(part)) {
+            for (int read; (read = xml.read(chunk)) > 0; ) {
+                cancellable.requireNotCancelled();
+                size += read;
+                sinceTag = hasTag(chunk, read) ? 0 : sinceTag + read;
+                Limits.requireUnpackable(file, packed, before + size);
+                if (sinceTag > Limits.RECORD_CHARS || (isHeld && size > MAX_HELD_BYTES)) {
+                    throw file.failure(
+                            0,
+                            "The workbook is past a limit: 8 MB in a cell, and 200 MB of distinct text. Save it as CSV.");
+                }
+            }
+        }
+        return size;
+    }
+
+    private static boolean hasTag(byte[] chunk, int length) {
+        return IntStream.range(0, length).anyMatch(i -> chunk[i] == '<');
+    }
+}

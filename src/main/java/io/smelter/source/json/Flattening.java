@@ -1,0 +1,143 @@
+package io.smelter.source.json;
+
+import static io.smelter.sql.Names.fold;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.smelter.project.ColumnRule;
+import io.smelter.project.FileOptions;
+import io.smelter.project.JsonPath;
+import io.smelter.project.Rules;
+import io.smelter.source.record.Field;
+import io.smelter.source.record.FileRow;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Makes rows of records: a column for each key, and one for each path that a column's {@code from} names. */
+final class Flattening {
+    private final Rules rules;
+    private final boolean raw;
+    private final @Nullable Explosion explosion;
+    private final List<JsonPath> paths;
+    private final Set<String> takenByPath = new HashSet<>();
+    private final Set<String> displaced = new LinkedHashSet<>();
+
+    Flattening(Rules rules, boolean raw, @Nullable Explosion explosion) {
+        this.rules = rules;
+        this.raw = raw;
+        this.explosion = explosion;
+        this.paths = rules.columns().stream()
+                .flatMap(column -> JsonPath.parse(column.from()).stream())
+                .filter(path -> !path.steps().equals(List.of(new JsonPath.Key(path.text()))))
+                .distinct()
+                .toList();
+        for (JsonPath path : paths) {
+            if (path.steps().size() == 1 && path.steps().get(0) instanceof JsonPath.Key key) {
+                takenByPath.add(fold(key.name()));
+            }
+        }
+    }
+
+    /** Keys that did not land, because a declared column has their name and another {@code from}. */
+    Set<String> displaced() {
+        return displaced;
+    }
+
+    /** Whether each of these keys is simply the column of its name. */
+    boolean leavesAsTheyAre(List<String> keys) {
+        return !raw
+                && explosion == null
+                && paths.isEmpty()
+                && keys.stream()
+                        .allMatch(key -> isRead(key) || rules.column(key).isEmpty());
+    }
+
+    Stream<FileRow> rows(JsonRecord record) {
+        JsonNode tree = record.tree();
+        if (record.flaw() != null) {
+            return Stream.of(record.rejected(record.flaw()));
+        }
+        if (raw) {
+            List<Map.Entry<String, JsonNode>> declared = tree.properties().stream()
+                    .filter(entry -> isRead(entry.getKey()) && !entry.getKey().equalsIgnoreCase(FileOptions.PAYLOAD))
+                    .toList();
+            return Stream.of(row(record, declared, steps -> Trees.at(tree, steps)));
+        }
+        if (!tree.isObject() && !(tree.isArray() && !paths.isEmpty())) {
+            return Stream.of(record.rejected("is not a JSON object"));
+        }
+        Explosion nested = explosion;
+        if (nested == null) {
+            return Stream.of(row(record, tree.properties(), steps -> Trees.at(tree, steps)));
+        }
+        JsonNode array = Trees.at(tree, nested.path().steps());
+        if (!array.isArray() && !array.isNull() && !array.isMissingNode()) {
+            return Stream.of(record.rejected("has no array at '" + nested.path() + "', which 'explode' names"));
+        }
+        return nested.elements(array)
+                .map(element -> row(
+                        record,
+                        nested.keys(tree, element),
+                        steps -> steps.isEmpty() ? element : nested.at(tree, element, steps)));
+    }
+
+    private FileRow row(
+            JsonRecord record,
+            Collection<Map.Entry<String, JsonNode>> keys,
+            Function<List<JsonPath.Step>, JsonNode> lookUp) {
+        Map<String, Field> fields = new LinkedHashMap<>();
+        for (Map.Entry<String, JsonNode> key : keys) {
+            if (fields.put(fold(key.getKey()), Trees.field(key.getKey(), key.getValue())) != null) {
+                return record.rejected("has the key '" + key.getKey() + "' twice, in different letter case");
+            }
+        }
+        for (JsonPath path : paths) {
+            JsonNode value = lookUp.apply(path.steps());
+            if (!value.isMissingNode()) {
+                fields.putIfAbsent(fold(path.text()), Trees.field(path.text(), value));
+            }
+        }
+        if (raw) {
+            fields.put(
+                    FileOptions.PAYLOAD,
+                    new Field(
+                            FileOptions.PAYLOAD, Field.Kind.JSON, record.tree().toString()));
+        }
+        List<Field> landing = new ArrayList<>();
+        for (Field field : fields.values()) {
+            String name = field.name();
+            String from = rules.sourceName(name);
+            if (isRead(name) || (rules.column(name).isEmpty() && !takenByPath.contains(fold(name)))) {
+                landing.add(field);
+            } else if (isRenamed(from) && !fields.containsKey(fold(from)) && !takenByPath.contains(fold(name))) {
+                // A record from before the column was renamed.
+                landing.add(field.named(from));
+            } else if (!takenByPath.contains(fold(name))) {
+                displaced.add(name);
+            }
+        }
+        return new FileRow.Sound(record.place(), landing);
+    }
+
+    private boolean isRenamed(String from) {
+        return !from.equalsIgnoreCase(ColumnRule.FILE)
+                && paths.stream().noneMatch(path -> path.text().equals(from));
+    }
+
+    private boolean isRead(String key) {
+        for (ColumnRule column : rules.columns()) {
+            if (column.from().equalsIgnoreCase(key)) {
+                return true;
+            }
+        }
+        return false;
+    }
+}

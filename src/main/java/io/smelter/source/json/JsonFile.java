@@ -1,0 +1,105 @@
+package io.smelter.source.json;
+
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.core.exc.StreamConstraintsException;
+import com.fasterxml.jackson.core.io.JsonEOFException;
+import com.fasterxml.jackson.databind.node.TextNode;
+import io.smelter.project.FileOptions;
+import io.smelter.project.Format;
+import io.smelter.source.CheckedText;
+import io.smelter.source.DataFile;
+import io.smelter.source.record.Contents;
+import io.smelter.source.record.Cursor;
+import io.smelter.warehouse.Failure;
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The records of one file. Jackson's own messages quote the data, so none is passed on. */
+record JsonFile(DataFile file, FileOptions options) {
+
+    Contents<JsonRecord> records() {
+        return new Contents<>(file, file.format() == Format.JSONL ? this::byLine : this::byDocument);
+    }
+
+    private Cursor<JsonRecord> byDocument() throws IOException {
+        JsonParser parser = Trees.PARSERS.createParser(CheckedText.document(file, options.encoding()));
+        Documents documents = new Documents(parser, options.records());
+        return new Cursor<>() {
+            private long count;
+            private boolean started;
+
+            @Override
+            public @Nullable JsonRecord next() throws IOException {
+                try {
+                    boolean found = documents.advance();
+                    if (!found && !started && parser.getParsingContext().getEntryCount() == 0) {
+                        throw file.failure(1, "The file is empty: it has not even an empty array. Export it again.");
+                    }
+                    started = true;
+                    return found ? Trees.read(parser, ++count) : null;
+                } catch (Documents.NoRecords e) {
+                    throw file.failure(0, "The document " + e.getMessage() + ".");
+                } catch (StreamConstraintsException e) {
+                    throw tooLarge(parser.currentLocation().getLineNr());
+                } catch (JsonProcessingException e) {
+                    throw file.failure(
+                            parser.currentLocation().getLineNr(),
+                            "The document " + malformed(e, parser)
+                                    + ". Correct it or, if each line is a record, set format: jsonl.");
+                }
+            }
+
+            @Override
+            public void close() throws IOException {
+                parser.close();
+            }
+        };
+    }
+
+    private Cursor<JsonRecord> byLine() throws IOException {
+        BufferedReader text = CheckedText.lines(file, options.encoding());
+        AtomicLong number = new AtomicLong();
+        return Cursor.of(text.lines().iterator(), text).flatMap(line -> inLine(line, number.incrementAndGet()));
+    }
+
+    private Stream<JsonRecord> inLine(String line, long number) {
+        // Joined files leave their byte-order marks.
+        try (JsonParser parser = Trees.PARSERS.createParser(line.startsWith("\uFEFF") ? line.substring(1) : line)) {
+            try {
+                Documents documents = new Documents(parser, options.records());
+                List<JsonRecord> records = new ArrayList<>();
+                while (documents.advance()) {
+                    records.add(Trees.read(parser, number));
+                }
+                return records.stream();
+            } catch (Documents.NoRecords e) {
+                return Stream.of(new JsonRecord(number, TextNode.valueOf(line), e.getMessage()));
+            } catch (StreamConstraintsException e) {
+                throw tooLarge(number);
+            } catch (JsonProcessingException e) {
+                return Stream.of(new JsonRecord(number, TextNode.valueOf(line), malformed(e, parser)));
+            }
+        } catch (IOException e) {
+            throw file.unreadable(e);
+        }
+    }
+
+    private static String malformed(JsonProcessingException error, JsonParser parser) {
+        return error instanceof JsonEOFException || error.getOriginalMessage().startsWith("Unexpected end-of-input")
+                ? "is not valid JSON: it is cut short"
+                : "is not valid JSON near character " + parser.currentLocation().getColumnNr() + " of the line";
+    }
+
+    private Failure tooLarge(long line) {
+        return file.failure(
+                line,
+                "This record is past a limit: " + Trees.LIMITS
+                        + ". If it holds the records, name their array with 'records'.");
+    }
+}

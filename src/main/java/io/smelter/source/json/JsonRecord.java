@@ -1,0 +1,17 @@
+package io.smelter.source.json;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.smelter.source.record.FileRow;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One record of a file.
+ *
+ * @param flaw why it cannot be a row, if it cannot
+ */
+record JsonRecord(long place, JsonNode tree, @Nullable String flaw) {
+
+    FileRow rejected(String reason) {
+        return new FileRow.Flawed(place, reason, tree.toString());
+    }
+}

@@ -1,0 +1,88 @@
+package io.smelter.source.json;
+
+import static io.smelter.sql.Names.fold;
+
+import io.smelter.project.ColumnRule;
+import io.smelter.project.FileOptions;
+import io.smelter.project.Table;
+import io.smelter.source.Batch;
+import io.smelter.source.DataFile;
+import io.smelter.source.Workspace;
+import io.smelter.source.layout.Headers;
+import io.smelter.source.record.Contents;
+import io.smelter.source.record.Profiles;
+import io.smelter.source.record.RecordBatch;
+import io.smelter.sql.Names;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** JSON and JSON Lines as one batch. DuckDB reads plain lines where they lie; Java reads the rest. */
+public record JsonSource(FileOptions options, Table table, Headers headers, Workspace workspace) {
+
+    public Batch read(List<DataFile> files) {
+        List<Contents<JsonRecord>> records = files.stream()
+                .map(file -> new JsonFile(file, options).records())
+                .toList();
+        Explosion explosion =
+                options.explode() == null ? null : Explosion.of(options.explode(), records, workspace.load());
+        Flattening flattening = new Flattening(table.rules(), options.raw(), explosion);
+
+        Profiles scanned = new Profiles(table, workspace);
+        PlainLines plain = new PlainLines(scanned, workspace);
+        if (flattening.leavesAsTheyAre(List.of())
+                && plain.proves(files, options)
+                && flattening.leavesAsTheyAre(scanned.names())) {
+            return plain.read(files, columns(files, scanned.names(), plain.rows()));
+        }
+
+        Profiles profiles = new Profiles(table, workspace);
+        RecordBatch batch = new RecordBatch(
+                records.stream().map(file -> file.flatMap(flattening::rows)).toList(), profiles, workspace);
+        long rows = batch.survey();
+        if (explosion != null) {
+            requireOneMeaning(files.get(0), explosion, profiles.names());
+        }
+        flattening
+                .displaced()
+                .forEach(key -> workspace.warn("The key '" + key
+                        + "' was not loaded, because a declared column has its name. To keep it, declare a column with from: $."
+                        + key));
+        return batch.read(columns(files, profiles.names(), rows), false);
+    }
+
+    private void requireOneMeaning(DataFile file, Explosion explosion, List<String> found) {
+        for (ColumnRule column : table.rules().columns()) {
+            String inner = explosion.qualified(column.from());
+            if (explosion.outerKeys().contains(fold(column.from())) && Names.contains(found, inner)) {
+                throw file.failure(
+                        0,
+                        "Both the records and their elements have '%1$s'. Say which the column is: from: $.%1$s or from: %2$s"
+                                .formatted(column.from(), inner));
+            }
+        }
+    }
+
+    /** A record may leave out a key that has no value, so one that all lack is null, and only worth a warning. */
+    private List<String> columns(List<DataFile> files, List<String> found, long rows) {
+        List<String> expected = headers.expected();
+        List<String> absent = headers.known().stream()
+                .filter(name -> !Names.contains(found, name))
+                .toList();
+        if (rows > 0
+                && (found.isEmpty()
+                        || (!expected.isEmpty() && expected.stream().noneMatch(name -> Names.contains(found, name))))) {
+            throw files.get(0)
+                    .failure(
+                            0,
+                            "No record has any of the table's columns; they have "
+                                    + (found.isEmpty() ? "no keys" : Names.abridge(found))
+                                    + ". If the records are in an array further in, name it with 'records'.");
+        }
+        if (rows > 0 && !absent.isEmpty()) {
+            workspace.warn("No record has " + Names.abridge(absent) + ", so null was loaded. The records have "
+                    + Names.abridge(found) + ". If a key was renamed, map it with 'from'.");
+        }
+        List<String> columns = Stream.concat(found.stream(), absent.stream()).toList();
+        return columns.isEmpty() && options.raw() ? List.of(FileOptions.PAYLOAD) : columns;
+    }
+}

@@ -1,0 +1,136 @@
+package io.smelter.source.json;
+
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonToken;
+import com.fasterxml.jackson.core.StreamReadConstraints;
+import com.fasterxml.jackson.core.exc.StreamConstraintsException;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.fasterxml.jackson.databind.node.POJONode;
+import com.fasterxml.jackson.databind.util.RawValue;
+import io.smelter.project.JsonPath;
+import io.smelter.source.Limits;
+import io.smelter.source.record.Field;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Builds one record's tree, in which numbers stay as they were written. */
+final class Trees {
+    private static final int MAX_DEPTH = 200;
+    private static final int MAX_VALUES = 1_000_000;
+    private static final JsonNodeFactory NODES = JsonNodeFactory.instance;
+
+    static final String LIMITS =
+            "8 million characters, a million values, 200 levels of nesting, and 1,000 digits in a number";
+    static final JsonFactory PARSERS = JsonFactory.builder()
+            .streamReadConstraints(StreamReadConstraints.builder()
+                    .maxNestingDepth(MAX_DEPTH)
+                    .maxStringLength(Limits.RECORD_CHARS)
+                    .build())
+            .build();
+
+    private final JsonParser parser;
+    private int values;
+    private long chars;
+    private @Nullable String flaw;
+
+    private Trees(JsonParser parser) {
+        this.parser = parser;
+    }
+
+    /** The record that starts at the parser's token. */
+    static JsonRecord read(JsonParser parser, long place) throws IOException {
+        Trees trees = new Trees(parser);
+        JsonNode tree = trees.value();
+        return new JsonRecord(place, tree, trees.flaw);
+    }
+
+    private JsonNode value() throws IOException {
+        if (++values > MAX_VALUES) {
+            throw new StreamConstraintsException("Too many values");
+        }
+        return switch (parser.currentToken()) {
+            case START_OBJECT -> object();
+            case START_ARRAY -> array();
+            case VALUE_STRING -> NODES.textNode(text());
+            case VALUE_NUMBER_INT, VALUE_NUMBER_FLOAT -> NODES.rawValueNode(new RawValue(text()));
+            case VALUE_TRUE, VALUE_FALSE -> NODES.booleanNode(parser.getBooleanValue());
+            default -> NODES.nullNode();
+        };
+    }
+
+    private JsonNode object() throws IOException {
+        ObjectNode object = NODES.objectNode();
+        while (parser.nextToken() == JsonToken.FIELD_NAME) {
+            String key = text();
+            parser.nextToken();
+            if (object.replace(key, value()) != null) {
+                flaw = "has the key '" + key + "' twice";
+            }
+        }
+        return object;
+    }
+
+    private JsonNode array() throws IOException {
+        ArrayNode array = NODES.arrayNode();
+        while (parser.nextToken() != JsonToken.END_ARRAY) {
+            array.add(value());
+        }
+        return array;
+    }
+
+    private String text() throws IOException {
+        String text = parser.getText();
+        chars += text.length();
+        if (chars > Limits.RECORD_CHARS) {
+            throw new StreamConstraintsException("Too many characters");
+        }
+        if (text.codePoints().anyMatch(c -> Character.getType(c) == Character.SURROGATE)) {
+            flaw = "has a \\u escape for half a character";
+        }
+        return text;
+    }
+
+    static Field field(String name, JsonNode node) {
+        if (node instanceof POJONode number) {
+            return new Field(
+                    name,
+                    Field.Kind.NUMBER,
+                    ((RawValue) number.getPojo()).rawValue().toString());
+        }
+        return switch (node.getNodeType()) {
+            case STRING -> new Field(name, Field.Kind.TEXT, node.textValue());
+            case BOOLEAN -> new Field(name, Field.Kind.BOOLEAN, node.asText());
+            case OBJECT, ARRAY -> new Field(name, Field.Kind.JSON, node.toString());
+            default -> new Field(name, Field.Kind.NULL, "");
+        };
+    }
+
+    /** The missing node, where the steps lead nowhere. */
+    static JsonNode at(JsonNode root, List<JsonPath.Step> steps) {
+        JsonNode node = root;
+        for (JsonPath.Step step : steps) {
+            node = step instanceof JsonPath.Key key
+                    ? node.path(spelling(node, key.name()))
+                    : node.path(((JsonPath.Index) step).position());
+        }
+        return node;
+    }
+
+    /** How the object spells a key: exactly so, or else in another letter case. */
+    static String spelling(JsonNode object, String key) {
+        return object.has(key)
+                ? key
+                : keys(object).filter(key::equalsIgnoreCase).findFirst().orElse(key);
+    }
+
+    static Stream<String> keys(JsonNode object) {
+        return object.properties().stream().map(Map.Entry::getKey);
+    }
+}

@@ -1,0 +1,59 @@
+package io.smelter.source.layout;
+
+import io.smelter.source.DataFile;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.IntStream;
+
+/**
+ * Where the table is in one file.
+ *
+ * @param names the columns, in the file's order
+ * @param firstLine where the table starts; the lines above are a title
+ * @param headerLine the line on which the header starts, or 0 without one
+ * @param minFields the fewest fields that a row may have
+ * @param maxFields the most; those past the names must be empty
+ */
+public record Layout(DataFile file, List<String> names, long firstLine, long headerLine, int minFields, int maxFields) {
+
+    Layout named(List<String> otherNames) {
+        return new Layout(file, otherNames, firstLine, headerLine, minFields, maxFields);
+    }
+
+    /** Whether the record that starts on this line is a row or a reject, unless it is blank. */
+    public boolean isInTable(long line) {
+        return line >= firstLine && line != headerLine;
+    }
+
+    /** Why the fields from this line are not a row of this file, if they are not. */
+    public Optional<String> flaw(long line, List<String> fields) {
+        if (line < headerLine) {
+            return Optional.of("stands above the header (move it below; if it is a title, put an empty line under it)");
+        }
+        boolean fits = fields.size() >= minFields
+                && fields.size() <= maxFields
+                && fields.subList(names.size(), fields.size()).stream().allMatch(String::isBlank);
+        if (!fits) {
+            return Optional.of("has %d field%s where %s has %d"
+                    .formatted(
+                            fields.size(),
+                            fields.size() == 1 ? "" : "s",
+                            headerLine > 0 ? "the header" : "'columns'",
+                            names.size()));
+        }
+        boolean repeatsHeader = names.size() > 1
+                && IntStream.range(0, names.size())
+                        .allMatch(i -> Fields.name(fields.get(i), i).equalsIgnoreCase(names.get(i)));
+        return repeatsHeader
+                ? Optional.of(
+                        headerLine > 0 ? "repeats the header" : "is a header, though the source has header: false")
+                : Optional.empty();
+    }
+
+    public int indexOf(String name) {
+        return IntStream.range(0, names.size())
+                .filter(i -> names.get(i).equalsIgnoreCase(name))
+                .findFirst()
+                .orElse(-1);
+    }
+}

@@ -1,0 +1,206 @@
+package io.smelter.source.parquet;
+
+import static io.smelter.sql.Names.quote;
+import static java.util.stream.Collectors.joining;
+
+import io.smelter.project.JsonPath;
+import io.smelter.source.Batch;
+import io.smelter.source.DataFile;
+import io.smelter.source.Limits;
+import io.smelter.source.Trace;
+import io.smelter.source.Workspace;
+import io.smelter.source.layout.Headers;
+import io.smelter.source.layout.Layout;
+import io.smelter.source.record.Profiles;
+import io.smelter.sql.SqlType;
+import io.smelter.warehouse.Column;
+import io.smelter.warehouse.Dialect;
+import io.smelter.warehouse.Query;
+import io.smelter.warehouse.Relation;
+import io.smelter.warehouse.SqlFailure;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.function.Function;
+
+/** Parquet files as one batch, which DuckDB reads where they lie. */
+public record ParquetSource(Headers headers, Profiles profiles, Workspace workspace) {
+
+    /** A column of one file, and SQL for its value. */
+    private record Value(Column column, String sql) {}
+
+    /** Its values are in the order of the layout's names. */
+    private record Part(Layout layout, String from, List<Value> values, long rows) {
+        Optional<Value> value(String name) {
+            return layout.indexOf(name) < 0 ? Optional.empty() : Optional.of(values.get(layout.indexOf(name)));
+        }
+    }
+
+    public Batch read(List<DataFile> files) {
+        List<Part> parts = files.stream().map(this::part).toList();
+        List<Column> columns = headers.columns(parts.stream().map(Part::layout).toList()).stream()
+                .map(name -> dialect().column(name, commonType(name, parts)))
+                .toList();
+        Function<String, Query> query = line ->
+                Query.of(parts.stream().map(part -> select(part, columns, line)).collect(joining("\nunion all ")));
+        return new Batch(
+                new Relation(workspace.intake(), query.apply("null"), columns),
+                query.apply("row_number() over ()"),
+                OptionalLong.of(parts.stream().mapToLong(Part::rows).sum()),
+                Map.of());
+    }
+
+    private Part part(DataFile file) {
+        String from = "read_parquet(" + dialect().text(literalPath(file).toString()) + ", hive_partitioning = false)";
+        List<Value> values = new ArrayList<>();
+        long rows;
+        try {
+            workspace
+                    .intake()
+                    .catalog()
+                    .describe(Query.allOf(from))
+                    .forEach(column -> values.add(new Value(column, column.quoted())));
+            rows = workspace.intake().count(Query.allOf(from));
+        } catch (SqlFailure e) {
+            workspace.load().requireNotCancelled();
+            throw file.failure(
+                    0, "This is not a Parquet file, or it is damaged or cut short. Fetch it again, or set 'format'.");
+        }
+        if (values.size() > Limits.COLUMNS) {
+            throw file.failure(
+                    0,
+                    "The file has " + values.size() + " columns, and the limit is " + Limits.COLUMNS
+                            + ". Split the file.");
+        }
+        List<Column> own = values.stream().map(Value::column).toList();
+        for (String name : headers.expected()) {
+            if (Column.find(own, name).isEmpty()) {
+                JsonPath.parse(name)
+                        .flatMap(path -> nested(file, from, own, path))
+                        .ifPresent(values::add);
+            }
+        }
+        List<String> names = values.stream().map(value -> value.column().name()).toList();
+        return new Part(
+                headers.withPresentNames(new Layout(file, names, 0, 0, names.size(), names.size())),
+                from,
+                values.stream().map(value -> storable(value, from)).toList(),
+                rows);
+    }
+
+    /** DuckDB would take a name such as a[1].parquet for a pattern, and read another file. */
+    private Path literalPath(DataFile file) {
+        if (!DataFile.isPattern(file.path().toString())) {
+            return file.path();
+        }
+        Path copy = workspace.temporaryFile();
+        try (OutputStream to = Files.newOutputStream(copy)) {
+            Files.copy(file.path(), to);
+            return copy;
+        } catch (IOException e) {
+            throw file.unreadable(e);
+        }
+    }
+
+    private Optional<Value> nested(DataFile file, String from, List<Column> own, JsonPath path) {
+        if (path.steps().isEmpty()
+                || !(path.steps().get(0) instanceof JsonPath.Key first)
+                || Column.find(own, first.name())
+                        .filter(column -> path.steps().size() == 1 || isNested(column))
+                        .isEmpty()) {
+            return Optional.empty();
+        }
+        String sql = path.steps().stream()
+                .skip(1)
+                .map(step -> "["
+                        + (step instanceof JsonPath.Key key
+                                ? dialect().text(key.name())
+                                : ((JsonPath.Index) step).position() + 1)
+                        + "]")
+                .collect(joining("", quote(first.name()), ""));
+        try {
+            Column column = workspace
+                    .intake()
+                    .catalog()
+                    .describe(Query.of("select " + sql + " from " + from))
+                    .get(0);
+            return Optional.of(new Value(column.named(path.text()), sql));
+        } catch (SqlFailure e) {
+            throw file.failure(
+                    0,
+                    "The path '" + path + "' leads nowhere: '" + first.name() + "' is "
+                            + Column.find(own, first.name()).orElseThrow().nativeType() + ". Correct 'from'.");
+        }
+    }
+
+    private static boolean isNested(Column column) {
+        return column.nativeType().matches("(?s)(STRUCT|MAP).*|.*]");
+    }
+
+    /** In a type that both warehouses have. */
+    private Value storable(Value value, String from) {
+        Column column = value.column();
+        String sql = value.sql();
+        if (isNested(column)) {
+            return new Value(dialect().column(column.name(), SqlType.of(SqlType.Kind.JSON)), "to_json(" + sql + ")");
+        }
+        if (column.nativeType().equals("TIMESTAMP_NS")
+                && workspace
+                        .intake()
+                        .exists(Query.of("select 1 from " + from + " where epoch_ns(" + sql + ") % 1000 <> 0"))) {
+            // As text, the digits are cut and never rounded, and a declared type keeps all that the warehouse can.
+            String text = dialect().cast(sql, SqlType.TEXT);
+            if (profiles.of(column.name()).isDeclared()) {
+                return new Value(dialect().column(column.name(), SqlType.TEXT), text);
+            }
+            workspace.warn("Column '" + column.name() + "' has more than six digits of a second; the rest are cut.");
+            return new Value(column, text);
+        }
+        return column.type().is(SqlType.Kind.OTHER)
+                ? new Value(dialect().column(column.name(), SqlType.TEXT), sql)
+                : value;
+    }
+
+    private SqlType commonType(String name, List<Part> parts) {
+        SqlType common = null;
+        for (Part part : parts) {
+            SqlType type = part.value(name).map(value -> value.column().type()).orElse(common);
+            Optional<SqlType> both =
+                    common == null || type == null ? Optional.ofNullable(type) : common.widenedFor(type);
+            if (common != null && both.isEmpty()) {
+                if (profiles.of(name).isDeclared()) {
+                    return SqlType.TEXT;
+                }
+                throw part.layout()
+                        .file()
+                        .failure(
+                                0,
+                                "Column '" + name + "' is " + type + " here, and " + common
+                                        + " in an earlier file. Declare its type under 'columns'.");
+            }
+            common = both.orElse(null);
+        }
+        return common == null ? profiles.of(name).type() : common;
+    }
+
+    private String select(Part part, List<Column> columns, String line) {
+        String values = columns.stream()
+                .map(column ->
+                        dialect().cast(part.value(column.name()).map(Value::sql).orElse("null"), column.type()) + " as "
+                                + column.quoted())
+                .collect(joining(", "));
+        Map<String, String> trace =
+                Map.of(Trace.FILE, dialect().text(part.layout().file().name()), Trace.LINE, line);
+        return "select " + values + ", " + Trace.selectList(dialect(), trace) + " from " + part.from();
+    }
+
+    private Dialect dialect() {
+        return workspace.intake().dialect();
+    }
+}

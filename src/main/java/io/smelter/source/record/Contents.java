@@ -1,0 +1,45 @@
+package io.smelter.source.record;
+
+import io.smelter.source.DataFile;
+import io.smelter.warehouse.Session;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.stream.Stream;
+
+/** The items of a file, which can be read any number of times. */
+public record Contents<T>(DataFile file, Opener<T> opener) {
+    @FunctionalInterface
+    public interface Opener<T> {
+        Cursor<T> open() throws IOException;
+    }
+
+    public <R> Contents<R> flatMap(Function<T, Stream<R>> parts) {
+        return new Contents<>(file, () -> opener.open().flatMap(parts));
+    }
+
+    public void forEach(Session cancellable, Consumer<T> action) {
+        try (Cursor<T> items = opener.open()) {
+            for (T item; (item = items.next()) != null; ) {
+                cancellable.requireNotCancelled();
+                action.accept(item);
+            }
+        } catch (IOException e) {
+            throw file.unreadable(e);
+        }
+    }
+
+    public List<T> first(int limit) {
+        List<T> first = new ArrayList<>();
+        try (Cursor<T> items = opener.open()) {
+            for (T item; first.size() < limit && (item = items.next()) != null; ) {
+                first.add(item);
+            }
+        } catch (IOException e) {
+            throw file.unreadable(e);
+        }
+        return first;
+    }
+}

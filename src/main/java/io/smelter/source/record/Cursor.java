@@ -1,0 +1,51 @@
+package io.smelter.source.record;
+
+import java.io.Closeable;
+import java.io.IOException;
+import java.util.Collections;
+import java.util.Iterator;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The items of an open file, one at a time. */
+public interface Cursor<T> extends Closeable {
+
+    /** Null after the last. */
+    @Nullable
+    T next() throws IOException;
+
+    static <T> Cursor<T> of(Iterator<T> items, Closeable file) {
+        return new Cursor<>() {
+            @Override
+            public @Nullable T next() {
+                return items.hasNext() ? items.next() : null;
+            }
+
+            @Override
+            public void close() throws IOException {
+                file.close();
+            }
+        };
+    }
+
+    default <R> Cursor<R> flatMap(Function<T, Stream<R>> parts) {
+        Cursor<T> wholes = this;
+        return new Cursor<>() {
+            private Iterator<R> rest = Collections.emptyIterator();
+
+            @Override
+            public @Nullable R next() throws IOException {
+                for (T whole; !rest.hasNext() && (whole = wholes.next()) != null; ) {
+                    rest = parts.apply(whole).iterator();
+                }
+                return rest.hasNext() ? rest.next() : null;
+            }
+
+            @Override
+            public void close() throws IOException {
+                wholes.close();
+            }
+        };
+    }
+}

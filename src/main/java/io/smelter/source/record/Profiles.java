@@ -1,0 +1,72 @@
+package io.smelter.source.record;
+
+import static io.smelter.sql.Names.fold;
+
+import io.smelter.project.ColumnRule;
+import io.smelter.project.Table;
+import io.smelter.project.Write;
+import io.smelter.source.Workspace;
+import io.smelter.warehouse.Column;
+import io.smelter.warehouse.StoredTable;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** The profiles of a load's columns, by the source's name in any letter case, in the order in which they were met. */
+public final class Profiles {
+    private final Table table;
+    private final Workspace workspace;
+    private final Map<String, Profile> byName = new LinkedHashMap<>();
+    private @Nullable List<Column> stored;
+
+    public Profiles(Table table, Workspace workspace) {
+        this.table = table;
+        this.workspace = workspace;
+    }
+
+    public Profile of(String name) {
+        return byName.computeIfAbsent(fold(name), folded -> profile(name));
+    }
+
+    public List<String> names() {
+        return byName.values().stream().map(Profile::name).toList();
+    }
+
+    int size() {
+        return byName.size();
+    }
+
+    private Profile profile(String name) {
+        // Where several columns take one value, the number's needs come first: it is the one that could be misread.
+        Optional<ColumnRule> rule = table.rules().columns().stream()
+                .filter(column -> column.from().equalsIgnoreCase(name))
+                .max(Comparator.comparing(
+                        column -> column.type() != null && column.type().isNumber()));
+        return new Profile(
+                name,
+                rule.map(ColumnRule::type).orElse(null),
+                Column.find(stored(), rule.map(ColumnRule::name).orElse(name))
+                        .map(Column::type)
+                        .orElse(null),
+                rule.map(column -> column.reading().decimalMark())
+                        .filter(","::equals)
+                        .isPresent());
+    }
+
+    private List<Column> stored() {
+        if (stored == null) {
+            stored = table.write() instanceof Write.Recreate
+                    ? List.of()
+                    : workspace
+                            .load()
+                            .catalog()
+                            .table(table.target())
+                            .map(StoredTable::columns)
+                            .orElse(List.of());
+        }
+        return stored;
+    }
+}

@@ -1,0 +1,96 @@
+package io.smelter.source.record;
+
+import static java.util.stream.Collectors.joining;
+
+import io.smelter.source.Batch;
+import io.smelter.source.Limits;
+import io.smelter.source.TextShape;
+import io.smelter.source.Trace;
+import io.smelter.source.Workspace;
+import io.smelter.warehouse.Column;
+import io.smelter.warehouse.Query;
+import io.smelter.warehouse.Relation;
+import io.smelter.warehouse.Session;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalLong;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** Files that Java reads, as a batch. It goes over them twice: to learn the columns, and to stream the rows. */
+public record RecordBatch(List<Contents<FileRow>> files, Profiles profiles, Workspace workspace) {
+
+    /** Notes every value in the profiles, and gives the number of sound rows. */
+    public long survey() {
+        AtomicLong sound = new AtomicLong();
+        for (Contents<FileRow> contents : files) {
+            contents.forEach(workspace.load(), row -> {
+                if (row instanceof FileRow.Sound values) {
+                    sound.incrementAndGet();
+                    values.fields().forEach(this::note);
+                }
+                if (profiles.size() > Limits.COLUMNS) {
+                    throw contents.file()
+                            .failure(
+                                    row.place(),
+                                    "The records have more than " + Limits.COLUMNS
+                                            + " different columns, which is the limit. JSON can land whole, with raw: true.");
+                }
+            });
+        }
+        return sound.get();
+    }
+
+    private void note(Field field) {
+        Profile profile = profiles.of(field.name());
+        if (!RecordRows.rejectsRow(field, profile)) {
+            profile.note(field);
+        }
+    }
+
+    /** With {@code mayBeEuropean}, nothing in the format says that the text 1.234 has a decimal point. */
+    public Batch read(List<String> names, boolean mayBeEuropean) {
+        List<Profile> columns = names.stream().map(profiles::of).toList();
+        Session intake = workspace.intake();
+        Map<String, TextShape> shapes = new HashMap<>();
+        columns.stream()
+                .filter(column -> mayBeEuropean && column.has(Field.Kind.TEXT))
+                .forEach(column -> shapes.put(column.name(), new TextShape(Set.of(TextShape.Trait.MAY_BE_EUROPEAN))));
+        try (RecordRows rows = new RecordRows(files, columns, intake.dialect())) {
+            Query text = workspace.receive(intake, rows.columns(), rows).query();
+            return typed(intake, columns, text, text, rows.count(), shapes);
+        }
+    }
+
+    /** The batch of queries whose columns go by {@link #alias}. The profiles have proved each cast exact. */
+    public static Batch typed(
+            Session intake,
+            List<Profile> profiles,
+            Query rows,
+            Query traced,
+            long size,
+            Map<String, TextShape> shapes) {
+        List<Column> columns = profiles.stream()
+                .map(profile -> intake.dialect().column(profile.name(), profile.type()))
+                .toList();
+        String selectList = Stream.concat(
+                        IntStream.range(0, columns.size())
+                                .mapToObj(i -> intake.dialect()
+                                                .cast(alias(i), columns.get(i).type()) + " as "
+                                        + columns.get(i).quoted()),
+                        Trace.ALL.stream())
+                .collect(joining(", "));
+        return new Batch(
+                new Relation(intake, rows.select(selectList), columns),
+                traced.select(selectList),
+                OptionalLong.of(size),
+                shapes);
+    }
+
+    public static String alias(int column) {
+        return Trace.PREFIX + "c" + column;
+    }
+}

@@ -1,0 +1,157 @@
+package io.smelter.suite;
+
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.smelter.testing.EngineSuite;
+import io.smelter.testing.FileCases;
+import io.smelter.testing.PublicData;
+import java.nio.charset.StandardCharsets;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+
+/** JSON documents and JSON Lines. Single quotes stand for double ones. */
+class JsonFilesTest extends EngineSuite {
+    private static final String ORDERS = json("""
+            {'meta': {'n': 2}, 'data': {'orders': [
+              {'id': 1, 'shop': {'city': 'Bonn', 'at': [7.1, 50.7]}, 'items': [{'id': 7, 'sku': 'a'}, {'id': 8, 'sku': 'b'}]},
+              {'id': 2, 'shop': null, 'items': []}]}, 'next': null}""");
+
+    private static String json(String text) {
+        return text.replace('\'', '"');
+    }
+
+    @Test
+    void valuesKeepTheirDigitsAndKinds() {
+        FileCases cases = new FileCases(sandbox);
+        cases.saved(
+                        "digits.jsonl",
+                        json(
+                                "{'a': 12345678901234567890123.456, 'b': 9007199254740993, 'c': 1.10, 'd': 1e3, 'e': {'x': 0.10}}"))
+                .columns("c: text, d: int")
+                .gives("a, b, c, d, e", json("12345678901234567890123.456|9007199254740993|1.10|1000|{'x':0.10}"));
+        cases.saved("zeros.jsonl", json("{'c': 1.10}")).columns("c: text").gives("c", "1.10");
+        cases.saved("own.jsonl", json("{'n': 2, 'x': 0.25, 's': '007'}\n{'n': 3, 'x': 1, 's': ''}\n"))
+                .selects("sum(n), sum(x), max(s), count(s)", "5|1.25|007|2");
+        cases.saved("strict.jsonl", json("{'n': 1.5}\n{'n': 3.0}\n{'n': '4'}\n{'n': true}"))
+                .columns("n: int")
+                .allowingRejects()
+                .gives("n", "3", "4")
+                .rejects("strict.jsonl:1: n '1.5' is not a whole number", "strict.jsonl:4: n 'true'");
+        cases.saved("comma.json", json("[{'x': 1.234}, {'x': '7,25'}]"))
+                .columns("x: {type: 'decimal(8,3)', decimal: ','}")
+                .gives("x", "1.234", "7.250");
+        cases.saved("mixed.json", json("[{'x': 1.234}, {'x': '7,25'}, {'x': '8,5'}]"))
+                .columns("x: 'decimal(8,3)'")
+                .allowingRejects()
+                .gives("x", "7.250", "8.500")
+                .rejects("mixed.json:1: x '1.234");
+        cases.saved("sparse.jsonl", json("{'ID': 1}\n{'id': 2, 'late': 'x'}\n"))
+                .columns("id: int, never: text")
+                .gives("id, late, never", "1|null|null", "2|x|null")
+                .warns("No record has never");
+        cases.verify();
+    }
+
+    @Test
+    void pathsRecordsExplodeAndRaw() {
+        sandbox.data("orders.json", ORDERS);
+        FileCases cases = new FileCases(sandbox);
+        cases.table("paths", "orders.json")
+                .source("records: data.orders")
+                .columns("id: {from: $.id}, city: {from: shop.city}, lat: {from: '$.shop.at[1]', type: 'decimal(4,1)'}")
+                .gives("id, city, lat", "1|Bonn|50.7", "2|null|null");
+        cases.table("exploded", "orders.json")
+                .source("records: $.data.orders, explode: items")
+                .columns("order_id: {from: $.id}, item: {from: items.id}, sku: text")
+                .gives("order_id, item, sku", "1|7|a", "1|8|b", "2|null|null");
+        cases.table("unsure", "orders.json")
+                .source("records: data.orders, explode: items")
+                .columns("id: int")
+                .fails("from: $.id or from: items.id");
+        cases.saved("tags.jsonl", json("{'id': 1, 'o': {'tags': ['a', 'b'], 'k': 1}}\n{'id': 2, 'o': {'tags': 'c'}}"))
+                .source("explode: o.tags")
+                .columns("tag: {from: o.tags}")
+                .allowingRejects()
+                .gives("id, tag, o", json("1|a|{'k':1}"), json("1|b|{'k':1}"))
+                .rejects("tags.jsonl:2: the row has no array at 'o.tags'");
+        cases.saved("whole.json", json("[{'a': 1.50, 'A': [null]}, 7]"))
+                .source("raw: true")
+                .gives("payload", json("{'a':1.50,'A':[null]}"), "7");
+        cases.saved("none.json", json("{'data': []}"))
+                .source("records: data")
+                .columns("id: int")
+                .gives("id");
+        cases.saved("bare.json", "[]").source("raw: true").gives("payload");
+        cases.table("misspelt", "orders.json").source("records: data.order").fails("'records'", "orders (an array)");
+        cases.table("shallow", "orders.json").source("records: data").fails("an object with orders (an array)");
+        cases.table("wrapped", "orders.json").columns("id: int").fails("meta, data, next", "'records'");
+        cases.table("flat", "orders.json")
+                .source("records: data.orders, explode: lines")
+                .fails("'explode'", "id, shop, items");
+        cases.table("misfit", "orders.json").source("sheet: one").fails("'sheet' does not apply to json");
+        cases.verify();
+    }
+
+    @Test
+    void badInputIsPlaced() {
+        FileCases cases = new FileCases(sandbox);
+        cases.saved(
+                        "broken.jsonl",
+                        json(
+                                "\uFEFF{'a': 1}\r\n\r\n{'a': 2\n{'a': x}\n{'a': 1, 'a': 2}\n5\n{'a': '\\ud800'}\r{'a': 3}"))
+                .allowingRejects()
+                .gives("a", "1", "3")
+                .rejects(
+                        "broken.jsonl:3: the row is not valid JSON: it is cut short",
+                        "broken.jsonl:4: the row is not valid JSON near",
+                        "broken.jsonl:5: the row has the key 'a' twice",
+                        "broken.jsonl:6: the row is not a JSON object",
+                        "broken.jsonl:7: the row has a \\u escape");
+        cases.saved("cut.json", json("{'data': [{'a': 1}],\n'more':"))
+                .source("records: data")
+                .fails("cut.json:2", "cut short");
+        cases.saved("syntax.json", json("[{'a': 1},\n{'a': 2,}]")).fails("syntax.json:2", "not valid JSON");
+        cases.saved("empty.json", " ").fails("The file is empty");
+        byte[] latin = json("{'a': 'x'}\n{'a': 'é'}").getBytes(StandardCharsets.ISO_8859_1);
+        cases.saved("latin.jsonl", latin).fails("latin.jsonl:2", "'encoding'");
+        cases.saved("stated.jsonl", latin).source("encoding: windows-1252").gives("a", "x", "é");
+        cases.saved("deep.json", "[".repeat(300)).fails("200 levels");
+        cases.saved("lengthy.jsonl", json("{'a': '" + "x".repeat(8_000_000) + "'}"))
+                .fails("lengthy.jsonl:1", "8 million");
+        cases.saved(
+                        "wide.json",
+                        IntStream.range(0, 1001)
+                                .mapToObj(i -> json("'k" + i + "': 1"))
+                                .collect(joining(",", "{", "}")))
+                .fails("1000 different columns");
+        cases.verify();
+    }
+
+    @Test
+    void laterFilesFitTheTable() {
+        sandbox.project("bronze/t.yaml", "source: {file: '*.jsonl'}\nwrite: append")
+                .data("1.jsonl", json("{'id': 1, 'n': 5, 'code': 'x'}"))
+                .load();
+        sandbox.data("2.jsonl", json("{'id': 2, 'n': null, 'code': 7}")).load();
+        sandbox.data("3.jsonl", json("{'id': 3, 'n': 0.5}")).load();
+        sandbox.load();
+
+        assertThat(sandbox.rows("select id, n, code from bronze.t order by id"))
+                .containsExactly("1|5.0|x", "2|null|7", "3|0.5|null");
+    }
+
+    @Test
+    void earthquakes() {
+        sandbox.using(sandbox.options().project(), PublicData.folder("earthquakes"));
+        FileCases cases = new FileCases(sandbox);
+        cases.table("quakes", "earthquakes.json")
+                .source("records: features")
+                .columns(
+                        "mag: {from: properties.mag, type: 'decimal(4,2)'}, felt: {from: properties.felt}, updated: {from: properties.updated}")
+                .selects(
+                        "count(*), count(distinct id), sum(mag), count(*) - count(felt), max(updated)",
+                        "1707|1707|2616.39|1580|1517967904877");
+        cases.verify();
+    }
+}

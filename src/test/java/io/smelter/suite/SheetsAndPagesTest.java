@@ -1,0 +1,174 @@
+package io.smelter.suite;
+
+import static io.smelter.testing.Xlsx.date;
+import static io.smelter.testing.Xlsx.number;
+import static io.smelter.testing.Xlsx.styled;
+
+import io.smelter.testing.EngineSuite;
+import io.smelter.testing.FileCases;
+import io.smelter.testing.PublicData;
+import io.smelter.testing.Xlsx;
+import io.smelter.testing.Xlsx.Cell;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
+/** Workbooks and HTML tables. */
+class SheetsAndPagesTest extends EngineSuite {
+
+    private static byte[] column(Object... cells) {
+        return new Xlsx()
+                .sheet(
+                        "S",
+                        "visible",
+                        Stream.concat(Stream.of("v"), Stream.of(cells))
+                                .map(cell -> List.of(cell))
+                                .toList())
+                .bytes();
+    }
+
+    @Test
+    void cellsAreReadAsTheyAreMeant() {
+        FileCases cases = new FileCases(sandbox);
+        cases.saved("whole.xlsx", column(number("31001.0"), number("1.2E+3"), styled(3, "1234"), 9007199254740993L))
+                .columns("v: text")
+                .gives("v", "31001", "1200", "01234", "9007199254740993");
+        cases.saved(
+                        "fractions.xlsx",
+                        column(number("1.1000000000000001"), styled(4, "0.30000000000000004"), number("2.5E-2")))
+                .gives("v", "1.100", "0.300", "0.025");
+        cases.saved("days.xlsx", column(date("46023"), date("59"), date("60"), date("46023.5"), 46023))
+                .columns("v: date")
+                .allowingRejects()
+                .gives("v", "2026-01-01", "1900-02-28")
+                .rejects(
+                        "days.xlsx:4: v '#DATE(60)'", "days.xlsx:5: v '2026-01-01 12:00:00'", "days.xlsx:6: v '46023'");
+        cases.saved(
+                        "mac.xlsx",
+                        new Xlsx()
+                                .from1904()
+                                .sheet("S", List.of("v"), List.of(date("44561")))
+                                .bytes())
+                .columns("v: {type: date, format: dd/MM/yyyy}")
+                .gives("v", "2026-01-01");
+        cases.saved("clock.xlsx", column(date("46023.604166666664"), styled(2, "0.375"), styled(2, "1.5625")))
+                .gives("v", "2026-01-01 14:30:00", "09:00:00", "37:30:00");
+        byte[] formulas = column(
+                new Cell("><f>1+1</f><v>2</v>"),
+                new Cell("t='e'><f>1/0</f><v>#DIV/0!</v>"),
+                new Cell("><f>1+2</f><v></v>"),
+                new Cell("t='e'><v>#N/A</v>"));
+        cases.saved("formulas.xlsx", formulas)
+                .allowingRejects()
+                .gives("v", "2")
+                .rejects(
+                        "formulas.xlsx:3: the row has an error",
+                        "formulas.xlsx:4: the row has an error",
+                        "formulas.xlsx:5:");
+        cases.saved("mended.xlsx", formulas)
+                .columns("v: {type: int, null_if: ['#N/A']}")
+                .allowingRejects()
+                .gives("v", "2", "null")
+                .rejects("mended.xlsx:3: v '#DIV/0!'", "mended.xlsx:4: v '=1+2'");
+        cases.saved("typed.xlsx", column("1.234", 5))
+                .columns("v: 'decimal(8,3)'")
+                .fails("decimal");
+        cases.verify();
+    }
+
+    @Test
+    void theSheetAndItsHeaderAreFound() {
+        sandbox.data(
+                "book.xlsx",
+                new Xlsx()
+                        .sheet("Notes", List.of("Read me"))
+                        .sheet(
+                                "May",
+                                List.of("", "Sales"),
+                                List.of(),
+                                List.of("", "ID", "Qty"),
+                                List.of("", 1, 5),
+                                List.of(),
+                                List.of("", 2),
+                                List.of("", 3, 1, "stray"))
+                        .sheet("June", List.of("id", "price"), List.of(4, 6))
+                        .sheet("Old", "hidden", List.of(List.of("id", "qty"), List.of(9, 9)))
+                        .bytes());
+        FileCases cases = new FileCases(sandbox);
+        cases.table("by_names", "book.xlsx")
+                .columns("id: int, qty: int")
+                .gives("id, qty, column3", "1|5|null", "2|null|null", "3|1|stray");
+        cases.table("by_sheet", "book.xlsx").source("sheet: june").gives("id, price", "4|6");
+        cases.table("several", "book.xlsx").columns("id: int").fails("'May', 'June'", "'sheet'");
+        cases.table("misspelt", "book.xlsx").source("sheet: Juny").fails("Did you mean 'June'?");
+        cases.table("lacking", "book.xlsx")
+                .source("sheet: June")
+                .columns("id: int, qty: int")
+                .fails("no column 'qty'");
+        cases.saved(
+                        "titled.xlsx",
+                        new Xlsx()
+                                .sheet("S", List.of("Report"), List.of("a", "b"), List.of(1, 2), List.of(3, 4))
+                                .bytes())
+                .gives("a, b", "1|2", "3|4");
+        cases.saved(
+                        "bare.xlsx",
+                        new Xlsx()
+                                .sheet("S", List.of(1, "x"), List.of(2, "y", "z"))
+                                .bytes())
+                .source("header: false")
+                .columns("a: int, b: text")
+                .allowingRejects()
+                .gives("a, b", "1|x")
+                .rejects("bare.xlsx:2: the row has 3 fields");
+        cases.saved("old.xls", "not a zip").fails("not an xlsx workbook");
+        cases.saved("huge.xlsx", column("x".repeat(8_200_000))).fails("8 MB in a cell");
+        cases.verify();
+    }
+
+    @Test
+    void htmlTables() {
+        sandbox.data("page.html", """
+                <table id=menu><tr><td>Home<td>Id</table>
+                <div id=main><table>
+                <thead><tr><th rowspan=2>Region<th rowspan=2>Id<th colspan=2>Price<tr><th>Min<th>Max</thead>
+                <tr><th rowspan=2>N &amp; E<td>1<td><span style="display:none">009</span>1,200.50<td>3
+                <tr><td>2<td colspan=2>4.25
+                <tr><td>S<td>3<td>5<td>100<sup>2</sup>
+                <tfoot><tr><td>Total<td>6<td>9<td>9</table></div>""");
+        FileCases cases = new FileCases(sandbox);
+        cases.table("by_names", "page.html")
+                .columns("region: text, id: int, min: 'decimal(8,2)', max: int")
+                .allowingRejects()
+                .gives("region, id, min, max", "N & E|1|1200.50|3", "N & E|2|4.25|null")
+                .rejects("page.html:5: max '100^2'");
+        cases.table("by_selector", "page.html").source("selector: '#main'").gives("Min", "1,200.50", "4.25", "5");
+        cases.table("several", "page.html").fails("'#menu'", "'selector'");
+        cases.table("unmatched", "page.html").source("selector: .prices").fails("No table matches", "#menu");
+        cases.table("invalid", "page.html").source("selector: 'a[['").fails("not valid CSS");
+        cases.saved(
+                        "groups.html",
+                        "<table><tr><th colspan=2>A<th colspan=2>B<tr><th>x<th>y<th>x<th>z<tr><td>1<td>2<td>3<td>4</table>")
+                .gives("A x, y, B x, z", "1|2|3|4");
+        cases.saved(
+                        "titled.html",
+                        "<table><tr><td colspan=2>Sales<tr><td>a<td>b<tr><td>&nbsp;<td><tr><td>1<td>2</table>")
+                .gives("a, b", "1|2");
+        cases.saved("login.html", "<p>Sign in").fails("No table was found");
+        cases.saved("vast.html", "<table><tr><td colspan=9999>a</table>").fails("limit of 1000");
+        cases.verify();
+    }
+
+    @Test
+    void nebraska() {
+        sandbox.using(sandbox.options().project(), PublicData.folder("nebraska-1033"));
+        FileCases cases = new FileCases(sandbox);
+        String figures = "count(*), sum(quantity), sum(total_cost), min(ship_date), max(ship_date)";
+        String right = "1036|2915|5553135.17|2006-03-07|2014-01-30";
+        cases.table("declared", "*.xlsx")
+                .columns("quantity: int, total_cost: 'decimal(12,2)', ship_date: date")
+                .selects(figures, right);
+        cases.table("undeclared", "*.xlsx").selects(figures, right);
+        cases.verify();
+    }
+}
