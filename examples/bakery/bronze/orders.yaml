@@ -1,0 +1,2 @@
+source: {file: "*.jsonl", raw: true}
+write: append

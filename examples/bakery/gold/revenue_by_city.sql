@@ -1,0 +1,3 @@
+select city, sum(quantity * price) as revenue
+from silver.order_lines
+group by city

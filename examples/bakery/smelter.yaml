@@ -1,0 +1,1 @@
+layers: [bronze, silver, gold]
