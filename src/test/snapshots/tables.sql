@@ -17,8 +17,8 @@ create nonclustered index smelter_52bc4ce9 on "gold"."Dim ""Stores""" ("code");
 -- Columns that changed
 select left(name, 16) from sys.indexes where object_id = object_id(?) and left(name, 8) = 'smelter_'; -- ["gold"."Dim ""Stores"""]
 alter table "gold"."Dim ""Stores""" drop column "day";
-alter table "gold"."Dim ""Stores""" add "day" int null;
 alter table "gold"."Dim ""Stores""" drop column "gone";
+alter table "gold"."Dim ""Stores""" add "day" int null;
 alter table "gold"."Dim ""Stores""" add "added" bit null;
 select left(name, 16) from sys.indexes where object_id = object_id(?) and left(name, 8) = 'smelter_'; -- ["gold"."Dim ""Stores"""]
 alter table "gold"."Dim ""Stores""" alter column "n" bigint;

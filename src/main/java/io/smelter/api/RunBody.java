@@ -66,6 +66,9 @@ public record RunBody(
     }
 
     RunRequest request() {
+        if (select != null && select.isEmpty()) {
+            throw RequestException.invalid("'select' is empty. Name what to load, or leave it out to load everything.");
+        }
         return selecting(Objects.requireNonNullElse(select, List.of()));
     }
 

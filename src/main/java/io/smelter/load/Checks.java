@@ -44,15 +44,39 @@ record Checks(Session session, SqlBinder binder, Table table, Instant now) {
         }
     }
 
-    /** Has the engine compile each check. */
+    /** Has the engine try each check, on tables that may be empty. */
     void compile() {
-        table.safeguards()
-                .checks()
-                .forEach(check -> placed(check, () -> session.catalog().describe(offenders(check.rule()))));
+        for (Check check : table.safeguards().checks()) {
+            placed(
+                    check,
+                    () -> check.rule() instanceof Check.NoRows own
+                            ? asWritten(check, own)
+                            : session.catalog().describe(offenders(check.rule())));
+        }
+    }
+
+    /** Inside another statement, T-SQL would refuse its unnamed and repeated columns. */
+    private Optional<FailedCheck> asWritten(Check check, Check.NoRows own) {
+        try (Rows rows = session.stream(binder.query(own.query()).sql())) {
+            List<Map<String, @Nullable Object>> samples = rows.toMaps(SAMPLES);
+            long count = samples.size();
+            while (count >= SAMPLES && rows.next() != null) {
+                count++;
+            }
+            return count == 0 ? Optional.empty() : Optional.of(failed(check, count, samples));
+        }
+    }
+
+    private static FailedCheck failed(Check check, long count, List<Map<String, @Nullable Object>> samples) {
+        samples.forEach(sample -> sample.keySet().removeIf(Stamp::isColumn));
+        return new FailedCheck(check.rule().toString(), fold(check.severity().name()), count, samples);
     }
 
     private Optional<FailedCheck> offence(Check check) {
         return placed(check, () -> {
+            if (check.rule() instanceof Check.NoRows own) {
+                return asWritten(check, own);
+            }
             Query offenders = offenders(check.rule());
             long count = session.count(offenders);
             if (count == 0) {
@@ -61,10 +85,7 @@ record Checks(Session session, SqlBinder binder, Table table, Instant now) {
             try (Rows rows = session.stream(offenders
                     .around(session.dialect().first(SAMPLES, "*", offenders.from()))
                     .sql())) {
-                List<Map<String, @Nullable Object>> samples = rows.toMaps(SAMPLES);
-                samples.forEach(sample -> sample.keySet().removeIf(Stamp::isColumn));
-                return Optional.of(new FailedCheck(
-                        check.rule().toString(), fold(check.severity().name()), count, samples));
+                return Optional.of(failed(check, count, rows.toMaps(SAMPLES)));
             }
         });
     }

@@ -44,16 +44,20 @@ record Flush(Session session, Target target, Landing landing, Inserter inserter,
             return Optional.empty();
         }
         target.prepare(landing);
-        long inserted = inserter.insert(
+        inserter.insert(
                 batch.rows().with(lookups.resolve(batch.rows().query()), landing.arriving()),
                 Trace.REASON + " is null");
         Query written = Query.allOf(target.name().quoted());
-        if (session.exists(written.select("*", "where " + Stamp.LOAD_ID + " is null"))
+        // Counted in the table: the driver reports no count for some statements, such as one with a pivot.
+        String counts = session.dialect().count() + ", max(case when " + Stamp.LOAD_ID + " is null then 1 else 0 end)";
+        long sound = session.first(written.select(counts).sql(), row -> row.getInt(2) == 0 ? row.getLong(1) : -1L)
+                .orElseThrow();
+        if (sound < 0
                 || (!rules.key().isEmpty() && session.exists(Repeats.of(written, landing.key(), session.dialect())))) {
             session.catalog().clear(target.name(), target.truncates());
             return Optional.empty();
         }
-        return Optional.of(Written.inserted(inserted, target.rowsBefore()));
+        return Optional.of(Written.inserted(sound, target.rowsBefore()));
     }
 
     Written write(Stage stage, Bounds window, List<String> replacedFiles) {

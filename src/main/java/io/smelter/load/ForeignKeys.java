@@ -2,6 +2,8 @@ package io.smelter.load;
 
 import static java.util.Objects.requireNonNull;
 
+import io.smelter.project.Graph;
+import io.smelter.project.Table;
 import io.smelter.project.Write;
 import io.smelter.source.PlacedFailure;
 import io.smelter.sql.TableName;
@@ -15,54 +17,103 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Stream;
 
-/** Empties the tables of a unit that foreign keys point at, which no engine does on its own. */
+/** The foreign keys that point at a group's replaced tables, which no engine empties on its own. */
 final class ForeignKeys {
-    private ForeignKeys() {}
+    private final Session session;
+    private final Map<TableName, TableLoad> loads = new LinkedHashMap<>();
+    private final List<ForeignKey> keys;
+    private List<String> toRestore = List.of();
 
-    /** Empties them, and returns the statements that put the keys back, checked, when the unit is loaded. */
-    static List<String> clearLinked(Session session, List<Target> targets) {
-        Map<TableName, Target> flushed = new LinkedHashMap<>();
-        targets.stream()
-                .filter(target -> target.table().write() instanceof Write.Replace
-                        && target.stored().isPresent())
-                .forEach(target -> flushed.put(target.name(), target));
-        List<ForeignKey> keys = flushed.keySet().stream()
+    ForeignKeys(Session session, List<TableLoad> group) {
+        this.session = session;
+        group.forEach(load -> loads.put(load.target().name(), load));
+        this.keys = loads.keySet().stream()
+                .filter(this::isReplaced)
                 .flatMap(name -> session.catalog().foreignKeysTo(name).stream())
                 .toList();
-        if (keys.isEmpty()) {
-            return List.of();
-        }
-        Set<TableName> parentsFirst = new LinkedHashSet<>();
-        for (ForeignKey key : keys) {
-            addAfterParents(
-                    flushed.containsKey(key.child()) ? key.child() : key.parent(), keys, new HashSet<>(), parentsFirst);
-        }
-        boolean truncate = parentsFirst.stream()
-                .allMatch(name -> requireNonNull(flushed.get(name)).truncates());
-        for (ForeignKey key : keys) {
-            Target parent = requireNonNull(flushed.get(key.parent()));
-            // Restarted identities would point stored rows at other members, and a delete could cascade into them.
-            boolean harmsChild =
-                    !truncate || parent.stored().map(StoredTable::identity).isPresent();
-            if (harmsChild
-                    && !flushed.containsKey(key.child())
-                    && session.exists(Query.allOf(key.child().quoted()))) {
-                throw new PlacedFailure(
-                        parent.table().place(),
-                        key.child() + " has rows that point at " + key.parent() + " (" + key.name()
-                                + "), and replacing that alone would break them. Load both with write: replace, in one group in smelter.yaml.");
-            }
-        }
-        return session.catalog().clearLinked(List.copyOf(parentsFirst), keys, truncate);
     }
 
-    private static void addAfterParents(
-            TableName table, List<ForeignKey> keys, Set<TableName> visited, Set<TableName> order) {
+    private boolean isReplaced(TableName name) {
+        return loads.containsKey(name)
+                && target(name).table().write() instanceof Write.Replace
+                && target(name).stored().isPresent();
+    }
+
+    private Target target(TableName name) {
+        return requireNonNull(loads.get(name)).target();
+    }
+
+    /** Empties the tables that the keys tie together, and says whether there were any. */
+    boolean release() {
+        Set<TableName> parentsFirst = new LinkedHashSet<>();
+        keys.forEach(key -> addAfter(
+                isReplaced(key.child()) ? key.child() : key.parent(), this::parents, new HashSet<>(), parentsFirst));
+        if (parentsFirst.isEmpty()) {
+            return false;
+        }
+        boolean truncate = parentsFirst.stream().map(this::target).allMatch(Target::truncates);
+        keys.forEach(key -> requireNoRowsStranded(key, truncate));
+        if (!truncate) {
+            parentsFirst.stream().map(this::target).forEach(Target::keepKeys);
+        }
+        toRestore = session.catalog().clearLinked(List.copyOf(parentsFirst), keys, truncate);
+        return true;
+    }
+
+    /** Restarted identities would point stored rows at other members, and a delete could cascade into them. */
+    private void requireNoRowsStranded(ForeignKey key, boolean truncate) {
+        Target parent = target(key.parent());
+        boolean harmsChild =
+                !truncate || parent.stored().map(StoredTable::identity).isPresent();
+        if (harmsChild
+                && !isReplaced(key.child())
+                && session.exists(Query.allOf(key.child().quoted()))) {
+            throw new PlacedFailure(
+                    parent.table().place(),
+                    key.child() + " has rows that point at " + key.parent() + " (" + key.name()
+                            + "), and replacing that alone would break them. Load both with write: replace, in one group in smelter.yaml.");
+        }
+    }
+
+    /** A child often reads its parents through a view that Smelter cannot see into. What its SQL does show comes first. */
+    List<TableLoad> inLoadOrder(Graph graph) {
+        Function<TableName, Stream<TableName>> read = name ->
+                graph.upstream(target(name).table()).stream().map(Table::target).filter(loads::containsKey);
+        Function<TableName, Stream<TableName>> needs =
+                name -> Stream.concat(read.apply(name), parents(name).filter(parent -> {
+                    Set<TableName> readByParent = new HashSet<>();
+                    addAfter(parent, read, new HashSet<>(), readByParent);
+                    return !readByParent.contains(name);
+                }));
+        Set<TableName> visited = new HashSet<>();
+        Set<TableName> order = new LinkedHashSet<>();
+        loads.keySet().forEach(name -> addAfter(name, needs, visited, order));
+        return order.stream().map(loads::get).toList();
+    }
+
+    /** Puts back, checked, the keys that were dropped. A row that points nowhere is its own table's failure. */
+    void restore() {
+        for (ForeignKey key : keys) {
+            StepReport blamed = requireNonNull(loads.getOrDefault(key.child(), loads.get(key.parent())))
+                    .report();
+            key.restore().stream().filter(toRestore::contains).forEach(sql -> blamed.doing(() -> session.execute(sql)));
+        }
+    }
+
+    private Stream<TableName> parents(TableName child) {
+        return keys.stream().filter(key -> key.child().equals(child)).map(ForeignKey::parent);
+    }
+
+    private static void addAfter(
+            TableName table,
+            Function<TableName, Stream<TableName>> needs,
+            Set<TableName> visited,
+            Set<TableName> order) {
         if (visited.add(table)) {
-            keys.stream()
-                    .filter(key -> key.child().equals(table))
-                    .forEach(key -> addAfterParents(key.parent(), keys, visited, order));
+            needs.apply(table).forEach(needed -> addAfter(needed, needs, visited, order));
             order.add(table);
         }
     }

@@ -99,7 +99,9 @@ record Mapping(Target target, List<Column> read) {
                     throw new Failure("'" + key + "' names the column '" + name + "', which the source does not have."
                             + Names.hint(name, present));
                 }));
-        for (String name : Shape.followsSource(target.table()) ? List.<String>of() : target.loadedBefore()) {
+        for (String name : target.isSmelters() && Shape.followsSource(target.table())
+                ? List.<String>of()
+                : target.loadedBefore()) {
             if (!Names.contains(present, name)
                     && !rules.isRetired(name)
                     && target.stored().flatMap(stored -> stored.column(name)).isPresent()) {

@@ -21,7 +21,7 @@ import java.util.Collection;
 import java.util.List;
 import java.util.function.Predicate;
 
-/** Each kind of check, as the query for the rows that offend against it. */
+/** Each kind of check that is not a query already, as the query for the rows that offend against it. */
 record Offenders(Session session, SqlBinder binder, Table table, Instant now) {
     private static final SqlType DOUBLE = SqlType.of(SqlType.Kind.DOUBLE);
 
@@ -48,10 +48,8 @@ record Offenders(Session session, SqlBinder binder, Table table, Instant now) {
                                     + (range.max() == null ? "" : " or row_count > " + range.max()));
         } else if (rule instanceof Check.Fresh fresh) {
             return stale(fresh);
-        } else if (rule instanceof Check.Outliers outliers) {
-            return outliers(outliers);
         }
-        return binder.query(((Check.NoRows) rule).query());
+        return outliers((Check.Outliers) rule);
     }
 
     /** Members -1 and -2 are Smelter's, and not the user's to vouch for. */

@@ -4,6 +4,7 @@ import io.smelter.control.LoadedFile;
 import io.smelter.control.TableState;
 import io.smelter.control.Watermark;
 import io.smelter.project.Table;
+import io.smelter.warehouse.Failure;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -18,6 +19,15 @@ public record Past(
     /** For a table whose rows are gone, so that nothing counts as read. */
     public Past forgotten() {
         return new Past(Optional.empty(), Optional.empty(), List.of(), inputs);
+    }
+
+    /** A command may overtake a run whose service is down. That run's older SQL and params must not undo it. */
+    void requireNoLaterRunThan(long runId) {
+        state.filter(last -> last.runId() > runId).ifPresent(last -> {
+            throw new Failure(
+                    "Run " + last.runId()
+                            + " has loaded this table while this older run was waiting for its service. Retry it if it is still wanted.");
+        });
     }
 
     long lastLoadId() {

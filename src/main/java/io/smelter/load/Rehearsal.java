@@ -6,21 +6,18 @@ import io.smelter.project.Problem;
 import io.smelter.project.Project;
 import io.smelter.project.Source;
 import io.smelter.project.Table;
-import io.smelter.project.UserSql;
 import io.smelter.project.Write;
 import io.smelter.source.Conversion;
 import io.smelter.source.Extraction;
 import io.smelter.source.PlacedFailure;
 import io.smelter.source.Range;
 import io.smelter.source.Sources;
-import io.smelter.source.SqlBinder;
 import io.smelter.source.Untried;
 import io.smelter.source.Workspace;
 import io.smelter.sql.TableName;
 import io.smelter.warehouse.Failure;
 import io.smelter.warehouse.Query;
 import io.smelter.warehouse.Session;
-import io.smelter.warehouse.SqlFailure;
 import java.time.Instant;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -150,19 +147,10 @@ public final class Rehearsal {
                 target.create(landing.shape());
             }
             Query noRows = Query.allOf(session.catalog().createTemporary(landing.columns()));
-            table.conditions().forEach(condition -> compile(session, noRows, condition));
+            table.conditions().forEach(condition -> context.binder().requireValid(session, noRows, condition));
             session.catalog()
                     .describe(new Lookups(session, context.binder(), target, landing, past, new Stamp(0, now))
                             .resolve(noRows));
-        }
-    }
-
-    private void compile(Session session, Query rows, UserSql condition) {
-        try {
-            session.catalog()
-                    .describe(rows.select("*", "where " + context.binder().condition(condition)));
-        } catch (SqlFailure e) {
-            throw SqlBinder.at(condition.place(), e);
         }
     }
 }

@@ -43,6 +43,7 @@ record Screen(Workspace workspace, SqlBinder binder, Table table, Landing landin
         Session session = workspace.load();
         Relation traced = batch.tracedRows();
         Query rows = batch.session() == session ? traced.query() : received(traced);
+        table.conditions().forEach(condition -> binder.requireValid(session, rows, condition));
         Precedence precedence = Precedence.of(landing, scope, session.dialect());
         return new Stage(
                 session, landing, precedence, workspace.materialise(ranked(refused(judged(fitted(rows))), precedence)));

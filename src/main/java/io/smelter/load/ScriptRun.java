@@ -1,5 +1,6 @@
 package io.smelter.load;
 
+import io.smelter.control.Claim;
 import io.smelter.project.Source;
 import io.smelter.project.Table;
 import io.smelter.project.Write;
@@ -12,11 +13,12 @@ import java.util.function.Consumer;
 /** Runs a script as it is, on a connection of its own on which each statement commits. */
 record ScriptRun(LoadContext context, StepReport report, Consumer<Session> onSession) {
 
-    void run(Write.Script script) {
+    void run(Write.Script script, Claim claim) {
         Table table = report.table();
         List<String> alarms = new ArrayList<>();
         try (Session session = context.warehouse().privateSession()) {
             onSession.accept(session);
+            new Ledger(session).pastOf(table, context.binder().project()).requireNoLaterRunThan(claim.runId());
             session.onMessage(message -> {
                 report.print(message);
                 if (alarms.isEmpty()
@@ -31,6 +33,9 @@ record ScriptRun(LoadContext context, StepReport report, Consumer<Session> onSes
                         table.place(),
                         "The script printed '" + alarms.get(0).strip() + "', which matches fail_on_message.");
             }
+            script.produces().stream()
+                    .filter(name -> session.catalog().table(name).isEmpty())
+                    .forEach(name -> report.warn("'produces' names " + name + ", which does not exist."));
             if (session.catalog().hasOpenTransaction()) {
                 throw new PlacedFailure(
                         table.place(), "The script left a transaction open, which was rolled back. Commit it.");

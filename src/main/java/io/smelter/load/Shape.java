@@ -97,23 +97,24 @@ record Shape(Target target, Consumer<String> warn) {
             return fresh;
         }
         StoredTable stored = target.stored().get();
-        boolean follows = followsSource(target.table());
+        if (followsSource(target.table())) {
+            // In the query's order too: a union of select * goes by position.
+            return fresh.stream()
+                    .map(now -> stored.column(now.name())
+                            .filter(now::hasTypeOf)
+                            .filter(old -> old.name().equals(now.name()))
+                            .orElse(now))
+                    .toList();
+        }
         List<Column> shape = new ArrayList<>();
         for (Column old : stored.columns()) {
             Optional<Column> now = Column.find(fresh, old.name());
-            if (now.isPresent()) {
-                shape.add(
-                        old.hasTypeOf(now.get())
-                                ? old
-                                : follows ? now.get().named(old.name()) : evolved(old, now.get()));
-            } else if (!follows) {
-                shape.add(old);
-            }
+            shape.add(now.isEmpty() || old.hasTypeOf(now.get()) ? old : evolved(old, now.get()));
         }
         for (Column added : needed) {
             if (stored.column(added.name()).isEmpty()) {
                 shape.add(added);
-                if (!follows && brought.contains(added)) {
+                if (brought.contains(added)) {
                     warn.accept("There is a new column, '" + added.name() + "', which was added to the table.");
                 }
             }

@@ -42,6 +42,7 @@ final class TableLoad {
         this.table = report.table();
         Past past = ledger.pastOf(table, project);
         report.startsFrom(past.watermark());
+        past.requireNoLaterRunThan(claim.runId());
         this.target = Target.inspect(session, table, past);
         if (context.request().rebuilds(table.name())) {
             target.drop();
@@ -86,7 +87,10 @@ final class TableLoad {
     }
 
     void run() {
-        report.start();
+        // A script has run by now, and its time counts.
+        if (!(table.write() instanceof Write.Script)) {
+            report.start();
+        }
         report.doing(this::load);
         report.finish();
     }
@@ -113,6 +117,11 @@ final class TableLoad {
                 return true;
             }
             loaded = rows.get();
+            long before = past.state().map(TableState::rowCount).orElse(0L);
+            if (before > 0 && !target.isGuarded() && Objects.equals(loaded.rowCount(), 0L)) {
+                report.warn("The table had " + before
+                        + " rows, and its query now gives none. The check rows: {min: 1} would refuse that.");
+            }
         }
         // A table that is made empty, to wait for its first push, has nothing to check yet.
         if (!(table.source() instanceof Source.Push) || context.sources().hasBodyFor(table)) {

@@ -39,6 +39,7 @@ final class Target {
     private boolean startsOver;
     private boolean prepared;
     private boolean altered;
+    private boolean keepsKeys;
 
     private Target(Session session, Table table, Past past) {
         this.session = session;
@@ -169,7 +170,12 @@ final class Target {
     }
 
     boolean truncates() {
-        return !(table.write() instanceof Write.Replace replace) || replace.truncate();
+        return !keepsKeys && (!(table.write() instanceof Write.Replace replace) || replace.truncate());
+    }
+
+    /** Foreign keys to it stay in force, so it can only be deleted from. */
+    void keepKeys() {
+        keepsKeys = true;
     }
 
     boolean wasAltered() {

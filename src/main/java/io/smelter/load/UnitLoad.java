@@ -45,7 +45,7 @@ public final class UnitLoad {
      */
     public void run() {
         if (!dryRun && reports.get(0).table().write() instanceof Write.Script script) {
-            new ScriptRun(context, reports.get(0), onSession).run(script);
+            new ScriptRun(context, reports.get(0), onSession).run(script, claim);
         }
         Session session = (dryRun
                         ? context.warehouse().privateSession()
@@ -99,11 +99,10 @@ public final class UnitLoad {
                 && loads.stream().allMatch(load -> load.report().doing(load::isUnchanged))) {
             group.forEach(StepReport::passOver);
         } else {
-            List<String> restoreKeys = group.get(0)
-                    .doing(() -> ForeignKeys.clearLinked(
-                            session, loads.stream().map(TableLoad::target).toList()));
-            loads.forEach(TableLoad::run);
-            restoreKeys.forEach(sql -> group.get(group.size() - 1).doing(() -> session.execute(sql)));
+            ForeignKeys keys = group.get(0).doing(() -> new ForeignKeys(session, loads));
+            group.get(0).doing(keys::release);
+            keys.inLoadOrder(context.binder().project().graph()).forEach(TableLoad::run);
+            keys.restore();
         }
         group.forEach(StepReport::groupLoaded);
     }

@@ -3,6 +3,7 @@ package io.smelter.run;
 import io.smelter.control.Board;
 import io.smelter.control.Claim;
 import io.smelter.control.Notes;
+import io.smelter.control.Rejects;
 import io.smelter.control.RowCounts;
 import io.smelter.control.Status;
 import io.smelter.load.LoadContext;
@@ -89,6 +90,13 @@ final class Execution {
         // The connection may have been lost after the commit went through.
         if (!retried.isEmpty() && !warehouse.read(session -> new Board(session, clock.instant()).isHeld(claim))) {
             return;
+        }
+        if (!retried.isEmpty()) {
+            // The attempt before has kept its rejects through its rollback.
+            warehouse.transaction(session -> {
+                claim.tables().forEach(table -> new Rejects(session).clear(claim.runId(), table));
+                return true;
+            });
         }
         LoadContext context = contexts.of(assignment.order());
         Project project = context.sources().binder().project();

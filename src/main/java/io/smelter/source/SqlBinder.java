@@ -73,6 +73,15 @@ public record SqlBinder(Project project, Dialect dialect, Map<String, TypedValue
         }
     }
 
+    /** Compiles a condition by itself, so that an error in it gets its own line. */
+    public void requireValid(Session session, Query rows, UserSql condition) {
+        try {
+            session.catalog().describe(rows.select("*", "where " + condition(condition)));
+        } catch (SqlFailure e) {
+            throw at(condition.place(), e);
+        }
+    }
+
     /** Runs each batch of a script or routine. */
     public void execute(Session session, UserSql script) {
         for (SqlText.Batch batch : script.text().batches()) {

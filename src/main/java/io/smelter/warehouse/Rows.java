@@ -25,7 +25,8 @@ public interface Rows extends AutoCloseable {
         for (Object[] row; maps.size() < limit && (row = next()) != null; ) {
             Map<String, @Nullable Object> map = new LinkedHashMap<>();
             for (int i = 0; i < row.length; i++) {
-                map.put(columns().get(i).name(), Values.forJson(row[i]));
+                String name = columns().get(i).name();
+                map.put(name.isEmpty() || map.containsKey(name) ? "column" + (i + 1) : name, Values.forJson(row[i]));
             }
             maps.add(map);
         }

@@ -151,26 +151,36 @@ final class SqlServerCatalog extends Catalog {
                 "alter table " + table.quoted() + " alter column " + column.quoted() + " " + column.nativeType());
     }
 
+    /** Columns can only be added at the end, so all from the first that is out of place are made again. */
     @Override
     public void reshape(StoredTable table, List<Column> columns) {
         index(table.name(), List.of(), List.of(), false);
-        for (Column stored : table.columns()) {
-            Optional<Column> wanted = Column.find(columns, stored.name());
-            if (wanted.filter(stored::hasTypeOf).isPresent()) {
-                continue;
-            }
-            SqlType.Kind kind = stored.type().kind();
-            if (wanted.isPresent() && wanted.get().type().is(kind) && kind != SqlType.Kind.OTHER) {
-                widen(table.name(), wanted.get());
-            } else {
-                // Even an empty column cannot be altered between unrelated types.
-                session.execute("alter table " + table.name().quoted() + " drop column " + stored.quoted());
-                wanted.ifPresent(column -> addColumn(table.name(), column));
+        List<Column> stored = table.columns();
+        int kept = 0;
+        for (;
+                kept < Math.min(stored.size(), columns.size()) && canBecome(stored.get(kept), columns.get(kept));
+                kept++) {
+            if (!stored.get(kept).hasTypeOf(columns.get(kept))) {
+                widen(table.name(), columns.get(kept));
             }
         }
-        columns.stream()
-                .filter(column -> table.column(column.name()).isEmpty())
-                .forEach(column -> addColumn(table.name(), column));
+        // A table cannot be without columns, even for a moment.
+        List<Column> placeholder = kept == 0 ? List.of(dialect.column("smelter_placeholder", SqlType.INT)) : List.of();
+        placeholder.forEach(column -> addColumn(table.name(), column));
+        stored.subList(kept, stored.size()).forEach(column -> dropColumn(table.name(), column));
+        columns.subList(kept, columns.size()).forEach(column -> addColumn(table.name(), column));
+        placeholder.forEach(column -> dropColumn(table.name(), column));
+    }
+
+    /** Even an empty column cannot be altered between unrelated types. */
+    private static boolean canBecome(Column stored, Column wanted) {
+        SqlType.Kind kind = stored.type().kind();
+        return stored.name().equalsIgnoreCase(wanted.name())
+                && (stored.hasTypeOf(wanted) || (wanted.type().is(kind) && kind != SqlType.Kind.OTHER));
+    }
+
+    private void dropColumn(TableName table, Column column) {
+        session.execute("alter table " + table.quoted() + " drop column " + column.quoted());
     }
 
     @Override

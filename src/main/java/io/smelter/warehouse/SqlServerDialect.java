@@ -63,7 +63,9 @@ final class SqlServerDialect implements Dialect {
         int main = select.is(0, "with") ? afterCommonTables(select) : 0;
         int bodyEnd = text.length();
         int hints = text.length();
-        boolean limited = false;
+        boolean hasTop = false;
+        boolean combined = false;
+        boolean hasOffset = false;
         for (int i = main; i < tokens.size(); i++) {
             Token token = tokens.get(i);
             if (token.depth() > 0) {
@@ -74,10 +76,12 @@ final class SqlServerDialect implements Dialect {
             } else if (token.is("order") && select.is(i + 1, "by")) {
                 bodyEnd = token.start();
             }
-            limited |= token.is("top") || (token.is("offset") && bodyEnd < token.start());
+            hasTop |= token.is("top");
+            combined |= token.isAny("union", "except", "intersect");
+            hasOffset |= token.is("offset") && bodyEnd < token.start();
         }
         // A table has no order, and a derived table refuses one unless it limits the rows.
-        bodyEnd = limited ? hints : Math.min(bodyEnd, hints);
+        bodyEnd = hasOffset || (hasTop && !combined) ? hints : Math.min(bodyEnd, hints);
         int bodyStart = main == 0 ? 0 : tokens.get(main - 1).end();
         return new Query(
                 text.substring(0, bodyStart) + (main == 0 ? "" : " "),

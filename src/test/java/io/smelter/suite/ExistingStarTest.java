@@ -105,6 +105,35 @@ class ExistingStarTest extends EngineSuite {
     }
 
     @Test
+    void parentsLoadFirstEvenWhereOnlyTheKeysSaySo() {
+        sandbox.execute(
+                        "create schema hidden",
+                        "create table hidden.Units (Code varchar(5), Units int)",
+                        "insert into hidden.Units values ('A', 5)")
+                .project("smelter.yaml", "groups: {star: [gold.stock, gold.stores]}")
+                // A name that is put together hides the dimension, as a view in the database would.
+                .execute(sql(
+                        "create macro hidden.stores() as table from query_table('star.' || 'Stores')",
+                        "create view hidden.AllStores as select StoreKey, Code from star.Stores"))
+                .project(
+                        "gold/stock.sql",
+                        "/*---\ntarget: star.Stock\ntruncate: false\n---*/ select s.StoreKey, u.Units from hidden.Units u join "
+                                + sql("hidden.stores()", "hidden.AllStores") + " s on s.Code = u.Code");
+        sandbox.load();
+        sandbox.load();
+
+        assertThat(starRows()).containsExactly("A|none|5");
+    }
+
+    @Test
+    void aColumnThatAModelStopsBringingIsNotSilentlyLeftNull() {
+        sandbox.load();
+        sandbox.project("gold/stock.sql", "/*--- target: star.Stock ---*/ select StoreKey from star.Stores");
+
+        assertThat(sandbox.failure("star")).contains("'Units' was loaded before", "retired");
+    }
+
+    @Test
     void theSourceMayBringTheIdentitysValues() {
         sandbox.data("stores.csv", "storekey,code\n-1,A\n40,B\n").load();
 

@@ -120,6 +120,30 @@ class ModelsTest extends EngineSuite {
     }
 
     @Test
+    void aReplacedModelTakesItsQuerysColumnOrderAndWarnsWhenItRunsEmpty() {
+        sandbox.project("silver/m.sql", "select 200 as amount, 2 as quantity").load("silver");
+        sandbox.project("silver/m.sql", "select 2 as quantity, 200 as amount").load("silver");
+        assertThat(sandbox.value("select * from silver.m")).startsWith("2|200|");
+
+        Run run = sandbox.project("silver/m.sql", "select 2 as quantity, 200 as amount where 1 = 0")
+                .load("silver");
+
+        assertThat(step(run, "silver.m").warnings()).singleElement().asString().contains("now gives none");
+    }
+
+    @Test
+    void aPivotsRowsAreCountedAndAQueryCheckNeedNotNameItsColumns() {
+        sandbox.project(
+                "silver/m.sql",
+                "/*---\nchecks: [{query: 'select count(*), count(*) from silver.m having count(*) <> 3'}]\n---*/ "
+                        + sql(
+                                "pivot (select id, day, amount from bronze.orders) on day using sum(amount)",
+                                "select id from bronze.orders"));
+
+        assertThat(step(sandbox.load(), "silver.m").rows().inserted()).isEqualTo(3);
+    }
+
+    @Test
     void declaredTypesAreAsStrictOnAModelAsOnAFile() {
         sandbox.project("silver/m.sql", """
                 /*---

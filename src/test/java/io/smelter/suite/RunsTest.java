@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.smelter.app.Runs;
+import io.smelter.app.Smelter;
 import io.smelter.control.Run;
 import io.smelter.control.RunRequest;
 import io.smelter.control.Status;
@@ -170,6 +171,27 @@ class RunsTest extends EngineSuite {
 
         assertThat(sandbox.await(sandbox.smelter().runs().get(id)).status()).isEqualTo(Status.SUCCEEDED);
         assertThat(sandbox.value("select n from bronze._slow")).isEqualTo("0");
+    }
+
+    @Test
+    void aRunThatWaitedForItsServiceDoesNotUndoALaterOne() {
+        long older = sandbox.load().id();
+        sandbox.stop();
+        sandbox.execute(
+                        "update etl.runs set status = 'running'",
+                        "update etl.steps set status = 'queued' where table_name = 'gold.both'")
+                .stop();
+        sandbox.project("gold/both.sql", "select 99 as n");
+        try (Smelter command = Smelter.forCommand(sandbox.options(), RunRequest.EVERYTHING)) {
+            command.runs()
+                    .whenFinished(
+                            command.runs().start(RunRequest.EVERYTHING, "cli").id())
+                    .join();
+        }
+
+        assertThat(sandbox.await(sandbox.smelter().runs().get(older)).error())
+                .contains("Run " + (older + 1) + " has loaded this table");
+        assertThat(sandbox.value("select n from gold.both")).isEqualTo("99");
     }
 
     @Test
