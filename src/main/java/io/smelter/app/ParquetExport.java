@@ -1,5 +1,8 @@
 package io.smelter.app;
 
+import io.smelter.sql.SqlType;
+import java.util.function.Function;
+
 import static java.util.stream.Collectors.joining;
 
 import io.smelter.source.Detour;
@@ -18,7 +21,8 @@ record ParquetExport(Warehouse warehouse, Session session) {
     void write(String select, Path file) {
         Optional<Session> separate = warehouse.separateIntake();
         if (separate.isEmpty()) {
-            copy(session, select, file);
+            List<Column> columns = session.catalog().describe(Query.of(select));
+            copy(session, "select " + selectList(columns, this::exact) + " from (" + select + ")", file);
             return;
         }
         // The transaction never commits, which is what drops the temporary table.
@@ -27,11 +31,18 @@ record ParquetExport(Warehouse warehouse, Session session) {
             List<Column> carried = Detour.carried(rows.columns(), intake.dialect());
             String table = intake.catalog().createTemporary(carried);
             intake.catalog().receive(table, carried, rows);
-            String values = rows.columns().stream()
-                    .map(column -> restored(intake, table, column) + " as " + column.quoted())
-                    .collect(joining(", "));
+            String values = selectList(rows.columns(), column -> restored(intake, table, column));
             copy(intake, "select " + values + " from " + table, file);
         }
+    }
+
+    private static String selectList(List<Column> columns, Function<Column, String> value) {
+        return columns.stream().map(column -> value.apply(column) + " as " + column.quoted()).collect(joining(", "));
+    }
+
+    /** A view's sum is a 128-bit integer, which DuckDB would write as a double. */
+    private String exact(Column column) {
+        return column.type().is(SqlType.Kind.DECIMAL) ? session.dialect().cast(column.quoted(), column.type()) : column.quoted();
     }
 
     /** Times arrive as text, and stay text where microseconds would cut one of them. */

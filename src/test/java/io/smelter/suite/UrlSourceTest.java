@@ -152,6 +152,9 @@ class UrlSourceTest extends EngineSuite {
                 status(302).with("Location", elsewhere.url(request.uri().toString())));
         assertThat(sandbox.failure()).contains("another origin").doesNotContain(SECRET);
         assertThat(elsewhere.requests()).isEmpty();
+
+        api.answersInTurn(Answer.of("text/plain", "Bad key " + SECRET + "\n"));
+        assertThat(sandbox.failure()).contains("no column 'id'").doesNotContain(SECRET);
     }
 
     @Test

@@ -104,7 +104,7 @@ record JsonPage(DataFile file, FileOptions options) {
         if (parser.isExpectedStartObjectToken()) {
             for (String name; (name = parser.nextFieldName()) != null; parser.skipChildren()) {
                 parser.nextToken();
-                if (name.equals(key)) {
+                if (name.equalsIgnoreCase(key)) {
                     return true;
                 }
             }

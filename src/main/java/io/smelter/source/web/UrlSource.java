@@ -52,6 +52,16 @@ public final class UrlSource {
     }
 
     public Batch read() {
+        try {
+            return readPages();
+        } catch (Failure e) {
+            // A reader names the header that it found, and a server's complaint can quote the key that it was sent.
+            String shown = source.secrets().stream().reduce(e.getMessage(), (text, secret) -> text.replace(secret, "***"));
+            throw shown.equals(e.getMessage()) ? e : new Failure(shown);
+        }
+    }
+
+    private Batch readPages() {
         Optional<URI> next = Optional.of(first);
         for (int number = 1; next.isPresent() && !(isTrial() && number > 1); number++) {
             if (number > MOST_PAGES) {
