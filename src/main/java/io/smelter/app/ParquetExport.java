@@ -1,11 +1,9 @@
 package io.smelter.app;
 
-import io.smelter.sql.SqlType;
-import java.util.function.Function;
-
 import static java.util.stream.Collectors.joining;
 
 import io.smelter.source.Detour;
+import io.smelter.sql.SqlType;
 import io.smelter.warehouse.Column;
 import io.smelter.warehouse.Query;
 import io.smelter.warehouse.Rows;
@@ -14,6 +12,7 @@ import io.smelter.warehouse.Warehouse;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
 
 /** Has DuckDB write a select's rows as Parquet: the warehouse itself, or else intake. */
 record ParquetExport(Warehouse warehouse, Session session) {
@@ -37,12 +36,16 @@ record ParquetExport(Warehouse warehouse, Session session) {
     }
 
     private static String selectList(List<Column> columns, Function<Column, String> value) {
-        return columns.stream().map(column -> value.apply(column) + " as " + column.quoted()).collect(joining(", "));
+        return columns.stream()
+                .map(column -> value.apply(column) + " as " + column.quoted())
+                .collect(joining(", "));
     }
 
     /** A view's sum is a 128-bit integer, which DuckDB would write as a double. */
     private String exact(Column column) {
-        return column.type().is(SqlType.Kind.DECIMAL) ? session.dialect().cast(column.quoted(), column.type()) : column.quoted();
+        return column.type().is(SqlType.Kind.DECIMAL)
+                ? session.dialect().cast(column.quoted(), column.type())
+                : column.quoted();
     }
 
     /** Times arrive as text, and stay text where microseconds would cut one of them. */

@@ -1,7 +1,5 @@
 package io.smelter.load;
 
-import java.util.ArrayList;
-
 import io.smelter.control.TableState;
 import io.smelter.project.Source;
 import io.smelter.project.Table;

@@ -12,13 +12,13 @@ import java.util.zip.GZIPInputStream;
 import java.util.zip.ZipException;
 
 /** Unpacks gzipped files into the spool, so that every reader has plain bytes that it can go over twice. */
-final class Gzip {
+public final class Gzip {
     private static final byte[] MAGIC = {0x1f, (byte) 0x8b};
     private static final int CHUNK_BYTES = 1 << 16;
 
     private Gzip() {}
 
-    static DataFile unpacked(DataFile file, Workspace workspace) {
+    public static DataFile unpacked(DataFile file, Workspace workspace) {
         try {
             return isPacked(file)
                     ? DataFile.spooled(file.name(), unpack(file, workspace), Optional.ofNullable(file.format()))

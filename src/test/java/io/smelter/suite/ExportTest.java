@@ -43,8 +43,10 @@ class ExportTest extends EngineSuite {
                         "bronze/t.yaml",
                         "source: {file: t.csv}\nkey: [id]\nmax_rejects: 1\n"
                                 + "columns: {id: int, amount: 'decimal(20,2)', seen: timestamp, sent: timestamptz, opens: time}")
-                .project("silver/total.sql", "/*---\nwrite: view\n---*/\nselect sum(cast(id as bigint)) + 9007199254740987 as n from bronze.t")
-.data("t.csv", """
+                .project(
+                        "silver/total.sql",
+                        "/*---\nwrite: view\n---*/\nselect sum(cast(id as bigint)) + 9007199254740987 as n from bronze.t")
+                .data("t.csv", """
                         id,amount,seen,sent,opens,@note
                         3,,,,,-2+3
                         1,-123456789012345678.91,2026-01-31 01:02:03.456,2026-01-31T03:00:00+02:00,08:30,=1+1
@@ -76,6 +78,7 @@ class ExportTest extends EngineSuite {
                         "4|-2+3");
         assertThat(parquet(exports.rejects("bronze.t", null, Format.PARQUET), "line, value", folder))
                 .containsExactly("5|=x");
-assertThat(parquet(exports.rows("silver.total", Format.PARQUET), "n", folder)).containsExactly("9007199254740993");
+        assertThat(parquet(exports.rows("silver.total", Format.PARQUET), "n", folder))
+                .containsExactly("9007199254740993");
     }
 }

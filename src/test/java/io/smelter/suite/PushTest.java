@@ -15,12 +15,16 @@ import io.smelter.testing.EngineSuite;
 import io.smelter.testing.TestEngine;
 import io.smelter.testing.WebServer;
 import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.IntStream;
+import java.util.zip.GZIPOutputStream;
 import org.awaitility.Awaitility;
 import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.Test;
@@ -76,6 +80,24 @@ class PushTest extends EngineSuite {
         push("id\n1\n", "K", false);
         push("id\n1\n", null, false);
         assertThat(sandbox.rows(IDS)).containsExactly("1", "1", "1");
+    }
+
+    @Test
+    void eachPushHasItsOwnFormatAndMayBeGzipped() throws IOException {
+        sandbox.project("bronze/t.yaml", "source: push\nwrite: append\ncolumns: {id: int}");
+        Map<String, String> bodies = Map.of(
+                "application/json", "[{\"id\": 1}]", "application/x-ndjson", "{\"id\": 2}\n", "text/csv", "id\n3\n");
+        for (Map.Entry<String, String> body : bodies.entrySet()) {
+            ByteArrayOutputStream packed = new ByteArrayOutputStream();
+            try (OutputStream gzip = new GZIPOutputStream(packed)) {
+                gzip.write(body.getValue().getBytes(StandardCharsets.UTF_8));
+            }
+            Pushes.Request request = new Pushes.Request("bronze.t", body.getKey(), null, false, false);
+            assertThat(end(sandbox.smelter().pushes().push(request, new ByteArrayInputStream(packed.toByteArray())))
+                            .error())
+                    .isNull();
+        }
+        assertThat(sandbox.rows(IDS)).containsExactly("1", "2", "3");
     }
 
     @Test

@@ -1,6 +1,7 @@
 package io.smelter.suite;
 
 import static io.smelter.testing.WebServer.Answer.csv;
+import static io.smelter.testing.WebServer.Answer.json;
 import static io.smelter.testing.WebServer.Answer.status;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -94,6 +95,58 @@ class UrlSourceTest extends EngineSuite {
                     assertThat(sandbox.failure()).contains("Page 2", error).doesNotContain(SECRET);
                 });
         assertThat(sandbox.rows(IDS)).containsExactly("1", "2");
+    }
+
+    @Test
+    void jsonPagesLeadOnByLinkOrToken() {
+        define("/t", "records: data, paging: {type: next, path: links.next}", "");
+        api.answersInTurn(
+                json("{'links': {'next': '/b'}, 'data': [{'id': 1}]}"),
+                json("{'data': [], 'links': {'next': 'c'}}"),
+                json("{'data': [{'id': 2}], 'links': {'next': null}}"));
+        sandbox.load();
+        assertThat(api.asked()).containsExactly("/t", "/b", "/c");
+
+        define("/t?a=1", "records: data, paging: {type: token, path: next, param: cursor}", "");
+        Answer first = json("{'data': [{'id': 3}], 'next': 'x+/='}");
+        api.answersInTurn(first, json("{'data': [{'id': 4}]}"));
+        sandbox.load();
+        assertThat(api.asked()).containsExactly("/t?a=1", "/t?a=1&cursor=x%2B%2F%3D");
+
+        Map.of(
+                        json("{'data': [{'id': 3}], 'next': 'fresh'}"), "same records as page 1",
+                        json("{'error': 'expired'}"), "no array at 'data'",
+                        json("{'data': [{'id': 5}"), "cut short",
+                        json(""), "cut short",
+                        Answer.of("text/html", "<p>Sign in</p>"), "login page")
+                .forEach((second, error) -> {
+                    api.answersInTurn(first, second);
+                    assertThat(sandbox.failure()).contains(error);
+                });
+        assertThat(sandbox.rows(IDS)).containsExactly("3", "4");
+    }
+
+    @Test
+    void anOffsetCountsRecordsAndAnEmptyResultChangesNothing() {
+        define("/t", "explode: lines, paging: {type: offset}", "write: merge\nkey: [id]\nmissing: keep");
+        api.answersInTurn(json("[{'n': 7, 'lines': [{'id': 1}, {'id': 2}]}]"), json("[]"));
+        sandbox.load();
+        assertThat(api.asked()).containsExactly("/t?offset=0", "/t?offset=1");
+
+        assertThat(step(sandbox.load(), "bronze.t").rows().read()).isZero();
+        assertThat(sandbox.rows("select id, n from bronze.t order by id")).containsExactly("1|7", "2|7");
+    }
+
+    @Test
+    void aWebPageLoadsOnlyWhereItIsExpected() {
+        api.answersInTurn(
+                Answer.of("text/html", "<html><table><tr><th>id</th></tr><tr><td>1</td></tr></table></html>"));
+        sandbox.project("bronze/t.yaml", "source: {url: '" + api.url("/t") + "'}");
+        assertThat(sandbox.failure()).contains("format: html");
+
+        define("/t", "", "");
+        sandbox.load();
+        assertThat(sandbox.rows(IDS)).containsExactly("1");
     }
 
     @Test

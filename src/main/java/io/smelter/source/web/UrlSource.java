@@ -7,6 +7,7 @@ import io.smelter.project.Source;
 import io.smelter.source.Batch;
 import io.smelter.source.DataFile;
 import io.smelter.source.FileReader;
+import io.smelter.source.Gzip;
 import io.smelter.source.Range;
 import io.smelter.source.Sources;
 import io.smelter.source.Workspace;
@@ -56,7 +57,8 @@ public final class UrlSource {
             return readPages();
         } catch (Failure e) {
             // A reader names the header that it found, and a server's complaint can quote the key that it was sent.
-            String shown = source.secrets().stream().reduce(e.getMessage(), (text, secret) -> text.replace(secret, "***"));
+            String shown =
+                    source.secrets().stream().reduce(e.getMessage(), (text, secret) -> text.replace(secret, "***"));
             throw shown.equals(e.getMessage()) ? e : new Failure(shown);
         }
     }
@@ -85,7 +87,8 @@ public final class UrlSource {
     /** Keeps a page, and gives the URL of the next. */
     private Optional<URI> take(Page page, URI asked) {
         Format format = formats.of(page);
-        DataFile file = DataFile.spooled(Page.name(page.number()), page.body(), Optional.of(format));
+        DataFile file =
+                Gzip.unpacked(DataFile.spooled(Page.name(page.number()), page.body(), Optional.of(format)), workspace);
         if (source.paging() instanceof Paging.None) {
             files.add(file);
             if (Urls.nextLink(page.answer().headers()).isPresent()) {
