@@ -193,7 +193,7 @@ components:
               next: {$ref: "#/components/schemas/Next"}
           examples: {example: {$ref: "#/components/examples/Rows"}}
         text/csv: {schema: {type: string}, example: "id,amount\r\n1,19.99\r\n"}
-        application/vnd.apache.parquet: {schema: {type: string, format: binary}}
+        application/vnd.apache.parquet: {schema: {type: string, format: binary}, example: PAR1…}
     Rejects:
       description: A page of rejects, or a file of them all.
       content:
@@ -205,7 +205,7 @@ components:
               next: {$ref: "#/components/schemas/Next"}
           examples: {example: {$ref: "#/components/examples/Rejects"}}
         text/csv: {schema: {type: string}, example: "runId,file,line,column,value,reason,row\r\n"}
-        application/vnd.apache.parquet: {schema: {type: string, format: binary}}
+        application/vnd.apache.parquet: {schema: {type: string, format: binary}, example: PAR1…}
     Watermark:
       description: The watermark, as it now stands.
       content:
