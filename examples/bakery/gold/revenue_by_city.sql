@@ -1,3 +1,3 @@
-select city, sum(quantity * price) as revenue
+select city, cast(sum(quantity * price) as decimal(12, 2)) as revenue
 from silver.order_lines
 group by city

@@ -34,7 +34,7 @@ class BakeryExampleTest extends EngineSuite {
         }
         sandbox.using(sandbox.options().project(), EXAMPLE.resolve("data"));
         List<String> readme = Files.readAllLines(EXAMPLE.resolve("README.md"));
-        assertThat(readme).contains(figures("First", sandbox.load()));
+        assertThat(figures("First", sandbox.load())).isIn(readme);
 
         String rule = readme.stream()
                 .filter(line -> line.contains("map:"))
@@ -44,7 +44,7 @@ class BakeryExampleTest extends EngineSuite {
                         LINES, Files.readString(EXAMPLE.resolve(LINES)).replaceFirst("  quantity: .*", rule))
                 .load();
 
-        assertThat(readme).contains(figures("With the rule", replay));
+        assertThat(figures("With the rule", replay)).isIn(readme);
         assertThat(step(replay, "bronze.orders").rows().read()).isZero();
         assertThat(sandbox.value("select count(*) from bronze.orders")).isEqualTo("4");
     }
