@@ -112,6 +112,7 @@ class JsonFilesTest extends EngineSuite {
                 .source("records: data")
                 .fails("cut.json:2", "cut short");
         cases.saved("syntax.json", json("[{'a': 1},\n{'a': 2,}]")).fails("syntax.json:2", "not valid JSON");
+        cases.saved("spread.jsonl", json("[\n{'a': 1}\n]")).fails("set format: json");
         cases.saved("empty.json", " ").fails("The file is empty");
         byte[] latin = json("{'a': 'x'}\n{'a': 'é'}").getBytes(StandardCharsets.ISO_8859_1);
         cases.saved("latin.jsonl", latin).fails("latin.jsonl:2", "'encoding'");

@@ -56,7 +56,7 @@ class SheetsAndPagesTest extends EngineSuite {
         byte[] formulas = column(
                 new Cell("><f>1+1</f><v>2</v>"),
                 new Cell("t='e'><f>1/0</f><v>#DIV/0!</v>"),
-                new Cell("><f>1+2</f><v></v>"),
+                new Cell("><f>1+2</f>"),
                 new Cell("t='e'><v>#N/A</v>"));
         cases.saved("formulas.xlsx", formulas)
                 .allowingRejects()
@@ -70,6 +70,14 @@ class SheetsAndPagesTest extends EngineSuite {
                 .allowingRejects()
                 .gives("v", "2", "null")
                 .rejects("mended.xlsx:3: v '#DIV/0!'", "mended.xlsx:4: v '=1+2'");
+        Xlsx results = new Xlsx()
+                .sheet(
+                        "S",
+                        List.of("id", "v"),
+                        List.of(1, new Cell("><f>A2-1</f><v>0</v>")),
+                        List.of(2, new Cell("t='str'><f>TRIM(C3)</f><v></v>")));
+        cases.saved("calculated.xlsx", results.bytes()).gives("id, v", "1|0", "2|null");
+        cases.saved("generated.xlsx", results.uncalculated().bytes()).fails("never calculated", "2 of 2 rows");
         cases.saved("typed.xlsx", column("1.234", 5))
                 .columns("v: 'decimal(8,3)'")
                 .fails("decimal");
@@ -141,7 +149,8 @@ class SheetsAndPagesTest extends EngineSuite {
                 .columns("region: text, id: int, min: 'decimal(8,2)', max: int")
                 .allowingRejects()
                 .gives("region, id, min, max", "N & E|1|1200.50|3", "N & E|2|4.25|null")
-                .rejects("page.html:5: max '100^2'");
+                .rejects("page.html:5: max '100^2'")
+                .warns("tfoot");
         cases.table("by_selector", "page.html").source("selector: '#main'").gives("Min", "1,200.50", "4.25", "5");
         cases.table("several", "page.html").fails("'#menu'", "'selector'");
         cases.table("unmatched", "page.html").source("selector: .prices").fails("No table matches", "#menu");

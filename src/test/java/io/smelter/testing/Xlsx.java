@@ -31,6 +31,7 @@ public final class Xlsx {
     private final StringBuilder sheets = new StringBuilder();
     private final StringBuilder links = new StringBuilder();
     private boolean from1904;
+    private boolean uncalculated;
 
     public static Cell number(String stored) {
         return new Cell("><v>" + stored + "</v>");
@@ -42,6 +43,12 @@ public final class Xlsx {
 
     public static Cell styled(int style, String stored) {
         return new Cell("s='" + style + "'><v>" + stored + "</v>");
+    }
+
+    /** As libraries save a workbook. */
+    public Xlsx uncalculated() {
+        uncalculated = true;
+        return this;
     }
 
     public Xlsx from1904() {
@@ -94,7 +101,7 @@ public final class Xlsx {
                 <Override PartName="/xl/sharedStrings.xml" ContentType="%1$ssharedStrings+xml"/></Types>""".formatted(TYPE));
         all.put("xl/workbook.xml", """
                 <workbook xmlns:r="http://schemas.openxmlformats.org/officeDocument/2006/relationships">
-                <workbookPr date1904="%d"/><sheets>%s</sheets></workbook>""".formatted(from1904 ? 1 : 0, sheets));
+                <workbookPr date1904="%d"/><sheets>%s</sheets><calcPr fullCalcOnLoad="%b"/></workbook>""".formatted(from1904 ? 1 : 0, sheets, uncalculated));
         all.put("xl/_rels/workbook.xml.rels", "<Relationships>" + links + "</Relationships>");
         all.put("xl/styles.xml", STYLES);
         all.put(

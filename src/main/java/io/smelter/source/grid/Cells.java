@@ -41,16 +41,19 @@ final class Cells {
         TIME
     }
 
-    private final boolean countsFrom1904;
+    private final WorkbookArchive archive;
     private final Map<Integer, Style> styles = new HashMap<>();
 
-    Cells(boolean countsFrom1904) {
-        this.countsFrom1904 = countsFrom1904;
+    Cells(WorkbookArchive archive) {
+        this.archive = archive;
     }
 
     Field value(@Nullable Cell cell) {
         if (cell == null) {
             return GridRow.EMPTY;
+        }
+        if (isUncalculated(cell)) {
+            return Field.unnamed(Kind.ERROR, "=" + cell.getFormula());
         }
         Object value = cell.getValue();
         if (value instanceof BigDecimal number) {
@@ -64,15 +67,13 @@ final class Cells {
                 || (isFormula && ERROR.matcher(cell.getText()).matches())) {
             return Field.unnamed(Kind.ERROR, Objects.requireNonNullElse(cell.getRawValue(), "#VALUE!"));
         }
-        if (isFormula && cell.getFormula() != null && value == null && !isEmptyText(cell)) {
-            return Field.unnamed(Kind.ERROR, "=" + cell.getFormula());
-        }
         return Field.unnamed(Kind.TEXT, unescaped(cell.getText()));
     }
 
-    /** Fastexcel shows a result of "" just as it does the empty result of a library that calculates nothing. */
-    private static boolean isEmptyText(Cell cell) {
-        return cell.getRawValue() != null && cell.getFormula().contains("\"\"");
+    private boolean isUncalculated(Cell cell) {
+        String result = cell.getRawValue();
+        return cell.getFormula() != null
+                && (result == null || (archive.awaitsCalculation() && (result.isEmpty() || result.equals("0"))));
     }
 
     private static String unescaped(String text) {
@@ -139,10 +140,10 @@ final class Cells {
             // A duration. From ten years on it is more likely a timestamp that shows only its time.
             return Field.unnamed(Kind.TEXT, (day * 24 + time.getHour()) + clock.substring(2));
         }
-        if (!countsFrom1904 && (day == 0 || day == FALSE_LEAP_DAY)) {
+        if (!archive.countsFrom1904() && (day == 0 || day == FALSE_LEAP_DAY)) {
             return notADate;
         }
-        LocalDate date = (countsFrom1904
+        LocalDate date = (archive.countsFrom1904()
                         ? LocalDate.of(1904, 1, 1)
                         : LocalDate.of(1899, 12, day < FALSE_LEAP_DAY ? 31 : 30))
                 .plusDays(day);

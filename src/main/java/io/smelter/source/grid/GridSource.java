@@ -26,7 +26,7 @@ import java.util.stream.Stream;
 public record GridSource(FileOptions options, Headers headers, Profiles profiles, Workspace workspace) {
 
     /** A grid's first rows, as a spreadsheet would save them: all of one width, less the empty columns on the left. */
-    private record Candidate(String name, Contents<GridRow> rows, int indent, Reading reading) {
+    private record Candidate(Grid grid, Contents<GridRow> rows, int indent, Reading reading) {
 
         static Candidate of(Grid grid) {
             Contents<GridRow> filled = grid.rows().flatMap(row -> row.width() > 0 ? Stream.of(row) : Stream.empty());
@@ -37,7 +37,7 @@ public record GridSource(FileOptions options, Headers headers, Profiles profiles
                     .map(row ->
                             new Line(row.number(), 1, row.between(indent, width).texts()))
                     .toList();
-            return new Candidate(grid.name(), filled, indent, Reading.withoutHeader('\t', lines));
+            return new Candidate(grid, filled, indent, Reading.withoutHeader('\t', lines));
         }
     }
 
@@ -49,6 +49,9 @@ public record GridSource(FileOptions options, Headers headers, Profiles profiles
             Candidate table = file.format() == Format.XLSX
                     ? only(file, Workbook.sheets(file, options.sheet(), workspace), finder, "sheet")
                     : only(file, WebPage.tables(file, options), finder, "selector");
+            if (table.grid().hasFooter()) {
+                workspace.warn("The footer (tfoot) of the table in " + file.name() + " was passed over.");
+            }
             Layout layout = headers.withPresentNames(finder.layout(finder.choose(List.of(table.reading()))));
             layouts.add(layout);
             rows.add(table.rows()
@@ -78,7 +81,7 @@ public record GridSource(FileOptions options, Headers headers, Profiles profiles
                         .toList();
         if (fitting.size() != 1) {
             List<String> names = (fitting.isEmpty() ? filled : fitting)
-                    .stream().map(grid -> "'" + grid.name() + "'").toList();
+                    .stream().map(table -> "'" + table.grid().name() + "'").toList();
             throw file.failure(
                     0,
                     "The columns' names do not single out one table among " + Names.abridge(names)

@@ -53,7 +53,9 @@ final class WebPage {
                 .map(table -> {
                     List<GridRow> rows = HtmlTable.rows(file, table, options.header());
                     return new Grid(
-                            table.cssSelector(), new Contents<>(file, () -> Cursor.of(rows.iterator(), () -> {})));
+                            table.cssSelector(),
+                            new Contents<>(file, () -> Cursor.of(rows.iterator(), () -> {})),
+                            table.select("> tfoot").hasText());
                 })
                 .toList();
     }

@@ -53,7 +53,7 @@ record Workbook(DataFile file, WorkbookArchive archive) {
     }
 
     private Grid grid(String name, int index) {
-        return new Grid(name, new Contents<>(file, () -> rows(index)));
+        return new Grid(name, new Contents<>(file, () -> rows(index)), false);
     }
 
     private ReadableWorkbook open() throws IOException {
@@ -66,7 +66,7 @@ record Workbook(DataFile file, WorkbookArchive archive) {
 
     private Cursor<GridRow> rows(int sheet) throws IOException {
         ReadableWorkbook book = open();
-        Cells cells = new Cells(archive.countsFrom1904());
+        Cells cells = new Cells(archive);
         return new Cursor<>() {
             private @Nullable Iterator<Row> rows;
             private long last;

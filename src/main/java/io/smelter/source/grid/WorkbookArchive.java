@@ -19,19 +19,22 @@ import java.util.zip.ZipFile;
  * What must be known of a workbook before fastexcel opens it.
  *
  * @param countsFrom1904 fastexcel misses Excel's own spelling of this, date1904="1"
+ * @param awaitsCalculation how libraries mark a workbook whose formulas they have given no result, or 0
  * @param hasStyles fastexcel cannot be asked for formats without them
  */
-record WorkbookArchive(boolean countsFrom1904, boolean hasStyles) {
+record WorkbookArchive(boolean countsFrom1904, boolean awaitsCalculation, boolean hasStyles) {
     /** All parts but the sheets are held in memory, the shared strings above all. */
     private static final long MAX_HELD_BYTES = 200_000_000;
 
     private static final int MAX_HEAD_BYTES = 1 << 20;
     private static final Pattern FROM_1904 =
             Pattern.compile("workbookPr\\b[^>]*\\sdate1904\\s*=\\s*[\"'](1|true)[\"']");
+    private static final Pattern UNCALCULATED =
+            Pattern.compile("calcPr\\b[^>]*\\sfullCalcOnLoad\\s*=\\s*[\"'](1|true)[\"']");
 
     /** Unpacks every part to measure it, because the sizes that an archive states need not be true. */
     static WorkbookArchive inspect(DataFile file, Session cancellable) throws IOException {
-        boolean from1904 = false;
+        String settings = "";
         boolean styles = false;
         long unpacked = 0;
         try (ZipFile zip = new ZipFile(file.path().toFile())) {
@@ -43,14 +46,15 @@ record WorkbookArchive(boolean countsFrom1904, boolean hasStyles) {
                 styles |= name.matches(".*styles\\d*\\.xml");
                 if (name.matches(".*workbook\\d*\\.xml")) {
                     try (InputStream xml = zip.getInputStream(part)) {
-                        from1904 |= FROM_1904
-                                .matcher(new String(xml.readNBytes(MAX_HEAD_BYTES), StandardCharsets.UTF_8))
-                                .find();
+                        settings = new String(xml.readNBytes(MAX_HEAD_BYTES), StandardCharsets.UTF_8);
                     }
                 }
             }
         }
-        return new WorkbookArchive(from1904, styles);
+        return new WorkbookArchive(
+                FROM_1904.matcher(settings).find(),
+                UNCALCULATED.matcher(settings).find(),
+                styles);
     }
 
     private static long measure(DataFile file, ZipFile zip, ZipEntry part, long before, Session cancellable)

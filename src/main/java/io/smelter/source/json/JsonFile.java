@@ -83,7 +83,8 @@ record JsonFile(DataFile file, FileOptions options) {
             } catch (StreamConstraintsException e) {
                 throw tooLarge(number);
             } catch (JsonProcessingException e) {
-                return Stream.of(new JsonRecord(number, TextNode.valueOf(line), malformed(e, parser)));
+                String hint = line.strip().matches("[\\[{]") ? " (if records span lines, set format: json)" : "";
+                return Stream.of(new JsonRecord(number, TextNode.valueOf(line), malformed(e, parser) + hint));
             }
         } catch (IOException e) {
             throw file.unreadable(e);
