@@ -65,7 +65,7 @@ public final class Exports {
 
     private Export export(String name, Format format, Function<Session, String> select) {
         Path file = spool.newFile();
-        try (Session session = warehouse.session()) {
+        try (Session session = warehouse.privateSession()) {
             if (format == Format.PARQUET) {
                 new ParquetExport(warehouse, session).write(select.apply(session), file);
             } else {

@@ -47,8 +47,7 @@ public final class Tables {
     public TableView get(String name) {
         Project project = projects.current();
         Table table = find(project, name);
-        return warehouse
-                .read(session -> views(session, project, List.of(table), true))
+        return warehouse.readAside(session -> views(session, project, List.of(table), true))
                 .get(0);
     }
 
@@ -60,7 +59,7 @@ public final class Tables {
     /** In the order of the key, if there is one. The page's cursor is the offset of the next. */
     public Page<Map<String, @Nullable Object>> rows(String name, long offset, int limit) {
         Table table = find(projects.current(), name);
-        return warehouse.read(session -> {
+        return warehouse.readAside(session -> {
             TableName stored = stored(session, table);
             List<String> order = table.rules().key().stream().map(Names::quote).toList();
             try (Rows rows = session.stream(

@@ -140,7 +140,7 @@ final class RowLoad {
                             ? "This load would empty a table of " + before + " rows."
                             : "This load would shrink the table from " + before + " to " + after
                                     + " rows, by more than max_shrink (" + maxShrink + ").")
-                    + " Check that the source is complete; if it is, run with force.");
+                    + " Check that the source is complete; if it is, start a new run with force.");
         }
     }
 

@@ -100,6 +100,13 @@ public abstract sealed class Warehouse implements AutoCloseable permits DuckDbWa
         }
     }
 
+    /** For reading users' tables, which may wait for a load, and must not take the connections that the loads need. */
+    public <T> T readAside(Function<Session, T> work) {
+        try (Session session = privateSession()) {
+            return work.apply(session);
+        }
+    }
+
     /** Commits the work, unless it throws. */
     public <T> T transaction(Function<Session, T> work) {
         try (Session session = session().begin()) {
