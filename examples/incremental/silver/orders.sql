@@ -1,6 +1,6 @@
 /*---
 description: Orders with their amounts.
-# _load_id rises with each commit, so it misses nothing. After bronze has deleted rows, all of it is compared.
+# _load_id rises with each commit, so it needs no lookback. After bronze has deleted rows, all of it is compared.
 extract: {cursor: _load_id}
 write: merge
 key: [order_id]

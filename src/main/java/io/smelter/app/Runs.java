@@ -6,7 +6,6 @@ import io.smelter.control.RunRequest;
 import io.smelter.control.RunSummary;
 import io.smelter.control.Step;
 import io.smelter.load.Ledger;
-import io.smelter.project.Extract;
 import io.smelter.project.Project;
 import io.smelter.run.Explanation;
 import io.smelter.run.Plan;
@@ -82,7 +81,7 @@ public final class Runs {
                 earlier.request().rebuild().stream().filter(left::contains).toList());
         if (left.stream()
                 .flatMap(name -> project.find(name).stream())
-                .noneMatch(table -> table.extract() instanceof Extract.Cursor)) {
+                .noneMatch(table -> table.extract().canBackfill())) {
             again.range(null, null);
         }
         Plan plan = Plan.of(project, again.build(), clock.instant());

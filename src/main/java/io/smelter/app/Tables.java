@@ -47,7 +47,8 @@ public final class Tables {
     public TableView get(String name) {
         Project project = projects.current();
         Table table = find(project, name);
-        return warehouse.readAside(session -> views(session, project, List.of(table), true))
+        return warehouse
+                .readAside(session -> views(session, project, List.of(table), true))
                 .get(0);
     }
 

@@ -42,6 +42,7 @@ public record TableState(
      * @param inputs a hash of all that the last load depended on; absent if that cannot be known
      * @param watermark as that load left it
      * @param createdIn the load since which the table, and so its surrogate keys, have lasted
+     * @param updatedIn the last load that gave a stored row other values
      */
     public record Lineage(
             String logic,
@@ -49,5 +50,6 @@ public record TableState(
             @Nullable String watermark,
             long createdIn,
             long changedIn,
+            long updatedIn,
             long removedIn) {}
 }

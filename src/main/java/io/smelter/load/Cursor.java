@@ -85,8 +85,12 @@ final class Cursor {
         if (name.isEmpty() || request.range() instanceof Range.Between) {
             return past.watermark();
         }
+        // The source's own position knows nothing of a cursor value that the rules refuse.
+        boolean rejected = column.isPresent()
+                && stage.filter(rows -> rows.count(Verdict.REJECTED) > 0).isPresent();
         Optional<TypedValue> reached = extraction
                 .position()
+                .filter(position -> !rejected || position.type().is(SqlType.Kind.BINARY))
                 .or(() -> column.flatMap(cursor -> stage.flatMap(rows -> rows.highest(
                         cursor.to().name(), Bounds.present(cursor.to().type(), request.now())))));
         // The lookback may find only rows below the watermark. A feed's or a complete read's position is right wherever

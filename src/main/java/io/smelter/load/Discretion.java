@@ -17,7 +17,11 @@ import java.util.stream.Stream;
 
 /** Keeps values out of what is said about a table that has a mask. Engines quote whole lines in their errors. */
 record Discretion(Table table) {
-    private static final Pattern QUOTED = Pattern.compile("(?<!\\w)'(.*?)'(?!\\w)", Pattern.DOTALL);
+    private static final Pattern QUOTED = Pattern.compile("(?<!\\w)'([^']*)'(?!\\w)");
+    /** From the first quote to the last, since a value may have quotes of its own. */
+    private static final Pattern VALUES = Pattern.compile("(?<!\\w)'.*'(?!\\w)", Pattern.DOTALL);
+
+    private static final char SPARED_QUOTE = '\0';
     /** The keys that remedies name. */
     private static final List<String> KEYS = List.of(
             "columns",
@@ -59,11 +63,16 @@ record Discretion(Table table) {
         if (table.rules().masks().isEmpty()) {
             return sentence;
         }
-        return QUOTED.matcher(sentence)
-                .replaceAll(quoted -> isKnown(quoted.group(1)) ? Matcher.quoteReplacement(quoted.group()) : "(masked)");
+        String spared = QUOTED.matcher(sentence)
+                .replaceAll(quoted -> Matcher.quoteReplacement(
+                        isKnown(quoted.group(1)) ? quoted.group().replace('\'', SPARED_QUOTE) : quoted.group()));
+        return VALUES.matcher(spared).replaceAll("(masked)").replace(SPARED_QUOTE, '\'');
     }
 
     private boolean isKnown(String text) {
-        return Names.contains(KEYS, text) || fold(table.definition()).contains(fold(text));
+        return Names.contains(KEYS, text)
+                || Pattern.compile("(?<!\\w)" + Pattern.quote(fold(text)) + "(?!\\w)")
+                        .matcher(fold(table.definition()))
+                        .find();
     }
 }

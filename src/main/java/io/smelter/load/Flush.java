@@ -80,7 +80,8 @@ record Flush(Session session, Target target, Landing landing, Inserter inserter,
         return cleared
                 + session.execute(dialect.delete(
                         target.name(),
-                        "exists (select 1 from " + stage.accepted().from() + " where "
+                        "exists (select 1 from "
+                                + stage.with(Verdict.ACCEPTED, Verdict.FILTERED).from() + " where "
                                 + landing.sameKey(dialect, "d", "t") + ")"));
     }
 

@@ -17,12 +17,13 @@ record Loaded(
         List<String> versioned,
         @Nullable Long rowCount,
         boolean changedRows,
+        boolean updatedRows,
         boolean removedRows,
         Optional<Watermark> watermark,
         List<LoadedFile> files) {
 
     /** A view or a script. */
     static Loaded withoutRows(List<String> columns, boolean changed) {
-        return new Loaded(columns, List.of(), null, changed, changed, Optional.empty(), List.of());
+        return new Loaded(columns, List.of(), null, changed, changed, changed, Optional.empty(), List.of());
     }
 }

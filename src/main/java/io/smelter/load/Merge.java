@@ -4,6 +4,7 @@ import static io.smelter.load.Conditions.ALWAYS;
 import static io.smelter.load.StoredRows.copying;
 
 import io.smelter.project.Scd;
+import io.smelter.project.Source;
 import io.smelter.project.Table;
 import io.smelter.project.Write;
 import io.smelter.source.Extraction;
@@ -52,8 +53,12 @@ final class Merge {
         Changes changes = new Changes(
                 workspace, landing, new Classifier(stored, policies).changes(lookups.resolve(stage.accepted())));
         MissingKeys missing = new MissingKeys(stored, workspace::warn);
-        if (scope == Extraction.Scope.COMPLETE && table.write() instanceof Write.Merge merge && !target.startsEmpty()) {
-            missing.handle(merge.missing(), stage, changes);
+        if (table.write() instanceof Write.Merge merge && !target.startsEmpty()) {
+            if (scope == Extraction.Scope.COMPLETE) {
+                missing.handle(merge.missing(), stage, changes);
+            } else if (merge.missing() == Write.Missing.WARN && !(table.source() instanceof Source.Files)) {
+                missing.warnOfFiltered(stage);
+            }
         }
         if (table.isVersioned()) {
             new Versions(stored, inserter, policies, changes).write(workspace::warn);

@@ -56,6 +56,20 @@ final class MissingKeys {
         }
     }
 
+    /** For a partial read, in which a stored key may come with values that {@code where} no longer lets through. */
+    void warnOfFiltered(Stage stage) {
+        if (stage.count(Verdict.FILTERED) == 0) {
+            return;
+        }
+        long stale = session.count(Query.of("select 1 as one from ("
+                + target.liveRows().sql() + ") d where " + stored.hasKeyIn(stage.with(Verdict.FILTERED)) + " and not "
+                + stored.hasKeyIn(stage.accepted())));
+        if (stale > 0) {
+            warn.accept("'where' no longer holds for " + stale + " of the stored keys, which keep their old values."
+                    + " Add missing: delete or missing: keep to say what is wanted.");
+        }
+    }
+
     /** A version whose own clock runs ahead must not end before it starts. */
     private long closeVersions(String lacked) {
         Dialect dialect = session.dialect();

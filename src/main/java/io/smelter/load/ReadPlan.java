@@ -8,6 +8,7 @@ import io.smelter.project.Extract;
 import io.smelter.project.Project;
 import io.smelter.project.Source;
 import io.smelter.project.Table;
+import io.smelter.project.Write;
 import io.smelter.source.Range;
 import io.smelter.sql.Hashes;
 import io.smelter.sql.SqlText;
@@ -34,9 +35,9 @@ public record ReadPlan(Range range, String logic, Optional<String> warning) {
         if (table.extract() instanceof Extract.Everything) {
             return new ReadPlan(new Range.All(""), logic, Optional.empty());
         }
-        if (request.backfills() && table.extract() instanceof Extract.Cursor) {
+        if (request.backfills() && table.extract().canBackfill()) {
             // A range leaves the rest as it was, so a full read that is due stays due.
-            return new ReadPlan(new Range.Between(request.from(), request.to()), before, Optional.empty());
+            return backfilling(table, request, before);
         }
         Optional<Watermark> watermark = past.watermark()
                 .filter(mark -> table.extract().watermarkOf().orElse("").equals(mark.cursor()));
@@ -46,7 +47,29 @@ public record ReadPlan(Range range, String logic, Optional<String> warning) {
                         ? Optional.of(new Range.NewFiles())
                         : watermark.map(mark -> new Range.Since(mark.value())))
                 .orElse(new Range.All(past.state().isEmpty() ? "this is its first load" : "it has no watermark"));
-        return new ReadPlan(range, logic, Optional.empty());
+        return new ReadPlan(range, logic, changed ? beyondReach(table) : Optional.empty());
+    }
+
+    /** What reading everything again cannot bring in line with a new definition. */
+    private static Optional<String> beyondReach(Table table) {
+        if (table.write() instanceof Write.Append) {
+            return Optional.of(
+                    "The definition has changed, but an append never changes its stored rows. Only a rebuild does that.");
+        }
+        return table.extract() instanceof Extract.NewFiles
+                ? Optional.of(
+                        "The definition has changed. Stored keys that it would no longer give stay until a rebuild.")
+                : Optional.empty();
+    }
+
+    private static ReadPlan backfilling(Table table, RunRequest request, String logic) {
+        if (request.to() != null && table.write() instanceof Write.Merge merge && merge.deletedWhen() != null) {
+            return new ReadPlan(
+                    new Range.Between(request.from(), null),
+                    logic,
+                    Optional.of("The backfill went on past 'to', so that no key comes back that a later row deletes."));
+        }
+        return new ReadPlan(new Range.Between(request.from(), request.to()), logic, Optional.empty());
     }
 
     /** With no key, reading anything twice would repeat its rows. */
@@ -76,10 +99,7 @@ public record ReadPlan(Range range, String logic, Optional<String> warning) {
                 && cursor.isLoadId()
                 && table.source() instanceof Source.Model model) {
             return project.directory().tablesIn(model.sql().text()).stream()
-                    .filter(input -> past.of(input)
-                            .filter(state -> state.lineage().removedIn() > past.lastLoadId())
-                            .isPresent())
-                    .map(input -> input.name() + " has had rows removed")
+                    .flatMap(input -> new UpstreamStamps(table, model.sql().text(), input).hidden(past).stream())
                     .findFirst();
         }
         return Optional.empty();
@@ -94,7 +114,11 @@ public record ReadPlan(Range range, String logic, Optional<String> warning) {
                 ? Stream.empty()
                 : project.directory().tablesIn(model.sql().text()).stream()
                         .map(input -> past.of(input)
-                                .map(state -> state.lineage().logic())
+                                // A table that was rebuilt may have other rows behind the same times.
+                                .map(state -> state.lineage().logic()
+                                        + (input.isFlushed()
+                                                ? ""
+                                                : state.lineage().createdIn()))
                                 .orElse(""));
         return Hashes.of(Stream.of(Stream.of(table.logic().text()), routines, upstream)
                 .flatMap(part -> part)

@@ -100,7 +100,7 @@ final class RowLoad {
     private Stage screen(Workspace workspace, Landing landing, Extraction extraction, Batch batch) {
         Stage stage = new Screen(workspace, context.binder(), table, landing, extraction.scope()).stage(batch);
         report.count(stage.screenedOut());
-        stage.keepRejects(claim.runId(), report);
+        stage.keepRejects(claim.runId(), report, workspace::warn);
         stage.requireOneRowPerKey();
         return stage;
     }
@@ -147,10 +147,8 @@ final class RowLoad {
     private Loaded loaded(
             Landing landing, Written written, boolean repaired, Optional<Watermark> watermark, List<LoadedFile> files) {
         boolean removed = table.isFlushed() || (written.lost() > 0 && !target.flagsDeletes());
-        boolean changed = removed
-                || repaired
-                || target.wasAltered()
-                || written.gained() + written.lost() + written.counts().updated() > 0;
+        boolean updated = repaired || written.lost() + written.counts().updated() > 0;
+        boolean changed = removed || updated || target.wasAltered() || written.gained() > 0;
         boolean countIsKnown = table.isFlushed() && table.dimension().surrogateKey() == null;
         long rows = past.state()
                 .map(TableState::rowCount)
@@ -161,6 +159,6 @@ final class RowLoad {
         List<String> versioned = Column.names(landing.attributes()).stream()
                 .filter(name -> table.scd(name) == Scd.VERSIONED)
                 .toList();
-        return new Loaded(landing.sourced(), versioned, rows, changed, removed, watermark, files);
+        return new Loaded(landing.sourced(), versioned, rows, changed, updated, removed, watermark, files);
     }
 }

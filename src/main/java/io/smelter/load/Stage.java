@@ -23,6 +23,7 @@ import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** A batch in a temporary table, each row with its verdict. */
@@ -66,12 +67,17 @@ final class Stage {
                 count(Verdict.SUPERSEDED) + count(Verdict.TIED), count(Verdict.FILTERED), count(Verdict.REJECTED));
     }
 
-    /** The column's highest value in any row, whatever its verdict. */
+    /** The column's highest value in any row, except one that was rejected for that very value. */
     Optional<TypedValue> highest(String name, Optional<TypedValue> atMost) {
         Column column = landing.column(name);
-        String where = atMost.map(limit ->
-                        "where " + column.quoted() + " <= " + session.dialect().literal(limit))
-                .orElse("");
+        String where = "where not (%s and coalesce(%s, '') = %s)"
+                        .formatted(
+                                Verdict.REJECTED.holds(),
+                                Trace.COLUMN,
+                                session.dialect().text(column.name()))
+                + atMost.map(limit -> " and " + column.quoted() + " <= "
+                                + session.dialect().literal(limit))
+                        .orElse("");
         try (Rows highest = session.stream(
                 rows.select("max(" + column.quoted() + ")", where).sql())) {
             return Optional.ofNullable(requireNonNull(highest.next())[0])
@@ -80,7 +86,7 @@ final class Stage {
     }
 
     /** Stores the rejects, and fails if there are too many. */
-    void keepRejects(long runId, StepReport report) {
+    void keepRejects(long runId, StepReport report, Consumer<String> warn) {
         long rejected = count(Verdict.REJECTED);
         if (rejected == 0) {
             return;
@@ -106,7 +112,7 @@ final class Stage {
                     summary + ", and max_rejects is " + limit + ". Correct the data, or the rules in " + table.place()
                             + ".");
         }
-        report.warn(place + ": " + summary + ".");
+        warn.accept(place + ": " + summary + ".");
     }
 
     /** Rows that tie on a column that orders them are harmless only if they are the same throughout. */

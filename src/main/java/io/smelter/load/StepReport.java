@@ -140,9 +140,10 @@ public final class StepReport {
     public static List<Board.Outcome> failure(List<StepReport> unit, String error, boolean dryRun) {
         StepReport culprit =
                 unit.stream().filter(report -> report.threw).findFirst().orElse(unit.get(0));
-        String skipped =
-                (dryRun ? "A dry run ends at its first failure, which was in " : "It is in a group with the failed ")
-                        + culprit.table.name() + ".";
+        String skipped = (dryRun
+                        ? "A dry run ends at its first failure, which was in "
+                        : "It shares a transaction with the failed ")
+                + culprit.table.name() + ".";
         return unit.stream()
                 .map(report -> report.equals(culprit)
                         ? report.outcome(Status.FAILED, report.watermarkBefore, error)

@@ -3,6 +3,7 @@ package io.smelter.load;
 import io.smelter.control.TableState;
 import io.smelter.project.Extract;
 import io.smelter.project.Scd;
+import io.smelter.project.Source;
 import io.smelter.project.Table;
 import io.smelter.project.Write;
 import io.smelter.sql.Names;
@@ -57,11 +58,13 @@ final class Succession {
             }
             requireVersionsKept(target, landing, was);
             requireNoColumnAbandoned(target, landing, was);
+            boolean knowsItsFiles = table.extract() instanceof Extract.NewFiles
+                    && !target.past().files().isEmpty();
             if (table.isKeylessAppend()
-                    && table.extract() instanceof Extract.NewFiles
-                    && target.past().files().isEmpty()
-                    && !was.write().equals("append")) {
-                throw new Failure("The stored rows came from files that an append would load again." + REBUILD);
+                    && !(table.source() instanceof Source.Push)
+                    && !knowsItsFiles
+                    && !(was.write().equals("append") && was.key().isEmpty())) {
+                throw new Failure("An append with no key would load the stored rows again." + REBUILD);
             }
         });
     }

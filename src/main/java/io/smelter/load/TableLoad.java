@@ -144,6 +144,9 @@ final class TableLoad {
                 loaded.changedRows()
                         ? id
                         : before.map(TableState.Lineage::changedIn).orElse(id),
+                loaded.updatedRows()
+                        ? id
+                        : before.map(TableState.Lineage::updatedIn).orElse(id),
                 loaded.removedRows()
                         ? id
                         : before.map(TableState.Lineage::removedIn).orElse(id));

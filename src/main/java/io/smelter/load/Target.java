@@ -139,7 +139,7 @@ final class Target {
     /** Once rows have been flagged, later ones are too: a mix of both ways would mean nothing. */
     boolean flagsDeletes() {
         boolean flaggedBefore = isSmelters
-                && table.write() instanceof Write.Merge
+                && !table.isFlushed()
                 && stored().flatMap(found -> found.column(Managed.IS_DELETED)).isPresent()
                 && !Names.contains(loadedBefore(), Managed.IS_DELETED);
         return table.flagsDeletes() || flaggedBefore;

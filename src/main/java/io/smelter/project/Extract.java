@@ -10,6 +10,11 @@ import org.jspecify.annotations.Nullable;
 /** Which of a source's rows a load reads. */
 public sealed interface Extract {
 
+    /** Whether a run's {@code from} and {@code to} apply. They are never meant as load ids. */
+    default boolean canBackfill() {
+        return this instanceof Cursor cursor && !cursor.isLoadId();
+    }
+
     record Everything() implements Extract {}
 
     /**

@@ -57,7 +57,9 @@ public record Plan(
                 .build();
         Refusals.check(project, resolved, tables);
         // A dry run is one transaction, so that each table sees what those before it would have written.
-        List<List<Table>> together = request.dryRun() && !tables.isEmpty() ? List.of(tables) : selected;
+        // So is a run that restarts keys, or a failure would leave facts pointing at other members.
+        boolean asOne = (request.dryRun() && !tables.isEmpty()) || Refusals.restartsKeysInUse(project, resolved);
+        List<List<Table>> together = asOne ? List.of(tables) : selected;
         List<Unit> units = together.stream()
                 .map(unit -> unit(unit, project.graph(), stepOf, request.dryRun()))
                 .toList();

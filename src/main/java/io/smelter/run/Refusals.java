@@ -1,7 +1,6 @@
 package io.smelter.run;
 
 import io.smelter.control.RunRequest;
-import io.smelter.project.Extract;
 import io.smelter.project.Project;
 import io.smelter.project.Source;
 import io.smelter.project.Table;
@@ -9,6 +8,7 @@ import io.smelter.project.Write;
 import io.smelter.sql.Names;
 import io.smelter.sql.TableName;
 import java.util.List;
+import java.util.stream.Stream;
 
 /** Refuses run options that contradict each other or the tables, before anything is queued. */
 final class Refusals {
@@ -19,7 +19,8 @@ final class Refusals {
             throw RequestException.invalid(
                     "'from' and 'to' read a range, and fullRefresh and rebuild read everything. Choose one.");
         }
-        if (request.backfills() && tables.stream().noneMatch(table -> table.extract() instanceof Extract.Cursor)) {
+        if (request.backfills()
+                && tables.stream().noneMatch(table -> table.extract().canBackfill())) {
             throw RequestException.invalid(
                     "'from' and 'to' are a range of a cursor, and none of the selected tables has one.");
         }
@@ -38,6 +39,36 @@ final class Refusals {
             }
             requireFactsFollow(project, request, tables, table);
         }
+        if (restartsKeysInUse(project, request)) {
+            tables.stream()
+                    .filter(table -> table.write() instanceof Write.Script)
+                    .findFirst()
+                    .ifPresent(script -> {
+                        throw RequestException.invalid(
+                                "A dimension is rebuilt with its facts in one transaction, which the script "
+                                        + script.name() + " cannot be part of. Exclude it, and run it afterwards.");
+                    });
+        }
+    }
+
+    static boolean restartsKeysInUse(Project project, RunRequest request) {
+        return request.rebuild().stream()
+                .flatMap(name -> project.find(name).stream())
+                .flatMap(table -> factsOf(project, table))
+                .findAny()
+                .isPresent();
+    }
+
+    /** The tables that hold keys which a rebuild of this one would give to other members. */
+    private static Stream<Table> factsOf(Project project, Table dimension) {
+        return dimension.source() instanceof Source.Calendar
+                ? Stream.empty()
+                : project.graph().downstream(dimension).stream()
+                        .filter(fact -> fact.lookups().stream()
+                                .anyMatch(lookup -> project.directory()
+                                        .find(lookup.dimension().name())
+                                        .filter(dimension::equals)
+                                        .isPresent()));
     }
 
     /** The tables to rebuild, by their own names. A slip of a pattern would cost history, so each is named. */
@@ -53,15 +84,7 @@ final class Refusals {
     }
 
     private static void requireFactsFollow(Project project, RunRequest request, List<Table> tables, Table dimension) {
-        if (dimension.source() instanceof Source.Calendar) {
-            return;
-        }
-        List<TableName> stranded = project.graph().downstream(dimension).stream()
-                .filter(fact -> fact.lookups().stream()
-                        .anyMatch(lookup -> project.directory()
-                                .find(lookup.dimension().name())
-                                .filter(dimension::equals)
-                                .isPresent()))
+        List<TableName> stranded = factsOf(project, dimension)
                 .filter(fact -> !request.rebuilds(fact.name())
                         && !(fact.isFlushed() && tables.contains(fact) && !(fact.source() instanceof Source.Push)))
                 .map(Table::name)

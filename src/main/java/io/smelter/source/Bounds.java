@@ -48,9 +48,14 @@ public record Bounds(Optional<TypedValue> lower, Optional<TypedValue> upper) {
      */
     public static Bounds of(Range range, Extract.Cursor cursor, SqlType type) {
         if (range instanceof Range.Between between) {
-            return new Bounds(
-                    Optional.ofNullable(between.from()).map(text -> value(type, text, "'from'")),
-                    Optional.ofNullable(between.to()).map(text -> value(type, text, "'to'")));
+            Optional<TypedValue> from = Optional.ofNullable(between.from()).map(text -> value(type, text, "'from'"));
+            Optional<TypedValue> to = Optional.ofNullable(between.to()).map(text -> value(type, text, "'to'"));
+            if (from.isPresent()
+                    && to.isPresent()
+                    && compare(from.get().value(), to.get().value()) >= 0) {
+                throw new Failure("The range is empty: 'from' must come before 'to', which is itself left out.");
+            }
+            return new Bounds(from, to);
         }
         Extract.Lookback lookback = lookback(cursor, type);
         if (!(range instanceof Range.Since since)) {

@@ -72,7 +72,7 @@ public record Sources(Path dataFolder, Spool spool, SqlBinder binder, Map<TableN
     private Extraction extraction(Request request, Workspace workspace) {
         Table table = request.table();
         if (table.source() instanceof Source.File file) {
-            FileSet.Choice choice = request.files().choose(table, request.range(), workspace::warn);
+            FileChoice choice = FileChoice.of(request.files(), table, request.range(), workspace::warn);
             Batch batch = FileReader.read(choice.read(), file.options(), request, workspace);
             // Files that were loaded once may be gone, so the present ones never stand for all.
             return table.extract() instanceof Extract.NewFiles

@@ -130,7 +130,9 @@ class ExistingStarTest extends EngineSuite {
         sandbox.load();
         sandbox.project("gold/stock.sql", "/*--- target: star.Stock ---*/ select StoreKey from star.Stores");
 
-        assertThat(sandbox.failure("star")).contains("'Units' was loaded before", "retired");
+        assertThat(sandbox.failure("star"))
+                .containsIgnoringCase("'Units' was loaded before")
+                .contains("retired");
     }
 
     @Test

@@ -202,4 +202,102 @@ class RunOptionsTest extends EngineSuite {
         assertThatThrownBy(() -> watermarks.move("bronze.o", "2999-01-01")).hasMessageContaining("in the future");
         assertThatThrownBy(() -> watermarks.move("bronze.o", "soon")).hasMessageContaining("not a valid timestamp");
     }
+
+    @Test
+    void aLoadIdCursorReadsEverythingWhenARowMayHaveLeftTheResult() {
+        String header = "/*---\nwrite: merge\nmissing: delete\nextract: {cursor: _load_id}\nkey: [%s]\n---*/ ";
+        sandbox.project("silver/small.sql", header.formatted("id") + "select * from bronze.o where n < 5")
+                .project(
+                        "silver/sums.sql",
+                        header.formatted("n")
+                                + "select n, count(*) as id, max(_load_id) as _load_id from bronze.o group by n")
+                .project(
+                        "silver/ranks.sql",
+                        header.formatted("id") + "select id, count(*) over () as n, _load_id from bronze.o")
+                .load();
+
+        sandbox.data("o.csv", HEADER + "2,7,2026-01-01 10:00\n").load();
+        sandbox.data("o.csv", HEADER + "3,7,2026-01-01 11:00\n").load();
+
+        assertThat(rows("silver.small")).containsExactly("1|1");
+        assertThat(rows("silver.sums")).containsExactly("1|1", "2|7");
+        assertThat(rows("silver.ranks")).containsExactly("1|3", "2|3", "3|3");
+    }
+
+    @Test
+    void aBackfillLeavesLoadIdCursorsAloneAndBringsBackNoDeletedKey() {
+        sandbox.project("bronze/o.yaml", ORDERS + "deleted_when: n = 0")
+                .project(
+                        "silver/m.sql",
+                        "/*---\nwrite: merge\nkey: [id]\nextract: {cursor: _load_id}\n---*/ select * from bronze.o")
+                .data("o.csv", HEADER + "1,1,2026-01-01 09:00\n1,0,2026-01-03 09:00\n2,1,2026-01-03 10:00\n")
+                .load();
+
+        sandbox.load(options().range("2026-01-01", "2026-01-02").build());
+
+        assertThat(rows("silver.m")).containsExactly("2|1");
+    }
+
+    @Test
+    void aBackfillOfAnEmptyRangeFails() {
+        Run run = sandbox.run(options().range("2026-01-02", "2026-01-02").build());
+
+        assertThat(step(run, "bronze.o").error()).contains("'from' must come before 'to'");
+    }
+
+    @Test
+    void aCursorValueThatIsRejectedDoesNotMoveTheWatermark() {
+        sandbox.project(
+                        "bronze/o.yaml",
+                        "source: {file: o.csv}\nwrite: merge\nkey: [id]\nextract: {cursor: n}\nmax_rejects: 1\n"
+                                + "columns: {id: int, n: {type: int, max: 100}}")
+                .data("o.csv", "id,n\n1,1\n2,999\n");
+
+        assertThat(step(sandbox.load(), "bronze.o").watermark()).isEqualTo("1");
+    }
+
+    @Test
+    void aRebuildUpstreamMeansAFullRead() {
+        sandbox.project(
+                        "silver/m.sql",
+                        "/*---\nwrite: merge\nkey: [id]\nextract: {cursor: seen}\n---*/ select id, n, seen from bronze.o")
+                .load();
+
+        sandbox.data("o.csv", HEADER + "1,9,2026-01-01 09:00\n2,1,2026-01-01 10:00\n")
+                .load(options().rebuild(List.of("bronze.o")).build());
+
+        assertThat(rows("silver.m")).containsExactly("1|9", "2|1");
+    }
+
+    @Test
+    void aStoredKeyThatTheFilterNoLongerPassesIsWarnedOf() {
+        sandbox.project(
+                        "silver/m.sql",
+                        "/*---\nwrite: merge\nkey: [id]\nextract: {cursor: seen}\nwhere: n < 5\n---*/ select id, n, seen from bronze.o")
+                .load();
+
+        Run run = sandbox.data("o.csv", HEADER + "1,9,2026-01-02 09:00\n").load();
+
+        assertThat(step(run, "silver.m").warnings().toString()).contains("no longer holds for 1 of the stored keys");
+    }
+
+    @Test
+    void aDimensionIsRebuiltWithItsFactsOrNotAtAll() {
+        String fact = "/*---\nlookups: {o_key: {table: gold.d, match: {id: id}}}\n%s---*/ select 2 as id";
+        sandbox.project(
+                        "gold/d.sql",
+                        "/*---\nwrite: merge\nkey: [id]\nsurrogate_key: o_key\n---*/ select id from bronze.o")
+                .project("gold/f.sql", fact.formatted(""))
+                .load();
+        RunRequest rebuild = options().rebuild(List.of("bronze.o", "gold.d")).build();
+        String joined = "select d.id, f.o_key from gold.f f join gold.d d on d.o_key = f.o_key";
+
+        sandbox.data("o.csv", HEADER + "2,1,2026-01-01 10:00\n")
+                .project("gold/f.sql", fact.formatted("checks: [{rows: {min: 5}}]\n"));
+        assertThat(sandbox.run(rebuild).status()).isEqualTo(Status.FAILED);
+        assertThat(sandbox.rows(joined)).containsExactly("2|2");
+
+        sandbox.project("gold/f.sql", fact.formatted("")).load(rebuild);
+        assertThat(sandbox.rows(joined)).containsExactly("2|1");
+    }
 }

@@ -165,7 +165,7 @@ class WriteModesTest extends EngineSuite {
 
         defined("in/*.csv", merge + "columns: {id: bigint, name: text(30), fax: text}")
                 .data("in/2.csv", "id,name,fax,city\n5000000000,longer,,Bonn\n");
-        assertThat(load().warnings()).singleElement().asString().contains("new column, 'city'");
+        assertThat(load().warnings()).anyMatch(warning -> warning.contains("new column, 'city'"));
 
         assertThat(sandbox.data("in/3.csv", "id,full_name,city\n3,c,Oslo\n").failure())
                 .contains("in/3.csv:1", "'name'", "'from'", "'retired'");
@@ -176,5 +176,78 @@ class WriteModesTest extends EngineSuite {
 
         defined("in/*.csv", merge + "columns: {id: bigint, name: {from: full_name, type: date}}\nretired: [fax]");
         assertThat(sandbox.failure()).contains("'name' is stored as text", "rebuild");
+    }
+
+    @Test
+    void aFullReadDoesNotUndoALaterFileThatWasArchived() {
+        defined("in/*.csv", COLUMNS + "write: merge\nkey: [id]\nextract: new_files")
+                .data("in/1.csv", "id,name\n1,monday\n")
+                .data("in/2.csv", "id,name\n1,tuesday\n")
+                .load();
+
+        Run run = sandbox.delete("data/in/2.csv")
+                .load(RunRequest.EVERYTHING.with().fullRefresh(true).build());
+
+        assertThat(rows()).containsExactly("1|tuesday");
+        assertThat(step(run, "bronze.t").warnings().toString()).contains("Nor were the files before in/2.csv");
+    }
+
+    @Test
+    void aNewFilterOnNewFilesSaysThatStoredKeysStay() {
+        String rules = COLUMNS + "write: merge\nkey: [id]\nextract: new_files\n";
+        defined("in/*.csv", rules).data("in/1.csv", "id,name\n1,a\n2,b\n").load();
+
+        defined("in/*.csv", rules + "where: id > 1");
+
+        assertThat(load().warnings().toString()).contains("stay until a rebuild");
+    }
+
+    @Test
+    void aLateFileDoesNotBringBackAKeyThatALaterOneDeleted() {
+        defined(
+                        "in/*.csv",
+                        COLUMNS
+                                + "write: merge\nkey: [id]\nextract: new_files\nlatest_by: name\ndeleted_when: name = 'z'")
+                .data("in/2.csv", "id,name\n1,z\n2,b\n")
+                .load();
+
+        sandbox.data("in/1.csv", "id,name\n1,a\n").load();
+
+        assertThat(rows()).containsExactly("2|b");
+    }
+
+    @Test
+    void contentThatMovesFromAReplacedFileToANewOneIsLoaded() {
+        defined("in/*.csv", COLUMNS + "write: append\nchanged_files: replace")
+                .data("in/b.csv", "id,name\n1,a\n")
+                .load();
+
+        sandbox.data("in/a.csv", "id,name\n1,a\n")
+                .data("in/b.csv", "id,name\n2,b\n")
+                .load();
+
+        assertThat(rows()).containsExactly("1|a", "2|b");
+    }
+
+    @Test
+    void aKeyedTableDoesNotBecomeAnAppendThatWouldRepeatItsRows() {
+        sandbox.project("bronze/t.sql", "/*---\nwrite: append\nkey: [id]\n---*/ select 1 as id")
+                .load();
+
+        sandbox.project("bronze/t.sql", "/*---\nwrite: append\n---*/ select 1 as id");
+
+        assertThat(sandbox.failure()).contains("would load the stored rows again");
+    }
+
+    @Test
+    void aRowThatLeavesTheFilterLeavesAKeyedWindow() {
+        defined(
+                "t.csv",
+                "columns: {id: int, day: date}\nwrite: window\nkey: [id]\nextract: {cursor: day}\nwhere: name <> 'void'");
+        load("id,name,day\n1,a,2026-01-01\n2,b,2026-01-05\n");
+
+        load("id,name,day\n1,void,2026-01-06\n2,b,2026-01-05\n");
+
+        assertThat(rows()).containsExactly("2|b");
     }
 }
