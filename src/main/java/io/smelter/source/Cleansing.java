@@ -12,13 +12,17 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 
 /** The rules that work on a value's text before it gets its type: trim, case, null_if and map. The SQL is DuckDB's. */
-final class Cleansing {
-    /** The batch with a text column added for each that has such rules, and the wanted columns taken from those. */
-    record Result(Batch batch, List<Wanted> wanted) {}
-
-    private Cleansing() {}
+record Cleansing(Wanted column, Dialect dialect) {
+    /**
+     * The batch with a text column added for each that has such rules, and the wanted columns taken from those.
+     *
+     * @param targets the columns with what a map gave, which is spelt plainly and so kept apart from the source's values
+     */
+    record Result(Batch batch, List<Wanted> wanted, Map<Wanted, String> targets) {}
 
     /** Rounding works on the text too, since a double's digits are not its value. */
     static boolean isNeeded(Wanted column) {
@@ -30,47 +34,79 @@ final class Cleansing {
         Dialect dialect = batch.session().dialect();
         List<String> added = new ArrayList<>();
         List<Wanted> cleaned = new ArrayList<>();
+        Map<Wanted, String> targets = new HashMap<>();
         Map<String, TextShape> shapes = new HashMap<>(batch.shapes());
         for (Wanted column : wanted) {
             if (!isNeeded(column)) {
                 cleaned.add(column);
                 continue;
             }
+            Cleansing rules = new Cleansing(column, dialect);
             Column text = dialect.column(Trace.PREFIX + "clean" + added.size(), SqlType.TEXT);
-            added.add(cleaned(
-                            dialect.asText(column.from().quoted(), column.from().type()),
-                            requireNonNull(column.rule()).cleaning(),
-                            dialect)
-                    + " as " + text.name());
+            boolean apart = rules.maps() && !column.to().type().isText();
+            added.add(rules.choose(apart ? target -> "null" : dialect::text, rules.text()) + " as " + text.name());
+            if (apart) {
+                String name = text.name() + "_target";
+                added.add(
+                        rules.choose(target -> dialect.text(column.value(target).toString()), "null::varchar") + " as "
+                                + name);
+                targets.put(column.from(text), name);
+            }
             cleaned.add(column.from(text));
             shapes.put(text.name(), batch.shape(column.from().name()).ofOtherValues());
         }
         if (added.isEmpty()) {
-            return new Result(batch, wanted);
+            return new Result(batch, wanted, targets);
         }
         Batch wider = batch.map(query -> query.select("t.*, " + String.join(", ", added)), batch.columns());
-        return new Result(new Batch(wider.rows(), wider.traced(), wider.size(), shapes), cleaned);
+        return new Result(new Batch(wider.rows(), wider.traced(), wider.size(), shapes), cleaned, targets);
     }
 
-    private static String cleaned(String raw, ColumnRule.Cleaning rules, Dialect dialect) {
-        String text = rules.trim() ? Parsing.trimmed(raw) : raw;
-        if (rules.letterCase() != null) {
-            text = rules.letterCase() + "(" + text + ")";
+    private ColumnRule.Cleaning rules() {
+        return requireNonNull(column.rule()).cleaning();
+    }
+
+    private boolean maps() {
+        return !rules().map().isEmpty() || rules().otherwise().isPresent();
+    }
+
+    private String text() {
+        String raw = dialect.asText(column.from().quoted(), column.from().type());
+        String text = rules().trim() ? Parsing.trimmed(raw) : raw;
+        return rules().letterCase() == null ? text : rules().letterCase() + "(" + text + ")";
+    }
+
+    private String choose(UnaryOperator<String> target, String unlisted) {
+        if (!maps() && rules().nullIf().isEmpty()) {
+            return unlisted;
         }
-        for (String word : rules.nullIf()) {
-            text = "nullif(" + text + ", " + dialect.text(word) + ")";
-        }
-        if (rules.map().isEmpty() && rules.otherwise().isEmpty()) {
-            return text;
-        }
-        Function<ColumnRule.Mapped, String> target = mapped -> mapped.to() == null ? "null" : dialect.text(mapped.to());
-        String value = text;
+        Function<ColumnRule.Mapped, String> result = mapped -> mapped.to() == null ? "null" : target.apply(mapped.to());
         // A null is no unlisted value: it is left to 'default'.
-        return rules.map().stream()
-                .map(mapped -> " when " + value + " = " + dialect.text(mapped.from()) + " then " + target.apply(mapped))
+        String absent = Stream.concat(
+                        Stream.of(text() + " is null"),
+                        rules().nullIf().stream().map(this::matches))
+                .collect(joining(" or "));
+        return rules().map().stream()
+                .map(mapped -> " when " + matches(mapped.from()) + " then " + result.apply(mapped))
                 .collect(joining(
                         "",
-                        "case when " + value + " is null then null",
-                        " else " + rules.otherwise().map(target).orElse(value) + " end"));
+                        "case when " + absent + " then null::varchar",
+                        " else " + rules().otherwise().map(result).orElse(unlisted) + " end"));
+    }
+
+    /** A number or a time matches by its value, since its text depends on its column's type: -999, -999.0, -999.00. */
+    private String matches(String word) {
+        SqlType type = column.from().type();
+        String raw = column.from().quoted();
+        if (type.isExactNumber() && word.matches("-?\\d+(\\.\\d+)?")) {
+            return raw + " = " + word;
+        }
+        if (!type.isExactNumber() && (type.isNumber() || type.hasDate() || type.hasTime())) {
+            return raw + " = " + dialect.tryCast(dialect.text(word), column.from());
+        }
+        // Three zeros may be a thousand.
+        return column.to().type().isNumber() && word.matches("-?\\d+")
+                ? "regexp_full_match(" + text() + ", '" + word + "([.,](00?|0{4,}))?')"
+                : text() + " = " + dialect.text(word);
     }
 }

@@ -25,9 +25,7 @@ public final class Conversion {
                         Column.find(batch.columns(), column.from().name()).orElse(column.from())))
                 .toList();
         Cleansing.Result cleaned = Cleansing.apply(batch, clear);
-        return Masking.apply(
-                new Typing(workspace, cleaned.batch(), cleaned.wanted()).typed(decisive, record(batch, wanted)),
-                wanted);
+        return Masking.apply(new Typing(workspace, cleaned).typed(decisive, record(batch, wanted)), wanted);
     }
 
     /** A rejected row as it was read, by column. A table with a mask shows only what it would have landed in the clear. */

@@ -41,7 +41,7 @@ final class Masking {
         List<String> names = new ArrayList<>();
         for (Wanted column : wanted) {
             if (column.mask() != null) {
-                replaced.add(masked(dialect.cast(column.to().quoted(), SqlType.TEXT), column.mask()) + " as "
+                replaced.add(masked(text(column, dialect), column.mask()) + " as "
                         + column.to().quoted());
                 names.add(dialect.text(column.to().name()));
             }
@@ -53,6 +53,14 @@ final class Masking {
         return typed.map(
                 query -> query.select("* replace (" + String.join(", ", replaced) + ")"),
                 wanted.stream().map(Wanted::to).toList());
+    }
+
+    /** With no declared type, the other rows decide whether a number reads 5, 5.0 or 5.00. */
+    private static String text(Wanted column, Dialect dialect) {
+        String text = dialect.cast(column.to().quoted(), SqlType.TEXT);
+        return column.reading().type() == null && column.from().type().isNumber()
+                ? "regexp_replace(" + text + ", '\\.0+$|(\\.\\d*[1-9])0+$', '\\1')"
+                : text;
     }
 
     private static String masked(String text, Mask mask) {

@@ -22,13 +22,15 @@ final class Typing {
     private final Workspace workspace;
     private final Batch batch;
     private final List<Wanted> wanted;
+    private final Map<Wanted, String> mapTargets;
     private final Dialect dialect;
     private final Parsing parsing;
 
-    Typing(Workspace workspace, Batch batch, List<Wanted> wanted) {
+    Typing(Workspace workspace, Cleansing.Result cleaned) {
         this.workspace = workspace;
-        this.batch = batch;
-        this.wanted = wanted;
+        this.batch = cleaned.batch();
+        this.wanted = cleaned.wanted();
+        this.mapTargets = cleaned.targets();
         this.dialect = batch.session().dialect();
         this.parsing = new Parsing(dialect, workspace.load().dialect());
     }
@@ -44,7 +46,7 @@ final class Typing {
         wanted.forEach(column -> Demands.addFaults(column, alias("typed", column), dialect, faults));
 
         String values = wanted.stream()
-                .map(column -> valueOrDefault(column) + " as " + alias("typed", column))
+                .map(column -> targetOrValue(column) + " as " + alias("typed", column))
                 .collect(joining(", "));
         String named = wanted.stream()
                 .map(column -> alias("typed", column) + " as " + column.to().quoted())
@@ -54,6 +56,15 @@ final class Typing {
                 query -> faults.mark(
                         respelt(query, respellings).select("t.*, " + values), named, dialect.jsonObject(record)),
                 wanted.stream().map(Wanted::to).toList());
+    }
+
+    private String targetOrValue(Wanted column) {
+        String target = mapTargets.get(column);
+        SqlType type = column.to().type();
+        return target == null
+                ? valueOrDefault(column)
+                : "coalesce(" + (parsing.staysText(type) ? target : dialect.cast(target, type)) + ", "
+                        + valueOrDefault(column) + ")";
     }
 
     private String valueOrDefault(Wanted column) {

@@ -50,4 +50,9 @@ public final class Names {
         String list = names.stream().limit(shown).map(Object::toString).collect(joining(", "));
         return names.size() > shown ? list + " and " + (names.size() - shown) + " more" : list;
     }
+
+    /** For names that come from data. Only what is in quotes is kept out of a masked table's messages. */
+    public static String abridgeQuoted(Collection<String> names) {
+        return abridge(names.stream().map(name -> "'" + name + "'").toList());
+    }
 }

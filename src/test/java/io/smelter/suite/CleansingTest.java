@@ -118,4 +118,37 @@ class CleansingTest extends EngineSuite {
                         stale -> assertThat(stale).contains("the latest value is " + today.minusDays(3)),
                         outlier -> assertThat(outlier).contains("\"amount\":5000"));
     }
+
+    @Test
+    void aRuleMatchesANumberHoweverItsColumnSpellsIt() {
+        String rules = "columns: {id: int, v: {type: double, null_if: [-999], map: {1: 10}}}\n";
+        sandbox.data("t.jsonl", "{\"id\":1,\"v\":-999}\n{\"id\":2,\"v\":5.5}\n{\"id\":3,\"v\":1}\n")
+                .data("t.csv", "id,v\n1,-999.00\n2,5.50\n3,1.0\n")
+                .project("bronze/a.yaml", "source: {file: t.jsonl}\n" + rules)
+                .project("bronze/b.yaml", "source: {file: t.csv}\n" + rules)
+                .project("bronze/raw.yaml", "source: {file: t.csv}\ncolumns: {id: int, v: 'decimal(8,2)'}")
+                .project("bronze/c.sql", "/*---\n" + rules + "---*/ select id, v from bronze.raw")
+                .load();
+
+        for (String table : List.of("a", "b", "c")) {
+            assertThat(sandbox.rows("select id, cast(v * 10 as int) from bronze." + table + " order by id"))
+                    .containsExactly("1|null", "2|55", "3|100");
+        }
+    }
+
+    @Test
+    void aMapsTargetIsSpeltPlainlyWhateverTheFilesSpelling() {
+        sandbox.data("t.csv", "id;a;day\n1;7,25;02.01.2026\n2;big;open\n")
+                .project("bronze/t.yaml", """
+                        source: {file: t.csv}
+                        columns:
+                          id: int
+                          a: {type: "decimal(10,3)", map: {big: 1.125}}
+                          day: {type: date, format: dd.MM.yyyy, map: {open: 9999-12-31}}
+                        """)
+                .load();
+
+        assertThat(sandbox.rows("select cast(a * 1000 as int), day from bronze.t order by id"))
+                .containsExactly("7250|2026-01-02", "1125|9999-12-31");
+    }
 }

@@ -83,9 +83,9 @@ class JsonFilesTest extends EngineSuite {
                 .columns("id: int")
                 .gives("id");
         cases.saved("bare.json", "[]").source("raw: true").gives("payload");
-        cases.table("misspelt", "orders.json").source("records: data.order").fails("'records'", "orders (an array)");
-        cases.table("shallow", "orders.json").source("records: data").fails("an object with orders (an array)");
-        cases.table("wrapped", "orders.json").columns("id: int").fails("meta, data, next", "'records'");
+        cases.table("misspelt", "orders.json").source("records: data.order").fails("'records'", "'orders' (an array)");
+        cases.table("shallow", "orders.json").source("records: data").fails("an object with 'orders' (an array)");
+        cases.table("wrapped", "orders.json").columns("id: int").fails("'meta', 'data', 'next'", "'records'");
         cases.table("flat", "orders.json")
                 .source("records: data.orders, explode: lines")
                 .fails("'explode'", "id, shop, items");
@@ -105,7 +105,7 @@ class JsonFilesTest extends EngineSuite {
                 .rejects(
                         "broken.jsonl:3: the row is not valid JSON: it is cut short",
                         "broken.jsonl:4: the row is not valid JSON near",
-                        "broken.jsonl:5: the row has the key 'a' twice",
+                        "broken.jsonl:5: the row has a key twice",
                         "broken.jsonl:6: the row is not a JSON object",
                         "broken.jsonl:7: the row has a \\u escape");
         cases.saved("cut.json", json("{'data': [{'a': 1}],\n'more':"))

@@ -2,6 +2,7 @@ package io.smelter.suite;
 
 import static io.smelter.sql.Names.fold;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.smelter.app.TableView;
 import io.smelter.control.Run;
@@ -120,5 +121,42 @@ class MaskingTest extends EngineSuite {
         assertNowhere();
         sandbox.variable("SMELTER_MASK_KEY", "another key").stop();
         assertThat(sandbox.failure()).contains("SMELTER_MASK_KEY", "rebuild");
+    }
+
+    @Test
+    void theHashOfANumberDoesNotDependOnTheOtherRows() throws GeneralSecurityException {
+        sandbox.data("t.jsonl", "{\"id\":1,\"v\":100}\n{\"id\":2,\"v\":5.5}\n")
+                .project("bronze/t.yaml", "source: {file: t.jsonl}\ncolumns: {id: int, v: {mask: hash}}")
+                .load();
+
+        assertThat(sandbox.rows("select v from bronze.t order by id")).containsExactly(hmac("100"), hmac("5.5"));
+    }
+
+    @Test
+    void aClearColumnMayNotReadOrContainAMaskedOne() {
+        for (String clear : List.of("c: json", "k: {from: '$[\"c\"].N', store: false}", "w: {from: $, type: json}")) {
+            sandbox.project(
+                    "bronze/t.yaml", "source: {file: t.json}\ncolumns: {card: {from: c.n, mask: hash}, " + clear + "}");
+
+            assertThatThrownBy(sandbox::load).hasMessageContaining("would show what 'card' masks");
+        }
+    }
+
+    @Test
+    void neitherKeysNorValuesWithQuotesNorWarningsShowAValue() {
+        String rules = "}\nmax_rejects: 100%\ncolumns: {id: int, card: {mask: hash}}";
+        Run run = sandbox.data("a.json", "{\"" + CARD + "\":{\"id\":1}}")
+                .data("b.csv", "1,x,Jones' " + CARD + "\n")
+                .data("c.csv", "id,card\n" + CARD + ",1\n")
+                .project("bronze/a.yaml", "source: {file: a.json" + rules)
+                .project("bronze/b.yaml", "source: {file: b.csv" + rules)
+                .project("bronze/c.yaml", "source: {file: c.csv" + rules)
+                .project("bronze/d.yaml", "source: {file: a.json, records: data" + rules)
+                .run();
+
+        assertThat(run.steps())
+                .allSatisfy(step -> assertThat(step.error() + step.warnings())
+                        .contains("(masked)")
+                        .doesNotContain(CARD));
     }
 }

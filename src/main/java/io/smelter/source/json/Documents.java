@@ -93,7 +93,7 @@ final class Documents {
                 break;
             }
             if (keys.size() < MAX_KEYS_SHOWN) {
-                keys.add(value == JsonToken.START_ARRAY ? key + " (an array)" : key);
+                keys.add("'" + key + "'" + (value == JsonToken.START_ARRAY ? " (an array)" : ""));
             }
         }
         return keys;

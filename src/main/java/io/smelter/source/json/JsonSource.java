@@ -75,12 +75,12 @@ public record JsonSource(FileOptions options, Table table, Headers headers, Work
                     .failure(
                             0,
                             "No record has any of the table's columns; they have "
-                                    + (found.isEmpty() ? "no keys" : Names.abridge(found))
+                                    + (found.isEmpty() ? "no keys" : Names.abridgeQuoted(found))
                                     + ". If the records are in an array further in, name it with 'records'.");
         }
         if (rows > 0 && !absent.isEmpty()) {
             workspace.warn("No record has " + Names.abridge(absent) + ", so null was loaded. The records have "
-                    + Names.abridge(found) + ". If a key was renamed, map it with 'from'.");
+                    + Names.abridgeQuoted(found) + ". If a key was renamed, map it with 'from'.");
         }
         List<String> columns = Stream.concat(found.stream(), absent.stream()).toList();
         return columns.isEmpty() && options.raw() ? List.of(FileOptions.PAYLOAD) : columns;

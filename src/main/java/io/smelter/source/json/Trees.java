@@ -71,7 +71,8 @@ final class Trees {
             String key = text();
             parser.nextToken();
             if (object.replace(key, value()) != null) {
-                flaw = "has the key '" + key + "' twice";
+                // Not by name: a key may be a value that is to be masked.
+                flaw = "has a key twice";
             }
         }
         return object;

@@ -74,6 +74,10 @@ public final class UrlSource {
                 throw loop(number - 1, "It leads back to a page that was already read");
             }
             Page page = fetcher.get(next.get(), number);
+            if (page.hasNoContent() && Urls.nextLink(page.answer().headers()).isPresent()) {
+                throw new Failure("The answer for " + Page.name(number)
+                        + " is a 204, which ends the pages, yet it links to a next one. Nothing was loaded.");
+            }
             next = page.hasNoContent() ? Optional.empty() : take(page, next.get());
         }
         warnOfCappedPages();
