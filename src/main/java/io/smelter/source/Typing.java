@@ -197,8 +197,17 @@ final class Typing {
 
     private Query withTrimmedText(Query rows, Collection<Wanted> columns) {
         return rows.select(columns.stream()
-                .map(column -> Parsing.trimmed(textOf(column)) + " as " + alias("text", column))
+                .map(column -> trimmedText(column) + " as " + alias("text", column))
                 .collect(joining(", ", "t.*, ", "")));
+    }
+
+    /** Trimming costs more than parsing, so it is spared the values that have no need of it. */
+    private String trimmedText(Wanted column) {
+        String text = textOf(column);
+        return batch.shape(column.from().name()).is(TextShape.Trait.PLAIN_NUMBER)
+                ? "nullif(" + text + ", '')"
+                : "case when %1$s between '!' and '~' and right(%1$s, 1) between '!' and '~' then %1$s else %2$s end"
+                        .formatted(text, Parsing.trimmed(text));
     }
 
     private Map<Wanted, List<UnaryOperator<String>>> respellings() {
