@@ -129,7 +129,7 @@ final class ColumnReader {
                         .orElse(null),
                 round(
                         needing(column.get("round"), type, SqlType::isExactNumber, "for whole numbers and decimals"),
-                        type == null ? 0 : type.scale()),
+                        type == null || !type.isExactNumber() ? SqlType.MAX_PRECISION : type.scale()),
                 needing(column.get("on_invalid"), type, it -> true, "for values that do not fit a type")
                         .oneOf("set_null", "reject")
                         .filter("set_null"::equals)

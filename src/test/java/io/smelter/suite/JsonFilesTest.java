@@ -88,7 +88,7 @@ class JsonFilesTest extends EngineSuite {
         cases.table("wrapped", "orders.json").columns("id: int").fails("'meta', 'data', 'next'", "'records'");
         cases.table("flat", "orders.json")
                 .source("records: data.orders, explode: lines")
-                .fails("'explode'", "id, shop, items");
+                .fails("'explode'", "'id', 'shop', 'items'");
         cases.table("misfit", "orders.json").source("sheet: one").fails("'sheet' does not apply to json");
         cases.verify();
     }

@@ -39,7 +39,7 @@ record Explosion(JsonPath path, Set<String> outerKeys) {
                     .file()
                     .failure(
                             0,
-                            "No record has '" + path + "', which 'explode' names. They have " + Names.abridge(keys)
+                            "No record has '" + path + "', which 'explode' names. They have " + Names.abridgeQuoted(keys)
                                     + ".");
         }
         return new Explosion(path, keys);

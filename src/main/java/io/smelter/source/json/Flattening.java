@@ -96,7 +96,7 @@ final class Flattening {
         Map<String, Field> fields = new LinkedHashMap<>();
         for (Map.Entry<String, JsonNode> key : keys) {
             if (fields.put(fold(key.getKey()), Trees.field(key.getKey(), key.getValue())) != null) {
-                return record.rejected("has the key '" + key.getKey() + "' twice, in different letter case");
+                return record.rejected("has a key twice, in different letter case");
             }
         }
         for (JsonPath path : paths) {
