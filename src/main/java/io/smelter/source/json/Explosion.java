@@ -39,8 +39,8 @@ record Explosion(JsonPath path, Set<String> outerKeys) {
                     .file()
                     .failure(
                             0,
-                            "No record has '" + path + "', which 'explode' names. They have " + Names.abridgeQuoted(keys)
-                                    + ".");
+                            "No record has '" + path + "', which 'explode' names. They have "
+                                    + Names.abridgeQuoted(keys) + ".");
         }
         return new Explosion(path, keys);
     }
