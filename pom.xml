@@ -51,6 +51,12 @@
       <artifactId>quartz</artifactId>
     </dependency>
     <dependency>
+      <!-- Quartz's own cron has six fields, and numbers the days differently. -->
+      <groupId>com.cronutils</groupId>
+      <artifactId>cron-utils</artifactId>
+      <version>9.2.1</version>
+    </dependency>
+    <dependency>
       <groupId>org.duckdb</groupId>
       <artifactId>duckdb_jdbc</artifactId>
       <version>2.0.0.1</version>
