@@ -9,7 +9,12 @@ info:
 tags:
   - {name: Runs, description: "Start loads, follow them and retry them."}
   - {name: Tables, description: "Definitions, lineage, rows and rejects."}
+  - {name: Service, description: "Who is calling, and metrics."}
+security: [{token: []}]
 components:
+  securitySchemes:
+    token: {type: http, scheme: bearer, description: "A secret from `SMELTER_TOKENS`. A service without tokens needs none."}
+
   parameters:
     id:
       {name: id, in: path, required: true, description: The run's id., schema: {type: integer, format: int64}, example: 1}
@@ -217,9 +222,16 @@ components:
             type: timestamp
             value: "2026-01-31T01:58:07.263"
             moves: [{from: null, to: "2026-01-31T01:58:07.263", runId: 7, movedAt: "2026-01-31T02:00:00.130Z"}]
+    Caller:
+      description: The caller.
+      content:
+        application/json:
+          schema: {$ref: "#/components/schemas/Caller"}
+          example: {name: nightly, role: operator}
     Problem:
       description: >-
-        400 a malformed request, 403 a foreign `Host` or `Origin`, 404 no such run, layer or table, 409 a conflict with a run, a table or a key,
+        400 a malformed request, 401 no valid token, 403 too low a role or a foreign `Host` or `Origin`,
+        404 no such run, layer or table, 409 a conflict with a run, a table or a key,
         413 a body over its limit, 415 a push in no known format, 422 an invalid project, 502 the warehouse refused a statement, 503 it is out of reach.
       content:
         application/problem+json:

@@ -27,6 +27,7 @@ import org.eclipse.microprofile.openapi.annotations.media.Schema;
                             @Schema(name = "Watermark", implementation = TableWatermarks.View.class),
                             @Schema(name = "Reject", implementation = RejectView.class),
                             @Schema(name = "RunOptions", implementation = RunBody.class),
+                            @Schema(name = "Caller", implementation = Caller.class),
                             @Schema(name = "Problem", implementation = ProblemDetails.class)
                         }))
 public final class ApiDescription extends Application {}

@@ -15,20 +15,35 @@ import java.net.URI;
 import java.net.URISyntaxException;
 import java.util.Optional;
 import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
-/**
- * Sees every request first. Listening on loopback does not keep out a web page in the user's browser, which can post
- * across origins or point its own host name at 127.0.0.1.
- */
+/** Sees every request first, and finds out who sent it. What that caller may do is for {@link RoleGate} to say. */
 @Singleton
 final class Doorkeeper {
     private static final int BEFORE_QUARKUS_FILTERS = 10_000;
     private static final Set<String> LOOPBACK_NAMES = Set.of("localhost", "127.0.0.1", "[::1]");
+    private static final Pattern BEARER = Pattern.compile("(?i)Bearer +(\\S+)");
+    private static final String CHALLENGE = "Bearer realm=\"Smelter\"";
+    /** Probes, static pages and the API's description. */
+    private static final Pattern OPEN_PATHS = Pattern.compile("/|/index\\.html|/favicon\\.ico|/(console|webjars)(/.*)?"
+            + "|/q/(health|swagger-ui)(/.*)?|/q/openapi(\\.json|\\.ya?ml)?");
+
+    private final Entrance entrance;
+
+    Doorkeeper(Entrance entrance) {
+        this.entrance = entrance;
+    }
+
+    static boolean isOpen(RoutingContext context) {
+        return OPEN_PATHS.matcher(context.normalizedPath()).matches();
+    }
 
     void register(@Observes Filters filters) {
         filters.register(
-                context ->
-                        refusal(context.request()).ifPresentOrElse(problem -> answer(context, problem), context::next),
+                context -> malformed(context.request())
+                        .or(() -> entrance.tokens().areSet() ? admitByToken(context) : admitLocally(context))
+                        .ifPresentOrElse(problem -> answer(context, problem), context::next),
                 BEFORE_QUARKUS_FILTERS);
     }
 
@@ -43,17 +58,45 @@ final class Doorkeeper {
         });
     }
 
-    private static Optional<ProblemDetails> refusal(HttpServerRequest request) {
+    /** No browser sends a bearer token by itself, so Host and Origin may be whatever a proxy makes of them. */
+    private Optional<ProblemDetails> admitByToken(RoutingContext context) {
+        Matcher bearer = BEARER.matcher(String.valueOf(context.request().getHeader(HttpHeaders.AUTHORIZATION)));
+        boolean isSent = bearer.matches();
+        Optional<Caller> caller = isSent ? entrance.tokens().holderOf(bearer.group(1)) : Optional.empty();
+        caller.ifPresent(known -> known.attachTo(context));
+        if (caller.isPresent() || isOpen(context)) {
+            return Optional.empty();
+        }
+        context.response().putHeader("WWW-Authenticate", CHALLENGE + (isSent ? ", error=\"invalid_token\"" : ""));
+        return Optional.of(ProblemDetails.of(
+                401,
+                isSent
+                        ? "The token is not one of this service's. Send the secret alone, without its name and role."
+                        : "This request needs a token. Send its secret in the header 'Authorization: Bearer SECRET'."));
+    }
+
+    /**
+     * Listening on loopback does not keep out a web page in the user's browser, which can post across origins or point
+     * its own host name at 127.0.0.1.
+     */
+    private Optional<ProblemDetails> admitLocally(RoutingContext context) {
+        HttpServerRequest request = context.request();
         HostAndPort host = request.authority();
-        if (host == null || !LOOPBACK_NAMES.contains(fold(host.host()))) {
+        if (host == null
+                || !(LOOPBACK_NAMES.contains(fold(host.host())) || host.host().equals(entrance.host()))) {
             return Optional.of(ProblemDetails.of(
-                    403, "The Host header names another machine. Call the service as localhost or 127.0.0.1."));
+                    403, "The Host header names another machine. Call the service as " + entrance.host() + "."));
         }
         String ownOrigin = request.scheme() + "://" + host.host() + (host.port() < 0 ? "" : ":" + host.port());
         if (!request.headers().getAll(HttpHeaders.ORIGIN).stream().allMatch(ownOrigin::equalsIgnoreCase)) {
             return Optional.of(ProblemDetails.of(
                     403, "The Origin header names another site, whose pages may not call the service."));
         }
+        Caller.LOCAL.attachTo(context);
+        return Optional.empty();
+    }
+
+    private static Optional<ProblemDetails> malformed(HttpServerRequest request) {
         try {
             new URI(request.uri());
             return Optional.empty();

@@ -34,6 +34,11 @@ final class Errors {
     }
 
     @ServerExceptionMapper
+    Response refused(Caller.Refused e) {
+        return ProblemDetails.of(403, String.valueOf(e.getMessage())).toResponse();
+    }
+
+    @ServerExceptionMapper
     Response project(ProjectException e) {
         String others = e.problems().size() > 1 ? " The rest are under 'problems'." : "";
         return ProblemDetails.of(422, "The project is invalid. " + e.problems().get(0) + others, e.problems())

@@ -9,10 +9,6 @@ import io.smelter.app.Smelter;
 import io.smelter.warehouse.Failure;
 import jakarta.enterprise.inject.Produces;
 import jakarta.inject.Singleton;
-import java.io.IOException;
-import java.net.InetAddress;
-import java.net.InetSocketAddress;
-import java.net.ServerSocket;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -22,11 +18,11 @@ import org.slf4j.LoggerFactory;
 @Singleton
 public final class HttpService implements QuarkusApplication {
     private static final Logger LOG = LoggerFactory.getLogger(HttpService.class);
-    private static final String LOOPBACK = InetAddress.getLoopbackAddress().getHostAddress();
-    private static final int HIGHEST_PORT = 65_535;
+
+    private record Served(Smelter smelter, Entrance entrance) {}
 
     /** Quarkus makes its own beans, and takes no object from its caller. */
-    private static final AtomicReference<Smelter> SERVED = new AtomicReference<>();
+    private static final AtomicReference<Served> SERVED = new AtomicReference<>();
 
     private final HttpServer server;
 
@@ -34,28 +30,11 @@ public final class HttpService implements QuarkusApplication {
         this.server = server;
     }
 
-    /**
-     * Tries the port.
-     *
-     * @throws Failure if it cannot be listened on
-     */
-    public static void requireFree(int port) {
-        if (port < 0 || port > HIGHEST_PORT) {
-            throw new Failure("A port is a number from 0 to " + HIGHEST_PORT + ", not " + port + ".");
-        }
-        try (ServerSocket socket = new ServerSocket()) {
-            socket.bind(new InetSocketAddress(InetAddress.getLoopbackAddress(), port));
-        } catch (IOException e) {
-            throw new Failure(
-                    "Cannot listen on port " + port + " (" + e.getMessage() + "). Choose another with --port.", e);
-        }
-    }
-
     /** Returns when the process has been told to stop and the last request is answered. */
-    public static void serve(Smelter smelter, int port) {
-        SERVED.set(smelter);
-        System.setProperty("quarkus.http.host", LOOPBACK);
-        System.setProperty("quarkus.http.port", String.valueOf(port));
+    public static void serve(Smelter smelter, Entrance entrance) {
+        SERVED.set(new Served(smelter, entrance));
+        System.setProperty("quarkus.http.host", entrance.address().getHostAddress());
+        System.setProperty("quarkus.http.port", String.valueOf(entrance.port()));
         // Doorkeeper does it instead, and says what is wrong.
         System.setProperty("vertx.disableURIValidation", "true");
         AtomicReference<@Nullable Throwable> failure = new AtomicReference<>();
@@ -68,12 +47,18 @@ public final class HttpService implements QuarkusApplication {
     @Produces
     @Singleton
     static Smelter smelter() {
-        return requireNonNull(SERVED.get());
+        return requireNonNull(SERVED.get()).smelter();
+    }
+
+    @Produces
+    @Singleton
+    static Entrance entrance() {
+        return requireNonNull(SERVED.get()).entrance();
     }
 
     @Override
     public int run(String... args) {
-        LOG.info("Listening on http://{}:{}", LOOPBACK, server.getPort());
+        LOG.info("Listening on http://{}:{}", entrance().host(), server.getPort());
         Quarkus.waitForExit();
         return 0;
     }

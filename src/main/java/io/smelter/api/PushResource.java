@@ -39,6 +39,7 @@ public final class PushResource {
 
     @POST
     @Path("/tables/{table}/data")
+    @Needs(Role.OPERATOR)
     @Operation(
             summary = "Push or upload rows",
             description = "Loads the body, gzipped or not, into a table with `source: push`. It always waits, for an"

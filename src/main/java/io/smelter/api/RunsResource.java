@@ -37,6 +37,7 @@ public final class RunsResource {
 
     @GET
     @Path("/runs")
+    @Needs(Role.VIEWER)
     @Operation(summary = "List runs", description = "Newest first, with a count of steps for each status.")
     @APIResponse(responseCode = "200", ref = "Runs")
     public Listing<RunSummary> listRuns(
@@ -53,6 +54,7 @@ public final class RunsResource {
 
     @GET
     @Path("/runs/{id}")
+    @Needs(Role.VIEWER)
     @Operation(summary = "Get a run", description = "The run and its steps as they stand. Poll this for progress.")
     @APIResponse(responseCode = "200", ref = "Run")
     public Run getRun(@Parameter(ref = "id") @PathParam("id") String id) {
@@ -61,6 +63,7 @@ public final class RunsResource {
 
     @POST
     @Path("/plan")
+    @Needs(Role.VIEWER)
     @Operation(summary = "Plan a run", description = "What a run would load, in which order and why. Starts nothing.")
     @RequestBody(ref = "Selection")
     @APIResponse(responseCode = "200", ref = "Plan")

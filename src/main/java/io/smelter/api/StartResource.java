@@ -48,6 +48,7 @@ public final class StartResource {
 
     @POST
     @Path("/runs")
+    @Needs(Role.OPERATOR)
     @Operation(summary = "Load everything, or a selection", description = "With no body, every table is loaded.")
     @RequestBody(ref = "Selection")
     public CompletionStage<Response> startRun(
@@ -57,6 +58,7 @@ public final class StartResource {
 
     @POST
     @Path("/layers/{layer}/runs")
+    @Needs(Role.OPERATOR)
     @Operation(summary = "Load a layer", description = "Loads the layer's tables, each after those that it reads.")
     @RequestBody(ref = "Options")
     public CompletionStage<Response> startLayer(
@@ -72,6 +74,7 @@ public final class StartResource {
 
     @POST
     @Path("/tables/{table}/runs")
+    @Needs(Role.OPERATOR)
     @Operation(summary = "Load a table", description = "Loads the table, and the rest of its group if it has one.")
     @RequestBody(ref = "Options")
     public CompletionStage<Response> startTable(
@@ -83,6 +86,7 @@ public final class StartResource {
 
     @POST
     @Path("/runs/{id}/retry")
+    @Needs(Role.OPERATOR)
     @Operation(
             summary = "Retry a run",
             description = "Starts a new run of the steps that did not succeed, with the same options and params and"

@@ -40,6 +40,7 @@ public final class TablesResource {
 
     @GET
     @Path("/tables")
+    @Needs(Role.VIEWER)
     @Operation(summary = "List tables", description = "All of them, in load order, with lineage and last load.")
     @APIResponse(responseCode = "200", ref = "Tables")
     public Listing<TableView> listTables() {
@@ -48,6 +49,7 @@ public final class TablesResource {
 
     @GET
     @Path("/tables/{table}")
+    @Needs(Role.VIEWER)
     @Operation(summary = "Get a table", description = "As in the list, and with its definition's text and its columns.")
     @APIResponse(responseCode = "200", ref = "Table")
     public TableView getTable(@Parameter(ref = "table") @PathParam("table") String table) {
@@ -56,6 +58,7 @@ public final class TablesResource {
 
     @GET
     @Path("/tables/{table}/rows")
+    @Needs(Role.DATA)
     @Produces({MediaType.APPLICATION_JSON, Downloads.CSV, Downloads.PARQUET})
     @Operation(
             summary = "Read a table's rows",
@@ -79,6 +82,7 @@ public final class TablesResource {
 
     @GET
     @Path("/tables/{table}/rejects")
+    @Needs(Role.DATA)
     @Produces({MediaType.APPLICATION_JSON, Downloads.CSV, Downloads.PARQUET})
     @Operation(
             summary = "Read a table's rejects",

@@ -19,7 +19,9 @@ final class WarehouseGate {
 
     @ServerRequestFilter
     Optional<Response> refuseWhileDown(UriInfo uri) {
-        return warehouse.wasDown() && uri.getPath().startsWith("/api/")
+        return warehouse.wasDown()
+                        && uri.getPath().startsWith("/api/")
+                        && !uri.getPath().equals(CallerResource.PATH)
                 ? warehouse.probe().map(cause -> unavailable(cause).toResponse())
                 : Optional.empty();
     }

@@ -3,7 +3,6 @@ package io.smelter.api;
 import jakarta.inject.Singleton;
 import org.eclipse.microprofile.health.HealthCheck;
 import org.eclipse.microprofile.health.HealthCheckResponse;
-import org.eclipse.microprofile.health.HealthCheckResponseBuilder;
 import org.eclipse.microprofile.health.Readiness;
 
 /** Readiness only: restarting the service would not bring a database back, so liveness has no check. */
@@ -18,9 +17,9 @@ final class WarehouseHealth implements HealthCheck {
 
     @Override
     public HealthCheckResponse call() {
-        HealthCheckResponseBuilder check =
-                HealthCheckResponse.named("warehouse").up();
-        warehouse.probe().ifPresent(trouble -> check.down().withData("cause", trouble));
-        return check.build();
+        // Anybody may ask, so the cause stays in the log.
+        return HealthCheckResponse.named("warehouse")
+                .status(warehouse.probe().isEmpty())
+                .build();
     }
 }

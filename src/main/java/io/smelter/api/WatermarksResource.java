@@ -37,6 +37,7 @@ public final class WatermarksResource {
 
     @GET
     @Path(PATH)
+    @Needs(Role.VIEWER)
     @Operation(
             summary = "Read a watermark",
             description = "With its latest moves. 404 if the table reads by no cursor or change feed.")
@@ -46,6 +47,7 @@ public final class WatermarksResource {
 
     @PUT
     @Path(PATH)
+    @Needs(Role.OPERATOR)
     @Operation(
             summary = "Move a watermark",
             description = "The next load reads from here, less the lookback. 409 while the table is being loaded.")
@@ -62,6 +64,7 @@ public final class WatermarksResource {
 
     @DELETE
     @Path(PATH)
+    @Needs(Role.OPERATOR)
     @Operation(
             summary = "Reset a watermark",
             description = "The next load reads everything. 409 while the table is being loaded.")

@@ -1,16 +1,30 @@
 package io.smelter.cli;
 
+import io.smelter.api.Entrance;
 import io.smelter.api.HttpService;
 import io.smelter.app.Smelter;
 import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
-@Command(name = "serve", description = "Start the HTTP service, on this machine only.", sortOptions = false)
+@Command(name = "serve", description = "Start the HTTP service.", sortOptions = false)
 final class ServeCommand implements Callable<Integer> {
-    @Option(names = "--port", paramLabel = "PORT", description = "Default: 8080. With 0, any free port.")
-    int port = 8080;
+    @Option(
+            names = "--host",
+            paramLabel = "HOST",
+            description = "The address to listen on. Default: SMELTER_HOST, or 127.0.0.1. One that other machines can"
+                    + " reach needs SMELTER_TOKENS.")
+    @Nullable
+    String host;
+
+    @Option(
+            names = "--port",
+            paramLabel = "PORT",
+            description = "Default: SMELTER_PORT, or 8080. With 0, any free port.")
+    @Nullable
+    Integer port;
 
     @Mixin
     Locations locations = new Locations();
@@ -19,10 +33,10 @@ final class ServeCommand implements Callable<Integer> {
     @SuppressWarnings("try") // Quarkus hears the signal itself; this one waits until the loads are rolled back.
     public Integer call() {
         // First, because an open Smelter at once takes up queued work.
-        HttpService.requireFree(port);
+        Entrance entrance = Entrance.of(host, port, System.getenv());
         try (StopSignal stop = new StopSignal();
                 Smelter smelter = Smelter.forService(locations.options())) {
-            HttpService.serve(smelter, port);
+            HttpService.serve(smelter, entrance);
         }
         return Exit.DONE;
     }
