@@ -47,6 +47,11 @@ components:
       in: header
       description: A repeat gives the same run and loads nothing, unless the rows were not loaded. With another body, 409.
       schema: {type: string, minLength: 1, maxLength: 255}
+    runKey:
+      name: Idempotency-Key
+      in: header
+      description: A repeat gives the same run, whatever became of it. With other options, 409.
+      schema: {type: string, minLength: 1, maxLength: 255}
     limit:
       name: limit
       in: query
@@ -62,7 +67,7 @@ components:
       description: Only runs with this status.
       schema: {type: string, enum: [queued, running, succeeded, failed, cancelled]}
     trigger:
-      {name: trigger, in: query, description: "Only runs started by this: `api`, `cli`, `push` or `retry`.", schema: {type: string}}
+      {name: trigger, in: query, description: "Only runs started by this: `api`, `cli`, `push`, `retry` or `schedule`.", schema: {type: string}}
     withTable:
       {name: table, in: query, description: Only runs with a step for this table., schema: {type: string}}
     run:
@@ -165,6 +170,24 @@ components:
               items: {type: array, items: {$ref: "#/components/schemas/RunSummary"}}
               next: {$ref: "#/components/schemas/Next"}
           examples: {example: {$ref: "#/components/examples/Runs"}}
+    Schedules:
+      description: All the schedules.
+      content:
+        application/json:
+          schema:
+            type: object
+            properties:
+              items: {type: array, items: {$ref: "#/components/schemas/ScheduleView"}}
+              next: {$ref: "#/components/schemas/Next"}
+          example:
+            items:
+              - name: nightly
+                cron: 0 2 * * *
+                timezone: Europe/Berlin
+                request: {select: [gold], upstream: true}
+                enabled: true
+                next: ["2026-02-01T01:00:00Z", "2026-02-02T01:00:00Z"]
+                lastRun: {id: 7, status: succeeded}
     Plan:
       description: The plan.
       content:
@@ -232,7 +255,8 @@ components:
       description: >-
         400 a malformed request, 401 no valid token, 403 too low a role or a foreign `Host` or `Origin`,
         404 no such run, layer or table, 409 a conflict with a run, a table or a key,
-        413 a body over its limit, 415 a push in no known format, 422 an invalid project, 502 the warehouse refused a statement, 503 it is out of reach.
+        413 a body over its limit, 415 a push in no known format, 422 an invalid project, 429 a full queue,
+        502 the warehouse refused a statement, 503 it is out of reach or the service is stopping.
       content:
         application/problem+json:
           schema: {$ref: "#/components/schemas/Problem"}

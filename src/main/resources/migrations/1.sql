@@ -16,6 +16,8 @@ create table etl.runs (
     id {bigint} not null,
     status {text(12)} not null,
     triggered_by {text(20)} not null,
+    started_by {text(200)} null,
+    schedule {text(100)} null,
     retry_of {bigint} null,
     dry_run {boolean} not null,
     request {text} not null,
@@ -24,6 +26,9 @@ create table etl.runs (
     routines_hash {text(64)} not null,
     command_worker {text(100)} null,
     delivery {text} null,
+    -- Why it has no steps, and why it is to stop.
+    refusal {text} null,
+    cancellation {text(300)} null,
     queued_at {timestamp} not null,
     started_at {timestamp} null,
     finished_at {timestamp} null,
@@ -55,12 +60,25 @@ create table etl.steps (
     error {text} null
 );
 
--- Hashes of each push's Idempotency-Key and body. A key is free again once its step has ended without loading.
-create table etl.push_keys (
+-- Hashes of each Idempotency-Key and its body. A push's names its step, and is free again if that does not load.
+create table etl.idempotency_keys (
     key_hash {text(64)} not null,
     run_id {bigint} not null,
-    step {int} not null,
+    step {int} null,
     body_hash {text(64)} not null
+);
+
+create table etl.schedules (
+    name {text(100)} not null,
+    timing {text(64)} not null,
+    fired_until {timestamp} not null
+);
+
+create table etl.notifications (
+    run_id {bigint} not null,
+    webhook {int} not null,
+    attempts {int} not null,
+    due_at {timestamp} not null
 );
 
 create table etl.rejects (

@@ -4,13 +4,16 @@ alter table etl.projects add primary key (hash);
 alter table etl.runs add primary key (id);
 -- It covers its readers: one that went on to the table could deadlock with an update, which goes the other way.
 create index runs_by_status on etl.runs (status)
-    include (triggered_by, retry_of, request, queued_at, started_at, finished_at, duration_ms);
+    include (triggered_by, started_by, schedule, retry_of, request, cancellation, queued_at, started_at, finished_at, duration_ms);
+create index runs_by_schedule on etl.runs (schedule, id) include (status);
 alter table etl.steps add primary key (run_id, step);
 create index steps_by_table on etl.steps (table_name, run_id);
 -- A load holds its rejects until it commits, and must not hold the other loads' with them.
 alter table etl.rejects add primary key (table_name, run_id, reject_no) with (allow_page_locks = off);
 alter table etl.rejects set (lock_escalation = disable);
-alter table etl.push_keys add primary key (key_hash, run_id);
+alter table etl.idempotency_keys add primary key (key_hash, run_id);
+alter table etl.schedules add primary key (name, timing);
+alter table etl.notifications add primary key (run_id, webhook);
 alter table etl.tables add primary key (target);
 alter table etl.watermarks add primary key (target);
 create clustered index watermark_moves_by_target on etl.watermark_moves (target, moved_at);

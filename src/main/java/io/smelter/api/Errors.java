@@ -29,6 +29,8 @@ final class Errors {
                     case CONFLICT -> 409;
                     case TOO_LARGE -> 413;
                     case UNSUPPORTED -> 415;
+                    case BUSY -> 429;
+                    case STOPPING -> 503;
                 };
         return ProblemDetails.of(status, String.valueOf(e.getMessage())).toResponse();
     }

@@ -20,6 +20,7 @@ public record ProblemDetails(
         @Schema(description = "What is wrong with the project's files.") @JsonInclude(JsonInclude.Include.NON_EMPTY)
         List<ProjectProblem> problems) {
     static final String MEDIA_TYPE = "application/problem+json";
+    private static final String SECONDS_TO_RETRY = "5";
 
     public record ProjectProblem(
             String file,
@@ -49,6 +50,10 @@ public record ProblemDetails(
     }
 
     Response toResponse() {
-        return Response.status(status).type(MEDIA_TYPE).entity(this).build();
+        return Response.status(status)
+                .header("Retry-After", status == 429 || status == 503 ? SECONDS_TO_RETRY : null)
+                .type(MEDIA_TYPE)
+                .entity(this)
+                .build();
     }
 }

@@ -66,7 +66,8 @@ public final class PushResource {
                                 key,
                                 Arguments.flag("downstream", downstream),
                                 Arguments.flag("force", force)),
-                        body);
+                        body,
+                        null);
         return new RunAnswers(smelter.runs()).whenFinished(accepted.runId(), accepted.finished(), patience);
     }
 }

@@ -9,6 +9,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.TreeMap;
 import org.eclipse.microprofile.openapi.annotations.media.Schema;
 import org.jspecify.annotations.Nullable;
 
@@ -86,7 +87,7 @@ public record RunBody(
                 selection,
                 upstream,
                 downstream,
-                Objects.requireNonNullElse(params, Map.of()),
+                params == null ? Map.of() : new TreeMap<>(params),
                 force,
                 fullRefresh,
                 Plan.toRebuild(rebuild, selection),

@@ -62,6 +62,19 @@ public final class RunsResource {
     }
 
     @POST
+    @Path("/runs/{id}/cancel")
+    @Needs(Role.OPERATOR)
+    @Operation(
+            summary = "Cancel a run",
+            description =
+                    "Stops its statements and rolls them back; finished tables keep their rows. Poll the run until it"
+                            + " has ended. 409 if it has succeeded or failed.")
+    @APIResponse(responseCode = "200", ref = "Run")
+    public Run cancelRun(@Parameter(ref = "id") @PathParam("id") String id) {
+        return runs.cancel(Arguments.runId(id), null);
+    }
+
+    @POST
     @Path("/plan")
     @Needs(Role.VIEWER)
     @Operation(summary = "Plan a run", description = "What a run would load, in which order and why. Starts nothing.")

@@ -2,10 +2,12 @@ package io.smelter.api;
 
 import io.smallrye.common.annotation.Blocking;
 import io.smelter.app.Smelter;
+import io.smelter.control.Origin;
 import io.smelter.control.Run;
 import io.smelter.control.RunRequest;
 import io.smelter.run.RequestException;
 import io.smelter.sql.Names;
+import jakarta.ws.rs.HeaderParam;
 import jakarta.ws.rs.POST;
 import jakarta.ws.rs.Path;
 import jakarta.ws.rs.PathParam;
@@ -38,7 +40,6 @@ import org.jspecify.annotations.Nullable;
 @APIResponse(responseCode = "504", ref = "StillGoing")
 @APIResponse(responseCode = "default", ref = "Problem")
 public final class StartResource {
-    private static final String TRIGGER = "api";
 
     private final Smelter smelter;
 
@@ -52,8 +53,10 @@ public final class StartResource {
     @Operation(summary = "Load everything, or a selection", description = "With no body, every table is loaded.")
     @RequestBody(ref = "Selection")
     public CompletionStage<Response> startRun(
-            @Parameter(ref = "wait") @QueryParam("wait") @Nullable String wait, InputStream body) {
-        return start(RunBody.read(body).request(), wait);
+            @Parameter(ref = "wait") @QueryParam("wait") @Nullable String wait,
+            @Parameter(ref = "runKey") @HeaderParam("Idempotency-Key") @Nullable String key,
+            InputStream body) {
+        return start(RunBody.read(body).request(), wait, key);
     }
 
     @POST
@@ -64,12 +67,13 @@ public final class StartResource {
     public CompletionStage<Response> startLayer(
             @Parameter(ref = "layer") @PathParam("layer") String layer,
             @Parameter(ref = "wait") @QueryParam("wait") @Nullable String wait,
+            @Parameter(ref = "runKey") @HeaderParam("Idempotency-Key") @Nullable String key,
             InputStream body) {
         List<String> layers = smelter.project().settings().layers();
         if (!Names.contains(layers, layer)) {
             throw RequestException.notFound("There is no layer '" + layer + "'." + Names.hint(layer, layers));
         }
-        return start(RunBody.read(body).requestFor(layer), wait);
+        return start(RunBody.read(body).requestFor(layer), wait, key);
     }
 
     @POST
@@ -80,8 +84,9 @@ public final class StartResource {
     public CompletionStage<Response> startTable(
             @Parameter(ref = "table") @PathParam("table") String table,
             @Parameter(ref = "wait") @QueryParam("wait") @Nullable String wait,
+            @Parameter(ref = "runKey") @HeaderParam("Idempotency-Key") @Nullable String key,
             InputStream body) {
-        return start(RunBody.read(body).requestFor(smelter.tables().nameOf(table)), wait);
+        return start(RunBody.read(body).requestFor(smelter.tables().nameOf(table)), wait, key);
     }
 
     @POST
@@ -95,16 +100,17 @@ public final class StartResource {
     public CompletionStage<Response> retryRun(
             @Parameter(ref = "id") @PathParam("id") String id,
             @Parameter(ref = "wait") @QueryParam("wait") @Nullable String wait,
+            @Parameter(ref = "runKey") @HeaderParam("Idempotency-Key") @Nullable String key,
             InputStream body) {
         JsonBody.read(body, NoOptions.class);
-        return answer(() -> smelter.runs().retry(Arguments.runId(id)), wait);
+        return answer(() -> smelter.runs().retry(Arguments.runId(id), null, key), wait);
     }
 
     /** A retry keeps its run's options, so any that are sent would be ignored. */
     record NoOptions() {}
 
-    private CompletionStage<Response> start(RunRequest request, @Nullable String wait) {
-        return answer(() -> smelter.runs().start(request, TRIGGER), wait);
+    private CompletionStage<Response> start(RunRequest request, @Nullable String wait, @Nullable String key) {
+        return answer(() -> smelter.runs().start(request, Origin.api(null), key), wait);
     }
 
     private CompletionStage<Response> answer(Supplier<Run> start, @Nullable String wait) {

@@ -23,6 +23,8 @@ public record Options(Path project, Path data, Address warehouse, Map<String, St
     private static final int DEFAULT_WORKERS = 4;
     private static final int DEFAULT_MOST_PUSHED_MEBIBYTES = 2048;
     private static final int DEFAULT_SECONDS_UNTIL_DEAD = 30;
+    private static final int DEFAULT_SECONDS_TO_DRAIN = 20;
+    private static final int DEFAULT_LONGEST_QUEUE = 200;
 
     /**
      * Takes each of the three from its flag, or else from its variable, or else its default.
@@ -58,7 +60,23 @@ public record Options(Path project, Path data, Address warehouse, Map<String, St
                 workers(),
                 data,
                 spool,
-                Duration.ofSeconds(number("SMELTER_DEAD_AFTER_SECONDS", DEFAULT_SECONDS_UNTIL_DEAD)));
+                Duration.ofSeconds(number("SMELTER_DEAD_AFTER_SECONDS", DEFAULT_SECONDS_UNTIL_DEAD)),
+                isService ? drain() : Duration.ZERO,
+                number("SMELTER_MAX_QUEUE", DEFAULT_LONGEST_QUEUE),
+                firesSchedules());
+    }
+
+    /** How long a service that is told to stop lets its loads go on. */
+    public Duration drain() {
+        return Duration.ofSeconds(number("SMELTER_DRAIN_SECONDS", 0, DEFAULT_SECONDS_TO_DRAIN));
+    }
+
+    private boolean firesSchedules() {
+        String word = chosen(null, environment.get("SMELTER_SCHEDULES"), "on");
+        if (!word.matches("(?i)on|off")) {
+            throw new Failure("SMELTER_SCHEDULES must be on or off, not '" + word + "'.");
+        }
+        return word.equalsIgnoreCase("on");
     }
 
     /** A worker needs two connections when it saves a failed load's rejects; the rest answer requests. */
@@ -97,9 +115,13 @@ public record Options(Path project, Path data, Address warehouse, Map<String, St
     }
 
     private int number(String variable, int otherwise) {
+        return number(variable, 1, otherwise);
+    }
+
+    private int number(String variable, int least, int otherwise) {
         String text = environment.getOrDefault(variable, String.valueOf(otherwise));
-        if (!text.matches("[1-9]\\d{0,3}")) {
-            throw new Failure(variable + " must be a whole number from 1 to 9999, not '" + text + "'.");
+        if (!text.matches("\\d{1,4}") || Integer.parseInt(text) < least) {
+            throw new Failure(variable + " must be a whole number from " + least + " to 9999, not '" + text + "'.");
         }
         return Integer.parseInt(text);
     }

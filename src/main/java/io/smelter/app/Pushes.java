@@ -2,7 +2,8 @@ package io.smelter.app;
 
 import static java.util.stream.Collectors.joining;
 
-import io.smelter.control.PushKeys;
+import io.smelter.control.IdempotencyKeys;
+import io.smelter.control.Origin;
 import io.smelter.control.RunRequest;
 import io.smelter.project.Format;
 import io.smelter.project.Project;
@@ -27,9 +28,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Takes bodies for the tables with {@code source: push}, and queues the runs that load them. */
 public final class Pushes {
-    static final String TRIGGER = "push";
-
-    private static final int LONGEST_KEY = 255;
 
     /**
      * What came with a body.
@@ -64,7 +62,7 @@ public final class Pushes {
     }
 
     /** For a repeated key, gives the earlier run and queues nothing. */
-    public Accepted push(Request request, InputStream body) {
+    public Accepted push(Request request, InputStream body, @Nullable String caller) {
         Project project = projects.current();
         Table table = Tables.find(project, request.table());
         if (!(table.source() instanceof Source.Push source)) {
@@ -72,10 +70,7 @@ public final class Pushes {
                     RequestException.Kind.CONFLICT,
                     table.name() + " takes no pushes. Give it source: push, or start a run of it.");
         }
-        Optional<String> key = Optional.ofNullable(request.idempotencyKey());
-        if (key.filter(text -> text.isBlank() || text.length() > LONGEST_KEY).isPresent()) {
-            throw RequestException.invalid("An Idempotency-Key has 1 to " + LONGEST_KEY + " characters.");
-        }
+        Optional<String> key = Runs.checkedKey(request.idempotencyKey());
 
         RunRequest run = RunRequest.EVERYTHING
                 .with()
@@ -89,10 +84,10 @@ public final class Pushes {
         try {
             Runner.Queued queued = runner.push(
                     plan,
-                    TRIGGER,
+                    Origin.push(caller),
                     table,
                     new Sources.Body(upload.file(), received.format()),
-                    key.map(text -> PushKeys.Key.of(table.name(), text, upload.digest())));
+                    key.map(text -> IdempotencyKeys.Key.ofPush(table.name(), text, upload.digest())));
             CompletableFuture<Void> finished = runs.whenFinished(queued.runId());
             if (!queued.isNew()) {
                 upload.delete();

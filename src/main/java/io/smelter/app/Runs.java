@@ -1,9 +1,12 @@
 package io.smelter.app;
 
+import io.smelter.control.IdempotencyKeys;
+import io.smelter.control.Origin;
 import io.smelter.control.Run;
 import io.smelter.control.RunHistory;
 import io.smelter.control.RunRequest;
 import io.smelter.control.RunSummary;
+import io.smelter.control.Status;
 import io.smelter.control.Step;
 import io.smelter.load.Ledger;
 import io.smelter.project.Project;
@@ -16,11 +19,15 @@ import io.smelter.warehouse.Warehouse;
 import java.time.Clock;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
 
 /** Starting runs and looking them up. */
 public final class Runs {
+    private static final int LONGEST_KEY = 255;
+
     private final Warehouse warehouse;
     private final Projects projects;
     private final Runner runner;
@@ -38,24 +45,51 @@ public final class Runs {
         return warehouse.read(session -> plan.explain(new Ledger(session)));
     }
 
-    /**
-     * Queues a run, and returns it as it then stands.
-     *
-     * @param trigger what started it: {@code cli} or {@code api}
-     */
-    public Run start(RunRequest request, String trigger) {
-        return get(runner.submit(Plan.of(projects.current(), request, clock.instant()), trigger, null));
+    /** Queues a run, and returns it as it then stands. */
+    public Run start(RunRequest request, Origin origin) {
+        return start(request, origin, null);
+    }
+
+    /** The same, unless a run was started with this Idempotency-Key already: then it gives that one. */
+    public Run start(RunRequest request, Origin origin, @Nullable String key) {
+        return get(runner.submit(
+                () -> Plan.of(projects.current(), request, clock.instant()), origin, keyOf(key, request)));
+    }
+
+    private static Optional<IdempotencyKeys.Key> keyOf(@Nullable String key, Object request) {
+        return checkedKey(key).map(text -> IdempotencyKeys.Key.ofRun(text, request));
+    }
+
+    static Optional<String> checkedKey(@Nullable String key) {
+        if (key != null && (key.isBlank() || key.length() > LONGEST_KEY)) {
+            throw RequestException.invalid("An Idempotency-Key has 1 to " + LONGEST_KEY + " characters.");
+        }
+        return Optional.ofNullable(key);
+    }
+
+    /** Asks for the run to stop, and returns it as it then stands. A second request changes nothing. */
+    public Run cancel(long id, @Nullable String caller) {
+        Status status = get(id).status();
+        if (status.isFinished() && status != Status.CANCELLED) {
+            throw new RequestException(RequestException.Kind.CONFLICT, "Run " + id + " has " + status + " already.");
+        }
+        runner.cancel(id, caller);
+        return get(id);
     }
 
     /** Queues a run of what did not succeed, with the same options and params and with the project as it is now. */
-    public Run retry(long id) {
+    public Run retry(long id, @Nullable String caller, @Nullable String key) {
+        return get(runner.submit(() -> planRetry(id), Origin.retry(id, caller), keyOf(key, id)));
+    }
+
+    private Plan planRetry(long id) {
         Run earlier = get(id);
         if (!earlier.status().isFinished()) {
             throw new RequestException(
                     RequestException.Kind.CONFLICT,
                     "Run " + id + " is still " + earlier.status() + ". Wait until it ends.");
         }
-        if (earlier.trigger().equals(Pushes.TRIGGER)
+        if (earlier.trigger().equals(Origin.PUSH)
                 && !earlier.step(earlier.request().select().get(0))
                         .orElseThrow()
                         .status()
@@ -65,6 +99,9 @@ public final class Runs {
                     "Run " + id + " was a push, whose body is not kept. Push it again.");
         }
         Project project = projects.current();
+        if (earlier.steps().isEmpty() && earlier.status() == Status.FAILED) {
+            return Plan.of(project, earlier.request(), clock.instant());
+        }
         List<String> left = earlier.steps().stream()
                 .filter(step ->
                         !step.status().isSuccess() && project.find(step.table()).isPresent())
@@ -84,8 +121,7 @@ public final class Runs {
                 .noneMatch(table -> table.extract().canBackfill())) {
             again.range(null, null);
         }
-        Plan plan = Plan.of(project, again.build(), clock.instant());
-        return get(runner.submit(plan, "retry", id));
+        return Plan.of(project, again.build(), clock.instant());
     }
 
     public Run get(long id) {

@@ -1,15 +1,20 @@
 package io.smelter.app;
 
+import io.smelter.control.Firings;
 import io.smelter.control.Migrations;
 import io.smelter.control.RunRequest;
 import io.smelter.project.Project;
+import io.smelter.project.Schedule;
 import io.smelter.run.Plan;
 import io.smelter.run.Projects;
+import io.smelter.run.RunListener;
 import io.smelter.run.Runner;
+import io.smelter.run.Workload;
 import io.smelter.source.Spool;
 import io.smelter.warehouse.Warehouse;
 import java.time.Clock;
 import java.time.ZoneOffset;
+import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
 
@@ -24,6 +29,7 @@ public final class Smelter implements AutoCloseable {
     private final Spool spool;
     private final Projects projects;
     private final Runner runner;
+    private final boolean firesSchedules;
     private final Runs runs;
     private final Tables tables;
     private final Pushes pushes;
@@ -40,6 +46,7 @@ public final class Smelter implements AutoCloseable {
             return true;
         });
         this.runner = new Runner(warehouse, projects, options, clock);
+        this.firesSchedules = options.firesSchedules();
         this.runs = new Runs(warehouse, projects, runner, clock);
         this.tables = new Tables(warehouse, projects, clock);
         this.pushes = new Pushes(projects, runner, runs, spool, mostPushed, clock);
@@ -87,6 +94,31 @@ public final class Smelter implements AutoCloseable {
 
     public Runs runs() {
         return runs;
+    }
+
+    /** As the project had them when it was last valid, which is what the service goes by. */
+    public List<ScheduleView> schedules() {
+        List<Schedule> schedules = projects.latestValid().settings().schedules();
+        return warehouse.read(session -> schedules.stream()
+                .map(schedule -> ScheduleView.of(schedule, firesSchedules, new Firings(session), clock().instant()))
+                .toList());
+    }
+
+    public void listen(RunListener listener) {
+        runner.listen(listener);
+    }
+
+    public Workload workload() {
+        return runner.workload();
+    }
+
+    /** Ends this process's part in the runs. They can still be read, until {@link #close}. */
+    public void drain() {
+        runner.close();
+    }
+
+    public boolean isStopping() {
+        return runner.isStopping();
     }
 
     public TableWatermarks watermarks() {

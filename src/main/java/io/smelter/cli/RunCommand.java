@@ -2,9 +2,11 @@ package io.smelter.cli;
 
 import io.smelter.app.Runs;
 import io.smelter.app.Smelter;
+import io.smelter.control.Origin;
 import io.smelter.control.Run;
 import io.smelter.control.RunRequest;
 import io.smelter.sql.Json;
+import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.Callable;
@@ -27,7 +29,7 @@ final class RunCommand implements Callable<Integer> {
 
     @Override
     public Integer call() {
-        try (StopSignal stop = new StopSignal()) {
+        try (StopSignal stop = new StopSignal(Duration.ZERO)) {
             Optional<Run> run = load(stop);
             if (run.isEmpty()) {
                 Terminal.complain("Stopped. The loads under way were rolled back; finished tables keep their rows.");
@@ -48,7 +50,7 @@ final class RunCommand implements Callable<Integer> {
                 Logs.showFrom(Level.WARNING);
             }
             Runs runs = smelter.runs();
-            long id = runs.start(request, "cli").id();
+            long id = runs.start(request, Origin.command()).id();
             CompletableFuture<Void> finished = runs.whenFinished(id);
             CompletableFuture<?> over = CompletableFuture.anyOf(finished, stop.received());
             if (live) {

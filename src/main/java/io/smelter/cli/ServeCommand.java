@@ -2,6 +2,7 @@ package io.smelter.cli;
 
 import io.smelter.api.Entrance;
 import io.smelter.api.HttpService;
+import io.smelter.app.Options;
 import io.smelter.app.Smelter;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
@@ -34,8 +35,9 @@ final class ServeCommand implements Callable<Integer> {
     public Integer call() {
         // First, because an open Smelter at once takes up queued work.
         Entrance entrance = Entrance.of(host, port, System.getenv());
-        try (StopSignal stop = new StopSignal();
-                Smelter smelter = Smelter.forService(locations.options())) {
+        Options options = locations.options();
+        try (StopSignal stop = new StopSignal(options.drain());
+                Smelter smelter = Smelter.forService(options)) {
             HttpService.serve(smelter, entrance);
         }
         return Exit.DONE;

@@ -1,20 +1,23 @@
 package io.smelter.cli;
 
+import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 
 /** Tells a command of Ctrl-C or SIGTERM, and keeps the JVM alive until the command has tidied up and closed this. */
 final class StopSignal implements AutoCloseable {
     /** A database that hangs must not make the process unstoppable. */
-    private static final int SECONDS_TO_TIDY_UP = 20;
+    private static final int SECONDS_TO_TIDY_UP = 15;
 
     private final CompletableFuture<Void> received = new CompletableFuture<>();
     private final CompletableFuture<Void> closed = new CompletableFuture<>();
 
-    StopSignal() {
+    /** {@code drain} is how long the command may go on working before it tidies up. */
+    StopSignal(Duration drain) {
         Runtime.getRuntime().addShutdownHook(new Thread(() -> {
             received.complete(null);
-            closed.completeOnTimeout(null, SECONDS_TO_TIDY_UP, TimeUnit.SECONDS).join();
+            closed.completeOnTimeout(null, drain.toSeconds() + SECONDS_TO_TIDY_UP, TimeUnit.SECONDS)
+                    .join();
         }));
     }
 

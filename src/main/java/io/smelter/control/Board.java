@@ -21,8 +21,13 @@ public record Board(Session session, Instant now) {
             int attempt,
             @Nullable String worker) {}
 
-    /** The steps are listed by number. */
-    public record OpenRun(long id, @Nullable Instant startedAt, List<OpenStep> steps) {}
+    /**
+     * An unfinished run, with its steps by number.
+     *
+     * @param cancellation a sentence, once it has been asked to stop
+     */
+    public record OpenRun(
+            long id, @Nullable Instant startedAt, @Nullable String cancellation, List<OpenStep> steps) {}
 
     /** How a step ended. */
     public record Outcome(
@@ -38,8 +43,12 @@ public record Board(Session session, Instant now) {
     public List<OpenRun> openRuns() {
         Map<Long, OpenRun> runs = new LinkedHashMap<>();
         session.query(
-                        "select id, started_at from etl.runs where status in ('queued', 'running') order by id",
-                        row -> new OpenRun(row.getLong("id"), Columns.instant(row, "started_at"), new ArrayList<>()))
+                        "select id, started_at, cancellation from etl.runs where status in ('queued', 'running') order by id",
+                        row -> new OpenRun(
+                                row.getLong("id"),
+                                Columns.instant(row, "started_at"),
+                                row.getString("cancellation"),
+                                new ArrayList<>()))
                 .forEach(run -> runs.put(run.id(), run));
         if (!runs.isEmpty()) {
             session.query(
@@ -87,15 +96,27 @@ public record Board(Session session, Instant now) {
                 > 0;
     }
 
-    public void finish(OpenRun run, Status status) {
+    /** Says whether the run was still unfinished. No load's transaction writes this row, so this never waits for one. */
+    public boolean requestCancel(long runId, @Nullable String caller) {
+        return session.execute(
+                        "update etl.runs set cancellation = ? where id = ? and status in ('queued', 'running') and cancellation is null",
+                        "The run was cancelled" + (caller == null ? "." : " by " + caller + "."),
+                        runId)
+                > 0;
+    }
+
+    /** Gives the time that the run took. */
+    public Duration finish(OpenRun run, Status status) {
         Instant started = run.startedAt() == null ? now : run.startedAt();
+        Duration took = Duration.between(started, now);
         session.execute(
                 "update etl.runs set status = ?, started_at = ?, finished_at = ?, duration_ms = ? where id = ?",
                 status.toString(),
                 started,
                 now,
-                Duration.between(started, now).toMillis(),
+                took.toMillis(),
                 run.id());
+        return took;
     }
 
     public boolean isHeld(Claim claim) {

@@ -16,6 +16,8 @@ public record Run(
         long id,
         Status status,
         String trigger,
+        @Nullable String startedBy,
+        @Nullable String schedule,
         @Nullable Long retryOf,
         RunRequest request,
         Instant queuedAt,

@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 /** Reads runs and steps back, for people. */
 public record RunHistory(Session session, Instant now) {
     private static final String RUN_COLUMNS =
-            "id, status, triggered_by, retry_of, request, queued_at, started_at, finished_at, duration_ms";
+            "id, status, triggered_by, started_by, schedule, retry_of, request, queued_at, started_at, finished_at, duration_ms";
 
     /**
      * Which runs to list; null leaves a condition out.
@@ -49,11 +49,14 @@ public record RunHistory(Session session, Instant now) {
                             .filter(step -> step.status() == run.status() && step.error() != null)
                             .map(step -> step.table() + ": " + step.error())
                             .findFirst()
+                            .or(() -> steps.isEmpty() ? refusal(id) : Optional.empty())
                             .orElse(null);
                     return new Run(
                             id,
                             run.status(),
                             run.trigger(),
+                            run.startedBy(),
+                            run.schedule(),
                             run.retryOf(),
                             run.request(),
                             run.queuedAt(),
@@ -63,6 +66,11 @@ public record RunHistory(Session session, Instant now) {
                             error,
                             steps);
                 });
+    }
+
+    private Optional<String> refusal(long id) {
+        return session.first(
+                "select refusal from etl.runs where id = ? and refusal is not null", row -> row.getString(1), id);
     }
 
     /** Newest first. */
@@ -119,6 +127,8 @@ public record RunHistory(Session session, Instant now) {
                 row.getLong("id"),
                 Status.of(row.getString("status")),
                 row.getString("triggered_by"),
+                row.getString("started_by"),
+                row.getString("schedule"),
                 Columns.number(row, "retry_of"),
                 Columns.json(row, "request", new TypeReference<>() {}),
                 requireNonNull(Columns.instant(row, "queued_at")),

@@ -23,20 +23,27 @@ public record RunQueue(Session session) {
      * A run to queue.
      *
      * @param commandWorker for a run from the command line, the one process that may work on it
+     * @param refusal why it fails without any step
      */
     public record NewRun(
-            String trigger,
-            @Nullable Long retryOf,
+            Origin origin,
             RunRequest request,
             Project project,
             List<TableName> steps,
             List<Unit> units,
             @Nullable String commandWorker,
-            @Nullable Delivery delivery) {}
+            @Nullable Delivery delivery,
+            @Nullable String refusal) {
+        public NewRun refused(String reason) {
+            return new NewRun(origin, request, project, List.of(), List.of(), commandWorker, null, reason);
+        }
+    }
 
     /** What never changes about a run. */
     public record Order(
             long runId,
+            String trigger,
+            boolean isRefused,
             RunRequest request,
             List<Unit> units,
             String projectHash,
@@ -58,11 +65,14 @@ public record RunQueue(Session session) {
             session.execute("insert into etl.projects values (?, ?)", hash, Json.write(files.texts()));
         }
         session.execute(
-                "insert into etl.runs (id, status, triggered_by, retry_of, dry_run, request, units, project_hash, routines_hash,"
-                        + " command_worker, delivery, queued_at) values (?, 'queued', ?, " + run.retryOf()
-                        + ", ?, ?, ?, ?, ?, ?, ?, ?)",
+                "insert into etl.runs (id, status, triggered_by, started_by, schedule, retry_of, dry_run, request, units, project_hash,"
+                        + " routines_hash, command_worker, delivery, refusal, queued_at) values (?, 'queued', ?, ?, ?, "
+                        + run.origin().retryOf()
+                        + ", ?, ?, ?, ?, ?, ?, ?, ?, ?)",
                 id,
-                run.trigger(),
+                run.origin().trigger(),
+                run.origin().startedBy(),
+                run.origin().schedule(),
                 run.request().dryRun(),
                 Json.write(run.request()),
                 Json.write(run.units()),
@@ -70,7 +80,11 @@ public record RunQueue(Session session) {
                 run.project().routinesHash(),
                 run.commandWorker(),
                 run.delivery() == null ? null : Json.write(run.delivery()),
+                run.refusal(),
                 now);
+        if (!run.request().dryRun()) {
+            new Outbox(session).expect(id, run.project().settings().webhooks().size(), now);
+        }
         for (int from = 0; from < run.steps().size(); from += ROWS_PER_INSERT) {
             session.execute(IntStream.range(
                             from, Math.min(from + ROWS_PER_INSERT, run.steps().size()))
@@ -82,11 +96,18 @@ public record RunQueue(Session session) {
         return id;
     }
 
+    /** How many runs are unfinished. */
+    public long length() {
+        return session.number("select count(*) from etl.runs where status in ('queued', 'running')");
+    }
+
     public Order order(long runId) {
         return session.first(
-                        "select request, units, project_hash, routines_hash, command_worker, delivery from etl.runs where id = ?",
+                        "select triggered_by, refusal, request, units, project_hash, routines_hash, command_worker, delivery from etl.runs where id = ?",
                         row -> new Order(
                                 runId,
+                                row.getString("triggered_by"),
+                                row.getString("refusal") != null,
                                 Columns.json(row, "request", new TypeReference<>() {}),
                                 Columns.json(row, "units", new TypeReference<>() {}),
                                 row.getString("project_hash"),

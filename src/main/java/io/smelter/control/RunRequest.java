@@ -1,5 +1,6 @@
 package io.smelter.control;
 
+import io.smelter.project.Schedule;
 import io.smelter.sql.Names;
 import io.smelter.sql.TableName;
 import java.util.List;
@@ -31,6 +32,17 @@ public record RunRequest(
         @Nullable String to,
         boolean onlyChanged) {
     public static final RunRequest EVERYTHING = new Builder().build();
+
+    public static RunRequest of(Schedule schedule) {
+        return new Builder()
+                .select(schedule.select())
+                .upstream(schedule.upstream())
+                .downstream(schedule.downstream())
+                .params(schedule.params())
+                .fullRefresh(schedule.fullRefresh())
+                .onlyChanged(schedule.onlyChanged())
+                .build();
+    }
 
     public boolean backfills() {
         return from != null || to != null;

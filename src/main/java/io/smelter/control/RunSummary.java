@@ -9,6 +9,8 @@ public record RunSummary(
         long id,
         Status status,
         String trigger,
+        @Nullable String startedBy,
+        @Nullable String schedule,
         @Nullable Long retryOf,
         RunRequest request,
         Instant queuedAt,

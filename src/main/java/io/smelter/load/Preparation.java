@@ -9,12 +9,14 @@ import io.smelter.warehouse.Session;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.Consumer;
 
 /** What a run needs in the warehouse before its first table: the schemas, and the routines that changed. */
 public final class Preparation {
     private Preparation() {}
 
-    public static void ensure(LoadContext context) {
+    /** {@code onSession} is told of the session that runs the routines, so that another thread can cancel it. */
+    public static void ensure(LoadContext context, Consumer<Session> onSession) {
         if (context.request().dryRun()) {
             return;
         }
@@ -30,6 +32,7 @@ public final class Preparation {
             return;
         }
         try (Session session = context.warehouse().privateSession().begin()) {
+            onSession.accept(session);
             session.catalog().lock("routines");
             applyRoutines(session, context);
             session.commit();

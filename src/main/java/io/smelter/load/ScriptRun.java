@@ -13,7 +13,7 @@ import java.util.function.Consumer;
 /** Runs a script as it is, on a connection of its own on which each statement commits. */
 record ScriptRun(LoadContext context, StepReport report, Consumer<Session> onSession) {
 
-    void run(Write.Script script, Claim claim) {
+    boolean run(Write.Script script, Claim claim) {
         Table table = report.table();
         List<String> alarms = new ArrayList<>();
         try (Session session = context.warehouse().privateSession()) {
@@ -40,6 +40,7 @@ record ScriptRun(LoadContext context, StepReport report, Consumer<Session> onSes
                 throw new PlacedFailure(
                         table.place(), "The script left a transaction open, which was rolled back. Commit it.");
             }
+            return true;
         }
     }
 }

@@ -13,6 +13,7 @@ import io.smelter.source.Range;
 import io.smelter.source.SqlBinder;
 import io.smelter.warehouse.Failure;
 import java.time.Clock;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
@@ -40,6 +41,7 @@ public final class StepReport {
     private @Nullable String watermarkAfter;
     private Instant startedAt;
     private @Nullable Instant finishedAt;
+    private volatile @Nullable Instant busySince;
     private boolean threw;
     private boolean groupLoaded;
 
@@ -56,6 +58,7 @@ public final class StepReport {
     /** Does some of the step's work. A failure is then known to be this step's, and names its file if no other. */
     <T> T doing(Supplier<T> work) {
         boolean done = false;
+        busySince = clock.instant();
         try {
             T result = work.get();
             done = true;
@@ -63,8 +66,15 @@ public final class StepReport {
         } catch (Failure e) {
             throw SqlBinder.at(table.place(), e);
         } finally {
+            busySince = null;
             threw |= !done;
         }
+    }
+
+    /** How long its present work has taken, without the other tables of its unit. Any thread may ask. */
+    public Duration busyFor() {
+        Instant since = busySince;
+        return since == null ? Duration.ZERO : Duration.between(since, clock.instant());
     }
 
     void start() {
@@ -137,7 +147,7 @@ public final class StepReport {
     }
 
     /** How the steps of a unit end when it fails. A dry run's earlier tables have done all that was asked of them. */
-    public static List<Board.Outcome> failure(List<StepReport> unit, String error, boolean dryRun) {
+    public static List<Board.Outcome> failure(List<StepReport> unit, Status status, String error, boolean dryRun) {
         StepReport culprit =
                 unit.stream().filter(report -> report.threw).findFirst().orElse(unit.get(0));
         String skipped = (dryRun
@@ -145,8 +155,8 @@ public final class StepReport {
                         : "It shares a transaction with the failed ")
                 + culprit.table.name() + ".";
         return unit.stream()
-                .map(report -> report.equals(culprit)
-                        ? report.outcome(Status.FAILED, report.watermarkBefore, error)
+                .map(report -> report.equals(culprit) || status == Status.CANCELLED
+                        ? report.outcome(status, report.watermarkBefore, error)
                         : dryRun && report.groupLoaded
                                 ? report.success()
                                 : report.outcome(Status.SKIPPED, report.watermarkBefore, skipped))

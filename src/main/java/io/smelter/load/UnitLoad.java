@@ -45,7 +45,7 @@ public final class UnitLoad {
      */
     public void run() {
         if (!dryRun && reports.get(0).table().write() instanceof Write.Script script) {
-            new ScriptRun(context, reports.get(0), onSession).run(script, claim);
+            reports.get(0).doing(() -> new ScriptRun(context, reports.get(0), onSession).run(script, claim));
         }
         Session session = (dryRun
                         ? context.warehouse().privateSession()

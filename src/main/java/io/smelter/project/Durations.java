@@ -27,4 +27,12 @@ final class Durations {
                 };
         return Duration.of(Long.parseLong(parts.group(1)), unit);
     }
+
+    static Duration positive(String text) {
+        Duration span = parse(text);
+        if (span.isZero()) {
+            throw new IllegalArgumentException("'" + text + "' is no time at all. Write 1s or more.");
+        }
+        return span;
+    }
 }

@@ -3,6 +3,7 @@ package io.smelter.project;
 import static io.smelter.sql.Names.fold;
 
 import io.smelter.sql.Engine;
+import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.regex.Matcher;
@@ -10,7 +11,14 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** What {@code smelter.yaml} says. */
-public record Settings(List<String> layers, List<Connection> connections, List<Param> params, List<Group> groups) {
+public record Settings(
+        List<String> layers,
+        List<Connection> connections,
+        List<Param> params,
+        List<Group> groups,
+        List<Schedule> schedules,
+        List<Webhook> webhooks,
+        Duration keepRuns) {
 
     /** Tables that load in one transaction. */
     public record Group(String name, Place place, List<Table.Reference> members) {}

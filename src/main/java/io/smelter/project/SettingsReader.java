@@ -2,6 +2,7 @@ package io.smelter.project;
 
 import io.smelter.sql.Names;
 import io.smelter.sql.SqlType;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -10,19 +11,27 @@ import java.util.Optional;
 /** Reads {@code smelter.yaml}. */
 final class SettingsReader {
     private static final List<String> DEFAULT_LAYERS = List.of("bronze", "silver", "gold");
+    private static final Duration DEFAULT_KEEP_RUNS = Duration.ofDays(90);
     private static final String IDENTIFIER = "[\\p{L}_][\\p{L}\\d_]*";
 
     private SettingsReader() {}
 
     static Settings read(Setting root) {
-        root.allowing("layers", "connections", "params", "groups");
+        root.allowing("layers", "connections", "params", "groups", "schedules", "notify", "keep_runs");
         return new Settings(
                 layers(root),
                 root.get("connections").entries().stream()
                         .map(SettingsReader::connection)
                         .toList(),
                 root.get("params").entries().stream().map(SettingsReader::param).toList(),
-                root.get("groups").entries().stream().map(SettingsReader::group).toList());
+                root.get("groups").entries().stream().map(SettingsReader::group).toList(),
+                root.get("schedules").entries().stream()
+                        .flatMap(entry -> Schedule.read(entry).stream())
+                        .toList(),
+                root.get("notify").items().stream()
+                        .flatMap(entry -> Webhook.read(entry).stream())
+                        .toList(),
+                root.get("keep_runs").as(Durations::positive).orElse(DEFAULT_KEEP_RUNS));
     }
 
     static List<String> layers(Setting root) {

@@ -164,7 +164,8 @@ final class TableReader {
                 root.get("retries")
                         .matching("\\d{1,2}", "a number from 0 to 99")
                         .map(Integer::parseInt)
-                        .orElse(Safeguards.DEFAULT_RETRIES));
+                        .orElse(Safeguards.DEFAULT_RETRIES),
+                root.get("timeout").as(Durations::positive).orElse(null));
     }
 
     private static Optional<Limit> limit(Setting setting) {

@@ -17,6 +17,7 @@ final class WriteReader {
     private static final List<String> OF_ROWS = List.of(
             "target",
             "retries",
+            "timeout",
             "extract",
             "columns",
             "retired",
@@ -36,8 +37,8 @@ final class WriteReader {
             "append", ofRows("changed_files", "surrogate_key"),
             "merge", ofRows("missing", "deletes", "deleted_when", "surrogate_key", "scd", "changed_at"),
             "window", ofRows(),
-            "view", List.of("target", "retries"),
-            "script", List.of("produces", "fail_on_message")));
+            "view", List.of("target", "retries", "timeout"),
+            "script", List.of("timeout", "produces", "fail_on_message")));
 
     private WriteReader() {}
 

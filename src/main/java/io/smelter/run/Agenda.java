@@ -94,6 +94,8 @@ final class Agenda {
                         step,
                         Status.FAILED,
                         "The script was interrupted, and may have done part of its work. Look before you retry it.");
+            } else if (open.run().cancellation() != null && (orphaned || step.status() == Status.QUEUED)) {
+                move(open, unit, step, Status.CANCELLED, open.run().cancellation());
             } else if (abandoned && !step.status().isFinished()) {
                 move(
                         open,
@@ -157,7 +159,7 @@ final class Agenda {
         waiting.forEach(taken::add);
         List<Status> all = List.of(status);
         if (all.stream().allMatch(Status::isFinished)) {
-            boolean success = all.stream().allMatch(Status::isSuccess);
+            boolean success = !open.order().isRefused() && all.stream().allMatch(Status::isSuccess);
             finished.add(new Finished(
                     open,
                     success ? Status.SUCCEEDED : all.contains(Status.CANCELLED) ? Status.CANCELLED : Status.FAILED));

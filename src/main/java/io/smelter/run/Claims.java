@@ -6,25 +6,25 @@ import io.smelter.control.RunQueue;
 import io.smelter.control.Status;
 import io.smelter.control.Unit;
 import io.smelter.warehouse.Session;
-import io.smelter.warehouse.Warehouse;
 import java.time.Clock;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 
 /**
  * The claims that this process knows it made. One whose commit went through unanswered would stay running for ever, under
  * a live process in which nobody works on it, so it is put back into the queue.
  */
 final class Claims {
-    private final Warehouse warehouse;
+
     private final Dispatcher dispatcher;
     private final String me;
     private final Clock clock;
     private final List<Claim> known = new ArrayList<>();
     private boolean inDoubt;
 
-    Claims(Warehouse warehouse, Dispatcher dispatcher, String me, Clock clock) {
-        this.warehouse = warehouse;
+    Claims(Dispatcher dispatcher, String me, Clock clock) {
+
         this.dispatcher = dispatcher;
         this.me = me;
         this.clock = clock;
@@ -32,19 +32,20 @@ final class Claims {
 
     synchronized Dispatcher.Turn turn(boolean claiming) {
         if (inDoubt) {
-            warehouse.transaction(this::requeueUnknown);
+            // The lost transaction has the lock until it has ended, one way or the other.
+            dispatcher.exclusively(this::requeueUnknown);
         }
         inDoubt = claiming;
         Dispatcher.Turn turn = dispatcher.turn(claiming);
         inDoubt = false;
-        known.removeIf(claim -> !turn.open().contains(claim.runId()));
+        Set<Long> open = turn.openIds();
+        known.removeIf(claim -> !open.contains(claim.runId()));
         turn.assignment().ifPresent(assignment -> known.add(assignment.claim()));
         return turn;
     }
 
     private boolean requeueUnknown(Session session) {
-        // The lost transaction has this lock until it has ended, one way or the other.
-        session.catalog().lock("dispatch");
+
         Board board = new Board(session, clock.instant());
         boolean requeued = false;
         for (Board.OpenRun run : board.openRuns()) {

@@ -1,24 +1,25 @@
 package io.smelter.run;
 
-import static java.util.Objects.requireNonNull;
-
 import io.smelter.control.Board;
 import io.smelter.control.Claim;
-import io.smelter.control.PushKeys;
 import io.smelter.control.Rejects;
+import io.smelter.control.RowCounts;
 import io.smelter.control.RunQueue;
 import io.smelter.control.Status;
 import io.smelter.sql.TableName;
 import io.smelter.warehouse.Session;
 import io.smelter.warehouse.Warehouse;
 import java.time.Clock;
+import java.time.Duration;
+import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -34,65 +35,65 @@ final class Dispatcher {
      * @param moreReady whether another worker would find something to claim
      * @param open the runs that are still unfinished
      */
-    record Turn(Optional<Assignment> assignment, boolean moreReady, Set<Long> open) {}
+    record Turn(Optional<Assignment> assignment, boolean moreReady, List<Board.OpenRun> open) {
+        Set<Long> openIds() {
+            return open.stream().map(Board.OpenRun::id).collect(Collectors.toSet());
+        }
+    }
 
     private static final Logger LOG = LoggerFactory.getLogger(Dispatcher.class);
 
     private final Warehouse warehouse;
     private final Presence presence;
+    private final Supplier<RunListener> listener;
     private final Clock clock;
     private final Map<Long, RunQueue.Order> orders = new HashMap<>();
+    private final List<Runnable> afterCommit = new ArrayList<>();
 
-    Dispatcher(Warehouse warehouse, Presence presence, Clock clock) {
+    /** Fair, so that a crowd of requests cannot keep the workers from their turn. */
+    private final ReentrantLock lock = new ReentrantLock(true);
+
+    Dispatcher(Warehouse warehouse, Presence presence, Supplier<RunListener> listener, Clock clock) {
         this.warehouse = warehouse;
         this.presence = presence;
+        this.listener = listener;
         this.clock = clock;
     }
 
-    /** DuckDB fails the second of two writers to a counter instead of making it wait, so they take turns here. */
-    synchronized long queue(RunQueue.NewRun run) {
-        return warehouse.transaction(session -> new RunQueue(session).add(run, clock.instant()));
-    }
-
-    /** Queues a push, unless its key is taken. */
-    synchronized Runner.Queued queue(RunQueue.NewRun run, PushKeys.Key key) {
-        return warehouse.transaction(session -> {
-            PushKeys keys = new PushKeys(session);
-            Optional<PushKeys.Taken> taken = keys.lockAndFind(key);
-            if (taken.isEmpty()) {
-                long id = new RunQueue(session).add(run, clock.instant());
-                keys.add(key, id, requireNonNull(run.delivery()).step());
-                return new Runner.Queued(id, true);
-            }
-            if (!taken.get().bodyHash().equals(key.bodyHash())) {
-                throw new RequestException(
-                        RequestException.Kind.CONFLICT,
-                        "Run " + taken.get().runId() + " has this Idempotency-Key, with another body. Use a new key.");
-            }
-            return new Runner.Queued(taken.get().runId(), false);
-        });
+    /** Commits work that changes the queue. DuckDB has no locks to wait for, so threads take turns here too. */
+    <T> T exclusively(Function<Session, T> work) {
+        lock.lock();
+        try {
+            afterCommit.clear();
+            T result = warehouse.transaction(session -> {
+                session.catalog().lock("dispatch");
+                return work.apply(session);
+            });
+            afterCommit.forEach(Runnable::run);
+            return result;
+        } finally {
+            lock.unlock();
+        }
     }
 
     /** Skips what cannot run, reclaims from the dead, finishes runs, and takes a ready unit if asked to. */
-    synchronized Turn turn(boolean claiming) {
-        return warehouse.transaction(session -> {
-            session.catalog().lock("dispatch");
+    Turn turn(boolean claiming) {
+        return exclusively(session -> {
             Board board = new Board(session, clock.instant());
             while (true) {
                 List<Agenda.Open> runs = open(session, board);
                 Agenda agenda = new Agenda(runs, presence.me(), runs.isEmpty() ? List.of() : presence.living(session));
                 agenda.moves().forEach(move -> apply(move, session, board));
                 if (agenda.moves().isEmpty()) {
-                    return conclude(agenda, board, claiming);
+                    return conclude(runs, agenda, board, claiming);
                 }
             }
         });
     }
 
     /** A running load has read its watermark already, and would overwrite a change. */
-    synchronized <T> T whileNotLoading(TableName table, Function<Session, T> work) {
-        return warehouse.transaction(session -> {
-            session.catalog().lock("dispatch");
+    <T> T whileNotLoading(TableName table, Function<Session, T> work) {
+        return exclusively(session -> {
             boolean loading = new Board(session, clock.instant())
                     .openRuns().stream()
                             .flatMap(run -> run.steps().stream())
@@ -114,22 +115,35 @@ final class Dispatcher {
                 .toList();
     }
 
-    private static void apply(Agenda.Move move, Session session, Board board) {
+    private void apply(Agenda.Move move, Session session, Board board) {
         Board.OpenRun run = move.open().run();
-        if (board.move(run.id(), move.unit(), move.from(), move.to(), move.error()) && move.to() == Status.QUEUED) {
-            move.unit()
-                    .steps()
-                    .forEach(step -> new Rejects(session)
-                            .clear(run.id(), run.steps().get(step).table()));
+        if (!board.move(run.id(), move.unit(), move.from(), move.to(), move.error())) {
+            return;
+        }
+        boolean dryRun = move.open().order().request().dryRun();
+        for (int step : move.unit().steps()) {
+            String table = run.steps().get(step).table();
+            if (move.from() == Status.RUNNING) {
+                new Rejects(session).clear(run.id(), table);
+            }
+            if (move.to().isFinished()) {
+                afterCommit.add(
+                        () -> listener.get().stepEnded(table, move.to(), Optional.empty(), RowCounts.NONE, dryRun));
+            }
         }
     }
 
-    private Turn conclude(Agenda agenda, Board board, boolean claiming) {
-        Set<Long> open = new HashSet<>(orders.keySet());
+    private Turn conclude(List<Agenda.Open> runs, Agenda agenda, Board board, boolean claiming) {
+        List<Board.OpenRun> open =
+                new ArrayList<>(runs.stream().map(Agenda.Open::run).toList());
         for (Agenda.Finished finished : agenda.finished()) {
-            board.finish(finished.open().run(), finished.status());
-            open.remove(finished.open().run().id());
-            LOG.info("Run {} {}", finished.open().run().id(), finished.status());
+            Board.OpenRun run = finished.open().run();
+            Duration took = board.finish(run, finished.status());
+            open.removeIf(each -> each.id() == run.id());
+            afterCommit.add(() -> {
+                LogScope.within(run.id(), null, () -> LOG.info("Run {} {}", run.id(), finished.status()));
+                listener.get().runEnded(finished.open().order().trigger(), finished.status(), took);
+            });
         }
         Optional<Assignment> assignment = agenda.ready().stream()
                 .filter(ready -> claiming)

@@ -1,5 +1,7 @@
 package io.smelter.run;
 
+import static java.util.Objects.requireNonNull;
+
 import io.smelter.control.Board;
 import io.smelter.control.Claim;
 import io.smelter.control.Notes;
@@ -23,10 +25,12 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
-import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ThreadLocalRandom;
-import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -38,31 +42,46 @@ final class Execution {
     private static final Duration FIRST_BACKOFF = Duration.ofSeconds(1);
     private static final Duration LONGEST_BACKOFF = Duration.ofSeconds(30);
 
+    /** Why the unit was told to give up, and the status that it then gets. */
+    private record Halt(Status status, String sentence) {}
+
     private final Warehouse warehouse;
     private final RunContexts contexts;
     private final Dispatcher.Assignment assignment;
     private final Claim claim;
+    private final RunListener listener;
     private final Clock clock;
-    private final CountDownLatch stopped = new CountDownLatch(1);
+    private volatile boolean stopped;
     private volatile @Nullable Session working;
-    private List<StepReport> reports = List.of();
+    private final AtomicReference<@Nullable Halt> halt = new AtomicReference<>();
+    private volatile List<StepReport> reports = List.of();
 
-    Execution(Warehouse warehouse, RunContexts contexts, Dispatcher.Assignment assignment, Clock clock) {
+    Execution(
+            Warehouse warehouse,
+            RunContexts contexts,
+            Dispatcher.Assignment assignment,
+            RunListener listener,
+            Clock clock) {
         this.warehouse = warehouse;
         this.contexts = contexts;
         this.assignment = assignment;
         this.claim = assignment.claim();
+        this.listener = listener;
         this.clock = clock;
     }
 
     void run() {
+        LogScope.within(claim.runId(), String.join(", ", claim.tables()), this::attemptUntilRecorded);
+    }
+
+    private void attemptUntilRecorded() {
         List<String> retried = new ArrayList<>();
-        while (!isStopped()) {
+        while (!stopped) {
             try {
                 attempt(retried);
                 return;
             } catch (Failure failure) {
-                if (!failure.isTransient() || retried.size() >= retries()) {
+                if (halt.get() != null || !failure.isTransient() || retried.size() >= retries()) {
                     fail(failure.getMessage());
                     return;
                 }
@@ -73,7 +92,7 @@ final class Execution {
                         failure.getMessage());
                 retried.add("Attempt " + (retried.size() + 1) + " met a transient fault and was repeated: "
                         + failure.getMessage());
-                backOff(retried.size());
+                backOff(retried.size(), () -> halt.get() != null);
             } catch (ProjectException e) {
                 fail("The run's project cannot be read by this replica: " + e.getMessage());
                 return;
@@ -104,25 +123,33 @@ final class Execution {
                 .map(name -> new StepReport(project.find(name).orElseThrow(), clock))
                 .toList();
         retried.forEach(reports.get(0)::warn);
-        contexts.prepare(assignment.order());
-        new UnitLoad(context, claim, reports, session -> {
-                    working = session;
-                    if (isStopped()) {
-                        session.cancel();
-                    }
-                })
-                .run();
-        reports.forEach(report -> log(report.table().name().key(), report.success()));
+        contexts.prepare(assignment.order(), this::workOn);
+        new UnitLoad(context, claim, reports, this::workOn).run();
+        reports.forEach(report -> tell(report.table().name().key(), report.success()));
     }
 
-    private void log(String table, Board.Outcome outcome) {
+    private void workOn(Session session) {
+        working = session;
+        if (stopped || halt.get() != null) {
+            session.cancel();
+        }
+    }
+
+    private void tell(String table, Board.Outcome outcome) {
+        Duration took = Duration.between(outcome.startedAt(), outcome.finishedAt());
         LOG.info(
                 "Run {}: {} {} in {} ms{}",
                 claim.runId(),
                 table,
                 outcome.status(),
-                Duration.between(outcome.startedAt(), outcome.finishedAt()).toMillis(),
+                took.toMillis(),
                 outcome.error() == null ? ", " + outcome.rows().read() + " rows read" : ": " + outcome.error());
+        listener.stepEnded(
+                table,
+                outcome.status(),
+                Optional.of(took),
+                outcome.rows(),
+                assignment.order().request().dryRun());
     }
 
     private int retries() {
@@ -137,13 +164,13 @@ final class Execution {
 
     /** Records the failure, however long the database takes to come back. A stopped unit is left to be reclaimed. */
     private void fail(String error) {
-        for (int tries = 1; !isStopped(); tries++) {
+        for (int tries = 1; !stopped; tries++) {
             try {
                 List<Board.Outcome> outcomes = outcomes(error);
                 // Another worker may have taken over, or the commit gone through after all.
                 if (warehouse.transaction(session -> new Board(session, clock.instant()).end(claim, outcomes))) {
                     IntStream.range(0, outcomes.size())
-                            .forEach(i -> log(claim.tables().get(i), outcomes.get(i)));
+                            .forEach(i -> tell(claim.tables().get(i), outcomes.get(i)));
                 }
                 return;
             } catch (Failure e) {
@@ -152,31 +179,32 @@ final class Execution {
                         claim.runId(),
                         String.join(", ", claim.tables()),
                         e.getMessage());
-                backOff(tries);
+                backOff(tries, () -> false);
             }
         }
     }
 
     private List<Board.Outcome> outcomes(String error) {
+        Halt why = Objects.requireNonNullElse(halt.get(), new Halt(Status.FAILED, error));
         Instant now = clock.instant();
         return reports.isEmpty()
                 ? Collections.nCopies(
                         claim.steps().size(),
-                        new Board.Outcome(Status.FAILED, now, now, RowCounts.NONE, null, Notes.NONE, error))
+                        new Board.Outcome(why.status(), now, now, RowCounts.NONE, null, Notes.NONE, why.sentence()))
                 : StepReport.failure(
-                        reports, error, assignment.order().request().dryRun());
+                        reports,
+                        why.status(),
+                        why.sentence(),
+                        assignment.order().request().dryRun());
     }
 
-    private void backOff(int tries) {
+    private void backOff(int tries, BooleanSupplier cutShort) {
         long millis = Math.min(FIRST_BACKOFF.toMillis() << Math.min(tries - 1, 10), LONGEST_BACKOFF.toMillis());
-        try {
-            // The jitter keeps two parties to a deadlock from meeting again.
-            if (stopped.await(millis + ThreadLocalRandom.current().nextLong(millis / 2), TimeUnit.MILLISECONDS)) {
-                LOG.debug("Run {}: stopped while backing off", claim.runId());
-            }
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-            stop();
+        // The jitter keeps two parties to a deadlock from meeting again.
+        Instant until =
+                clock.instant().plusMillis(millis + ThreadLocalRandom.current().nextLong(millis / 2));
+        while (clock.instant().isBefore(until) && !stopped && !cutShort.getAsBoolean()) {
+            LockSupport.parkNanos(Duration.ofMillis(50).toNanos());
         }
     }
 
@@ -184,13 +212,39 @@ final class Execution {
         return claim.tables().contains(table.name().key());
     }
 
-    private boolean isStopped() {
-        return stopped.getCount() == 0;
+    void cancelIfOf(Board.OpenRun run) {
+        if (run.id() == claim.runId()) {
+            giveUp(Status.CANCELLED, requireNonNull(run.cancellation()));
+        }
+    }
+
+    /** Enforces the timeout, and repeats a cancel, since one that arrives between two statements is lost. */
+    void watch() {
+        for (StepReport report : reports) {
+            Duration limit = report.table().safeguards().timeout();
+            if (limit != null && report.busyFor().compareTo(limit) > 0) {
+                giveUp(Status.FAILED, "It was stopped at its timeout of " + limit.toSeconds() + " s.");
+            }
+        }
+        if (halt.get() != null) {
+            cancelStatement();
+        }
+    }
+
+    private void giveUp(Status status, String sentence) {
+        boolean isScript = assignment.order().units().stream()
+                .anyMatch(unit -> unit.steps().equals(claim.steps()) && !unit.repeatable());
+        halt.compareAndSet(
+                null, new Halt(status, sentence + (isScript ? " The script may have done part of its work." : "")));
+    }
+
+    private void cancelStatement() {
+        Optional.ofNullable(working).ifPresent(Session::cancel);
     }
 
     /** Rolls back what is under way. Any thread may call this, and should again if the work goes on. */
     void stop() {
-        stopped.countDown();
-        Optional.ofNullable(working).ifPresent(Session::cancel);
+        stopped = true;
+        cancelStatement();
     }
 }

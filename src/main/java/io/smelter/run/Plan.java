@@ -11,6 +11,7 @@ import io.smelter.load.ReadPlan;
 import io.smelter.project.Graph;
 import io.smelter.project.Param;
 import io.smelter.project.Project;
+import io.smelter.project.Schedule;
 import io.smelter.project.Settings;
 import io.smelter.project.Source;
 import io.smelter.project.Table;
@@ -18,6 +19,8 @@ import io.smelter.project.Write;
 import io.smelter.sql.Names;
 import io.smelter.sql.TableName;
 import java.time.Instant;
+import java.time.ZoneOffset;
+import java.time.ZonedDateTime;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -44,6 +47,18 @@ public record Plan(
      * @throws RequestException if it names something unknown, or lacks a param
      */
     public static Plan of(Project project, RunRequest request, Instant now) {
+        return of(project, request, now.atZone(ZoneOffset.UTC));
+    }
+
+    /** A schedule's {@code today} is that of its own time zone. */
+    static Plan of(Project project, Schedule schedule, Instant firing) {
+        return of(
+                project,
+                RunRequest.of(schedule),
+                firing.atZone(schedule.timing().zone()));
+    }
+
+    private static Plan of(Project project, RunRequest request, ZonedDateTime now) {
         Map<TableName, String> reasons = Selection.of(project, request);
         List<List<Table>> selected = project.graph().units().stream()
                 .filter(unit -> reasons.containsKey(unit.get(0).name()))
@@ -104,7 +119,8 @@ public record Plan(
                 .collect(Collectors.toCollection(TreeSet::new));
     }
 
-    private static Map<String, String> params(Settings settings, RunRequest request, List<Table> tables, Instant now) {
+    private static Map<String, String> params(
+            Settings settings, RunRequest request, List<Table> tables, ZonedDateTime now) {
         Map<String, String> values = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
         for (Param param : settings.params()) {
             Optional.ofNullable(param.defaultText())

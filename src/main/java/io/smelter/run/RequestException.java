@@ -7,7 +7,9 @@ public final class RequestException extends RuntimeException {
         NOT_FOUND,
         CONFLICT,
         TOO_LARGE,
-        UNSUPPORTED
+        UNSUPPORTED,
+        BUSY,
+        STOPPING
     }
 
     private final Kind kind;

@@ -8,11 +8,13 @@ import io.smelter.project.Project;
 import io.smelter.source.Sources;
 import io.smelter.source.SqlBinder;
 import io.smelter.sql.TableName;
+import io.smelter.warehouse.Session;
 import io.smelter.warehouse.Warehouse;
 import java.time.Clock;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
 
 /** Gives a worker the project and params that a run was queued with, with the warehouse prepared for them. */
 final class RunContexts {
@@ -32,9 +34,7 @@ final class RunContexts {
 
     LoadContext of(RunQueue.Order order) {
         return contexts.computeIfAbsent(order.runId(), id -> {
-            Project project = projects.withHash(
-                    order.projectHash(),
-                    () -> warehouse.read(session -> new RunQueue(session).projectFiles(order.projectHash())));
+            Project project = projects.stored(order.projectHash(), warehouse);
             SqlBinder binder =
                     SqlBinder.of(project, warehouse.dialect(), order.request().params());
             return new LoadContext(
@@ -57,9 +57,9 @@ final class RunContexts {
     }
 
     /** Once for each run, by whichever worker comes first; the others wait. */
-    synchronized void prepare(RunQueue.Order order) {
+    synchronized void prepare(RunQueue.Order order, Consumer<Session> onSession) {
         if (!prepared.contains(order.runId())) {
-            Preparation.ensure(of(order));
+            Preparation.ensure(of(order), onSession);
             prepared.add(order.runId());
         }
     }

@@ -39,7 +39,11 @@ public final class Workspace implements AutoCloseable {
     public Session intake() {
         if (intake == null) {
             // Its transaction never commits, which is what drops its temporary tables.
-            intake = warehouse.separateIntake().map(Session::begin).orElse(load);
+            intake = warehouse
+                    .separateIntake()
+                    .map(Session::begin)
+                    .map(load::alsoCancel)
+                    .orElse(load);
         }
         return intake;
     }

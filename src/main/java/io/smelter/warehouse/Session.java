@@ -41,6 +41,7 @@ public final class Session implements AutoCloseable {
     private volatile boolean cancelled;
     private volatile @Nullable Statement running;
     private volatile @Nullable Statement elsewhere;
+    private volatile @Nullable Session helper;
 
     Session(Connection connection, Dialect dialect) {
         this.connection = connection;
@@ -250,6 +251,7 @@ public final class Session implements AutoCloseable {
     /** Stops the running statement and refuses further ones. Any thread may call this. */
     public void cancel() {
         cancelled = true;
+        Optional.ofNullable(helper).ifPresent(Session::cancel);
         Statement statement = Optional.ofNullable(elsewhere).orElse(running);
         try {
             if (statement != null) {
@@ -264,6 +266,12 @@ public final class Session implements AutoCloseable {
     public Runnable alsoCancel(Statement foreign) {
         elsewhere = foreign;
         return () -> elsewhere = null;
+    }
+
+    /** Has {@link #cancel} stop a session that works for this one too, and gives that session. */
+    public Session alsoCancel(Session other) {
+        helper = other;
+        return other;
     }
 
     /** For loops in Java, which have no statement to cancel. */

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.smelter.app.ProjectCheck;
 import io.smelter.app.Pushes;
 import io.smelter.app.Smelter;
+import io.smelter.control.Origin;
 import io.smelter.control.Reject;
 import io.smelter.control.Run;
 import io.smelter.control.RunRequest;
@@ -37,7 +38,8 @@ class PushTest extends EngineSuite {
         return smelter.pushes()
                 .push(
                         new Pushes.Request("bronze.t", "text/csv", key, downstream, false),
-                        new ByteArrayInputStream(csv.getBytes(StandardCharsets.UTF_8)));
+                        new ByteArrayInputStream(csv.getBytes(StandardCharsets.UTF_8)),
+                        null);
     }
 
     private Run push(String csv, @Nullable String key, boolean downstream) {
@@ -60,7 +62,8 @@ class PushTest extends EngineSuite {
                         .items())
                 .extracting(Reject::value)
                 .containsExactly("x");
-        assertThatThrownBy(() -> sandbox.smelter().runs().retry(failed.id())).hasMessageContaining("Push it again");
+        assertThatThrownBy(() -> sandbox.smelter().runs().retry(failed.id(), null, null))
+                .hasMessageContaining("Push it again");
 
         Smelter first = sandbox.smelter();
         List<Run> repeats;
@@ -93,7 +96,9 @@ class PushTest extends EngineSuite {
                 gzip.write(body.getValue().getBytes(StandardCharsets.UTF_8));
             }
             Pushes.Request request = new Pushes.Request("bronze.t", body.getKey(), null, false, false);
-            assertThat(end(sandbox.smelter().pushes().push(request, new ByteArrayInputStream(packed.toByteArray())))
+            assertThat(end(sandbox.smelter()
+                                    .pushes()
+                                    .push(request, new ByteArrayInputStream(packed.toByteArray()), null))
                             .error())
                     .isNull();
         }
@@ -145,7 +150,7 @@ class PushTest extends EngineSuite {
                     WebServer.Answer.csv("id\n").ending(WebServer.Ending.STALLED), WebServer.Answer.csv("id\n1\n"));
             sandbox.project("bronze/t.yaml", "source: push\nwrite: append\ncolumns: {id: int}")
                     .project("silver/reader.yaml", "source: {url: '" + slow.url("/") + "'}\ndepends_on: [bronze.t]");
-            sandbox.smelter().runs().start(RunRequest.EVERYTHING, "api");
+            sandbox.smelter().runs().start(RunRequest.EVERYTHING, Origin.api(null));
             Awaitility.await()
                     .atMost(Duration.ofMinutes(1))
                     .until(() -> slow.asked().size() == 1);

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.smelter.app.Runs;
 import io.smelter.app.Smelter;
+import io.smelter.control.Origin;
 import io.smelter.control.Run;
 import io.smelter.control.RunRequest;
 import io.smelter.control.Status;
@@ -81,13 +82,14 @@ class RunsTest extends EngineSuite {
         assertThat(step(failed, "silver.a").error()).isEqualTo("It needs bronze.a, which failed.");
 
         sandbox.data("a.csv", "n\n5\n");
-        Run retried = sandbox.await(sandbox.smelter().runs().retry(failed.id()));
+        Run retried = sandbox.await(sandbox.smelter().runs().retry(failed.id(), null, null));
 
         assertThat(outcomes(retried))
                 .containsExactly("bronze.a succeeded", "silver.a succeeded", "gold.both succeeded");
         assertThat(retried.retryOf()).isEqualTo(failed.id());
         assertThat(sandbox.value("select n from gold.both")).isEqualTo("52");
-        assertThatThrownBy(() -> sandbox.smelter().runs().retry(retried.id())).hasMessageContaining("nothing to retry");
+        assertThatThrownBy(() -> sandbox.smelter().runs().retry(retried.id(), null, null))
+                .hasMessageContaining("nothing to retry");
     }
 
     @Test
@@ -109,7 +111,7 @@ class RunsTest extends EngineSuite {
         List<Run> runs = IntStream.rangeClosed(1, 6)
                 .mapToObj(factor -> sandbox.smelter()
                         .runs()
-                        .start(RunRequest.EVERYTHING.withParams(Map.of("factor", "" + factor)), "api"))
+                        .start(RunRequest.EVERYTHING.withParams(Map.of("factor", "" + factor)), Origin.api(null)))
                 .toList()
                 .stream()
                 .map(sandbox::await)
@@ -130,8 +132,8 @@ class RunsTest extends EngineSuite {
     @Test
     void anEditReachesTheNextRunAndNotOneThatIsQueued() {
         Runs runs = sandbox.smelter().runs();
-        runs.start(RunRequest.EVERYTHING, "api");
-        Run queued = runs.start(RunRequest.EVERYTHING, "api");
+        runs.start(RunRequest.EVERYTHING, Origin.api(null));
+        Run queued = runs.start(RunRequest.EVERYTHING, Origin.api(null));
         sandbox.project("gold/both.sql", "select 99 as n");
         runs.plan(RunRequest.EVERYTHING);
 
@@ -153,7 +155,10 @@ class RunsTest extends EngineSuite {
         // DuckDB's query is endless; SQL Server's waits for this lock.
         Session gatekeeper = sandbox.observer().privateSession().begin();
         gatekeeper.execute(sql("select 1", "truncate table gate"));
-        long id = sandbox.smelter().runs().start(RunRequest.EVERYTHING, "api").id();
+        long id = sandbox.smelter()
+                .runs()
+                .start(RunRequest.EVERYTHING, Origin.api(null))
+                .id();
         Awaitility.await()
                 .atMost(Duration.ofMinutes(1))
                 .until(() -> step(sandbox.smelter().runs().get(id), "gold.both")
@@ -184,8 +189,9 @@ class RunsTest extends EngineSuite {
         sandbox.project("gold/both.sql", "select 99 as n");
         try (Smelter command = Smelter.forCommand(sandbox.options(), RunRequest.EVERYTHING)) {
             command.runs()
-                    .whenFinished(
-                            command.runs().start(RunRequest.EVERYTHING, "cli").id())
+                    .whenFinished(command.runs()
+                            .start(RunRequest.EVERYTHING, Origin.command())
+                            .id())
                     .join();
         }
 

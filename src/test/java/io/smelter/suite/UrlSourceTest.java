@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.smelter.app.ProjectCheck;
+import io.smelter.control.Origin;
 import io.smelter.control.Run;
 import io.smelter.control.RunRequest;
 import io.smelter.control.Status;
@@ -169,7 +170,7 @@ class UrlSourceTest extends EngineSuite {
     void stoppingEndsAWaitAndTheRunIsTakenUpAgain() {
         define("/t", "", "");
         api.answersInTurn(status(429).with("Retry-After", "290"), csv("id\n1\n"));
-        Run run = sandbox.smelter().runs().start(RunRequest.EVERYTHING, "api");
+        Run run = sandbox.smelter().runs().start(RunRequest.EVERYTHING, Origin.api(null));
         Awaitility.await().atMost(Duration.ofMinutes(1)).until(() -> api.asked().size() == 1);
         sandbox.stop();
 

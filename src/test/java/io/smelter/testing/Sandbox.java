@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.smelter.app.Options;
 import io.smelter.app.Smelter;
+import io.smelter.control.Origin;
 import io.smelter.control.RowCounts;
 import io.smelter.control.Run;
 import io.smelter.control.RunRequest;
@@ -46,6 +47,7 @@ public final class Sandbox implements AutoCloseable {
         this.warehouse = engine.create(folder);
         this.project = folder.resolve("project");
         this.data = folder.resolve("data");
+        variable("SMELTER_DRAIN_SECONDS", "0");
         project("smelter.yaml", "").data(".keep", "");
     }
 
@@ -106,7 +108,7 @@ public final class Sandbox implements AutoCloseable {
 
     /** Runs to the end, whatever the outcome. */
     public Run run(RunRequest request) {
-        return await(smelter().runs().start(request, "api"));
+        return await(smelter().runs().start(request, Origin.api(null)));
     }
 
     public Run run(String... select) {

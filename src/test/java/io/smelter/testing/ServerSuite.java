@@ -2,6 +2,7 @@ package io.smelter.testing;
 
 import io.smelter.app.Options;
 import io.smelter.app.Smelter;
+import io.smelter.control.Origin;
 import io.smelter.control.Run;
 import io.smelter.control.RunRequest;
 import io.smelter.warehouse.Address;
@@ -62,7 +63,7 @@ public abstract class ServerSuite {
     }
 
     protected static Run start(Smelter smelter) {
-        return smelter.runs().start(RunRequest.EVERYTHING, "api");
+        return smelter.runs().start(RunRequest.EVERYTHING, Origin.api(null));
     }
 
     protected static Run finished(Smelter smelter, Run run) {

@@ -20,7 +20,7 @@ import java.util.stream.Stream;
 /** A server on a free loopback port, which answers as a test tells it and remembers what it was asked. */
 public final class WebServer implements AutoCloseable {
 
-    public record Request(URI uri, Headers headers) {
+    public record Request(URI uri, Headers headers, String body) {
         public String query(String name) {
             return Stream.ofNullable(uri.getQuery())
                     .flatMap(query -> Arrays.stream(query.split("&", -1)))
@@ -108,7 +108,10 @@ public final class WebServer implements AutoCloseable {
     }
 
     private void answer(HttpExchange exchange) throws IOException {
-        Request request = new Request(exchange.getRequestURI(), exchange.getRequestHeaders());
+        Request request = new Request(
+                exchange.getRequestURI(),
+                exchange.getRequestHeaders(),
+                new String(exchange.getRequestBody().readAllBytes(), StandardCharsets.UTF_8));
         requests.add(request);
         Answer answer = answers.apply(request);
         answer.headers().forEach(exchange.getResponseHeaders()::add);

@@ -1,0 +1,39 @@
+package io.smelter.control;
+
+import io.smelter.warehouse.Session;
+import java.time.Instant;
+import java.util.List;
+
+/** Forgets old runs, with all that belongs to them. */
+public record Expiry(Session session) {
+    /** Few enough that SQL Server does not lock the whole table for them. */
+    private static final int RUNS_AT_ONCE = 200;
+
+    /** A table's state is that of its latest steps, and the rows that a push rejected exist nowhere else. */
+    private static final String EXPIRED = "etl.runs where finished_at < ? and id not in (select run_id from etl.tables)"
+            + " and id not in (select max(s.run_id) from etl.steps s join etl.runs r on r.id = s.run_id"
+            + " where s.status in ('succeeded', 'failed') group by s.table_name, s.status, r.dry_run)"
+            + " and not (triggered_by = 'push' and id in (select run_id from etl.steps where rows_rejected > 0))"
+            + " order by id";
+
+    /** The oldest of the runs that ended before this and need not be kept. */
+    public List<Long> find(Instant before) {
+        return session.query(session.dialect().first(RUNS_AT_ONCE, "id", EXPIRED), row -> row.getLong(1), before);
+    }
+
+    /** No run may be queued meanwhile, or it could lose its project's files. */
+    public void remove(List<Long> runs) {
+        String ids = Columns.numbers(runs);
+        // By its key, which a running load's own rejects are not in the way of.
+        session.query(
+                        "select distinct table_name from etl.steps where rows_rejected > 0 and run_id in " + ids,
+                        row -> row.getString(1))
+                .forEach(table ->
+                        session.execute("delete from etl.rejects where table_name = ? and run_id in " + ids, table));
+        for (String table : List.of("steps", "idempotency_keys", "notifications")) {
+            session.execute("delete from etl." + table + " where run_id in " + ids);
+        }
+        session.execute("delete from etl.runs where id in " + ids);
+        session.execute("delete from etl.projects where hash not in (select project_hash from etl.runs)");
+    }
+}

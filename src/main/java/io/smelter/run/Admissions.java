@@ -1,0 +1,68 @@
+package io.smelter.run;
+
+import io.smelter.control.Delivery;
+import io.smelter.control.IdempotencyKeys;
+import io.smelter.control.Origin;
+import io.smelter.control.RunQueue;
+import io.smelter.project.Table;
+import io.smelter.warehouse.Session;
+import java.time.Clock;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Lets runs into the queue: once for each Idempotency-Key, and not past the queue's length. */
+final class Admissions {
+    private final Dispatcher dispatcher;
+    private final Presence presence;
+    private final int longestQueue;
+    private final Clock clock;
+
+    Admissions(Dispatcher dispatcher, Presence presence, int longestQueue, Clock clock) {
+        this.dispatcher = dispatcher;
+        this.presence = presence;
+        this.longestQueue = longestQueue;
+        this.clock = clock;
+    }
+
+    RunQueue.NewRun newRun(Plan plan, Origin origin, @Nullable Delivery delivery) {
+        return new RunQueue.NewRun(
+                origin,
+                plan.request(),
+                plan.project(),
+                plan.tables().stream().map(Table::name).toList(),
+                plan.units(),
+                presence.me().isService() ? null : presence.me().id(),
+                delivery,
+                null);
+    }
+
+    Runner.Queued admit(RunQueue.NewRun run, Optional<IdempotencyKeys.Key> key) {
+        return dispatcher.exclusively(session -> key.flatMap(found -> runWith(found, session))
+                .map(id -> new Runner.Queued(id, false))
+                .orElseGet(() -> new Runner.Queued(add(run, key, session), true)));
+    }
+
+    static Optional<Long> runWith(IdempotencyKeys.Key key, Session session) {
+        return new IdempotencyKeys(session).find(key).map(taken -> {
+            if (!taken.bodyHash().equals(key.bodyHash())) {
+                throw new RequestException(
+                        RequestException.Kind.CONFLICT,
+                        "Run " + taken.runId() + " has this Idempotency-Key, with another body or URL. Use a new key.");
+            }
+            return taken.runId();
+        });
+    }
+
+    private long add(RunQueue.NewRun run, Optional<IdempotencyKeys.Key> key, Session session) {
+        RunQueue queue = new RunQueue(session);
+        if (presence.me().isService() && queue.length() >= longestQueue) {
+            throw new RequestException(
+                    RequestException.Kind.BUSY,
+                    longestQueue
+                            + " runs are unfinished, which is all that SMELTER_MAX_QUEUE allows. Try again later.");
+        }
+        long id = queue.add(run, clock.instant());
+        key.ifPresent(found -> new IdempotencyKeys(session).add(found, id, run.delivery()));
+        return id;
+    }
+}

@@ -1,0 +1,152 @@
+package io.smelter.run;
+
+import static java.util.Objects.requireNonNull;
+
+import io.smelter.control.Firings;
+import io.smelter.control.Outbox;
+import io.smelter.control.Run;
+import io.smelter.control.RunHistory;
+import io.smelter.control.Status;
+import io.smelter.project.ProjectException;
+import io.smelter.project.Webhook;
+import io.smelter.sql.Json;
+import io.smelter.warehouse.Session;
+import io.smelter.warehouse.Warehouse;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+import java.time.Clock;
+import java.time.Duration;
+import java.util.HashSet;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Tells the webhooks of finished runs, at least once each. */
+final class Notifier {
+    private static final Logger LOG = LoggerFactory.getLogger(Notifier.class);
+    private static final Duration TIMEOUT = Duration.ofSeconds(10);
+    private static final Duration LONGEST_BACKOFF = Duration.ofMinutes(15);
+    private static final Duration GIVE_UP_AFTER = Duration.ofDays(1);
+    private static final Set<Integer> WORTH_REPEATING = Set.of(408, 425, 429);
+
+    /** Made on first use: a client takes longer to start than a small run. */
+    private static final class Http {
+        static final HttpClient CLIENT = HttpClient.newBuilder()
+                .version(HttpClient.Version.HTTP_1_1)
+                .connectTimeout(TIMEOUT)
+                .build();
+    }
+
+    private record Trouble(String cause, boolean isTransient) {}
+
+    private final Warehouse warehouse;
+    private final Projects projects;
+    private final Clock clock;
+
+    Notifier(Warehouse warehouse, Projects projects, Clock clock) {
+        this.warehouse = warehouse;
+        this.projects = projects;
+        this.clock = clock;
+    }
+
+    /** Says whether any message has to be tried again. */
+    boolean sendDue() {
+        Set<Integer> down = new HashSet<>();
+        for (Outbox.Letter letter : warehouse.read(session -> new Outbox(session).due(clock.instant()))) {
+            // One webhook that hangs must not hold up the others with each of its messages.
+            if (!down.contains(letter.webhook()) && take(letter) && !dealWith(letter)) {
+                down.add(letter.webhook());
+            }
+        }
+        return !down.isEmpty();
+    }
+
+    private boolean take(Outbox.Letter letter) {
+        return warehouse.transaction(
+                session -> new Outbox(session).take(letter, clock.instant().plus(TIMEOUT.multipliedBy(3))));
+    }
+
+    private boolean dealWith(Outbox.Letter letter) {
+        Optional<Trouble> trouble = Optional.empty();
+        Optional<Run> run = warehouse.read(session -> new RunHistory(session, clock.instant()).find(letter.runId()));
+        Optional<Webhook> webhook = webhook(letter);
+        if (run.isPresent() && webhook.isPresent() && isNews(run.get(), webhook.get())) {
+            trouble = post(run.get(), webhook.get());
+        }
+        boolean again = trouble.filter(Trouble::isTransient).isPresent()
+                && clock.instant()
+                        .isBefore(requireNonNull(run.orElseThrow().finishedAt()).plus(GIVE_UP_AFTER));
+        trouble.ifPresent(found -> LOG.warn(
+                "Run {}: {} {}; {}",
+                letter.runId(),
+                webhook.orElseThrow(),
+                found.cause(),
+                again ? "it will be tried again" : "the message is dropped"));
+        long seconds = Math.min(1L << Math.min(letter.attempts(), 20), LONGEST_BACKOFF.toSeconds());
+        try (Session session = warehouse.session()) {
+            if (again) {
+                new Outbox(session).putOff(letter, clock.instant().plusSeconds(seconds));
+            } else {
+                new Outbox(session).remove(letter);
+            }
+        }
+        return !again;
+    }
+
+    private Optional<Webhook> webhook(Outbox.Letter letter) {
+        try {
+            return projects.stored(letter.projectHash(), warehouse).settings().webhooks().stream()
+                    .skip(letter.webhook())
+                    .findFirst();
+        } catch (ProjectException e) {
+            LOG.warn(
+                    "Run {}: no webhook is told, since its project cannot be read here: {}",
+                    letter.runId(),
+                    e.getMessage());
+            return Optional.empty();
+        }
+    }
+
+    /** A micro-batch that keeps failing is told of once an hour. */
+    private boolean isNews(Run run, Webhook webhook) {
+        return webhook.when().contains(run.status().toString())
+                && !(run.status() == Status.FAILED
+                        && warehouse.read(session -> new Firings(session).failedJustBefore(run)));
+    }
+
+    private static Optional<Trouble> post(Run run, Webhook webhook) {
+        CompletableFuture<HttpResponse<Void>> answer = Http.CLIENT.sendAsync(
+                HttpRequest.newBuilder(webhook.url())
+                        .header("Content-Type", "application/json")
+                        .header(
+                                "Idempotency-Key",
+                                "smelter-" + run.id() + "-" + run.queuedAt().toEpochMilli())
+                        .POST(HttpRequest.BodyPublishers.ofString(Json.write(Notice.of(run))))
+                        .build(),
+                HttpResponse.BodyHandlers.discarding());
+        try {
+            int status = answer.get(TIMEOUT.toSeconds(), TimeUnit.SECONDS).statusCode();
+            return status / 100 == 2
+                    ? Optional.empty()
+                    : Optional.of(new Trouble("answered " + status, status >= 500 || WORTH_REPEATING.contains(status)));
+        } catch (ExecutionException e) {
+            // The cause's message may quote the URL.
+            String kind = Objects.requireNonNullElse(e.getCause(), e).getClass().getSimpleName();
+            return Optional.of(new Trouble("could not be reached (" + kind + ")", true));
+        } catch (TimeoutException e) {
+            return Optional.of(new Trouble("did not answer in " + TIMEOUT.toSeconds() + " s", true));
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            return Optional.of(new Trouble("was not waited for", true));
+        } finally {
+            answer.cancel(true);
+        }
+    }
+}

@@ -1,0 +1,82 @@
+package io.smelter.run;
+
+import io.smelter.control.Firings;
+import io.smelter.control.Origin;
+import io.smelter.control.RunQueue;
+import io.smelter.project.Project;
+import io.smelter.project.ProjectException;
+import io.smelter.project.Schedule;
+import io.smelter.warehouse.Session;
+import java.time.Clock;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+
+/**
+ * Starts the project's schedules. How far each has fired commits with the run that it queued, so a firing happens once
+ * however many replicas there are, and all that were missed come to one.
+ */
+final class Schedules {
+    private final Projects projects;
+    private final Dispatcher dispatcher;
+    private final Admissions admissions;
+    private final Clock clock;
+    private final Map<Schedule, Instant> notBefore = new HashMap<>();
+
+    Schedules(Projects projects, Dispatcher dispatcher, Admissions admissions, Clock clock) {
+        this.projects = projects;
+        this.dispatcher = dispatcher;
+        this.admissions = admissions;
+        this.clock = clock;
+    }
+
+    /** Says whether it queued anything. */
+    boolean fireDue() {
+        if (projects.lastValid().settings().schedules().stream().noneMatch(this::mayBeDue)) {
+            return false;
+        }
+        Optional<ProjectException> broken = projects.look();
+        Project project = projects.lastValid();
+        notBefore.keySet().retainAll(project.settings().schedules());
+        boolean queued = false;
+        for (Schedule schedule : project.settings().schedules()) {
+            queued |= mayBeDue(schedule) && dispatcher.exclusively(session -> fire(schedule, project, broken, session));
+        }
+        return queued;
+    }
+
+    private boolean mayBeDue(Schedule schedule) {
+        return !clock.instant().isBefore(notBefore.getOrDefault(schedule, Instant.MIN));
+    }
+
+    private boolean fire(Schedule schedule, Project project, Optional<ProjectException> broken, Session session) {
+        Firings firings = new Firings(session);
+        Instant now = clock.instant();
+        Optional<Instant> firedUntil = firings.firedUntil(schedule);
+        if (firedUntil.isEmpty()) {
+            firings.begin(schedule, now);
+            return false;
+        }
+        Instant due = schedule.timing().next(firedUntil.get());
+        notBefore.put(schedule, due);
+        if (now.isBefore(due)
+                || firings.lastRun(schedule.name())
+                        .filter(run -> !run.status().isFinished())
+                        .isPresent()) {
+            return false;
+        }
+        // A firing that had to wait until after midnight keeps its own day.
+        Instant moment = schedule.timing().next(due).isAfter(now) ? due : now;
+        RunQueue.NewRun run =
+                admissions.newRun(Plan.of(project, schedule, moment), Origin.schedule(schedule.name()), null);
+        // The older files are not what the user wants loaded, and a run that silently never starts wakes nobody.
+        new RunQueue(session)
+                .add(
+                        broken.map(e -> run.refused("The project is invalid. " + e.getMessage()))
+                                .orElse(run),
+                        now);
+        firings.fired(schedule, now);
+        return true;
+    }
+}
