@@ -25,6 +25,10 @@ public record Caller(
         return find(request).orElseThrow();
     }
 
+    static boolean seesData(RoutingContext request) {
+        return find(request).filter(caller -> caller.role.includes(Role.DATA)).isPresent();
+    }
+
     void attachTo(RoutingContext request) {
         request.put(KEY, this);
     }

@@ -1,40 +1,38 @@
 package io.smelter.cli;
 
-import static java.util.stream.Collectors.joining;
-
-import java.io.PrintWriter;
-import java.io.StringWriter;
-import java.time.ZoneOffset;
-import java.time.format.DateTimeFormatter;
-import java.util.Locale;
+import java.util.function.Function;
 import java.util.logging.Handler;
 import java.util.logging.Level;
-import java.util.logging.LogRecord;
 import org.jboss.logmanager.ExtHandler;
 import org.jboss.logmanager.ExtLogRecord;
 import org.jboss.logmanager.LogContext;
+import org.slf4j.LoggerFactory;
 
 /** The log of every command, whether it boots Quarkus or not: lines on standard error. */
 final class Logs {
-    private static final String OWN = "io.smelter";
-    private static final String QUARTZ = "org.quartz";
+    private static final String FORMAT = "SMELTER_LOG_FORMAT";
 
     private Logs() {}
 
     static void toStandardError() {
         System.setProperty("java.util.logging.manager", "org.jboss.logmanager.LogManager");
-        LogContext.getLogContext().getLogger("").setHandlers(new Handler[] {new Lines()});
+        String format = System.getenv().getOrDefault(FORMAT, "").strip();
+        Lines lines = new Lines(format.equalsIgnoreCase("json") ? LogLines::json : LogLines::text);
+        LogContext.getLogContext().getLogger("").setHandlers(new Handler[] {lines});
         setLevel("", Level.WARNING);
-        setLevel(OWN, Level.INFO);
-        setLevel(QUARTZ, Level.SEVERE);
+        setLevel(LogLines.OWN, Level.INFO);
+        setLevel(LogLines.QUARTZ, Level.SEVERE);
         // The driver logs the errors that it also throws.
         setLevel("com.microsoft.sqlserver", Level.OFF);
         // This one logs a URL that it cannot parse, password and all.
         setLevel("org.postgresql", Level.OFF);
+        if (!format.matches("(?i)json|text|")) {
+            LoggerFactory.getLogger(Logs.class).warn("{} is text or json, not '{}'. The log is text.", FORMAT, format);
+        }
     }
 
     static void showFrom(Level level) {
-        setLevel(OWN, level);
+        setLevel(LogLines.OWN, level);
     }
 
     private static void setLevel(String logger, Level level) {
@@ -42,29 +40,15 @@ final class Logs {
     }
 
     private static final class Lines extends ExtHandler {
-        private static final DateTimeFormatter TIME = DateTimeFormatter.ofPattern(
-                        "uuuu-MM-dd'T'HH:mm:ss.SSSX", Locale.ROOT)
-                .withZone(ZoneOffset.UTC);
+        private final Function<ExtLogRecord, String> form;
 
-        @Override
-        @SuppressWarnings("deprecation") // Its successor is a Formatter, which would parse a pattern at every start.
-        protected void doPublish(ExtLogRecord entry) {
-            // Indented, a value with a line break cannot pass for an entry of its own.
-            String text = (entry.getFormattedMessage() + cause(entry)).lines().collect(joining("\n  "));
-            Terminal.complain(TIME.format(entry.getInstant()) + " " + entry.getLevel() + " " + text);
+        Lines(Function<ExtLogRecord, String> form) {
+            this.form = form;
         }
 
-        /** Quartz attaches a stack trace to each poll that an outage fails, and that is no bug to trace. */
-        private static String cause(LogRecord entry) {
-            if (entry.getThrown() == null) {
-                return "";
-            }
-            if (entry.getLoggerName().startsWith(QUARTZ)) {
-                return " " + entry.getThrown().getMessage();
-            }
-            StringWriter trace = new StringWriter();
-            entry.getThrown().printStackTrace(new PrintWriter(trace));
-            return "\n" + trace;
+        @Override
+        protected void doPublish(ExtLogRecord entry) {
+            Terminal.log(form.apply(entry));
         }
     }
 }

@@ -98,11 +98,17 @@ final class Terminal {
 
     /** To standard error. A mistyped command has its arguments quoted back, and one of them may be a JDBC URL. */
     static void complain(@Nullable String text) {
-        ERR.println(PASSWORD.matcher(String.valueOf(text))
-                .replaceAll("$1***")
-                .lines()
-                .map(line -> visible(line.replace("\t", "    ")))
-                .collect(joining("\n")));
+        log(withoutPasswords(String.valueOf(text)));
+    }
+
+    /** To standard error. The caller answers for the passwords in it. */
+    static void log(String text) {
+        ERR.println(
+                text.lines().map(line -> visible(line.replace("\t", "    "))).collect(joining("\n")));
+    }
+
+    static String withoutPasswords(String text) {
+        return PASSWORD.matcher(text).replaceAll("$1***");
     }
 
     /** Spells control characters out, in a way that leaves JSON valid. */

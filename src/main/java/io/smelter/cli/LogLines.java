@@ -1,0 +1,90 @@
+package io.smelter.cli;
+
+import static java.util.stream.Collectors.joining;
+
+import io.smelter.sql.Json;
+import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
+import java.util.Arrays;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jboss.logmanager.ExtLogRecord;
+
+/** The two forms of a log entry. */
+final class LogLines {
+    static final String OWN = "io.smelter";
+    static final String QUARTZ = "org.quartz";
+
+    private static final DateTimeFormatter TIME = DateTimeFormatter.ofPattern("uuuu-MM-dd'T'HH:mm:ss.SSSX", Locale.ROOT)
+            .withZone(ZoneOffset.UTC);
+    private static final List<String> SCOPE = List.of("run", "table");
+    private static final int MOST_CAUSES = 10;
+
+    private LogLines() {}
+
+    static String text(ExtLogRecord entry) {
+        String scope = scope(entry).entrySet().stream()
+                .map(mark -> mark.getKey() + "=" + mark.getValue())
+                .collect(joining(" "));
+        String text = message(entry) + trace(entry).map(trace -> "\n" + trace).orElse("");
+        // Indented, a text with a line break cannot pass for an entry of its own.
+        return TIME.format(entry.getInstant()) + " " + entry.getLevel() + (scope.isEmpty() ? " " : " [" + scope + "] ")
+                + Terminal.withoutPasswords(text).lines().collect(joining("\n  "));
+    }
+
+    static String json(ExtLogRecord entry) {
+        Map<String, String> fields = new LinkedHashMap<>();
+        fields.put("time", TIME.format(entry.getInstant()));
+        fields.put("level", entry.getLevel().getName());
+        fields.put("logger", entry.getLoggerName());
+        fields.putAll(scope(entry));
+        fields.put("message", message(entry));
+        trace(entry).ifPresent(trace -> fields.put("trace", trace));
+        fields.replaceAll((name, value) -> Terminal.withoutPasswords(value));
+        return Json.write(fields);
+    }
+
+    private static Map<String, String> scope(ExtLogRecord entry) {
+        Map<String, String> marks = new LinkedHashMap<>();
+        SCOPE.forEach(key -> Optional.ofNullable(entry.getMdc(key)).ifPresent(value -> marks.put(key, value)));
+        return marks;
+    }
+
+    @SuppressWarnings("deprecation") // Its successor is a Formatter, which would parse a pattern at every start.
+    private static String message(ExtLogRecord entry) {
+        return entry.getFormattedMessage()
+                + (entry.getThrown() != null && isFrom(QUARTZ, entry)
+                        ? " " + entry.getThrown().getMessage()
+                        : "");
+    }
+
+    /** Quartz attaches a stack trace to each poll that an outage fails, and that is no bug to trace. */
+    private static Optional<String> trace(ExtLogRecord entry) {
+        if (entry.getThrown() == null || isFrom(QUARTZ, entry)) {
+            return Optional.empty();
+        }
+        return Optional.of(Stream.iterate(entry.getThrown(), Objects::nonNull, Throwable::getCause)
+                .limit(MOST_CAUSES)
+                .map(thrown -> heading(thrown, entry)
+                        + Arrays.stream(thrown.getStackTrace())
+                                .map(frame -> "\n  at " + frame)
+                                .collect(joining()))
+                .collect(joining("\nCaused by: ")));
+    }
+
+    /** An exception that nobody foresaw may quote a value or a secret, unless the JVM worded it. */
+    private static String heading(Throwable thrown, ExtLogRecord entry) {
+        return !isFrom(OWN, entry) || thrown instanceof Error || thrown instanceof NullPointerException
+                ? thrown.toString()
+                : thrown.getClass().getName();
+    }
+
+    private static boolean isFrom(String logger, ExtLogRecord entry) {
+        return String.valueOf(entry.getLoggerName()).startsWith(logger);
+    }
+}
