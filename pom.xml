@@ -235,9 +235,9 @@
   </build>
 
   <profiles>
-    <!-- On unless -Dquick is given, as the launcher does: running the product does not wait for the linters. -->
+    <!-- On unless -Dquick is given, as ./smelter does: running the product waits for neither linters nor archive. -->
     <profile>
-      <id>lint</id>
+      <id>complete</id>
       <activation>
         <property>
           <name>!quick</name>
@@ -295,6 +295,29 @@
                     <arg>${errorprone} -Xep:NullAway:OFF -XepOpt:NullAway:AnnotatedPackages=io.smelter</arg>
                   </compilerArgs>
                 </configuration>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-assembly-plugin</artifactId>
+            <version>3.8.0</version>
+            <configuration>
+              <descriptors>
+                <descriptor>src/main/archive/assembly.xml</descriptor>
+              </descriptors>
+              <finalName>smelter-${project.version}</finalName>
+              <appendAssemblyId>false</appendAssemblyId>
+              <attach>false</attach>
+              <tarLongFileMode>posix</tarLongFileMode>
+              <overrideUid>0</overrideUid>
+              <overrideGid>0</overrideGid>
+            </configuration>
+            <executions>
+              <execution>
+                <phase>package</phase>
+                <goals>
+                  <goal>single</goal>
+                </goals>
               </execution>
             </executions>
           </plugin>
