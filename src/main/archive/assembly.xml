@@ -24,6 +24,7 @@
       <includes>
         <include>bin/*.options</include>
         <include>drivers/**</include>
+        <include>warm-up/**</include>
       </includes>
     </fileSet>
     <fileSet>

@@ -1,0 +1,5 @@
+source: {file: "*.jsonl"}
+write: append
+key: [id]
+max_rejects: 1
+columns: {id: int}

@@ -1,0 +1,1 @@
+create or replace macro silver.doubled(n) as 2 * n;
