@@ -13,7 +13,12 @@ import java.util.regex.Pattern;
 
 /** CSV that a spreadsheet can open without running any of it. Null is an empty field, and empty text is {@code ""}. */
 final class CsvExport {
-    private static final Pattern FORMULA = Pattern.compile("[\\t\\r]|[\\s\\p{Z}]*+[=+\\-@＝＋－＠]");
+    private static final String SIGN = "[=+\\-@＝＋－＠]";
+    private static final Pattern FORMULA = Pattern.compile("[\\t\\r]|[\\s\\p{Z}]*+" + SIGN);
+
+    /** A spreadsheet that splits on semicolons or tabs ignores the quotes, and starts cells and rows inside a field. */
+    private static final Pattern INNER_FORMULA = Pattern.compile("[;\\t\\r\\n](?=[\"\\p{Z}]*+" + SIGN + ")");
+
     private static final Pattern NEGATIVE_NUMBER = Pattern.compile("-\\d++(\\.\\d++)?([eE][+-]?\\d++)?");
 
     private CsvExport() {}
@@ -32,7 +37,8 @@ final class CsvExport {
         }
     }
 
-    private static String inert(String cell) {
+    private static String inert(String field) {
+        String cell = INNER_FORMULA.matcher(field).replaceAll("$0'");
         return FORMULA.matcher(cell).lookingAt()
                         && !NEGATIVE_NUMBER.matcher(cell).matches()
                 ? "'" + cell

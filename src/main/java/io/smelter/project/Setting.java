@@ -298,11 +298,12 @@ final class Setting {
         return sql(document.surroundings().engine());
     }
 
-    /** The value without its layout and descriptions, to tell whether it has changed. */
+    /** The value without its layout, descriptions and credentials, to tell whether it has changed. */
     String essence() {
         if (isMap()) {
             return entries().stream()
                     .filter(entry -> !entry.key.equals("description") || key.equals("columns"))
+                    .filter(entry -> !key.equals("headers") || !UrlReader.isCredential(entry.key))
                     .map(entry -> entry.key + ":" + entry.essence())
                     .collect(joining(",", "{", "}"));
         }

@@ -4,9 +4,11 @@ import static io.smelter.sql.Names.fold;
 
 import java.time.Duration;
 import java.time.LocalDate;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Where a table's rows come from. */
@@ -53,6 +55,15 @@ public sealed interface Source {
 
         public boolean isPageSize(String placeholder) {
             return pageSize != null && placeholder.equalsIgnoreCase(UrlTemplate.SIZE);
+        }
+
+        /** The text without the secrets, and without any header's value that is long enough to be one. */
+        public String redact(String text) {
+            return Stream.concat(
+                            secrets.stream(),
+                            headers.values().stream().filter(value -> value.length() >= UrlReader.SHORTEST_SECRET))
+                    .sorted(Comparator.comparing(String::length).reversed())
+                    .reduce(text, (shown, secret) -> shown.replace(secret, "***"));
         }
 
         /** The names of the params in the URL. */

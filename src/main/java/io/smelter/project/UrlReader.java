@@ -18,12 +18,20 @@ final class UrlReader {
     private static final int DEFAULT_TIMEOUT_SECONDS = 60;
 
     /** Anything shorter turns up in links by chance. */
-    private static final int SHORTEST_SECRET = 6;
+    static final int SHORTEST_SECRET = 6;
 
     private static final Pattern CREDENTIAL_IN_QUERY =
             Pattern.compile("(?i)[?&](?:[^=&]*(?:key|token|secret|sig|pass|auth)[^=&]*|code)=([^&#{]+)");
 
+    /** Not just any key: a header such as X-Partition-Key picks rows. */
+    private static final Pattern CREDENTIAL_HEADER = Pattern.compile(
+            "(?i)auth(?!or\\b)|token|secret|cookie|password|signature|(^|^x|api|app|access|subscription)[-_]?key");
+
     private UrlReader() {}
+
+    static boolean isCredential(String header) {
+        return CREDENTIAL_HEADER.matcher(header).find();
+    }
 
     static Source read(Setting source, Setting table, Settings settings) {
         Setting url = source.get("url");
@@ -33,11 +41,12 @@ final class UrlReader {
                 .matching("[1-9]\\d{0,8}", "a number of records")
                 .map(Integer::valueOf)
                 .orElse(null);
+        Map<String, String> headers = headers(source.get("headers"));
         Source.Url read = new Source.Url(
                 url.place(),
                 template,
-                headers(source.get("headers")),
-                secrets(source, template),
+                headers,
+                secrets(source, template, headers),
                 paging(source.get("paging")),
                 size,
                 timeout(source.get("timeout")),
@@ -69,12 +78,17 @@ final class UrlReader {
         return values;
     }
 
-    private static Set<String> secrets(Setting source, UrlTemplate url) {
+    private static Set<String> secrets(Setting source, UrlTemplate url, Map<String, String> headers) {
         Stream<String> variables = Stream.concat(Stream.of(source.get("url")), source.get("headers").entries().stream())
                 .flatMap(setting -> setting.variableValues().stream())
                 .filter(value -> value.length() >= SHORTEST_SECRET && !value.matches("(?i)https?://.*"));
         Stream<String> named = CREDENTIAL_IN_QUERY.matcher(url.text()).results().map(match -> match.group(1));
-        return Stream.concat(variables, named).collect(Collectors.toUnmodifiableSet());
+        // Without the word before it, as in "Bearer TOKEN".
+        Stream<String> sent = headers.entrySet().stream()
+                .filter(header -> isCredential(header.getKey()))
+                .map(header -> header.getValue().replaceFirst("^[A-Za-z]+ +", ""))
+                .filter(value -> value.length() >= SHORTEST_SECRET);
+        return Stream.of(variables, named, sent).flatMap(part -> part).collect(Collectors.toUnmodifiableSet());
     }
 
     private static Paging paging(Setting paging) {

@@ -81,4 +81,14 @@ class ExportTest extends EngineSuite {
         assertThat(parquet(exports.rows("silver.total", Format.PARQUET), "n", folder))
                 .containsExactly("9007199254740993");
     }
+
+    @Test
+    void noFormulaStartsInsideAField() throws IOException {
+        sandbox.project("bronze/t.yaml", "source: {file: t.csv, delimiter: ','}")
+                .data("t.csv", "note\na;=1+1\nb\t @c\n\"d\n+e\"\n\"f;\"\"=2\"\ng;h-i\n")
+                .load();
+
+        assertThat(String.join("\n", lines(sandbox.smelter().exports().rows("bronze.t", Format.CSV))))
+                .contains("a;'=1+1,", "b\t' @c,", "\"d\n'+e\",", "\"f;'\"\"=2\",", "g;h-i,");
+    }
 }

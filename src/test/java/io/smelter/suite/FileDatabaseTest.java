@@ -87,6 +87,17 @@ class FileDatabaseTest extends EngineSuite {
     }
 
     @Test
+    void duckDbsInfinitiesAreRefused() {
+        open("duckdb").execute("create table t as select 1 as id");
+        for (String value :
+                List.of("timestamp_ns ''infinity''", "timestamp_ns ''-infinity''", "timestamp ''infinity''")) {
+            sandbox.project("bronze/t.yaml", "source: {connection: erp, query: 'select " + value + " as seen'}");
+
+            assertThat(sandbox.failure()).as(value).contains("Column 'seen'", "infinity");
+        }
+    }
+
+    @Test
     void aDuckDbSourceThatFailsHalfWayIsNeverTakenForComplete() {
         SourceDatabase erp = open("duckdb");
         assertThat(sandbox.project("bronze/t.yaml", TABLE).failure()).contains("cannot be reached");

@@ -170,4 +170,13 @@ class FileLayoutTest extends EngineSuite {
             assertThat(sandbox.value("select v from bronze.notes")).isEqualTo(text);
         }
     }
+
+    @Test
+    void aTsvFileHasAnotherSeparatorOnlyWhereTheNamesProveIt() {
+        FileCases cases = new FileCases(sandbox);
+        cases.saved("named.tsv", "id;name\n1;a\n").columns("id: int").gives("id, name", "1|a");
+        cases.saved("lone.tsv", "name\na;b\n").columns("name: text").gives("name", "a;b");
+        cases.saved("unnamed.tsv", "a;b\n1;2\n").gives("a;b", "1;2");
+        cases.verify();
+    }
 }

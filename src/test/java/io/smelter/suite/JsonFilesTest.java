@@ -30,6 +30,7 @@ class JsonFilesTest extends EngineSuite {
                                 "{'a': 12345678901234567890123.456, 'b': 9007199254740993, 'c': 1.10, 'd': 1e3, 'e': {'x': 0.10}}"))
                 .columns("c: text, d: int")
                 .gives("a, b, c, d, e", json("12345678901234567890123.456|9007199254740993|1.10|1000|{'x':0.10}"));
+        cases.saved("indented.jsonl", json("[\n{\n'n': 1\n}\n]")).fails("indented.jsonl:1", "set format: json");
         cases.saved("zeros.jsonl", json("{'c': 1.10}")).columns("c: text").gives("c", "1.10");
         cases.saved("own.jsonl", json("{'n': 2, 'x': 0.25, 's': '007'}\n{'n': 3, 'x': 1, 's': ''}\n"))
                 .selects("sum(n), sum(x), max(s), count(s)", "5|1.25|007|2");

@@ -18,6 +18,7 @@ import io.smelter.testing.WebServer;
 import io.smelter.testing.WebServer.Answer;
 import io.smelter.testing.WebServer.Ending;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
 import org.awaitility.Awaitility;
@@ -85,6 +86,7 @@ class UrlSourceTest extends EngineSuite {
         Map.of(
                         status(404), "answered 404",
                         status(206), "answered 206",
+                        status(204).next("?p=3"), "links to a next one",
                         csv("id\n8\n").ending(Ending.BROKEN), "broke off",
                         csv("id\n8\n").ending(Ending.STALLED), "silent for more than 1s",
                         csv("<!DOCTYPE html><html>" + SECRET), "login page",
@@ -209,6 +211,34 @@ class UrlSourceTest extends EngineSuite {
 
         api.answersInTurn(Answer.of("text/plain", "Bad key " + SECRET + "\n"));
         assertThat(sandbox.failure()).contains("no column 'id'").doesNotContain(SECRET);
+    }
+
+    @Test
+    void headersThatAreWrittenOutStayOutOfErrors() {
+        define("/t", "headers: {Authorization: Bearer " + SECRET + ", X-Shop: corner-shop}", "");
+        api.answersInTurn(Answer.of("text/plain", "No key " + SECRET + " for corner-shop\n"));
+
+        assertThat(sandbox.failure()).contains("No key *** for ***");
+
+        api.answersInTurn(status(302).with("Location", elsewhere.url("/t?t=" + SECRET)));
+        assertThat(sandbox.failure()).contains("another origin");
+    }
+
+    @Test
+    void aNewTokenReadsOnFromTheWatermarkAndAnotherHeaderFromTheStart() {
+        api.answersInTurn(csv("id\n5\n"));
+        for (String headers : List.of(
+                "Authorization: Bearer first, X-Api-Key: a, X-Partition-Key: north",
+                "Authorization: Bearer second, X-Api-Key: b, X-Partition-Key: north",
+                "Authorization: Bearer second, X-Api-Key: b, X-Partition-Key: south")) {
+            define(
+                    "/t?after={watermark:0}",
+                    "headers: {" + headers + "}",
+                    "extract: {cursor: id}\nwrite: merge\nkey: [id]");
+            sandbox.load();
+        }
+
+        assertThat(api.asked()).containsExactly("/t?after=0", "/t?after=4", "/t?after=0");
     }
 
     @Test

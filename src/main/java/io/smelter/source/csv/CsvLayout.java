@@ -26,8 +26,10 @@ record CsvLayout(Layout table, Charset encoding, char delimiter, boolean spaced)
             throw file.failure(1, "The file is empty: it has not even a header. Export it again.");
         }
         LayoutFinder finder = new LayoutFinder(file, source, expected);
+        // In a TSV file, only the columns' names can prove another separator.
+        String ofTsv = source.header() && !expected.isEmpty() ? "\t,;|" : "\t";
         Reading reading = finder.choose(Objects.requireNonNullElse(
-                        source.delimiter(), file.format() == Format.TSV ? "\t" : DELIMITERS)
+                        source.delimiter(), file.format() == Format.TSV ? ofTsv : DELIMITERS)
                 .chars()
                 .mapToObj(delimiter -> Reading.withoutHeader((char) delimiter, sample.records((char) delimiter)))
                 .toList());

@@ -8,6 +8,7 @@ import io.smelter.warehouse.Dialect;
 import io.smelter.warehouse.Failure;
 import io.smelter.warehouse.Rows;
 import java.math.BigDecimal;
+import java.time.LocalDate;
 import java.time.LocalTime;
 import java.time.temporal.ChronoField;
 import java.time.temporal.ChronoUnit;
@@ -24,6 +25,11 @@ final class Arrival implements Rows {
 
     private static final SqlType MONEY = SqlType.decimal(19, 2);
     private static final Pattern PLAIN_MONEY = Pattern.compile("-?\\p{Sc}[\\d,]+\\.\\d\\d");
+
+    /** How DuckDB's driver reads those of a timestamp_ns: as times in 2262 and 1677. */
+    private static final List<Temporal> NANOSECOND_INFINITIES = List.of(
+            LocalDate.EPOCH.atStartOfDay().plusNanos(Long.MAX_VALUE),
+            LocalDate.EPOCH.atStartOfDay().minusNanos(Long.MAX_VALUE));
 
     private final Rows rows;
     private final Visit visit;
@@ -94,7 +100,8 @@ final class Arrival implements Rows {
     }
 
     private Temporal time(Column column, Temporal time, int keptNanos) {
-        if (column.type().hasDate() && (time.get(ChronoField.YEAR) < 1 || time.get(ChronoField.YEAR) > 9999)) {
+        if ((column.type().hasDate() && (time.get(ChronoField.YEAR) < 1 || time.get(ChronoField.YEAR) > 9999))
+                || NANOSECOND_INFINITIES.contains(time)) {
             throw refusal(
                     column,
                     "a date outside the years 1 to 9999, such as infinity. Map it to null or a real date in a query.");

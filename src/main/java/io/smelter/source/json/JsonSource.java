@@ -10,6 +10,7 @@ import io.smelter.source.DataFile;
 import io.smelter.source.Workspace;
 import io.smelter.source.layout.Headers;
 import io.smelter.source.record.Contents;
+import io.smelter.source.record.FileRow;
 import io.smelter.source.record.Profiles;
 import io.smelter.source.record.RecordBatch;
 import io.smelter.sql.Names;
@@ -47,7 +48,18 @@ public record JsonSource(FileOptions options, Table table, Headers headers, Work
                 .forEach(key -> workspace.warn("The key '" + key
                         + "' was not loaded, because a declared column has its name. To keep it, declare a column with from: $."
                         + key));
-        return batch.read(columns(files, profiles.names(), rows), false);
+        List<String> columns = columns(files, profiles.names(), rows);
+        if (columns.isEmpty()) {
+            batch.files().forEach(JsonSource::requireNoFlaw);
+        }
+        return batch.read(columns, false);
+    }
+
+    /** With no columns there is no table to count rejects against, and the file would pass for an empty one. */
+    private static void requireNoFlaw(Contents<FileRow> rows) {
+        if (rows.first(1).stream().findFirst().orElse(null) instanceof FileRow.Flawed flawed) {
+            throw rows.file().failure(flawed.place(), "No record can be read. This one " + flawed.reason() + ".");
+        }
     }
 
     private void requireOneMeaning(DataFile file, Explosion explosion, List<String> found) {

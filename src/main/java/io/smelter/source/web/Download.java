@@ -19,9 +19,6 @@ import javax.net.ssl.SSLHandshakeException;
 
 /** One exchange, whose body goes into a file. The client's own time-out ends with the headers, so this watches it. */
 final class Download {
-    /** The most that one load takes from a URL, over all its pages. */
-    static final long MOST_BYTES = 10L << 30;
-
     private static final long MILLIS_BETWEEN_LOOKS = 50;
 
     /** Over HTTP/2, the client would ask every plain server for an upgrade, which some answer with an error. */
@@ -36,12 +33,15 @@ final class Download {
     }
 
     private final Duration timeout;
+    private final long mostBytes;
     private final Runnable requireNotCancelled;
     private final AtomicLong received = new AtomicLong();
     private volatile long lastHeard;
 
-    Download(Duration timeout, Runnable requireNotCancelled) {
+    /** The limit of bytes is for all exchanges together. */
+    Download(Duration timeout, long mostBytes, Runnable requireNotCancelled) {
         this.timeout = timeout;
+        this.mostBytes = mostBytes;
         this.requireNotCancelled = requireNotCancelled;
     }
 
@@ -63,8 +63,8 @@ final class Download {
     }
 
     private void write(OutputStream out, byte[] bytes) {
-        if (received.addAndGet(bytes.length) > MOST_BYTES) {
-            throw new Failure("The URL gave more than " + (MOST_BYTES >> 30)
+        if (received.addAndGet(bytes.length) > mostBytes) {
+            throw new Failure("The URL gave more than " + (mostBytes >> 30)
                     + " GiB, which is the limit for one load. Load it in parts, with a cursor or a param.");
         }
         try {

@@ -35,12 +35,12 @@ final class Fetcher {
     private final Workspace workspace;
     private final Download download;
 
-    Fetcher(Source.Url source, URI home, int retries, Workspace workspace) {
+    Fetcher(Source.Url source, URI home, int retries, long mostBytes, Workspace workspace) {
         this.source = source;
         this.home = home;
         this.retries = retries;
         this.workspace = workspace;
-        this.download = new Download(source.timeout(), workspace.load()::requireNotCancelled);
+        this.download = new Download(source.timeout(), mostBytes, workspace.load()::requireNotCancelled);
     }
 
     Page get(URI url, int number) {

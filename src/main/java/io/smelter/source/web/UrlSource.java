@@ -25,11 +25,15 @@ import java.util.function.Function;
 
 /** Spools a URL's pages for the file reader. All of them arrive before a row is written, or the load fails. */
 public final class UrlSource {
-    private static final int MOST_PAGES = 10_000;
+    /** The most that one load takes from a URL. */
+    record Allowance(int pages, long bytes) {
+        static final Allowance STANDARD = new Allowance(10_000, 10L << 30);
+    }
 
     private final Source.Url source;
     private final Sources.Request request;
     private final Workspace workspace;
+    private final Allowance allowance;
     private final URI first;
     private final Fetcher fetcher;
     private final PageFormats formats;
@@ -39,12 +43,22 @@ public final class UrlSource {
     private final List<Long> sizes = new ArrayList<>();
 
     public UrlSource(Source.Url source, Sources.Request request, Map<String, TypedValue> params, Workspace workspace) {
+        this(source, request, params, workspace, Allowance.STANDARD);
+    }
+
+    UrlSource(
+            Source.Url source,
+            Sources.Request request,
+            Map<String, TypedValue> params,
+            Workspace workspace,
+            Allowance allowance) {
+        this.allowance = allowance;
         this.source = source;
         this.request = request;
         this.workspace = workspace;
         this.first = new FirstUrl(source, request, params).get();
         this.fetcher = new Fetcher(
-                source, first, isTrial() ? 0 : request.table().safeguards().retries(), workspace);
+                source, first, isTrial() ? 0 : request.table().safeguards().retries(), allowance.bytes(), workspace);
         this.formats = new PageFormats(source, first, request.table(), workspace);
     }
 
@@ -57,8 +71,7 @@ public final class UrlSource {
             return readPages();
         } catch (Failure e) {
             // A reader names the header that it found, and a server's complaint can quote the key that it was sent.
-            String shown =
-                    source.secrets().stream().reduce(e.getMessage(), (text, secret) -> text.replace(secret, "***"));
+            String shown = source.redact(e.getMessage());
             throw shown.equals(e.getMessage()) ? e : new Failure(shown);
         }
     }
@@ -66,8 +79,8 @@ public final class UrlSource {
     private Batch readPages() {
         Optional<URI> next = Optional.of(first);
         for (int number = 1; next.isPresent() && !(isTrial() && number > 1); number++) {
-            if (number > MOST_PAGES) {
-                throw new Failure("The URL has more than " + MOST_PAGES
+            if (number > allowance.pages()) {
+                throw new Failure("The URL has more than " + allowance.pages()
                         + " pages, which is the limit for one load. Ask for larger pages, or use a cursor.");
             }
             if (!visited.add(next.get())) {
@@ -75,8 +88,7 @@ public final class UrlSource {
             }
             Page page = fetcher.get(next.get(), number);
             if (page.hasNoContent() && Urls.nextLink(page.answer().headers()).isPresent()) {
-                throw new Failure("The answer for " + Page.name(number)
-                        + " is a 204, which ends the pages, yet it links to a next one. Nothing was loaded.");
+                throw Page.failure(number, "The answer is a 204, which ends the pages, yet it links to a next one.");
             }
             next = page.hasNoContent() ? Optional.empty() : take(page, next.get());
         }

@@ -1,0 +1,66 @@
+package io.smelter.source.web;
+
+import static io.smelter.testing.WebServer.Answer.csv;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.smelter.project.Source;
+import io.smelter.project.Table;
+import io.smelter.source.FileSet;
+import io.smelter.source.Range;
+import io.smelter.source.Sources;
+import io.smelter.source.Spool;
+import io.smelter.source.Workspace;
+import io.smelter.source.web.UrlSource.Allowance;
+import io.smelter.testing.Sandbox;
+import io.smelter.testing.TestEngine;
+import io.smelter.testing.WebServer;
+import io.smelter.warehouse.Session;
+import io.smelter.warehouse.Warehouse;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** The limits on one load from a URL, scaled down. */
+class AllowanceTest {
+
+    @Test
+    void aLoadMayReachItsLimitsButNotPassThem(@TempDir Path folder) {
+        try (WebServer api = new WebServer();
+                Sandbox sandbox = new Sandbox(TestEngine.DUCKDB, folder);
+                Spool spool = Spool.open();
+                Warehouse warehouse = Warehouse.inMemory(new Warehouse.Options(1, List.of(), null, null));
+                Session session = warehouse.session()) {
+            Table table = sandbox.project(
+                            "bronze/t.yaml", "source: {url: '" + api.url("/t") + "', paging: {type: link}}")
+                    .smelter()
+                    .project()
+                    .find("bronze.t")
+                    .orElseThrow();
+            Function<Allowance, Long> rowsWithin = allowance -> {
+                api.answersInTurn(csv("id\n1\n").next("?p=2"), csv("id\n2\n").next("?p=3"), csv("id\n3\n"));
+                Sources.Request request =
+                        new Sources.Request(table, new Range.All("a test"), FileSet.NONE, List.of(), Instant.EPOCH);
+                try (Workspace workspace = new Workspace(warehouse, spool, session, warning -> {})) {
+                    return new UrlSource((Source.Url) table.source(), request, Map.of(), workspace, allowance)
+                            .read()
+                            .size()
+                            .orElseThrow();
+                }
+            };
+
+            assertThat(rowsWithin.apply(new Allowance(3, 15))).isEqualTo(3);
+
+            assertThatThrownBy(() -> rowsWithin.apply(new Allowance(2, 15))).hasMessageContaining("more than 2 pages");
+            assertThat(api.asked()).hasSize(2);
+
+            assertThatThrownBy(() -> rowsWithin.apply(new Allowance(3, 14)))
+                    .hasMessageContaining("GiB, which is the limit for one load");
+            assertThat(api.asked()).hasSize(3);
+        }
+    }
+}
