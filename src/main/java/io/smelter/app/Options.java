@@ -51,7 +51,11 @@ public record Options(Path project, Path data, Address warehouse, Map<String, St
     }
 
     Projects projects() {
-        return new Projects(project, new Surroundings(warehouse.engine(), warehouse.database(), environment));
+        return new Projects(project, surroundings());
+    }
+
+    public Surroundings surroundings() {
+        return new Surroundings(warehouse.engine(), warehouse.database(), environment);
     }
 
     Runner.Options runner(boolean isService, Spool spool) {
@@ -80,7 +84,7 @@ public record Options(Path project, Path data, Address warehouse, Map<String, St
     }
 
     /** A worker needs two connections when it saves a failed load's rejects; the rest answer requests. */
-    Warehouse.Options engine(Spool spool) {
+    public Warehouse.Options engine(Spool spool) {
         return engine(List.of(realDataFolder(), spool.folder()), spool.folder().resolve("duckdb"));
     }
 

@@ -19,8 +19,16 @@ import picocli.CommandLine.UnmatchedArgumentException;
         name = "smelter",
         description = "Loads a data warehouse from a folder of SQL and YAML files.",
         synopsisSubcommandLabel = "COMMAND",
-        subcommands = {RunCommand.class, ServeCommand.class, CheckCommand.class, SqlCommand.class},
-        footer = "%nExit codes: 0 done, 1 a load or a query failed, 2 bad usage, project or warehouse.")
+        subcommands = {
+            InitCommand.class,
+            RunCommand.class,
+            ServeCommand.class,
+            CheckCommand.class,
+            SqlCommand.class,
+            CompletionCommand.class
+        },
+        versionProvider = Version.class,
+        resourceBundle = "help")
 public final class Main {
     @Option(
             names = {"-h", "--help"},
@@ -29,16 +37,25 @@ public final class Main {
             description = "Show this help.")
     boolean help;
 
+    @Option(
+            names = {"-V", "--version"},
+            versionHelp = true,
+            description = "Show the version.")
+    boolean version;
+
     private Main() {}
 
     public static void main(String[] args) {
         Logs.toStandardError();
-        System.exit(new CommandLine(new Main())
+        System.exit(commandLine().execute(args));
+    }
+
+    static CommandLine commandLine() {
+        return new CommandLine(new Main())
                 // In SQL, @name is a parameter and not a file of arguments.
                 .setExpandAtFiles(false)
                 .setParameterExceptionHandler((misuse, arguments) -> explain(misuse))
-                .setExecutionExceptionHandler((failure, command, parsed) -> explain(failure))
-                .execute(args));
+                .setExecutionExceptionHandler((failure, command, parsed) -> explain(failure));
     }
 
     private static int explain(ParameterException misuse) {

@@ -21,7 +21,7 @@ import java.util.stream.Stream;
 
 /** The text of a project's files, by path. A run keeps this, so that later edits do not reach it. */
 public record ProjectFiles(SortedMap<String, String> texts) {
-    static final String SETTINGS = "smelter.yaml";
+    public static final String SETTINGS = "smelter.yaml";
     static final String ROUTINES = "routines";
     private static final long MAX_FILE_BYTES = 3_000_000;
 
@@ -59,6 +59,22 @@ public record ProjectFiles(SortedMap<String, String> texts) {
         }
         problems.throwIfAny();
         return new ProjectFiles(texts);
+    }
+
+    /** Whether the folder has a {@code smelter.yaml}, or a table in one of the default layers. */
+    public static boolean isProject(Path folder, Surroundings surroundings) {
+        try {
+            for (String layer : SettingsReader.layers(Setting.parse(SETTINGS, "", surroundings, new Problems()))) {
+                if (Files.isDirectory(folder.resolve(layer))
+                        && !definitionsIn(folder.resolve(layer)).isEmpty()) {
+                    return true;
+                }
+            }
+            return Files.exists(folder.resolve(SETTINGS));
+        } catch (IOException e) {
+            throw new ProjectException(
+                    List.of(new Problem(new Place(folder.toString(), 0), "The project cannot be read: " + e)));
+        }
     }
 
     /** The SQL and YAML files below a folder. Hidden ones are editors' copies, or a ConfigMap's own links. */

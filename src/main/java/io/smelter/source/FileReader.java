@@ -36,7 +36,7 @@ public final class FileReader {
         };
     }
 
-    private static Format formatOf(DataFile file, FileOptions options) {
+    public static Format formatOf(DataFile file, FileOptions options) {
         return Objects.requireNonNullElse(options.format(), Objects.requireNonNullElse(file.format(), Format.CSV));
     }
 

@@ -26,15 +26,18 @@ record CsvLayout(Layout table, Charset encoding, char delimiter, boolean spaced)
             throw file.failure(1, "The file is empty: it has not even a header. Export it again.");
         }
         LayoutFinder finder = new LayoutFinder(file, source, expected);
-        // In a TSV file, only the columns' names can prove another separator.
-        String ofTsv = source.header() && !expected.isEmpty() ? "\t,;|" : "\t";
-        Reading reading = finder.choose(Objects.requireNonNullElse(
-                        source.delimiter(), file.format() == Format.TSV ? ofTsv : DELIMITERS)
+        Reading reading = finder.choose(delimiters(file, source, expected)
                 .chars()
                 .mapToObj(delimiter -> Reading.withoutHeader((char) delimiter, sample.records((char) delimiter)))
                 .toList());
         return new CsvLayout(
                 naming.apply(finder.layout(reading)), source.encoding(), reading.delimiter(), reading.isSpaced());
+    }
+
+    static String delimiters(DataFile file, FileOptions source, List<String> expected) {
+        // In a TSV file, only the columns' names can prove another separator.
+        String ofTsv = source.header() && !expected.isEmpty() ? "\t,;|" : "\t";
+        return Objects.requireNonNullElse(source.delimiter(), file.format() == Format.TSV ? ofTsv : DELIMITERS);
     }
 
     /** {@link CsvScan} follows the same quoting rules. */

@@ -9,6 +9,7 @@ import io.smelter.source.layout.Headers;
 import io.smelter.source.layout.Layout;
 import io.smelter.source.layout.LayoutFinder;
 import io.smelter.source.layout.Line;
+import io.smelter.source.layout.Preview;
 import io.smelter.source.layout.Reading;
 import io.smelter.source.record.Contents;
 import io.smelter.source.record.FileRow;
@@ -63,6 +64,18 @@ public record GridSource(FileOptions options, Headers headers, Profiles profiles
         RecordBatch batch = new RecordBatch(rows, profiles, workspace);
         batch.survey();
         return batch.read(names, true);
+    }
+
+    /** The start of each sheet or table that the options allow, and that is not empty. */
+    public static List<Preview> previews(DataFile file, FileOptions options, Workspace workspace) {
+        List<Grid> grids = file.format() == Format.XLSX
+                ? Workbook.sheets(file, options.sheet(), workspace)
+                : WebPage.tables(file, options);
+        return grids.stream()
+                .map(grid ->
+                        new Preview(grid.name(), Candidate.of(grid).reading().records()))
+                .filter(preview -> !preview.lines().isEmpty())
+                .toList();
     }
 
     private static Candidate only(DataFile file, List<Grid> grids, LayoutFinder finder, String setting) {

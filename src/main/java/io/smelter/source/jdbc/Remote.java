@@ -8,6 +8,7 @@ import io.smelter.warehouse.Query;
 import io.smelter.warehouse.Rows;
 import io.smelter.warehouse.Session;
 import java.sql.Connection;
+import java.sql.DatabaseMetaData;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -51,6 +52,10 @@ final class Remote implements AutoCloseable {
         } catch (SQLException e) {
             throw faults.unreadable(e);
         }
+    }
+
+    DatabaseMetaData metadata() throws SQLException {
+        return connection.getMetaData();
     }
 
     String quote(String name) {

@@ -1,0 +1,95 @@
+package io.smelter.app.init;
+
+import io.smelter.source.DataFile;
+import io.smelter.warehouse.Failure;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/**
+ * The folder that {@code --data} has to name, so that the files can stay where they are.
+ *
+ * @param files their paths from the folder, with slashes
+ */
+record DataFolder(Path path, List<String> files) {
+
+    /**
+     * The usual folder if it has the files, or else the nearest that has them and those of the project's tables.
+     *
+     * @param isStated whether the user has named the usual folder, so that no other will do
+     * @param globs the project's present {@code file:} paths
+     */
+    static DataFolder of(List<String> arguments, Path usual, boolean isStated, List<String> globs) {
+        try {
+            Set<Path> files = new LinkedHashSet<>();
+            for (String argument : arguments) {
+                files.addAll(filesAt(argument, usual));
+            }
+            Path root = Files.isDirectory(usual) ? usual.toRealPath() : usual;
+            Optional<Path> outside = firstOutside(files, root);
+            if (outside.isPresent() && isStated) {
+                throw new Failure(outside.get() + " is not in the data folder " + usual
+                        + ". Move it there, or leave out --data and SMELTER_DATA.");
+            }
+            Path folder = outside.isEmpty() ? root : nearest(files, globs);
+            return new DataFolder(
+                    folder,
+                    files.stream()
+                            .map(file -> folder.relativize(file)
+                                    .toString()
+                                    .replace(file.getFileSystem().getSeparator(), "/"))
+                            .toList());
+        } catch (IOException | UncheckedIOException e) {
+            throw new Failure("The files cannot be read: " + e + ".", e);
+        }
+    }
+
+    /** With links resolved, since a load follows none out of the data folder. */
+    private static List<Path> filesAt(String argument, Path usual) throws IOException {
+        Path path = Files.exists(Path.of(argument)) ? Path.of(argument) : usual.resolve(argument);
+        if (Files.isRegularFile(path)) {
+            return List.of(path.toRealPath());
+        } else if (!Files.isDirectory(path)) {
+            throw new Failure("There is no file " + argument + ".");
+        }
+        List<Path> files = DataFile.matching(path, "**").stream()
+                .filter(file -> file.format() != null)
+                .map(DataFile::path)
+                .toList();
+        if (files.isEmpty()) {
+            throw new Failure("No file in " + argument + " has the extension of a format. Name the files themselves.");
+        }
+        return files;
+    }
+
+    private static Optional<Path> firstOutside(Set<Path> files, Path folder) {
+        return files.stream().filter(file -> !file.startsWith(folder)).findFirst();
+    }
+
+    private static Path nearest(Set<Path> files, List<String> globs) {
+        List<Path> common = Stream.iterate(files.iterator().next().getParent(), Objects::nonNull, Path::getParent)
+                .filter(folder -> firstOutside(files, folder).isEmpty())
+                .toList();
+        if (common.isEmpty()) {
+            throw new Failure("The files are on different drives. Copy them into one folder.");
+        }
+        // A pattern could have a whole disk searched.
+        List<String> paths =
+                globs.stream().filter(glob -> !DataFile.isPattern(glob)).toList();
+        return common.stream()
+                .filter(folder -> paths.stream().allMatch(path -> Files.exists(folder.resolve(path))))
+                .findFirst()
+                .orElse(common.get(0));
+    }
+
+    boolean hasAll(List<String> globs) {
+        return globs.stream().noneMatch(glob -> DataFile.matching(path, glob).isEmpty());
+    }
+}

@@ -1,0 +1,12 @@
+package io.smelter.cli;
+
+import picocli.CommandLine.IVersionProvider;
+
+/** The version that the build wrote into the jar's manifest. */
+final class Version implements IVersionProvider {
+
+    @Override
+    public String[] getVersion() {
+        return new String[] {"smelter " + Version.class.getPackage().getImplementationVersion()};
+    }
+}

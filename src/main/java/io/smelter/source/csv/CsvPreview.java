@@ -1,0 +1,34 @@
+package io.smelter.source.csv;
+
+import io.smelter.project.FileOptions;
+import io.smelter.source.DataFile;
+import io.smelter.source.layout.Preview;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+
+/** Looks at the start of delimited text. */
+public final class CsvPreview {
+
+    private CsvPreview() {}
+
+    /** Split by the separator on which most lines agree. Empty if two do equally well. */
+    public static Optional<Preview> of(DataFile file, FileOptions options) {
+        Sample sample = Sample.of(file, options.encoding());
+        Comparator<Preview> byAgreement = Comparator.comparing(
+                        (Preview preview) -> preview.width() > 1 ? preview.linesOfWidth(preview.width()) : 0)
+                .thenComparing(Preview::width);
+        List<Preview> previews = CsvLayout.delimiters(file, options, List.of())
+                .chars()
+                .mapToObj(delimiter -> new Preview("", sample.records((char) delimiter)))
+                .toList();
+        Preview best = Collections.max(previews, byAgreement);
+        boolean hasRival = best.width() > 1
+                && previews.stream()
+                                .filter(other -> byAgreement.compare(other, best) == 0)
+                                .count()
+                        > 1;
+        return hasRival ? Optional.empty() : Optional.of(best);
+    }
+}

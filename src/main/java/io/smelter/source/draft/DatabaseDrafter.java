@@ -1,0 +1,86 @@
+package io.smelter.source.draft;
+
+import static io.smelter.sql.Names.fold;
+import static java.util.stream.Collectors.joining;
+
+import io.smelter.project.YamlText;
+import io.smelter.source.jdbc.Inventory;
+import io.smelter.sql.Names;
+import io.smelter.sql.SqlType;
+import io.smelter.warehouse.Column;
+import io.smelter.warehouse.Failure;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/** Drafts the tables of a database. Their columns keep the source's types, so a draft declares few or none. */
+public record DatabaseDrafter(String connection, Inventory inventory) {
+
+    /**
+     * The tables and views that the patterns name; with none, every table.
+     *
+     * @param patterns names with or without their schema, in which * stands for anything
+     */
+    public List<Inventory.Entry> chosen(List<String> patterns) {
+        List<Inventory.Entry> all = inventory.tables();
+        if (patterns.isEmpty()) {
+            return all.stream().filter(table -> !table.isView()).toList();
+        }
+        return patterns.stream()
+                .flatMap(pattern -> matching(all, pattern).stream())
+                .distinct()
+                .toList();
+    }
+
+    private List<Inventory.Entry> matching(List<Inventory.Entry> all, String pattern) {
+        String regex =
+                Stream.of(fold(pattern).split("\\*", -1)).map(Pattern::quote).collect(joining(".*"));
+        List<Inventory.Entry> found = all.stream()
+                .filter(table -> fold(table.toString()).matches(regex)
+                        || fold(table.name()).matches(regex))
+                .toList();
+        if (found.isEmpty()) {
+            throw new Failure("The connection '" + connection + "' has no table '" + pattern + "'."
+                    + Names.hint(pattern, all.stream().map(Object::toString).toList()));
+        }
+        return found;
+    }
+
+    public Draft draft(Inventory.Entry table) {
+        List<Column> columns = inventory.columns(table);
+        Map<String, String> source = new LinkedHashMap<>();
+        source.put("connection", YamlText.value(connection));
+        source.put("table", YamlText.value(inventory.spelling(table)));
+        return new Draft(
+                "",
+                source,
+                columns.stream()
+                        .flatMap(column -> declaration(table, column).stream())
+                        .toList(),
+                0,
+                List.of(),
+                new Suggestions(inventory.primaryKey(table), "This is the source's primary key.", cursor(columns)));
+    }
+
+    private Optional<DraftColumn> declaration(Inventory.Entry table, Column column) {
+        return inventory
+                .neededType(table, column)
+                .map(type -> DraftColumn.of(column.name(), type)
+                        .remarking("The source states no precision. This holds its present values."));
+    }
+
+    /** SQL Server's driver calls a rowversion by its old name. */
+    private static Optional<String> cursor(List<Column> columns) {
+        return columns.stream()
+                .filter(column -> column.type().is(SqlType.Kind.BINARY)
+                        && column.nativeType().matches("(?i)timestamp|rowversion"))
+                .map(Column::name)
+                .findFirst()
+                .or(() -> Suggestions.cursorAmong(columns.stream()
+                        .map(column -> DraftColumn.of(column.name(), column.type()))
+                        .toList()));
+    }
+}

@@ -1,0 +1,77 @@
+package io.smelter.source.draft;
+
+import io.smelter.project.ColumnRule;
+import io.smelter.project.YamlText;
+import io.smelter.sql.Names;
+import io.smelter.sql.SqlType;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One entry under a draft's {@code columns}.
+ *
+ * @param decimalMark absent where the values need none
+ * @param remark why it has this type, where another might be expected
+ */
+public record DraftColumn(
+        String name,
+        SqlType type,
+        List<String> nullWords,
+        @Nullable String decimalMark,
+        @Nullable String remark) {
+
+    private static final List<String> STAMPS = List.of("_load_id", "_loaded_at");
+
+    static DraftColumn of(String name, SqlType type) {
+        return new DraftColumn(name, type, List.of(), null, null);
+    }
+
+    DraftColumn typed(SqlType other) {
+        return new DraftColumn(name, other, nullWords, decimalMark, remark);
+    }
+
+    DraftColumn marked(@Nullable String mark) {
+        return new DraftColumn(name, type, nullWords, mark, remark);
+    }
+
+    DraftColumn remarking(@Nullable String sentence) {
+        return new DraftColumn(name, type, nullWords, decimalMark, sentence);
+    }
+
+    /** As the loader would have it from {@link #yaml}. */
+    ColumnRule rule() {
+        return new ColumnRule(
+                name,
+                name,
+                new ColumnRule.Cleaning(false, null, nullWords, List.of(), Optional.empty()),
+                new ColumnRule.Reading(null, type, null, decimalMark, null, false),
+                new ColumnRule.Demands(false, null, null, List.of()),
+                null,
+                true,
+                null);
+    }
+
+    List<String> yaml() {
+        if (name.equalsIgnoreCase(ColumnRule.FILE)) {
+            return List.of(YamlText.comment(name + " lands undeclared: declared, it would be the file's path."));
+        }
+        boolean isStamp = Names.contains(STAMPS, name);
+        Map<String, String> rules = new LinkedHashMap<>();
+        if (isStamp) {
+            rules.put("from", YamlText.value(name));
+        }
+        rules.put("type", YamlText.value(type.toString()));
+        if (decimalMark != null) {
+            rules.put("decimal", YamlText.value(decimalMark));
+        }
+        if (!nullWords.isEmpty()) {
+            rules.put("null_if", YamlText.list(nullWords));
+        }
+        String entry = YamlText.key(isStamp ? "source" + name : name) + ": "
+                + (rules.size() == 1 ? type.toString() : YamlText.map(rules));
+        return remark == null ? List.of(entry) : List.of(entry + "  " + YamlText.comment(remark));
+    }
+}

@@ -1,0 +1,265 @@
+package io.smelter.source.draft;
+
+import static java.util.stream.Collectors.joining;
+
+import io.smelter.project.FileOptions;
+import io.smelter.project.Format;
+import io.smelter.project.Place;
+import io.smelter.project.Project;
+import io.smelter.project.ProjectException;
+import io.smelter.project.ProjectFiles;
+import io.smelter.project.Source;
+import io.smelter.project.Surroundings;
+import io.smelter.project.Table;
+import io.smelter.project.YamlText;
+import io.smelter.source.DataFile;
+import io.smelter.source.FileReader;
+import io.smelter.source.Gzip;
+import io.smelter.source.PlacedFailure;
+import io.smelter.source.Range;
+import io.smelter.source.Sources;
+import io.smelter.source.Spool;
+import io.smelter.source.SqlBinder;
+import io.smelter.source.Workspace;
+import io.smelter.source.csv.CsvPreview;
+import io.smelter.source.grid.GridSource;
+import io.smelter.source.json.RecordArrays;
+import io.smelter.source.layout.Fields;
+import io.smelter.source.layout.Preview;
+import io.smelter.sql.Engine;
+import io.smelter.sql.Names;
+import io.smelter.warehouse.Failure;
+import io.smelter.warehouse.Session;
+import io.smelter.warehouse.Warehouse;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/**
+ * Drafts the tables of one file. It reads the file as a load would, from a definition that has no types yet.
+ *
+ * @param warehouse an empty DuckDB to work in
+ */
+public record FileDrafter(Warehouse warehouse, Path dataFolder, Spool spool, Hints hints) {
+
+    /**
+     * What the user has said of the files.
+     *
+     * @param source more keys of {@code source}
+     * @param columns names by which to find the header; without a header, the columns in order
+     */
+    public record Hints(Map<String, String> source, List<String> columns) {}
+
+    /** One table of a file, and all that is settled about it. */
+    private record Part(String name, Map<String, String> source, List<String> columns, List<String> cautions) {
+
+        Part with(String key, String value) {
+            Map<String, String> more = new LinkedHashMap<>(source);
+            more.put(key, value);
+            return new Part(name, more, columns, cautions);
+        }
+
+        Part named(String other) {
+            return new Part(other, source, columns, cautions);
+        }
+
+        Part declaring(List<String> names) {
+            return new Part(name, source, names, cautions);
+        }
+
+        Part cautioning(String sentence) {
+            return new Part(
+                    name,
+                    source,
+                    columns,
+                    Stream.concat(cautions.stream(), Stream.of(sentence)).toList());
+        }
+    }
+
+    /**
+     * A draft for each of the file's sheets, HTML tables or arrays of records.
+     *
+     * @param path from the data folder, with slashes
+     * @param problems takes the reason for each table that cannot be drafted
+     */
+    public List<Draft> drafts(String path, Consumer<String> problems) {
+        Part whole = new Part("", Map.of(), hints.columns(), List.of()).with("file", YamlText.value(literalGlob(path)));
+        for (Map.Entry<String, String> hint : hints.source().entrySet()) {
+            whole = whole.with(hint.getKey(), YamlText.value(hint.getValue()));
+        }
+        List<Draft> drafts = new ArrayList<>();
+        try (Session session = warehouse.privateSession();
+                Workspace workspace = new Workspace(warehouse, spool, session, warning -> {})) {
+            for (Supplier<Draft> table : tables(whole, workspace)) {
+                try {
+                    drafts.add(table.get());
+                } catch (Failure e) {
+                    problems.accept(
+                            PlacedFailure.problemOf(e, new Place(path, 0)).toString());
+                }
+            }
+        } catch (Failure e) {
+            problems.accept(PlacedFailure.problemOf(e, new Place(path, 0)).toString());
+        }
+        return drafts;
+    }
+
+    /** A backslash would be taken for a Windows folder's. */
+    private static String literalGlob(String path) {
+        return path.replaceAll("[*?\\[{]", "[$0]").replace('\\', '?');
+    }
+
+    private List<Supplier<Draft>> tables(Part whole, Workspace workspace) {
+        // A definition with header: false has to have a column.
+        Source.File source = (Source.File)
+                define(whole.declaring(List.of("any"))).tables().get(0).source();
+        FileOptions options = source.options();
+        List<DataFile> found = DataFile.matching(dataFolder, source.glob());
+        if (found.size() != 1) {
+            throw new Failure("No pattern matches this file alone. Rename it.");
+        }
+        Format format = FileReader.formatOf(found.get(0), options);
+        DataFile file = Gzip.unpacked(
+                new DataFile(
+                        found.get(0).name(), found.get(0).path(), found.get(0).stamp(), format),
+                workspace);
+        return switch (format) {
+            case CSV, TSV -> List.of(() -> withHeader(whole, CsvPreview.of(file, options), options, workspace));
+            case XLSX, HTML -> grids(whole, GridSource.previews(file, options, workspace), format, options, workspace);
+            case JSON, JSONL, PARQUET ->
+                (format == Format.JSON && options.records() == null ? arrays(whole, file, options) : List.of(whole))
+                        .stream()
+                                .<Supplier<Draft>>map(
+                                        part -> () -> draft(part, TextColumn::amongTypedValues, workspace))
+                                .toList();
+        };
+    }
+
+    private List<Supplier<Draft>> grids(
+            Part whole, List<Preview> previews, Format format, FileOptions options, Workspace workspace) {
+        if (previews.size() <= 1) {
+            return List.of(() -> withHeader(whole, previews.stream().findFirst(), options, workspace));
+        }
+        return previews.stream()
+                .<Supplier<Draft>>map(preview -> () -> withHeader(
+                        format == Format.XLSX
+                                ? whole.with("sheet", YamlText.value(preview.name()))
+                                        .named(preview.name())
+                                : whole.with("selector", YamlText.value(preview.name()))
+                                        .named(String.valueOf(previews.indexOf(preview) + 1)),
+                        Optional.of(preview),
+                        options,
+                        workspace))
+                .toList();
+    }
+
+    private static List<Part> arrays(Part whole, DataFile file, FileOptions options) {
+        List<String> paths = RecordArrays.in(file, options);
+        return paths.isEmpty()
+                ? List.of(whole)
+                : paths.stream()
+                        .map(path -> whole.with("records", YamlText.value(path))
+                                .named(paths.size() > 1 ? path : "")
+                                .cautioning("The rows are the elements of " + path + ", without the keys around it."))
+                        .toList();
+    }
+
+    private Draft withHeader(Part part, Optional<Preview> preview, FileOptions options, Workspace workspace) {
+        Optional<TableStart> start =
+                preview.flatMap(TableStart::of).filter(found -> part.columns().isEmpty());
+        if (start.isPresent() && !options.header()) {
+            return draft(numbered(part, start.get()), TextColumn::draft, workspace);
+        } else if (start.filter(TableStart::isRow).isPresent() && !part.source().containsKey("header")) {
+            Part headless = part.with("header", "false")
+                    .cautioning("Line " + start.get().line().number()
+                            + " looks like a row and not like a header, so the columns are numbered. Rename them.");
+            return draft(numbered(headless, start.get()), TextColumn::draft, workspace);
+        }
+        try {
+            return draft(part, TextColumn::draft, workspace);
+        } catch (PlacedFailure unsure) {
+            TableStart header = start.filter(TableStart::isHeader)
+                    .filter(found ->
+                            found.names().stream().map(Names::fold).distinct().count()
+                                    == found.names().size())
+                    .orElseThrow(() -> unsure);
+            return draft(
+                    part.declaring(header.names())
+                            .cautioning("Line " + header.line().number() + " is taken for the header."),
+                    TextColumn::draft,
+                    workspace);
+        }
+    }
+
+    private static Part numbered(Part part, TableStart start) {
+        return part.declaring(IntStream.range(0, start.line().fields().size())
+                .mapToObj(i -> Fields.name("", i))
+                .toList());
+    }
+
+    private Draft draft(Part part, Function<TextColumn, DraftColumn> typing, Workspace workspace) {
+        Project project = define(part);
+        Table table = project.tables().get(0);
+        Sources sources = new Sources(dataFolder, spool, new SqlBinder(project, warehouse.dialect(), Map.of()));
+        Sources.Request request = new Sources.Request(
+                table, new Range.All(""), sources.files(table, List.of()), List.of(), Instant.EPOCH);
+        Survey survey = Survey.of(sources.read(request, workspace).batch(), workspace);
+        if (survey.columns().isEmpty()) {
+            throw new Failure("The file has no records to tell its columns by.");
+        }
+        long rows = survey.count(survey.rows());
+        long rejects = survey.count(survey.flawed());
+        if (rejects > rows) {
+            throw new Failure("Most rows cannot be read: " + survey.firstOf(survey.flawed()) + ".");
+        }
+        List<DraftColumn> columns = survey.columns().stream()
+                .map(column -> column.type().isText()
+                        ? typing.apply(new TextColumn(ColumnValues.of(survey, column)))
+                        : DraftColumn.of(column.name(), column.type()))
+                .toList();
+        List<String> cautions = new ArrayList<>(part.cautions());
+        if (rejects > 0) {
+            cautions.add("max_rejects sends " + (rejects == 1 ? "a row" : rejects + " rows") + " to etl.rejects: "
+                    + survey.firstOf(survey.flawed()) + ".");
+        }
+        long notes = survey.count(survey.noteLike());
+        if (notes > 0 && notes * 2 < rows) {
+            cautions.add("Rows with only a first field, as on " + survey.firstOf(survey.noteLike())
+                    + ", may be notes. They load, unless 'where' leaves them out.");
+        }
+        return new Draft(
+                part.name(),
+                part.source(),
+                columns,
+                rejects,
+                cautions,
+                new Suggestions(
+                        survey.likelyKey(columns),
+                        "This key is in every row of the file, and never twice.",
+                        Suggestions.cursorAmong(columns)));
+    }
+
+    private static Project define(Part part) {
+        String yaml = "source: " + YamlText.map(part.source()) + "\ncolumns: "
+                + part.columns().stream()
+                        .map(name -> YamlText.key(name) + ": {}")
+                        .collect(joining(", ", "{", "}"));
+        try {
+            return Project.parse(
+                    new ProjectFiles(new TreeMap<>(Map.of("bronze/draft.yaml", yaml))),
+                    new Surroundings(Engine.DUCKDB, null, Map.of()));
+        } catch (ProjectException e) {
+            throw new Failure(e.problems().get(0).message(), e);
+        }
+    }
+}

@@ -1,0 +1,43 @@
+package io.smelter.source.draft;
+
+import io.smelter.project.YamlText;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.regex.Pattern;
+
+/**
+ * How a table might be loaded incrementally. It stays in comments: only the source's owner knows that it will hold.
+ *
+ * @param evidence a sentence on why the key is likely
+ */
+public record Suggestions(List<String> key, String evidence, Optional<String> cursor) {
+
+    private static final Pattern CHANGE_TIME = Pattern.compile("\\b(updated?|modified|changed?|edited)\\b");
+
+    /** The column whose name says that it moves with every change. */
+    static Optional<String> cursorAmong(List<DraftColumn> columns) {
+        return columns.stream()
+                .filter(column -> column.type().hasDate())
+                .map(DraftColumn::name)
+                .filter(name -> CHANGE_TIME.matcher(ColumnNames.words(name)).find())
+                .findFirst();
+    }
+
+    List<String> yaml() {
+        if (key.isEmpty()) {
+            return cursor.stream()
+                    .map(name -> YamlText.comment(
+                            "No key was found. With one, and write: merge, " + name + " could be the cursor."))
+                    .toList();
+        }
+        List<String> lines = new ArrayList<>(List.of(
+                evidence + " To update rows in place of reloading the table:",
+                "write: merge",
+                "key: " + YamlText.list(key)));
+        cursor.ifPresent(name -> lines.addAll(List.of(
+                "If every change moves " + name + ", to read only the changed rows:",
+                "extract: {cursor: " + YamlText.value(name) + "}")));
+        return lines.stream().map(YamlText::comment).toList();
+    }
+}

@@ -1,0 +1,63 @@
+package io.smelter.source.json;
+
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.core.JsonToken;
+import io.smelter.project.FileOptions;
+import io.smelter.source.CheckedText;
+import io.smelter.source.DataFile;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.regex.Pattern;
+
+/** Finds where the records are in a document that is one object: what {@code records} could name. */
+public final class RecordArrays {
+
+    private static final Pattern PLAIN_KEY = Pattern.compile("[\\p{L}\\d_-]+");
+
+    /** An object with more is a record that is keyed by its data, and no envelope. */
+    private static final int MOST = 50;
+
+    private RecordArrays() {}
+
+    /** The paths of the arrays of objects that are in no other array. */
+    public static List<String> in(DataFile file, FileOptions options) {
+        try (JsonParser parser = Trees.PARSERS.createParser(CheckedText.document(file, options.encoding()))) {
+            List<String> paths = new ArrayList<>();
+            if (parser.nextToken() != JsonToken.START_OBJECT) {
+                return List.of();
+            }
+            collect(parser, "$", paths);
+            return parser.nextToken() == null && paths.size() <= MOST ? paths : List.of();
+        } catch (JsonProcessingException e) {
+            // Reading the records says what is wrong, and where.
+            return List.of();
+        } catch (IOException e) {
+            throw file.unreadable(e);
+        }
+    }
+
+    private static void collect(JsonParser parser, String parent, List<String> paths) throws IOException {
+        for (String key; (key = parser.nextFieldName()) != null; ) {
+            String path = parent + step(key);
+            JsonToken value = parser.nextToken();
+            if (value == JsonToken.START_OBJECT) {
+                collect(parser, path, paths);
+            } else if (value == JsonToken.START_ARRAY) {
+                if (parser.nextToken() == JsonToken.START_OBJECT) {
+                    paths.add(path.replaceFirst("^\\$\\.", ""));
+                }
+                while (parser.currentToken() != JsonToken.END_ARRAY) {
+                    parser.skipChildren().nextToken();
+                }
+            }
+        }
+    }
+
+    private static String step(String key) {
+        return PLAIN_KEY.matcher(key).matches()
+                ? "." + key
+                : key.contains("\"") ? "['" + key + "']" : "[\"" + key + "\"]";
+    }
+}
