@@ -12,5 +12,5 @@ exit /b 2
 :found
 set options="@%~dp0jvm.options"
 if not "%~1"=="serve" set options=%options% "@%~dp0command.options"
-"%java%" %options% "-Dsmelter.drivers=%~dp0..\drivers" %JAVA_OPTS% -jar "%~dp0..\app\smelter-runner.jar" %*
+"%java%" %options% "-Dsmelter.drivers=%~dp0..\drivers" "-Dsmelter.launcher=%~0" %JAVA_OPTS% -jar "%~dp0..\app\smelter-runner.jar" %*
 exit /b %ERRORLEVEL%
