@@ -244,7 +244,11 @@ components:
             cursor: modified_at
             type: timestamp
             value: "2026-01-31T01:58:07.263"
-            moves: [{from: null, to: "2026-01-31T01:58:07.263", runId: 7, movedAt: "2026-01-31T02:00:00.130Z"}]
+            moves: [{from: null, to: "2026-01-31T01:58:07.263", runId: 7, movedBy: null, movedAt: "2026-01-31T02:00:00.130Z"}]
+    Metrics:
+      description: The metrics.
+      content:
+        text/plain: {schema: {type: string}, example: "smelter_runs_queued 0.0\n"}
     Caller:
       description: The caller.
       content:

@@ -117,6 +117,7 @@ create table etl.watermark_moves (
     from_value {text(100)} null,
     to_value {text(100)} null,
     run_id {bigint} null,
+    moved_by {text(100)} null,
     moved_at {timestamp} not null
 );
 

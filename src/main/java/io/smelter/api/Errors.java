@@ -3,6 +3,7 @@ package io.smelter.api;
 import io.smelter.project.ProjectException;
 import io.smelter.run.RequestException;
 import io.smelter.warehouse.Failure;
+import io.vertx.ext.web.RoutingContext;
 import jakarta.ws.rs.WebApplicationException;
 import jakarta.ws.rs.container.ContainerRequestContext;
 import jakarta.ws.rs.core.Response;
@@ -49,11 +50,12 @@ final class Errors {
 
     /** A warehouse that is up can still refuse a statement, such as a view whose table was dropped. */
     @ServerExceptionMapper
-    Response failure(Failure e) {
+    Response failure(Failure e, RoutingContext request) {
+        String cause = Redaction.of(e.getMessage(), request);
         boolean unavailable = warehouse.probe().isPresent() || e.isTransient();
         return (unavailable
-                        ? WarehouseGate.unavailable(e.getMessage())
-                        : ProblemDetails.of(502, "The warehouse answered with an error. " + e.getMessage()))
+                        ? WarehouseGate.unavailable(cause)
+                        : ProblemDetails.of(502, "The warehouse answered with an error. " + cause))
                 .toResponse();
     }
 

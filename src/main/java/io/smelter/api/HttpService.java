@@ -6,6 +6,7 @@ import io.quarkus.runtime.Quarkus;
 import io.quarkus.runtime.QuarkusApplication;
 import io.quarkus.vertx.http.HttpServer;
 import io.smelter.app.Smelter;
+import io.smelter.metrics.Metrics;
 import io.smelter.warehouse.Failure;
 import jakarta.enterprise.inject.Produces;
 import jakarta.inject.Singleton;
@@ -19,7 +20,7 @@ import org.slf4j.LoggerFactory;
 public final class HttpService implements QuarkusApplication {
     private static final Logger LOG = LoggerFactory.getLogger(HttpService.class);
 
-    private record Served(Smelter smelter, Entrance entrance) {}
+    private record Served(Smelter smelter, Entrance entrance, Metrics metrics) {}
 
     /** Quarkus makes its own beans, and takes no object from its caller. */
     private static final AtomicReference<Served> SERVED = new AtomicReference<>();
@@ -32,7 +33,7 @@ public final class HttpService implements QuarkusApplication {
 
     /** Returns when the process has been told to stop and the last request is answered. */
     public static void serve(Smelter smelter, Entrance entrance) {
-        SERVED.set(new Served(smelter, entrance));
+        SERVED.set(new Served(smelter, entrance, new Metrics(smelter)));
         System.setProperty("quarkus.http.host", entrance.address().getHostAddress());
         System.setProperty("quarkus.http.port", String.valueOf(entrance.port()));
         // Doorkeeper does it instead, and says what is wrong.
@@ -54,6 +55,12 @@ public final class HttpService implements QuarkusApplication {
     @Singleton
     static Entrance entrance() {
         return requireNonNull(SERVED.get()).entrance();
+    }
+
+    @Produces
+    @Singleton
+    static Metrics metrics() {
+        return requireNonNull(SERVED.get()).metrics();
     }
 
     @Override

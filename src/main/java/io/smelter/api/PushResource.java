@@ -3,6 +3,7 @@ package io.smelter.api;
 import io.smallrye.common.annotation.Blocking;
 import io.smelter.app.Pushes;
 import io.smelter.app.Smelter;
+import io.vertx.ext.web.RoutingContext;
 import jakarta.ws.rs.HeaderParam;
 import jakarta.ws.rs.POST;
 import jakarta.ws.rs.Path;
@@ -56,6 +57,7 @@ public final class PushResource {
             @Parameter(ref = "wait") @QueryParam("wait") @Nullable String wait,
             @Parameter(ref = "idempotencyKey") @HeaderParam("Idempotency-Key") @Nullable String key,
             @Context HttpHeaders headers,
+            @Context RoutingContext http,
             InputStream body) {
         Duration patience = Arguments.timeToWait(wait).orElse(DEFAULT_WAIT);
         Pushes.Accepted accepted = smelter.pushes()
@@ -67,7 +69,7 @@ public final class PushResource {
                                 Arguments.flag("downstream", downstream),
                                 Arguments.flag("force", force)),
                         body,
-                        null);
+                        Caller.of(http).name());
         return new RunAnswers(smelter.runs()).whenFinished(accepted.runId(), accepted.finished(), patience);
     }
 }

@@ -71,6 +71,11 @@ final class Redaction {
         }
     }
 
+    /** For what an engine said, before it goes into a problem's detail. */
+    static String of(String message, RoutingContext request) {
+        return Caller.seesData(request) ? message : Gist.of(message);
+    }
+
     static @Nullable Object of(@Nullable Object value) {
         if (value instanceof String text) {
             return Gist.of(text);

@@ -6,6 +6,7 @@ import io.smelter.control.Run;
 import io.smelter.control.RunHistory;
 import io.smelter.control.RunSummary;
 import io.smelter.run.Explanation;
+import io.vertx.ext.web.RoutingContext;
 import jakarta.ws.rs.GET;
 import jakarta.ws.rs.POST;
 import jakarta.ws.rs.Path;
@@ -70,8 +71,8 @@ public final class RunsResource {
                     "Stops its statements and rolls them back; finished tables keep their rows. Poll the run until it"
                             + " has ended. 409 if it has succeeded or failed.")
     @APIResponse(responseCode = "200", ref = "Run")
-    public Run cancelRun(@Parameter(ref = "id") @PathParam("id") String id) {
-        return runs.cancel(Arguments.runId(id), null);
+    public Run cancelRun(@Parameter(ref = "id") @PathParam("id") String id, @Context RoutingContext http) {
+        return runs.cancel(Arguments.runId(id), Caller.of(http).name());
     }
 
     @POST

@@ -7,12 +7,14 @@ import io.smelter.control.Run;
 import io.smelter.control.RunRequest;
 import io.smelter.run.RequestException;
 import io.smelter.sql.Names;
+import io.vertx.ext.web.RoutingContext;
 import jakarta.ws.rs.HeaderParam;
 import jakarta.ws.rs.POST;
 import jakarta.ws.rs.Path;
 import jakarta.ws.rs.PathParam;
 import jakarta.ws.rs.Produces;
 import jakarta.ws.rs.QueryParam;
+import jakarta.ws.rs.core.Context;
 import jakarta.ws.rs.core.MediaType;
 import jakarta.ws.rs.core.Response;
 import java.io.InputStream;
@@ -55,8 +57,9 @@ public final class StartResource {
     public CompletionStage<Response> startRun(
             @Parameter(ref = "wait") @QueryParam("wait") @Nullable String wait,
             @Parameter(ref = "runKey") @HeaderParam("Idempotency-Key") @Nullable String key,
+            @Context RoutingContext http,
             InputStream body) {
-        return start(RunBody.read(body).request(), wait, key);
+        return start(RunBody.read(body).request(), wait, key, Caller.of(http));
     }
 
     @POST
@@ -68,12 +71,13 @@ public final class StartResource {
             @Parameter(ref = "layer") @PathParam("layer") String layer,
             @Parameter(ref = "wait") @QueryParam("wait") @Nullable String wait,
             @Parameter(ref = "runKey") @HeaderParam("Idempotency-Key") @Nullable String key,
+            @Context RoutingContext http,
             InputStream body) {
         List<String> layers = smelter.project().settings().layers();
         if (!Names.contains(layers, layer)) {
             throw RequestException.notFound("There is no layer '" + layer + "'." + Names.hint(layer, layers));
         }
-        return start(RunBody.read(body).requestFor(layer), wait, key);
+        return start(RunBody.read(body).requestFor(layer), wait, key, Caller.of(http));
     }
 
     @POST
@@ -85,8 +89,9 @@ public final class StartResource {
             @Parameter(ref = "table") @PathParam("table") String table,
             @Parameter(ref = "wait") @QueryParam("wait") @Nullable String wait,
             @Parameter(ref = "runKey") @HeaderParam("Idempotency-Key") @Nullable String key,
+            @Context RoutingContext http,
             InputStream body) {
-        return start(RunBody.read(body).requestFor(smelter.tables().nameOf(table)), wait, key);
+        return start(RunBody.read(body).requestFor(smelter.tables().nameOf(table)), wait, key, Caller.of(http));
     }
 
     @POST
@@ -101,16 +106,28 @@ public final class StartResource {
             @Parameter(ref = "id") @PathParam("id") String id,
             @Parameter(ref = "wait") @QueryParam("wait") @Nullable String wait,
             @Parameter(ref = "runKey") @HeaderParam("Idempotency-Key") @Nullable String key,
+            @Context RoutingContext http,
             InputStream body) {
         JsonBody.read(body, NoOptions.class);
-        return answer(() -> smelter.runs().retry(Arguments.runId(id), null, key), wait);
+        long earlier = Arguments.runId(id);
+        Caller caller = Caller.of(http);
+        requireRoleFor(smelter.runs().get(earlier).request(), caller);
+        return answer(() -> smelter.runs().retry(earlier, caller.name(), key), wait);
     }
 
     /** A retry keeps its run's options, so any that are sent would be ignored. */
     record NoOptions() {}
 
-    private CompletionStage<Response> start(RunRequest request, @Nullable String wait, @Nullable String key) {
-        return answer(() -> smelter.runs().start(request, Origin.api(null), key), wait);
+    private CompletionStage<Response> start(
+            RunRequest request, @Nullable String wait, @Nullable String key, Caller caller) {
+        requireRoleFor(request, caller);
+        return answer(() -> smelter.runs().start(request, Origin.api(caller.name()), key), wait);
+    }
+
+    private static void requireRoleFor(RunRequest request, Caller caller) {
+        if (!request.rebuild().isEmpty()) {
+            caller.require(Role.DATA, "A rebuild");
+        }
     }
 
     private CompletionStage<Response> answer(Supplier<Run> start, @Nullable String wait) {

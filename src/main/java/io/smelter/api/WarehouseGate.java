@@ -1,5 +1,6 @@
 package io.smelter.api;
 
+import io.vertx.ext.web.RoutingContext;
 import jakarta.ws.rs.core.Response;
 import jakarta.ws.rs.core.UriInfo;
 import java.util.Optional;
@@ -18,11 +19,13 @@ final class WarehouseGate {
     }
 
     @ServerRequestFilter
-    Optional<Response> refuseWhileDown(UriInfo uri) {
+    Optional<Response> refuseWhileDown(UriInfo uri, RoutingContext request) {
         return warehouse.wasDown()
                         && uri.getPath().startsWith("/api/")
                         && !uri.getPath().equals(CallerResource.PATH)
-                ? warehouse.probe().map(cause -> unavailable(cause).toResponse())
+                ? warehouse
+                        .probe()
+                        .map(cause -> unavailable(Redaction.of(cause, request)).toResponse())
                 : Optional.empty();
     }
 }

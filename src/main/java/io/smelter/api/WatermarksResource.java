@@ -3,12 +3,14 @@ package io.smelter.api;
 import io.smelter.app.Smelter;
 import io.smelter.app.TableWatermarks;
 import io.smelter.run.RequestException;
+import io.vertx.ext.web.RoutingContext;
 import jakarta.ws.rs.DELETE;
 import jakarta.ws.rs.GET;
 import jakarta.ws.rs.PUT;
 import jakarta.ws.rs.Path;
 import jakarta.ws.rs.PathParam;
 import jakarta.ws.rs.Produces;
+import jakarta.ws.rs.core.Context;
 import jakarta.ws.rs.core.MediaType;
 import java.io.InputStream;
 import org.eclipse.microprofile.openapi.annotations.Operation;
@@ -53,13 +55,15 @@ public final class WatermarksResource {
             description = "The next load reads from here, less the lookback. 409 while the table is being loaded.")
     @RequestBody(ref = "Position")
     public TableWatermarks.View moveWatermark(
-            @Parameter(ref = "table") @PathParam("table") String table, InputStream body) {
+            @Parameter(ref = "table") @PathParam("table") String table,
+            @Context RoutingContext http,
+            InputStream body) {
         String value = JsonBody.read(body, Position.class).value();
         if (value == null) {
             throw RequestException.invalid(
                     "Send the new watermark, as in {\"value\": \"2026-01-31T00:00:00\"}. To reset it, use DELETE.");
         }
-        return watermarks.move(table, value);
+        return watermarks.move(table, value, Caller.of(http).name());
     }
 
     @DELETE
@@ -68,7 +72,8 @@ public final class WatermarksResource {
     @Operation(
             summary = "Reset a watermark",
             description = "The next load reads everything. 409 while the table is being loaded.")
-    public TableWatermarks.View resetWatermark(@Parameter(ref = "table") @PathParam("table") String table) {
-        return watermarks.reset(table);
+    public TableWatermarks.View resetWatermark(
+            @Parameter(ref = "table") @PathParam("table") String table, @Context RoutingContext http) {
+        return watermarks.reset(table, Caller.of(http).name());
     }
 }

@@ -125,6 +125,11 @@ public final class Smelter implements AutoCloseable {
         return watermarks;
     }
 
+    /** Keep it: it remembers what it has read. */
+    public Vitals newVitals() {
+        return new Vitals(warehouse);
+    }
+
     public Pushes pushes() {
         return pushes;
     }

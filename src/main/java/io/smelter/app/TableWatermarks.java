@@ -57,20 +57,20 @@ public final class TableWatermarks {
     }
 
     /** The next load reads from here, less the lookback. */
-    public View move(String name, String value) {
+    public View move(String name, String value, @Nullable String caller) {
         Table table = Tables.find(projects.current(), name);
-        return change(table, session -> Optional.of(checked(session, table, value)));
+        return change(table, caller, session -> Optional.of(checked(session, table, value)));
     }
 
     /** The next load reads everything. */
-    public View reset(String name) {
-        return change(Tables.find(projects.current(), name), session -> Optional.empty());
+    public View reset(String name, @Nullable String caller) {
+        return change(Tables.find(projects.current(), name), caller, session -> Optional.empty());
     }
 
-    private View change(Table table, Function<Session, Optional<Watermark>> to) {
+    private View change(Table table, @Nullable String caller, Function<Session, Optional<Watermark>> to) {
         cursorOf(table);
         return runner.whileNotLoading(table.name(), session -> {
-            new Watermarks(session).move(table.target(), to.apply(session), null, clock.instant());
+            new Watermarks(session).move(table.target(), to.apply(session), null, caller, clock.instant());
             return view(session, table);
         });
     }

@@ -4,9 +4,13 @@ import static java.util.Objects.requireNonNull;
 
 import io.smelter.sql.TableName;
 import io.smelter.warehouse.Session;
+import java.sql.ResultSet;
+import java.sql.SQLException;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** {@code etl.watermarks}, and the record of their moves. */
@@ -16,22 +20,37 @@ public record Watermarks(Session session) {
      * One change of a watermark; null stands for none.
      *
      * @param runId absent if a person moved it
+     * @param movedBy the name of that person's token
      */
     public record Move(
             @Nullable String from,
             @Nullable String to,
             @Nullable Long runId,
+            @Nullable String movedBy,
             Instant movedAt) {}
 
     public Optional<Watermark> find(TableName target) {
         return session.first(
                 "select cursor_name, value_type, value from etl.watermarks where target = ?",
-                row -> new Watermark(row.getString(1), row.getString(2), row.getString(3)),
+                Watermarks::watermark,
                 target.key());
     }
 
+    /** By target in lower case. */
+    public Map<String, Watermark> all() {
+        return session
+                .query("select * from etl.watermarks", row -> Map.entry(row.getString("target"), watermark(row)))
+                .stream()
+                .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue));
+    }
+
+    private static Watermark watermark(ResultSet row) throws SQLException {
+        return new Watermark(row.getString("cursor_name"), row.getString("value_type"), row.getString("value"));
+    }
+
     /** Sets or removes it, and records that, unless it is so already. */
-    public void move(TableName target, Optional<Watermark> to, @Nullable Long runId, Instant now) {
+    public void move(
+            TableName target, Optional<Watermark> to, @Nullable Long runId, @Nullable String caller, Instant now) {
         Optional<Watermark> from = find(target);
         if (from.equals(to)) {
             return;
@@ -44,10 +63,11 @@ public record Watermarks(Session session) {
                 mark.type(),
                 mark.value()));
         session.execute(
-                "insert into etl.watermark_moves values (?, ?, ?, " + runId + ", ?)",
+                "insert into etl.watermark_moves values (?, ?, ?, " + runId + ", ?, ?)",
                 target.key(),
                 from.map(Watermark::value).orElse(null),
                 to.map(Watermark::value).orElse(null),
+                caller,
                 now);
     }
 
@@ -59,6 +79,7 @@ public record Watermarks(Session session) {
                         row.getString("from_value"),
                         row.getString("to_value"),
                         Columns.number(row, "run_id"),
+                        row.getString("moved_by"),
                         requireNonNull(Columns.instant(row, "moved_at"))),
                 target.key());
     }

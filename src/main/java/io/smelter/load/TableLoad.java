@@ -168,8 +168,8 @@ final class TableLoad {
         boolean hadWatermark =
                 target.past().state().map(state -> state.lineage().watermark()).isPresent();
         if (hadWatermark || table.extract().watermarkOf().isPresent()) {
-            ledger.later(() ->
-                    new Watermarks(session).move(target.name(), loaded.watermark(), claim.runId(), report.startedAt()));
+            ledger.later(() -> new Watermarks(session)
+                    .move(target.name(), loaded.watermark(), claim.runId(), null, report.startedAt()));
         }
         boolean wasFlushed = target.past()
                         .state()

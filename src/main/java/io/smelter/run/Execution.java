@@ -89,7 +89,7 @@ final class Execution {
                         "Run {}: {} is tried again: {}",
                         claim.runId(),
                         String.join(", ", claim.tables()),
-                        failure.getMessage());
+                        Gist.of(failure.getMessage()));
                 retried.add("Attempt " + (retried.size() + 1) + " met a transient fault and was repeated: "
                         + failure.getMessage());
                 backOff(retried.size(), () -> halt.get() != null);
@@ -143,7 +143,9 @@ final class Execution {
                 table,
                 outcome.status(),
                 took.toMillis(),
-                outcome.error() == null ? ", " + outcome.rows().read() + " rows read" : ": " + outcome.error());
+                outcome.error() == null
+                        ? ", " + outcome.rows().read() + " rows read"
+                        : ": " + Gist.of(outcome.error()));
         listener.stepEnded(
                 table,
                 outcome.status(),
@@ -178,7 +180,7 @@ final class Execution {
                         "Run {}: the failure of {} cannot be recorded yet: {}",
                         claim.runId(),
                         String.join(", ", claim.tables()),
-                        e.getMessage());
+                        Gist.of(e.getMessage()));
                 backOff(tries, () -> false);
             }
         }

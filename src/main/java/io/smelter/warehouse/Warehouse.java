@@ -1,6 +1,7 @@
 package io.smelter.warehouse;
 
 import io.agroal.api.AgroalDataSource;
+import io.agroal.api.AgroalDataSourceMetrics;
 import io.agroal.api.configuration.supplier.AgroalConnectionPoolConfigurationSupplier;
 import io.agroal.api.configuration.supplier.AgroalDataSourceConfigurationSupplier;
 import java.nio.file.Path;
@@ -41,7 +42,8 @@ public abstract sealed class Warehouse implements AutoCloseable permits DuckDbWa
 
     Warehouse(Dialect dialect, Options options, Consumer<AgroalConnectionPoolConfigurationSupplier> configure) {
         this.dialect = dialect;
-        AgroalDataSourceConfigurationSupplier configuration = new AgroalDataSourceConfigurationSupplier();
+        AgroalDataSourceConfigurationSupplier configuration =
+                new AgroalDataSourceConfigurationSupplier().metricsEnabled();
         configure.accept(configuration
                 .connectionPoolConfiguration()
                 .maxSize(options.connections())
@@ -121,6 +123,10 @@ public abstract sealed class Warehouse implements AutoCloseable permits DuckDbWa
 
     /** Whether other processes may be working in it too. */
     public abstract boolean isShared();
+
+    public AgroalDataSourceMetrics poolMetrics() {
+        return pool.getMetrics();
+    }
 
     public DataSource dataSource() {
         return pool;

@@ -184,12 +184,12 @@ class RunOptionsTest extends EngineSuite {
         TableWatermarks watermarks = sandbox.smelter().watermarks();
         Run first = sandbox.load();
 
-        watermarks.move("bronze.o", "2026-01-01 09:02");
+        watermarks.move("bronze.o", "2026-01-01 09:02", null);
         assertThat(step(sandbox.load(options().onlyChanged(true).build()), "bronze.o")
                         .rows()
                         .read())
                 .isEqualTo(2);
-        assertThat(watermarks.reset("bronze.o").value()).isNull();
+        assertThat(watermarks.reset("bronze.o", null).value()).isNull();
 
         assertThat(planned("bronze.o")).contains("it has no watermark");
         assertThat(watermarks.get("bronze.o").moves())
@@ -199,8 +199,10 @@ class RunOptionsTest extends EngineSuite {
                         "2026-01-01T10:00:00 " + (first.id() + 1),
                         "2026-01-01T09:02:00 null",
                         "2026-01-01T10:00:00 " + first.id());
-        assertThatThrownBy(() -> watermarks.move("bronze.o", "2999-01-01")).hasMessageContaining("in the future");
-        assertThatThrownBy(() -> watermarks.move("bronze.o", "soon")).hasMessageContaining("not a valid timestamp");
+        assertThatThrownBy(() -> watermarks.move("bronze.o", "2999-01-01", null))
+                .hasMessageContaining("in the future");
+        assertThatThrownBy(() -> watermarks.move("bronze.o", "soon", null))
+                .hasMessageContaining("not a valid timestamp");
     }
 
     @Test

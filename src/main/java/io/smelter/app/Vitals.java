@@ -1,0 +1,81 @@
+package io.smelter.app;
+
+import io.agroal.api.AgroalDataSourceMetrics;
+import io.smelter.control.StepEnds;
+import io.smelter.control.Watermark;
+import io.smelter.control.Watermarks;
+import io.smelter.project.Source;
+import io.smelter.project.Table;
+import io.smelter.source.Bounds;
+import io.smelter.source.Range;
+import io.smelter.sql.SqlType;
+import io.smelter.warehouse.Warehouse;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.time.OffsetDateTime;
+import java.time.ZoneOffset;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** How the tables stand, by the control tables, so that every replica says the same and a restart loses nothing. */
+public final class Vitals {
+
+    /**
+     * How one table stands.
+     *
+     * @param failing never of a pushed table: a bad push is its sender's to mend
+     * @param watermark only where it is a date or a time
+     */
+    public record Standing(Optional<Instant> lastSuccess, boolean failing, Optional<Instant> watermark) {}
+
+    private final Warehouse warehouse;
+    private final StepEnds ends = new StepEnds();
+
+    Vitals(Warehouse warehouse) {
+        this.warehouse = warehouse;
+    }
+
+    /** By table name in lower case. */
+    public synchronized Map<String, Standing> of(List<Table> tables) {
+        Map<String, Watermark> watermarks = warehouse.read(session -> {
+            ends.catchUp(session);
+            return new Watermarks(session).all();
+        });
+        Map<String, Standing> standings = new HashMap<>();
+        for (Table table : tables) {
+            String name = table.name().key();
+            standings.put(
+                    name,
+                    new Standing(
+                            ends.lastSuccess(name),
+                            ends.isFailing(name) && !(table.source() instanceof Source.Push),
+                            table.extract()
+                                    .watermarkOf()
+                                    .flatMap(cursor -> Optional.ofNullable(watermarks.get(
+                                                    table.target().key()))
+                                            .filter(mark -> mark.cursor().equals(cursor)))
+                                    .flatMap(Vitals::time)));
+        }
+        return standings;
+    }
+
+    private static Optional<Instant> time(Watermark watermark) {
+        if (!watermark.type().matches("date|timestamp.*")) {
+            return Optional.empty();
+        }
+        Object position = Bounds.position(SqlType.parse(watermark.type()), new Range.Since(watermark.value()))
+                .value();
+        if (position instanceof OffsetDateTime time) {
+            return Optional.of(time.toInstant());
+        }
+        LocalDateTime time = position instanceof LocalDate day ? day.atStartOfDay() : (LocalDateTime) position;
+        return Optional.of(time.toInstant(ZoneOffset.UTC));
+    }
+
+    public AgroalDataSourceMetrics pool() {
+        return warehouse.poolMetrics();
+    }
+}
