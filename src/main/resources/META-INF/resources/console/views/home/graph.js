@@ -1,0 +1,92 @@
+import { h, svg } from "../../core/dom.js";
+import { count, fromNow, plural, shortCount } from "../../core/format.js";
+import { hrefWith } from "../../core/route.js";
+import { statusIcon, statusLabel } from "../../parts/status.js";
+import { LANE_HEAD, NODE_HEIGHT, layOut } from "./layout.js";
+
+const TEXT_LEFT = 34;
+const LETTER_WIDTH = 7.2;
+const [FEWEST_LETTERS, MOST_LETTERS] = [20, 32];
+/** The graph shrinks to fit its frame down to this scale, and then scrolls. */
+const SMALLEST_SCALE = 0.74;
+
+const ownName = (table) => table.name.slice(table.layer.length + 1);
+
+/** `related` names the selected table's lineage, if one is selected; the rest is dimmed. */
+export function graph(layers, tables, related, route) {
+  const letters = Math.min(MOST_LETTERS, Math.max(FEWEST_LETTERS, ...tables.map((table) => ownName(table).length)));
+  const nodeWidth = TEXT_LEFT + letters * LETTER_WIDTH + 8;
+  const layout = layOut(layers, tables, nodeWidth);
+  const { width, height, corners } = layout;
+  // The Tab key goes down each column.
+  const drawn = d3.sort(tables, ({ name }) => corners.get(name).x, ({ name }) => corners.get(name).y);
+  return h(
+    "div",
+    { class: "graph" },
+    layout.isPacked && h("p", { class: "muted" }, `${count(tables.length)} tables are too many for all their lines. Select one to see its own, or search.`),
+    svg(
+      "svg",
+      {
+        viewBox: `0 0 ${width} ${height}`,
+        role: "group",
+        "aria-label": "Tables by layer",
+        style: { maxWidth: `${width}px`, minWidth: `${width * SMALLEST_SCALE}px` },
+      },
+      svg("g", layout.lanes.map((lane) => laneShape(lane, height))),
+      svg("g", lines(tables, layout, nodeWidth, related, route.query.table)),
+      svg("g", drawn.map((table) => node(table, corners.get(table.name), nodeWidth, letters, related, route))),
+    ),
+  );
+}
+
+const laneShape = ({ name, tables, x, width }, height) =>
+  svg(
+    "g",
+    { class: "lane" },
+    svg("rect", { x: x + 5, width: width - 10, height, rx: 10 }),
+    svg("text", { x: x + 22, y: LANE_HEAD - 15 }, name, svg("tspan", { dx: 8 }, count(tables.length))),
+  );
+
+function lines(tables, { corners, bends, isPacked }, nodeWidth, related, selected) {
+  const curve = d3.line().curve(d3.curveBumpX);
+  const end = (name, across) => [corners.get(name).x + across, corners.get(name).y + NODE_HEIGHT / 2];
+  return tables.flatMap(({ name, upstream }) =>
+    upstream
+      .filter((input) => corners.has(input) && (!isPacked || input === selected || name === selected))
+      .map((input) =>
+        svg("path", {
+          class: `line ${related ? (related.has(input) && related.has(name) ? "lit" : "dimmed") : ""}`,
+          d: curve([end(input, nodeWidth), ...bends(input, name), end(name, 0)]),
+        }),
+      ),
+  );
+}
+
+function summary({ state, rowCount, lastLoad, write }) {
+  if (state !== "succeeded" || !lastLoad) {
+    return statusLabel(state);
+  }
+  return `${rowCount === null ? write : plural(rowCount, "row", shortCount)} · ${fromNow(lastLoad.loadedAt)}`;
+}
+
+function node(table, { x, y }, width, letters, related, route) {
+  const isSelected = route.query.table === table.name;
+  const name = ownName(table);
+  const label = [...new Set([table.name, statusLabel(table.state), summary(table)])].join(", ");
+  return svg(
+    "a",
+    {
+      class: `node is-${table.state} ${related && !related.has(table.name) ? "dimmed" : ""}`,
+      href: hrefWith(route, { table: isSelected ? null : table.name }),
+      transform: `translate(${x} ${y})`,
+      "aria-label": label,
+      "aria-current": isSelected && "true",
+      "data-reveal": isSelected,
+    },
+    svg("title", label),
+    svg("rect", { width, height: NODE_HEIGHT, rx: 8 }),
+    statusIcon(table.state, { x: 11, y: 11 }),
+    svg("text", { class: "name", x: TEXT_LEFT, y: 23.5 }, name.length > letters ? `${name.slice(0, letters - 1)}…` : name),
+    svg("text", { class: "summary", x: TEXT_LEFT, y: 41 }, summary(table)),
+  );
+}
