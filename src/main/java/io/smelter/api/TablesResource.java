@@ -2,10 +2,12 @@ package io.smelter.api;
 
 import io.smelter.app.Exports;
 import io.smelter.app.Page;
+import io.smelter.app.ProjectView;
 import io.smelter.app.Smelter;
 import io.smelter.app.TableView;
 import io.smelter.app.Tables;
 import io.smelter.control.Reject;
+import io.smelter.control.TableHistory;
 import io.smelter.project.Format;
 import jakarta.ws.rs.GET;
 import jakarta.ws.rs.Path;
@@ -39,6 +41,15 @@ public final class TablesResource {
     }
 
     @GET
+    @Path("/project")
+    @Needs(Role.VIEWER)
+    @Operation(summary = "Get the project", description = "What a run can select, and the params that it can be given.")
+    @APIResponse(responseCode = "200", ref = "Project")
+    public ProjectView getProject() {
+        return tables.project();
+    }
+
+    @GET
     @Path("/tables")
     @Needs(Role.VIEWER)
     @Operation(summary = "List tables", description = "All of them, in load order, with lineage and last load.")
@@ -54,6 +65,19 @@ public final class TablesResource {
     @APIResponse(responseCode = "200", ref = "Table")
     public TableView getTable(@Parameter(ref = "table") @PathParam("table") String table) {
         return tables.get(table);
+    }
+
+    @GET
+    @Path("/tables/{table}/loads")
+    @Needs(Role.VIEWER)
+    @Operation(summary = "List a table's loads", description = "Its steps that succeeded or failed, newest first. Dry runs are left out.")
+    @APIResponse(responseCode = "200", ref = "Loads")
+    public Listing<TableHistory.PastLoad> listLoads(
+            @Parameter(ref = "table") @PathParam("table") String table,
+            @Parameter(ref = "before") @QueryParam("before") @Nullable String before,
+            @Parameter(ref = "limit") @QueryParam("limit") @Nullable String limit,
+            @Context UriInfo request) {
+        return Listing.of(tables.loads(table, Arguments.number("before", before), Arguments.limit(limit)), request, "before");
     }
 
     @GET

@@ -8,10 +8,12 @@ import org.jspecify.annotations.Nullable;
 /**
  * A table for people: its definition, its lineage and how it last loaded.
  *
+ * @param cursor what its watermark is a value of; null if it keeps none
  * @param status of its latest step that ran; null if none has
  * @param error of that step
+ * @param latestStep where to find that step
  * @param rowCount as of its last successful load; null for views and scripts
- * @param definition the file's text; only where a single table is asked for
+ * @param definition the file's text, without its secrets; only where a single table is asked for
  * @param columns as the warehouse has them; likewise
  */
 public record TableView(
@@ -23,14 +25,18 @@ public record TableView(
         String source,
         String write,
         List<String> key,
+        @Nullable String cursor,
         List<String> upstream,
         List<String> downstream,
         @Nullable Status status,
         @Nullable String error,
+        @Nullable LatestStep latestStep,
         @Nullable Load lastLoad,
         @Nullable Long rowCount,
         @Nullable String definition,
         @Nullable List<TypedColumn> columns) {
+
+    public record LatestStep(long runId, long rejected) {}
 
     /** The last load that succeeded. */
     public record Load(long runId, long loadId, Instant loadedAt) {}

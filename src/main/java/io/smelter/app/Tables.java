@@ -3,6 +3,7 @@ package io.smelter.app;
 import io.smelter.control.Reject;
 import io.smelter.control.Rejects;
 import io.smelter.control.RunHistory;
+import io.smelter.control.TableHistory;
 import io.smelter.control.TableState;
 import io.smelter.control.TableStates;
 import io.smelter.project.Project;
@@ -52,6 +53,19 @@ public final class Tables {
                 .get(0);
     }
 
+    public ProjectView project() {
+        return ProjectView.of(projects.current());
+    }
+
+    /** Newest first. The page's cursor is the {@code before} of the next. */
+    public Page<TableHistory.PastLoad> loads(String name, @Nullable Long before, int limit) {
+        TableName table = find(projects.current(), name).name();
+        return Page.of(
+                warehouse.read(session -> new TableHistory(session).loads(table, before, limit + 1)),
+                limit,
+                TableHistory.PastLoad::runId);
+    }
+
     /** The project's name for a table that is named in any letter case, or by its target. */
     public String nameOf(String name) {
         return find(projects.current(), name).name().key();
@@ -82,14 +96,13 @@ public final class Tables {
     }
 
     Optional<Long> runOfRejects(Session session, TableName table, @Nullable Long runId) {
-        RunHistory history = new RunHistory(session, clock.instant());
-        if (runId != null && history.find(runId).isEmpty()) {
+        if (runId != null && new RunHistory(session, clock.instant()).find(runId).isEmpty()) {
             throw RequestException.notFound("There is no run " + runId + ".");
         }
         return Optional.ofNullable(runId)
                 .or(() -> Optional.ofNullable(
-                                history.latestSteps(List.of(table)).get(table.key()))
-                        .map(RunHistory.LatestStep::runId));
+                                new TableHistory(session).latestSteps(List.of(table)).get(table.key()))
+                        .map(TableHistory.LatestStep::runId));
     }
 
     /** Where the table's rows are, if it has been loaded. */
@@ -109,13 +122,13 @@ public final class Tables {
 
     private List<TableView> views(Session session, Project project, List<Table> tables, boolean inFull) {
         Map<String, TableState> states = new TableStates(session).all();
-        Map<String, RunHistory.LatestStep> steps = new RunHistory(session, clock.instant())
+        Map<String, TableHistory.LatestStep> steps = new TableHistory(session)
                 .latestSteps(tables.stream().map(Table::name).toList());
         List<TableView> views = new ArrayList<>();
         for (Table table : tables) {
             Optional<TableState> state =
                     Optional.ofNullable(states.get(table.target().key()));
-            Optional<RunHistory.LatestStep> step =
+            Optional<TableHistory.LatestStep> step =
                     Optional.ofNullable(steps.get(table.name().key()));
             views.add(new TableView(
                     table.name().key(),
@@ -126,14 +139,16 @@ public final class Tables {
                     table.source().kind(),
                     table.write().mode(),
                     table.rules().key(),
+                    table.extract().watermarkOf().orElse(null),
                     names(project.graph().upstream(table)),
                     names(project.graph().downstream(table)),
-                    step.map(RunHistory.LatestStep::status).orElse(null),
-                    step.map(RunHistory.LatestStep::error).orElse(null),
+                    step.map(TableHistory.LatestStep::status).orElse(null),
+                    step.map(TableHistory.LatestStep::error).orElse(null),
+                    step.map(latest -> new TableView.LatestStep(latest.runId(), latest.rejected())).orElse(null),
                     state.map(load -> new TableView.Load(load.runId(), load.loadId(), load.loadedAt()))
                             .orElse(null),
                     state.map(TableState::rowCount).orElse(null),
-                    inFull ? table.definition() : null,
+                    inFull ? DefinitionText.withoutSecrets(table) : null,
                     inFull ? columns(session, table.outputs().get(0)) : null));
         }
         return views;

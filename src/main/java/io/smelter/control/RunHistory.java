@@ -4,12 +4,11 @@ import static io.smelter.sql.Names.fold;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.core.type.TypeReference;
-import io.smelter.sql.TableName;
 import io.smelter.warehouse.Session;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Instant;
-import java.util.Collection;
+import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -35,16 +34,11 @@ public record RunHistory(Session session, Instant now) {
             @Nullable String table,
             @Nullable Long before) {}
 
-    /** A table's most recent step that was neither passed over nor a dry run. */
-    public record LatestStep(
-            long runId, Status status, @Nullable String error) {}
-
     public Optional<Run> find(long id) {
         // The run first: if it is finished, so are the steps that are read after it.
         return session.first("select " + RUN_COLUMNS + " from etl.runs where id = ?", row -> summary(row), id)
                 .map(run -> {
-                    List<Step> steps =
-                            session.query("select * from etl.steps where run_id = ? order by step", this::step, id);
+                    List<Step> steps = steps(id);
                     String error = steps.stream()
                             .filter(step -> step.status() == run.status() && step.error() != null)
                             .map(step -> step.table() + ": " + step.error())
@@ -102,26 +96,6 @@ public record RunHistory(Session session, Instant now) {
         return List.copyOf(runs.values());
     }
 
-    /** By table name in lower case. */
-    public Map<String, LatestStep> latestSteps(Collection<TableName> tables) {
-        Map<String, LatestStep> latest = new HashMap<>();
-        String named = tables.size() == 1
-                ? " and table_name = "
-                        + session.dialect().text(tables.iterator().next().key())
-                : "";
-        session.query(
-                        "select s.table_name, s.run_id, s.status, s.error from etl.steps s join (select table_name, max(run_id) as run_id"
-                                + " from etl.steps where status in ('running', 'succeeded', 'failed')"
-                                + " and run_id not in (select id from etl.runs where dry_run = "
-                                + session.dialect().truth(true) + ")" + named
-                                + " group by table_name) last_run on last_run.table_name = s.table_name and last_run.run_id = s.run_id",
-                        row -> Map.entry(
-                                row.getString(1),
-                                new LatestStep(row.getLong(2), Status.of(row.getString(3)), row.getString(4))))
-                .forEach(entry -> latest.put(entry.getKey(), entry.getValue()));
-        return latest;
-    }
-
     private RunSummary summary(ResultSet row) throws SQLException {
         return new RunSummary(
                 row.getLong("id"),
@@ -138,32 +112,50 @@ public record RunHistory(Session session, Instant now) {
                 new EnumMap<>(Status.class));
     }
 
-    private Step step(ResultSet row) throws SQLException {
+    private List<Step> steps(long runId) {
+        Map<Integer, List<Integer>> awaited = new HashMap<>();
+        session.first("select units from etl.runs where id = ?", row -> Columns.json(row, "units", new TypeReference<List<Unit>>() {}), runId)
+                .orElse(List.of())
+                .forEach(unit -> unit.steps().forEach(step -> awaited.put(step, unit.after())));
+        // A step waits only for steps before it, whose names have been read by then.
+        List<String> tables = new ArrayList<>();
+        return session.query("select * from etl.steps where run_id = ? order by step", row -> {
+            tables.add(row.getString("table_name"));
+            return step(row, awaited.getOrDefault(row.getInt("step"), List.of()).stream().map(tables::get).toList());
+        }, runId);
+    }
+
+    private Step step(ResultSet row, List<String> after) throws SQLException {
         Notes notes =
                 row.getString("notes") == null ? Notes.NONE : Columns.json(row, "notes", new TypeReference<>() {});
         return new Step(
                 row.getString("table_name"),
                 Status.of(row.getString("status")),
+                after,
                 Columns.instant(row, "started_at"),
                 Columns.instant(row, "finished_at"),
                 Columns.duration(row, now),
                 notes.reads(),
                 row.getString("watermark"),
-                new RowCounts(
-                        row.getLong("rows_read"),
-                        row.getLong("rows_inserted"),
-                        row.getLong("rows_updated"),
-                        row.getLong("rows_unchanged"),
-                        row.getLong("rows_deleted"),
-                        row.getLong("rows_superseded"),
-                        row.getLong("rows_filtered"),
-                        row.getLong("rows_rejected"),
-                        row.getLong("rows_missing")),
+                rowCounts(row),
                 notes.rejects(),
                 notes.lookups(),
                 notes.warnings(),
                 notes.messages(),
                 notes.failedChecks(),
                 row.getString("error"));
+    }
+
+    static RowCounts rowCounts(ResultSet step) throws SQLException {
+        return new RowCounts(
+                step.getLong("rows_read"),
+                step.getLong("rows_inserted"),
+                step.getLong("rows_updated"),
+                step.getLong("rows_unchanged"),
+                step.getLong("rows_deleted"),
+                step.getLong("rows_superseded"),
+                step.getLong("rows_filtered"),
+                step.getLong("rows_rejected"),
+                step.getLong("rows_missing"));
     }
 }

@@ -7,6 +7,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * One table's part in a run. A failed step's counts say what it read before it was rolled back.
  *
+ * @param after the tables whose steps it waits for
  * @param durationMs so far, while it runs
  * @param reads which of the source's rows it read, and why
  * @param watermark as the step left it
@@ -14,6 +15,7 @@ import org.jspecify.annotations.Nullable;
 public record Step(
         String table,
         Status status,
+        List<String> after,
         @Nullable Instant startedAt,
         @Nullable Instant finishedAt,
         @Nullable Long durationMs,
