@@ -1,5 +1,7 @@
 package io.smelter.api;
 
+import io.smelter.app.ProjectView;
+import io.smelter.control.TableHistory;
 import io.smelter.app.TableView;
 import io.smelter.app.TableWatermarks;
 import io.smelter.control.Run;
@@ -24,6 +26,8 @@ import org.eclipse.microprofile.openapi.annotations.media.Schema;
                             @Schema(name = "RunSummary", implementation = RunSummary.class),
                             @Schema(name = "Explanation", implementation = Explanation.class),
                             @Schema(name = "TableView", implementation = TableView.class),
+                            @Schema(name = "ProjectView", implementation = ProjectView.class),
+                            @Schema(name = "PastLoad", implementation = TableHistory.PastLoad.class),
                             @Schema(name = "Watermark", implementation = TableWatermarks.View.class),
                             @Schema(name = "Reject", implementation = RejectView.class),
                             @Schema(name = "RunOptions", implementation = RunBody.class),

@@ -14,6 +14,7 @@ import org.slf4j.LoggerFactory;
 /** Which status and sentence each exception gets. */
 final class Errors {
     private static final Logger LOG = LoggerFactory.getLogger(Errors.class);
+    private static final String SWAGGER_UI = "/q/swagger-ui/";
 
     private final WarehouseProbe warehouse;
 
@@ -66,10 +67,10 @@ final class Errors {
         String detail =
                 switch (status) {
                     case 400 -> "A header of the request, such as Content-Type, is malformed.";
-                    case 404 -> "There is nothing at " + path + ". The API is described at " + HomeResource.DOCS + ".";
+                    case 404 -> "There is nothing at " + path + ". The API is described at " + SWAGGER_UI + ".";
                     case 405 ->
                         path + " does not take " + request.getMethod() + ". The API is described at "
-                                + HomeResource.DOCS + ".";
+                                + SWAGGER_UI + ".";
                     case 406 -> "The answer is JSON. Send 'Accept: application/json', or no Accept header.";
                     default -> String.valueOf(e.getMessage());
                 };
