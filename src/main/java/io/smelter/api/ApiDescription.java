@@ -1,11 +1,11 @@
 package io.smelter.api;
 
 import io.smelter.app.ProjectView;
-import io.smelter.control.TableHistory;
 import io.smelter.app.TableView;
 import io.smelter.app.TableWatermarks;
 import io.smelter.control.Run;
 import io.smelter.control.RunSummary;
+import io.smelter.control.TableHistory;
 import io.smelter.run.Explanation;
 import jakarta.ws.rs.core.Application;
 import org.eclipse.microprofile.openapi.annotations.Components;

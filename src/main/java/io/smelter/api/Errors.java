@@ -69,8 +69,8 @@ final class Errors {
                     case 400 -> "A header of the request, such as Content-Type, is malformed.";
                     case 404 -> "There is nothing at " + path + ". The API is described at " + SWAGGER_UI + ".";
                     case 405 ->
-                        path + " does not take " + request.getMethod() + ". The API is described at "
-                                + SWAGGER_UI + ".";
+                        path + " does not take " + request.getMethod() + ". The API is described at " + SWAGGER_UI
+                                + ".";
                     case 406 -> "The answer is JSON. Send 'Accept: application/json', or no Accept header.";
                     default -> String.valueOf(e.getMessage());
                 };

@@ -70,14 +70,17 @@ public final class TablesResource {
     @GET
     @Path("/tables/{table}/loads")
     @Needs(Role.VIEWER)
-    @Operation(summary = "List a table's loads", description = "Its steps that succeeded or failed, newest first. Dry runs are left out.")
+    @Operation(
+            summary = "List a table's loads",
+            description = "Its steps that succeeded or failed, newest first. Dry runs are left out.")
     @APIResponse(responseCode = "200", ref = "Loads")
     public Listing<TableHistory.PastLoad> listLoads(
             @Parameter(ref = "table") @PathParam("table") String table,
             @Parameter(ref = "before") @QueryParam("before") @Nullable String before,
             @Parameter(ref = "limit") @QueryParam("limit") @Nullable String limit,
             @Context UriInfo request) {
-        return Listing.of(tables.loads(table, Arguments.number("before", before), Arguments.limit(limit)), request, "before");
+        return Listing.of(
+                tables.loads(table, Arguments.number("before", before), Arguments.limit(limit)), request, "before");
     }
 
     @GET

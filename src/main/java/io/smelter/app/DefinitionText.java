@@ -11,8 +11,8 @@ final class DefinitionText {
     private static final String HIDDEN = "***";
 
     /** As in {@code create login … with password = '…'}, and in the connection string of {@code openrowset}. */
-    private static final Pattern PASSWORD_IN_SQL =
-            Pattern.compile("(?i)(\\b(?:password|pwd|secret)(?: *= *N?'(?=.*')|=(?![$@'\"])))(?:(?<=')(?:[^'\\n]|'')++|[^;'\"\\s]++)");
+    private static final Pattern PASSWORD_IN_SQL = Pattern.compile(
+            "(?i)(\\b(?:password|pwd|secret)(?: *= *N?'(?=.*')|=(?![$@'\"])))(?:(?<=')(?:[^'\\n]|'')++|[^;'\"\\s]++)");
 
     private DefinitionText() {}
 

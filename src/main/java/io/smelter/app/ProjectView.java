@@ -14,7 +14,8 @@ import org.jspecify.annotations.Nullable;
 public record ProjectView(List<String> layers, List<String> groups, List<String> tables, List<DeclaredParam> params) {
 
     /** The default is as the project states it, such as {@code today}. */
-    public record DeclaredParam(String name, String type, @Nullable String defaultValue) {}
+    public record DeclaredParam(
+            String name, String type, @Nullable String defaultValue) {}
 
     static ProjectView of(Project project) {
         Settings settings = project.settings();
@@ -23,7 +24,8 @@ public record ProjectView(List<String> layers, List<String> groups, List<String>
                 settings.groups().stream().map(Settings.Group::name).toList(),
                 project.tables().stream().map(table -> table.name().key()).toList(),
                 settings.params().stream()
-                        .map(param -> new DeclaredParam(param.name(), param.type().toString(), param.defaultText()))
+                        .map(param ->
+                                new DeclaredParam(param.name(), param.type().toString(), param.defaultText()))
                         .toList());
     }
 }

@@ -96,12 +96,14 @@ public final class Tables {
     }
 
     Optional<Long> runOfRejects(Session session, TableName table, @Nullable Long runId) {
-        if (runId != null && new RunHistory(session, clock.instant()).find(runId).isEmpty()) {
+        if (runId != null
+                && new RunHistory(session, clock.instant()).find(runId).isEmpty()) {
             throw RequestException.notFound("There is no run " + runId + ".");
         }
         return Optional.ofNullable(runId)
-                .or(() -> Optional.ofNullable(
-                                new TableHistory(session).latestSteps(List.of(table)).get(table.key()))
+                .or(() -> Optional.ofNullable(new TableHistory(session)
+                                .latestSteps(List.of(table))
+                                .get(table.key()))
                         .map(TableHistory.LatestStep::runId));
     }
 
@@ -144,7 +146,8 @@ public final class Tables {
                     names(project.graph().downstream(table)),
                     step.map(TableHistory.LatestStep::status).orElse(null),
                     step.map(TableHistory.LatestStep::error).orElse(null),
-                    step.map(latest -> new TableView.LatestStep(latest.runId(), latest.rejected())).orElse(null),
+                    step.map(latest -> new TableView.LatestStep(latest.runId(), latest.rejected()))
+                            .orElse(null),
                     state.map(load -> new TableView.Load(load.runId(), load.loadId(), load.loadedAt()))
                             .orElse(null),
                     state.map(TableState::rowCount).orElse(null),

@@ -114,15 +114,25 @@ public record RunHistory(Session session, Instant now) {
 
     private List<Step> steps(long runId) {
         Map<Integer, List<Integer>> awaited = new HashMap<>();
-        session.first("select units from etl.runs where id = ?", row -> Columns.json(row, "units", new TypeReference<List<Unit>>() {}), runId)
+        session.first(
+                        "select units from etl.runs where id = ?",
+                        row -> Columns.json(row, "units", new TypeReference<List<Unit>>() {}),
+                        runId)
                 .orElse(List.of())
                 .forEach(unit -> unit.steps().forEach(step -> awaited.put(step, unit.after())));
         // A step waits only for steps before it, whose names have been read by then.
         List<String> tables = new ArrayList<>();
-        return session.query("select * from etl.steps where run_id = ? order by step", row -> {
-            tables.add(row.getString("table_name"));
-            return step(row, awaited.getOrDefault(row.getInt("step"), List.of()).stream().map(tables::get).toList());
-        }, runId);
+        return session.query(
+                "select * from etl.steps where run_id = ? order by step",
+                row -> {
+                    tables.add(row.getString("table_name"));
+                    return step(
+                            row,
+                            awaited.getOrDefault(row.getInt("step"), List.of()).stream()
+                                    .map(tables::get)
+                                    .toList());
+                },
+                runId);
     }
 
     private Step step(ResultSet row, List<String> after) throws SQLException {

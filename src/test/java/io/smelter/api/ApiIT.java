@@ -300,7 +300,7 @@ class ApiIT {
 
     @Test
     void swaggerUiIsServedAndMayCallTheApi() {
-        service.request().get("/").then().statusCode(200).body(containsString("swagger-ui"));
+        service.request().get("/q/swagger-ui/").then().statusCode(200).body(containsString("swagger-ui"));
         service.request()
                 .header("Origin", "http://127.0.0.1:" + service.port())
                 .post("/api/plan")

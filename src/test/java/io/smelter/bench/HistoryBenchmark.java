@@ -40,7 +40,8 @@ class HistoryBenchmark {
             "/api/runs?limit=50&table=bronze.t0",
             "/api/runs?limit=50&table=gold.t9");
 
-    private final HttpClient http = HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
+    private final HttpClient http =
+            HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
 
     @ParameterizedTest
     @EnumSource(TestEngine.class)
@@ -52,7 +53,9 @@ class HistoryBenchmark {
             try (Service fresh = new Service(young);
                     Service old = new Service(aged)) {
                 assertThat(old.get("/api/runs?limit=1").getInt("items[0].id")).isEqualTo(MANY_RUNS);
-                assertThat(old.get("/api/tables").getList("items.status")).hasSize(WideProject.TABLES).containsOnly("succeeded");
+                assertThat(old.get("/api/tables").getList("items.status"))
+                        .hasSize(WideProject.TABLES)
+                        .containsOnly("succeeded");
                 for (String request : REQUESTS) {
                     compare(engine, request, fresh.port(), old.port());
                 }
@@ -74,7 +77,8 @@ class HistoryBenchmark {
 
     private void get(int port, String request) throws Exception {
         HttpResponse<String> answer = http.send(
-                HttpRequest.newBuilder(URI.create("http://127.0.0.1:" + port + request)).build(),
+                HttpRequest.newBuilder(URI.create("http://127.0.0.1:" + port + request))
+                        .build(),
                 HttpResponse.BodyHandlers.ofString());
         assertThat(answer.statusCode()).as(answer.body()).isEqualTo(200);
     }
