@@ -210,6 +210,28 @@ components:
               items: {type: array, items: {$ref: "#/components/schemas/TableView"}}
               next: {$ref: "#/components/schemas/Next"}
           examples: {example: {$ref: "#/components/examples/Tables"}}
+    Project:
+      description: The project's outline.
+      content:
+        application/json:
+          schema: {$ref: "#/components/schemas/ProjectView"}
+          example:
+            layers: [bronze, silver]
+            groups: []
+            tables: [bronze.orders, silver.orders]
+            params: [{name: batch_date, type: date, defaultValue: today}]
+    Loads:
+      description: A page of loads.
+      content:
+        application/json:
+          schema:
+            type: object
+            properties:
+              items: {type: array, items: {$ref: "#/components/schemas/PastLoad"}}
+              next: {$ref: "#/components/schemas/Next"}
+          example:
+            items: [{runId: 7, status: succeeded, startedAt: "2026-01-31T02:00:00.130Z", durationMs: 41, rows: {read: 9, inserted: 9}}]
+            next: /api/tables/bronze.orders/loads?limit=1&before=7
     Rows:
       description: A page of rows, or a file of them all.
       content:
@@ -299,7 +321,7 @@ components:
         error: "bronze.orders: No file matches orders.csv."
         steps:
           - {table: bronze.orders, status: failed, error: No file matches orders.csv.}
-          - {table: silver.orders, status: skipped}
+          - {table: silver.orders, status: skipped, after: [bronze.orders]}
     Runs:
       value:
         items: [{id: 8, status: failed, trigger: api, durationMs: 38, stepCounts: {failed: 1, skipped: 1}}]
@@ -319,6 +341,7 @@ components:
             upstream: []
             downstream: [silver.orders]
             status: succeeded
+            latestStep: {runId: 7, rejected: 0}
             lastLoad: {runId: 7, loadId: 3, loadedAt: "2026-01-31T02:00:00.170Z"}
             rowCount: 8
     Table:
