@@ -106,7 +106,12 @@ function draw() {
 
 function content() {
   if (shown) {
-    return view.render(shown.data, route);
+    try {
+      return view.render(shown.data, route);
+    } catch (fault) {
+      reportError(fault);
+      return errorState(fault);
+    }
   }
   if (error) {
     return error.status === 401 ? signInForm() : errorState(error);

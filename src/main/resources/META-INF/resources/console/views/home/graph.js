@@ -44,7 +44,7 @@ const laneShape = ({ name, tables, x, width }, height) =>
     "g",
     { class: "lane" },
     svg("rect", { x: x + 5, width: width - 10, height, rx: 10 }),
-    svg("text", { x: x + 22, y: LANE_HEAD - 15 }, name, svg("tspan", { dx: 8 }, count(tables.length))),
+    svg("text", { x: x + 30, y: LANE_HEAD - 15 }, name, svg("tspan", { dx: 8 }, count(tables.length))),
   );
 
 function lines(tables, { corners, bends, isPacked }, nodeWidth, related, selected) {
@@ -63,10 +63,11 @@ function lines(tables, { corners, bends, isPacked }, nodeWidth, related, selecte
 }
 
 function summary({ state, rowCount, lastLoad, write }) {
-  if (state !== "succeeded" || !lastLoad) {
+  if (!lastLoad) {
     return statusLabel(state);
   }
-  return `${rowCount === null ? write : plural(rowCount, "row", shortCount)} · ${fromNow(lastLoad.loadedAt)}`;
+  const size = rowCount === null ? write : plural(rowCount, "row", shortCount);
+  return state === "succeeded" || state === "stale" ? `${size} · ${fromNow(lastLoad.loadedAt)}` : `${statusLabel(state)} · ${size}`;
 }
 
 function node(table, { x, y }, width, letters, related, route) {

@@ -7,8 +7,9 @@ export const LANE_HEAD = 40;
 const MOST_WITH_LINES = 80;
 const PACKED_COLUMNS = 6;
 const GAP = 12;
-const COLUMN_GAP = 44;
-const ANCHOR = "";
+const COLUMN_GAP = 60;
+/** An unseen node left of the first column, under a name that no table can have. */
+const ANCHOR = "anchor";
 
 let latest = { key: null };
 

@@ -1,6 +1,6 @@
 import { get, post } from "../../core/api.js";
 import { h } from "../../core/dom.js";
-import { count, duration, moment } from "../../core/format.js";
+import { count, duration, moment, plural } from "../../core/format.js";
 import { go, href, runHref, tableHref } from "../../core/route.js";
 import { reload } from "../../core/screen.js";
 import { hasRole } from "../../core/user.js";
@@ -15,7 +15,7 @@ import { badge, isActive } from "../../parts/status.js";
 import { timeline, timelineLegend } from "./timeline.js";
 
 const LIVE_MS = 500;
-const FAILURES_SHOWN = 3;
+const TROUBLES_SHOWN = 3;
 
 export const run = {
   title: ({ path }) => `Run ${path[1]}`,
@@ -51,10 +51,19 @@ function summary({ steps, request, ...shown }) {
 
 function troubles({ id, status, error, steps, request }) {
   const failed = steps.filter((step) => step.status === "failed");
+  const warned = steps.filter((step) => step.warnings.length > 0);
   return [
-    failed.slice(0, FAILURES_SHOWN).map((step) => failureNotice([h("a", { href: tableHref(step.table) }, step.table), " failed"], step, rejectsLink(step, id))),
-    failed.length > FAILURES_SHOWN && notice("failed", `${count(failed.length - FAILURES_SHOWN)} more failed, as the timeline shows`),
+    failed.slice(0, TROUBLES_SHOWN).map((step) => failureNotice([h("a", { href: tableHref(step.table) }, step.table), " failed"], step, rejectsLink(step, id))),
+    failed.length > TROUBLES_SHOWN && notice("failed", `${count(failed.length - TROUBLES_SHOWN)} more failed, as the timeline shows`),
+    // A run with no steps has an error of its own: a schedule fired, and its run could not be planned.
+    steps.length === 0 && error && notice("failed", "The run could not start", message(error)),
     status === "cancelled" && error && notice("warning", "The run was cancelled", message(error)),
+    warned.length > 0 &&
+      notice(
+        "warning",
+        `${plural(warned.length, "table")} with warnings`,
+        warned.slice(0, TROUBLES_SHOWN).map((step) => h("div", h("a", { href: runHref(id, { step: step.table }) }, step.table), step.warnings.map(message))),
+      ),
     request.dryRun && notice("warning", "A dry run: the counts say what would change, and nothing is kept"),
   ];
 }
@@ -62,7 +71,7 @@ function troubles({ id, status, error, steps, request }) {
 /** A push's rows are not kept, so one that did not load has to be sent again. */
 function mayRetry({ status, trigger, request, steps }) {
   const pushWasLost = trigger === "push" && steps.some((step) => step.table === request.select[0].toLowerCase() && step.status !== "succeeded");
-  return (status === "failed" || status === "cancelled") && !pushWasLost && (request.rebuild.length === 0 || hasRole("data"));
+  return (status === "failed" || status === "cancelled") && steps.length > 0 && !pushWasLost && (request.rebuild.length === 0 || hasRole("data"));
 }
 
 const retryButton = ({ id, request, steps }) =>

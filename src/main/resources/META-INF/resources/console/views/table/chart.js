@@ -1,10 +1,11 @@
 import { svg } from "../../core/dom.js";
-import { fromNow, moment } from "../../core/format.js";
+import { moment } from "../../core/format.js";
 import { runHref } from "../../core/route.js";
 import { statusIcon } from "../../parts/status.js";
 
 const [HEIGHT, TOP, BOTTOM] = [190, 26, 162];
 const FEWEST_SLOTS = 12;
+const MOST_LABELS = 6;
 
 /** A bar for each load, oldest first, that links to its run. Across, it is in percentages, so its text keeps its size. */
 export function loadChart(table, loads, measure, spell, spellTick) {
@@ -31,7 +32,10 @@ export function loadChart(table, loads, measure, spell, spellTick) {
     { class: "chart", height: HEIGHT, role: "group" },
     y.ticks(3).filter(Number.isInteger).map(gridLine),
     loads.map(bar),
-    svg("text", { y: HEIGHT - 10 }, fromNow(loads[0].startedAt)),
-    loads.length >= FEWEST_SLOTS && svg("text", { class: "end", x: "100%", y: HEIGHT - 10 }, fromNow(loads.at(-1).startedAt)),
+    loads.map(
+      (load, index) =>
+        (loads.length - 1 - index) % Math.ceil(x.domain().length / MOST_LABELS) === 0 &&
+        svg("text", { class: "middle", x: `${x(index) + x.bandwidth() / 2}%`, y: HEIGHT - 10 }, `#${load.runId}`),
+    ),
   );
 }

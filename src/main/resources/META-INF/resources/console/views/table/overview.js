@@ -27,7 +27,7 @@ export const overview = {
     charts(table.name, loads),
     h(
       "div",
-      { class: "columns" },
+      { class: "columns even" },
       card("Columns", table.columns.length ? columnGrid(table) : emptyState("No columns yet", "They show after the first load.")),
       h("div", { class: "stack" }, watermark && watermarkCard(watermark), neighbours(table)),
     ),
@@ -50,7 +50,7 @@ const columnGrid = ({ columns, key }) =>
   grid(
     "Columns",
     [
-      { title: "Name", class: "wide", cell: ({ name }) => [h("code", name), key.some((part) => part.toLowerCase() === name.toLowerCase()) && tag("key")] },
+      { title: "Name", cell: ({ name }) => [h("code", name), key.some((part) => part.toLowerCase() === name.toLowerCase()) && tag("key")] },
       { title: "Type", cell: ({ type }) => h("code", { class: "muted" }, type) },
     ],
     columns,
@@ -73,7 +73,7 @@ const watermarkCard = (watermark) =>
         "Moves of the watermark",
         [
           { title: "Moved to", class: "wide", cell: (move) => value(move.to) },
-          { title: "By", cell: ({ runId }) => (runId ? h("a", { href: runHref(runId) }, `run ${runId}`) : "hand") },
+          { title: "By", cell: ({ runId, movedBy }) => (runId ? h("a", { href: runHref(runId) }, `run ${runId}`) : (movedBy ?? "hand")) },
           { title: "When", cell: (move) => age(move.movedAt) },
         ],
         watermark.moves.slice(0, MOVES_SHOWN),
