@@ -8,26 +8,36 @@ import java.util.Arrays;
 /** What a merge does about one accepted row. */
 enum Action {
     /** Its key is new. */
-    INSERT,
+    INSERT(1),
     /** It overwrites columns, or brings a flagged row back. */
-    UPDATE,
+    UPDATE(2),
     /** It ends the current version, if there is one, and starts another. */
-    VERSION,
+    VERSION(3),
     /** It changes a version at the very moment that this started. */
-    CORRECT,
-    DELETE,
+    CORRECT(4),
+    DELETE(5),
     /** A delete of what is not there. */
-    GONE,
+    GONE(6),
     /** Older than the stored row. */
-    LATE,
+    LATE(7),
     /** The same values at a later time, which the stored row has to know so as to tell what is late. */
-    CONFIRM,
-    NONE;
+    CONFIRM(8),
+    NONE(0);
 
     static final String COLUMN = Trace.PREFIX + "action";
 
+    private final int code;
+
+    Action(int code) {
+        this.code = code;
+    }
+
     String sql() {
-        return "'" + name() + "'";
+        return String.valueOf(code);
+    }
+
+    static Action of(int code) {
+        return Arrays.stream(values()).filter(action -> action.code == code).findFirst().orElseThrow();
     }
 
     static String isAny(Action... actions) {

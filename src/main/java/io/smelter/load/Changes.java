@@ -26,7 +26,7 @@ final class Changes {
         this.tallies = session.query(
                 rows.select(kind + ", " + session.dialect().count(), "group by " + kind)
                         .sql(),
-                row -> new Tally(Action.valueOf(row.getString(1)), row.getInt(2), row.getInt(3), row.getLong(4)));
+                row -> new Tally(Action.of(row.getInt(1)), row.getInt(2), row.getInt(3), row.getLong(4)));
     }
 
     Query with(Action... actions) {

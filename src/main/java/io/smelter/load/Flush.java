@@ -23,11 +23,8 @@ import java.util.Optional;
 /** Writes by clearing a scope and inserting: the whole table, a cursor's range, the rows of some files, or nothing. */
 record Flush(Session session, Target target, Landing landing, Inserter inserter, Lookups lookups) {
 
-    /**
-     * Inserts the batch into a table that starts empty, with no stage, betting that every row is sound. A row that is not
-     * lands without a load id; the table is then emptied again, and screening says what is wrong.
-     */
-    Optional<Written> tryDirect(Batch batch, Extraction.Scope scope) {
+    /** Whether every row is expected to land as it is, in a table that starts empty. */
+    boolean canTryDirect(Batch batch, Extraction.Scope scope) {
         Table table = target.table();
         Rules rules = table.rules();
         boolean expectsEveryRow = rules.where() == null
@@ -37,12 +34,18 @@ record Flush(Session session, Target target, Landing landing, Inserter inserter,
                 && !(table.write() instanceof Write.Merge merge && merge.deletedWhen() != null)
                 && scope != Extraction.Scope.CHANGES
                 && table.safeguards().maxRejects().allowsNone();
-        if (!expectsEveryRow
-                || !target.startsEmpty()
-                || !target.isSmelters()
-                || (batch.session() != session && !table.lookups().isEmpty())) {
-            return Optional.empty();
-        }
+        return expectsEveryRow
+                && target.startsEmpty()
+                && target.isSmelters()
+                && (batch.session() == session || table.lookups().isEmpty());
+    }
+
+    /**
+     * Inserts the batch into a table that starts empty, with no stage, betting that every row is sound. A row that is not
+     * lands without a load id; the table is then emptied again, and screening says what is wrong.
+     */
+    Optional<Written> tryDirect(Batch batch) {
+        Rules rules = target.table().rules();
         target.prepare(landing);
         inserter.insert(
                 batch.rows().with(lookups.resolve(batch.rows().query()), landing.arriving()),
@@ -72,14 +75,14 @@ record Flush(Session session, Target target, Landing landing, Inserter inserter,
         Dialect dialect = session.dialect();
         String cursor = "d." + quote(((Extract.Cursor) target.table().extract()).column());
         long cleared = session.execute(dialect.delete(
-                target.name(), window.condition(cursor, dialect::literal).orElse("1 = 1")));
+                target.name().quoted(), window.condition(cursor, dialect::literal).orElse("1 = 1")));
         if (landing.key().isEmpty()) {
             return cleared;
         }
         // A row whose cursor has moved into the range would otherwise be there twice.
         return cleared
                 + session.execute(dialect.delete(
-                        target.name(),
+                        target.name().quoted(),
                         "exists (select 1 from "
                                 + stage.with(Verdict.ACCEPTED, Verdict.FILTERED).from() + " where "
                                 + landing.sameKey(dialect, "d", "t") + ")"));
@@ -99,7 +102,7 @@ record Flush(Session session, Target target, Landing landing, Inserter inserter,
         Dialect dialect = session.dialect();
         return files.stream()
                 .mapToLong(file -> session.execute(dialect.delete(
-                        target.name(), dialect.equal("d." + column.quoted(), dialect.text(file), SqlType.TEXT))))
+                        target.name().quoted(), dialect.equal("d." + column.quoted(), dialect.text(file), SqlType.TEXT))))
                 .sum();
     }
 }

@@ -27,8 +27,8 @@ record Members(Session session, Target target, Landing landing, Inserter inserte
             return;
         }
         List<Long> present = session.query(
-                "select " + quote(key) + " from " + target.name().quoted() + " where not ("
-                        + Managed.isRealMember(target.table()) + ")",
+                "select " + quote(key) + " from " + target.name().quoted() + " where " + quote(key) + " between "
+                        + Managed.CORRUPT + " and " + Managed.UNKNOWN,
                 row -> row.getLong(1));
         List<Column> columns = Stream.concat(Stream.of(landing.column(key)), landing.written().stream())
                 .distinct()

@@ -68,13 +68,15 @@ final class RowLoad {
             Flush flush = new Flush(session, target, landing, inserter, lookups);
 
             Optional<Stage> stage = Optional.empty();
-            Optional<Written> direct =
-                    cursor.needsStage() ? Optional.empty() : flush.tryDirect(batch, extraction.scope());
+            boolean triesDirect = !cursor.needsStage() && flush.canTryDirect(batch, extraction.scope());
+            Optional<Written> direct = triesDirect ? flush.tryDirect(batch) : Optional.empty();
             Written written;
             if (direct.isPresent()) {
                 written = direct.get();
             } else {
-                Stage screened = screen(workspace, landing, extraction, batch);
+                Stage screened = new Screen(workspace, context.binder(), table, landing, extraction.scope())
+                        .stage(batch, !triesDirect && table.safeguards().maxRejects().allowsNone());
+                account(screened, workspace);
                 stage = Optional.of(screened);
                 target.prepare(landing);
                 lookups.repair();
@@ -97,12 +99,10 @@ final class RowLoad {
         }
     }
 
-    private Stage screen(Workspace workspace, Landing landing, Extraction extraction, Batch batch) {
-        Stage stage = new Screen(workspace, context.binder(), table, landing, extraction.scope()).stage(batch);
+    private void account(Stage stage, Workspace workspace) {
         report.count(stage.screenedOut());
         stage.keepRejects(claim.runId(), report, workspace::warn);
         stage.requireOneRowPerKey();
-        return stage;
     }
 
     private List<String> replacedFiles(Sources.Request request, Extraction extraction) {

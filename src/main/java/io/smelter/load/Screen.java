@@ -1,7 +1,10 @@
 package io.smelter.load;
 
+import java.util.Optional;
+
 import static io.smelter.sql.Names.quote;
 import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toMap;
 
 import io.smelter.project.Source;
 import io.smelter.project.Table;
@@ -39,24 +42,51 @@ record Screen(Workspace workspace, SqlBinder binder, Table table, Landing landin
         }
     }
 
-    Stage stage(Batch batch) {
-        Session session = workspace.load();
-        Relation traced = batch.tracedRows();
-        Query rows = batch.session() == session ? traced.query() : received(traced);
-        table.conditions().forEach(condition -> binder.requireValid(session, rows, condition));
-        Precedence precedence = Precedence.of(landing, scope, session.dialect());
-        return new Stage(
-                session, landing, precedence, workspace.materialise(ranked(refused(judged(fitted(rows))), precedence)));
+    /** @param expectsNoFault whether it is worth trying first without the trace, which is dearer than the values */
+    Stage stage(Batch batch, boolean expectsNoFault) {
+        Precedence precedence = Precedence.of(landing, scope, binder.dialect());
+        boolean tracesOrder = table.source() instanceof Source.Files || scope == Extraction.Scope.CHANGES;
+        boolean expectsRivals = scope == Extraction.Scope.CHANGES || precedence.byColumn() != null;
+        Optional<Stage> untraced = expectsNoFault && !(tracesOrder && expectsRivals)
+                ? Optional.of(stage(batch, batch.rows().query(), List.of(Trace.REASON, Trace.DELETED), precedence))
+                : Optional.empty();
+        Stage stage = untraced.filter(rows -> rows.count(Verdict.REJECTED) == 0 && !(tracesOrder && rows.hasRivals()))
+                .orElseGet(() -> stage(batch, batch.traced(), Trace.ALL, precedence));
+        if (stage.hasRivals()) {
+            Query ranked = new Ranking(landing, precedence, scope, binder.dialect()).of(stage.accepted());
+            stage.settle(Query.allOf(workspace.materialise(ranked)));
+        }
+        return stage;
     }
 
-    private Query received(Relation traced) {
+    /** Of the trace, it keeps only the named columns. */
+    private Stage stage(Batch batch, Query read, List<String> trace, Precedence precedence) {
         Session session = workspace.load();
+        Query rows = batch.session() == session ? read : received(batch, read, trace);
+        table.conditions().forEach(condition -> binder.requireValid(session, rows, condition));
+        String values = Column.list(landing.columns()) + ", " + Verdict.COLUMN;
+        // The verdict says as much as a reason that has no place to go with it.
+        List<String> kept = trace.equals(Trace.ALL) ? trace : List.of(Trace.DELETED);
+        String name = workspace.materialise(
+                refused(judged(fitted(rows))).select(values + ", " + String.join(", ", kept)));
+        return new Stage(session, landing, precedence, name, withWholeTrace(Query.allOf(name), values, kept));
+    }
+
+    private Query received(Batch batch, Query read, List<String> trace) {
+        List<Column> values = landing.wanted().stream().map(Wanted::to).toList();
         List<Column> columns = Stream.concat(
-                        landing.wanted().stream().map(Wanted::to), Trace.columns(session.dialect()).stream())
+                        values.stream(),
+                        Trace.columns(binder.dialect()).stream().filter(column -> trace.contains(column.name())))
                 .toList();
-        try (Rows rows = traced.stream()) {
-            return workspace.receive(session, columns, rows).query();
+        try (Rows rows = batch.rows().with(read, columns).stream()) {
+            return withWholeTrace(
+                    workspace.receive(workspace.load(), columns, rows).query(), Column.list(values), trace);
         }
+    }
+
+    private Query withWholeTrace(Query rows, String values, List<String> known) {
+        return rows.select(values + ", "
+                + Trace.selectList(binder.dialect(), known.stream().collect(toMap(name -> name, name -> name))));
     }
 
     /** A table that the user made may be narrower than its types say: a varchar, a datetime. */
@@ -164,33 +194,4 @@ record Screen(Workspace workspace, SqlBinder binder, Table table, Landing landin
                 && (scope == Extraction.Scope.CHANGES || (scope == Extraction.Scope.PARTIAL && !isLog));
     }
 
-    private Query ranked(Query rows, Precedence precedence) {
-        if (precedence.identity().isEmpty()) {
-            return rows;
-        }
-        Dialect dialect = binder.dialect();
-        String order = precedence.order().isEmpty() ? Verdict.COLUMN : String.join(", ", precedence.order());
-        Function<String, String> among =
-                rivals -> " over (partition by " + Verdict.COLUMN + ", " + rivals + " order by " + order + ")";
-        String rivals = Repeats.grouping(precedence.identity(), dialect);
-        String overtaken = "";
-        if (scope == Extraction.Scope.CHANGES && Precedence.keepsEveryChange(table)) {
-            // A feed's delete has no time to place it among the versions, so it counts only as its key's last change.
-            String timeless = Deletion.isTimeless(Trace.DELETED);
-            overtaken =
-                    timeless + " and row_number()" + among.apply(Repeats.grouping(landing.key(), dialect)) + " > 1 or ";
-            rivals += ", case when " + timeless + " then 1 else 0 end";
-        }
-        String verdict =
-                "case when not (%s) then %s when %srank()%s > 1 then %s when row_number()%4$s > 1 then %s else %2$s end"
-                        .formatted(
-                                Verdict.ACCEPTED.holds(),
-                                Verdict.COLUMN,
-                                overtaken,
-                                among.apply(rivals),
-                                Verdict.SUPERSEDED.sql(),
-                                Verdict.TIED.sql());
-        return rows.select(Column.list(landing.columns()) + ", " + String.join(", ", Trace.ALL) + ", " + verdict
-                + " as " + Verdict.COLUMN);
-    }
 }

@@ -30,24 +30,61 @@ import org.jspecify.annotations.Nullable;
 final class Stage {
     private static final int REASONS_SHOWN = 20;
 
+    private record Tally(Verdict verdict, long rows, long keys) {}
+
     private final Session session;
     private final Table table;
     private final Landing landing;
     private final Precedence precedence;
-    private final Query rows;
+    private final String name;
     private final Map<Verdict, Long> counts = new EnumMap<>(Verdict.class);
+    private Query rows;
+    private boolean hasRivals;
 
-    Stage(Session session, Landing landing, Precedence precedence, String name) {
+    /** @param rows those of the table of that name, with the trace that it lacks */
+    Stage(Session session, Landing landing, Precedence precedence, String name, Query rows) {
         this.session = session;
         this.table = landing.table();
         this.landing = landing;
         this.precedence = precedence;
-        this.rows = Query.allOf(name);
-        session.query(
-                        rows.select(Verdict.COLUMN + ", " + session.dialect().count(), "group by " + Verdict.COLUMN)
-                                .sql(),
-                        row -> Map.entry(Verdict.of(row.getInt(1)), row.getLong(2)))
-                .forEach(count -> counts.put(count.getKey(), count.getValue()));
+        this.name = name;
+        this.rows = rows;
+        for (Tally tally : tally(rows, landing.key())) {
+            counts.put(tally.verdict(), tally.rows());
+            hasRivals |= tally.verdict() == Verdict.ACCEPTED && tally.keys() < tally.rows();
+        }
+    }
+
+    private List<Tally> tally(Query some, List<Column> key) {
+        String count = session.dialect().count();
+        String byVerdict = "group by " + Verdict.COLUMN;
+        Query tallies = key.isEmpty()
+                ? some.select("%s, %s as _sm_rows, %2$s as _sm_keys".formatted(Verdict.COLUMN, count), byVerdict)
+                : some.select(
+                                Verdict.COLUMN + ", " + count + " as _sm_rows",
+                                byVerdict + ", " + Repeats.grouping(key, session.dialect()))
+                        .select(Verdict.COLUMN + ", sum(_sm_rows), " + count, byVerdict);
+        return session.query(
+                tallies.sql(), row -> new Tally(Verdict.of(row.getInt(1)), row.getLong(2), row.getLong(3)));
+    }
+
+    /** Whether accepted rows share a key. */
+    boolean hasRivals() {
+        return hasRivals;
+    }
+
+    /** Takes the rows of a {@link Ranking} in place of the accepted rows of their keys. */
+    void settle(Query ranked) {
+        Dialect dialect = session.dialect();
+        session.execute(dialect.delete(
+                name,
+                "d.%s and exists (select 1 from %s where %s)"
+                        .formatted(Verdict.ACCEPTED.holds(), ranked.from(), landing.sameKey(dialect, "d", "t"))));
+        rows = Query.of(rows.sql() + " union all " + ranked.sql());
+        for (Tally tally : tally(ranked, List.of())) {
+            counts.merge(Verdict.ACCEPTED, -tally.rows(), Long::sum);
+            counts.merge(tally.verdict(), tally.rows(), Long::sum);
+        }
     }
 
     Query accepted() {
@@ -68,8 +105,8 @@ final class Stage {
     }
 
     /** The column's highest value in any row, except one that was rejected for that very value. */
-    Optional<TypedValue> highest(String name, Optional<TypedValue> atMost) {
-        Column column = landing.column(name);
+    Optional<TypedValue> highest(String columnName, Optional<TypedValue> atMost) {
+        Column column = landing.column(columnName);
         String where = "where not (%s and coalesce(%s, '') = %s)"
                         .formatted(
                                 Verdict.REJECTED.holds(),

@@ -51,7 +51,7 @@ record StoredRows(Session session, Target target, Landing landing, Stamp stamp) 
                 ? updateWhere(
                         condition + " and not (" + has(Managed.IS_DELETED) + ")",
                         Map.of(Managed.IS_DELETED, dialect().truth(true)))
-                : session.execute(dialect().delete(target.name(), condition));
+                : session.execute(dialect().delete(target.name().quoted(), condition));
     }
 
     /** The assignments that end a version. */

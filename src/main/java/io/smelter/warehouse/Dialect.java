@@ -92,7 +92,7 @@ public sealed interface Dialect permits DuckDbDialect, SqlServerDialect {
     String update(TableName table, Map<String, String> assignments, String from, String condition);
 
     /** A delete from a table, which goes by the alias {@code d}. */
-    String delete(TableName table, String condition);
+    String delete(String table, String condition);
 
     default String truth(boolean value) {
         return cast(value ? "1" : "0", SqlType.BOOLEAN);

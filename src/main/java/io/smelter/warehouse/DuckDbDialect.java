@@ -117,8 +117,8 @@ final class DuckDbDialect implements Dialect {
     }
 
     @Override
-    public String delete(TableName table, String condition) {
-        return "delete from " + table.quoted() + " as d where " + condition;
+    public String delete(String table, String condition) {
+        return "delete from " + table + " as d where " + condition;
     }
 
     @Override

@@ -171,8 +171,8 @@ final class SqlServerDialect implements Dialect {
     }
 
     @Override
-    public String delete(TableName table, String condition) {
-        return "delete d from " + table.quoted() + " d where " + condition;
+    public String delete(String table, String condition) {
+        return "delete d from " + table + " d where " + condition;
     }
 
     @Override

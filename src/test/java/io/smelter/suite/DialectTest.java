@@ -119,7 +119,7 @@ class DialectTest extends EngineSuite {
                 .containsExactly("null|0", "A|2", "b|3", "a|11");
 
         String missing = "not exists (select 1 from " + changes + " s where " + match + ")";
-        assertThat(session.execute(dialect.delete(TABLE, missing))).isEqualTo(3);
+        assertThat(session.execute(dialect.delete(TABLE.quoted(), missing))).isEqualTo(3);
         assertThat(sandbox.rows("select code, n from work.t")).containsExactly("a|11");
     }
 

@@ -92,7 +92,7 @@ class GeneratedSqlTest {
     void statements() {
         heading("Update and delete");
         server.note(dialect.update(TABLE, Map.of("n", "s.n"), "#changes s", "d.id = s.id"));
-        server.note(dialect.delete(TABLE, "d.id = 1"));
+        server.note(dialect.delete(TABLE.quoted(), "d.id = 1"));
         heading("A page");
         server.note("select * from t" + dialect.page(List.of(), 20, 10));
         heading("A script with a param");
