@@ -1,5 +1,9 @@
 package io.smelter.control;
 
+import java.util.Optional;
+import java.util.function.BiFunction;
+import java.util.function.Function;
+
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -51,5 +55,29 @@ public record TableState(
             long createdIn,
             long changedIn,
             long updatedIn,
-            long removedIn) {}
+            long removedIn) {
+
+        /** What one load did to the rows. */
+        public record Effect(boolean created, boolean changed, boolean updated, boolean removed) {}
+
+        /** The lineage after a load. A first load counts as having done everything. */
+        public static Lineage after(
+                Optional<Lineage> before,
+                long loadId,
+                Effect effect,
+                String logic,
+                @Nullable String inputs,
+                @Nullable String watermark) {
+            BiFunction<Boolean, Function<Lineage, Long>, Long> last =
+                    (now, earlier) -> now ? loadId : before.map(earlier).orElse(loadId);
+            return new Lineage(
+                    logic,
+                    inputs,
+                    watermark,
+                    last.apply(effect.created(), Lineage::createdIn),
+                    last.apply(effect.changed(), Lineage::changedIn),
+                    last.apply(effect.updated(), Lineage::updatedIn),
+                    last.apply(effect.removed(), Lineage::removedIn));
+        }
+    }
 }

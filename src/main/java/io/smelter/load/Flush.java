@@ -57,7 +57,7 @@ record Flush(Session session, Target target, Landing landing, Inserter inserter,
                 .orElseThrow();
         if (sound < 0
                 || (!rules.key().isEmpty() && session.exists(Repeats.of(written, landing.key(), session.dialect())))) {
-            session.catalog().clear(target.name(), target.truncates());
+            session.catalog().clear(target.name(), target.truncates(), Long.MAX_VALUE);
             return Optional.empty();
         }
         return Optional.of(Written.inserted(sound, target.rowsBefore()));

@@ -31,7 +31,7 @@ final class ForeignKeys {
         this.session = session;
         group.forEach(load -> loads.put(load.target().name(), load));
         this.keys = loads.keySet().stream()
-                .filter(this::isReplaced)
+                .filter(name -> isReplaced(name) && target(name).stored().orElseThrow().mayBeReferenced())
                 .flatMap(name -> session.catalog().foreignKeysTo(name).stream())
                 .toList();
     }
@@ -56,6 +56,7 @@ final class ForeignKeys {
         }
         boolean truncate = parentsFirst.stream().map(this::target).allMatch(Target::truncates);
         keys.forEach(key -> requireNoRowsStranded(key, truncate));
+        parentsFirst.stream().map(this::target).forEach(Target::rowsBefore);
         if (!truncate) {
             parentsFirst.stream().map(this::target).forEach(Target::keepKeys);
         }

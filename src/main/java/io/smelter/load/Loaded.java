@@ -1,6 +1,7 @@
 package io.smelter.load;
 
 import io.smelter.control.LoadedFile;
+import io.smelter.control.TableState.Lineage.Effect;
 import io.smelter.control.Watermark;
 import java.util.List;
 import java.util.Optional;
@@ -16,14 +17,12 @@ record Loaded(
         List<String> columns,
         List<String> versioned,
         @Nullable Long rowCount,
-        boolean changedRows,
-        boolean updatedRows,
-        boolean removedRows,
+        Effect effect,
         Optional<Watermark> watermark,
         List<LoadedFile> files) {
 
     /** A view or a script. */
     static Loaded withoutRows(List<String> columns, boolean changed) {
-        return new Loaded(columns, List.of(), null, changed, changed, changed, Optional.empty(), List.of());
+        return new Loaded(columns, List.of(), null, new Effect(false, changed, changed, changed), Optional.empty(), List.of());
     }
 }

@@ -36,7 +36,7 @@ final class LookupJoin {
         this.dialect = session.dialect();
         this.alias = Trace.PREFIX + "lookup" + landing.table().lookups().indexOf(lookup);
         this.stored = landing.table().isLookedUpBy(lookup)
-                ? new StoredTable(dimension.target(), false, landing.shape(), Set.of(), null)
+                ? StoredTable.plain(dimension.target(), landing.shape())
                 : session.catalog()
                         .table(dimension.target())
                         .filter(table -> table.column(surrogateKey()).isPresent()

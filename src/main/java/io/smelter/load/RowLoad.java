@@ -94,7 +94,7 @@ final class RowLoad {
             new Members(session, target, landing, inserter).ensure();
             report.lookedUp(lookups.finish(report::warn));
             guardAgainstShrinking(written);
-            target.index(landing);
+            Indexes.ensure(target, landing);
             return Optional.of(loaded(landing, written, lookups.repairedAny(), watermark, extraction.files()));
         }
     }
@@ -159,6 +159,7 @@ final class RowLoad {
         List<String> versioned = Column.names(landing.attributes()).stream()
                 .filter(name -> table.scd(name) == Scd.VERSIONED)
                 .toList();
-        return new Loaded(landing.sourced(), versioned, rows, changed, updated, removed, watermark, files);
+        var effect = new TableState.Lineage.Effect(table.isFlushed(), changed, updated, removed);
+        return new Loaded(landing.sourced(), versioned, rows, effect, watermark, files);
     }
 }

@@ -133,23 +133,13 @@ final class TableLoad {
 
     private void record(Loaded loaded, Past past, String logic, @Nullable String inputs) {
         long id = claim.loadId();
-        Optional<TableState.Lineage> before = past.state().map(TableState::lineage);
-        TableState.Lineage lineage = new TableState.Lineage(
+        TableState.Lineage lineage = TableState.Lineage.after(
+                past.state().map(TableState::lineage),
+                id,
+                loaded.effect(),
                 logic,
                 inputs,
-                loaded.watermark().map(Watermark::value).orElse(null),
-                table.isFlushed()
-                        ? id
-                        : before.map(TableState.Lineage::createdIn).orElse(id),
-                loaded.changedRows()
-                        ? id
-                        : before.map(TableState.Lineage::changedIn).orElse(id),
-                loaded.updatedRows()
-                        ? id
-                        : before.map(TableState.Lineage::updatedIn).orElse(id),
-                loaded.removedRows()
-                        ? id
-                        : before.map(TableState.Lineage::removedIn).orElse(id));
+                loaded.watermark().map(Watermark::value).orElse(null));
         TableState.Layout layout = new TableState.Layout(
                 table.write().mode(),
                 loaded.columns(),

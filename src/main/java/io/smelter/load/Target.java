@@ -35,7 +35,7 @@ final class Target {
     private @Nullable StoredTable stored;
     private @Nullable TableState state;
     private boolean isEmpty;
-    private long rowsBefore;
+    private @Nullable Long rowsBefore;
     private boolean startsOver;
     private boolean prepared;
     private boolean altered;
@@ -60,11 +60,7 @@ final class Target {
         Target target = new Target(session, table, past);
         boolean hasRows = target.stored != null && !target.stored.isView();
         Query rows = Query.allOf(table.target().quoted());
-        if (hasRows && table.isFlushed()) {
-            target.rowsBefore = target.isGuarded() ? session.count(target.memberRows()) : 0;
-        } else {
-            target.isEmpty = !hasRows || !session.exists(rows);
-        }
+        target.isEmpty = !hasRows || (!table.isFlushed() && !session.exists(rows));
         // Rows that were dropped or deleted behind Smelter's back have to be read again.
         target.startsOver = past.state()
                 .filter(last -> last.rowCount() == null
@@ -120,8 +116,11 @@ final class Target {
         return !(table.source() instanceof Source.Model);
     }
 
-    /** Of a guarded table that is flushed. */
+    /** Of a guarded table that is flushed. They are counted at the first call, which has to come before they go. */
     long rowsBefore() {
+        if (rowsBefore == null) {
+            rowsBefore = isGuarded() && table.isFlushed() && !isEmpty ? session.count(memberRows()) : 0;
+        }
         return rowsBefore;
     }
 
@@ -209,7 +208,6 @@ final class Target {
         stored = null;
         state = null;
         isEmpty = true;
-        rowsBefore = 0;
         startsOver = true;
     }
 
@@ -233,39 +231,22 @@ final class Target {
         }
         List<Column> shape = landing.shape();
         Optional<StoredTable> kept = stored();
+        long rows = Math.max(rowsBefore(), past.state().map(TableState::rowCount).orElse(0L));
         prepared = true;
         if (kept.isEmpty()) {
             create(shape);
             return;
         }
         if (table.isFlushed()) {
-            catalog().clear(name(), truncates());
+            catalog().clear(name(), truncates(), rows);
         }
         if (!kept.get().columns().equals(shape)) {
             if (startsEmpty()) {
                 catalog().reshape(kept.get(), shape);
             } else {
-                evolve(kept.get(), shape);
+                gained.addAll(new Evolution(session, kept.get()).toward(shape));
             }
             remember(shape);
-        }
-    }
-
-    private void evolve(StoredTable old, List<Column> shape) {
-        Map<String, String> initial = new LinkedHashMap<>();
-        for (Column column : shape) {
-            Optional<Column> before = old.column(column.name());
-            if (before.isEmpty()) {
-                catalog().addColumn(name(), column);
-                gained.add(column.name());
-                Optional.ofNullable(Managed.initialValidity(dialect()).get(column.name()))
-                        .ifPresent(value -> initial.put(column.name(), value));
-            } else if (!before.get().hasTypeOf(column)) {
-                catalog().widen(name(), column);
-            }
-        }
-        if (!initial.isEmpty()) {
-            session.execute(dialect().update(name(), initial, "", "1 = 1"));
         }
     }
 
@@ -277,26 +258,8 @@ final class Target {
     }
 
     private void remember(List<Column> shape) {
-        stored = new StoredTable(name(), false, shape, Set.of(), null);
+        stored = StoredTable.plain(name(), shape);
         altered = true;
     }
 
-    void index(Landing landing) {
-        if (isSmelters) {
-            // As the table spells them, which matters in a case-sensitive database.
-            UnaryOperator<List<String>> spelt = names ->
-                    names.stream().map(name -> landing.column(name).name()).toList();
-            List<List<String>> indexes = Stream.concat(
-                            table.storage().indexes().stream(),
-                            Stream.ofNullable(table.dimension().surrogateKey()).map(List::of))
-                    .map(spelt)
-                    .toList();
-            catalog()
-                    .index(
-                            name(),
-                            spelt.apply(table.rules().key()),
-                            indexes,
-                            table.storage().columnstore());
-        }
-    }
 }

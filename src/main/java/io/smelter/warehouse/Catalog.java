@@ -48,8 +48,12 @@ public abstract sealed class Catalog permits DuckDbCatalog, SqlServerCatalog {
     /** Gives an empty table these columns, keeping its grants. */
     public abstract void reshape(StoredTable table, List<Column> columns);
 
-    /** Empties a table, keeping its grants and indexes. Truncating is faster, and restarts an identity. */
-    public abstract void clear(TableName table, boolean truncate);
+    /**
+     * Empties a table, keeping its grants and indexes. Truncating is faster, and restarts an identity.
+     *
+     * @param expectedRows a guess, which only chooses the quicker way
+     */
+    public abstract void clear(TableName table, boolean truncate, long expectedRows);
 
     public abstract List<ForeignKey> foreignKeysTo(TableName parent);
 
@@ -86,7 +90,10 @@ public abstract sealed class Catalog permits DuckDbCatalog, SqlServerCatalog {
         session.execute("drop table " + table);
     }
 
-    /** Adds rows to a table, by column name, and returns how many. They pass through Java only from another session. */
+    /**
+     * Adds rows to a table, by column name, and returns how many. Only from another session do they pass through Java,
+     * and then the table has to be empty.
+     */
     public long insert(String table, Relation rows) {
         if (rows.session() != session) {
             try (Rows stream = rows.stream()) {
@@ -100,7 +107,7 @@ public abstract sealed class Catalog permits DuckDbCatalog, SqlServerCatalog {
                         .sql());
     }
 
-    /** Streams rows into a table, inside the transaction. A time may come as its text, which keeps every digit. */
+    /** Streams rows into an empty table, inside the transaction. A time may come as its text, which keeps every digit. */
     public abstract long receive(String table, List<Column> columns, Rows rows);
 
     static String temporaryName() {

@@ -1,5 +1,7 @@
 package io.smelter.warehouse;
 
+import java.util.stream.Collectors;
+
 import static io.smelter.sql.Names.quote;
 
 import io.smelter.sql.SqlType;
@@ -48,30 +50,37 @@ final class DuckDbCatalog extends Catalog {
         return new Column(name, DuckDbDialect.typeOf(storable), storable);
     }
 
+    /** It asks for the table by name: listing the tables takes as long as a small load, and longer with each one. */
     @Override
     public Optional<StoredTable> table(TableName name) {
-        String tables = "select false from duckdb_tables()" + NAMED;
-        String views = "select true from duckdb_views()" + NAMED.replace("table_name", "view_name");
-        return session.first(tables, row -> row.getBoolean(1), name.schema(), name.table())
-                .or(() -> session.first(views, row -> row.getBoolean(1), name.schema(), name.table()))
-                // A view over a table that has changed cannot be described, and is about to be replaced.
-                .map(isView -> isView ? new StoredTable(name, true, List.of(), Set.of(), null) : described(name));
-    }
-
-    private StoredTable described(TableName name) {
-        Set<String> notNull = new HashSet<>();
-        List<String> identities = new ArrayList<>();
-        List<Column> columns = session.query("describe " + name.quoted(), row -> {
-            String column = row.getString("column_name");
-            if (row.getString("null").equals("NO")) {
-                notNull.add(column);
-            }
-            if (String.valueOf(row.getString("default")).startsWith("nextval(")) {
-                identities.add(column);
-            }
-            return column(column, row.getString("column_type"));
-        });
-        return new StoredTable(name, false, columns, notNull, identities.isEmpty() ? null : identities.get(0));
+        String view = "select 1 from duckdb_views()" + NAMED.replace("table_name", "view_name");
+        if (session.first(view, row -> true, name.schema(), name.table()).isPresent()) {
+            // A view over a table that has changed cannot be described, and is about to be replaced.
+            return Optional.of(new StoredTable(name, true, List.of(), Set.of(), null, false));
+        }
+        record Shown(Column column, boolean notNull, boolean isIdentity, boolean isKey) {}
+        return session.queryUnless(
+                        failure -> failure.getMessage().startsWith("Catalog Error"),
+                        "from pragma_show(" + session.dialect().text(name.quoted()) + ")",
+                        row -> new Shown(
+                                column(row.getString("column_name"), row.getString("column_type")),
+                                row.getString("null").equals("NO"),
+                                String.valueOf(row.getString("default")).startsWith("nextval("),
+                                row.getString("key") != null))
+                .map(columns -> new StoredTable(
+                        name,
+                        false,
+                        columns.stream().map(Shown::column).toList(),
+                        columns.stream()
+                                .filter(Shown::notNull)
+                                .map(shown -> shown.column().name())
+                                .collect(Collectors.toSet()),
+                        columns.stream()
+                                .filter(Shown::isIdentity)
+                                .map(shown -> shown.column().name())
+                                .findFirst()
+                                .orElse(null),
+                        columns.stream().anyMatch(Shown::isKey)));
     }
 
     @Override
@@ -97,14 +106,11 @@ final class DuckDbCatalog extends Catalog {
     }
 
     @Override
-    public void clear(TableName table, boolean truncate) {
-        long rows = session.count(Query.allOf(table.quoted()));
-        Optional<String> definition = rows > QUICK_TO_DELETE ? plainDefinition(table) : Optional.empty();
-        if (definition.isPresent()) {
-            session.execute(definition.get().replaceFirst("CREATE", "CREATE OR REPLACE"));
-        } else if (rows > 0) {
-            session.execute("delete from " + table.quoted());
-        }
+    public void clear(TableName table, boolean truncate, long expectedRows) {
+        Optional<String> definition = expectedRows > QUICK_TO_DELETE ? plainDefinition(table) : Optional.empty();
+        session.execute(definition
+                .map(create -> create.replaceFirst("CREATE", "CREATE OR REPLACE"))
+                .orElse("delete from " + table.quoted()));
     }
 
     /** The table's create statement, if that is all there is to it. */
@@ -124,11 +130,6 @@ final class DuckDbCatalog extends Catalog {
 
     @Override
     public List<ForeignKey> foreignKeysTo(TableName parent) {
-        // Listing constraints walks every table, and only one with a unique key can be pointed at.
-        if (!session.query("describe " + parent.quoted(), row -> row.getString("key") != null)
-                .contains(true)) {
-            return List.of();
-        }
         return session.query(
                 "select constraint_name, table_name from duckdb_constraints()"
                         + NAMED.replace("table_name", "referenced_table") + " and constraint_type = 'FOREIGN KEY'",
@@ -148,7 +149,7 @@ final class DuckDbCatalog extends Catalog {
             dropped.add(table);
             if (keys.stream().anyMatch(key -> key.parent().equals(table) && !dropped.contains(key.child()))) {
                 dropped.remove(table);
-                clear(table, truncate);
+                clear(table, truncate, 0);
                 continue;
             }
             indexes(table).forEach(remake::push);
@@ -205,12 +206,10 @@ final class DuckDbCatalog extends Catalog {
     /** Keeping the order leaves half-filled row groups, which the next checkpoint would write all over again. */
     @Override
     public long insert(String table, Relation rows) {
-        String reset = "reset session preserve_insertion_order";
-        session.undoOnClose(reset);
-        session.execute("set session preserve_insertion_order = false");
-        long inserted = super.insert(table, rows);
-        session.execute(reset);
-        return inserted;
+        return session.under(
+                "set session preserve_insertion_order = false",
+                "reset session preserve_insertion_order",
+                () -> super.insert(table, rows));
     }
 
     /** The appender fills whole rows, so the table is a temporary one of just these columns. */

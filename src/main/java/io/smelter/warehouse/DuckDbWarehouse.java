@@ -93,7 +93,9 @@ final class DuckDbWarehouse extends Warehouse {
     }
 
     private static String settings(Options options) {
-        String sql = "set global TimeZone = 'UTC';";
+        // Asking for a table that is not there must not end the transaction.
+        String sql = "set global TimeZone = 'UTC';"
+                + " set global default_transaction_invalidation_policy = 'SYNTACTIC_ERRORS_DO_NOT_INVALIDATE';";
         if (options.memory() != null) {
             sql += " set memory_limit = " + DIALECT.text(options.memory()) + ";";
         }

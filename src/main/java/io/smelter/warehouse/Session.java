@@ -1,5 +1,8 @@
 package io.smelter.warehouse;
 
+import java.util.function.LongSupplier;
+import java.util.function.Predicate;
+
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
@@ -74,6 +77,7 @@ public final class Session implements AutoCloseable {
             throw new IllegalStateException("A transaction cannot commit after an error");
         }
         requireNotCancelled();
+        LOG.debug("commit");
         try {
             connection.commit();
         } catch (SQLException e) {
@@ -90,6 +94,20 @@ public final class Session implements AutoCloseable {
         List<T> rows = new ArrayList<>();
         run(sql, params, row, rows::add);
         return rows;
+    }
+
+    /** Nothing, after an error that the engine's transaction is known to outlive. */
+    <T> Optional<List<T>> queryUnless(Predicate<SqlFailure> harmless, String sql, Mapper<T> row) {
+        boolean failedBefore = failed;
+        try {
+            return Optional.of(query(sql, row));
+        } catch (SqlFailure e) {
+            if (!harmless.test(e)) {
+                throw e;
+            }
+            failed = failedBefore;
+            return Optional.empty();
+        }
     }
 
     public <T> Optional<T> first(String sql, Mapper<T> row, @Nullable Object... params) {
@@ -243,9 +261,14 @@ public final class Session implements AutoCloseable {
         onMessage = listener;
     }
 
-    /** Runs this when the session ends, so that a setting does not reach the connection's next borrower. */
-    void undoOnClose(String sql) {
-        undoSettings.add(sql);
+    /** Does the work under a setting, which does not reach the connection's next borrower even if the work fails. */
+    long under(String setting, String undo, LongSupplier work) {
+        undoSettings.add(undo);
+        execute(setting);
+        long result = work.getAsLong();
+        execute(undo);
+        undoSettings.remove(undo);
+        return result;
     }
 
     /** Stops the running statement and refuses further ones. Any thread may call this. */

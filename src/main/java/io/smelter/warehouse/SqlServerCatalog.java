@@ -93,7 +93,7 @@ final class SqlServerCatalog extends Catalog {
         return columns.isEmpty()
                 ? Optional.empty()
                 : Optional.of(new StoredTable(
-                        name, found.isView(), columns, notNull, identities.isEmpty() ? null : identities.get(0)));
+                        name, found.isView(), columns, notNull, identities.isEmpty() ? null : identities.get(0), true));
     }
 
     private Column storedColumn(ResultSet row) throws SQLException {
@@ -184,55 +184,13 @@ final class SqlServerCatalog extends Catalog {
     }
 
     @Override
-    public void clear(TableName table, boolean truncate) {
+    public void clear(TableName table, boolean truncate, long expectedRows) {
         session.execute((truncate ? "truncate table " : "delete from ") + table.quoted());
     }
 
     @Override
     public List<ForeignKey> foreignKeysTo(TableName parent) {
-        record Constraint(long id, String name, TableName child, String actions, boolean disabled) {}
-        // With locks, this scan would wait for every load that is creating a table. No other load alters these keys.
-        List<Constraint> constraints = session.query(
-                "select object_id, name, object_schema_name(parent_object_id), object_name(parent_object_id),"
-                        + " delete_referential_action, update_referential_action, is_not_for_replication, is_disabled"
-                        + " from sys.foreign_keys with (nolock) where referenced_object_id = object_id(?) order by name",
-                row -> new Constraint(
-                        row.getLong(1),
-                        row.getString(2),
-                        new TableName(row.getString(3), row.getString(4)),
-                        action("delete", row.getInt(5))
-                                + action("update", row.getInt(6))
-                                + (row.getBoolean(7) ? " not for replication" : ""),
-                        row.getBoolean(8)),
-                parent.quoted());
-        List<ForeignKey> keys = new ArrayList<>();
-        for (Constraint key : constraints) {
-            String alter = "alter table " + key.child().quoted();
-            String add = alter + (key.disabled() ? " with nocheck" : " with check") + " add constraint "
-                    + quote(key.name())
-                    + " foreign key (" + keyColumns(key.id(), "parent") + ") references " + parent.quoted() + " ("
-                    + keyColumns(key.id(), "referenced") + ")" + key.actions();
-            List<String> restore =
-                    key.disabled() ? List.of(add, alter + " nocheck constraint " + quote(key.name())) : List.of(add);
-            keys.add(new ForeignKey(key.name(), key.child(), parent, restore));
-        }
-        return keys;
-    }
-
-    private String keyColumns(long constraint, String side) {
-        return Names.quoteAll(session.query(
-                ("select c.name from sys.foreign_key_columns k join sys.columns c on c.object_id = k.%1$s_object_id"
-                                + " and c.column_id = k.%1$s_column_id where k.constraint_object_id = ? order by k.constraint_column_id")
-                        .formatted(side),
-                row -> row.getString(1),
-                constraint));
-    }
-
-    private static String action(String event, int code) {
-        return code == 0
-                ? ""
-                : " on " + event + " "
-                        + List.of("cascade", "set null", "set default").get(code - 1);
+        return new SqlServerForeignKeys(session).to(parent);
     }
 
     @Override
@@ -242,7 +200,7 @@ final class SqlServerCatalog extends Catalog {
         dropped.forEach(key ->
                 session.execute("alter table " + key.child().quoted() + " drop constraint " + quote(key.name())));
         for (int i = parentsFirst.size() - 1; i >= 0; i--) {
-            clear(parentsFirst.get(i), truncate);
+            clear(parentsFirst.get(i), truncate, 0);
         }
         return dropped.stream().flatMap(key -> key.restore().stream()).toList();
     }
@@ -287,11 +245,7 @@ final class SqlServerCatalog extends Catalog {
     @Override
     public long withIdentityInsert(TableName table, LongSupplier insert) {
         String setting = "set identity_insert " + table.quoted();
-        session.undoOnClose(setting + " off");
-        session.execute(setting + " on");
-        long inserted = insert.getAsLong();
-        session.execute(setting + " off");
-        return inserted;
+        return session.under(setting + " on", setting + " off", insert);
     }
 
     @Override
@@ -351,9 +305,8 @@ final class SqlServerCatalog extends Catalog {
     }
 
     private long copy(String table, List<Column> columns, Rows rows) {
-        long before = session.count(Query.allOf(table));
         long sent = new BulkCopy(session, columns, rows).into(table);
-        long arrived = session.count(Query.allOf(table)) - before;
+        long arrived = session.count(Query.allOf(table));
         if (arrived != sent) {
             throw new Failure(sent + " rows were sent to the server, but " + arrived + " arrived in " + table
                     + ". Look for a trigger on it, or an index that ignores duplicates.");

@@ -127,7 +127,7 @@ class GeneratedSqlTest {
         heading("Columns that changed");
         server.answer("sys.indexes", "name");
         catalog.reshape(
-                new StoredTable(TABLE, false, columns, Set.of(), null),
+                StoredTable.plain(TABLE, columns),
                 List.of(code, column("n", "int"), column("day", "int"), column("added", "boolean")));
         catalog.widen(TABLE, column("n", "bigint"));
         heading("A stage");
