@@ -46,7 +46,8 @@ class LoadSqlTest {
             .answer("count_big(*) from", "n", "0")
             .answer("select max(", "n", "7")
             .answer("count(case", "unknown|corrupt", "0|0")
-            .answer("group by " + Verdict.COLUMN, "verdict|n", Verdict.ACCEPTED.sql() + "|9")
+            .answer("group by " + Verdict.COLUMN, "verdict|rows|keys", Verdict.ACCEPTED.sql() + "|9|9")
+            .answer("sum(_sm_rows)", "verdict|rows|keys", Verdict.ACCEPTED.sql() + "|9|8")
             .answer("IsView", "id|view", "41|0")
             .answer(
                     "from sys.columns c",
@@ -99,7 +100,7 @@ class LoadSqlTest {
                         "group by " + Action.COLUMN,
                         "action|state|deletion|n",
                         Stream.of(Action.INSERT, Action.UPDATE, Action.VERSION, Action.DELETE)
-                                .map(action -> action + "|1||1")
+                                .map(action -> action.sql() + "|1||1")
                                 .toArray(String[]::new));
 
         load("gold.stores", () -> {});
