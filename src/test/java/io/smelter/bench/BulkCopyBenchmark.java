@@ -28,37 +28,29 @@ import org.junit.jupiter.api.io.TempDir;
 /** A million rows from CSV into SQL Server, against JDBC batches and the driver's own bulk copy of the same file. */
 class BulkCopyBenchmark {
     private static final int ROWS = 1_000_000;
+    private static final String COLUMNS = "id int, name nvarchar(50), amount decimal(12,2), day date, quantity int";
 
     @Test
     void aMillionRows(@TempDir Path folder) throws Exception {
         Stopwatch watch = new Stopwatch();
         try (Sandbox sandbox = Bench.sandbox(TestEngine.SQLSERVER, folder)) {
-            sandbox.data(
-                            "sales.csv",
-                            IntStream.range(0, ROWS)
-                                    .mapToObj(i -> "%d,Customer %d,%d.%02d,%s,%d\n"
-                                            .formatted(
-                                                    i,
-                                                    i % 9973,
-                                                    i % 5000,
-                                                    i % 100,
-                                                    LocalDate.ofEpochDay(18_000 + i % 2000),
-                                                    i % 7))
-                                    .collect(joining("", "id,name,amount,day,quantity\n", "")))
-                    .project(
-                            "bronze/sales.yaml",
-                            "source: {file: sales.csv}\ncolumns: {id: int, name: text(50), amount: decimal(12,2), day: date, quantity: int}");
             Path file = sandbox.options().data().resolve("sales.csv");
+            Path stamped = folder.resolve("stamped.csv");
+            try (Connection engine = Bench.duckDb(folder.resolve("files.duckdb"))) {
+                Bench.execute(engine, "copy (%s) to '%s'".formatted(Sales.select(ROWS), file));
+                Bench.execute(engine, "copy (select *, now()::timestamp, 1 from '%s') to '%s'".formatted(file, stamped));
+            }
+            sandbox.project("bronze/sales.yaml", Sales.definition("{file: sales.csv}").replace("'text'", "'text(50)'"));
             String url = ((Address.SqlServer) sandbox.options().warehouse()).url();
             try (Service service = new Service(sandbox);
                     Connection server =
                             DriverManager.getConnection(url + ";sendTemporalDataTypesAsStringForBulkCopy=false")) {
-                Bench.execute(
-                        server,
-                        "create table bare (id int, name nvarchar(50), amount decimal(12,2), day date, quantity int)");
+                Bench.execute(server, "create table bare (" + COLUMNS + ")");
+                Bench.execute(server, "create table stamped (" + COLUMNS + ", loaded_at datetime2(7), load_id bigint)");
                 server.setAutoCommit(false);
                 for (int round = 0; round < 3; round++) {
-                    watch.time("bare bulk copy", () -> bulkCopy(server, file));
+                    watch.time("bare bulk copy", () -> bulkCopy(server, file, "bare"));
+                    watch.time("the same with a load's stamp", () -> bulkCopy(server, stamped, "stamped"));
                     watch.time("request", () -> Bench.load(service, "{}"));
                 }
                 watch.time("JDBC batches", () -> batches(server, file));
@@ -70,8 +62,8 @@ class BulkCopyBenchmark {
         watch.report("A million rows into SQL Server", "bare bulk copy");
     }
 
-    private static void bulkCopy(Connection server, Path file) throws SQLException {
-        Bench.execute(server, "truncate table bare");
+    private static void bulkCopy(Connection server, Path file, String table) throws SQLException {
+        Bench.execute(server, "truncate table " + table);
         try (SQLServerBulkCopy copy = new SQLServerBulkCopy(server);
                 SQLServerBulkCSVFileRecord rows = new SQLServerBulkCSVFileRecord(file.toString(), "UTF-8", true)) {
             rows.addColumnMetadata(1, null, Types.INTEGER, 0, 0);
@@ -79,10 +71,14 @@ class BulkCopyBenchmark {
             rows.addColumnMetadata(3, null, Types.DECIMAL, 12, 2);
             rows.addColumnMetadata(4, null, Types.DATE, 10, 0);
             rows.addColumnMetadata(5, null, Types.INTEGER, 0, 0);
+            if (table.equals("stamped")) {
+                rows.addColumnMetadata(6, null, Types.TIMESTAMP, 27, 7);
+                rows.addColumnMetadata(7, null, Types.BIGINT, 0, 0);
+            }
             SQLServerBulkCopyOptions options = new SQLServerBulkCopyOptions();
             options.setBulkCopyTimeout(0);
             copy.setBulkCopyOptions(options);
-            copy.setDestinationTableName("bare");
+            copy.setDestinationTableName(table);
             copy.writeToServer(rows);
         }
         server.commit();

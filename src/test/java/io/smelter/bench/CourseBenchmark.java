@@ -1,93 +1,84 @@
 package io.smelter.bench;
 
-import static org.assertj.core.api.Assertions.assertThat;
-
-import io.smelter.testing.Launcher;
-import io.smelter.testing.PublicData;
 import io.smelter.testing.Sandbox;
-import io.smelter.testing.Service;
 import io.smelter.testing.TestEngine;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
-import java.sql.Connection;
 import java.util.List;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.smelter.testing.Service;
+import java.sql.Connection;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** The project in {@code sql/} against the same warehouse as bare DuckDB statements. */
 class CourseBenchmark {
-    private static final Path TOOLS = Path.of("../shared/tools");
-    private static final String TOTAL = "select sum(sales_amount) from gold.fact_sales";
-    private static final long SALES = 29_356_250;
+    private static final String TOTALS = """
+            select count(*) || ' ' || sum(sales_amount) || ' ' || count(distinct customer_key) || ' ' || sum(quantity)
+            from gold.fact_sales""";
 
     @TempDir
     Path folder;
 
-    private Path copies(int times) throws Exception {
-        Path data = folder.resolve("copies");
-        Process scale = new ProcessBuilder(
-                        "python3",
-                        TOOLS.resolve("scale_course.py").toString(),
-                        PublicData.folder("course").toString(),
-                        data.toString(),
-                        "" + times)
-                .inheritIO()
-                .start();
-        assertThat(scale.waitFor()).isZero();
-        return data;
+    private Sandbox sandbox(String name, Path data) {
+        return Bench.sandbox(TestEngine.DUCKDB, folder.resolve(name)).using(Path.of("sql"), data);
     }
 
     private static String floor(Path data) throws IOException {
-        return Files.readString(TOOLS.resolve("floor.sql")).replace("{data}", data.toString());
+        return Bench.script("floor.sql").replace("{data}", data.toString());
     }
 
     @Test
-    void aRequestToTheWarmService() throws Exception {
-        Path data = copies(1);
+    void atItsOwnSize() throws Exception {
+        Path data = CourseFiles.copies(1, folder.resolve("copies"));
+        String floor = floor(data);
         Stopwatch watch = new Stopwatch();
         try (Connection bare = Bench.duckDb(folder.resolve("floor.duckdb"));
-                Sandbox sandbox = Bench.sandbox(TestEngine.DUCKDB, folder).using(Path.of("sql"), data)) {
+                Sandbox sandbox = sandbox("smelter", data)) {
             try (Service service = new Service(sandbox)) {
-                for (int round = -5; round < 11; round++) {
-                    watch.time("bare DuckDB", () -> Bench.execute(bare, floor(data)));
+                watch.rounds(15, 15, () -> {
+                    watch.time("bare DuckDB", () -> Bench.execute(bare, floor));
                     watch.time("request", () -> Bench.load(service, "{}"));
-                    watch.time("request, onlyChanged", () -> Bench.load(service, "{\"onlyChanged\": true}"));
-                    if (round < 0) {
-                        watch.reset();
-                    }
-                }
+                    watch.time(
+                            "request, onlyChanged",
+                            () -> assertThat(Bench.load(service, "{\"onlyChanged\": true}")
+                                            .<String>getList("steps.status"))
+                                    .containsOnly("unchanged"));
+                });
             }
-            for (int round = 0; round < 3; round++) {
-                watch.time(
-                        "whole command",
-                        () -> assertThat(Launcher.run(sandbox, "run").exit()).isZero());
+            for (int round = 0; round < 5; round++) {
+                watch.time("whole command", () -> Bench.command(sandbox, "run"));
             }
-            assertThat(sandbox.value(TOTAL)).isEqualTo("" + SALES);
+            assertThat(sandbox.value(TOTALS)).isEqualTo(Bench.text(bare, TOTALS));
         }
         watch.report("The course files", "bare DuckDB");
     }
 
     @Test
-    void theWholeCommandOnAHundredCopies() throws Exception {
-        Path data = copies(100);
+    void aHundredTimesOver() throws Exception {
+        Path data = CourseFiles.copies(100, folder.resolve("copies"));
+        String floor = floor(data);
         Stopwatch watch = new Stopwatch();
+        String totals = "";
         for (int round = 0; round < 3; round++) {
             try (Connection bare = Bench.duckDb(folder.resolve("floor.duckdb"))) {
-                watch.time("bare DuckDB", () -> Bench.execute(bare, floor(data)));
-                assertThat(Bench.number(bare, TOTAL)).isEqualTo(100 * SALES);
+                watch.time("bare DuckDB", () -> Bench.execute(bare, floor));
+                totals = Bench.text(bare, TOTALS);
             }
-            try (Sandbox sandbox = Bench.sandbox(TestEngine.DUCKDB, folder.resolve("round" + round))
-                    .using(Path.of("sql"), data)) {
-                for (String load : List.of("first load", "reload")) {
-                    watch.time(
-                            "whole command, " + load,
-                            () -> assertThat(Launcher.run(sandbox, "run").exit())
-                                    .isZero());
-                }
-                assertThat(sandbox.value(TOTAL)).isEqualTo("" + 100 * SALES);
-            }
+            loadTwice(watch, "whole command", sandbox("round" + round, data), totals);
         }
+        loadTwice(watch, "with 1 GB", sandbox("small", data).variable("SMELTER_DUCKDB_MEMORY", "1GB"), totals);
         watch.report("The course files, 100 times over", "bare DuckDB");
+    }
+
+    private static void loadTwice(Stopwatch watch, String name, Sandbox sandbox, String totals) throws Exception {
+        try (sandbox) {
+            for (String load : List.of("first load", "reload")) {
+                watch.time(name + ", " + load, () -> Bench.command(sandbox, "run"));
+            }
+            assertThat(sandbox.value(TOTALS)).isEqualTo(totals);
+        }
     }
 }

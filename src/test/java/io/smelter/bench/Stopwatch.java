@@ -5,6 +5,12 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.concurrent.Future;
+
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
 
 /** Times pieces of work in turns, so that the machine's drift falls on all alike, and prints their ratios. */
 final class Stopwatch {
@@ -13,12 +19,35 @@ final class Stopwatch {
         void run() throws Exception;
     }
 
+    private static final int MEMORY_LOOK_MILLIS = 200;
+
     private final Map<String, List<Double>> seconds = new LinkedHashMap<>();
+    private final Map<String, Long> peaks = new ConcurrentHashMap<>();
 
     void time(String name, Work work) throws Exception {
-        long start = System.nanoTime();
-        work.run();
-        seconds.computeIfAbsent(name, key -> new ArrayList<>()).add((System.nanoTime() - start) / 1e9);
+        Children.awaitRest();
+        Runnable look = () -> peaks.merge(name, Children.peakMebibytes(), Math::max);
+        ScheduledExecutorService looker = Executors.newSingleThreadScheduledExecutor();
+        Future<?> looking = looker.scheduleAtFixedRate(look, MEMORY_LOOK_MILLIS, MEMORY_LOOK_MILLIS, TimeUnit.MILLISECONDS);
+        try {
+            long start = System.nanoTime();
+            work.run();
+            seconds.computeIfAbsent(name, key -> new ArrayList<>()).add((System.nanoTime() - start) / 1e9);
+            look.run();
+        } finally {
+            looking.cancel(false);
+            looker.shutdown();
+        }
+    }
+
+    /** Repeats work that times its parts, and keeps the times of all but the warm-up. */
+    void rounds(int warmUps, int kept, Work round) throws Exception {
+        for (int i = -warmUps; i < kept; i++) {
+            if (i == 0) {
+                reset();
+            }
+            round.run();
+        }
     }
 
     /** Forgets the times so far, which were the warm-up. */
@@ -30,11 +59,14 @@ final class Stopwatch {
         System.out.println("\n" + title);
         seconds.forEach((name, times) -> System.out.printf(
                 Locale.ROOT,
-                "  %-34s %8.3f s %8.3f x   (median of %d)%n",
+                "  %-34s %8.3f s %8.3f x   (median of %d)%s%n",
                 name,
                 median(name),
                 median(name) / median(baseline),
-                times.size()));
+                times.size(),
+                name.equals(baseline) || peaks.getOrDefault(name, 0L) == 0
+                        ? ""
+                        : "   Smelter's peak " + peaks.get(name) + " MB"));
     }
 
     private double median(String name) {
