@@ -1,12 +1,11 @@
 package io.smelter.control;
 
-import java.util.Optional;
-import java.util.function.BiFunction;
-import java.util.function.Function;
-
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.function.BiFunction;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -37,7 +37,10 @@ enum Action {
     }
 
     static Action of(int code) {
-        return Arrays.stream(values()).filter(action -> action.code == code).findFirst().orElseThrow();
+        return Arrays.stream(values())
+                .filter(action -> action.code == code)
+                .findFirst()
+                .orElseThrow();
     }
 
     static String isAny(Action... actions) {

@@ -75,7 +75,8 @@ record Flush(Session session, Target target, Landing landing, Inserter inserter,
         Dialect dialect = session.dialect();
         String cursor = "d." + quote(((Extract.Cursor) target.table().extract()).column());
         long cleared = session.execute(dialect.delete(
-                target.name().quoted(), window.condition(cursor, dialect::literal).orElse("1 = 1")));
+                target.name().quoted(),
+                window.condition(cursor, dialect::literal).orElse("1 = 1")));
         if (landing.key().isEmpty()) {
             return cleared;
         }
@@ -102,7 +103,8 @@ record Flush(Session session, Target target, Landing landing, Inserter inserter,
         Dialect dialect = session.dialect();
         return files.stream()
                 .mapToLong(file -> session.execute(dialect.delete(
-                        target.name().quoted(), dialect.equal("d." + column.quoted(), dialect.text(file), SqlType.TEXT))))
+                        target.name().quoted(),
+                        dialect.equal("d." + column.quoted(), dialect.text(file), SqlType.TEXT))))
                 .sum();
     }
 }

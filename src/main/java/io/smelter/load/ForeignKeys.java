@@ -31,7 +31,8 @@ final class ForeignKeys {
         this.session = session;
         group.forEach(load -> loads.put(load.target().name(), load));
         this.keys = loads.keySet().stream()
-                .filter(name -> isReplaced(name) && target(name).stored().orElseThrow().mayBeReferenced())
+                .filter(name ->
+                        isReplaced(name) && target(name).stored().orElseThrow().mayBeReferenced())
                 .flatMap(name -> session.catalog().foreignKeysTo(name).stream())
                 .toList();
     }

@@ -2,9 +2,8 @@ package io.smelter.load;
 
 import io.smelter.project.Table;
 import java.util.List;
-import java.util.stream.Stream;
-
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 
 /** The indexes of a table that Smelter made: on its key, on its surrogate key, and those that its definition names. */
 final class Indexes {
@@ -24,6 +23,10 @@ final class Indexes {
                 .map(spelt)
                 .toList();
         target.catalog()
-                .index(target.name(), spelt.apply(table.rules().key()), indexes, table.storage().columnstore());
+                .index(
+                        target.name(),
+                        spelt.apply(table.rules().key()),
+                        indexes,
+                        table.storage().columnstore());
     }
 }

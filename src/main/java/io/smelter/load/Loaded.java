@@ -23,6 +23,7 @@ record Loaded(
 
     /** A view or a script. */
     static Loaded withoutRows(List<String> columns, boolean changed) {
-        return new Loaded(columns, List.of(), null, new Effect(false, changed, changed, changed), Optional.empty(), List.of());
+        return new Loaded(
+                columns, List.of(), null, new Effect(false, changed, changed, changed), Optional.empty(), List.of());
     }
 }

@@ -16,7 +16,6 @@ import io.smelter.warehouse.Session;
 import io.smelter.warehouse.StoredTable;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Set;
 
 /** One lookup's dimension, as the join that both new rows and stored ones use to find their member. */
 final class LookupJoin {

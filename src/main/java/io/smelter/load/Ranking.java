@@ -1,11 +1,10 @@
 package io.smelter.load;
 
+import io.smelter.source.Extraction;
+import io.smelter.source.Trace;
 import io.smelter.warehouse.Column;
 import io.smelter.warehouse.Dialect;
 import io.smelter.warehouse.Query;
-
-import io.smelter.source.Extraction;
-import io.smelter.source.Trace;
 
 /** Picks the winner among the rows that share a key. The others are superseded, or tied with it. */
 record Ranking(Landing landing, Precedence precedence, Extraction.Scope scope, Dialect dialect) {

@@ -75,7 +75,9 @@ final class RowLoad {
                 written = direct.get();
             } else {
                 Stage screened = new Screen(workspace, context.binder(), table, landing, extraction.scope())
-                        .stage(batch, !triesDirect && table.safeguards().maxRejects().allowsNone());
+                        .stage(
+                                batch,
+                                !triesDirect && table.safeguards().maxRejects().allowsNone());
                 account(screened, workspace);
                 stage = Optional.of(screened);
                 target.prepare(landing);

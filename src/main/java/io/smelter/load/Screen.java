@@ -1,7 +1,5 @@
 package io.smelter.load;
 
-import java.util.Optional;
-
 import static io.smelter.sql.Names.quote;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toMap;
@@ -21,14 +19,13 @@ import io.smelter.sql.SqlType;
 import io.smelter.warehouse.Column;
 import io.smelter.warehouse.Dialect;
 import io.smelter.warehouse.Query;
-import io.smelter.warehouse.Relation;
 import io.smelter.warehouse.Rows;
 import io.smelter.warehouse.Session;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Function;
+import java.util.Optional;
 import java.util.stream.Stream;
 
 /** Gives each row of a batch its one verdict, in the warehouse, where the user's {@code where} has its meaning. */
@@ -67,8 +64,8 @@ record Screen(Workspace workspace, SqlBinder binder, Table table, Landing landin
         String values = Column.list(landing.columns()) + ", " + Verdict.COLUMN;
         // The verdict says as much as a reason that has no place to go with it.
         List<String> kept = trace.equals(Trace.ALL) ? trace : List.of(Trace.DELETED);
-        String name = workspace.materialise(
-                refused(judged(fitted(rows))).select(values + ", " + String.join(", ", kept)));
+        String name =
+                workspace.materialise(refused(judged(fitted(rows))).select(values + ", " + String.join(", ", kept)));
         return new Stage(session, landing, precedence, name, withWholeTrace(Query.allOf(name), values, kept));
     }
 
@@ -193,5 +190,4 @@ record Screen(Workspace workspace, SqlBinder binder, Table table, Landing landin
                 && merge.missing() == Write.Missing.DELETE
                 && (scope == Extraction.Scope.CHANGES || (scope == Extraction.Scope.PARTIAL && !isLog));
     }
-
 }

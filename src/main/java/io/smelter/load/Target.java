@@ -16,13 +16,8 @@ import io.smelter.warehouse.Query;
 import io.smelter.warehouse.Session;
 import io.smelter.warehouse.StoredTable;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
-import java.util.function.UnaryOperator;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A table's place in the warehouse, as the load found it, and the changes to its definition. */
@@ -231,7 +226,8 @@ final class Target {
         }
         List<Column> shape = landing.shape();
         Optional<StoredTable> kept = stored();
-        long rows = Math.max(rowsBefore(), past.state().map(TableState::rowCount).orElse(0L));
+        long rows =
+                Math.max(rowsBefore(), past.state().map(TableState::rowCount).orElse(0L));
         prepared = true;
         if (kept.isEmpty()) {
             create(shape);
@@ -261,5 +257,4 @@ final class Target {
         stored = StoredTable.plain(name(), shape);
         altered = true;
     }
-
 }

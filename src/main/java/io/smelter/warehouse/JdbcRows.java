@@ -1,6 +1,5 @@
 package io.smelter.warehouse;
 
-import io.smelter.sql.SqlType;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.DateTimeException;
@@ -16,15 +15,33 @@ import org.jspecify.annotations.Nullable;
 
 /** The rows of any driver's result set, with no value passed through the JVM's time zone or a float. */
 public final class JdbcRows implements Rows {
+    /** Reads one value of the current row. */
+    @FunctionalInterface
+    public interface Getter {
+        @Nullable
+        Object get(ResultSet results, int index, Column column) throws SQLException;
+    }
+
     private final ResultSet results;
     private final List<Column> columns;
+    private final Getter getter;
     private final Function<SQLException, ? extends Failure> explain;
     private final Runnable onClose;
 
     public JdbcRows(ResultSet results, Function<SQLException, ? extends Failure> explain, Runnable onClose)
             throws SQLException {
+        this(results, JdbcTypes.columns(results.getMetaData()), JdbcRows::byType, explain, onClose);
+    }
+
+    public JdbcRows(
+            ResultSet results,
+            List<Column> columns,
+            Getter getter,
+            Function<SQLException, ? extends Failure> explain,
+            Runnable onClose) {
         this.results = results;
-        this.columns = JdbcTypes.columns(results.getMetaData());
+        this.columns = columns;
+        this.getter = getter;
         this.explain = explain;
         this.onClose = onClose;
     }
@@ -53,7 +70,7 @@ public final class JdbcRows implements Rows {
 
     private @Nullable Object read(int index, Column column) throws SQLException {
         try {
-            return read(index, column.type());
+            return getter.get(results, index, column);
         } catch (DateTimeException e) {
             throw new SQLException("Column '" + column.name() + "': " + e.getMessage(), e);
         } catch (SQLException e) {
@@ -62,8 +79,8 @@ public final class JdbcRows implements Rows {
         }
     }
 
-    private @Nullable Object read(int index, SqlType type) throws SQLException {
-        return switch (type.kind()) {
+    private static @Nullable Object byType(ResultSet results, int index, Column column) throws SQLException {
+        return switch (column.type().kind()) {
             case TEXT, JSON, OTHER -> results.getString(index);
             case TINYINT, SMALLINT, INT -> results.getInt(index);
             case BIGINT -> results.getLong(index);

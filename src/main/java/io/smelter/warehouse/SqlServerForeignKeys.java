@@ -1,11 +1,11 @@
 package io.smelter.warehouse;
 
+import static io.smelter.sql.Names.quote;
+
 import io.smelter.sql.Names;
 import io.smelter.sql.TableName;
 import java.util.ArrayList;
 import java.util.List;
-
-import static io.smelter.sql.Names.quote;
 
 /** Reads SQL Server's foreign keys, each with the statements that make it again. */
 record SqlServerForeignKeys(Session session) {

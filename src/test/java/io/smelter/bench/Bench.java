@@ -1,25 +1,24 @@
 package io.smelter.bench;
 
-import io.smelter.testing.Launcher;
-import java.io.IOException;
-import java.math.BigDecimal;
-import java.nio.file.Files;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.restassured.response.Response;
 import io.restassured.path.json.JsonPath;
+import io.restassured.response.Response;
+import io.smelter.testing.Launcher;
 import io.smelter.testing.Sandbox;
 import io.smelter.testing.Service;
 import io.smelter.testing.TestEngine;
+import java.io.IOException;
+import java.math.BigDecimal;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
-import java.util.logging.Level;
-import java.util.logging.Logger;
 import java.sql.DriverManager;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.util.logging.Level;
+import java.util.logging.Logger;
 
 /** What the benchmarks share. They check results and print ratios; none fails for being slow. */
 final class Bench {

@@ -1,6 +1,5 @@
 package io.smelter.bench;
 
-import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.microsoft.sqlserver.jdbc.SQLServerBulkCSVFileRecord;
@@ -21,7 +20,6 @@ import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.sql.Types;
 import java.time.LocalDate;
-import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -38,9 +36,11 @@ class BulkCopyBenchmark {
             Path stamped = folder.resolve("stamped.csv");
             try (Connection engine = Bench.duckDb(folder.resolve("files.duckdb"))) {
                 Bench.execute(engine, "copy (%s) to '%s'".formatted(Sales.select(ROWS), file));
-                Bench.execute(engine, "copy (select *, now()::timestamp, 1 from '%s') to '%s'".formatted(file, stamped));
+                Bench.execute(
+                        engine, "copy (select *, now()::timestamp, 1 from '%s') to '%s'".formatted(file, stamped));
             }
-            sandbox.project("bronze/sales.yaml", Sales.definition("{file: sales.csv}").replace("'text'", "'text(50)'"));
+            sandbox.project(
+                    "bronze/sales.yaml", Sales.definition("{file: sales.csv}").replace("'text'", "'text(50)'"));
             String url = ((Address.SqlServer) sandbox.options().warehouse()).url();
             try (Service service = new Service(sandbox);
                     Connection server =

@@ -1,9 +1,8 @@
 package io.smelter.bench;
 
 import java.io.IOException;
-import java.nio.file.Path;
-
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 
 /** The processes that this one has started, which are Smelter's. */
@@ -34,7 +33,11 @@ final class Children {
 
     /** The most memory that one of them has held since it started. Only Linux tells; elsewhere it is 0. */
     static long peakMebibytes() {
-        return ProcessHandle.current().children().mapToLong(Children::peakMebibytes).max().orElse(0);
+        return ProcessHandle.current()
+                .children()
+                .mapToLong(Children::peakMebibytes)
+                .max()
+                .orElse(0);
     }
 
     private static long peakMebibytes(ProcessHandle process) {

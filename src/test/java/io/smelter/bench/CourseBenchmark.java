@@ -1,15 +1,14 @@
 package io.smelter.bench;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.smelter.testing.Sandbox;
+import io.smelter.testing.Service;
 import io.smelter.testing.TestEngine;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.util.List;
-
-import static org.assertj.core.api.Assertions.assertThat;
-
-import io.smelter.testing.Service;
 import java.sql.Connection;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 

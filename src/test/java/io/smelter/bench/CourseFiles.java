@@ -2,14 +2,13 @@ package io.smelter.bench;
 
 import io.smelter.source.DataFile;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
-
-import java.nio.file.Files;
-import java.sql.Connection;
-import java.sql.DriverManager;
 
 /** The files that {@code sql/} reads: those in the folder that {@code -Dcourse} names, or else made-up ones. */
 final class CourseFiles {

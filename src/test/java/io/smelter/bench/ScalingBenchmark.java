@@ -1,28 +1,26 @@
 package io.smelter.bench;
 
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.restassured.path.json.JsonPath;
 import io.smelter.testing.Sandbox;
+import io.smelter.testing.Service;
 import io.smelter.testing.TestEngine;
+import io.smelter.testing.WebServer;
+import io.smelter.testing.Xlsx;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
-
-import static org.assertj.core.api.Assertions.assertThat;
-import static java.util.stream.Collectors.joining;
-
-import io.smelter.testing.Service;
-import io.smelter.testing.WebServer;
-import io.smelter.testing.Xlsx;
-import java.nio.file.Files;
-import java.sql.Connection;
-import java.sql.DriverManager;
-import java.sql.Statement;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -99,7 +97,8 @@ class ScalingBenchmark {
             web.answers(request -> WebServer.Answer.csv(pages.get(request.uri().getPath())));
             try (Connection engine = Bench.duckDb(erp)) {
                 for (String type : List.of("csv", "csv.gz", "jsonl", "json", "parquet")) {
-                    String options = Map.of("jsonl", "(format json)", "json", "(array true)").getOrDefault(type, "");
+                    String options = Map.of("jsonl", "(format json)", "json", "(array true)")
+                            .getOrDefault(type, "");
                     add(sandbox, type.replace('.', '_'), ROWS, (name, rows) -> {
                         Path file = data.resolve(name + "." + type);
                         Bench.execute(engine, "copy (%s) to '%s' %s".formatted(Sales.select(rows), file, options));
@@ -107,7 +106,11 @@ class ScalingBenchmark {
                     });
                 }
                 add(sandbox, "xlsx", ROWS / 10, (name, rows) -> {
-                    sandbox.data(name + ".xlsx", new Xlsx().sheet("Sales", "visible", cells(engine, rows)).bytes());
+                    sandbox.data(
+                            name + ".xlsx",
+                            new Xlsx()
+                                    .sheet("Sales", "visible", cells(engine, rows))
+                                    .bytes());
                     return "{file: " + name + ".xlsx}";
                 });
                 add(sandbox, "html", ROWS / 20, (name, rows) -> {
@@ -130,8 +133,12 @@ class ScalingBenchmark {
             String connections = "connections:\n  erp: {url: 'jdbc:duckdb:" + erp + "'}\n";
             if (POSTGRES != null) {
                 connections += "  pg: {url: '${SMELTER_PG}'}";
-                add(sandbox.variable("SMELTER_PG", POSTGRES), "postgres", ROWS, (name, rows) ->
-                        "{connection: pg, query: \"" + Sales.select(rows).replace('\n', ' ') + "\"}");
+                add(
+                        sandbox.variable("SMELTER_PG", POSTGRES),
+                        "postgres",
+                        ROWS,
+                        (name, rows) -> "{connection: pg, query: \""
+                                + Sales.select(rows).replace('\n', ' ') + "\"}");
             }
             compare(sandbox.project("smelter.yaml", connections + "\nparams: {n: {type: int, default: 0}}"));
         }
@@ -185,8 +192,8 @@ class ScalingBenchmark {
                 watch.report("Ten times the rows: " + each.getKey(), each.getValue() + " rows");
             }
         }
-        rowsByCase.forEach((kind, rows) -> assertThat(
-                        sandbox.value("select sum(amount) from (select distinct id, amount from bronze." + kind + "_10)"))
+        rowsByCase.forEach((kind, rows) -> assertThat(sandbox.value(
+                        "select sum(amount) from (select distinct id, amount from bronze." + kind + "_10)"))
                 .as(kind)
                 .isEqualTo(sandbox.value("select sum(amount) from (" + Sales.select(10 * rows) + ")")));
     }

@@ -1,20 +1,19 @@
 package io.smelter.bench;
 
-import io.smelter.testing.Sandbox;
-import io.smelter.testing.TestEngine;
-import java.nio.file.Path;
-import java.util.List;
-import java.util.stream.IntStream;
-
-import static org.assertj.core.api.Assertions.assertThat;
 import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
 
+import io.smelter.testing.Sandbox;
 import io.smelter.testing.Service;
+import io.smelter.testing.TestEngine;
 import java.io.InputStream;
 import java.net.URI;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.sql.Connection;
+import java.util.List;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -42,7 +41,8 @@ class ShapesBenchmark {
             .collect(joining("", "select id, amount", " from (" + Sales.select(20_000) + ")"));
 
     private static final String WIDE_TYPES = IntStream.range(0, WIDE_COLUMNS)
-            .mapToObj(i -> ", c" + i + ": '" + List.of("int", "text", "decimal(12,2)", "date").get(i % 4) + "'")
+            .mapToObj(i -> ", c" + i + ": '"
+                    + List.of("int", "text", "decimal(12,2)", "date").get(i % 4) + "'")
             .collect(joining("", "{id: 'int', amount: 'decimal(12,2)'", "}"));
 
     private static final String MERGE = "write: merge\nkey: id";
@@ -50,7 +50,12 @@ class ShapesBenchmark {
     private static final List<Shape> SHAPES = List.of(
             new Shape("wide", WIDE, WIDE_TYPES, "", ""),
             new Shape("wide_merge", WIDE, WIDE_TYPES, "", MERGE),
-            new Shape("long_text", changed("repeat(md5(name) || ', \"x\"' || chr(10), 250) as name", 10_000), Sales.COLUMNS, "", ""),
+            new Shape(
+                    "long_text",
+                    changed("repeat(md5(name) || ', \"x\"' || chr(10), 250) as name", 10_000),
+                    Sales.COLUMNS,
+                    "",
+                    ""),
             new Shape(
                     "small_files",
                     "select *, day as part from (" + Sales.select(200_000) + ")",
@@ -83,13 +88,16 @@ class ShapesBenchmark {
             }
             try (Service service = new Service(sandbox)) {
                 for (Shape shape : SHAPES) {
-                    String read = ("create or replace table %s as from read_csv('%s', header = true, auto_detect = false,"
-                                    + " hive_partitioning = false, ignore_errors = true, columns = %s)")
-                            .formatted(shape.name(), data.resolve(shape.glob()), shape.types());
+                    String read =
+                            ("create or replace table %s as from read_csv('%s', header = true, auto_detect = false,"
+                                            + " hive_partitioning = false, ignore_errors = true, columns = %s)")
+                                    .formatted(shape.name(), data.resolve(shape.glob()), shape.types());
                     Stopwatch watch = new Stopwatch();
                     watch.rounds(1, 3, () -> {
                         watch.time("DuckDB", () -> Bench.execute(bare, read));
-                        watch.time("request", () -> Bench.load(service, "{\"select\": [\"bronze." + shape.name() + "\"]}"));
+                        watch.time(
+                                "request",
+                                () -> Bench.load(service, "{\"select\": [\"bronze." + shape.name() + "\"]}"));
                     });
                     watch.report("CSV: " + shape.name(), "DuckDB");
                 }
@@ -107,11 +115,15 @@ class ShapesBenchmark {
         try (Connection bare = Bench.duckDb(folder.resolve("bare.duckdb"));
                 Sandbox sandbox = Bench.sandbox(TestEngine.DUCKDB, folder).project("bronze/sales.sql", rows);
                 Service service = new Service(sandbox)) {
-            Bench.execute(bare, "create table sales as select *, now()::timestamp as loaded_at, 1::bigint as load_id from (" + rows + ")");
+            Bench.execute(
+                    bare,
+                    "create table sales as select *, now()::timestamp as loaded_at, 1::bigint as load_id from (" + rows
+                            + ")");
             Bench.load(service, "{}");
             for (String format : List.of("csv", "parquet")) {
                 Path file = folder.resolve("export." + format);
-                URI uri = URI.create("http://127.0.0.1:" + service.port() + "/api/tables/bronze.sales/rows?format=" + format);
+                URI uri = URI.create(
+                        "http://127.0.0.1:" + service.port() + "/api/tables/bronze.sales/rows?format=" + format);
                 Stopwatch watch = new Stopwatch();
                 watch.rounds(1, 3, () -> {
                     watch.time("DuckDB", () -> Bench.execute(bare, "copy sales to '" + file + "'"));

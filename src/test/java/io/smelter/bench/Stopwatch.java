@@ -5,11 +5,10 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.concurrent.Future;
-
-import java.util.concurrent.Executors;
-import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 
 /** Times pieces of work in turns, so that the machine's drift falls on all alike, and prints their ratios. */
@@ -28,7 +27,8 @@ final class Stopwatch {
         Children.awaitRest();
         Runnable look = () -> peaks.merge(name, Children.peakMebibytes(), Math::max);
         ScheduledExecutorService looker = Executors.newSingleThreadScheduledExecutor();
-        Future<?> looking = looker.scheduleAtFixedRate(look, MEMORY_LOOK_MILLIS, MEMORY_LOOK_MILLIS, TimeUnit.MILLISECONDS);
+        Future<?> looking =
+                looker.scheduleAtFixedRate(look, MEMORY_LOOK_MILLIS, MEMORY_LOOK_MILLIS, TimeUnit.MILLISECONDS);
         try {
             long start = System.nanoTime();
             work.run();

@@ -1,15 +1,14 @@
 package io.smelter.bench;
 
-import io.smelter.testing.Sandbox;
-import io.smelter.testing.TestEngine;
-import java.nio.file.Path;
-import java.util.ArrayList;
-import java.util.List;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.smelter.testing.Sandbox;
 import io.smelter.testing.Service;
+import io.smelter.testing.TestEngine;
+import java.nio.file.Path;
 import java.sql.Connection;
+import java.util.ArrayList;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -20,7 +19,8 @@ class TinyTablesBenchmark {
     @Test
     void fiveHundredTables(@TempDir Path folder) throws Exception {
         Stopwatch watch = new Stopwatch();
-        List<String> statements = new ArrayList<>(List.of("create schema if not exists bronze", "create schema if not exists silver"));
+        List<String> statements =
+                new ArrayList<>(List.of("create schema if not exists bronze", "create schema if not exists silver"));
         try (Connection bare = Bench.duckDb(folder.resolve("bare.duckdb"));
                 Sandbox sandbox = Bench.sandbox(TestEngine.DUCKDB, folder)) {
             for (int i = 0; i < FILES; i++) {

@@ -8,7 +8,6 @@ import io.smelter.sql.TypedValue;
 import io.smelter.testing.Snapshot;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 

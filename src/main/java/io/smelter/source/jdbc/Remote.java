@@ -80,7 +80,7 @@ final class Remote implements AutoCloseable {
                 return new Result(
                         statement,
                         vendor.isLooselyTyped()
-                                ? new LooseRows(results, faults::unreadable, forget)
+                                ? LooseTypes.rows(results, faults::unreadable, forget)
                                 : new JdbcRows(results, error -> faults.unreadable(cause(error, sql, params)), forget));
             } catch (SQLException | RuntimeException e) {
                 forget.run();
