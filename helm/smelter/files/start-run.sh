@@ -6,7 +6,7 @@ trap 'exit 143' TERM INT
 
 answer=$(mktemp -d) || exit 4
 trap 'rm -rf "$answer"' EXIT
-token=$(printf %s "$TOKEN" | tr -d '\r\n')
+bearer=$(printf %s "$TOKEN" | tr -d '\r\n')
 run=
 heard=$(date +%s)
 
@@ -24,7 +24,7 @@ while :; do
   : >"$answer/headers"
   : >"$answer/body"
   # The token goes through a pipe, since arguments show in the process list. The wait is below proxies' timeouts.
-  status=$(printf 'Authorization: Bearer %s\n' "$token" |
+  status=$(printf 'Authorization: Bearer %s\n' "$bearer" |
     curl --silent --show-error --noproxy '*' --connect-timeout 10 --max-time 60 \
       --header @- --header "Idempotency-Key: job-$JOB_UID" --header 'Content-Type: application/json' \
       --data-raw "$RUN_OPTIONS" --dump-header "$answer/headers" --output "$answer/body" --write-out '%{http_code}' \

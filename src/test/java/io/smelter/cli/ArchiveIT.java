@@ -78,7 +78,8 @@ class ArchiveIT {
 
             assertThat(without.out() + without.err()).contains("drivers folder");
             assertThat(with.exit()).as(with.err()).isZero();
-            assertThat(with.out()).contains("io.smelter.load.UnitLoad source: shared objects file");
+            // One that the JDK does not share itself. Java 17 shares no jar's classes from a path with a space.
+            assertThat(with.out()).contains("java.sql.Driver source: shared objects file");
             assertThat(sandbox.value("select n from bronze.t")).isEqualTo("7");
         }
     }
