@@ -33,7 +33,9 @@ public record JdbcUrl(String text) {
 
     /** Without its password; empty if it may hold another secret. */
     public Optional<String> harmless() {
-        return Optional.of(withoutPassword()).filter(url -> !SECRET.matcher(url).find());
+        // A password with an unescaped separator in it would leave its tail behind.
+        boolean hasTail = text.matches("(?is).*password\\s*=[^{;&]*[;&][^=;&]+([;&].*)?");
+        return Optional.of(withoutPassword()).filter(url -> !hasTail && !SECRET.matcher(url).find());
     }
 
     @Override

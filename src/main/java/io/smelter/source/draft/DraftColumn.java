@@ -1,5 +1,7 @@
 package io.smelter.source.draft;
 
+import io.smelter.warehouse.Column;
+
 import io.smelter.project.ColumnRule;
 import io.smelter.project.YamlText;
 import io.smelter.sql.Names;
@@ -27,6 +29,17 @@ public record DraftColumn(
 
     static DraftColumn of(String name, SqlType type) {
         return new DraftColumn(name, type, List.of(), null, null);
+    }
+
+    /** For a column to which its file gives a type. */
+    static DraftColumn ofOwnType(Column column) {
+        SqlType type = column.type();
+        if (type.is(SqlType.Kind.JSON)) {
+            return of(column.name(), type).remarking("A value in it can be a column, with from: PATH.");
+        }
+        // A long fraction would leave no room for a larger number.
+        boolean isTight = type.is(SqlType.Kind.DECIMAL) && type.scale() * 2 > type.size() && type.size() >= Numbers.LONG_DIGITS;
+        return of(column.name(), isTight ? SqlType.decimal(SqlType.MAX_PRECISION, type.scale()) : type);
     }
 
     DraftColumn typed(SqlType other) {

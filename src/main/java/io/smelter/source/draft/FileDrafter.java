@@ -182,7 +182,8 @@ public record FileDrafter(Warehouse warehouse, Path dataFolder, Spool spool, Hin
         } else if (start.filter(TableStart::isRow).isPresent() && !part.source().containsKey("header")) {
             Part headless = part.with("header", "false")
                     .cautioning("Line " + start.get().line().number()
-                            + " looks like a row and not like a header, so the columns are numbered. Rename them.");
+                            + " looks like a row, so the columns are numbered. Rename them or, if it is the"
+ + " header, draft again with --source header=true.");
             return draft(numbered(headless, start.get()), TextColumn::draft, workspace);
         }
         try {
@@ -225,7 +226,7 @@ public record FileDrafter(Warehouse warehouse, Path dataFolder, Spool spool, Hin
         List<DraftColumn> columns = survey.columns().stream()
                 .map(column -> column.type().isText()
                         ? typing.apply(new TextColumn(ColumnValues.of(survey, column)))
-                        : DraftColumn.of(column.name(), column.type()))
+                        : DraftColumn.ofOwnType(column))
                 .toList();
         List<String> cautions = new ArrayList<>(part.cautions());
         if (rejects > 0) {
@@ -237,8 +238,11 @@ public record FileDrafter(Warehouse warehouse, Path dataFolder, Spool spool, Hin
             cautions.add("Rows with only a first field, as on " + survey.firstOf(survey.noteLike())
                     + ", may be notes. They load, unless 'where' leaves them out.");
         }
-        return new Draft(
-                part.name(),
+        if (survey.count(survey.totalLike()) > 0) {
+            cautions.add("The row on " + survey.firstOf(survey.totalLike())
+                    + " may be a total. It loads, and would be counted twice, unless 'where' leaves it out.");
+        }
+        return new Draft(part.name(),
                 part.source(),
                 columns,
                 rejects,

@@ -17,7 +17,7 @@ record Numbers(ColumnValues values, DraftColumn column) {
     private static final int HEADROOM = 2;
 
     private static final int INT_DIGITS = 9;
-    private static final int LONG_DIGITS = 18;
+    static final int LONG_DIGITS = 18;
 
     static SqlType typeFor(int wholeDigits, int scale) {
         int digits = wholeDigits + scale + HEADROOM;
