@@ -59,7 +59,7 @@ class SchemaTest {
     void theReadersTakeTheSchemasKeysAndWordsAndNoOthers(String name, String path) throws IOException {
         Set<String> words = new TreeSet<>();
         for (Path file : files(
-                "java|json", "src/main/java/io/smelter/project", "src/main/java/io/smelter/sql", "src/main/resources/schemas")) {
+                "java|json", "src/main/java/io/smelter/project", "src/main/java/io/smelter/sql/SqlType.java", "src/main/resources/schemas")) {
             QUOTED_WORD.matcher(Files.readString(file)).results().forEach(word -> words.add(word.group(1)));
         }
         new Walk(schema(name), path, words).visit(schema(name), name, value -> value);
@@ -160,7 +160,7 @@ class SchemaTest {
         for (Path file : files("ya?ml|sql", "sql", "examples", "src/main/archive")) {
             DefinitionFile.of(file.toString(), Files.readString(file)).yaml().ifPresent(yaml -> examples.put(file.toString(), yaml));
         }
-        Pattern block = Pattern.compile("(?s)```yaml[^\\n]*\\n(.*?)```|/\\*---(.*?)---\\*/");
+        Pattern block = Pattern.compile("(?s)```yaml[^\\n]*\\n(.*?)```|/\\*---\\n(.*?)---\\*/");
         for (Path page : files("md", "docs", "examples", "README.md")) {
             // Its YAML is Helm's.
             if (!page.endsWith("kubernetes.md")) {
