@@ -1,5 +1,7 @@
 package io.smelter.cli;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -8,8 +10,6 @@ import java.util.Objects;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
-
 import picocli.CommandLine;
 import picocli.CommandLine.Model.OptionSpec;
 
@@ -36,7 +36,9 @@ class HelpTest {
                         .map(word -> Objects.requireNonNullElse(word.group(1), word.group()))
                         .skip(1)
                         .toArray(String[]::new);
-                assertThat(Main.commandLine().parseArgs(words).hasSubcommand()).as(example).isTrue();
+                assertThat(Main.commandLine().parseArgs(words).hasSubcommand())
+                        .as(example)
+                        .isTrue();
             }
         });
     }

@@ -1,14 +1,14 @@
 package io.smelter.cli;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.smelter.testing.Launcher;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
-
-import io.smelter.testing.Launcher;
 import org.junit.jupiter.api.io.TempDir;
 
 /** A newcomer's first commands, typed into a shell in an empty folder. */

@@ -1,5 +1,14 @@
 package io.smelter.project;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.fasterxml.jackson.databind.node.TextNode;
+import com.fasterxml.jackson.dataformat.yaml.YAMLMapper;
+import com.networknt.schema.JsonSchema;
+import com.networknt.schema.JsonSchemaFactory;
+import com.networknt.schema.SpecVersion;
 import io.smelter.sql.Engine;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -10,23 +19,14 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
-
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import com.fasterxml.jackson.databind.node.TextNode;
-import com.fasterxml.jackson.dataformat.yaml.YAMLMapper;
-import com.networknt.schema.JsonSchema;
-import com.networknt.schema.JsonSchemaFactory;
-import com.networknt.schema.SpecVersion;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import java.util.function.UnaryOperator;
-import java.util.function.Predicate;
-import java.util.TreeSet;
 
 /**
  * Holds the JSON Schemas to the readers. At each place that a schema describes, the reader is offered every word in
@@ -37,18 +37,21 @@ class SchemaTest {
     private static final YAMLMapper YAML = new YAMLMapper();
     private static final JsonSchemaFactory SCHEMAS = JsonSchemaFactory.getInstance(SpecVersion.VersionFlag.V7);
     private static final Pattern QUOTED_WORD = Pattern.compile("\"([a-z0-9_]+( [a-z]+)?|[.,])\"");
-    private static final Pattern REFUSAL = Pattern.compile("Unknown (value|type|format)|Expected keys|needs a precision");
+    private static final Pattern REFUSAL =
+            Pattern.compile("Unknown (value|type|format)|Expected keys|needs a precision");
     private static final String NONSENSE = "xyzzy";
 
     private static JsonNode schema(String name) throws IOException {
-        return YAML.readTree(Path.of("src/main/resources/schemas", name + ".json").toFile());
+        return YAML.readTree(
+                Path.of("src/main/resources/schemas", name + ".json").toFile());
     }
 
     private static List<Path> files(String ending, String... folders) throws IOException {
         List<Path> files = new ArrayList<>();
         for (String folder : folders) {
             try (Stream<Path> all = Files.walk(Path.of(folder))) {
-                all.filter(file -> file.toString().matches(".*\\.(" + ending + ")")).forEach(files::add);
+                all.filter(file -> file.toString().matches(".*\\.(" + ending + ")"))
+                        .forEach(files::add);
             }
         }
         return files;
@@ -59,7 +62,10 @@ class SchemaTest {
     void theReadersTakeTheSchemasKeysAndWordsAndNoOthers(String name, String path) throws IOException {
         Set<String> words = new TreeSet<>();
         for (Path file : files(
-                "java|json", "src/main/java/io/smelter/project", "src/main/java/io/smelter/sql/SqlType.java", "src/main/resources/schemas")) {
+                "java|json",
+                "src/main/java/io/smelter/project",
+                "src/main/java/io/smelter/sql/SqlType.java",
+                "src/main/resources/schemas")) {
             QUOTED_WORD.matcher(Files.readString(file)).results().forEach(word -> words.add(word.group(1)));
         }
         new Walk(schema(name), path, words).visit(schema(name), name, value -> value);
@@ -80,9 +86,15 @@ class SchemaTest {
                 if (form.has("properties")) {
                     compareKeys(form, place, embed);
                 } else if (form.has("additionalProperties")) {
-                    visit(form.get("additionalProperties"), place + ".*", value -> embed.apply(YAML.createObjectNode().set("some", value)));
+                    visit(
+                            form.get("additionalProperties"),
+                            place + ".*",
+                            value -> embed.apply(YAML.createObjectNode().set("some", value)));
                 } else if (form.has("items")) {
-                    visit(form.get("items"), place + "[]", value -> embed.apply(YAML.createArrayNode().add(value)));
+                    visit(
+                            form.get("items"),
+                            place + "[]",
+                            value -> embed.apply(YAML.createArrayNode().add(value)));
                 }
             }
         }
@@ -98,7 +110,10 @@ class SchemaTest {
         /** Which keys are allowed depends on the others, so each of the schema's examples is tried. */
         private void compareKeys(JsonNode form, String place, UnaryOperator<JsonNode> embed) {
             List<ObjectNode> examples = form.has("examples")
-                    ? form.get("examples").valueStream().map(ObjectNode.class::cast).toList()
+                    ? form.get("examples")
+                            .valueStream()
+                            .map(ObjectNode.class::cast)
+                            .toList()
                     : List.of(YAML.createObjectNode());
             Map<String, ObjectNode> takenBeside = new TreeMap<>();
             for (ObjectNode example : examples) {
@@ -116,21 +131,29 @@ class SchemaTest {
                     .containsExactlyInAnyOrderElementsOf(takenBeside.keySet());
             takenBeside.forEach((key, example) -> {
                 JsonNode property = form.get("properties").get(key);
-                assertThat(property.path("description").asText()).as(place + "." + key).isNotBlank();
-                visit(property, place + "." + key, value -> embed.apply(example.deepCopy().set(key, value)));
+                assertThat(property.path("description").asText())
+                        .as(place + "." + key)
+                        .isNotBlank();
+                visit(
+                        property,
+                        place + "." + key,
+                        value -> embed.apply(example.deepCopy().set(key, value)));
             });
         }
 
         private void compareWords(JsonNode node, List<JsonNode> forms, String place, UnaryOperator<JsonNode> embed) {
-            Predicate<String> reader = word -> !REFUSAL.matcher(problems(embed.apply(TextNode.valueOf(word)))).find();
+            Predicate<String> reader = word -> !REFUSAL.matcher(problems(embed.apply(TextNode.valueOf(word))))
+                    .find();
             if (reader.test(NONSENSE) && forms.stream().noneMatch(form -> form.has("enum"))) {
                 return;
             }
             ObjectNode alone = node.deepCopy();
             JsonSchema schema = SCHEMAS.getSchema(alone.set("definitions", root.get("definitions")));
-            assertThat(words.stream().filter(word -> schema.validate(asYaml(word)).isEmpty()))
+            assertThat(words.stream()
+                            .filter(word -> schema.validate(asYaml(word)).isEmpty()))
                     .as("the words of " + place)
-                    .containsExactlyInAnyOrderElementsOf(words.stream().filter(reader).toList());
+                    .containsExactlyInAnyOrderElementsOf(
+                            words.stream().filter(reader).toList());
         }
 
         /** As an editor reads it. */
@@ -158,7 +181,9 @@ class SchemaTest {
         JsonSchema settings = SCHEMAS.getSchema(schema("settings"));
         Map<String, String> examples = new TreeMap<>();
         for (Path file : files("ya?ml|sql", "sql", "examples", "src/main/archive")) {
-            DefinitionFile.of(file.toString(), Files.readString(file)).yaml().ifPresent(yaml -> examples.put(file.toString(), yaml));
+            DefinitionFile.of(file.toString(), Files.readString(file))
+                    .yaml()
+                    .ifPresent(yaml -> examples.put(file.toString(), yaml));
         }
         Pattern block = Pattern.compile("(?s)```yaml[^\\n]*\\n(.*?)```|/\\*---\\n(.*?)---\\*/");
         for (Path page : files("md", "docs", "examples", "README.md")) {
@@ -167,7 +192,8 @@ class SchemaTest {
                 block.matcher(Files.readString(page))
                         .results()
                         .forEach(found -> examples.put(
-                                page + " at " + found.start(), Objects.requireNonNullElse(found.group(1), found.group(2))));
+                                page + " at " + found.start(),
+                                Objects.requireNonNullElse(found.group(1), found.group(2))));
             }
         }
         assertThat(examples).hasSizeGreaterThan(50);
@@ -176,7 +202,9 @@ class SchemaTest {
             JsonNode yaml = YAML.readTree(example.getValue());
             boolean isSettings = example.getKey().endsWith("smelter.yaml")
                     || yaml.propertyStream().anyMatch(entry -> settingsKeys.has(entry.getKey()));
-            assertThat((isSettings ? settings : table).validate(yaml)).as(example.getKey()).isEmpty();
+            assertThat((isSettings ? settings : table).validate(yaml))
+                    .as(example.getKey())
+                    .isEmpty();
         }
     }
 }

@@ -1,5 +1,11 @@
 package io.smelter.suite;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import io.smelter.app.init.Init;
+import io.smelter.testing.*;
 import io.smelter.testing.EngineSuite;
 import io.smelter.testing.SourceDatabase;
 import io.smelter.testing.TestEngine;
@@ -9,12 +15,6 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.util.List;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
-
-import io.smelter.app.init.Init;
-import io.smelter.testing.*;
 
 /** Drafts of a database's tables. */
 class InitFromDatabaseTest extends EngineSuite {
@@ -52,7 +52,8 @@ class InitFromDatabaseTest extends EngineSuite {
                 assertThat(report.notes()).singleElement().asString().contains("ERP_PASSWORD");
                 sandbox.variable("ERP_PASSWORD", password);
             }
-            assertThat(file("bronze/Order_x_Lines.yaml")).contains("# key: [id, line]", "# extract: {cursor: modified_at}");
+            assertThat(file("bronze/Order_x_Lines.yaml"))
+                    .contains("# key: [id, line]", "# extract: {cursor: modified_at}");
 
             assertThatThrownBy(() -> draft("erp", "sales.w")).hasMessageContaining("Did you mean 'sales.v'?");
             assertThatThrownBy(() -> draft("other=" + url)).hasMessageContaining("changes no file");

@@ -1,33 +1,33 @@
 package io.smelter.suite;
 
-import io.smelter.control.Step;
-import io.smelter.sql.Names;
-import io.smelter.testing.EngineSuite;
-import java.io.IOException;
-import java.nio.charset.StandardCharsets;
-import java.nio.file.Files;
-import java.nio.file.Path;
-import java.util.List;
-import java.util.Locale;
-import java.util.Map;
-import java.util.stream.IntStream;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.Test;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.smelter.app.init.Init;
+import io.smelter.control.Step;
 import io.smelter.source.draft.FileDrafter;
-import io.smelter.testing.Xlsx;
+import io.smelter.sql.Names;
+import io.smelter.testing.EngineSuite;
 import io.smelter.testing.PublicData;
+import io.smelter.testing.Xlsx;
 import java.io.ByteArrayOutputStream;
-import java.util.zip.GZIPOutputStream;
-import java.util.Random;
+import java.io.IOException;
 import java.math.BigDecimal;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.sql.DriverManager;
 import java.time.LocalDate;
 import java.time.format.DateTimeFormatter;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Random;
 import java.util.function.IntFunction;
-import java.sql.DriverManager;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import java.util.zip.GZIPOutputStream;
+import org.junit.jupiter.api.Test;
 
 /** Drafts of files load as they are, and keep every value. */
 class InitTest extends EngineSuite {
@@ -83,7 +83,9 @@ class InitTest extends EngineSuite {
                 2;03/04/2024;12;5500000000000004;NULL;12;80331;2024-01-01 10:00:00;4930654321;7,25;01/02/2026
                 """);
         draftAndLoad("t.csv");
-        assertThat(sandbox.rows("select day, amount, card, country, shortened, zip, fine, caller, price, born from bronze.t order by n"))
+        assertThat(
+                        sandbox.rows(
+                                "select day, amount, card, country, shortened, zip, fine, caller, price, born from bronze.t order by n"))
                 .containsExactly(
                         "01/02/2024|1.234|4111111111111111|NA|1.23457E+11|10115|2024-01-01 10:00:00.1234567|+4930123456|1234.50|2026-04-25",
                         "03/04/2024|12|5500000000000004|null|12|80331|2024-01-01 10:00:00|4930654321|7.25|2026-02-01");
@@ -96,13 +98,26 @@ class InitTest extends EngineSuite {
     @Test
     void oddNamesStayText() throws IOException {
         List<String> names = List.of(
-                "a: b", "\"q\" 'r'", "${HOME}", "$${x}", "#c", "null", "<<", "x\nwrite: view", "{a}, [b]", "größe 😀", "a.b\\");
-        String header = names.stream().map(name -> '"' + name.replace("\"", "\"\"") + '"').collect(joining(","));
+                "a: b",
+                "\"q\" 'r'",
+                "${HOME}",
+                "$${x}",
+                "#c",
+                "null",
+                "<<",
+                "x\nwrite: view",
+                "{a}, [b]",
+                "größe 😀",
+                "a.b\\");
+        String header = names.stream()
+                .map(name -> '"' + name.replace("\"", "\"\"") + '"')
+                .collect(joining(","));
         String file = "o'dd: \"${HOME}\" [1] {a,b} #*.csv";
         sandbox.data(file, header + ",_file,_load_id\n" + "1,".repeat(names.size()) + "mine,7\n")
                 .data("o'dd: \"${HOME}\" 1 a #x.csv", "other\nrow\n");
         draftAndLoad(file);
-        assertThat(sandbox.rows("select " + Names.quoteAll(names) + ", _file, source_load_id from bronze.o_dd_HOME_1_a_b"))
+        assertThat(sandbox.rows(
+                        "select " + Names.quoteAll(names) + ", _file, source_load_id from bronze.o_dd_HOME_1_a_b"))
                 .containsExactly("1|".repeat(names.size()) + "mine|7");
     }
 
@@ -113,13 +128,22 @@ class InitTest extends EngineSuite {
             zip.write("id\tv\n1\t2.50\n".getBytes(StandardCharsets.UTF_8));
         }
         sandbox.data("tabs.tsv.gz", packed.toByteArray())
-                .data("lines.jsonl", "{\"id\": 1, \"v\": 2.50, \"s\": \"NULL\", \"z\": \"12\", \"a.b\": \"2026-01-31\"}\n")
-                .data("doc.json", "{\"n\": 1, \"data\": {\"a b\": [{\"v\": 2.5, \"o\": {\"k\": 1}}]}, \"more\": [{\"v\": 3}]}")
+                .data(
+                        "lines.jsonl",
+                        "{\"id\": 1, \"v\": 2.50, \"s\": \"NULL\", \"z\": \"12\", \"a.b\": \"2026-01-31\"}\n")
+                .data(
+                        "doc.json",
+                        "{\"n\": 1, \"data\": {\"a b\": [{\"v\": 2.5, \"o\": {\"k\": 1}}]}, \"more\": [{\"v\": 3}]}")
                 .data("page.html", "<table><tr><th>v<tr><td>2.50</table><table><tr><th>w<th>x<tr><td>1<td>-</table>")
                 .data(
                         "book.xlsx",
                         new Xlsx()
-                                .sheet("Q1 ${x}", List.of("Sales"), List.of("v", "w"), List.of(1.234, "n/a"), List.of(2, 5))
+                                .sheet(
+                                        "Q1 ${x}",
+                                        List.of("Sales"),
+                                        List.of("v", "w"),
+                                        List.of(1.234, "n/a"),
+                                        List.of(2, 5))
                                 .sheet("Empty")
                                 .sheet("Days", List.of("day"), List.of(Xlsx.date("46053")))
                                 .bytes());
@@ -138,7 +162,8 @@ class InitTest extends EngineSuite {
         assertThat(sandbox.value("select w, x from bronze.page_2")).isEqualTo("1|-");
         assertThat(sandbox.value("select sum(v), sum(w) from bronze.book_Q1_x")).isEqualTo("3.234|5");
         assertThat(sandbox.value("select day from bronze.book_Days")).isEqualTo("2026-01-31");
-        assertThat(sandbox.value("select v, s, l, u from bronze.columns")).isEqualTo("2.50|007|[1]|18446744073709551615");
+        assertThat(sandbox.value("select v, s, l, u from bronze.columns"))
+                .isEqualTo("2.50|007|[1]|18446744073709551615");
     }
 
     @Test
@@ -147,7 +172,8 @@ class InitTest extends EngineSuite {
                 .data("years.csv", "country,2020,2021\nNorway,5,6\nTotal,5,6\n")
                 .data("titled.csv", "Sales report\nid,amount\n1,5\n2,6\n")
                 .data("ragged.csv", "id,name\n1,Ana\n2,Ben,extra\n3,Cy\n");
-        assertThat(draft(Map.of(), "bare.csv", "years.csv", "titled.csv", "ragged.csv").written())
+        assertThat(draft(Map.of(), "bare.csv", "years.csv", "titled.csv", "ragged.csv")
+                        .written())
                 .map(written -> String.join(" ", written.cautions()))
                 .satisfiesExactly(
                         bare -> assertThat(bare).contains("Line 1 looks like a row"),
@@ -176,7 +202,8 @@ class InitTest extends EngineSuite {
 
         draft(Map.of("encoding", "windows-1252"), "latin.csv");
         sandbox.load();
-        assertThat(sandbox.value("select name, mine from raw.latin cross join raw.old")).isEqualTo("René|1");
+        assertThat(sandbox.value("select name, mine from raw.latin cross join raw.old"))
+                .isEqualTo("René|1");
     }
 
     /** How a column's values are written, and the plain spelling of what they mean. */
@@ -188,7 +215,9 @@ class InitTest extends EngineSuite {
         Locale locale = List.of(Locale.US, Locale.GERMANY).get(random.nextInt(2));
         String pattern = "%" + (random.nextBoolean() ? "," : "") + "." + scale + "f";
         DateTimeFormatter format = DateTimeFormatter.ofPattern(
-                List.of("dd/MM/yyyy", "M/d/yyyy", "dd.MM.yyyy", "yyyy-MM-dd", "d-MMM-yyyy").get(random.nextInt(5)), Locale.US);
+                List.of("dd/MM/yyyy", "M/d/yyyy", "dd.MM.yyyy", "yyyy-MM-dd", "d-MMM-yyyy")
+                        .get(random.nextInt(5)),
+                Locale.US);
         int days = random.nextBoolean() ? 12 : 28;
         int kind = random.nextInt(4);
         return row -> {
@@ -207,7 +236,8 @@ class InitTest extends EngineSuite {
     @Test
     void aColumnLandsAsWhatItMeansOrElseAsItWasWritten() {
         Random random = new Random(10);
-        List<List<Cell>> columns = Stream.generate(() -> IntStream.range(0, 3).mapToObj(randomColumn(random)).toList())
+        List<List<Cell>> columns = Stream.generate(() ->
+                        IntStream.range(0, 3).mapToObj(randomColumn(random)).toList())
                 .limit(60)
                 .toList();
         StringBuilder file = new StringBuilder(
@@ -225,7 +255,8 @@ class InitTest extends EngineSuite {
         for (int i = 0; i < columns.size(); i++) {
             List<String> landed = sandbox.rows("select c" + i + " from bronze.t order by n");
             List<String> meant = columns.get(i).stream().map(Cell::meant).toList();
-            assertThat(landed).isIn(meant, columns.get(i).stream().map(Cell::written).toList());
+            assertThat(landed)
+                    .isIn(meant, columns.get(i).stream().map(Cell::written).toList());
             typed += landed.equals(meant) ? 1 : 0;
         }
         assertThat(typed).isGreaterThan(45);
@@ -238,16 +269,21 @@ class InitTest extends EngineSuite {
         draftAndLoad("northwind", "jaffle-shop", "nebraska-1033");
         assertThat(sandbox.value("select count(*), count(shippedDate), sum(freight) from bronze.orders"))
                 .isEqualTo("830|809|64942.69");
-        assertThat(sandbox.value("select count(*), sum(unitPrice * quantity * (1 - discount)) from bronze.order_details"))
+        assertThat(sandbox.value(
+                        "select count(*), sum(unitPrice * quantity * (1 - discount)) from bronze.order_details"))
                 .matches("2155\\|1265793\\.03950*");
-        assertThat(sandbox.value("select count(*), count(region) from bronze.customers")).isEqualTo("91|31");
+        assertThat(sandbox.value("select count(*), count(region) from bronze.customers"))
+                .isEqualTo("91|31");
         assertThat(sandbox.value("select count(*) from bronze.products")).isEqualTo("77");
-        assertThat(sandbox.value("select min(territoryID) from bronze.territories")).isEqualTo("01581");
+        assertThat(sandbox.value("select min(territoryID) from bronze.territories"))
+                .isEqualTo("01581");
         assertThat(sandbox.value("select count(*) from bronze.raw_customers")).isEqualTo("100");
         assertThat(sandbox.value("select count(*) from bronze.raw_orders")).isEqualTo("99");
-        assertThat(sandbox.value("select count(*), sum(amount) from bronze.raw_payments")).isEqualTo("113|167200");
-        assertThat(sandbox.value(
-                        "select count(*), sum(quantity), sum(total_cost), min(ship_date), max(ship_date) from bronze.ne_1033_data"))
+        assertThat(sandbox.value("select count(*), sum(amount) from bronze.raw_payments"))
+                .isEqualTo("113|167200");
+        assertThat(
+                        sandbox.value(
+                                "select count(*), sum(quantity), sum(total_cost), min(ship_date), max(ship_date) from bronze.ne_1033_data"))
                 .isEqualTo("1036|2915|5553135.17|2006-03-07|2014-01-30");
     }
 }

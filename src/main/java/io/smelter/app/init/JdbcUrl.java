@@ -35,7 +35,8 @@ public record JdbcUrl(String text) {
     public Optional<String> harmless() {
         // A password with an unescaped separator in it would leave its tail behind.
         boolean hasTail = text.matches("(?is).*password\\s*=[^{;&]*[;&][^=;&]+([;&].*)?");
-        return Optional.of(withoutPassword()).filter(url -> !hasTail && !SECRET.matcher(url).find());
+        return Optional.of(withoutPassword())
+                .filter(url -> !hasTail && !SECRET.matcher(url).find());
     }
 
     @Override

@@ -1,11 +1,10 @@
 package io.smelter.source.draft;
 
-import io.smelter.warehouse.Column;
-
 import io.smelter.project.ColumnRule;
 import io.smelter.project.YamlText;
 import io.smelter.sql.Names;
 import io.smelter.sql.SqlType;
+import io.smelter.warehouse.Column;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -38,7 +37,8 @@ public record DraftColumn(
             return of(column.name(), type).remarking("A value in it can be a column, with from: PATH.");
         }
         // A long fraction would leave no room for a larger number.
-        boolean isTight = type.is(SqlType.Kind.DECIMAL) && type.scale() * 2 > type.size() && type.size() >= Numbers.LONG_DIGITS;
+        boolean isTight =
+                type.is(SqlType.Kind.DECIMAL) && type.scale() * 2 > type.size() && type.size() >= Numbers.LONG_DIGITS;
         return of(column.name(), isTight ? SqlType.decimal(SqlType.MAX_PRECISION, type.scale()) : type);
     }
 

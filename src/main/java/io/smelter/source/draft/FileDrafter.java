@@ -183,7 +183,7 @@ public record FileDrafter(Warehouse warehouse, Path dataFolder, Spool spool, Hin
             Part headless = part.with("header", "false")
                     .cautioning("Line " + start.get().line().number()
                             + " looks like a row, so the columns are numbered. Rename them or, if it is the"
- + " header, draft again with --source header=true.");
+                            + " header, draft again with --source header=true.");
             return draft(numbered(headless, start.get()), TextColumn::draft, workspace);
         }
         try {
@@ -242,7 +242,8 @@ public record FileDrafter(Warehouse warehouse, Path dataFolder, Spool spool, Hin
             cautions.add("The row on " + survey.firstOf(survey.totalLike())
                     + " may be a total. It loads, and would be counted twice, unless 'where' leaves it out.");
         }
-        return new Draft(part.name(),
+        return new Draft(
+                part.name(),
                 part.source(),
                 columns,
                 rejects,

@@ -49,7 +49,10 @@ record Survey(Workspace workspace, Query all, List<Column> columns, Map<String, 
     /** A last row that calls itself a total. */
     Query totalLike() {
         return rows().select("*", "order by " + Trace.LINE + " desc limit 1")
-                .select("*", "where regexp_full_match(cast(" + columns.get(0).quoted() + " as varchar), '(?i) *(grand )?(totals?|sum):? *')");
+                .select(
+                        "*",
+                        "where regexp_full_match(cast(" + columns.get(0).quoted()
+                                + " as varchar), '(?i) *(grand )?(totals?|sum):? *')");
     }
 
     long count(Query rows) {

@@ -1,9 +1,9 @@
 package io.smelter.app.init;
 
-import java.util.Map;
-import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.util.Map;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -24,7 +24,8 @@ class NewConnectionTest {
             jdbc:other://db?access_token=hush                        | {url: "${ERP_URL}"}
             """)
     void noSecretIsWritten(String url, String entry) {
-        assertThat(NewConnection.parse("erp=" + url, Map.of()).orElseThrow().yaml()).isEqualTo("erp: " + entry);
+        assertThat(NewConnection.parse("erp=" + url, Map.of()).orElseThrow().yaml())
+                .isEqualTo("erp: " + entry);
     }
 
     @Test
