@@ -53,7 +53,9 @@ record Cleansing(Wanted column, Dialect dialect) {
                 targets.put(column.from(text), name);
             }
             cleaned.add(column.from(text));
-            shapes.put(text.name(), batch.shape(column.from().name()).ofOtherValues());
+            shapes.put(
+                    text.name(),
+                    TextShape.unknown(batch.shape(column.from().name()).mayBeEuropean()));
         }
         if (added.isEmpty()) {
             return new Result(batch, wanted, targets);

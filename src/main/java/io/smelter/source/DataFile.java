@@ -160,12 +160,20 @@ public record DataFile(
 
     /** The file's text, without a byte-order mark. Bytes that the encoding lacks become {@link #UNDECODABLE}. */
     public Reader open(Charset encoding) throws IOException {
-        BufferedReader text = new BufferedReader(new InputStreamReader(
-                Files.newInputStream(path),
+        return withoutByteOrderMark(decoded(Files.newInputStream(path), encoding));
+    }
+
+    static Reader decoded(InputStream bytes, Charset encoding) {
+        return new InputStreamReader(
+                bytes,
                 encoding.newDecoder()
                         .onMalformedInput(CodingErrorAction.REPLACE)
                         .onUnmappableCharacter(CodingErrorAction.REPLACE)
-                        .replaceWith(String.valueOf(UNDECODABLE))));
+                        .replaceWith(String.valueOf(UNDECODABLE)));
+    }
+
+    static Reader withoutByteOrderMark(Reader whole) throws IOException {
+        BufferedReader text = new BufferedReader(whole);
         text.mark(1);
         if (text.read() != '\uFEFF') {
             text.reset();

@@ -4,15 +4,17 @@ import static io.smelter.source.Spelling.contains;
 import static io.smelter.source.Spelling.extract;
 import static io.smelter.source.Spelling.replacing;
 
+import io.smelter.sql.SqlType;
 import io.smelter.warehouse.Failure;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.UnaryOperator;
 
 /** Tells 3 April from March 4, and rewrites the spellings that can mean only one thing. */
-record DateSpelling(String column, TextShape shape, Runnable onSeventhDigit) implements Spelling {
+record DateSpelling(String column, SqlType type, TextShape shape, Runnable onSeventhDigit) implements Spelling {
     private static final List<String> MARKS = List.of("/", ".", "-");
     private static final String YEAR_LAST = yearLast("(\\d{1,2})", "(\\d{1,2})");
     private static final String YEAR_FIRST = "^(\\d{4})[./](\\d{1,2})[./](\\d{1,2})";
@@ -23,6 +25,9 @@ record DateSpelling(String column, TextShape shape, Runnable onSeventhDigit) imp
     private static final String OVER_TWELVE = "(1[3-9]|2\\d|3[01])";
     private static final String MONTH = "(0?[1-9]|1[0-2])";
 
+    private static final String ISO_OUTLINE =
+            "(9999-99?-99?|99?:99(:99)?)([ T]99?:99(:99)?)?(\\.9{1,6})?( ?Z| ?[+-][9:]+)?";
+
     /** The year must end there, or a fifth digit would join the day. */
     private static String yearLast(String first, String second) {
         return "^" + first + "[./-]" + second + "[./-](\\d{4})(?:$|,?([ T]))";
@@ -30,8 +35,11 @@ record DateSpelling(String column, TextShape shape, Runnable onSeventhDigit) imp
 
     @Override
     public Map<String, String> questions(String value) {
-        if (shape.is(TextShape.Trait.ISO_DATE)) {
+        if (shape.allWithDigits(ISO_OUTLINE)) {
             return Map.of();
+        }
+        if (provenMark().isPresent()) {
+            return questionsOfOrder(value, provenMark().get());
         }
         Map<String, String> questions = new HashMap<>(Map.of(
                 "dayFirst", contains(value, yearLast(OVER_TWELVE, MONTH)),
@@ -51,8 +59,56 @@ record DateSpelling(String column, TextShape shape, Runnable onSeventhDigit) imp
         return questions;
     }
 
+    /** The one mark of a column whose outlines all have the year last, and which splitting reads faster than a regex. */
+    private Optional<String> provenMark() {
+        return MARKS.stream()
+                .filter(mark -> shape.allWithDigits("99?[%1$s]99?[%1$s]9999( 99?:99(:99)?)?".formatted(mark)))
+                .findFirst();
+    }
+
+    private static String part(String value, String mark, int number) {
+        return "split_part(%s, '%s', %d)".formatted(value, mark, number);
+    }
+
+    private static Map<String, String> questionsOfOrder(String value, String mark) {
+        String first = "try_cast(" + part(value, mark, 1) + " as tinyint)";
+        String second = "try_cast(" + part(value, mark, 2) + " as tinyint)";
+        String dayThenMonth = "%s between 13 and 31 and %s between 1 and 12";
+        return Map.of(
+                "dayFirst",
+                dayThenMonth.formatted(first, second),
+                "monthFirst",
+                dayThenMonth.formatted(second, first),
+                "either",
+                "%1$s between 1 and 12 and %2$s between 1 and 12 and %1$s <> %2$s".formatted(first, second),
+                mark,
+                value + " is not null");
+    }
+
+    private static UnaryOperator<String> reordering(String mark, boolean isDayFirst) {
+        return value -> "concat(left(%1$s, 4), '-', %2$s, '-', %3$s, substr(%1$s, 5))"
+                .formatted(
+                        part(value, mark, 3),
+                        part(value, mark, isDayFirst ? 2 : 1),
+                        part(value, mark, isDayFirst ? 1 : 2));
+    }
+
+    /** A cast would take the year 0 for 1 BC, and 24:00 for the next day. */
+    @Override
+    public Optional<UnaryOperator<String>> provenCastable() {
+        if (type.hasDate() && !type.is(SqlType.Kind.TIMESTAMPTZ) && shape.all("9999-99-99")) {
+            return Optional.of("case when %1$s > '0001' then %1$s end"::formatted);
+        }
+        return type.is(SqlType.Kind.TIMESTAMP) && shape.all("9999-99-99([ T]99:99(:99(\\.9{1,6})?)?)?")
+                ? Optional.of("case when %1$s > '0001' and substr(%1$s, 12, 2) < '24' then %1$s end"::formatted)
+                : Optional.empty();
+    }
+
     @Override
     public List<UnaryOperator<String>> steps(Answers answers) {
+        if (provenMark().filter(answers::any).isPresent()) {
+            return List.of(reordering(provenMark().get(), isDayFirst(answers)));
+        }
         if (answers.any("seventhDigit")) {
             onSeventhDigit.run();
         }

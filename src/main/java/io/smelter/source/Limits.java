@@ -4,8 +4,8 @@ package io.smelter.source;
 public final class Limits {
     public static final int COLUMNS = 1000;
     public static final int RECORD_CHARS = 8_000_000;
-    /** Each file read in place is a branch of the query, and many branches plan slowly. */
-    public static final int FILES_IN_PLACE = 32;
+    /** Each read in place is a branch of the query, and many branches plan slowly. */
+    public static final int READS_IN_PLACE = 32;
 
     private static final long ALWAYS_UNPACKED = 100_000_000;
     private static final long MAX_RATIO = 250;

@@ -7,12 +7,13 @@ import static io.smelter.source.Spelling.matches;
 import static io.smelter.source.Spelling.replacing;
 import static java.util.stream.Collectors.joining;
 
-import io.smelter.source.TextShape.Trait;
 import io.smelter.sql.SqlType;
 import io.smelter.warehouse.Failure;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
@@ -56,7 +57,7 @@ record NumberSpelling(
 
     @Override
     public Map<String, String> questions(String value) {
-        if (isProvenPlain()) {
+        if (provenMark().isPresent()) {
             return Map.of();
         }
         String point = matches(value, signed(Mark.POINT.digits()));
@@ -85,9 +86,34 @@ record NumberSpelling(
                 contains(value, "[eE]"));
     }
 
-    private boolean isProvenPlain() {
-        boolean hasPoint = decimalMark == null ? !shape.is(Trait.MAY_BE_EUROPEAN) : decimalMark.equals(".");
-        return shape.is(Trait.DIGITS) || (shape.is(Trait.PLAIN_NUMBER) && hasPoint);
+    /** The mark, if the outlines show that no value has more than a minus sign, digits and that mark. */
+    private Optional<Mark> provenMark() {
+        if (shape.allWithDigits("-?9+")) {
+            return Optional.of(Mark.POINT);
+        }
+        return Arrays.stream(Mark.values())
+                .filter(mark -> decimalMark == null || decimalMark.equals(mark.decimal))
+                .filter(mark -> {
+                    // Otherwise three decimals may be thousands.
+                    boolean isSettled = decimalMark != null || (mark == Mark.POINT && !shape.mayBeEuropean());
+                    return shape.allWithDigits(
+                            "-?9+([" + mark.decimal + "]" + (isSettled ? "9+" : "(99?|9{4,})") + ")?");
+                })
+                .findFirst();
+    }
+
+    private static String withPoint(String value) {
+        return "replace(" + value + ", ',', '.')";
+    }
+
+    /** With at most 32 characters, no outline is too large or too small for a floating type. */
+    @Override
+    public Optional<UnaryOperator<String>> provenCastable() {
+        String fraction =
+                !type.isExactNumber() ? "([.,]9+)?" : type.scale() > 0 ? "([.,]9{1," + type.scale() + "})?" : "";
+        return provenMark()
+                .filter(mark -> shape.all("-?9+" + fraction))
+                .map(mark -> mark == Mark.POINT ? UnaryOperator.identity() : NumberSpelling::withPoint);
     }
 
     private static String signed(String digits) {
@@ -96,8 +122,8 @@ record NumberSpelling(
 
     @Override
     public List<UnaryOperator<String>> steps(Answers answers) {
-        if (isProvenPlain()) {
-            return List.of();
+        if (provenMark().isPresent()) {
+            return provenMark().get() == Mark.POINT ? List.of() : List.of(NumberSpelling::withPoint);
         }
         List<UnaryOperator<String>> steps = new ArrayList<>();
         if (answers.any("oddNegative")) {
@@ -119,7 +145,7 @@ record NumberSpelling(
         if (!answers.any("either") || (point == 0) != (comma == 0)) {
             return comma > point ? Mark.COMMA : Mark.POINT;
         }
-        if (point == 0 && !answers.any("eitherWithComma") && !shape.is(Trait.MAY_BE_EUROPEAN)) {
+        if (point == 0 && !answers.any("eitherWithComma") && !shape.mayBeEuropean()) {
             return Mark.POINT;
         }
         String remedy = "add decimal: \".\" or decimal: \",\" to the column.";

@@ -9,6 +9,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 
@@ -24,6 +25,14 @@ sealed interface Spelling permits NumberSpelling, DateSpelling, DateFormat {
      * @throws io.smelter.warehouse.Failure if two readings fit and differ
      */
     List<UnaryOperator<String>> steps(Answers answers);
+
+    /**
+     * What makes each value fit for a bare {@code try_cast}, if the column's outlines prove that this would neither round
+     * nor guess. It then stands for the questions, the steps and {@link Parsing}.
+     */
+    default Optional<UnaryOperator<String>> provenCastable() {
+        return Optional.empty();
+    }
 
     /** For each question, how many values met it and one of them. */
     record Answers(Map<String, Long> counts, Map<String, String> examples) {

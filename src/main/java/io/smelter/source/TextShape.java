@@ -1,38 +1,45 @@
 package io.smelter.source;
 
-import java.util.Arrays;
 import java.util.Set;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
-/** What a scan has proved of every value of a text column, so that parsing can leave out work that cannot matter. */
-public record TextShape(Set<Trait> traits) {
-    public enum Trait {
-        /** Only digits and minus signs, and no sign at the end. */
-        DIGITS,
-        /** The same, and points that do not group as in 1.234.567. */
-        PLAIN_NUMBER,
-        /** A dash after the year, no letter but T and Z, and no room for a seventh digit of a second. */
-        ISO_DATE,
-        /** From a file with another separator than the comma, where 1.234 may well be a thousand and more. */
-        MAY_BE_EUROPEAN
+/**
+ * What a scan has proved of every value of a text column, so that typing can leave out work that cannot matter.
+ *
+ * @param outlines each value that is not empty has one of these {@link Outlines}; null if they are not known
+ * @param longest no value has more UTF-16 units
+ * @param mayBeEuropean from a file with another separator than the comma, where 1.234 may well be a thousand and more
+ */
+public record TextShape(@Nullable Set<String> outlines, int longest, boolean mayBeEuropean) {
+    public static final int ANY_LENGTH = Integer.MAX_VALUE;
+    public static final TextShape ANY = unknown(false);
+
+    public static TextShape unknown(boolean mayBeEuropean) {
+        return new TextShape(null, ANY_LENGTH, mayBeEuropean);
     }
 
-    public static final TextShape ANY = new TextShape(Set.of());
-
-    public boolean is(Trait trait) {
-        return traits.contains(trait);
+    /** Whether every outline is known to match. */
+    public boolean all(String regex) {
+        return outlines != null
+                && outlines.stream().allMatch(Pattern.compile(regex).asMatchPredicate());
     }
 
-    /** What still holds once the values have been changed. */
-    TextShape ofOtherValues() {
-        return is(Trait.MAY_BE_EUROPEAN) ? new TextShape(Set.of(Trait.MAY_BE_EUROPEAN)) : ANY;
+    /** The same but for words, such as n/a, which say nothing of how numbers or dates are spelt. */
+    boolean allWithDigits(String regex) {
+        return all("[^9]*|" + regex);
     }
 
     /** The shape of two files' values together. */
     public TextShape and(TextShape other) {
-        return new TextShape(Arrays.stream(Trait.values())
-                .filter(trait ->
-                        trait == Trait.MAY_BE_EUROPEAN ? is(trait) || other.is(trait) : is(trait) && other.is(trait))
-                .collect(Collectors.toSet()));
+        return new TextShape(
+                outlines == null || other.outlines == null
+                        ? null
+                        : Stream.concat(outlines.stream(), other.outlines.stream())
+                                .collect(Collectors.toSet()),
+                Math.max(longest, other.longest),
+                mayBeEuropean || other.mayBeEuropean);
     }
 }

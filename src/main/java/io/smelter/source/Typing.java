@@ -10,6 +10,7 @@ import io.smelter.warehouse.Query;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -26,6 +27,9 @@ final class Typing {
     private final Dialect dialect;
     private final Parsing parsing;
 
+    /** For the columns that need no more than a cast, what to cast. */
+    private final Map<Wanted, String> castable = new HashMap<>();
+
     Typing(Workspace workspace, Cleansing.Result cleaned) {
         this.workspace = workspace;
         this.batch = cleaned.batch();
@@ -33,6 +37,13 @@ final class Typing {
         this.mapTargets = cleaned.targets();
         this.dialect = batch.session().dialect();
         this.parsing = new Parsing(dialect, workspace.load().dialect());
+        for (Wanted column : wanted) {
+            if (column.isRespelt() && !parsing.staysText(column.to().type())) {
+                spelling(column)
+                        .flatMap(Spelling::provenCastable)
+                        .ifPresent(step -> castable.put(column, step.apply(textOf(column))));
+            }
+        }
     }
 
     Batch typed(Predicate<String> decisive, Map<String, String> record) {
@@ -75,7 +86,9 @@ final class Typing {
         TypedValue value = column.value(defaultText);
         boolean parsed = isParsed(column);
         String absent =
-                (parsed ? Parsing.trimmed(textOf(column)) : column.from().quoted()) + " is null";
+                (parsed || castable.containsKey(column)
+                                ? Parsing.trimmed(textOf(column))
+                                : column.from().quoted()) + " is null";
         String literal =
                 parsed && parsing.staysText(value.type()) ? dialect.text(value.toString()) : dialect.literal(value);
         return "case when " + absent + " then " + literal + " else " + value(column) + " end";
@@ -84,6 +97,9 @@ final class Typing {
     private String value(Wanted column) {
         SqlType type = column.to().type();
         String raw = column.from().quoted();
+        if (castable.containsKey(column)) {
+            return dialect.tryCast(castable.get(column), here(column.to()));
+        }
         if (isParsed(column)) {
             Integer round = column.reading().round();
             return round == null
@@ -103,16 +119,13 @@ final class Typing {
             return dialect.cast(raw, type);
         }
         String cast = dialect.tryCast(raw, here(column.to()));
-        // Proven digits cannot be rounded. Any other value that would be has to become null.
-        return isProvenWhole(column)
-                ? cast
-                : "case when " + dialect.fits(raw, column.from(), here(column.to())) + " then " + cast + " end";
+        return "case when " + dialect.fits(raw, column.from(), here(column.to())) + " then " + cast + " end";
     }
 
     private void addFaults(Wanted column, Faults faults) {
         SqlType type = column.to().type();
         String text = textOf(column);
-        if (isProvenWhole(column) || isParsed(column)) {
+        if (castable.containsKey(column) || isParsed(column)) {
             String failed = "case when " + alias("typed", column) + " is null then " + Parsing.trimmed(text)
                     + " is not null end";
             if (type.is(SqlType.Kind.TIMESTAMP) || type.is(SqlType.Kind.DATE)) {
@@ -137,20 +150,17 @@ final class Typing {
         }
     }
 
-    /** Digits and minus signs alone cannot be cast to anything but the number that they spell. */
-    private boolean isProvenWhole(Wanted column) {
-        return column.isRespelt()
-                && column.to().type().isExactNumber()
-                && batch.shape(column.from().name()).is(TextShape.Trait.DIGITS);
-    }
-
     private boolean isParsed(Wanted column) {
-        return column.isRespelt() && !column.to().type().isText() && !isProvenWhole(column);
+        return column.isRespelt() && !column.to().type().isText() && !castable.containsKey(column);
     }
 
     private boolean needsFit(Wanted column) {
         SqlType to = column.to().type();
+        boolean isProvenShort = to.isText()
+                && column.from().type().isText()
+                && batch.shape(column.from().name()).longest() <= to.size();
         return !to.is(SqlType.Kind.OTHER)
+                && !isProvenShort
                 && !to.holds(to.isText() ? asText(column).type() : column.from().type());
     }
 
@@ -204,7 +214,7 @@ final class Typing {
     /** Trimming costs more than parsing, so it is spared the values that have no need of it. */
     private String trimmedText(Wanted column) {
         String text = textOf(column);
-        return batch.shape(column.from().name()).is(TextShape.Trait.PLAIN_NUMBER)
+        return batch.shape(column.from().name()).all("[^ ?](.*[^ ?])?")
                 ? "nullif(" + text + ", '')"
                 : "case when %1$s between '!' and '~' and right(%1$s, 1) between '!' and '~' then %1$s else %2$s end"
                         .formatted(text, Parsing.trimmed(text));
@@ -236,7 +246,7 @@ final class Typing {
         if (format != null) {
             return Optional.of(new DateFormat(type, format));
         }
-        return Optional.of(new DateSpelling(name, shape, () -> {
+        return Optional.of(new DateSpelling(name, type, shape, () -> {
             if (type.hasTime() && !parsing.staysText(type)) {
                 workspace.warnOfCutDigits(name);
             }

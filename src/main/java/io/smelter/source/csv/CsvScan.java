@@ -1,18 +1,18 @@
 package io.smelter.source.csv;
 
-import static io.smelter.source.CharClasses.NOT_BLANK;
-import static io.smelter.source.CharClasses.STRUCTURE;
 import static io.smelter.source.DataFile.UNDECODABLE;
 
-import io.smelter.source.CharClasses;
 import io.smelter.source.DataFile;
 import io.smelter.source.Limits;
-import io.smelter.source.TextShape;
+import io.smelter.source.Outlines;
+import io.smelter.source.Slice;
 import io.smelter.source.layout.Fields;
 import io.smelter.warehouse.Failure;
 import java.io.IOException;
 import java.io.Reader;
 import java.nio.charset.StandardCharsets;
+import java.util.Arrays;
+import java.util.OptionalInt;
 import java.util.stream.IntStream;
 
 /**
@@ -26,6 +26,9 @@ final class CsvScan {
     /** DuckDB takes lines of two million bytes. */
     private static final int MAX_PLAIN_CHARS = 500_000;
 
+    /** In place of an outline's code, for the characters that the scan looks at one by one. */
+    private static final byte STRUCTURE = 0;
+
     private enum Quoting {
         NONE,
         OPEN,
@@ -35,15 +38,17 @@ final class CsvScan {
     }
 
     private final CsvLayout layout;
-    private final byte[] classes;
-    private final int[] seenInColumn;
+    private final byte[] classes = Outlines.codes();
+    private final long headerLine;
+    private final Outlines[] outlines;
+    private final int[] longest;
     /** The column whose name, met as a value, gives away a repeated header; -1 if none can. */
     private final int telltaleColumn;
 
     private boolean plain;
     private long rows;
-    private long line = 1;
-    private long recordLine = 1;
+    private long line;
+    private long recordLine;
     private boolean sawEmptyLine;
     private boolean sawLf;
     private boolean sawCrLf;
@@ -54,51 +59,81 @@ final class CsvScan {
     /** Whether the field has more than the spaces that may stand before an opening quote. */
     private boolean fieldHasText;
 
-    private int seenInField;
-    private int seenInRecord;
+    private boolean recordHasValue;
     private int recordChars;
 
-    private CsvScan(CsvLayout layout) {
+    private CsvScan(CsvLayout layout, long firstLine) {
         this.layout = layout;
-        this.classes = CharClasses.withStructure("\"\r\n\0" + UNDECODABLE + BYTE_ORDER_MARK + layout.delimiter());
-        this.seenInColumn = new int[layout.table().names().size()];
-        this.telltaleColumn = IntStream.range(0, seenInColumn.length)
-                .filter(this::isTelltale)
-                .findFirst()
-                .orElse(-1);
-        this.plain = layout.encoding().equals(StandardCharsets.UTF_8)
-                && layout.table().headerLine() <= 1
+        this.headerLine = layout.table().headerLine();
+        this.line = firstLine;
+        this.recordLine = firstLine;
+        structure(layout).chars().forEach(c -> classes[c] = STRUCTURE);
+        this.outlines = new Outlines[layout.table().names().size()];
+        Arrays.setAll(outlines, column -> new Outlines());
+        this.longest = new int[outlines.length];
+        this.telltaleColumn = telltaleColumn(layout).orElse(-1);
+        this.plain = mayBePlain(layout);
+    }
+
+    private static String structure(CsvLayout layout) {
+        return "\"\r\n\0" + UNDECODABLE + BYTE_ORDER_MARK + layout.delimiter();
+    }
+
+    static boolean mayBePlain(CsvLayout layout) {
+        return layout.encoding().equals(StandardCharsets.UTF_8)
+                && layout.table().firstLine() >= layout.table().headerLine()
                 && layout.table().maxFields() == layout.table().names().size()
                 && !layout.spaced()
-                && telltaleColumn >= 0
+                && telltaleColumn(layout).isPresent()
                 && !DataFile.isPattern(layout.file().path().toString());
     }
 
-    private boolean isTelltale(int column) {
-        String name = layout.table().names().get(column);
-        boolean unnamed = layout.table().headerLine() > 0 && name.equals(Fields.name("", column));
-        return !unnamed && name.chars().allMatch(c -> classes[c] != STRUCTURE);
+    private static OptionalInt telltaleColumn(CsvLayout layout) {
+        String structure = structure(layout);
+        return IntStream.range(0, layout.table().names().size())
+                .filter(column -> {
+                    String name = layout.table().names().get(column);
+                    boolean unnamed = layout.table().headerLine() > 0 && name.equals(Fields.name("", column));
+                    return !unnamed && name.chars().allMatch(c -> structure.indexOf(c) < 0);
+                })
+                .findFirst();
     }
 
-    static CsvScan of(CsvLayout layout, Runnable heedCancel) {
-        CsvScan scan = new CsvScan(layout);
+    static ScannedFile ofWhole(CsvLayout layout, Runnable heedCancel) {
         try (Reader text = layout.file().open(layout.encoding())) {
-            char[] chunk = new char[CHUNK_CHARS];
-            int kept = 0;
-            for (int read; (read = text.read(chunk, kept, chunk.length - kept)) > 0; ) {
-                heedCancel.run();
-                int length = kept + read;
-                int end = scan.endOfWholeValues(chunk, length);
-                scan.scan(chunk, end);
-                kept = length - end;
-                System.arraycopy(chunk, end, chunk, 0, kept);
-            }
-            scan.scan(chunk, kept);
+            return new CsvScan(layout, 1).read(text, heedCancel).result();
         } catch (IOException e) {
             throw layout.file().unreadable(e);
         }
-        scan.end();
-        return scan;
+    }
+
+    /** A slice knows neither its lines' numbers nor whether it starts in quotes, so its failures are not for users. */
+    static ScannedFile ofSlice(CsvLayout layout, Slice slice, Runnable heedCancel) {
+        try (Reader text = slice.text()) {
+            CsvScan scan = new CsvScan(
+                            layout, slice.start() == 0 ? 1 : layout.table().headerLine() + 1)
+                    .read(text, heedCancel);
+            scan.plain &= scan.line > scan.headerLine && (slice.isLast() || !scan.sawEmptyLine);
+            return scan.result();
+        } catch (IOException e) {
+            throw layout.file().unreadable(e);
+        }
+    }
+
+    private CsvScan read(Reader text, Runnable heedCancel) throws IOException {
+        char[] chunk = new char[CHUNK_CHARS];
+        int kept = 0;
+        for (int read; (read = text.read(chunk, kept, chunk.length - kept)) > 0; ) {
+            heedCancel.run();
+            int length = kept + read;
+            int end = endOfWholeValues(chunk, length);
+            scan(chunk, end);
+            kept = length - end;
+            System.arraycopy(chunk, end, chunk, 0, kept);
+        }
+        scan(chunk, kept);
+        end();
+        return this;
     }
 
     /** A value that the chunk's end cuts waits for the next chunk, unless it fills this one. */
@@ -114,15 +149,16 @@ final class CsvScan {
         int at = 0;
         while (at < length) {
             int start = at;
-            int seen = 0;
-            for (int characterClass; at < length && (characterClass = classes[chunk[at]]) != STRUCTURE; at++) {
-                seen |= characterClass;
+            long codes = 0;
+            for (int code; at < length && (code = classes[chunk[at]]) != STRUCTURE; at++) {
+                codes = codes << Outlines.SYMBOL_BITS | code;
             }
             if (at > start) {
-                if (field == telltaleColumn && recordLine > layout.table().headerLine()) {
-                    plain &= !spellsTelltaleName(chunk, start, at);
+                if (isInValue()) {
+                    plain &= field != telltaleColumn || !spellsTelltaleName(chunk, start, at);
+                    outlines[field].add(chunk, start, at, codes);
                 }
-                text(chunk, start, at, seen | CharClasses.byPosition(chunk, start, at - start));
+                text(chunk, start, at);
             }
             if (at < length) {
                 structural(chunk, at++);
@@ -137,20 +173,24 @@ final class CsvScan {
         }
     }
 
+    private boolean isInValue() {
+        return field < outlines.length && recordLine > headerLine;
+    }
+
     private boolean spellsTelltaleName(char[] chunk, int start, int end) {
         int from = start;
         int to = end;
-        while (from < to && (classes[chunk[from]] & NOT_BLANK) == 0) {
+        while (from < to && Character.isWhitespace(chunk[from])) {
             from++;
         }
-        while (from < to && (classes[chunk[to - 1]] & NOT_BLANK) == 0) {
+        while (from < to && Character.isWhitespace(chunk[to - 1])) {
             to--;
         }
         String name = layout.table().names().get(telltaleColumn);
         return to - from == name.length() && name.equalsIgnoreCase(new String(chunk, from, to - from));
     }
 
-    private void text(char[] chunk, int start, int end, int seen) {
+    private void text(char[] chunk, int start, int end) {
         settleCarriageReturn();
         boolean isPadding = isPadding(chunk, start, end);
         if (quoting == Quoting.CLOSED || quoting == Quoting.PADDED) {
@@ -161,7 +201,9 @@ final class CsvScan {
             quoting = Quoting.PADDED;
         }
         fieldHasText |= !isPadding;
-        seenInField |= seen;
+        for (int at = start; at < end && !recordHasValue; at++) {
+            recordHasValue = !Character.isWhitespace(chunk[at]);
+        }
         fieldChars += end - start;
     }
 
@@ -177,8 +219,11 @@ final class CsvScan {
     /** A structural character that is part of the value here. */
     private void literal(char[] chunk, int at) {
         // After a byte-order mark, DuckDB misses the header's first quote, and with it may lose every row.
-        plain &= field > 0 || recordLine > layout.table().headerLine();
-        text(chunk, at, at + 1, CharClasses.ofFragment(chunk[at]));
+        plain &= field > 0 || recordLine > headerLine;
+        if (isInValue()) {
+            outlines[field].giveUp();
+        }
+        text(chunk, at, at + 1);
     }
 
     private void structural(char[] chunk, int at) {
@@ -216,6 +261,8 @@ final class CsvScan {
     }
 
     private void quote(char[] chunk, int at) {
+        // DuckDB skips a title's lines by rules of its own.
+        plain &= recordLine >= headerLine;
         switch (quoting) {
             case OPEN -> quoting = Quoting.CLOSED;
             case CLOSED -> {
@@ -236,15 +283,13 @@ final class CsvScan {
     }
 
     private void endField() {
-        if (field < seenInColumn.length && recordLine > layout.table().headerLine()) {
-            seenInColumn[field] |= seenInField;
+        if (isInValue()) {
+            longest[field] = Math.max(longest[field], fieldChars);
         }
-        seenInRecord |= seenInField;
         recordChars += fieldChars + 1;
         field++;
         fieldChars = 0;
         fieldHasText = false;
-        seenInField = 0;
         quoting = Quoting.NONE;
     }
 
@@ -253,22 +298,22 @@ final class CsvScan {
     }
 
     private void endRecord() {
-        if (isAtStartOfRecord()) {
+        if (recordLine < headerLine) {
+            endField();
+            plain &= recordChars < MAX_PLAIN_CHARS;
+        } else if (isAtStartOfRecord()) {
             sawEmptyLine = true;
             // In a file of one column, DuckDB takes an empty line for a null.
-            plain &= seenInColumn.length > 1;
+            plain &= outlines.length > 1;
         } else {
             endField();
             // Empty lines are harmless only at the end, where they shift no line number.
-            plain &= !sawEmptyLine
-                    && field == seenInColumn.length
-                    && (seenInRecord & NOT_BLANK) != 0
-                    && recordChars < MAX_PLAIN_CHARS;
-            rows += recordLine > layout.table().headerLine() ? 1 : 0;
+            plain &= !sawEmptyLine && field == outlines.length && recordHasValue && recordChars < MAX_PLAIN_CHARS;
+            rows += recordLine > headerLine ? 1 : 0;
         }
         field = 0;
         recordChars = 0;
-        seenInRecord = 0;
+        recordHasValue = false;
         recordLine = line + 1;
     }
 
@@ -280,7 +325,6 @@ final class CsvScan {
         if (!isAtStartOfRecord()) {
             endRecord();
         }
-        plain &= !(sawLf && sawCrLf) && rows > 0;
     }
 
     private Failure textAfterQuote() {
@@ -295,20 +339,15 @@ final class CsvScan {
         return layout.file().failure(at, sentence);
     }
 
-    CsvLayout layout() {
-        return layout;
-    }
-
-    boolean isPlain() {
-        return plain;
-    }
-
-    /** Of a plain file. */
-    long rows() {
-        return rows;
-    }
-
-    TextShape shape(int column) {
-        return CharClasses.shape(seenInColumn[column], layout.delimiter() != ',');
+    private ScannedFile result() {
+        return new ScannedFile(
+                layout,
+                plain,
+                sawLf,
+                sawCrLf,
+                rows,
+                IntStream.range(0, outlines.length)
+                        .mapToObj(column -> outlines[column].shape(longest[column], layout.delimiter() != ','))
+                        .toList());
     }
 }

@@ -1,13 +1,11 @@
 package io.smelter.source.csv;
 
-import static java.util.stream.Collectors.joining;
-
 import io.smelter.project.FileOptions;
 import io.smelter.source.Batch;
 import io.smelter.source.DataFile;
 import io.smelter.source.Limits;
+import io.smelter.source.Slice;
 import io.smelter.source.TextShape;
-import io.smelter.source.Trace;
 import io.smelter.source.Workspace;
 import io.smelter.source.layout.Headers;
 import io.smelter.sql.SqlType;
@@ -18,10 +16,10 @@ import io.smelter.warehouse.Relation;
 import io.smelter.warehouse.Session;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
-import java.util.stream.IntStream;
 
 /** Delimited files as one batch of text columns. DuckDB reads the plain ones where they lie; Java reads the rest. */
 public final class CsvSource {
@@ -51,30 +49,27 @@ public final class CsvSource {
         List<String> tracedParts = new ArrayList<>();
         List<CsvLayout> irregular = new ArrayList<>();
         Map<String, TextShape> shapes = new HashMap<>();
+        Map<PlainFiles.Form, List<ScannedFile>> plain = new LinkedHashMap<>();
         long size = 0;
-        for (CsvLayout layout : layouts) {
-            CsvScan scan = CsvScan.of(layout, workspace.load()::requireNotCancelled);
+        for (ScannedFile file : ScannedFile.all(layouts, Slice.USUAL_BYTES, workspace.load()::requireNotCancelled)) {
             for (Column column : columns) {
-                if (layout.table().indexOf(column.name()) >= 0) {
-                    shapes.merge(column.name(), scan.shape(layout.table().indexOf(column.name())), TextShape::and);
+                int field = file.layout().table().indexOf(column.name());
+                if (field >= 0) {
+                    shapes.merge(column.name(), file.shapes().get(field), TextShape::and);
                 }
             }
-            if (scan.isPlain() && parts.size() < Limits.FILES_IN_PLACE) {
-                Map<String, String> place = Map.of(
-                        Trace.FILE,
-                        dialect.text(layout.file().name()),
-                        Trace.LINE,
-                        "row_number() over () + " + layout.table().headerLine());
-                parts.add(inPlace(
-                        scan,
-                        columns,
-                        Map.of(Trace.FILE, dialect.text(layout.file().name())),
-                        dialect));
-                tracedParts.add(inPlace(scan, columns, place, dialect));
-                size += scan.rows();
+            PlainFiles.Form form = PlainFiles.Form.of(file);
+            if (file.isPlain() && (plain.containsKey(form) || plain.size() < Limits.READS_IN_PLACE)) {
+                plain.computeIfAbsent(form, key -> new ArrayList<>()).add(file);
+                size += file.rows();
             } else {
-                irregular.add(layout);
+                irregular.add(file.layout());
             }
+        }
+        for (List<ScannedFile> alike : plain.values()) {
+            PlainFiles read = new PlainFiles(alike, dialect);
+            parts.add(read.select(columns));
+            tracedParts.add(read.selectWithLines(columns));
         }
         if (!irregular.isEmpty() || layouts.isEmpty()) {
             try (CsvRows rows = new CsvRows(irregular, columns, dialect)) {
@@ -87,28 +82,6 @@ public final class CsvSource {
         }
         return new Batch(
                 new Relation(intake, union(parts), columns), union(tracedParts), OptionalLong.of(size), shapes);
-    }
-
-    private static String inPlace(CsvScan scan, List<Column> columns, Map<String, String> trace, Dialect dialect) {
-        CsvLayout layout = scan.layout();
-        String values = columns.stream()
-                .map(column -> (layout.table().indexOf(column.name()) < 0
-                                ? "null::varchar"
-                                : "c" + layout.table().indexOf(column.name()))
-                        + " as " + column.quoted())
-                .collect(joining(", "));
-        String fields = IntStream.range(0, layout.table().names().size())
-                .mapToObj(i -> "c" + i + ": 'varchar'")
-                .collect(joining(", "));
-        return ("select %s, %s from read_csv(%s, auto_detect = false, header = %s, delim = %s, quote = '\"', escape = '\"',"
-                        + " strict_mode = true, compression = 'none', hive_partitioning = false, columns = {%s})")
-                .formatted(
-                        values,
-                        Trace.selectList(dialect, trace),
-                        dialect.text(layout.file().path().toString()),
-                        layout.table().headerLine() > 0,
-                        dialect.text(String.valueOf(layout.delimiter())),
-                        fields);
     }
 
     private static Query union(List<String> selects) {

@@ -52,7 +52,7 @@ final class ColumnValues {
     }
 
     boolean mayBeEuropean() {
-        return shapes.getOrDefault(name(), TextShape.ANY).is(TextShape.Trait.MAY_BE_EUROPEAN);
+        return shapes.getOrDefault(name(), TextShape.ANY).mayBeEuropean();
     }
 
     ColumnValues where(String condition) {

@@ -7,6 +7,7 @@ import io.smelter.project.FileOptions;
 import io.smelter.project.Table;
 import io.smelter.source.Batch;
 import io.smelter.source.DataFile;
+import io.smelter.source.Slice;
 import io.smelter.source.Workspace;
 import io.smelter.source.layout.Headers;
 import io.smelter.source.record.Contents;
@@ -31,7 +32,7 @@ public record JsonSource(FileOptions options, Table table, Headers headers, Work
         Profiles scanned = new Profiles(table, workspace);
         PlainLines plain = new PlainLines(scanned, workspace);
         if (flattening.leavesAsTheyAre(List.of())
-                && plain.proves(files, options)
+                && plain.proves(files, options, Slice.USUAL_BYTES)
                 && flattening.leavesAsTheyAre(scanned.names())) {
             return plain.read(files, columns(files, scanned.names(), plain.rows()));
         }

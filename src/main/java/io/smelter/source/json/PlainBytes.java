@@ -16,10 +16,18 @@ final class PlainBytes extends FilterInputStream {
     private boolean plain = true;
     private long position;
     private long lineStart;
+    private long lines;
     private int recent;
+
+    /** How many more bytes matter because of what stood before them. */
+    private int toWatch;
 
     PlainBytes(InputStream bytes) {
         super(bytes);
+    }
+
+    long lines() {
+        return lines;
     }
 
     boolean arePlain() {
@@ -30,22 +38,26 @@ final class PlainBytes extends FilterInputStream {
     public int read(byte[] chunk, int offset, int length) throws IOException {
         int read = in.read(chunk, offset, length);
         plain &= position > 0 || read <= 0 || chunk[offset] == '{';
-        int last = recent;
         for (int i = 0; i < read; i++) {
             int b = chunk[offset + i] & 0xff;
-            if (b == '\n') {
-                plain &= position + i - lineStart < MAX_LINE_BYTES;
-                lineStart = position + i;
-            } else if (b == 0 || (last & 0xff) == '\r') {
-                plain = false;
-            }
-            last = (last << 8 | b) & 0xffffff;
-            if ((last | LOWER_CASE) == ESCAPED_SURROGATE) {
-                plain = false;
+            if (b <= '\r' || b == '\\' || toWatch > 0) {
+                watch(b, position + i);
             }
         }
-        recent = last;
         position += Math.max(read, 0);
         return read;
+    }
+
+    private void watch(int b, long at) {
+        if (b == '\n') {
+            plain &= at - lineStart < MAX_LINE_BYTES;
+            lineStart = at;
+            lines++;
+        } else if (b == 0 || (recent & 0xff) == '\r') {
+            plain = false;
+        }
+        recent = (recent << 8 | b) & 0xffffff;
+        plain &= (recent | LOWER_CASE) != ESCAPED_SURROGATE;
+        toWatch = b == '\\' ? 2 : b == '\r' ? 1 : toWatch - 1;
     }
 }

@@ -13,6 +13,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** The profiles of a load's columns, by the source's name in any letter case, in the order in which they were met. */
@@ -33,6 +34,12 @@ public final class Profiles {
 
     public List<String> names() {
         return byName.values().stream().map(Profile::name).toList();
+    }
+
+    /** Tells what {@link Profile#isParsed} would, on any thread, and without meeting the column. */
+    public Predicate<String> parsedNames() {
+        stored();
+        return name -> profile(name).isParsed();
     }
 
     int size() {

@@ -15,7 +15,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
-import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -58,7 +57,7 @@ public record RecordBatch(List<Contents<FileRow>> files, Profiles profiles, Work
         Map<String, TextShape> shapes = new HashMap<>();
         columns.stream()
                 .filter(column -> mayBeEuropean && column.has(Field.Kind.TEXT))
-                .forEach(column -> shapes.put(column.name(), new TextShape(Set.of(TextShape.Trait.MAY_BE_EUROPEAN))));
+                .forEach(column -> shapes.put(column.name(), TextShape.unknown(true)));
         try (RecordRows rows = new RecordRows(files, columns, intake.dialect())) {
             Query text = workspace.receive(intake, rows.columns(), rows).query();
             return typed(intake, columns, text, text, rows.count(), shapes);

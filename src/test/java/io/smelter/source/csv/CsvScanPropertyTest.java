@@ -9,7 +9,6 @@ import io.smelter.source.Batch;
 import io.smelter.source.DataFile;
 import io.smelter.source.FileSet;
 import io.smelter.source.Spool;
-import io.smelter.source.TextShape.Trait;
 import io.smelter.source.Workspace;
 import io.smelter.source.layout.Headers;
 import io.smelter.sql.SqlType;
@@ -55,6 +54,8 @@ class CsvScanPropertyTest {
             "\"", "\"\"", " ", "\t", ",", ";", "\n", "\r", "\r\n", "\uFEFF", "\\", "\u001A", "\f", "\u0085", "\u2028",
             "a,b\n");
 
+    private static final List<String> TITLES = List.of("", "", " ", "Sales", "é, x; y", ",,,,,,", "# note", "'t");
+
     @TempDir
     Path folder;
 
@@ -71,7 +72,7 @@ class CsvScanPropertyTest {
                 List<String> names = List.of("a", "b", "c").subList(0, 1 + random.nextInt(3));
                 FileOptions source = source(delimiter, random.nextInt(4) > 0);
                 String text = damaged(random, table(random, source, names));
-                CsvScan scan;
+                ScannedFile scan;
                 try {
                     scan = scan(text, source, names);
                 } catch (Failure refusal) {
@@ -82,7 +83,7 @@ class CsvScanPropertyTest {
                         .map(name -> session.dialect().column(name, SqlType.TEXT))
                         .toList();
                 List<List<Object>> parsed = all(new CsvRows(List.of(scan.layout()), columns, session.dialect()));
-                if (scan.shape(0).is(Trait.DIGITS)) {
+                if (scan.shapes().get(0).all("-?9+")) {
                     assertThat(parsed)
                             .as(text)
                             .allMatch(row -> String.valueOf(row.get(0)).matches("null|[\\d-]+"));
@@ -109,7 +110,12 @@ class CsvScanPropertyTest {
 
     @Test
     void ordinaryFilesArePlain() throws IOException {
-        for (String text : List.of("a,b\n1,x\n", "\uFEFFa;b\r\n\"1\";\"x;\"\"y\"\r\n\r\n", "a\n1\n2", "a\tb\nb\ta\n")) {
+        for (String text : List.of(
+                "a,b\n1,x\n",
+                "\uFEFFa;b\r\n\"1\";\"x;\"\"y\"\r\n\r\n",
+                "a\n1\n2",
+                "a\tb\nb\ta\n",
+                "Sales\n\na,b\n1,2\n")) {
             assertThat(scan(text).isPlain()).as(text).isTrue();
         }
     }
@@ -123,10 +129,10 @@ class CsvScanPropertyTest {
     void aShapeHoldsWhereverAChunkEnds() throws IOException {
         for (int shift = 0; shift < 16; shift++) {
             String rows = "a,b\n" + "1".repeat(shift + 1) + ",\n" + "-12,2026-01-31\n".repeat(5000);
-            CsvScan scan = scan(rows);
-            assertThat(scan.shape(0).is(Trait.DIGITS)).isTrue();
-            assertThat(scan.shape(1).is(Trait.ISO_DATE)).isTrue();
-            assertThat(scan(rows + "1.5,").shape(0).is(Trait.DIGITS)).isFalse();
+            ScannedFile scan = scan(rows);
+            assertThat(scan.shapes().get(0).all("-?9+")).isTrue();
+            assertThat(scan.shapes().get(1).all("9999-99-99")).isTrue();
+            assertThat(scan(rows + "1.5,").shapes().get(0).all("-?9+")).isFalse();
         }
     }
 
@@ -134,19 +140,26 @@ class CsvScanPropertyTest {
         return new FileOptions(null, UTF_8, delimiter, header, null, null, null, null, false);
     }
 
-    private CsvScan scan(String text) throws IOException {
+    private ScannedFile scan(String text) throws IOException {
         return scan(text, source(null, true), List.of());
     }
 
-    private CsvScan scan(String text, FileOptions source, List<String> names) throws IOException {
+    private ScannedFile scan(String text, FileOptions source, List<String> names) throws IOException {
         Files.write(folder.resolve("f.csv"), text.getBytes(UTF_8));
         DataFile file = DataFile.matching(folder, "f.csv").get(0);
-        return CsvScan.of(CsvLayout.find(file, source, names, UnaryOperator.identity()), () -> {});
+        CsvLayout layout = CsvLayout.find(file, source, names, UnaryOperator.identity());
+        ScannedFile sliced = ScannedFile.all(List.of(layout), 1 + text.length() / 3, () -> {})
+                .get(0);
+        assertThat(sliced).as(text).isEqualTo(CsvScan.ofWhole(layout, () -> {}));
+        return sliced;
     }
 
     private static String table(Random random, FileOptions source, List<String> names) {
         List<String> lines = new ArrayList<>();
         if (source.header()) {
+            for (int titles = random.nextInt(5) - 2; titles > 0; titles--) {
+                lines.add(pick(random, TITLES));
+            }
             String quote = pick(random, List.of("", "\""));
             lines.add(String.join(
                     source.delimiter(),

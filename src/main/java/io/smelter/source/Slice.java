@@ -1,0 +1,61 @@
+package io.smelter.source;
+
+import java.io.BufferedInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.Reader;
+import java.nio.channels.Channels;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.commons.io.input.BoundedInputStream;
+
+/** Whole lines of a UTF-8 file, so that each core can scan a part of it. */
+public record Slice(DataFile file, long start, long end, boolean isLast) {
+    public static final int USUAL_BYTES = 4 << 20;
+
+    /** Each is at least that long, but the last, and ends after a line feed. */
+    public static List<Slice> cut(DataFile file, int bytes) {
+        try {
+            long size = Files.size(file.path());
+            List<Slice> slices = new ArrayList<>();
+            long start = 0;
+            do {
+                long end = size - start <= bytes ? size : endOfLine(file, start + bytes);
+                slices.add(new Slice(file, start, end, end >= size));
+                start = end;
+            } while (start < size);
+            return slices;
+        } catch (IOException e) {
+            throw file.unreadable(e);
+        }
+    }
+
+    private static long endOfLine(DataFile file, long from) throws IOException {
+        try (InputStream rest = new BufferedInputStream(bytesFrom(file, from))) {
+            long end = from + 1;
+            for (int next; (next = rest.read()) >= 0 && next != '\n'; ) {
+                end++;
+            }
+            return end;
+        }
+    }
+
+    private static InputStream bytesFrom(DataFile file, long position) throws IOException {
+        return Channels.newInputStream(Files.newByteChannel(file.path()).position(position));
+    }
+
+    public InputStream bytes() throws IOException {
+        return BoundedInputStream.builder()
+                .setInputStream(bytesFrom(file, start))
+                .setMaxCount(end - start)
+                .get();
+    }
+
+    /** As {@link DataFile#open} gives it. */
+    public Reader text() throws IOException {
+        Reader text = DataFile.decoded(bytes(), StandardCharsets.UTF_8);
+        return start == 0 ? DataFile.withoutByteOrderMark(text) : text;
+    }
+}
