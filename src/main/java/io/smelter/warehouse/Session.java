@@ -1,5 +1,7 @@
 package io.smelter.warehouse;
 
+import java.time.Duration;
+
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
@@ -33,7 +35,9 @@ public final class Session implements AutoCloseable {
 
     private static final Logger LOG = LoggerFactory.getLogger(Session.class);
 
-    private final Connection connection;
+    private static final Duration TIME_TO_HEED = Duration.ofSeconds(3);
+
+ private final Connection connection;
     private final Dialect dialect;
     private final List<String> undoSettings = new ArrayList<>();
     private Consumer<String> onMessage = message -> {};
@@ -41,6 +45,7 @@ public final class Session implements AutoCloseable {
     private boolean failed;
     private boolean closed;
     private volatile boolean cancelled;
+ private volatile long cancelledAt;
     private volatile @Nullable Statement running;
     private volatile @Nullable Statement elsewhere;
     private volatile @Nullable Session helper;
@@ -270,17 +275,34 @@ public final class Session implements AutoCloseable {
         return result;
     }
 
-    /** Stops the running statement and refuses further ones. Any thread may call this. */
+    /**
+     * Stops the running statement and refuses further ones. Any thread may call this. Called again later, it drops a
+     * connection whose statement has not stopped, as when the network is gone.
+     */
     public void cancel() {
-        cancelled = true;
+        boolean unheeded = cancelled && System.nanoTime() - cancelledAt > TIME_TO_HEED.toNanos();
+        if (!cancelled) {
+            cancelledAt = System.nanoTime();
+            cancelled = true;
+        }
         Optional.ofNullable(helper).ifPresent(Session::cancel);
         Statement statement = Optional.ofNullable(elsewhere).orElse(running);
         try {
             if (statement != null) {
                 statement.cancel();
+                if (unheeded) {
+                    drop();
+                }
             }
         } catch (SQLException e) {
             LOG.debug("The statement ended before it could be cancelled", e);
+        }
+    }
+
+    /** Never once it is closed, when the connection may be another borrower's. DuckDB has none to drop, and refuses. */
+    private synchronized void drop() throws SQLException {
+        if (!closed) {
+            connection.unwrap(Connection.class).abort(Runnable::run);
         }
     }
 
@@ -314,10 +336,12 @@ public final class Session implements AutoCloseable {
 
     @Override
     public void close() {
-        if (closed) {
-            return;
-        }
-        closed = true;
+        synchronized (this) {
+ if (closed) {
+ return;
+ }
+ closed = true;
+ }
         try (connection) {
             try {
                 restore();

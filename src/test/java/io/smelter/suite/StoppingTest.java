@@ -1,5 +1,9 @@
 package io.smelter.suite;
 
+import io.smelter.warehouse.Session;
+import java.util.Optional;
+import org.junit.jupiter.api.AfterEach;
+
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -30,7 +34,9 @@ class StoppingTest extends EngineSuite {
             "select count(*) as n from gate a, gate b, gate c, gate d, gate e, gate f"
                     + " where a.n + b.n + c.n + d.n + e.n + f.n = 7";
 
-    @BeforeEach
+    private Session gatekeeper;
+
+ @BeforeEach
     void project() {
         sandbox.execute("create table gate (n int)")
                 .project("bronze/quick.sql", "select 1 as n")
@@ -38,10 +44,19 @@ class StoppingTest extends EngineSuite {
                 .project("gold/after.sql", "select n from silver.slow");
     }
 
+    /** DuckDB's query has too much to do, and SQL Server's waits for a lock. */
     private void makeEndless() {
-        sandbox.execute(IntStream.range(0, 500)
-                .mapToObj(n -> "(" + n + ")")
-                .collect(joining(",", "insert into gate values ", "")));
+        if (engine == TestEngine.DUCKDB) {
+            sandbox.execute("insert into gate select range from range(500)");
+        } else {
+            gatekeeper = sandbox.observer().privateSession().begin();
+            gatekeeper.execute("truncate table gate");
+        }
+    }
+
+    @AfterEach
+    void openGate() {
+        Optional.ofNullable(gatekeeper).ifPresent(Session::close);
     }
 
     private Run startUntilRunning(String table) {
@@ -72,7 +87,8 @@ class StoppingTest extends EngineSuite {
         assertThat(ended.steps())
                 .map(Step::status)
                 .containsExactly(Status.SUCCEEDED, Status.CANCELLED, Status.CANCELLED);
-        assertThat(sandbox.value("select n from silver.slow")).isEqualTo("0");
+        openGate();
+ assertThat(sandbox.value("select n from silver.slow")).isEqualTo("0");
         assertThat(runs.cancel(running.id(), "other")).isEqualTo(ended);
 
         sandbox.execute("delete from gate");

@@ -90,7 +90,11 @@ public final class Launcher implements AutoCloseable {
         return finish();
     }
 
-    public String log() {
+    public long pid() {
+ return process.pid();
+ }
+
+ public String log() {
         return read(err);
     }
 
