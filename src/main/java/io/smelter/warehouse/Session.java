@@ -188,10 +188,12 @@ public final class Session implements AutoCloseable {
     /** Looks at the result of a select without reading its rows. */
     <T> T metadata(String select, Mapper<T> reader) {
         try (Statement statement = statement(select, new Object[0]);
-                ResultSet results = statement.executeQuery(select)) {
+                ResultSet results = cancellable(statement).executeQuery(select)) {
             return reader.map(results);
         } catch (SQLException e) {
             throw failure(e);
+        } finally {
+            running = null;
         }
     }
 
@@ -220,13 +222,18 @@ public final class Session implements AutoCloseable {
     }
 
     private boolean start(Statement statement, String sql, @Nullable Object[] params) throws SQLException {
-        running = statement;
-        requireNotCancelled();
+        cancellable(statement);
         try {
             return params.length > 0 ? ((PreparedStatement) statement).execute() : statement.execute(sql);
         } finally {
             passOnMessages(statement);
         }
+    }
+
+    private Statement cancellable(Statement statement) {
+        running = statement;
+        requireNotCancelled();
+        return statement;
     }
 
     private boolean moreResults(Statement statement) throws SQLException {
@@ -290,9 +297,9 @@ public final class Session implements AutoCloseable {
         try {
             if (statement != null) {
                 statement.cancel();
-                if (unheeded) {
-                    drop();
-                }
+            }
+            if (unheeded) {
+                drop();
             }
         } catch (SQLException e) {
             LOG.debug("The statement ended before it could be cancelled", e);
