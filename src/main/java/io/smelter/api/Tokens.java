@@ -73,8 +73,8 @@ final class Tokens {
                     "needs a secret of " + SHORTEST_SECRET + " to " + LONGEST_SECRET
                             + " characters. Make one with 'openssl rand -hex 24'.");
         }
-        if (!secret.matches("\\p{Graph}+")) {
-            throw refusal(position, "has a space or a character beyond ASCII in its secret. Commas part the entries.");
+        if (!secret.matches("\\p{Graph}+") || secret.matches("(?i).*:(viewer|operator|data):.*")) {
+            throw refusal(position, "has a space, a character beyond ASCII or another entry in its secret. Commas part the entries.");
         }
         return new Token(new Caller(parts[0], role), Hashes.of(secret));
     }
