@@ -21,8 +21,10 @@ public final class Gist {
     private static final String ARROW = " => ";
     private static final String NAME = "[\\p{L}\\p{N}_.@-]+";
     private static final Pattern PLACE_IN_PROJECT = Pattern.compile("[\\w./-]+\\.(?:sql|ya?ml)(?::\\d+)?: ");
-    /** A data file or a page. It is left out, since a file can be named after a person. */
+    /** It is left out, since a file can be named after a person. */
     private static final Pattern PLACE_IN_DATA = Pattern.compile("[^:'\"\\n]+(?::\\d+)?: ");
+
+    private static final Pattern PAGE = Pattern.compile("Page \\d+ of the URL: ");
 
     private record Cause(String phrase, String sentence) {}
 
@@ -42,10 +44,10 @@ public final class Gist {
     public static String of(String message) {
         String place = start(PLACE_IN_PROJECT, message);
         String sentence = message.substring(place.length());
+        String origin = start(place.isEmpty() ? PLACE_IN_DATA : PAGE, sentence);
         return place
                 + openingOf(sentence)
-                        .or(() -> openingOf(sentence.substring(
-                                start(PLACE_IN_DATA, sentence).length())))
+                        .or(() -> openingOf(sentence.substring(origin.length())))
                         .or(() -> causeOf(sentence))
                         .orElse(WITHHELD);
     }

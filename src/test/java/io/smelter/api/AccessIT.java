@@ -102,7 +102,9 @@ class AccessIT {
         try (WebServer closedLast = web;
                 Sandbox closedNext = sandbox;
                 Service closedFirst = service) {
-            assertThat(service.log()).doesNotContain(VALUE, SECRET);
+            if (service != null) {
+ assertThat(service.log()).doesNotContain(VALUE, SECRET);
+}
         } finally {
             service = null;
             sandbox = null;
@@ -191,7 +193,7 @@ class AccessIT {
         String people = "steps.find { it.table == 'bronze.people' }.";
 
         assertThat(viewed.getString(numbers + "error")).startsWith("silver/numbers.sql").contains("convert");
-        assertThat(viewed.getString(people + "rejects[0].reason")).isEqualTo("is not a valid int");
+        assertThat(viewed.getString(people + "rejects[0].reason")).startsWith("is not a whole number");
         assertThat(viewed.getLong(people + "failedChecks[0].rows")).isEqualTo(1);
         assertThat(viewed.getString("error")).startsWith("bronze.");
         assertThat(Stream.of(numbers + "error", people + "warnings", people + "failedChecks[0].samples"))

@@ -33,7 +33,7 @@ public class RedactionTest extends EngineSuite {
                 .project("silver/cast.sql", "select cast(name as int) as n from bronze.people")
                 .project("silver/typo.sql", "select nmae from bronze.people")
                 .project("silver/raised.sql", "/*---\nwrite: script\n---*/\n" + sql(
-                        "select error(name) from bronze.people",
+                        "create table silver.raised as select error(name) from bronze.people",
                         "declare @name nvarchar(50) = (select name from bronze.people);"
                                 + " print @name; throw 50000, @name, 1"));
 

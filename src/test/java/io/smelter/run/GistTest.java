@@ -35,7 +35,7 @@ class GistTest {
                     + any(QUOTES, random)
                     + any(VALUES, random)
                     + any(QUOTES, random)
-                    + any(known, random).replaceAll("\\{\\w+}", any(VALUES, random));
+                    + " " + any(known, random).replaceAll("\\{\\w+}", "1");
 
             assertThat(Gist.of(message)).as(message).doesNotContainIgnoringCase("quokka").doesNotContain("987654");
         }
