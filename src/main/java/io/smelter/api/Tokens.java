@@ -74,7 +74,9 @@ final class Tokens {
                             + " characters. Make one with 'openssl rand -hex 24'.");
         }
         if (!secret.matches("\\p{Graph}+") || secret.matches("(?i).*:(viewer|operator|data):.*")) {
-            throw refusal(position, "has a space, a character beyond ASCII or another entry in its secret. Commas part the entries.");
+            throw refusal(
+                    position,
+                    "has a space, a character beyond ASCII or another entry in its secret. Commas part the entries.");
         }
         return new Token(new Caller(parts[0], role), Hashes.of(secret));
     }

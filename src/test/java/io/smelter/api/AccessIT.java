@@ -52,7 +52,8 @@ class AccessIT {
 
         Response call(RequestSpecification request) {
             String table = path.endsWith("/data") ? "bronze.pushed" : "bronze.people";
-            String url = path.replace("{table}", table).replace("{layer}", "bronze").replace("{id}", "" + failedRun);
+            String url =
+                    path.replace("{table}", table).replace("{layer}", "bronze").replace("{id}", "" + failedRun);
             if (path.endsWith("/data")) {
                 request.contentType("text/csv").body("id\n" + VALUE + "\n");
             } else if (method.equals("PUT")) {
@@ -68,8 +69,10 @@ class AccessIT {
         web = new WebServer();
         web.answers(request -> WebServer.Answer.status(403));
         sandbox = new Sandbox(engine, folder)
-                .variable("SMELTER_TOKENS", "vera:viewer:%s,otto:operator:%s,dana:data:%s"
-                        .formatted(secretOf(Role.VIEWER), secretOf(Role.OPERATOR), secretOf(Role.DATA)))
+                .variable(
+                        "SMELTER_TOKENS",
+                        "vera:viewer:%s,otto:operator:%s,dana:data:%s"
+                                .formatted(secretOf(Role.VIEWER), secretOf(Role.OPERATOR), secretOf(Role.DATA)))
                 .variable("SMELTER_LOG_FORMAT", "json")
                 .variable("SMELTER_MASK_KEY", SECRET + "-mask-key-of-some-length")
                 .variable("HOOK", web.url("/hooks/" + SECRET))
@@ -93,7 +96,13 @@ class AccessIT {
                 .project("bronze/erp.yaml", "source: {connection: erp, table: orders}")
                 .project("silver/numbers.sql", "select cast(name as int) as number from bronze.people");
         service = new Service(sandbox);
-        failedRun = as(Role.DATA).post("/api/runs?wait=3m").then().statusCode(424).extract().jsonPath().getLong("id");
+        failedRun = as(Role.DATA)
+                .post("/api/runs?wait=3m")
+                .then()
+                .statusCode(424)
+                .extract()
+                .jsonPath()
+                .getLong("id");
     }
 
     @AfterParameterizedClassInvocation
@@ -103,8 +112,8 @@ class AccessIT {
                 Sandbox closedNext = sandbox;
                 Service closedFirst = service) {
             if (service != null) {
- assertThat(service.log()).doesNotContain(VALUE, SECRET);
-}
+                assertThat(service.log()).doesNotContain(VALUE, SECRET);
+            }
         } finally {
             service = null;
             sandbox = null;
@@ -121,7 +130,8 @@ class AccessIT {
     }
 
     private static List<Endpoint> endpoints() {
-        Map<String, Map<String, Object>> paths = service.get("/q/openapi?format=json").getMap("paths");
+        Map<String, Map<String, Object>> paths =
+                service.get("/q/openapi?format=json").getMap("paths");
         return paths.entrySet().stream()
                 .flatMap(path -> path.getValue().keySet().stream()
                         .map(method -> new Endpoint(method.toUpperCase(Locale.ROOT), path.getKey())))
@@ -192,7 +202,9 @@ class AccessIT {
         String numbers = "steps.find { it.table == 'silver.numbers' }.";
         String people = "steps.find { it.table == 'bronze.people' }.";
 
-        assertThat(viewed.getString(numbers + "error")).startsWith("silver/numbers.sql").contains("convert");
+        assertThat(viewed.getString(numbers + "error"))
+                .startsWith("silver/numbers.sql")
+                .contains("convert");
         assertThat(viewed.getString(people + "rejects[0].reason")).startsWith("is not a whole number");
         assertThat(viewed.getLong(people + "failedChecks[0].rows")).isEqualTo(1);
         assertThat(viewed.getString("error")).startsWith("bronze.");
@@ -205,8 +217,13 @@ class AccessIT {
         String rebuild = "/api/tables/silver.numbers/runs?wait=3m";
         String options = "{\"rebuild\": true}";
         as(Role.OPERATOR).body(options).post(rebuild).then().statusCode(403).body("detail", containsString("'data'"));
-        String retry = as(Role.DATA).body(options).post(rebuild).then().statusCode(424).extract().header("Location")
-                + "/retry?wait=3m";
+        String retry = as(Role.DATA)
+                        .body(options)
+                        .post(rebuild)
+                        .then()
+                        .statusCode(424)
+                        .extract()
+                        .header("Location") + "/retry?wait=3m";
 
         as(Role.OPERATOR).post(retry).then().statusCode(403);
         as(Role.DATA).post(retry).then().statusCode(424).body("startedBy", equalTo("dana"));

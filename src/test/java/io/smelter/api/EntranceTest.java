@@ -14,8 +14,13 @@ class EntranceTest {
 
     @Test
     void itIsLoopbackUnlessToldOtherwiseAndFlagsOutrankVariables() {
-        assertThat(Entrance.of(null, null, Map.of("SMELTER_PORT", "0", "SMELTER_HOST", " ")).host()).isEqualTo("127.0.0.1");
-        assertThat(Entrance.of("localhost", 0, Map.of("SMELTER_HOST", "0.0.0.0", "SMELTER_PORT", "x")).address().isLoopbackAddress()).isTrue();
+        assertThat(Entrance.of(null, null, Map.of("SMELTER_PORT", "0", "SMELTER_HOST", " "))
+                        .host())
+                .isEqualTo("127.0.0.1");
+        assertThat(Entrance.of("localhost", 0, Map.of("SMELTER_HOST", "0.0.0.0", "SMELTER_PORT", "x"))
+                        .address()
+                        .isLoopbackAddress())
+                .isTrue();
     }
 
     @Test
@@ -23,7 +28,9 @@ class EntranceTest {
         assertThatThrownBy(() -> Entrance.of("0.0.0.0", 0, Map.of())).hasMessageContaining("Set SMELTER_TOKENS");
         assertThatThrownBy(() -> Entrance.of(null, 0, Map.of("SMELTER_HOST", "0.0.0.0", "SMELTER_TOKENS", "\n")))
                 .hasMessageContaining("Set SMELTER_TOKENS");
-        assertThat(Entrance.of("0.0.0.0", 0, Map.of("SMELTER_TOKENS", "a:data:" + SECRET)).host()).isEqualTo("0.0.0.0");
+        assertThat(Entrance.of("0.0.0.0", 0, Map.of("SMELTER_TOKENS", "a:data:" + SECRET))
+                        .host())
+                .isEqualTo("0.0.0.0");
     }
 
     @Test
@@ -34,7 +41,8 @@ class EntranceTest {
 
     @Test
     void tokensAreReadAsPeopleWriteThem() {
-        Tokens tokens = Tokens.parse(" ci:Operator:%s:a=, \r\nci:operator:%<s-next\nann@x.org : data : %<s,\n".formatted(SECRET));
+        Tokens tokens = Tokens.parse(
+                " ci:Operator:%s:a=, \r\nci:operator:%<s-next\nann@x.org : data : %<s,\n".formatted(SECRET));
 
         assertThat(tokens.holderOf(SECRET + ":a=")).contains(new Caller("ci", Role.OPERATOR));
         assertThat(tokens.holderOf(SECRET + "-next")).contains(new Caller("ci", Role.OPERATOR));

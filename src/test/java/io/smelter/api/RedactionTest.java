@@ -32,10 +32,13 @@ public class RedactionTest extends EngineSuite {
                 .project("silver/after.sql", "select * from bronze.absent")
                 .project("silver/cast.sql", "select cast(name as int) as n from bronze.people")
                 .project("silver/typo.sql", "select nmae from bronze.people")
-                .project("silver/raised.sql", "/*---\nwrite: script\n---*/\n" + sql(
-                        "create table silver.raised as select error(name) from bronze.people",
-                        "declare @name nvarchar(50) = (select name from bronze.people);"
-                                + " print @name; throw 50000, @name, 1"));
+                .project(
+                        "silver/raised.sql",
+                        "/*---\nwrite: script\n---*/\n"
+                                + sql(
+                                        "create table silver.raised as select error(name) from bronze.people",
+                                        "declare @name nvarchar(50) = (select name from bronze.people);"
+                                                + " print @name; throw 50000, @name, 1"));
 
         Run whole = sandbox.run();
         Run shown = (Run) Redaction.of(whole);
@@ -58,8 +61,13 @@ public class RedactionTest extends EngineSuite {
                         .as(step(whole, table).error())
                         .contains(cause));
         assertThat(shown.error()).startsWith("bronze.absent: bronze/absent.yaml:1: No file matches");
-        assertThat(step(shown, "bronze.ruled").rejects()).isNotEmpty().isEqualTo(step(whole, "bronze.ruled").rejects());
-        assertThat(step(shown, "bronze.ruled").warnings()).singleElement().asString().contains("rows were rejected");
+        assertThat(step(shown, "bronze.ruled").rejects())
+                .isNotEmpty()
+                .isEqualTo(step(whole, "bronze.ruled").rejects());
+        assertThat(step(shown, "bronze.ruled").warnings())
+                .singleElement()
+                .asString()
+                .contains("rows were rejected");
         assertThat(step(shown, "bronze.people")).isEqualTo(step(whole, "bronze.people"));
     }
 

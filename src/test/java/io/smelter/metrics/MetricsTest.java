@@ -71,7 +71,11 @@ class MetricsTest extends EngineSuite {
                 .containsEntry(series("rows", "rejected", "bronze.o"), 0.0)
                 .doesNotContainKey(LAST_SUCCESS);
 
-        sandbox.load(RunRequest.EVERYTHING.only(List.of("bronze.o")).with().dryRun(true).build());
+        sandbox.load(RunRequest.EVERYTHING
+                .only(List.of("bronze.o"))
+                .with()
+                .dryRun(true)
+                .build());
         sandbox.load();
         sandbox.data("o.csv", BAD + "4,2020-01-04 00:00\n").failure();
 
@@ -90,12 +94,14 @@ class MetricsTest extends EngineSuite {
     void howATableStandsSurvivesARestartAndAnOutage() {
         Run good = sandbox.load();
         sandbox.data("o.csv", BAD).failure();
-        sandbox.data("o.csv", GOOD).load(RunRequest.EVERYTHING.with().dryRun(true).build());
+        sandbox.data("o.csv", GOOD)
+                .load(RunRequest.EVERYTHING.with().dryRun(true).build());
 
         sandbox.stop();
         metrics = new Metrics(sandbox.smelter());
 
-        double lag = (double) Duration.between(Instant.parse("2020-01-02T00:00:00Z"), Instant.now()).toSeconds();
+        double lag = (double) Duration.between(Instant.parse("2020-01-02T00:00:00Z"), Instant.now())
+                .toSeconds();
         assertThat(scrape())
                 .containsEntry(LAST_SUCCESS, endOf(good))
                 .containsEntry(FAILING, 1.0)
@@ -103,11 +109,14 @@ class MetricsTest extends EngineSuite {
                         "smelter_table_watermark_lag_seconds{table=\"bronze.o\"}",
                         seconds -> assertThat(seconds).isCloseTo(lag, within(600.0)));
         sandbox.load();
-        Run passedOver = sandbox.load(RunRequest.EVERYTHING.with().onlyChanged(true).build());
+        Run passedOver =
+                sandbox.load(RunRequest.EVERYTHING.with().onlyChanged(true).build());
         assertThat(scrape()).containsEntry(LAST_SUCCESS, endOf(passedOver)).containsEntry(FAILING, 0.0);
 
         sandbox.stop();
-        assertThat(scrape(false)).containsEntry("smelter_warehouse_up", 0.0).containsEntry(LAST_SUCCESS, endOf(passedOver));
+        assertThat(scrape(false))
+                .containsEntry("smelter_warehouse_up", 0.0)
+                .containsEntry(LAST_SUCCESS, endOf(passedOver));
     }
 
     @Test
@@ -124,10 +133,17 @@ class MetricsTest extends EngineSuite {
     @Test
     void everyMetricThatIsNamedElsewhereExists() throws IOException {
         sandbox.load();
-        List<String> served = scrape().keySet().stream().map(series -> series.replaceFirst("\\{.*", "")).toList();
+        List<String> served = scrape().keySet().stream()
+                .map(series -> series.replaceFirst("\\{.*", ""))
+                .toList();
 
-        for (String file : List.of("helm/smelter/files/alerts.yaml", "helm/smelter/files/dashboard.json", "docs/monitoring.md")) {
-            assertThat(Pattern.compile("\\b(smelter|jvm|process)_\\w+").matcher(Files.readString(Path.of(file))).results().map(MatchResult::group).distinct())
+        for (String file :
+                List.of("helm/smelter/files/alerts.yaml", "helm/smelter/files/dashboard.json", "docs/monitoring.md")) {
+            assertThat(Pattern.compile("\\b(smelter|jvm|process)_\\w+")
+                            .matcher(Files.readString(Path.of(file)))
+                            .results()
+                            .map(MatchResult::group)
+                            .distinct())
                     .as(file)
                     .isNotEmpty()
                     .isSubsetOf(served);

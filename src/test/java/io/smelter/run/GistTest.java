@@ -37,7 +37,10 @@ class GistTest {
                     + any(QUOTES, random)
                     + " " + any(known, random).replaceAll("\\{\\w+}", "1");
 
-            assertThat(Gist.of(message)).as(message).doesNotContainIgnoringCase("quokka").doesNotContain("987654");
+            assertThat(Gist.of(message))
+                    .as(message)
+                    .doesNotContainIgnoringCase("quokka")
+                    .doesNotContain("987654");
         }
     }
 
