@@ -22,7 +22,7 @@
       <directory>src/main/archive</directory>
       <outputDirectory>.</outputDirectory>
       <includes>
-        <include>bin/*.options</include>
+        <include>bin/jvm.options</include>
         <include>drivers/**</include>
         <include>warm-up/**</include>
       </includes>

@@ -13,7 +13,7 @@ COPY --from=unpacked /opt/smelter /opt/smelter
 COPY --chmod=755 src/main/docker/entrypoint /opt/smelter/bin/entrypoint
 # The first start prepares the shared classes, which a read-only container could not keep.
 # The warehouse's folder belongs to group 0 too, for clusters that choose the user themselves.
-RUN useradd --uid 10001 --no-create-home --home-dir /tmp smelter \
+RUN useradd --uid 10001 --user-group --no-create-home --home-dir /tmp smelter \
  && install -d -o 10001 -g 0 -m 770 /warehouse \
  && mkdir /project /data \
  && ln -s /opt/smelter/bin/smelter /usr/local/bin/smelter \

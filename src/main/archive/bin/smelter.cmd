@@ -10,7 +10,5 @@ echo There is no "%java%". Install Java 17 or later, or point JAVA_HOME at it. 1
 exit /b 2
 
 :found
-set options="@%~dp0jvm.options"
-if not "%~1"=="serve" set options=%options% "@%~dp0command.options"
-"%java%" %options% "-Dsmelter.drivers=%~dp0..\drivers" "-Dsmelter.launcher=%~0" %JAVA_OPTS% -jar "%~dp0..\app\smelter-runner.jar" %*
+"%java%" "@%~dp0jvm.options" "-Dsmelter.drivers=%~dp0..\drivers" "-Dsmelter.launcher=%~0" %JAVA_OPTS% -jar "%~dp0..\app\smelter-runner.jar" %*
 exit /b %ERRORLEVEL%
