@@ -33,7 +33,7 @@ record Mapping(Target target, List<Column> read) {
         List<Wanted> wanted = new ArrayList<>();
         for (Column column : read) {
             List<ColumnRule> takers = declared.stream()
-                    .filter(rule -> sourceOf(rule).filter(column::equals).isPresent())
+                    .filter(rule -> !rule.isFileName() && rule.from().equalsIgnoreCase(column.name()))
                     .toList();
             takers.forEach(rule -> wanted.add(wanted(column, rule.name(), rule)));
             if (takers.isEmpty()

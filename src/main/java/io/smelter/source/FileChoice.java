@@ -13,7 +13,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
-import java.util.stream.Collectors;
 
 /**
  * What one load does with a source's files.
@@ -35,13 +34,12 @@ record FileChoice(List<DataFile> read, List<LoadedFile> recorded) {
                 && (merge.deletedWhen() != null
                         || (table.rules().latestBy() == null
                                 && table.dimension().changedAt() == null));
-        Set<String> present =
-                files.present().keySet().stream().map(DataFile::name).collect(Collectors.toSet());
+        Set<String> present = files.presentByName().keySet();
         Optional<String> lastGone = files.loaded().stream()
                 .map(LoadedFile::name)
                 .filter(name -> laterWins && !present.contains(name))
                 .max(Comparator.naturalOrder());
-        Map<String, LoadedFile> last = FileSet.lastByName(files.loaded());
+        Map<String, LoadedFile> last = files.lastLoadedByName();
         List<DataFile> read = new ArrayList<>();
         List<LoadedFile> recorded = new ArrayList<>();
         List<String> late = new ArrayList<>();
@@ -72,17 +70,15 @@ record FileChoice(List<DataFile> read, List<LoadedFile> recorded) {
     }
 
     private static boolean hasAllEverLoaded(FileSet files) {
-        Map<String, LoadedFile> present =
-                FileSet.lastByName(List.copyOf(files.present().values()));
+        Map<String, LoadedFile> present = files.presentByName();
         return files.loaded().stream().allMatch(file -> file.hasContentOf(present.get(file.name())));
     }
 
     private static FileChoice appending(FileSet files, Table table, Consumer<String> warn) {
         Write.ChangedFiles policy = ((Write.Append) table.write()).changedFiles();
         boolean replaces = policy == Write.ChangedFiles.REPLACE;
-        Map<String, LoadedFile> last = FileSet.lastByName(files.loaded());
-        Map<String, LoadedFile> present =
-                FileSet.lastByName(List.copyOf(files.present().values()));
+        Map<String, LoadedFile> last = files.lastLoadedByName();
+        Map<String, LoadedFile> present = files.presentByName();
         // Content whose rows were swapped out, or are about to be, is in the table no more.
         Map<String, String> holders = new HashMap<>();
         files.loaded().stream()

@@ -3,6 +3,7 @@ package io.smelter.source;
 import static java.util.stream.Collectors.joining;
 
 import io.smelter.control.LoadedFile;
+import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -30,7 +31,15 @@ public record FileSet(Map<DataFile, LoadedFile> present, List<LoadedFile> loaded
         return new FileSet(present, loaded);
     }
 
-    static Map<String, LoadedFile> lastByName(List<LoadedFile> loaded) {
+    Map<String, LoadedFile> presentByName() {
+        return lastByName(present.values());
+    }
+
+    Map<String, LoadedFile> lastLoadedByName() {
+        return lastByName(loaded);
+    }
+
+    private static Map<String, LoadedFile> lastByName(Collection<LoadedFile> loaded) {
         return loaded.stream().collect(Collectors.toMap(LoadedFile::name, file -> file, (earlier, later) -> later));
     }
 

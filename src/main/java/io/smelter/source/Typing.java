@@ -26,6 +26,7 @@ final class Typing {
     private final Map<Wanted, String> mapTargets;
     private final Dialect dialect;
     private final Parsing parsing;
+    private final Map<Wanted, Integer> positions = new HashMap<>();
 
     /** For the columns that need no more than a cast, what to cast. */
     private final Map<Wanted, String> castable = new HashMap<>();
@@ -38,6 +39,7 @@ final class Typing {
         this.dialect = batch.session().dialect();
         this.parsing = new Parsing(dialect, workspace.load().dialect());
         for (Wanted column : wanted) {
+            positions.put(column, positions.size());
             if (column.isRespelt() && !parsing.staysText(column.to().type())) {
                 spelling(column)
                         .flatMap(Spelling::provenCastable)
@@ -182,7 +184,7 @@ final class Typing {
     }
 
     private String alias(String role, Wanted column) {
-        return Trace.PREFIX + role + wanted.indexOf(column);
+        return Trace.PREFIX + role + positions.get(column);
     }
 
     /** Each step is a select of its own, so that it is computed once however often the next one names it. */

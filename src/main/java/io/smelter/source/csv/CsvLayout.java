@@ -29,7 +29,7 @@ record CsvLayout(Layout table, Charset encoding, char delimiter, boolean spaced)
         Reading reading = finder.choose(delimiters(file, source, expected)
                 .chars()
                 .mapToObj(delimiter -> Reading.withoutHeader((char) delimiter, sample.records((char) delimiter)))
-                .toList());
+                .iterator());
         return new CsvLayout(
                 naming.apply(finder.layout(reading)), source.encoding(), reading.delimiter(), reading.isSpaced());
     }

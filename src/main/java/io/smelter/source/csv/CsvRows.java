@@ -4,30 +4,28 @@ import de.siegmar.fastcsv.reader.CsvParseException;
 import de.siegmar.fastcsv.reader.CsvRecord;
 import de.siegmar.fastcsv.reader.CsvRecordHandler;
 import de.siegmar.fastcsv.reader.FieldModifier;
-import io.smelter.source.Trace;
 import io.smelter.source.layout.Fields;
+import io.smelter.source.layout.Layout;
+import io.smelter.source.record.Contents;
+import io.smelter.source.record.Cursor;
+import io.smelter.source.record.FileRows;
 import io.smelter.sql.Json;
 import io.smelter.warehouse.Column;
 import io.smelter.warehouse.Dialect;
-import io.smelter.warehouse.Rows;
 import java.io.IOException;
 import java.io.Reader;
 import java.io.UncheckedIOException;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The rows of irregular files, parsed in Java so that every line is accounted for: a row, a reject, or empty. */
-final class CsvRows implements Rows {
-    private final List<Column> columns;
-    private final int valueCount;
-    private final Iterator<CsvLayout> files;
-    private @Nullable OpenFile current;
-    private long count;
-
-    private record OpenFile(CsvLayout layout, Reader text, Iterator<CsvRecord> records, List<Integer> fieldOfColumn) {}
+/** The rows of an irregular file, parsed in Java so that every line is accounted for: a row, a reject, or empty. */
+final class CsvRows implements Cursor<FileRows.Row> {
+    private final Layout table;
+    private final int[] fieldOfColumn;
+    private final Reader text;
+    private final Iterator<CsvRecord> records;
 
     private static final class SpaceAfterSeparator implements FieldModifier {
         @Override
@@ -36,60 +34,39 @@ final class CsvRows implements Rows {
         }
     }
 
-    CsvRows(List<CsvLayout> files, List<Column> values, Dialect dialect) {
-        this.columns =
-                Stream.concat(values.stream(), Trace.columns(dialect).stream()).toList();
-        this.valueCount = values.size();
-        this.files = files.iterator();
+    private CsvRows(CsvLayout layout, List<Column> columns) throws IOException {
+        this.table = layout.table();
+        this.fieldOfColumn = columns.stream()
+                .mapToInt(column -> table.indexOf(column.name()))
+                .toArray();
+        this.text = layout.file().open(layout.encoding());
+        this.records = CsvLayout.parser(layout.delimiter())
+                .build(handler(layout), text)
+                .iterator();
+    }
+
+    static FileRows of(List<CsvLayout> files, List<Column> columns, Dialect dialect) {
+        return new FileRows(
+                files.stream()
+                        .map(layout -> new Contents<FileRows.Row>(layout.file(), () -> new CsvRows(layout, columns)))
+                        .toList(),
+                columns,
+                dialect);
     }
 
     @Override
-    public List<Column> columns() {
-        return columns;
-    }
-
-    long count() {
-        return count;
-    }
-
-    @Override
-    public @Nullable Object @Nullable [] next() {
-        while (current != null || files.hasNext()) {
-            OpenFile file = current != null ? current : open(files.next());
-            current = file;
-            try {
-                while (file.records().hasNext()) {
-                    CsvRecord record = file.records().next();
-                    if (file.layout().table().isInTable(record.getStartingLineNumber())
-                            && Fields.filledWidth(record.getFields()) > 0) {
-                        count++;
-                        return row(file, record);
-                    }
-                }
-            } catch (CsvParseException | UncheckedIOException e) {
-                throw file.layout().file().unreadable(e);
-            }
-            close();
-        }
-        return null;
-    }
-
-    private OpenFile open(CsvLayout layout) {
+    public FileRows.@Nullable Row next() {
         try {
-            Reader text = layout.file().open(layout.encoding());
-            List<Integer> fields = columns.stream()
-                    .limit(valueCount)
-                    .map(column -> layout.table().indexOf(column.name()))
-                    .toList();
-            return new OpenFile(
-                    layout,
-                    text,
-                    CsvLayout.parser(layout.delimiter())
-                            .build(handler(layout), text)
-                            .iterator(),
-                    fields);
-        } catch (IOException e) {
-            throw layout.file().unreadable(e);
+            while (records.hasNext()) {
+                CsvRecord record = records.next();
+                List<String> fields = record.getFields();
+                if (table.isInTable(record.getStartingLineNumber()) && Fields.filledWidth(fields) > 0) {
+                    return row(record.getStartingLineNumber(), fields);
+                }
+            }
+            return null;
+        } catch (CsvParseException | UncheckedIOException e) {
+            throw table.file().unreadable(e);
         }
     }
 
@@ -101,38 +78,24 @@ final class CsvRows implements Rows {
                 : CsvRecordHandler.of();
     }
 
-    private @Nullable Object[] row(OpenFile file, CsvRecord record) {
-        @Nullable Object[] row = new Object[columns.size()];
-        List<String> fields = record.getFields();
-        Optional<String> flaw = file.layout().table().flaw(record.getStartingLineNumber(), fields);
+    private FileRows.Row row(long line, List<String> fields) {
+        FileRows.Row row = new FileRows.Row(fieldOfColumn.length, line);
+        Optional<String> flaw = table.flaw(line, fields);
         if (flaw.isPresent()) {
-            row[traceIndex(Trace.REASON)] = flaw.get();
-            row[traceIndex(Trace.RECORD)] = Json.write(fields);
-        } else {
-            for (int i = 0; i < valueCount; i++) {
-                int field = file.fieldOfColumn().get(i);
-                row[i] = field < 0 || fields.get(field).isEmpty() ? null : fields.get(field);
+            row.reject(flaw.get(), Json.write(fields));
+            return row;
+        }
+        for (int column = 0; column < fieldOfColumn.length; column++) {
+            int field = fieldOfColumn[column];
+            if (field >= 0 && !fields.get(field).isEmpty()) {
+                row.set(column, fields.get(field));
             }
         }
-        row[traceIndex(Trace.FILE)] = file.layout().file().name();
-        row[traceIndex(Trace.LINE)] = record.getStartingLineNumber();
         return row;
     }
 
-    private int traceIndex(String name) {
-        return valueCount + Trace.ALL.indexOf(name);
-    }
-
     @Override
-    public void close() {
-        OpenFile file = current;
-        current = null;
-        if (file != null) {
-            try {
-                file.text().close();
-            } catch (IOException e) {
-                throw file.layout().file().unreadable(e);
-            }
-        }
+    public void close() throws IOException {
+        text.close();
     }
 }

@@ -121,16 +121,18 @@ final class CsvScan {
     }
 
     private CsvScan read(Reader text, Runnable heedCancel) throws IOException {
-        char[] chunk = new char[CHUNK_CHARS];
+        char[] chunk = new char[CHUNK_CHARS + 1];
         int kept = 0;
-        for (int read; (read = text.read(chunk, kept, chunk.length - kept)) > 0; ) {
+        for (int read; (read = text.read(chunk, kept, CHUNK_CHARS - kept)) > 0; ) {
             heedCancel.run();
             int length = kept + read;
             int end = endOfWholeValues(chunk, length);
+            chunk[length] = '\0';
             scan(chunk, end);
             kept = length - end;
             System.arraycopy(chunk, end, chunk, 0, kept);
         }
+        chunk[kept] = '\0';
         scan(chunk, kept);
         end();
         return this;
@@ -142,15 +144,16 @@ final class CsvScan {
         while (end > 0 && classes[chunk[end - 1]] != STRUCTURE) {
             end--;
         }
-        return end == 0 && length == chunk.length ? length : end;
+        return end == 0 && length == CHUNK_CHARS ? length : end;
     }
 
+    /** The text ends with a structural character, or is followed by one, which spares the inner loop a test. */
     private void scan(char[] chunk, int length) {
         int at = 0;
         while (at < length) {
             int start = at;
             long codes = 0;
-            for (int code; at < length && (code = classes[chunk[at]]) != STRUCTURE; at++) {
+            for (int code; (code = classes[chunk[at]]) != STRUCTURE; at++) {
                 codes = codes << Outlines.SYMBOL_BITS | code;
             }
             if (at > start) {

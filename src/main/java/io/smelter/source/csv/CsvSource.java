@@ -8,6 +8,7 @@ import io.smelter.source.Slice;
 import io.smelter.source.TextShape;
 import io.smelter.source.Workspace;
 import io.smelter.source.layout.Headers;
+import io.smelter.source.record.FileRows;
 import io.smelter.sql.SqlType;
 import io.smelter.warehouse.Column;
 import io.smelter.warehouse.Dialect;
@@ -72,7 +73,7 @@ public final class CsvSource {
             tracedParts.add(read.selectWithLines(columns));
         }
         if (!irregular.isEmpty() || layouts.isEmpty()) {
-            try (CsvRows rows = new CsvRows(irregular, columns, dialect)) {
+            try (FileRows rows = CsvRows.of(irregular, columns, dialect)) {
                 String received =
                         workspace.receive(intake, rows.columns(), rows).query().sql();
                 parts.add(received);

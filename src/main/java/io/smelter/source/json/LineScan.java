@@ -39,12 +39,18 @@ final class LineScan {
         }
     }
 
+    private final Slice slice;
     private final Predicate<String> isParsed;
     private final Map<String, Key> keys = new LinkedHashMap<>();
     private long rows;
 
-    LineScan(Predicate<String> isParsed) {
+    LineScan(Slice slice, Predicate<String> isParsed) {
+        this.slice = slice;
         this.isParsed = isParsed;
+    }
+
+    Slice slice() {
+        return slice;
     }
 
     Map<String, Key> keys() {
@@ -56,7 +62,7 @@ final class LineScan {
     }
 
     /** Whatever is wrong with a slice, Java's reader will say. */
-    boolean proves(Slice slice) {
+    boolean isPlain() {
         try (PlainBytes bytes = new PlainBytes(slice.bytes());
                 JsonParser parser = Trees.PARSERS.createParser(bytes)) {
             for (JsonToken token; (token = parser.nextToken()) != null; rows++) {

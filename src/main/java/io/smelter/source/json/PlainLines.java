@@ -7,16 +7,15 @@ import io.smelter.project.FileOptions;
 import io.smelter.project.Format;
 import io.smelter.source.Batch;
 import io.smelter.source.DataFile;
+import io.smelter.source.InPlace;
 import io.smelter.source.Limits;
 import io.smelter.source.Slice;
 import io.smelter.source.TextShape;
-import io.smelter.source.Trace;
 import io.smelter.source.Workspace;
 import io.smelter.source.record.Field;
 import io.smelter.source.record.Profile;
 import io.smelter.source.record.Profiles;
 import io.smelter.source.record.RecordBatch;
-import io.smelter.warehouse.Dialect;
 import io.smelter.warehouse.Query;
 import io.smelter.warehouse.Session;
 import java.nio.charset.StandardCharsets;
@@ -26,7 +25,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
 
@@ -36,7 +34,7 @@ final class PlainLines {
     private final Workspace workspace;
     private final Map<String, TextShape> shapes = new HashMap<>();
     private final Set<String> withFractions = new HashSet<>();
-    private long rows;
+    private final Map<DataFile, Long> rowsByFile = new HashMap<>();
 
     PlainLines(Profiles profiles, Workspace workspace) {
         this.profiles = profiles;
@@ -44,13 +42,12 @@ final class PlainLines {
     }
 
     long rows() {
-        return rows;
+        return rowsByFile.values().stream().mapToLong(Long::longValue).sum();
     }
 
     boolean proves(List<DataFile> files, FileOptions options, int sliceBytes) {
         if (options.records() != null
                 || !options.encoding().equals(StandardCharsets.UTF_8)
-                || files.size() > Limits.READS_IN_PLACE
                 || files.stream()
                         .anyMatch(file -> file.format() != Format.JSONL
                                 || DataFile.isPattern(file.path().toString()))) {
@@ -66,7 +63,8 @@ final class PlainLines {
             workspace.load().requireNotCancelled();
             List<Optional<LineScan>> scans =
                     slices.subList(from, Math.min(from + round, slices.size())).parallelStream()
-                            .map(slice -> Optional.of(new LineScan(isParsed)).filter(scan -> scan.proves(slice)))
+                            .map(slice ->
+                                    Optional.of(new LineScan(slice, isParsed)).filter(LineScan::isPlain))
                             .toList();
             if (!scans.stream().allMatch(scan -> scan.isPresent() && take(scan.get()))) {
                 return false;
@@ -78,7 +76,7 @@ final class PlainLines {
 
     /** False if the keys cannot be columns as they are. */
     private boolean take(LineScan scan) {
-        rows += scan.rows();
+        rowsByFile.merge(scan.slice().file(), scan.rows(), Long::sum);
         scan.keys().forEach((name, key) -> {
             Profile profile = profiles.of(name);
             key.kinds.forEach(profile::note);
@@ -109,25 +107,29 @@ final class PlainLines {
     Batch read(List<DataFile> files, List<String> names) {
         Session intake = workspace.intake();
         List<Profile> columns = names.stream().map(profiles::of).toList();
-        Function<String, Query> query = line -> Query.of(files.stream()
-                .map(file -> select(file, columns, line, intake.dialect()))
-                .collect(joining("\nunion all ")));
+        InPlace read = new InPlace(
+                files,
+                files.stream().map(file -> rowsByFile.getOrDefault(file, 0L)).toList(),
+                0,
+                intake.dialect());
         return RecordBatch.typed(
-                intake, columns, query.apply("null"), query.apply("row_number() over ()"), rows, shapes);
+                intake,
+                columns,
+                select(read, columns, read.trace()),
+                select(read, columns, read.traceWithLines()),
+                rows(),
+                shapes);
     }
 
-    private static String select(DataFile file, List<Profile> columns, String line, Dialect dialect) {
+    private static Query select(InPlace read, List<Profile> columns, String trace) {
         String types = columns.stream()
                 .map(column -> quote(column.name()) + ": " + (column.type().isInteger() ? "'bigint'" : "'varchar'"))
                 .collect(joining(", "));
         String aliases =
                 IntStream.range(0, columns.size()).mapToObj(RecordBatch::alias).collect(joining(", "));
-        return ("select %s, %s from read_json(%s, format = 'newline_delimited', records = true, compression = 'uncompressed',"
-                        + " hive_partitioning = false, columns = {%s}) t(%1$s)")
-                .formatted(
-                        aliases,
-                        Trace.selectList(dialect, Map.of(Trace.FILE, dialect.text(file.name()), Trace.LINE, line)),
-                        dialect.text(file.path().toString()),
-                        types);
+        return Query.of(
+                ("select %s, %s from read_json(%s, format = 'newline_delimited', records = true, compression = 'uncompressed',"
+                                + " hive_partitioning = false, columns = {%s}) t(%1$s)")
+                        .formatted(aliases, trace, read.paths(), types));
     }
 }

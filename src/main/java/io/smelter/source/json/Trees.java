@@ -92,10 +92,19 @@ final class Trees {
         if (chars > Limits.RECORD_CHARS) {
             throw new StreamConstraintsException("Too many characters");
         }
-        if (text.codePoints().anyMatch(c -> Character.getType(c) == Character.SURROGATE)) {
+        if (hasHalfACharacter(text)) {
             flaw = "has a \\u escape for half a character";
         }
         return text;
+    }
+
+    private static boolean hasHalfACharacter(String text) {
+        for (int i = 0; i < text.length(); i++) {
+            if (Character.isSurrogate(text.charAt(i)) && Character.isBmpCodePoint(text.codePointAt(i++))) {
+                return true;
+            }
+        }
+        return false;
     }
 
     static Field field(String name, JsonNode node) {

@@ -7,8 +7,10 @@ import io.smelter.source.DataFile;
 import io.smelter.source.Limits;
 import io.smelter.sql.Names;
 import io.smelter.warehouse.Failure;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -38,6 +40,23 @@ public final class LayoutFinder {
         return source.header()
                 ? byExpectedNames(readings).orElseGet(() -> byShape(readings))
                 : byExpectedWidth(readings);
+    }
+
+    /** The same, but a first line with all the expected names spares the ways that come after it. */
+    public Reading choose(Iterator<Reading> ways) {
+        List<Reading> readings = new ArrayList<>();
+        while (ways.hasNext()) {
+            Reading reading = ways.next();
+            Optional<Reading> evident = reading.withEachHeader()
+                    .findFirst()
+                    .filter(table ->
+                            source.header() && foldedNames.size() > 1 && expectedNamesIn(table) == foldedNames.size());
+            if (evident.isPresent()) {
+                return evident.get();
+            }
+            readings.add(reading);
+        }
+        return choose(readings);
     }
 
     /** Whether some line has every expected name. */

@@ -58,7 +58,7 @@ public record RecordBatch(List<Contents<FileRow>> files, Profiles profiles, Work
         columns.stream()
                 .filter(column -> mayBeEuropean && column.has(Field.Kind.TEXT))
                 .forEach(column -> shapes.put(column.name(), TextShape.unknown(true)));
-        try (RecordRows rows = new RecordRows(files, columns, intake.dialect())) {
+        try (FileRows rows = RecordRows.of(files, columns, intake.dialect())) {
             Query text = workspace.receive(intake, rows.columns(), rows).query();
             return typed(intake, columns, text, text, rows.count(), shapes);
         }

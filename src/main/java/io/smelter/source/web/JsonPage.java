@@ -7,6 +7,7 @@ import io.smelter.project.FileOptions;
 import io.smelter.project.Format;
 import io.smelter.project.JsonPath;
 import io.smelter.source.DataFile;
+import io.smelter.source.json.PathWalk;
 import io.smelter.sql.Hashes;
 import io.smelter.warehouse.Failure;
 import java.io.IOException;
@@ -90,37 +91,7 @@ record JsonPage(DataFile file, FileOptions options) {
     }
 
     private static boolean seek(JsonParser parser, JsonPath path) throws IOException {
-        for (JsonPath.Step step : path.steps()) {
-            if (!(step instanceof JsonPath.Key key
-                    ? enter(parser, key.name())
-                    : enter(parser, ((JsonPath.Index) step).position()))) {
-                return false;
-            }
-        }
-        return true;
-    }
-
-    private static boolean enter(JsonParser parser, String key) throws IOException {
-        if (parser.isExpectedStartObjectToken()) {
-            for (String name; (name = parser.nextFieldName()) != null; parser.skipChildren()) {
-                parser.nextToken();
-                if (name.equalsIgnoreCase(key)) {
-                    return true;
-                }
-            }
-        }
-        return false;
-    }
-
-    private static boolean enter(JsonParser parser, int position) throws IOException {
-        if (parser.isExpectedStartArrayToken()) {
-            for (int i = 0; parser.nextToken() != JsonToken.END_ARRAY; i++, parser.skipChildren()) {
-                if (i == position) {
-                    return true;
-                }
-            }
-        }
-        return false;
+        return new PathWalk(parser).obstacleTo(path).isEmpty();
     }
 
     private JsonParser open() throws IOException {

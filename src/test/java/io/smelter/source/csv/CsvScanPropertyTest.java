@@ -82,7 +82,7 @@ class CsvScanPropertyTest {
                 List<Column> columns = scan.layout().table().names().stream()
                         .map(name -> session.dialect().column(name, SqlType.TEXT))
                         .toList();
-                List<List<Object>> parsed = all(new CsvRows(List.of(scan.layout()), columns, session.dialect()));
+                List<List<Object>> parsed = all(CsvRows.of(List.of(scan.layout()), columns, session.dialect()));
                 if (scan.shapes().get(0).all("-?9+")) {
                     assertThat(parsed)
                             .as(text)

@@ -1,0 +1,105 @@
+package io.smelter.source.record;
+
+import io.smelter.source.DataFile;
+import io.smelter.source.Trace;
+import io.smelter.warehouse.Column;
+import io.smelter.warehouse.Dialect;
+import io.smelter.warehouse.Rows;
+import java.io.IOException;
+import java.util.Iterator;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The rows of files that Java reads, one file after another, as text with its trace. */
+public final class FileRows implements Rows {
+    private static final int REASON = Trace.ALL.indexOf(Trace.REASON);
+    private static final int RECORD = Trace.ALL.indexOf(Trace.RECORD);
+    private static final int FILE = Trace.ALL.indexOf(Trace.FILE);
+    private static final int LINE = Trace.ALL.indexOf(Trace.LINE);
+
+    /** A row that its reader fills in. */
+    public static final class Row {
+        private final @Nullable Object[] cells;
+        private final int width;
+
+        public Row(int width, long line) {
+            this.cells = new Object[width + Trace.ALL.size()];
+            this.width = width;
+            cells[width + LINE] = line;
+        }
+
+        public void set(int column, String text) {
+            cells[column] = text;
+        }
+
+        public void reject(String reason, String whole) {
+            cells[width + REASON] = reason;
+            cells[width + RECORD] = whole;
+        }
+    }
+
+    private record OpenFile(DataFile file, Cursor<Row> rows) {}
+
+    private final List<Column> columns;
+    private final Iterator<Contents<Row>> files;
+    private @Nullable OpenFile current;
+    private long count;
+
+    public FileRows(List<Contents<Row>> files, List<Column> values, Dialect dialect) {
+        this.columns =
+                Stream.concat(values.stream(), Trace.columns(dialect).stream()).toList();
+        this.files = files.iterator();
+    }
+
+    @Override
+    public List<Column> columns() {
+        return columns;
+    }
+
+    /** So far. */
+    public long count() {
+        return count;
+    }
+
+    @Override
+    public @Nullable Object @Nullable [] next() {
+        while (current != null || files.hasNext()) {
+            OpenFile open = current != null ? current : open(files.next());
+            current = open;
+            try {
+                Row row = open.rows().next();
+                if (row != null) {
+                    count++;
+                    row.cells[row.width + FILE] = open.file().name();
+                    return row.cells;
+                }
+            } catch (IOException e) {
+                throw open.file().unreadable(e);
+            }
+            close();
+        }
+        return null;
+    }
+
+    private static OpenFile open(Contents<Row> contents) {
+        try {
+            return new OpenFile(contents.file(), contents.opener().open());
+        } catch (IOException e) {
+            throw contents.file().unreadable(e);
+        }
+    }
+
+    @Override
+    public void close() {
+        OpenFile open = current;
+        current = null;
+        if (open != null) {
+            try {
+                open.rows().close();
+            } catch (IOException e) {
+                throw open.file().unreadable(e);
+            }
+        }
+    }
+}
