@@ -1,6 +1,7 @@
 package io.smelter.app;
 
 import io.agroal.api.AgroalDataSourceMetrics;
+import io.smelter.control.Status;
 import io.smelter.control.StepEnds;
 import io.smelter.control.Watermark;
 import io.smelter.control.Watermarks;
@@ -15,10 +16,10 @@ import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.OffsetDateTime;
 import java.time.ZoneOffset;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Collectors;
 
 /** How the tables stand, by the control tables, so that every replica says the same and a restart loses nothing. */
 public final class Vitals {
@@ -44,22 +45,25 @@ public final class Vitals {
             ends.catchUp(session);
             return new Watermarks(session).all();
         });
-        Map<String, Standing> standings = new HashMap<>();
-        for (Table table : tables) {
-            String name = table.name().key();
-            standings.put(
-                    name,
-                    new Standing(
-                            ends.lastSuccess(name),
-                            ends.isFailing(name) && !(table.source() instanceof Source.Push),
-                            table.extract()
-                                    .watermarkOf()
-                                    .flatMap(cursor -> Optional.ofNullable(watermarks.get(
-                                                    table.target().key()))
-                                            .filter(mark -> mark.cursor().equals(cursor)))
-                                    .flatMap(Vitals::time)));
+        return tables.stream()
+                .collect(Collectors.toMap(table -> table.name().key(), table -> standing(table, watermarks)));
+    }
+
+    private Standing standing(Table table, Map<String, Watermark> watermarks) {
+        String name = table.name().key();
+        if (table.source() instanceof Source.Push) {
+            // Every full run finds it unchanged, which would hide that the pushes have stopped.
+            return new Standing(ends.last(name, Status.SUCCEEDED), false, Optional.empty());
         }
-        return standings;
+        Optional<Instant> success = ends.last(name, Status.SUCCEEDED, Status.UNCHANGED);
+        return new Standing(
+                success,
+                ends.last(name, Status.FAILED)
+                        .filter(failure -> success.map(failure::isAfter).orElse(true))
+                        .isPresent(),
+                Optional.ofNullable(watermarks.get(table.target().key()))
+                        .filter(mark -> table.extract().watermarkOf().equals(Optional.of(mark.cursor())))
+                        .flatMap(Vitals::time));
     }
 
     private static Optional<Instant> time(Watermark watermark) {

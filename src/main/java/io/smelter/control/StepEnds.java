@@ -4,14 +4,17 @@ import static java.util.Objects.requireNonNull;
 
 import io.smelter.warehouse.Session;
 import java.time.Instant;
+import java.util.Arrays;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** When each table last succeeded and failed, dry runs aside. After the first time it reads only the newer runs. */
 public final class StepEnds {
     /** @param table in lower case */
-    private record Key(String table, boolean succeeded) {}
+    private record Key(String table, Status status) {}
 
     private final Map<Key, Instant> latest = new HashMap<>();
     private long firstOpenRun;
@@ -29,9 +32,7 @@ public final class StepEnds {
                                 + " and r.dry_run = " + session.dialect().truth(false)
                                 + " group by s.table_name, s.status",
                         row -> Map.entry(
-                                new Key(
-                                        row.getString(1),
-                                        Status.of(row.getString(2)).isSuccess()),
+                                new Key(row.getString(1), Status.of(row.getString(2))),
                                 requireNonNull(Columns.instant(row, "finished_at"))),
                         firstOpenRun)
                 .forEach(end ->
@@ -39,13 +40,10 @@ public final class StepEnds {
         firstOpenRun = nextFirstOpenRun;
     }
 
-    public Optional<Instant> lastSuccess(String table) {
-        return Optional.ofNullable(latest.get(new Key(table, true)));
-    }
-
-    /** Whether a failure is the last thing that happened to it. */
-    public boolean isFailing(String table) {
-        Instant failure = latest.get(new Key(table, false));
-        return failure != null && lastSuccess(table).map(failure::isAfter).orElse(true);
+    /** When a step of the table last ended in one of these. */
+    public Optional<Instant> last(String table, Status... statuses) {
+        return Arrays.stream(statuses)
+                .flatMap(status -> Stream.ofNullable(latest.get(new Key(table, status))))
+                .max(Comparator.naturalOrder());
     }
 }

@@ -65,7 +65,8 @@ final class Setting {
             Mark mark = e.getProblemMark();
             problems.add(
                     new Place(file, mark == null ? 0 : mark.getLine() + 1),
-                    "This is not valid YAML (" + e.getProblem().strip()
+                    // A password that starts with * is taken for an alias.
+                    "This is not valid YAML (" + e.getProblem().strip().replaceFirst("(?s)(undefined alias).*", "$1")
                             + "). Indent with spaces, and quote values that hold any of : # @ * { } [ ]");
         } catch (YAMLException e) {
             problems.add(new Place(file, 0), "This is not valid YAML: " + e.getMessage());
@@ -97,10 +98,25 @@ final class Setting {
     Setting allowing(Collection<String> keys) {
         for (Setting entry : entries()) {
             if (!keys.contains(entry.key)) {
-                entry.problem("Unknown key '" + entry.key + "'." + Names.hint(entry.key, keys));
+                String named = mayBeRestOfPassword(entry) ? "" : " '" + entry.shownKey() + "'";
+                entry.problem("Unknown key" + named + "." + Names.hint(entry.key, keys));
             }
         }
         return this;
+    }
+
+    /** Within braces, a comma ends an unquoted password and makes a key of what follows. */
+    private boolean mayBeRestOfPassword(Setting entry) {
+        Setting password = get("password");
+        return password.isPresent()
+                && password.line == entry.line
+                && password.node instanceof ScalarNode text
+                && text.isPlain();
+    }
+
+    /** With no space after its colon, a key takes in its value, which may be a secret. */
+    private String shownKey() {
+        return key.replaceFirst("(?s):.+", ":…");
     }
 
     Setting allowing(String... keys) {
@@ -234,7 +250,7 @@ final class Setting {
     /** This setting, having reported its absence. */
     Setting required(String example) {
         if (!isPresent()) {
-            problem("'" + key + "' is missing. Add it, as in " + key + ": " + example);
+            problem("'" + shownKey() + "' is missing. Add it, as in " + shownKey() + ": " + example);
         }
         return this;
     }

@@ -1,7 +1,5 @@
 package io.smelter.warehouse;
 
-import java.time.Duration;
-
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
@@ -9,6 +7,7 @@ import java.sql.SQLException;
 import java.sql.SQLWarning;
 import java.sql.Statement;
 import java.sql.Types;
+import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDateTime;
 import java.time.ZoneOffset;
@@ -37,7 +36,7 @@ public final class Session implements AutoCloseable {
 
     private static final Duration TIME_TO_HEED = Duration.ofSeconds(3);
 
- private final Connection connection;
+    private final Connection connection;
     private final Dialect dialect;
     private final List<String> undoSettings = new ArrayList<>();
     private Consumer<String> onMessage = message -> {};
@@ -45,7 +44,7 @@ public final class Session implements AutoCloseable {
     private boolean failed;
     private boolean closed;
     private volatile boolean cancelled;
- private volatile long cancelledAt;
+    private volatile long cancelledAt;
     private volatile @Nullable Statement running;
     private volatile @Nullable Statement elsewhere;
     private volatile @Nullable Session helper;
@@ -344,11 +343,11 @@ public final class Session implements AutoCloseable {
     @Override
     public void close() {
         synchronized (this) {
- if (closed) {
- return;
- }
- closed = true;
- }
+            if (closed) {
+                return;
+            }
+            closed = true;
+        }
         try (connection) {
             try {
                 restore();

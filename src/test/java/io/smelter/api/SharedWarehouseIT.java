@@ -86,7 +86,12 @@ class SharedWarehouseIT {
                     .statusCode(503)
                     .contentType("application/problem+json")
                     .body("detail", containsString("out of reach"));
-            assertThat(service.request().get("/q/health/ready").then().statusCode(503).extract().asString())
+            assertThat(service.request()
+                            .get("/q/health/ready")
+                            .then()
+                            .statusCode(503)
+                            .extract()
+                            .asString())
                     .doesNotContain("127.0.0.1", "cause");
             service.request().get("/q/metrics").then().statusCode(200).body(containsString("smelter_warehouse_up 0"));
             service.request().get("/q/health/live").then().statusCode(200);

@@ -120,6 +120,18 @@ class MetricsTest extends EngineSuite {
     }
 
     @Test
+    void otherRunsDoNotMakeAPushedTableLookFresh() {
+        String lastPush = LAST_SUCCESS.replace("bronze.o", "bronze.pushed");
+        sandbox.project("bronze/pushed.yaml", "source: push\nwrite: append\ncolumns: {id: int}")
+                .load("bronze.pushed");
+        Double created = scrape().get(lastPush);
+
+        sandbox.load("bronze.pushed");
+
+        assertThat(scrape().get(lastPush)).isNotNull().isEqualTo(created);
+    }
+
+    @Test
     void seriesFollowTheProjectsLastValidState() {
         assertThat(scrape()).containsEntry("smelter_project_valid", 1.0);
 

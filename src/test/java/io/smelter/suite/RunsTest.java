@@ -145,7 +145,7 @@ class RunsTest extends EngineSuite {
 
     @Test
     void independentTablesGoOnBesideASlowOneWhichAStopRollsBackAndARestartTakesUp() {
-        
+
         sandbox.execute("create table gate (size bigint)", "insert into gate values (1000000000000)")
                 .project(
                         "bronze/_slow.sql",

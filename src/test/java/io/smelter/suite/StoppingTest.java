@@ -1,10 +1,5 @@
 package io.smelter.suite;
 
-import io.smelter.warehouse.Session;
-import java.util.Optional;
-import org.junit.jupiter.api.AfterEach;
-
-import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
@@ -19,12 +14,14 @@ import io.smelter.control.Step;
 import io.smelter.testing.EngineSuite;
 import io.smelter.testing.TestEngine;
 import io.smelter.testing.WebServer;
+import io.smelter.warehouse.Session;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
-import java.util.stream.IntStream;
 import org.awaitility.Awaitility;
+import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
@@ -36,7 +33,7 @@ class StoppingTest extends EngineSuite {
 
     private Session gatekeeper;
 
- @BeforeEach
+    @BeforeEach
     void project() {
         sandbox.execute("create table gate (n int)")
                 .project("bronze/quick.sql", "select 1 as n")
@@ -88,7 +85,7 @@ class StoppingTest extends EngineSuite {
                 .map(Step::status)
                 .containsExactly(Status.SUCCEEDED, Status.CANCELLED, Status.CANCELLED);
         openGate();
- assertThat(sandbox.value("select n from silver.slow")).isEqualTo("0");
+        assertThat(sandbox.value("select n from silver.slow")).isEqualTo("0");
         assertThat(runs.cancel(running.id(), "other")).isEqualTo(ended);
 
         sandbox.execute("delete from gate");

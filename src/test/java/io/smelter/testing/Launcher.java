@@ -91,10 +91,10 @@ public final class Launcher implements AutoCloseable {
     }
 
     public long pid() {
- return process.pid();
- }
+        return process.pid();
+    }
 
- public String log() {
+    public String log() {
         return read(err);
     }
 
