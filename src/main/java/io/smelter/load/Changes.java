@@ -1,5 +1,7 @@
 package io.smelter.load;
 
+import io.smelter.warehouse.Column;
+
 import io.smelter.control.RowCounts;
 import io.smelter.source.Trace;
 import io.smelter.source.Workspace;
@@ -10,23 +12,25 @@ import java.util.function.Predicate;
 
 /** The rows of a batch that call for anything, in a temporary table, and how many there are of each kind. */
 final class Changes {
-    private record Tally(Action action, int state, int deletion, long rows) {}
+    private record Tally(Action action, int state, int deletion, long rows, int differences) {}
 
+    private final Differences differences;
     private final Query rows;
     private final List<Tally> tallies;
     private final String ofKey;
     private final boolean severalPerKey;
 
-    Changes(Workspace workspace, Landing landing, Query classified) {
+    Changes(Workspace workspace, Landing landing, Differences differences, Query classified) {
+        this.differences = differences;
         Session session = workspace.load();
         this.rows = Query.allOf(workspace.materialise(classified));
         this.ofKey = "partition by " + Repeats.grouping(landing.key(), session.dialect());
         this.severalPerKey = Precedence.keepsEveryChange(landing.table());
         String kind = String.join(", ", Action.COLUMN, Predecessors.STATE, Trace.DELETED);
         this.tallies = session.query(
-                rows.select(kind + ", " + session.dialect().count(), "group by " + kind)
+                rows.select(kind + ", " + session.dialect().count() + ", " + differences.ofAnyRow(), "group by " + kind)
                         .sql(),
-                row -> new Tally(Action.of(row.getInt(1)), row.getInt(2), row.getInt(3), row.getLong(4)));
+                row -> new Tally(Action.of(row.getInt(1)), row.getInt(2), row.getInt(3), row.getLong(4), row.getInt(5)));
     }
 
     Query with(Action... actions) {
@@ -65,6 +69,14 @@ final class Changes {
 
     boolean include(Action... actions) {
         return count(actions) > 0;
+    }
+
+    /** The overwritten columns that an update may change. Writing the others would cost as much, and do nothing. */
+    List<Column> updatedColumns() {
+        return differences.at(tallies.stream()
+                .filter(tally -> tally.action() == Action.UPDATE)
+                .mapToInt(Tally::differences)
+                .reduce(0, (some, others) -> some | others));
     }
 
     /** Rows that bring a deleted key back. */

@@ -31,6 +31,7 @@ record Classifier(StoredRows stored, Policies policies) {
                 new ArrayList<>(List.of(Column.list(stored.landing().written()), Trace.DELETED, STATE, SEQUENCE, AT));
         policies.attributes(Scd.FIXED, Scd.WITH_PREVIOUS).forEach(column -> kept.add(policies.before(column)));
         policies.attributes(Scd.WITH_PREVIOUS).forEach(column -> kept.add(policies.storedPrevious(column)));
+        kept.add(new Differences(stored.target().table(), policies).ofRow() + " as " + Differences.COLUMN);
         return new Predecessors(stored, policies)
                 .beside(accepted)
                 .select(String.join(", ", kept) + ", " + action() + " as " + Action.COLUMN)

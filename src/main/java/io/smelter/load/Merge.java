@@ -51,7 +51,7 @@ final class Merge {
         }
         Policies policies = new Policies(target, landing, range);
         Changes changes = new Changes(
-                workspace, landing, new Classifier(stored, policies).changes(lookups.resolve(stage.accepted())));
+                workspace, landing, new Differences(table, policies), new Classifier(stored, policies).changes(lookups.resolve(stage.accepted())));
         MissingKeys missing = new MissingKeys(stored, workspace::warn);
         if (table.write() instanceof Write.Merge merge && !target.startsEmpty()) {
             if (scope == Extraction.Scope.COMPLETE) {
@@ -81,7 +81,7 @@ final class Merge {
             inserter.insert(new Relation(stored.session(), changes.with(Action.INSERT), landing.written()));
         }
         if (changes.include(Action.UPDATE)) {
-            Map<String, String> assignments = copying(policies.attributes(Scd.OVERWRITTEN, Scd.WITH_PREVIOUS));
+            Map<String, String> assignments = copying(changes.updatedColumns());
             assignments.putAll(copying(changedAt));
             if (target.flagsDeletes()) {
                 assignments.put(Managed.IS_DELETED, stored.dialect().truth(false));

@@ -26,7 +26,9 @@ final class DuckDbWarehouse extends Warehouse {
     /** Keeps the database open, and the file locked, while the pool is empty. */
     private final DuckDBConnection keeper;
 
-    private DuckDbWarehouse(String url, Properties properties, DuckDBConnection keeper, Options options) {
+    private final @Nullable Checkpoints checkpoints;
+
+    private DuckDbWarehouse(String url, Properties properties, DuckDBConnection keeper, @Nullable Path file, Options options) {
         super(DIALECT, options, pool -> {
             var factory = pool.connectionValidator(DuckDbWarehouse::isOpen)
                     .connectionFactoryConfiguration()
@@ -35,6 +37,7 @@ final class DuckDbWarehouse extends Warehouse {
             properties.stringPropertyNames().forEach(name -> factory.jdbcProperty(name, properties.getProperty(name)));
         });
         this.keeper = keeper;
+        this.checkpoints = file == null ? null : new Checkpoints(file, this);
     }
 
     static DuckDbWarehouse at(@Nullable Path file, Options options) {
@@ -60,7 +63,7 @@ final class DuckDbWarehouse extends Warehouse {
                 keeper.close();
                 throw e;
             }
-            return new DuckDbWarehouse(url, properties, keeper, options);
+            return new DuckDbWarehouse(url, properties, keeper, file, options);
         } catch (IOException e) {
             throw new Failure(
                     "The folder of the warehouse " + file + " cannot be written: " + e
@@ -95,7 +98,7 @@ final class DuckDbWarehouse extends Warehouse {
     private static String settings(Options options) {
         // Asking for a table that is not there must not end the transaction.
         String sql = "set global TimeZone = 'UTC';"
-                + " set global default_transaction_invalidation_policy = 'SYNTACTIC_ERRORS_DO_NOT_INVALIDATE';";
+                + " set global default_transaction_invalidation_policy = 'SYNTACTIC_ERRORS_DO_NOT_INVALIDATE';" + Checkpoints.SETTING;
         if (options.memory() != null) {
             sql += " set memory_limit = " + DIALECT.text(options.memory()) + ";";
         }
@@ -131,6 +134,11 @@ final class DuckDbWarehouse extends Warehouse {
     @Override
     public Optional<Session> separateIntake() {
         return Optional.empty();
+    }
+
+    @Override
+    public void tidy() {
+        Optional.ofNullable(checkpoints).ifPresent(Checkpoints::takeIfDue);
     }
 
     @Override

@@ -121,6 +121,9 @@ public abstract sealed class Warehouse implements AutoCloseable permits DuckDbWa
     /** A DuckDB session beside the load's, where that one cannot parse files itself. The caller closes it. */
     public abstract Optional<Session> separateIntake();
 
+    /** Does the upkeep that is best not done while somebody waits for a load. A server sees to its own. */
+    public void tidy() {}
+
     /** Whether other processes may be working in it too. */
     public abstract boolean isShared();
 

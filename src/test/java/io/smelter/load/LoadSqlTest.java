@@ -98,9 +98,9 @@ class LoadSqlTest {
                 .answer("select top (1) 1 as one from (select * from \"gold\".\"stores\"", "one", "1")
                 .answer(
                         "group by " + Action.COLUMN,
-                        "action|state|deletion|n",
+                        "action|state|deletion|n|differences",
                         Stream.of(Action.INSERT, Action.UPDATE, Action.VERSION, Action.DELETE)
-                                .map(action -> action.sql() + "|1||1")
+                                .map(action -> action.sql() + "|1||1|1")
                                 .toArray(String[]::new));
 
         load("gold.stores", () -> {});

@@ -1,5 +1,10 @@
 package io.smelter.suite;
 
+import java.util.Arrays;
+import java.util.Random;
+import java.util.stream.IntStream;
+import static java.util.stream.Collectors.joining;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.smelter.control.RowCounts;
@@ -44,6 +49,27 @@ class WriteModesTest extends EngineSuite {
         assertThat(sandbox.rows(
                         "select id from bronze.t where _load_id = (select max(_load_id) from bronze.t) order by id"))
                 .containsExactly("2", "3", "6");
+    }
+
+    @Test
+    void aWideMergeWritesEachColumnThatDiffersInAnyRow() {
+        Random random = new Random(9);
+        int[][] cells = new int[3][40];
+        String header = IntStream.range(0, 40).mapToObj(i -> ",c" + i).collect(joining("", "id", "\n"));
+        defined("t.csv", "write: merge\nkey: [id]");
+
+        for (int round = 0; round < 4; round++) {
+            for (int change = 0; change < 4; change++) {
+                cells[random.nextInt(3)][random.nextInt(40)]++;
+            }
+            List<String> lines = IntStream.range(0, 3)
+                    .mapToObj(id -> Arrays.stream(cells[id]).mapToObj(cell -> "," + cell).collect(joining("", "" + id, "")))
+                    .toList();
+            load(header + String.join("\n", lines));
+
+            assertThat(sandbox.rows("select " + header + " from bronze.t order by id"))
+                    .isEqualTo(lines.stream().map(line -> line.replace(',', '|')).toList());
+        }
     }
 
     @Test
