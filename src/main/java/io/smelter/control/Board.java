@@ -1,15 +1,10 @@
 package io.smelter.control;
 
-import static java.util.Objects.requireNonNull;
-
 import io.smelter.sql.Json;
 import io.smelter.warehouse.Session;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** The unfinished runs, and every change to their steps' status. */
@@ -19,7 +14,8 @@ public record Board(Session session, Instant now) {
             String table,
             Status status,
             int attempt,
-            @Nullable String worker) {}
+            @Nullable String worker,
+            long loadId) {}
 
     /**
      * An unfinished run, with its steps by number.
@@ -41,29 +37,20 @@ public record Board(Session session, Instant now) {
 
     /** Oldest first. */
     public List<OpenRun> openRuns() {
-        Map<Long, OpenRun> runs = new LinkedHashMap<>();
-        session.query(
-                        "select id, started_at, cancellation from etl.runs where status in ('queued', 'running') order by id",
-                        row -> new OpenRun(
-                                row.getLong("id"),
-                                Columns.instant(row, "started_at"),
-                                row.getString("cancellation"),
-                                new ArrayList<>()))
-                .forEach(run -> runs.put(run.id(), run));
-        if (!runs.isEmpty()) {
-            session.query(
-                    "select run_id, table_name, status, attempt, worker from etl.steps where run_id in "
-                            + Columns.numbers(runs.keySet()) + " order by run_id, step",
-                    row -> requireNonNull(runs.get(row.getLong(1)))
-                            .steps()
-                            .add(new OpenStep(
-                                    row.getString(2), Status.of(row.getString(3)), row.getInt(4), row.getString(5))));
-        }
-        return List.copyOf(runs.values());
+        return openRuns(List.of());
     }
 
-    public Claim claim(OpenRun run, Unit unit, String worker) {
-        long loadId = Counters.next(session, "load");
+    /** The same, at less cost, given what an earlier look saw that has been committed. */
+    public List<OpenRun> openRuns(List<OpenRun> seen) {
+        return new OpenRuns(session, seen).read();
+    }
+
+    /** The first of so many load ids in a row. */
+    public long takeLoadIds(int count) {
+        return Counters.take(session, "load", count);
+    }
+
+    public Claim claim(OpenRun run, Unit unit, String worker, long loadId) {
         session.execute(
                 "update etl.steps set status = 'running', attempt = attempt + 1, worker = ?, load_id = ?, started_at = ?"
                         + " where run_id = ? and step in " + Columns.numbers(unit.steps()),

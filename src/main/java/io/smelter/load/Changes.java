@@ -1,10 +1,9 @@
 package io.smelter.load;
 
-import io.smelter.warehouse.Column;
-
 import io.smelter.control.RowCounts;
 import io.smelter.source.Trace;
 import io.smelter.source.Workspace;
+import io.smelter.warehouse.Column;
 import io.smelter.warehouse.Query;
 import io.smelter.warehouse.Session;
 import java.util.List;
@@ -30,7 +29,8 @@ final class Changes {
         this.tallies = session.query(
                 rows.select(kind + ", " + session.dialect().count() + ", " + differences.ofAnyRow(), "group by " + kind)
                         .sql(),
-                row -> new Tally(Action.of(row.getInt(1)), row.getInt(2), row.getInt(3), row.getLong(4), row.getInt(5)));
+                row -> new Tally(
+                        Action.of(row.getInt(1)), row.getInt(2), row.getInt(3), row.getLong(4), row.getInt(5)));
     }
 
     Query with(Action... actions) {

@@ -1,14 +1,13 @@
 package io.smelter.load;
 
-import io.smelter.project.Table;
-import io.smelter.warehouse.Column;
-import java.util.List;
-import java.util.stream.IntStream;
-
 import static java.util.stream.Collectors.joining;
 
 import io.smelter.project.Scd;
+import io.smelter.project.Table;
 import io.smelter.source.Trace;
+import io.smelter.warehouse.Column;
+import java.util.List;
+import java.util.stream.IntStream;
 
 /**
  * Notes in one number which of a row's overwritten columns differ, so that an update can leave out those that differ in
@@ -31,14 +30,16 @@ record Differences(Policies policies, List<Column> columns) {
 
     /** The number, for a row beside what came before it. */
     String ofRow() {
-        return bits().mapToObj(bit ->
-                        " + " + Conditions.choice(Conditions.any(at(1 << bit).stream().map(policies::isChanged)), "" + (1 << bit), "0"))
+        return bits().mapToObj(bit -> " + "
+                        + Conditions.choice(
+                                Conditions.any(at(1 << bit).stream().map(policies::isChanged)), "" + (1 << bit), "0"))
                 .collect(joining("", "0", ""));
     }
 
     /** An aggregate: the bits that any row has. */
     String ofAnyRow() {
-        return bits().mapToObj(bit -> " + max(" + COLUMN + " & " + (1 << bit) + ")").collect(joining("", "0", ""));
+        return bits().mapToObj(bit -> " + max(" + COLUMN + " & " + (1 << bit) + ")")
+                .collect(joining("", "0", ""));
     }
 
     /** The columns that have these bits. */

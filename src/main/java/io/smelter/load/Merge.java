@@ -51,7 +51,10 @@ final class Merge {
         }
         Policies policies = new Policies(target, landing, range);
         Changes changes = new Changes(
-                workspace, landing, new Differences(table, policies), new Classifier(stored, policies).changes(lookups.resolve(stage.accepted())));
+                workspace,
+                landing,
+                new Differences(table, policies),
+                new Classifier(stored, policies).changes(lookups.resolve(stage.accepted())));
         MissingKeys missing = new MissingKeys(stored, workspace::warn);
         if (table.write() instanceof Write.Merge merge && !target.startsEmpty()) {
             if (scope == Extraction.Scope.COMPLETE) {

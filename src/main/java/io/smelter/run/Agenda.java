@@ -116,10 +116,14 @@ final class Agenda {
             } else if (orphaned) {
                 move(open, unit, step, Status.QUEUED, null);
             } else if (step.status() == Status.RUNNING) {
-                taken.add(unit);
-                unit.connections().keySet().forEach(name -> readersOfConnection.merge(name, 1, Integer::sum));
+                take(unit);
             }
         }
+    }
+
+    private void take(Unit unit) {
+        taken.add(unit);
+        unit.connections().keySet().forEach(name -> readersOfConnection.merge(name, 1, Integer::sum));
     }
 
     private void move(Open open, Unit unit, Board.OpenStep step, Status to, @Nullable String error) {
@@ -153,6 +157,7 @@ final class Agenda {
                     && taken.allow(unit)
                     && hasConnections(unit)) {
                 ready.add(new Ready(open, unit));
+                take(unit);
             }
         }
         // Later runs queue behind these, table by table.
@@ -175,7 +180,7 @@ final class Agenda {
         return moves;
     }
 
-    /** Any one of these may be claimed. */
+    /** Any or all of these may be claimed. */
     List<Ready> ready() {
         return ready;
     }

@@ -30,17 +30,17 @@ final class Claims {
         this.clock = clock;
     }
 
-    synchronized Dispatcher.Turn turn(boolean claiming) {
+    synchronized Dispatcher.Turn turn(int wanted) {
         if (inDoubt) {
             // The lost transaction has the lock until it has ended, one way or the other.
             dispatcher.exclusively(this::requeueUnknown);
         }
-        inDoubt = claiming;
-        Dispatcher.Turn turn = dispatcher.turn(claiming);
+        inDoubt = wanted > 0;
+        Dispatcher.Turn turn = dispatcher.turn(wanted);
         inDoubt = false;
         Set<Long> open = turn.openIds();
         known.removeIf(claim -> !open.contains(claim.runId()));
-        turn.assignment().ifPresent(assignment -> known.add(assignment.claim()));
+        turn.assignments().forEach(assignment -> known.add(assignment.claim()));
         return turn;
     }
 

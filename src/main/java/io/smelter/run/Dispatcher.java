@@ -35,7 +35,7 @@ final class Dispatcher {
      * @param moreReady whether another worker would find something to claim
      * @param open the runs that are still unfinished
      */
-    record Turn(Optional<Assignment> assignment, boolean moreReady, List<Board.OpenRun> open) {
+    record Turn(List<Assignment> assignments, boolean moreReady, boolean endedRun, List<Board.OpenRun> open) {
         Set<Long> openIds() {
             return open.stream().map(Board.OpenRun::id).collect(Collectors.toSet());
         }
@@ -49,6 +49,7 @@ final class Dispatcher {
     private final Clock clock;
     private final Map<Long, RunQueue.Order> orders = new HashMap<>();
     private final List<Runnable> afterCommit = new ArrayList<>();
+    private List<Board.OpenRun> lastSeen = List.of();
 
     /** Fair, so that a crowd of requests cannot keep the workers from their turn. */
     private final ReentrantLock lock = new ReentrantLock(true);
@@ -76,16 +77,20 @@ final class Dispatcher {
         }
     }
 
-    /** Skips what cannot run, reclaims from the dead, finishes runs, and takes a ready unit if asked to. */
-    Turn turn(boolean claiming) {
+    /** Skips what cannot run, reclaims from the dead, finishes runs, and takes up to so many ready units. */
+    Turn turn(int wanted) {
         return exclusively(session -> {
             Board board = new Board(session, clock.instant());
+            List<Board.OpenRun> seen = lastSeen;
             while (true) {
-                List<Agenda.Open> runs = open(session, board);
+                seen = board.openRuns(seen);
+                List<Agenda.Open> runs = withOrders(seen, session);
                 Agenda agenda = new Agenda(runs, presence.me(), runs.isEmpty() ? List.of() : presence.living(session));
                 agenda.moves().forEach(move -> apply(move, session, board));
                 if (agenda.moves().isEmpty()) {
-                    return conclude(runs, agenda, board, claiming);
+                    List<Board.OpenRun> settled = seen;
+                    afterCommit.add(() -> lastSeen = settled);
+                    return conclude(runs, agenda, board, wanted);
                 }
             }
         });
@@ -107,8 +112,7 @@ final class Dispatcher {
         });
     }
 
-    private List<Agenda.Open> open(Session session, Board board) {
-        List<Board.OpenRun> runs = board.openRuns();
+    private List<Agenda.Open> withOrders(List<Board.OpenRun> runs, Session session) {
         orders.keySet().retainAll(runs.stream().map(Board.OpenRun::id).collect(Collectors.toSet()));
         return runs.stream()
                 .map(run -> new Agenda.Open(run, orders.computeIfAbsent(run.id(), new RunQueue(session)::order)))
@@ -133,7 +137,7 @@ final class Dispatcher {
         }
     }
 
-    private Turn conclude(List<Agenda.Open> runs, Agenda agenda, Board board, boolean claiming) {
+    private Turn conclude(List<Agenda.Open> runs, Agenda agenda, Board board, int wanted) {
         List<Board.OpenRun> open =
                 new ArrayList<>(runs.stream().map(Agenda.Open::run).toList());
         for (Agenda.Finished finished : agenda.finished()) {
@@ -145,13 +149,15 @@ final class Dispatcher {
                 listener.get().runEnded(finished.open().order().trigger(), finished.status(), took);
             });
         }
-        Optional<Assignment> assignment = agenda.ready().stream()
-                .filter(ready -> claiming)
-                .findFirst()
-                .map(ready -> new Assignment(
-                        board.claim(
-                                ready.open().run(), ready.unit(), presence.me().id()),
-                        ready.open().order()));
-        return new Turn(assignment, agenda.ready().size() > (claiming ? 1 : 0), open);
+        List<Agenda.Ready> taken = agenda.ready().stream().limit(wanted).toList();
+        long loadId = taken.isEmpty() ? 0 : board.takeLoadIds(taken.size());
+        List<Assignment> assignments = new ArrayList<>();
+        for (Agenda.Ready ready : taken) {
+            assignments.add(new Assignment(
+                    board.claim(ready.open().run(), ready.unit(), presence.me().id(), loadId++),
+                    ready.open().order()));
+        }
+        return new Turn(
+                assignments, agenda.ready().size() > wanted, !agenda.finished().isEmpty(), open);
     }
 }

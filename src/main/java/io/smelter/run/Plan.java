@@ -22,6 +22,7 @@ import java.time.Instant;
 import java.time.ZoneOffset;
 import java.time.ZonedDateTime;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -29,6 +30,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.function.ToIntFunction;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -78,7 +80,22 @@ public record Plan(
         List<Unit> units = together.stream()
                 .map(unit -> unit(unit, project.graph(), stepOf, request.dryRun()))
                 .toList();
-        return new Plan(project, resolved, tables, units, reasons);
+        return new Plan(project, resolved, tables, longestChainFirst(units), reasons);
+    }
+
+    /** Workers take units in this order, in which each still comes after those that it waits for. */
+    private static List<Unit> longestChainFirst(List<Unit> units) {
+        Map<Integer, Integer> chainAfterStep = new HashMap<>();
+        ToIntFunction<Unit> chain = unit -> 1
+                + unit.steps().stream()
+                        .mapToInt(step -> chainAfterStep.getOrDefault(step, 0))
+                        .max()
+                        .orElse(0);
+        for (int i = units.size() - 1; i >= 0; i--) {
+            int length = chain.applyAsInt(units.get(i));
+            units.get(i).after().forEach(step -> chainAfterStep.merge(step, length, Math::max));
+        }
+        return units.stream().sorted(Comparator.comparingInt(chain).reversed()).toList();
     }
 
     /** What the option {@code rebuild} applies to: the selection itself, and never its upstream or downstream. */

@@ -66,6 +66,7 @@ public final class Runner implements AutoCloseable {
     private final Chores chores;
     private final WorkerPool pool;
     private final Ticker ticker = new Ticker();
+    private final Handouts handouts = new Handouts(this::turn);
     private final Set<Execution> executions = ConcurrentHashMap.newKeySet();
     private final AtomicInteger awakeWorkers = new AtomicInteger();
     private final Map<Long, CompletableFuture<Void>> awaited = new ConcurrentHashMap<>();
@@ -184,40 +185,51 @@ public final class Runner implements AutoCloseable {
 
     private void workUntilNothingIsReady() {
         while (!stopping) {
-            Dispatcher.Turn turn = turn(true);
-            if (turn.assignment().isEmpty()) {
+            Handouts.Handout handout = handouts.next();
+            Optional<Dispatcher.Turn> turn = handout.turn();
+            handout.assignment()
+                    .ifPresent(assignment -> execute(
+                            assignment, turn.filter(Dispatcher.Turn::moreReady).isPresent()));
+            if (options.isService() && turn.filter(Dispatcher.Turn::endedRun).isPresent()) {
+                // Those who waited for the run have their answer by now.
+                warehouse.tidy();
+            }
+            if (handout.assignment().isEmpty()) {
                 return;
             }
-            Execution execution =
-                    new Execution(warehouse, contexts, turn.assignment().get(), listener, clock);
-            executions.add(execution);
-            try {
-                if (turn.moreReady() && (warehouse.isShared() || hasIdleWorker())) {
-                    wake();
-                }
-                execution.run();
-            } finally {
-                executions.remove(execution);
+        }
+    }
+
+    private void execute(Dispatcher.Assignment assignment, boolean moreReady) {
+        Execution execution = new Execution(warehouse, contexts, assignment, listener, clock);
+        executions.add(execution);
+        try {
+            // Other replicas look for themselves.
+            if (moreReady && hasIdleWorker()) {
+                wake();
             }
+            execution.run();
+        } finally {
+            executions.remove(execution);
         }
     }
 
     /** Finds what no wake-up announced: work left by a dead process, or freed or cancelled by another replica. */
     private void lookForWork() {
-        if (turn(false).moreReady() && hasIdleWorker() && !stopping) {
+        if (turn(0).moreReady() && hasIdleWorker() && !stopping) {
             pool.wake();
         }
         ticker.reached();
     }
 
     private boolean hasIdleWorker() {
-        return executions.size() < options.workers();
+        return executions.size() + handouts.asking() < options.workers();
     }
 
-    private Dispatcher.Turn turn(boolean claiming) {
+    private Dispatcher.Turn turn(int wanted) {
         // Taken first: a run that is queued after the board was read is not in it, and yet is not finished.
         Set<Long> waitedFor = new HashSet<>(awaited.keySet());
-        Dispatcher.Turn turn = claims.turn(claiming);
+        Dispatcher.Turn turn = claims.turn(wanted);
         lastSeen = turn.open();
         turn.open().stream()
                 .filter(run -> run.cancellation() != null)
@@ -254,7 +266,7 @@ public final class Runner implements AutoCloseable {
         pool.close(executions.isEmpty());
         ticker.guarded(() -> {
             presence.leave();
-            turn(false);
+            turn(0);
             if (!options.isService()) {
                 chores.finishCommand();
             }

@@ -44,6 +44,7 @@ final class BulkCopy implements ISQLServerBulkData {
         this.rows = rows;
     }
 
+    /** Fills an empty table, and counts what arrived. */
     long into(String table) {
         try (SQLServerBulkCopy copy = new SQLServerBulkCopy(session.unwrap(SQLServerConnection.class))) {
             SQLServerBulkCopyOptions options = new SQLServerBulkCopyOptions();
@@ -65,6 +66,11 @@ final class BulkCopy implements ISQLServerBulkData {
         }
         if (sourceFailure != null) {
             throw sourceFailure;
+        }
+        long arrived = session.count(Query.allOf(table));
+        if (arrived != sent) {
+            throw new Failure(sent + " rows were sent to the server, but " + arrived + " arrived in " + table
+                    + ". Look for a trigger on it, or an index that ignores duplicates.");
         }
         return sent;
     }

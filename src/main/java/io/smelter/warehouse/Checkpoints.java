@@ -1,11 +1,9 @@
 package io.smelter.warehouse;
 
+import java.io.File;
 import java.nio.file.Path;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-
-import java.io.File;
-
 
 /**
  * Decides when a DuckDB file takes in its write-ahead log. A commit is durable without that, but only a checkpoint
@@ -17,7 +15,7 @@ final class Checkpoints {
 
     private static final Logger LOG = LoggerFactory.getLogger(Checkpoints.class);
     private static final String USED =
- "select used_blocks * block_size from pragma_database_size() where database_name = current_database()";
+            "select used_blocks * block_size from pragma_database_size() where database_name = current_database()";
     private static final long LEAST_WORTH_IT = 1 << 20;
     private static final long LONGEST_LOG = 16 << 20;
 

@@ -11,6 +11,8 @@ import io.smelter.sql.TypedValue;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** How an engine spells the expressions and statements that engines spell differently. It knows no write mode. */
 public sealed interface Dialect permits DuckDbDialect, SqlServerDialect {
@@ -48,6 +50,11 @@ public sealed interface Dialect permits DuckDbDialect, SqlServerDialect {
 
     /** A script's batch, with the params (by folded name) that it uses in reach. */
     String bindScript(SqlText batch, Map<String, TypedValue> params);
+
+    /** One of Smelter's own statements with its params written into it, where that is quicker than binding them. */
+    default Optional<String> withValues(String sql, List<@Nullable Object> params) {
+        return Optional.empty();
+    }
 
     /** Expressions that are all equal just when two values are the same, letter case and trailing spaces included. */
     List<String> exact(String expression, SqlType type);

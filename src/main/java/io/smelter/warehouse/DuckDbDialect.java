@@ -9,17 +9,22 @@ import io.smelter.sql.SqlType;
 import io.smelter.sql.TableName;
 import io.smelter.sql.TypedValue;
 import java.sql.SQLException;
+import java.time.LocalDateTime;
 import java.util.HashMap;
 import java.util.HexFormat;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** DuckDB's SQL. */
 final class DuckDbDialect implements Dialect {
     private static final Pattern LINE = Pattern.compile("\\n+LINE (\\d+):");
+    private static final Pattern PARAM_OR_QUOTED = Pattern.compile("\\?|'[^']*'|\"[^\"]*\"");
 
     @Override
     public Engine engine() {
@@ -93,6 +98,27 @@ final class DuckDbDialect implements Dialect {
         Map<String, String> literals = new HashMap<>();
         params.forEach((name, value) -> literals.put(name, literal(value)));
         return batch.withParams(literals).text();
+    }
+
+    /** DuckDB plans a prepared statement twice: without its values, and again with them. */
+    @Override
+    public Optional<String> withValues(String sql, List<@Nullable Object> params) {
+        Iterator<@Nullable Object> values = params.iterator();
+        return Optional.of(PARAM_OR_QUOTED
+                .matcher(sql)
+                .replaceAll(found ->
+                        Matcher.quoteReplacement(found.group().equals("?") ? value(values.next()) : found.group())));
+    }
+
+    private String value(@Nullable Object param) {
+        if (param instanceof String string) {
+            return text(string);
+        } else if (param instanceof LocalDateTime time) {
+            return literal(new TypedValue(SqlType.TIMESTAMP, time));
+        } else if (param == null || param instanceof Long || param instanceof Integer || param instanceof Boolean) {
+            return "(" + param + ")";
+        }
+        throw new IllegalArgumentException("No param is of " + param.getClass());
     }
 
     @Override

@@ -28,7 +28,8 @@ final class DuckDbWarehouse extends Warehouse {
 
     private final @Nullable Checkpoints checkpoints;
 
-    private DuckDbWarehouse(String url, Properties properties, DuckDBConnection keeper, @Nullable Path file, Options options) {
+    private DuckDbWarehouse(
+            String url, Properties properties, DuckDBConnection keeper, @Nullable Path file, Options options) {
         super(DIALECT, options, pool -> {
             var factory = pool.connectionValidator(DuckDbWarehouse::isOpen)
                     .connectionFactoryConfiguration()
@@ -98,7 +99,8 @@ final class DuckDbWarehouse extends Warehouse {
     private static String settings(Options options) {
         // Asking for a table that is not there must not end the transaction.
         String sql = "set global TimeZone = 'UTC';"
-                + " set global default_transaction_invalidation_policy = 'SYNTACTIC_ERRORS_DO_NOT_INVALIDATE';" + Checkpoints.SETTING;
+                + " set global default_transaction_invalidation_policy = 'SYNTACTIC_ERRORS_DO_NOT_INVALIDATE';"
+                + Checkpoints.SETTING;
         if (options.memory() != null) {
             sql += " set memory_limit = " + DIALECT.text(options.memory()) + ";";
         }

@@ -1,16 +1,9 @@
 package io.smelter.warehouse;
 
 import java.sql.Connection;
-import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
-import java.sql.SQLWarning;
 import java.sql.Statement;
-import java.sql.Types;
-import java.time.Duration;
-import java.time.Instant;
-import java.time.LocalDateTime;
-import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -34,20 +27,14 @@ public final class Session implements AutoCloseable {
 
     private static final Logger LOG = LoggerFactory.getLogger(Session.class);
 
-    private static final Duration TIME_TO_HEED = Duration.ofSeconds(3);
-
     private final Connection connection;
     private final Dialect dialect;
     private final List<String> undoSettings = new ArrayList<>();
+    private final Cancellation cancellation = new Cancellation();
     private Consumer<String> onMessage = message -> {};
     private boolean inTransaction;
     private boolean failed;
     private boolean closed;
-    private volatile boolean cancelled;
-    private volatile long cancelledAt;
-    private volatile @Nullable Statement running;
-    private volatile @Nullable Statement elsewhere;
-    private volatile @Nullable Session helper;
 
     Session(Connection connection, Dialect dialect) {
         this.connection = connection;
@@ -131,49 +118,38 @@ public final class Session implements AutoCloseable {
     }
 
     private <T> long run(String sql, @Nullable Object[] params, Mapper<T> row, Consumer<T> into) {
-        try (Statement statement = statement(sql, params)) {
-            long changed = 0;
-            boolean isRows = start(statement, sql, params);
-            while (true) {
-                if (isRows) {
-                    try (ResultSet results = statement.getResultSet()) {
-                        while (results.next()) {
-                            into.accept(row.map(results));
-                        }
+        try (Command command = command(sql, params)) {
+            start(command);
+            for (ResultSet next; (next = command.nextRows()) != null; ) {
+                try (ResultSet results = next) {
+                    while (results.next()) {
+                        into.accept(row.map(results));
                     }
-                } else {
-                    long count = statement.getLargeUpdateCount();
-                    if (count == -1) {
-                        return changed;
-                    }
-                    changed = count;
                 }
-                isRows = moreResults(statement);
             }
+            return command.changed();
         } catch (SQLException e) {
             throw failure(e);
         } finally {
-            running = null;
+            cancellation.running(null);
         }
     }
 
     /** The first rows that the SQL returns, read as they are asked for; a statement without any gives none. */
     public Optional<Rows> streamIfRows(String sql) {
         try {
-            Statement statement = statement(sql, new Object[0]);
+            Command command = command(sql);
             try {
-                boolean isRows = start(statement, sql, new Object[0]);
-                while (!isRows && statement.getLargeUpdateCount() != -1) {
-                    isRows = moreResults(statement);
-                }
-                if (isRows) {
-                    return Optional.of(new JdbcRows(statement.getResultSet(), this::failure, () -> close(statement)));
+                start(command);
+                ResultSet results = command.nextRows();
+                if (results != null) {
+                    return Optional.of(new JdbcRows(results, this::failure, () -> close(command)));
                 }
             } catch (SQLException e) {
-                close(statement);
+                close(command);
                 throw e;
             }
-            close(statement);
+            close(command);
             return Optional.empty();
         } catch (SQLException e) {
             throw failure(e);
@@ -186,76 +162,33 @@ public final class Session implements AutoCloseable {
 
     /** Looks at the result of a select without reading its rows. */
     <T> T metadata(String select, Mapper<T> reader) {
-        try (Statement statement = statement(select, new Object[0]);
-                ResultSet results = cancellable(statement).executeQuery(select)) {
-            return reader.map(results);
+        try (Command command = command(select)) {
+            start(command);
+            try (ResultSet results = command.statement().executeQuery(select)) {
+                return reader.map(results);
+            }
         } catch (SQLException e) {
             throw failure(e);
         } finally {
-            running = null;
+            cancellation.running(null);
         }
     }
 
-    private Statement statement(String sql, @Nullable Object[] params) throws SQLException {
+    private Command command(String sql, @Nullable Object... params) throws SQLException {
         LOG.debug("{}", sql);
-        // Users' SQL has no params: a ? in it is theirs, and a temporary table must outlive the statement.
-        if (params.length == 0) {
-            return connection.createStatement();
-        }
-        PreparedStatement statement = connection.prepareStatement(sql);
-        bind(statement, params);
-        return statement;
+        return new Command(connection, dialect, sql, params, onMessage);
     }
 
-    private static void bind(PreparedStatement statement, @Nullable Object[] params) throws SQLException {
-        for (int i = 0; i < params.length; i++) {
-            Object param = params[i];
-            if (param == null) {
-                statement.setNull(i + 1, Types.NVARCHAR);
-            } else {
-                statement.setObject(
-                        i + 1,
-                        param instanceof Instant moment ? LocalDateTime.ofInstant(moment, ZoneOffset.UTC) : param);
-            }
-        }
-    }
-
-    private boolean start(Statement statement, String sql, @Nullable Object[] params) throws SQLException {
-        cancellable(statement);
-        try {
-            return params.length > 0 ? ((PreparedStatement) statement).execute() : statement.execute(sql);
-        } finally {
-            passOnMessages(statement);
-        }
-    }
-
-    private Statement cancellable(Statement statement) {
-        running = statement;
+    /** In this order, a cancel from another thread either finds the statement or is found here. */
+    private void start(Command command) {
+        cancellation.running(command.statement());
         requireNotCancelled();
-        return statement;
     }
 
-    private boolean moreResults(Statement statement) throws SQLException {
+    private void close(Command command) {
+        cancellation.running(null);
         try {
-            return statement.getMoreResults();
-        } finally {
-            passOnMessages(statement);
-        }
-    }
-
-    private void passOnMessages(Statement statement) throws SQLException {
-        if (!statement.isClosed()) {
-            for (SQLWarning message = statement.getWarnings(); message != null; message = message.getNextWarning()) {
-                onMessage.accept(String.valueOf(message.getMessage()));
-            }
-            statement.clearWarnings();
-        }
-    }
-
-    private void close(Statement statement) {
-        running = null;
-        try {
-            statement.close();
+            command.close();
         } catch (SQLException e) {
             throw failure(e);
         }
@@ -263,7 +196,7 @@ public final class Session implements AutoCloseable {
 
     /** Whether the transaction can still be read from. */
     public boolean isUsable() {
-        return !failed && !cancelled;
+        return !failed && !cancellation.isRequested();
     }
 
     /** Receives what the statements print. */
@@ -286,47 +219,37 @@ public final class Session implements AutoCloseable {
      * connection whose statement has not stopped, as when the network is gone.
      */
     public void cancel() {
-        boolean unheeded = cancelled && System.nanoTime() - cancelledAt > TIME_TO_HEED.toNanos();
-        if (!cancelled) {
-            cancelledAt = System.nanoTime();
-            cancelled = true;
-        }
-        Optional.ofNullable(helper).ifPresent(Session::cancel);
-        Statement statement = Optional.ofNullable(elsewhere).orElse(running);
-        try {
-            if (statement != null) {
-                statement.cancel();
-            }
-            if (unheeded) {
-                drop();
-            }
-        } catch (SQLException e) {
-            LOG.debug("The statement ended before it could be cancelled", e);
+        if (cancellation.request()) {
+            drop();
         }
     }
 
     /** Never once it is closed, when the connection may be another borrower's. DuckDB has none to drop, and refuses. */
-    private synchronized void drop() throws SQLException {
-        if (!closed) {
-            connection.unwrap(Connection.class).abort(Runnable::run);
+    private synchronized void drop() {
+        try {
+            if (!closed) {
+                connection.unwrap(Connection.class).abort(Runnable::run);
+            }
+        } catch (SQLException e) {
+            LOG.debug("The connection was not dropped", e);
         }
     }
 
     /** Has {@link #cancel} stop a statement of another connection too, until the returned action is run. */
     public Runnable alsoCancel(Statement foreign) {
-        elsewhere = foreign;
-        return () -> elsewhere = null;
+        cancellation.runningElsewhere(foreign);
+        return () -> cancellation.runningElsewhere(null);
     }
 
     /** Has {@link #cancel} stop a session that works for this one too, and gives that session. */
     public Session alsoCancel(Session other) {
-        helper = other;
+        cancellation.helpedBy(other);
         return other;
     }
 
     /** For loops in Java, which have no statement to cancel. */
     public void requireNotCancelled() {
-        if (cancelled) {
+        if (cancellation.isRequested()) {
             throw new Failure("The load was stopped.");
         }
     }

@@ -3,8 +3,6 @@ package io.smelter.warehouse;
 import static io.smelter.sql.Names.fold;
 import static io.smelter.sql.Names.quote;
 
-import io.smelter.sql.Hashes;
-import io.smelter.sql.Names;
 import io.smelter.sql.SqlType;
 import io.smelter.sql.TableName;
 import java.sql.ResultSet;
@@ -13,13 +11,10 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashSet;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.BiConsumer;
 import java.util.function.LongSupplier;
 import java.util.stream.IntStream;
 
@@ -215,31 +210,9 @@ final class SqlServerCatalog extends Catalog {
                 : dialect.column(column.name(), SqlType.text(MAX_KEY_TEXT));
     }
 
-    /** The key's index is not unique: the collation would call keys equal that Smelter tells apart. */
     @Override
     public void index(TableName table, List<String> key, List<List<String>> indexes, boolean columnstore) {
-        Map<String, String> wanted = new LinkedHashMap<>();
-        BiConsumer<String, List<String>> want = (kind, columns) -> {
-            String on = " on " + table.quoted() + (columns.isEmpty() ? "" : " (" + Names.quoteAll(columns) + ")");
-            String name = "smelter_" + Hashes.of(fold(kind + on)).substring(0, 8);
-            wanted.put(name, "create " + kind + " index " + name + on);
-        };
-        if (columnstore) {
-            want.accept("clustered columnstore", List.of());
-        }
-        if (!key.isEmpty()) {
-            want.accept(columnstore ? "nonclustered" : "clustered", key);
-        }
-        indexes.forEach(columns -> want.accept("nonclustered", columns));
-        for (String name : session.query(
-                "select left(name, 16) from sys.indexes where object_id = object_id(?) and left(name, 8) = 'smelter_'",
-                row -> row.getString(1),
-                table.quoted())) {
-            if (wanted.remove(name) == null) {
-                session.execute("drop index " + name + " on " + table.quoted());
-            }
-        }
-        wanted.values().forEach(session::execute);
+        new SqlServerIndexes(session, table).keepJust(key, indexes, columnstore);
     }
 
     @Override
@@ -295,22 +268,12 @@ final class SqlServerCatalog extends Catalog {
                         column.name(), column.type().is(SqlType.Kind.UUID) ? SqlType.text(36) : column.type()))
                 .toList();
         if (IntStream.range(0, columns.size()).allMatch(i -> columns.get(i).hasTypeOf(travelling.get(i)))) {
-            return copy(table, columns, rows);
+            return new BulkCopy(session, columns, rows).into(table);
         }
         String landing = createTemporary(travelling);
-        copy(landing, travelling, rows);
+        new BulkCopy(session, travelling, rows).into(landing);
         long inserted = insert(table, new Relation(session, Query.allOf(landing), travelling));
         dropTemporary(landing);
         return inserted;
-    }
-
-    private long copy(String table, List<Column> columns, Rows rows) {
-        long sent = new BulkCopy(session, columns, rows).into(table);
-        long arrived = session.count(Query.allOf(table));
-        if (arrived != sent) {
-            throw new Failure(sent + " rows were sent to the server, but " + arrived + " arrived in " + table
-                    + ". Look for a trigger on it, or an index that ignores duplicates.");
-        }
-        return sent;
     }
 }

@@ -1,10 +1,6 @@
 package io.smelter.suite;
 
-import java.util.Arrays;
-import java.util.Random;
-import java.util.stream.IntStream;
 import static java.util.stream.Collectors.joining;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.smelter.control.RowCounts;
@@ -13,7 +9,10 @@ import io.smelter.control.RunRequest;
 import io.smelter.control.Step;
 import io.smelter.testing.EngineSuite;
 import io.smelter.testing.Sandbox;
+import java.util.Arrays;
 import java.util.List;
+import java.util.Random;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 /** {@code merge}, {@code append} and {@code window}, with deletes and new files. */
@@ -63,12 +62,15 @@ class WriteModesTest extends EngineSuite {
                 cells[random.nextInt(3)][random.nextInt(40)]++;
             }
             List<String> lines = IntStream.range(0, 3)
-                    .mapToObj(id -> Arrays.stream(cells[id]).mapToObj(cell -> "," + cell).collect(joining("", "" + id, "")))
+                    .mapToObj(id -> Arrays.stream(cells[id])
+                            .mapToObj(cell -> "," + cell)
+                            .collect(joining("", "" + id, "")))
                     .toList();
             load(header + String.join("\n", lines));
 
             assertThat(sandbox.rows("select " + header + " from bronze.t order by id"))
-                    .isEqualTo(lines.stream().map(line -> line.replace(',', '|')).toList());
+                    .isEqualTo(
+                            lines.stream().map(line -> line.replace(',', '|')).toList());
         }
     }
 
