@@ -341,7 +341,6 @@ components:
             upstream: []
             downstream: [silver.orders]
             status: succeeded
-            latestStep: {runId: 7, rejected: 0}
             lastLoad: {runId: 7, loadId: 3, loadedAt: "2026-01-31T02:00:00.170Z"}
             rowCount: 8
     Table:

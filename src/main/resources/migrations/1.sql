@@ -32,7 +32,9 @@ create table etl.runs (
     queued_at {timestamp} not null,
     started_at {timestamp} null,
     finished_at {timestamp} null,
-    duration_ms {bigint} null
+    duration_ms {bigint} null,
+    -- By status, once it has ended, so that a page of runs need not read their steps.
+    step_counts {text(200)} null
 );
 
 create table etl.steps (

@@ -3,11 +3,14 @@ alter table etl.counters add primary key (name);
 alter table etl.projects add primary key (hash);
 alter table etl.runs add primary key (id);
 -- It covers its readers: one that went on to the table could deadlock with an update, which goes the other way.
-create index runs_by_status on etl.runs (status)
-    include (triggered_by, started_by, schedule, retry_of, request, cancellation, queued_at, started_at, finished_at, duration_ms);
+create index runs_by_status on etl.runs (status, id)
+    include (triggered_by, started_by, schedule, retry_of, request, cancellation, queued_at, started_at, finished_at, duration_ms, step_counts);
 create index runs_by_schedule on etl.runs (schedule, id) include (status);
+create index runs_by_trigger on etl.runs (triggered_by, id);
+create index dry_runs on etl.runs (dry_run, id);
 alter table etl.steps add primary key (run_id, step);
 create index steps_by_table on etl.steps (table_name, run_id);
+create index steps_by_status on etl.steps (status, table_name, run_id);
 -- A load holds its rejects until it commits, and must not hold the other loads' with them.
 alter table etl.rejects add primary key (table_name, run_id, reject_no) with (allow_page_locks = off);
 alter table etl.rejects set (lock_escalation = disable);

@@ -6,7 +6,6 @@ import io.smelter.project.Table;
 import io.smelter.run.Projects;
 import io.smelter.source.Spool;
 import io.smelter.sql.Names;
-import io.smelter.sql.TableName;
 import io.smelter.warehouse.Session;
 import io.smelter.warehouse.Warehouse;
 import java.io.IOException;
@@ -54,13 +53,13 @@ public final class Exports {
 
     /** Of the given run, or else of the table's latest load. */
     public Export rejects(String name, @Nullable Long runId, Format format) {
-        TableName table = Tables.find(projects.current(), name).name();
+        Table table = Tables.find(projects.current(), name);
         return export(
-                table.key() + ".rejects",
+                table.name().key() + ".rejects",
                 format,
                 // No run has the id 0, so a table that was never loaded gives only the columns.
                 session -> new Rejects(session)
-                        .select(tables.runOfRejects(session, table, runId).orElse(0L), table));
+                        .select(tables.runOfRejects(session, table, runId).orElse(0L), table.name()));
     }
 
     private Export export(String name, Format format, Function<Session, String> select) {

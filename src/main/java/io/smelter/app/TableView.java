@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  * @param cursor what its watermark is a value of; null if it keeps none
  * @param status of its latest step that ran; null if none has
  * @param error of that step
- * @param latestStep where to find that step
+ * @param failedLoad that step, if it failed
  * @param rowCount as of its last successful load; null for views and scripts
  * @param definition the file's text, without its secrets; only where a single table is asked for
  * @param columns as the warehouse has them; likewise
@@ -30,13 +30,13 @@ public record TableView(
         List<String> downstream,
         @Nullable Status status,
         @Nullable String error,
-        @Nullable LatestStep latestStep,
+        @Nullable FailedLoad failedLoad,
         @Nullable Load lastLoad,
         @Nullable Long rowCount,
         @Nullable String definition,
         @Nullable List<TypedColumn> columns) {
 
-    public record LatestStep(long runId, long rejected) {}
+    public record FailedLoad(long runId, long rejected) {}
 
     /** The last load that succeeded. */
     public record Load(long runId, long loadId, Instant loadedAt) {}

@@ -3,6 +3,7 @@ package io.smelter.app;
 import io.smelter.control.Reject;
 import io.smelter.control.Rejects;
 import io.smelter.control.RunHistory;
+import io.smelter.control.Status;
 import io.smelter.control.TableHistory;
 import io.smelter.control.TableState;
 import io.smelter.control.TableStates;
@@ -86,25 +87,27 @@ public final class Tables {
 
     /** Of the given run, or else of the table's latest load, failed or not. */
     public Page<Reject> rejects(String name, @Nullable Long runId, long offset, int limit) {
-        TableName table = find(projects.current(), name).name();
+        Table table = find(projects.current(), name);
         return warehouse.read(session -> {
             List<Reject> found = runOfRejects(session, table, runId)
-                    .map(run -> new Rejects(session).page(run, table, offset, limit + 1))
+                    .map(run -> new Rejects(session).page(run, table.name(), offset, limit + 1))
                     .orElse(List.of());
             return Page.of(found, limit, last -> offset + limit);
         });
     }
 
-    Optional<Long> runOfRejects(Session session, TableName table, @Nullable Long runId) {
-        if (runId != null
-                && new RunHistory(session, clock.instant()).find(runId).isEmpty()) {
+    Optional<Long> runOfRejects(Session session, Table table, @Nullable Long runId) {
+        if (runId == null) {
+            Map<String, TableState> states = new TableStates(session).find(List.of(table.target()));
+            return Optional.ofNullable(new TableHistory(session)
+                            .latestSteps(List.of(table), states)
+                            .get(table.name().key()))
+                    .map(TableHistory.LatestStep::runId);
+        }
+        if (new RunHistory(session, clock.instant()).find(runId).isEmpty()) {
             throw RequestException.notFound("There is no run " + runId + ".");
         }
-        return Optional.ofNullable(runId)
-                .or(() -> Optional.ofNullable(new TableHistory(session)
-                                .latestSteps(List.of(table))
-                                .get(table.key()))
-                        .map(TableHistory.LatestStep::runId));
+        return Optional.of(runId);
     }
 
     /** Where the table's rows are, if it has been loaded. */
@@ -124,8 +127,7 @@ public final class Tables {
 
     private List<TableView> views(Session session, Project project, List<Table> tables, boolean inFull) {
         Map<String, TableState> states = new TableStates(session).all();
-        Map<String, TableHistory.LatestStep> steps = new TableHistory(session)
-                .latestSteps(tables.stream().map(Table::name).toList());
+        Map<String, TableHistory.LatestStep> steps = new TableHistory(session).latestSteps(tables, states);
         List<TableView> views = new ArrayList<>();
         for (Table table : tables) {
             Optional<TableState> state =
@@ -146,7 +148,8 @@ public final class Tables {
                     names(project.graph().downstream(table)),
                     step.map(TableHistory.LatestStep::status).orElse(null),
                     step.map(TableHistory.LatestStep::error).orElse(null),
-                    step.map(latest -> new TableView.LatestStep(latest.runId(), latest.rejected()))
+                    step.filter(latest -> latest.status() == Status.FAILED)
+                            .map(latest -> new TableView.FailedLoad(latest.runId(), latest.rejected()))
                             .orElse(null),
                     state.map(load -> new TableView.Load(load.runId(), load.loadId(), load.loadedAt()))
                             .orElse(null),

@@ -97,11 +97,14 @@ public record Board(Session session, Instant now) {
         Instant started = run.startedAt() == null ? now : run.startedAt();
         Duration took = Duration.between(started, now);
         session.execute(
-                "update etl.runs set status = ?, started_at = ?, finished_at = ?, duration_ms = ? where id = ?",
+                "update etl.runs set status = ?, started_at = ?, finished_at = ?, duration_ms = ?, step_counts = ? where id = ?",
                 status.toString(),
                 started,
                 now,
                 took.toMillis(),
+                Json.write(requireNonNull(new RunHistory(session, now)
+                        .stepCounts(List.of(run.id()))
+                        .get(run.id()))),
                 run.id());
         return took;
     }

@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 /** Reads runs and steps back, for people. */
 public record RunHistory(Session session, Instant now) {
     private static final String RUN_COLUMNS =
-            "id, status, triggered_by, started_by, schedule, retry_of, request, queued_at, started_at, finished_at, duration_ms";
+            "id, status, triggered_by, started_by, schedule, retry_of, request, queued_at, started_at, finished_at, duration_ms, step_counts";
 
     /**
      * Which runs to list; null leaves a condition out.
@@ -69,31 +69,50 @@ public record RunHistory(Session session, Instant now) {
 
     /** Newest first. */
     public List<RunSummary> list(Filter filter, int limit) {
+        List<RunSummary> runs =
+                RunRange.newestFirst(session, filter.before(), limit, (range, most) -> search(filter, range, most));
+        // Only a run that has ended has its counts stored.
+        Map<Long, Map<Status, Long>> counts = stepCounts(runs.stream()
+                .filter(run -> !run.status().isFinished())
+                .map(RunSummary::id)
+                .toList());
+        runs.forEach(run -> run.stepCounts().putAll(counts.getOrDefault(run.id(), Map.of())));
+        return runs;
+    }
+
+    private List<RunSummary> search(Filter filter, RunRange range, int limit) {
         Map<String, @Nullable Object> conditions = new LinkedHashMap<>();
         conditions.put(
-                "status = ?", filter.status() == null ? null : filter.status().toString());
-        conditions.put("triggered_by = ?", filter.trigger());
+                " and status = ?",
+                filter.status() == null ? null : filter.status().toString());
+        conditions.put(" and triggered_by = ?", filter.trigger());
         conditions.put(
-                "id in (select run_id from etl.steps where table_name = ?)",
+                " and id in (select run_id from etl.steps where table_name = ? and " + range.holds("run_id") + ")",
                 filter.table() == null ? null : fold(filter.table()));
-        conditions.put("id < ?", filter.before());
         conditions.values().removeIf(Objects::isNull);
-        String where = conditions.isEmpty() ? "" : " where " + String.join(" and ", conditions.keySet());
-        Map<Long, RunSummary> runs = new LinkedHashMap<>();
-        session.query(
-                        session.dialect().first(limit, RUN_COLUMNS, "etl.runs" + where + " order by id desc"),
-                        row -> summary(row),
-                        conditions.values().toArray())
-                .forEach(run -> runs.put(run.id(), run));
+        return session.query(
+                session.dialect()
+                        .first(
+                                limit,
+                                RUN_COLUMNS,
+                                "etl.runs where " + range.holds("id") + String.join("", conditions.keySet())
+                                        + " order by id desc"),
+                this::summary,
+                conditions.values().toArray());
+    }
+
+    /** How many of each run's steps have each status. */
+    Map<Long, Map<Status, Long>> stepCounts(List<Long> runs) {
+        Map<Long, Map<Status, Long>> counts = new HashMap<>();
+        runs.forEach(id -> counts.put(id, new EnumMap<>(Status.class)));
         if (!runs.isEmpty()) {
             session.query(
-                    "select run_id, status, count(*) from etl.steps where run_id in " + Columns.numbers(runs.keySet())
+                    "select run_id, status, count(*) from etl.steps where run_id in " + Columns.numbers(runs)
                             + " group by run_id, status",
-                    row -> requireNonNull(runs.get(row.getLong(1)))
-                            .stepCounts()
+                    row -> requireNonNull(counts.get(row.getLong(1)))
                             .merge(Status.of(row.getString(2)), row.getLong(3), Long::sum));
         }
-        return List.copyOf(runs.values());
+        return counts;
     }
 
     private RunSummary summary(ResultSet row) throws SQLException {
@@ -109,7 +128,9 @@ public record RunHistory(Session session, Instant now) {
                 Columns.instant(row, "started_at"),
                 Columns.instant(row, "finished_at"),
                 Columns.duration(row, now),
-                new EnumMap<>(Status.class));
+                row.getString("step_counts") == null
+                        ? new EnumMap<>(Status.class)
+                        : Columns.json(row, "step_counts", new TypeReference<EnumMap<Status, Long>>() {}));
     }
 
     private List<Step> steps(long runId) {

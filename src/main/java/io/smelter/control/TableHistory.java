@@ -1,5 +1,9 @@
 package io.smelter.control;
 
+import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toMap;
+
+import io.smelter.project.Table;
 import io.smelter.sql.TableName;
 import io.smelter.warehouse.Session;
 import java.time.Instant;
@@ -7,12 +11,14 @@ import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Reads steps back by table. Dry runs, and steps that were passed over, are no part of a table's history. */
 public record TableHistory(Session session) {
 
-    /** A table's most recent step that ran. */
+    /** A table's most recent step that ran. Its rejects are counted only if it failed. */
     public record LatestStep(
             long runId,
             Status status,
@@ -27,47 +33,87 @@ public record TableHistory(Session session) {
             @Nullable Long durationMs,
             RowCounts rows) {}
 
-    /** By table name in lower case. */
-    public Map<String, LatestStep> latestSteps(Collection<TableName> tables) {
+    /**
+     * By table name in lower case. A table's last success is in its state, so only the steps that failed or still run are
+     * searched, and they are few however long the history is.
+     *
+     * @param states as {@link TableStates} gives them
+     */
+    public Map<String, LatestStep> latestSteps(List<Table> tables, Map<String, TableState> states) {
+        Map<String, Long> unsuccessful = latestUnsuccessfulRuns(tables);
         Map<String, LatestStep> latest = new HashMap<>();
-        String named = tables.size() == 1
-                ? " and table_name = "
-                        + session.dialect().text(tables.iterator().next().key())
-                : "";
-        session.query(
-                        "select s.table_name, s.run_id, s.status, s.rows_rejected, s.error from etl.steps s join (select table_name, max(run_id) as run_id"
-                                + " from etl.steps where status in ('running', 'succeeded', 'failed') and "
-                                + notInADryRun() + named
-                                + " group by table_name) last_run on last_run.table_name = s.table_name and last_run.run_id = s.run_id",
-                        row -> Map.entry(
-                                row.getString(1),
-                                new LatestStep(
-                                        row.getLong(2), Status.of(row.getString(3)), row.getLong(4), row.getString(5))))
-                .forEach(entry -> latest.put(entry.getKey(), entry.getValue()));
+        Map<String, Long> later = new HashMap<>();
+        for (Table table : tables) {
+            String name = table.name().key();
+            TableState state = states.get(table.target().key());
+            long runId = unsuccessful.getOrDefault(name, 0L);
+            if (runId > (state == null ? 0 : state.runId())) {
+                later.put(name, runId);
+            } else if (state != null) {
+                latest.put(name, new LatestStep(state.runId(), Status.SUCCEEDED, 0, null));
+            }
+        }
+        if (!later.isEmpty()) {
+            session
+                    .query(
+                            "select table_name, run_id, status, rows_rejected, error from etl.steps where run_id in "
+                                    + Columns.numbers(Set.copyOf(later.values())) + " and " + isOneOf(later.keySet()),
+                            row -> Map.entry(
+                                    row.getString(1),
+                                    new LatestStep(
+                                            row.getLong(2),
+                                            Status.of(row.getString(3)),
+                                            row.getLong(4),
+                                            row.getString(5))))
+                    .stream()
+                    .filter(step -> Objects.equals(
+                            later.get(step.getKey()), step.getValue().runId()))
+                    .forEach(step -> latest.put(step.getKey(), step.getValue()));
+        }
         return latest;
+    }
+
+    private Map<String, Long> latestUnsuccessfulRuns(List<Table> tables) {
+        String named = tables.size() == 1
+                ? " and " + isOneOf(List.of(tables.get(0).name().key()))
+                : "";
+        return session
+                .query(
+                        "select table_name, max(run_id) from etl.steps where status in ('running', 'failed') and "
+                                + notInADryRun() + named + " group by table_name",
+                        row -> Map.entry(row.getString(1), row.getLong(2)))
+                .stream()
+                .collect(toMap(Map.Entry::getKey, Map.Entry::getValue));
     }
 
     /** Newest first, from the runs with an id below {@code before}. */
     public List<PastLoad> loads(TableName table, @Nullable Long before, int limit) {
-        return session.query(
-                session.dialect()
-                        .first(
-                                limit,
-                                "*",
-                                "etl.steps where table_name = "
-                                        + session.dialect().text(table.key())
-                                        + " and status in ('succeeded', 'failed') and " + notInADryRun()
-                                        + (before == null ? "" : " and run_id < " + before) + " order by run_id desc"),
-                row -> new PastLoad(
-                        row.getLong("run_id"),
-                        Status.of(row.getString("status")),
-                        Columns.instant(row, "started_at"),
-                        Columns.number(row, "duration_ms"),
-                        RunHistory.rowCounts(row)));
+        return RunRange.newestFirst(
+                session,
+                before,
+                limit,
+                (range, most) -> session.query(
+                        session.dialect()
+                                .first(
+                                        most,
+                                        "*",
+                                        "etl.steps where " + isOneOf(List.of(table.key())) + " and "
+                                                + range.holds("run_id") + " and status in ('succeeded', 'failed') and "
+                                                + notInADryRun() + " order by run_id desc"),
+                        row -> new PastLoad(
+                                row.getLong("run_id"),
+                                Status.of(row.getString("status")),
+                                Columns.instant(row, "started_at"),
+                                Columns.number(row, "duration_ms"),
+                                RunHistory.rowCounts(row))));
+    }
+
+    private String isOneOf(Collection<String> tables) {
+        return tables.stream().map(session.dialect()::text).collect(joining(", ", "table_name in (", ")"));
     }
 
     private String notInADryRun() {
-        return "not exists (select 1 from etl.runs r where r.id = run_id and r.dry_run = "
+        return "run_id not in (select id from etl.runs where dry_run = "
                 + session.dialect().truth(true) + ")";
     }
 }

@@ -2,6 +2,7 @@ package io.smelter.bench;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.smelter.testing.Browser;
 import io.smelter.testing.PastRuns;
 import io.smelter.testing.Sandbox;
 import io.smelter.testing.Service;
@@ -23,6 +24,7 @@ class HistoryBenchmark {
     private static final int MANY_RUNS = 50_000;
     private static final int WARM_UPS = 15;
     private static final int ROUNDS = 21;
+    private static final int GRAPH_ROUNDS = 5;
 
     /** bronze.t0 is in every run, and gold.t9 in every 500th. No run has the trigger cli. */
     private static final List<String> REQUESTS = List.of(
@@ -59,6 +61,7 @@ class HistoryBenchmark {
                 for (String request : REQUESTS) {
                     compare(engine, request, fresh.port(), old.port());
                 }
+                drawGraph(engine, fresh, old, few);
             }
         }
     }
@@ -73,6 +76,25 @@ class HistoryBenchmark {
             watch.time(MANY_RUNS + " runs", () -> get(oldPort, request));
         }
         watch.report(request + " on " + engine, "fresh");
+    }
+
+    /** From a new page until all the tables are drawn, and a click on one has opened its panel. */
+    private static void drawGraph(TestEngine engine, Service fresh, Service old, Path folder) throws Exception {
+        Stopwatch watch = new Stopwatch();
+        try (Browser browser = new Browser(folder)) {
+            for (int round = 0; round < GRAPH_ROUNDS; round++) {
+                watch.time("fresh", () -> useGraph(browser, fresh));
+                watch.time(MANY_RUNS + " runs", () -> useGraph(browser, old));
+            }
+        }
+        watch.report("The graph in Chromium on " + engine, "fresh");
+    }
+
+    private static void useGraph(Browser browser, Service service) {
+        browser.open(service, "/");
+        browser.click(".node");
+        browser.awaitText(".inspector", "bronze.t0");
+        assertThat(browser.count(".node")).isEqualTo(WideProject.TABLES);
     }
 
     private void get(int port, String request) throws Exception {

@@ -40,8 +40,8 @@ public final class PastRuns {
                 from etl.runs r, """ + names;
         return List.of(
                 """
-                insert into etl.runs (id, status, triggered_by, dry_run, request, units, project_hash, routines_hash, queued_at, started_at, finished_at, duration_ms)
-                select n.id, case when n.id %% 50 = 25 then 'failed' else 'succeeded' end, 'api', dry_run, request, units, project_hash, routines_hash, queued_at, started_at, finished_at, duration_ms
+                insert into etl.runs (id, status, triggered_by, dry_run, request, units, project_hash, routines_hash, queued_at, started_at, finished_at, duration_ms, step_counts)
+                select n.id, case when n.id %% 50 = 25 then 'failed' else 'succeeded' end, 'api', dry_run, request, units, project_hash, routines_hash, queued_at, started_at, finished_at, duration_ms, step_counts
                 from etl.runs, %s where n.id between 2 and %d order by n.id""".formatted(ids, runs),
                 "delete from etl.steps",
                 steps + " where r.id % 500 = 1 or t.step < " + FEED_TABLES + " order by r.id, t.step",

@@ -46,6 +46,7 @@ export async function show(nextView, nextRoute) {
   // Fields that were typed in take the new URL's values.
   main.querySelectorAll("form[data-follows-url]").forEach((form) => form.reset());
   main.querySelector("[data-reveal]")?.scrollIntoView({ block: "nearest", inline: "nearest" });
+  main.querySelector("[data-takes-focus]")?.focus();
 }
 
 /** For a form whose fields are the view's query: changes the URL without a step in the browser's history. */

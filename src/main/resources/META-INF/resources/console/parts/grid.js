@@ -1,15 +1,18 @@
 import { h } from "../core/dom.js";
 
-/** A table of items. Each column is `{title, cell(item), class}`; one that is false is left out. */
-export function grid(label, columns, items) {
+/**
+ * A table of items. Each column is `{title, cell(item), class}`; one that is false is left out.
+ * With the layout "stacks", a narrow window shows each item's cells one under the other.
+ */
+export function grid(label, columns, items, layout) {
   const shown = columns.filter(Boolean);
   return h(
     "div",
-    { class: "grid", role: "region", "aria-label": label },
+    { class: `grid ${layout ?? ""}`, role: "region", "aria-label": label },
     h(
       "table",
       h("thead", h("tr", shown.map((column) => h("th", { scope: "col", class: column.class }, column.title)))),
-      h("tbody", items.map((item) => h("tr", shown.map((column) => h("td", { class: column.class }, column.cell(item)))))),
+      h("tbody", items.map((item) => h("tr", shown.map((column) => h("td", { class: column.class, "data-title": layout && column.title }, column.cell(item)))))),
     ),
   );
 }

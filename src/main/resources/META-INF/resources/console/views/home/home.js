@@ -9,7 +9,7 @@ import { runList } from "../../parts/run-list.js";
 import { emptyState, errorNotice } from "../../parts/states.js";
 import { isActive, pollMs, statusIcon, statusLabel } from "../../parts/status.js";
 import { graph } from "./graph.js";
-import { inspector } from "./inspector.js";
+import { closeInspector, inspector } from "./inspector.js";
 import { lineageOf, withStates } from "./lineage.js";
 import { scheduleList } from "./schedules.js";
 
@@ -69,7 +69,7 @@ function lineageCard(layers, tables, route) {
       "aria-label": "Lineage",
       onkeydown: (event) => {
         if (event.key === "Escape" && selected) {
-          go(hrefWith(route, { table: null }));
+          closeInspector(route);
         }
       },
     },

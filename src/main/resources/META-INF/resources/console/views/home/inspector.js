@@ -1,5 +1,5 @@
 import { h } from "../../core/dom.js";
-import { href, hrefWith, runHref, tableHref } from "../../core/route.js";
+import { go, href, hrefWith, runHref, tableHref } from "../../core/route.js";
 import { hasRole } from "../../core/user.js";
 import { facts, linkButton, notice } from "../../parts/blocks.js";
 import { icon } from "../../parts/icons.js";
@@ -7,19 +7,25 @@ import { message } from "../../parts/message.js";
 import { badge } from "../../parts/status.js";
 import { loadButton, tableFacts } from "../table/summary.js";
 
+/** The focus goes back to where it came from. */
+export function closeInspector(route) {
+  document.querySelector(".node[aria-current]")?.focus();
+  go(hrefWith(route, { table: null }));
+}
+
 /** The selected table, beside the graph. */
 export const inspector = (table, route) =>
   h(
     "aside",
-    { class: "inspector", "aria-label": table.name },
+    { class: "inspector", "aria-label": table.name, tabindex: -1, "data-takes-focus": true },
     h(
       "header",
       h("h2", h("a", { href: tableHref(table.name) }, table.name)),
-      h("a", { class: "button quiet", href: hrefWith(route, { table: null }), "aria-label": "Close" }, icon("close")),
+      h("button", { class: "quiet", "aria-label": "Close", onclick: () => closeInspector(route) }, icon("close")),
     ),
     h("div", badge(table.state)),
     table.description && h("p", { class: "muted" }, table.description),
-    table.status === "failed" && failure(table),
+    table.failedLoad && failure(table),
     facts(tableFacts(table), "fact-list"),
     h(
       "div",
@@ -30,10 +36,10 @@ export const inspector = (table, route) =>
     ),
   );
 
-const failure = ({ name, error, latestStep }) =>
+const failure = ({ name, error, failedLoad }) =>
   notice(
     "failed",
-    ["Failed in ", h("a", { href: runHref(latestStep.runId) }, `run ${latestStep.runId}`)],
+    ["Failed in ", h("a", { href: runHref(failedLoad.runId) }, `run ${failedLoad.runId}`)],
     message(error),
-    latestStep.rejected > 0 && hasRole("data") && h("div", { class: "actions" }, linkButton(tableHref(name, "rejects"), "See the rejected rows")),
+    failedLoad.rejected > 0 && hasRole("data") && h("div", { class: "actions" }, linkButton(tableHref(name, "rejects"), "See the rejected rows")),
   );

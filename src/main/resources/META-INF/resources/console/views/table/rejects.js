@@ -12,8 +12,8 @@ import { offsetPager, pageQuery } from "./paging.js";
 export const rejects = {
   title: "Rejects",
   role: "data",
-  async load({ name, latestStep }, route) {
-    const runId = route.query.run ?? latestStep?.runId;
+  async load({ name, failedLoad, lastLoad }, route) {
+    const runId = route.query.run ?? (failedLoad ?? lastLoad)?.runId;
     if (!runId) {
       return null;
     }
@@ -48,6 +48,7 @@ const rejectGrid = (items) =>
       { title: "Row", class: "wide", cell: ({ row }) => row && wholeRow(row) },
     ],
     items,
+    "stacks",
   );
 
 /** The row is a list where its fields did not match the header. */

@@ -31,7 +31,7 @@ export const table = {
       about: shown.description,
       actions: [linkButton(href([], { focus: shown.name, table: shown.name }), "Lineage", { symbol: "lineage" }), loadButton(shown)],
     }),
-    h("div", { class: "stack" }, step?.status === "failed" && failure(step, shown.latestStep.runId, tab)),
+    h("div", { class: "stack" }, step && shown.failedLoad && failure(step, shown.failedLoad.runId, tab)),
     h(
       "nav",
       { class: "tabs", "aria-label": "Table" },
@@ -53,7 +53,8 @@ async function load(route) {
       ? new ApiError(403, { detail: `This page needs the role '${role}'.` })
       : new ApiError(404, { detail: `${shown.name} has no page '${tabName}'.` });
   }
-  const [run, data] = await Promise.all([shown.latestStep && orError(get(["runs", shown.latestStep.runId])), tab.load && orError(tab.load(shown, route))]);
+  const latest = shown.failedLoad ?? shown.lastLoad;
+  const [run, data] = await Promise.all([latest && orError(get(["runs", latest.runId])), tab.load && orError(tab.load(shown, route))]);
   return { shown, step: run?.steps?.find((step) => step.table === shown.name), tab, data };
 }
 
