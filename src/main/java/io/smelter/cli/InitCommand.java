@@ -13,6 +13,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.function.Consumer;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -21,6 +22,9 @@ import picocli.CommandLine.Parameters;
 
 @Command(name = "init", description = "Draft a project from files, or from a database's tables.", sortOptions = false)
 final class InitCommand implements Callable<Integer> {
+
+    private static final Pattern NAMES_A_KEY =
+            Pattern.compile("'(format|encoding|delimiter|sheet|selector|records|columns)'");
 
     @Parameters(index = "0", paramLabel = "DIR", description = "The project's folder. No file in it is overwritten.")
     Path folder = Path.of("");
@@ -70,7 +74,7 @@ final class InitCommand implements Callable<Integer> {
                 ? new Init(options).fromFiles(names, isDataStated, new FileDrafter.Hints(source, columns))
                 : new Init(options).fromDatabase(connection, names);
         report.problems().forEach(Terminal::complain);
-        if (!report.problems().isEmpty() && connection == null) {
+        if (report.problems().stream().anyMatch(NAMES_A_KEY.asPredicate())) {
             Terminal.complain("init takes a key of the source as --source KEY=VALUE, and 'columns' as --columns A,B.");
         }
         Terminal.print(lines(report));

@@ -221,6 +221,11 @@ final class Setting {
         return value;
     }
 
+    /** The spelling of a value in which nothing is to be filled in. */
+    static String withoutVariables(String text) {
+        return VARIABLE.matcher(text).replaceAll(use -> Matcher.quoteReplacement("$" + use.group()));
+    }
+
     /** What the environment put into it. */
     List<String> variableValues() {
         return VARIABLE.matcher(node == null ? "" : raw(node))

@@ -25,7 +25,7 @@ public final class YamlText {
 
     /** Unlike a key, a value would have its variables filled in. */
     public static String value(String text) {
-        return key(text.replaceAll("\\$\\{\\w+(:[^}]*)?}", "\\$$0"));
+        return key(Setting.withoutVariables(text));
     }
 
     public static String list(List<String> values) {

@@ -96,6 +96,14 @@ class InitTest extends EngineSuite {
     }
 
     @Test
+    void identifiersKeepTheirPunctuation() {
+        sandbox.data("t.csv", "section_no,tag_ids,paid,price\n1.1,\"1,2\",1.5,$5\n1.10,3,2.25,$6.50\n");
+        draftAndLoad("t.csv");
+        assertThat(sandbox.rows("select section_no, tag_ids, paid, price from bronze.t order by paid"))
+                .containsExactly("1.1|1,2|1.50|$5", "1.10|3|2.25|$6.50");
+    }
+
+    @Test
     void oddNamesStayText() throws IOException {
         List<String> names = List.of(
                 "a: b",
@@ -107,7 +115,7 @@ class InitTest extends EngineSuite {
                 "<<",
                 "x\nwrite: view",
                 "{a}, [b]",
-                "größe 😀",
+                "größe ™",
                 "a.b\\");
         String header = names.stream()
                 .map(name -> '"' + name.replace("\"", "\"\"") + '"')

@@ -8,8 +8,10 @@ import java.util.regex.Pattern;
 final class ColumnNames {
 
     private static final Pattern KEY = Pattern.compile(".*(id|key|code)|.*\\b(no|nr|num|number|sku|line)");
+    private static final Pattern IDENTIFIER = Pattern.compile("(.* )?(id|key|code|no|nr)s?");
+    private static final Pattern DAY = Pattern.compile("(.* )?(date|day|on|at|dt)( .*)?");
     private static final Pattern LABEL =
-            Pattern.compile("(.* )?(zip|zipcode|postal|postcode|plz|phone|telephone|fax|ssn"
+            Pattern.compile("(.* )?(zip|zipcode|postal|postcode|plz|phone|telephone|tel|mobile|fax|ssn"
                     + "|iban|isbn|ean|upc|gtin|sku|ip|version)( (code|no|nr|num|number|address))?");
 
     private ColumnNames() {}
@@ -23,6 +25,15 @@ final class ColumnNames {
 
     static boolean isKeyLike(String name) {
         return KEY.matcher(words(name)).matches();
+    }
+
+    /** Stricter than {@link #isKeyLike}, which takes {@code orderid}, and so also {@code paid}. */
+    static boolean isIdentifier(String name) {
+        return IDENTIFIER.matcher(words(name)).matches();
+    }
+
+    static boolean isDay(String name) {
+        return DAY.matcher(words(name)).matches();
     }
 
     /** Digits that are no quantity: the next file may well have a leading zero, or a letter. */

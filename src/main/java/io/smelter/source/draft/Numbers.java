@@ -1,5 +1,7 @@
 package io.smelter.source.draft;
 
+import org.jspecify.annotations.Nullable;
+
 import io.smelter.sql.SqlType;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -35,7 +37,10 @@ record Numbers(ColumnValues values, DraftColumn column) {
         } else if (values.matching("^\\+\\d[\\d ]{6,}$").any()) {
             return Optional.of("Text, to keep the plus of what may be phone numbers.");
         }
-        return ColumnNames.isLabel(column.name())
+        // As identifiers, 1.10 and 1.1 differ, and 1,2 is a list.
+        boolean isPunctuated = ColumnNames.isIdentifier(column.name())
+                && values.lacking("\\pL|^-?\\d+(\\.0)?$").any();
+        return isPunctuated || ColumnNames.isLabel(column.name())
                 ? Optional.of("Text: by its name, these digits are labels and not quantities.")
                 : Optional.empty();
     }
@@ -82,8 +87,7 @@ record Numbers(ColumnValues values, DraftColumn column) {
                     "The point is taken to start the decimals. If it groups thousands, set decimal: \",\".");
         }
         boolean needsMark = hasMarks && (hasComma || values.mayBeEuropean() || ",".equals(wide.decimalMark()));
-        return (needsMark ? typed : typed.marked(null))
-                .remarking(mayBeDates() ? "May be dates; if so, write date." : null);
+        return (needsMark ? typed : typed.marked(null)).remarking(otherMeaning(wide));
     }
 
     /** Of 14.00 the zeros count too: they say what later values may have. */
@@ -93,8 +97,15 @@ record Numbers(ColumnValues values, DraftColumn column) {
         return (int) Math.min(written, wide.type().scale());
     }
 
-    private boolean mayBeDates() {
-        return !values.lacking("^(19|20)\\d{6}$").any()
+    private @Nullable String otherMeaning(DraftColumn wide) {
+        if (",".equals(wide.decimalMark()) && !values.mayBeEuropean()) {
+            return "The comma is taken to start the decimals. If it parts a list, write text.";
+        } else if (ColumnNames.isDay(column.name())
+                && !values.lacking("^[2-5]\\d{4}(\\.\\d+)?$").any()) {
+            return "May be a spreadsheet's day numbers. If so, export them as dates.";
+        }
+        boolean mayBeDates = !values.lacking("^(19|20)\\d{6}$").any()
                 && values.as(column.typed(SqlType.DATE)).fits();
+        return mayBeDates ? "May be dates; if so, write date." : null;
     }
 }

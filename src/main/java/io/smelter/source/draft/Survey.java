@@ -73,7 +73,8 @@ record Survey(Workspace workspace, Query all, List<Column> columns, Map<String, 
     /** The first column or pair that is named like a key and could be one; failing those, the first column. */
     List<String> likelyKey(List<DraftColumn> drafted) {
         List<DraftColumn> named = drafted.stream()
-                .filter(column -> ColumnNames.isKeyLike(column.name()))
+                .filter(column ->
+                        ColumnNames.isKeyLike(column.name()) && column.type().scale() == 0)
                 .limit(PAIRED_COLUMNS)
                 .toList();
         List<List<DraftColumn>> candidates = new ArrayList<>();

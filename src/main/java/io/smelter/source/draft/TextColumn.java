@@ -8,9 +8,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.Supplier;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
 /** Finds the type of a column that was read as text. It stays text unless every value is kept by one reading only. */
 final class TextColumn {
@@ -24,11 +22,11 @@ final class TextColumn {
     private static final String ANY_NULL = "(?i)^(" + NULL_WORDS + ")$";
 
     private static final String LIKE_NUMBER = "^[+−(-]?[^\\pL:/-]*\\d[^\\pL:/-]*([eE][+-]?\\d+)?-?$";
+    private static final String WITH_SIGN = "^[(-]?\\p{Sc}[^\\pL]+$|^[^\\pL]+[\\p{Sc}%]$";
     private static final String LIKE_TIME = "^\\d+[-/.]\\d+[-/.]\\d|^\\d+:\\d|^(\\d+[ -]\\pL+|\\pL+ \\d+,?)[ -]\\d{4}";
     private static final String UUID = "^\\{?[[:xdigit:]]{8}(-[[:xdigit:]]{4}){3}-[[:xdigit:]]{12}\\}?$";
 
     private static final int MOST_STRAYS = 3;
-    private static final int VALUES_PER_STRAY = 5;
 
     private final ColumnValues all;
     private final ColumnValues values;
@@ -59,22 +57,24 @@ final class TextColumn {
     /** For a format in which text is a choice, and only times and UUIDs have no type of their own. */
     DraftColumn amongTypedValues() {
         DraftColumn plain = DraftColumn.of(all.name(), SqlType.TEXT);
-        if (asOther.nullWords().isEmpty() && count > 0) {
-            return Stream.<Supplier<Optional<DraftColumn>>>of(this::uuid, this::time)
-                    .flatMap(attempt -> attempt.get().stream())
-                    .findFirst()
-                    .orElse(plain);
+        if (count == 0) {
+            return plain;
         }
-        return plain;
+        // Such a format has a null of its own, so no word stands for one.
+        Optional<DraftColumn> typed = asOther.nullWords().isEmpty() ? uuid().or(this::time) : Optional.empty();
+        return typed.orElseGet(() -> isMostly(LIKE_NUMBER)
+                ? plain.remarking("The file has text here. If these are quantities, give them a type.")
+                : plain);
     }
 
     DraftColumn draft() {
         if (count == 0) {
             return asText.remark() == null ? asText.remarking("No values to tell its type by.") : asText;
         }
-        return Stream.<Supplier<Optional<DraftColumn>>>of(this::truth, this::uuid, this::time, this::number)
-                .flatMap(attempt -> attempt.get().stream())
-                .findFirst()
+        return truth().or(this::uuid)
+                .or(this::time)
+                .or(this::amount)
+                .or(this::number)
                 .orElse(asText);
     }
 
@@ -116,6 +116,13 @@ final class TextColumn {
         }
     }
 
+    private Optional<DraftColumn> amount() {
+        return values.lacking(WITH_SIGN).any()
+                ? Optional.empty()
+                : Optional.of(asText.remarking(
+                        "Text: a number cannot have a currency or percent sign. Strip it in a model."));
+    }
+
     private Optional<DraftColumn> number() {
         if (!isMostly(LIKE_NUMBER)) {
             return Optional.empty();
@@ -137,7 +144,7 @@ final class TextColumn {
     }
 
     private boolean areFew(long strays) {
-        return strays == 0 || (strays <= MOST_STRAYS && strays * VALUES_PER_STRAY <= count);
+        return strays == 0 || (strays <= MOST_STRAYS && strays * 2 < count);
     }
 
     private Optional<DraftColumn> outcome(Trial trial, String what) {
