@@ -43,8 +43,6 @@ final class RunCommand implements Callable<Integer> {
     /** Empty if the process was told to stop first. */
     private Optional<Run> load(StopSignal stop) {
         RunRequest request = flags.request();
-        // Jackson takes a tenth of a second to start, which can pass while the project is read.
-        new Thread(() -> Json.write(request), "warm-up").start();
         try (Smelter smelter = Smelter.forCommand(locations.options(), request)) {
             boolean live = !json && Terminal.canRedraw();
             if (live) {
