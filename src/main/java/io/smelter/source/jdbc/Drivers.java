@@ -40,7 +40,7 @@ final class Drivers {
         throw new Failure(
                 "No JDBC driver takes the jdbc:" + Vendor.scheme(connection) + ": URL of the connection '"
                         + connection.name()
-                        + "'. Correct the URL, or put the driver's jar into the drivers folder beside the launcher and restart.");
+                        + "'. Correct the URL, or put the driver's jar into Smelter's drivers folder and restart.");
     }
 
     private static URL[] jars() {
