@@ -1,0 +1,166 @@
+package io.smelter.soak;
+
+import io.smelter.app.Pushes;
+import io.smelter.control.RowCounts;
+import io.smelter.control.Run;
+import io.smelter.control.RunRequest;
+import io.smelter.control.Status;
+import io.smelter.sql.Json;
+import io.smelter.testing.EngineSuite;
+import io.smelter.testing.Relay;
+import io.smelter.testing.Sandbox;
+import io.smelter.warehouse.Address;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.core.type.TypeReference;
+import com.fasterxml.jackson.databind.JsonNode;
+import java.io.ByteArrayInputStream;
+
+/** Loads day after day while services are killed and connections dropped, and compares with loads that were left alone. */
+class KillsIT extends EngineSuite {
+    private static final int KILLS = Soak.size(3, 200);
+
+    private final List<Replica> replicas = new CopyOnWriteArrayList<>();
+    private final List<Relay> relays = new ArrayList<>();
+    private final Random random = new Random(KILLS);
+    private int drops;
+
+    @AfterEach
+    void killAll() throws IOException {
+        replicas.forEach(Replica::close);
+        for (Relay relay : relays) {
+            relay.close();
+        }
+    }
+
+    @Test
+    void theTablesEqualACleanLoads(@TempDir Path folder) throws IOException {
+        EveryWriteMode.in(sandbox).variable("SMELTER_DEAD_AFTER_SECONDS", "6");
+        if (sandbox.options().warehouse() instanceof Address.SqlServer server) {
+            relays.addAll(List.of(new Relay(server.url()), new Relay(server.url())));
+        }
+        long began = System.nanoTime();
+        IntStream.range(0, Math.max(1, relays.size())).forEach(i -> replicas.add(start(i)));
+        List<JsonNode> days = new ArrayList<>(List.of(loadDay(0)));
+        long millisOfALife = Duration.ofNanos(System.nanoTime() - began).toMillis();
+
+        CompletableFuture<Boolean> havoc = Soak.inBackground(() -> wreakHavoc(millisOfALife));
+        while (!havoc.isDone()) {
+            days.add(loadDay(days.size()));
+        }
+        havoc.join();
+        days.add(loadDay(days.size()));
+        replicas.forEach(Replica::close);
+
+        try (Sandbox clean = EveryWriteMode.in(new Sandbox(engine, folder))) {
+            for (int day = 0; day < days.size(); day++) {
+                requireSame(days.get(day), loadCleanly(clean, day), day);
+            }
+            EveryWriteMode.COLUMNS.forEach((table, columns) -> requireSameRows(clean, "select " + columns + " from " + table));
+            requireSameRows(clean, "select table_name, count(*) from etl.rejects group by table_name");
+        }
+        Soak.report(engine, "%d kills and %d drops of all connections in %d days; %s steps were begun again, %s scripts reported".formatted(
+                KILLS, drops, days.size(),
+                sandbox.value("select count(*) from etl.steps where attempt > 1"),
+                sandbox.value("select count(*) from etl.steps where status = 'failed' and table_name = 'gold.script'")));
+    }
+
+    private Replica start(int number) {
+        ProcessBuilder command = Replica.command(sandbox);
+        if (!relays.isEmpty()) {
+            command.environment().put("SMELTER_WAREHOUSE", relays.get(number).url());
+        }
+        return new Replica(command);
+    }
+
+    /** A life is long enough to start and load a day, so that the kills fall on start-up, recovery and loading alike. */
+    private boolean wreakHavoc(long millisOfALife) {
+        try {
+            for (int kill = 0; kill < KILLS; kill++) {
+                Soak.pause(random.nextLong(millisOfALife / replicas.size()));
+                int victim = random.nextInt(replicas.size());
+                replicas.get(victim).close();
+                if (!relays.isEmpty() && kill % 2 == 0) {
+                    relays.get(1 - victim).cut();
+                    relays.get(1 - victim).mend();
+                    drops++;
+                }
+                replicas.set(victim, start(victim));
+            }
+            return true;
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    private JsonNode loadDay(int day) {
+        EveryWriteMode.writeSources(sandbox, day);
+        insist("/api/tables/" + EveryWriteMode.PUSHED + "/data?wait=5s", EveryWriteMode.csv(day), "text/csv", day, Set.of(200));
+        return insist("/api/runs?wait=5s", "{\"params\": {\"day\": " + day + "}}", "application/json", day, Set.of(200, 424));
+    }
+
+    /** As a careful client does: the same key again, at any replica, until there is an answer. */
+    private JsonNode insist(String path, String body, String type, int day, Set<Integer> enough) {
+        Instant deadline = Instant.now().plus(Duration.ofMinutes(30));
+        for (int i = 0; Instant.now().isBefore(deadline); i++) {
+            try {
+                Replica.Answer answer = replicas.get(i % replicas.size()).post(path, body, "Content-Type", type, "Idempotency-Key", "day " + day);
+                assertThat(answer.status()).as(answer.body()).isIn(200, 424, 502, 503, 504);
+                if (enough.contains(answer.status())) {
+                    return answer.json();
+                }
+            } catch (UncheckedIOException e) {
+                Soak.pause(50);
+            }
+        }
+        throw new AssertionError("Day " + day + " was never loaded by " + path);
+    }
+
+    private static Run loadCleanly(Sandbox clean, int day) {
+        EveryWriteMode.writeSources(clean, day);
+        clean.smelter().pushes().push(
+                        new Pushes.Request(EveryWriteMode.PUSHED, "text/csv", null, false, false),
+                        new ByteArrayInputStream(EveryWriteMode.csv(day).getBytes(StandardCharsets.UTF_8)), null)
+                .finished().join();
+        return clean.load(RunRequest.EVERYTHING.withParams(Map.of("day", String.valueOf(day))));
+    }
+
+    private void requireSame(JsonNode harassed, Run clean, int day) {
+        for (JsonNode step : harassed.get("steps")) {
+            String table = step.get("table").asText();
+            Status status = Status.of(step.get("status").asText());
+            if (table.equals(EveryWriteMode.SCRIPT)) {
+                assertThat(sandbox.rows("select n from gold.script_log where n = " + day))
+                        .as("day %d: %s", day, step)
+                        .hasSizeBetween(status == Status.SUCCEEDED ? 1 : 0, 1);
+            } else {
+                assertThat(status).as("day %d: %s", day, step).isEqualTo(step(clean, table).status());
+                assertThat(Json.read(step.get("rows").toString(), new TypeReference<RowCounts>() {}))
+                        .as("day %d: %s", day, step)
+                        .isEqualTo(step(clean, table).rows());
+            }
+        }
+    }
+
+    private void requireSameRows(Sandbox clean, String select) {
+        assertThat(sandbox.rows(select).stream().sorted().toList()).as(select).isNotEmpty()
+                .isEqualTo(clean.rows(select).stream().sorted().toList());
+    }
+}

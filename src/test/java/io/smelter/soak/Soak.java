@@ -1,0 +1,29 @@
+package io.smelter.soak;
+
+import io.smelter.testing.TestEngine;
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
+
+import java.util.concurrent.locks.LockSupport;
+
+/** How long the soak tests are: short in every build, and at full length under the {@code soak} script. */
+final class Soak {
+    private Soak() {}
+
+    static int size(int inEveryBuild, int full) {
+        return Boolean.getBoolean("soak") ? full : inEveryBuild;
+    }
+
+    static void report(TestEngine engine, String figures) {
+        System.out.println("Soak on " + engine + ": " + figures);
+    }
+
+    static <T> CompletableFuture<T> inBackground(Supplier<T> work) {
+        return CompletableFuture.supplyAsync(work, task -> new Thread(task).start());
+    }
+
+    static void pause(long millis) {
+        LockSupport.parkNanos(Duration.ofMillis(millis).toNanos());
+    }
+}
