@@ -36,7 +36,8 @@ final class Admissions {
                 null);
     }
 
-    Runner.Queued admit(RunQueue.NewRun run, Optional<IdempotencyKeys.Key> key) {
+    /** One at a time, so that a worker never waits behind a crowd of requests. */
+    synchronized Runner.Queued admit(RunQueue.NewRun run, Optional<IdempotencyKeys.Key> key) {
         return dispatcher.exclusively(session -> key.flatMap(found -> runWith(found, session))
                 .map(id -> new Runner.Queued(id, false))
                 .orElseGet(() -> new Runner.Queued(add(run, key, session), true)));
