@@ -32,7 +32,7 @@ final class Errors {
                     case TOO_LARGE -> 413;
                     case UNSUPPORTED -> 415;
                     case BUSY -> 429;
-                    case STOPPING -> 503;
+                    case UNAVAILABLE -> 503;
                 };
         return ProblemDetails.of(status, String.valueOf(e.getMessage())).toResponse();
     }

@@ -1,5 +1,7 @@
 package io.smelter.app;
 
+import io.smelter.warehouse.Failure;
+
 import static java.util.stream.Collectors.joining;
 
 import io.smelter.control.IdempotencyKeys;
@@ -117,8 +119,10 @@ public final class Pushes {
                                     + " MiB. Split it, gzip it, or raise SMELTER_MAX_PUSH_MB."));
             return new Received(upload, format);
         } catch (IOException e) {
-            throw RequestException.invalid(
-                    "The body did not arrive whole, or could not be stored. Nothing was loaded.");
+            if (Failure.saysDiskFull(e.getMessage())) {
+ throw new RequestException(RequestException.Kind.UNAVAILABLE, Failure.DISK_FULL + " The body could not be stored.");
+ }
+ throw RequestException.invalid("The body did not arrive whole, or could not be stored. Nothing was loaded.");
         }
     }
 

@@ -9,7 +9,7 @@ public final class RequestException extends RuntimeException {
         TOO_LARGE,
         UNSUPPORTED,
         BUSY,
-        STOPPING
+        UNAVAILABLE
     }
 
     private final Kind kind;

@@ -40,6 +40,7 @@ final class Checkpoints {
                 usedAfterLast = session.number(USED);
             }
         } catch (SqlFailure e) {
+            warehouse.notice(e);
             LOG.debug("A load stood in the checkpoint's way; the next will catch up", e);
         }
     }

@@ -218,7 +218,10 @@ final class DuckDbDialect implements Dialect {
         if (sentence.contains("file system operations are disabled")) {
             sentence += ". SQL may read only the data folder.";
         }
-        boolean conflict = sentence.startsWith("TransactionContext Error")
+        if (Failure.saysDiskFull(sentence) && sentence.matches("(?s)(IO|TransactionContext|FATAL) Error.*")) {
+ return new SqlFailure(Failure.DISK_FULL + " " + sentence, 0, false, error);
+ }
+ boolean conflict = sentence.startsWith("TransactionContext Error")
                 && fold(sentence).contains("conflict");
         return new SqlFailure(sentence, placed ? Integer.parseInt(line.group(1)) : 0, conflict, error);
     }

@@ -13,6 +13,10 @@ public final class SqlFailure extends Failure {
         this.isTransient = isTransient;
     }
 
+    boolean isDiskFull() {
+        return getMessage().startsWith(DISK_FULL);
+    }
+
     /** The line of the statement that the engine blames, or 0. */
     public int line() {
         return line;

@@ -1,0 +1,56 @@
+package io.smelter.warehouse;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import static java.util.Objects.requireNonNull;
+
+import java.io.File;
+import java.io.RandomAccessFile;
+import java.util.SplittableRandom;
+
+/** A file that holds a little room beside the warehouse, so that a load that fills the disk can be recorded as failed. */
+final class DiskReserve {
+    private static final Logger LOG = LoggerFactory.getLogger(DiskReserve.class);
+    private static final int SIZE = 1 << 20;
+    private static final int SHARE = SIZE / 16;
+
+    private final File file;
+    private boolean isFull;
+
+    DiskReserve(Path warehouse) {
+        this.file = Path.of(warehouse + ".reserve").toAbsolutePath().toFile();
+    }
+
+    synchronized void fill() {
+        if (!isFull && requireNonNull(file.getParentFile()).getUsableSpace() > 4L * SIZE) {
+            // Zeros would take no room on a disk that compresses.
+            byte[] noise = new byte[SIZE];
+            new SplittableRandom().nextBytes(noise);
+            try {
+                Files.write(file.toPath(), noise);
+                isFull = true;
+            } catch (IOException e) {
+                LOG.debug("No room was reserved", e);
+            }
+        }
+    }
+
+    /** Not all at once, since the next large load may take what is freed. */
+    synchronized void releaseSome() {
+        isFull = false;
+        try (RandomAccessFile open = new RandomAccessFile(file, "rw")) {
+            open.setLength(Math.max(0, open.length() - SHARE));
+        } catch (IOException e) {
+            LOG.debug("No room was released", e);
+        }
+    }
+
+    synchronized void release() {
+        if (!file.delete()) {
+            LOG.debug("No room had been reserved");
+        }
+    }
+}
