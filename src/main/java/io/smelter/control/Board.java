@@ -1,5 +1,7 @@
 package io.smelter.control;
 
+import static java.util.Objects.requireNonNull;
+
 import io.smelter.sql.Json;
 import io.smelter.warehouse.Session;
 import java.time.Duration;
