@@ -1,4 +1,5 @@
 package io.smelter.bench;
+import static java.util.stream.Collectors.joining;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -66,7 +67,7 @@ class FormatsBenchmark {
                 define(sandbox, export.getKey());
             }
             try (Service service = new Service(sandbox)) {
-                for (int round = 0; round <= 3; round++) {
+                for (int round = 0; round <= 7; round++) {
                     for (String format : OWN_READS.keySet()) {
                         Stopwatch watch = watches.computeIfAbsent(format, key -> new Stopwatch());
                         String read = OWN_READS.get(format).formatted(data.resolve(format + "." + format));
@@ -76,7 +77,7 @@ class FormatsBenchmark {
                                 format.equals("csv") ? List.of(format, "european", "dirty") : List.of(format)) {
                             watch.time(table, () -> load(service, table, ROWS));
                         }
-                        if (round == 0) {
+                        if (round < 3) {
                             watch.reset();
                         }
                     }
@@ -88,6 +89,82 @@ class FormatsBenchmark {
             }
         }
         watches.forEach((format, watch) -> watch.report("A million rows of " + format, "DuckDB"));
+    }
+
+    /**
+     * Files of an awkward shape, made from the million rows.
+     *
+     * @param export what follows {@code copy}, with a place for the path
+     * @param options for DuckDB's own read
+     */
+    private record Shape(String file, String export, String columns, String options) {
+        String name() {
+            return file.replaceFirst("[./].*", "");
+        }
+    }
+
+    private static String hundredTimes(String template) {
+        return IntStream.range(0, 100).mapToObj(template::formatted).collect(joining(", "));
+    }
+
+    private static List<Shape> shapes() {
+        return List.of(
+                new Shape(
+                        "wide.csv",
+                        "(select " + hundredTimes("id i%1$d, name n%1$d, amount a%1$d, day d%1$d, quantity q%1$d")
+                                + " from sales limit 10000) to '%s'",
+                        "{" + hundredTimes("i%1$d: 'int', n%1$d: 'text', a%1$d: 'decimal(12,2)', d%1$d: 'date', q%1$d: 'int'") + "}",
+                        ""),
+                new Shape(
+                        "long_text.csv",
+                        "(select id, repeat(name || ', ', 300) as body from sales limit 10000) to '%s'",
+                        "{id: 'int', body: 'text'}",
+                        ""),
+                new Shape(
+                        "thousand_files/*/*.csv",
+                        "(select *, id // 200 as part from sales limit 200000) to '%s' (partition_by part)",
+                        COLUMNS,
+                        ", hive_partitioning = false"),
+                new Shape(
+                        "half_rejects.csv",
+                        "(select * replace (quantity || if(id %% 2 = 0, 'x', '') as quantity) from sales) to '%s'",
+                        COLUMNS,
+                        ", store_rejects = true"),
+                new Shape(
+                        "ragged.csv",
+                        "(select * replace (quantity || if(id %% 1000 = 999, ',x', '') as quantity) from sales) to '%s' (quote '')",
+                        COLUMNS,
+                        ", store_rejects = true"));
+    }
+
+    @Test
+    void awkwardShapes(@TempDir Path folder) throws Exception {
+        try (Connection bare = Bench.duckDb(folder.resolve("bare.duckdb"));
+                Sandbox sandbox = Bench.sandbox(TestEngine.DUCKDB, folder);
+                Service service = new Service(sandbox)) {
+            Path data = sandbox.options().data();
+            Bench.execute(bare, SALES);
+            for (Shape shape : shapes()) {
+                Bench.execute(bare, "copy " + shape.export().formatted(data.resolve(shape.file().replaceFirst("/.*", ""))));
+                sandbox.project(
+                        "bronze/" + shape.name() + ".yaml",
+                        "source: {file: '" + shape.file() + "'}\ncolumns: " + shape.columns()
+                                + (shape.options().contains("rejects") ? "\nmax_rejects: 50%" : ""));
+                String own = "create or replace table loaded as from read_csv('%s', header = true, auto_detect = false, columns = %s%s)"
+                        .formatted(data.resolve(shape.file()), shape.columns(), shape.options());
+                Stopwatch watch = new Stopwatch();
+                for (int round = 0; round <= 3; round++) {
+                    watch.time("DuckDB", () -> Bench.execute(bare, own));
+                    watch.time("request", () -> Bench.load(service, "{\"select\": [\"bronze." + shape.name() + "\"]}"));
+                    if (round == 0) {
+                        watch.reset();
+                    }
+                }
+                assertThat(service.get("/api/tables/bronze." + shape.name()).getLong("rowCount"))
+                        .isEqualTo(Bench.number(bare, "select count(*) from loaded"));
+                watch.report(shape.name(), "DuckDB");
+            }
+        }
     }
 
     @Test

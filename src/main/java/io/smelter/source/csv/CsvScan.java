@@ -39,11 +39,14 @@ final class CsvScan {
 
     private final CsvLayout layout;
     private final byte[] classes = Outlines.codes();
+    private final char delimiter;
     private final long headerLine;
     private final Outlines[] outlines;
     private final int[] longest;
     /** The column whose name, met as a value, gives away a repeated header; -1 if none can. */
     private final int telltaleColumn;
+
+    private final String telltaleName;
 
     private boolean plain;
     private long rows;
@@ -64,6 +67,7 @@ final class CsvScan {
 
     private CsvScan(CsvLayout layout, long firstLine) {
         this.layout = layout;
+        this.delimiter = layout.delimiter();
         this.headerLine = layout.table().headerLine();
         this.line = firstLine;
         this.recordLine = firstLine;
@@ -72,6 +76,7 @@ final class CsvScan {
         Arrays.setAll(outlines, column -> new Outlines());
         this.longest = new int[outlines.length];
         this.telltaleColumn = telltaleColumn(layout).orElse(-1);
+        this.telltaleName = telltaleColumn < 0 ? "" : layout.table().names().get(telltaleColumn);
         this.plain = mayBePlain(layout);
     }
 
@@ -156,11 +161,19 @@ final class CsvScan {
             for (int code; (code = classes[chunk[at]]) != STRUCTURE; at++) {
                 codes = codes << Outlines.SYMBOL_BITS | code;
             }
-            if (at > start) {
-                if (isInValue()) {
-                    plain &= field != telltaleColumn || !spellsTelltaleName(chunk, start, at);
-                    outlines[field].add(chunk, start, at, codes);
+            if (at > start && isInValue()) {
+                plain &= field != telltaleColumn || !spellsTelltaleName(chunk, start, at);
+                outlines[field].add(chunk, start, at, codes);
+                if (chunk[at] == delimiter && at < length && startsBareField(chunk[start])) {
+                    // Most fields, the short way.
+                    recordHasValue = true;
+                    longest[field] = Math.max(longest[field], at - start);
+                    recordChars += ++at - start;
+                    field++;
+                    continue;
                 }
+            }
+            if (at > start) {
                 text(chunk, start, at);
             }
             if (at < length) {
@@ -176,11 +189,22 @@ final class CsvScan {
         }
     }
 
+    private boolean startsBareField(char first) {
+        return isVisibleAscii(first) && fieldChars == 0 && quoting == Quoting.NONE && !afterCarriageReturn;
+    }
+
+    private static boolean isVisibleAscii(char c) {
+        return c > ' ' && c <= '~';
+    }
+
     private boolean isInValue() {
         return field < outlines.length && recordLine > headerLine;
     }
 
     private boolean spellsTelltaleName(char[] chunk, int start, int end) {
+        if (isVisibleAscii(chunk[start]) && chunk[start] < 'A' && chunk[start] != telltaleName.charAt(0)) {
+            return false;
+        }
         int from = start;
         int to = end;
         while (from < to && Character.isWhitespace(chunk[from])) {
@@ -189,8 +213,7 @@ final class CsvScan {
         while (from < to && Character.isWhitespace(chunk[to - 1])) {
             to--;
         }
-        String name = layout.table().names().get(telltaleColumn);
-        return to - from == name.length() && name.equalsIgnoreCase(new String(chunk, from, to - from));
+        return to - from == telltaleName.length() && telltaleName.equalsIgnoreCase(new String(chunk, from, to - from));
     }
 
     private void text(char[] chunk, int start, int end) {
@@ -243,7 +266,7 @@ final class CsvScan {
         } else if (c == '"') {
             quote(chunk, at);
         } else if (quoting == Quoting.OPEN || c == BYTE_ORDER_MARK) {
-            plain &= c == layout.delimiter();
+            plain &= c == delimiter;
             literal(chunk, at);
         } else if (lineEnd) {
             endRecord();
@@ -350,7 +373,7 @@ final class CsvScan {
                 sawCrLf,
                 rows,
                 IntStream.range(0, outlines.length)
-                        .mapToObj(column -> outlines[column].shape(longest[column], layout.delimiter() != ','))
+                        .mapToObj(column -> outlines[column].shape(longest[column], delimiter != ','))
                         .toList());
     }
 }
