@@ -1,6 +1,6 @@
 package io.smelter.bench;
-import static java.util.stream.Collectors.joining;
 
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.smelter.testing.Sandbox;
@@ -97,7 +97,7 @@ class FormatsBenchmark {
      * @param export what follows {@code copy}, with a place for the path
      * @param options for DuckDB's own read
      */
-    private record Shape(String file, String export, String columns, String options) {
+    private record Shape(String file, String export, String columns, String options, long soundRows) {
         String name() {
             return file.replaceFirst("[./].*", "");
         }
@@ -113,28 +113,36 @@ class FormatsBenchmark {
                         "wide.csv",
                         "(select " + hundredTimes("id i%1$d, name n%1$d, amount a%1$d, day d%1$d, quantity q%1$d")
                                 + " from sales limit 10000) to '%s'",
-                        "{" + hundredTimes("i%1$d: 'int', n%1$d: 'text', a%1$d: 'decimal(12,2)', d%1$d: 'date', q%1$d: 'int'") + "}",
-                        ""),
+                        "{"
+                                + hundredTimes(
+                                        "i%1$d: 'int', n%1$d: 'text', a%1$d: 'decimal(12,2)', d%1$d: 'date', q%1$d: 'int'")
+                                + "}",
+                        "",
+                        10_000),
                 new Shape(
                         "long_text.csv",
                         "(select id, repeat(name || ', ', 300) as body from sales limit 10000) to '%s'",
                         "{id: 'int', body: 'text'}",
-                        ""),
+                        "",
+                        10_000),
                 new Shape(
                         "thousand_files/*/*.csv",
                         "(select *, id // 200 as part from sales limit 200000) to '%s' (partition_by part)",
                         COLUMNS,
-                        ", hive_partitioning = false"),
+                        ", hive_partitioning = false",
+                        200_000),
                 new Shape(
                         "half_rejects.csv",
                         "(select * replace (quantity || if(id %% 2 = 0, 'x', '') as quantity) from sales) to '%s'",
                         COLUMNS,
-                        ", store_rejects = true"),
+                        ", store_rejects = true",
+                        500_000),
                 new Shape(
                         "ragged.csv",
                         "(select * replace (quantity || if(id %% 1000 = 999, ',x', '') as quantity) from sales) to '%s' (quote '')",
                         COLUMNS,
-                        ", store_rejects = true"));
+                        ", store_rejects = true",
+                        999_000));
     }
 
     @Test
@@ -145,13 +153,18 @@ class FormatsBenchmark {
             Path data = sandbox.options().data();
             Bench.execute(bare, SALES);
             for (Shape shape : shapes()) {
-                Bench.execute(bare, "copy " + shape.export().formatted(data.resolve(shape.file().replaceFirst("/.*", ""))));
+                Bench.execute(
+                        bare,
+                        "copy "
+                                + shape.export()
+                                        .formatted(data.resolve(shape.file().replaceFirst("/.*", ""))));
                 sandbox.project(
                         "bronze/" + shape.name() + ".yaml",
                         "source: {file: '" + shape.file() + "'}\ncolumns: " + shape.columns()
                                 + (shape.options().contains("rejects") ? "\nmax_rejects: 50%" : ""));
-                String own = "create or replace table loaded as from read_csv('%s', header = true, auto_detect = false, columns = %s%s)"
-                        .formatted(data.resolve(shape.file()), shape.columns(), shape.options());
+                String own =
+                        "create or replace table loaded as from read_csv('%s', header = true, auto_detect = false, columns = %s%s)"
+                                .formatted(data.resolve(shape.file()), shape.columns(), shape.options());
                 Stopwatch watch = new Stopwatch();
                 for (int round = 0; round <= 3; round++) {
                     watch.time("DuckDB", () -> Bench.execute(bare, own));
@@ -161,7 +174,7 @@ class FormatsBenchmark {
                     }
                 }
                 assertThat(service.get("/api/tables/bronze." + shape.name()).getLong("rowCount"))
-                        .isEqualTo(Bench.number(bare, "select count(*) from loaded"));
+                        .isEqualTo(shape.soundRows());
                 watch.report(shape.name(), "DuckDB");
             }
         }
