@@ -2,6 +2,9 @@
 select top (1) 1 from sys.databases;
 declare @outcome int; exec @outcome = sp_getapplock @Resource = N'smelter.schemas', @LockMode = 'Exclusive', @LockOwner = 'Transaction', @LockTimeout = -1; select @outcome;
 select schema_id(?); -- [gold]
+select top (1) 1 from sys.databases;
+declare @outcome int; exec @outcome = sp_getapplock @Resource = N'smelter.schemas', @LockMode = 'Exclusive', @LockOwner = 'Transaction', @LockTimeout = -1; select @outcome;
+select schema_id(?); -- [gold]
 create schema "gold";
 create table "gold"."Dim ""Stores""" ("code" nvarchar(450) null, "n" int null, "day" date null, "gone" uniqueidentifier null);
 select left(name, 16) from sys.indexes where object_id = object_id(?) and left(name, 8) = 'smelter_'; -- ["gold"."Dim ""Stores"""]

@@ -22,6 +22,7 @@ import java.util.Optional;
 
 /** Writes by clearing a scope and inserting: the whole table, a cursor's range, the rows of some files, or nothing. */
 record Flush(Session session, Target target, Landing landing, Inserter inserter, Lookups lookups) {
+    private static final int FILES_PER_DELETE = 100;
 
     /** Whether every row is expected to land as it is, in a table that starts empty. */
     boolean canTryDirect(Batch batch, Extraction.Scope scope) {
@@ -101,10 +102,15 @@ record Flush(Session session, Target target, Landing landing, Inserter inserter,
                         () -> new Failure(
                                 "To replace a file's rows, the table has to know them. Declare a stored column with from: _file."));
         Dialect dialect = session.dialect();
-        return files.stream()
-                .mapToLong(file -> session.execute(dialect.delete(
-                        target.name().quoted(),
-                        dialect.equal("d." + column.quoted(), dialect.text(file), SqlType.TEXT))))
-                .sum();
+        long cleared = 0;
+        // Each delete scans the table.
+        for (int from = 0; from < files.size(); from += FILES_PER_DELETE) {
+            String isOfFiles = Conditions.any(files.stream()
+                    .skip(from)
+                    .limit(FILES_PER_DELETE)
+                    .map(file -> dialect.equal("d." + column.quoted(), dialect.text(file), SqlType.TEXT)));
+            cleared += session.execute(dialect.delete(target.name().quoted(), isOfFiles));
+        }
+        return cleared;
     }
 }

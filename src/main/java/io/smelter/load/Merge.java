@@ -1,5 +1,7 @@
 package io.smelter.load;
 
+import java.util.OptionalLong;
+
 import static io.smelter.load.Conditions.ALWAYS;
 import static io.smelter.load.StoredRows.copying;
 
@@ -71,10 +73,14 @@ final class Merge {
         }
         policies.attributes(Scd.WITH_PREVIOUS).forEach(column -> keepPrevious(column, policies, changes));
         keepOrderOfDeletes(policies, changes);
+        long lost = changes.count(Action.DELETE) + missing.deleted();
+        boolean keepsDeleted = target.flagsDeletes() || table.isVersioned();
         return new Written(
                 changes.counts(stage.count(Verdict.ACCEPTED), missing.found()),
                 changes.count(Action.INSERT) + changes.returns(),
-                changes.count(Action.DELETE) + missing.deleted());
+                lost,
+                // A delete that is undone within the batch removes nothing.
+                lost > 0 && changes.severalPerKey() ? OptionalLong.empty() : OptionalLong.of(changes.count(Action.INSERT, Action.VERSION) - (keepsDeleted ? 0 : lost)));
     }
 
     /** For a table with one row for each key. */

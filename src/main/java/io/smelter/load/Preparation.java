@@ -22,7 +22,6 @@ public final class Preparation {
         }
         Project project = context.binder().project();
         context.warehouse().transaction(session -> {
-            session.catalog().lock("schemas");
             createSchemas(session, project);
             return true;
         });

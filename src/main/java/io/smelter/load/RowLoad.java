@@ -24,6 +24,7 @@ import java.util.function.Consumer;
 /** The way of a table's rows: read, type, screen, write, look up. */
 final class RowLoad {
     private static final long SMALLEST_TABLE_THAT_SHRINKS = 100;
+    private static final long LARGEST_TABLE_THAT_IS_RECOUNTED = 100_000;
 
     private final LoadContext context;
     private final Claim claim;
@@ -146,18 +147,27 @@ final class RowLoad {
         }
     }
 
+    /** A server counts by scanning, which a small load into a large table must not pay for each time. */
+    private long rowCount(Written written) {
+        if (table.isFlushed() && table.dimension().surrogateKey() == null) {
+            return written.gained();
+        }
+        long before = past.state().map(TableState::rowCount).orElse(0L);
+        boolean isSlight = before > LARGEST_TABLE_THAT_IS_RECOUNTED && written.counts().read() < before / 100;
+        return isSlight && target.isSmelters() && !target.startsEmpty() && written.growth().isPresent()
+                ? before + written.growth().getAsLong()
+                : session.count(Query.allOf(target.name().quoted()));
+    }
+
     private Loaded loaded(
             Landing landing, Written written, boolean repaired, Optional<Watermark> watermark, List<LoadedFile> files) {
         boolean removed = table.isFlushed() || (written.lost() > 0 && !target.flagsDeletes());
         boolean updated = repaired || written.lost() + written.counts().updated() > 0;
         boolean changed = removed || updated || target.wasAltered() || written.gained() > 0;
-        boolean countIsKnown = table.isFlushed() && table.dimension().surrogateKey() == null;
         long rows = past.state()
                 .map(TableState::rowCount)
                 .filter(known -> !changed)
-                .orElseGet(() -> countIsKnown
-                        ? written.gained()
-                        : session.count(Query.allOf(target.name().quoted())));
+                .orElseGet(() -> rowCount(written));
         List<String> versioned = Column.names(landing.attributes()).stream()
                 .filter(name -> table.scd(name) == Scd.VERSIONED)
                 .toList();

@@ -63,10 +63,13 @@ record Screen(Workspace workspace, SqlBinder binder, Table table, Landing landin
         table.conditions().forEach(condition -> binder.requireValid(session, rows, condition));
         String values = Column.list(landing.columns()) + ", " + Verdict.COLUMN;
         // The verdict says as much as a reason that has no place to go with it.
-        List<String> kept = trace.equals(Trace.ALL) ? trace : List.of(Trace.DELETED);
-        String name =
-                workspace.materialise(refused(judged(fitted(rows))).select(values + ", " + String.join(", ", kept)));
-        return new Stage(session, landing, precedence, name, withWholeTrace(Query.allOf(name), values, kept));
+        boolean isBare = !trace.equals(Trace.ALL);
+        List<String> kept = isBare ? List.of(Trace.DELETED) : trace;
+        Query judged = refused(judged(fitted(rows))).select(values + ", " + String.join(", ", kept));
+        // Rows that have just been received are in a temporary table already, and only ranking changes a stage.
+        boolean isCopyEnough = batch.session() != session && landing.key().isEmpty() && table.conditions().isEmpty() && isBare;
+        String name = isCopyEnough ? null : workspace.materialise(judged);
+        return new Stage(session, landing, precedence, name, withWholeTrace(name == null ? judged : Query.allOf(name), values, kept));
     }
 
     private Query received(Batch batch, Query read, List<String> trace) {

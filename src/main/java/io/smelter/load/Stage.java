@@ -36,13 +36,13 @@ final class Stage {
     private final Table table;
     private final Landing landing;
     private final Precedence precedence;
-    private final String name;
+    private final @Nullable String name;
     private final Map<Verdict, Long> counts = new EnumMap<>(Verdict.class);
     private Query rows;
     private boolean hasRivals;
 
-    /** @param rows those of the table of that name, with the trace that it lacks */
-    Stage(Session session, Landing landing, Precedence precedence, String name, Query rows) {
+    /** @param name the temporary table that has the verdicts; rows with no key may do without */
+    Stage(Session session, Landing landing, Precedence precedence, @Nullable String name, Query rows) {
         this.session = session;
         this.table = landing.table();
         this.landing = landing;
@@ -77,7 +77,7 @@ final class Stage {
     void settle(Query ranked) {
         Dialect dialect = session.dialect();
         session.execute(dialect.delete(
-                name,
+                requireNonNull(name),
                 "d.%s and exists (select 1 from %s where %s)"
                         .formatted(Verdict.ACCEPTED.holds(), ranked.from(), landing.sameKey(dialect, "d", "t"))));
         rows = Query.of(rows.sql() + " union all " + ranked.sql());

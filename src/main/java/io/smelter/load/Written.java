@@ -1,5 +1,7 @@
 package io.smelter.load;
 
+import java.util.OptionalLong;
+
 import io.smelter.control.RowCounts;
 
 /**
@@ -7,10 +9,11 @@ import io.smelter.control.RowCounts;
  *
  * @param gained how many rows, or members, the table has that it did not have
  * @param lost how many it had and has no more, be they only flagged
+ * @param growth how many more rows are stored, versions and flagged ones included, if the counts tell
  */
-record Written(RowCounts counts, long gained, long lost) {
+record Written(RowCounts counts, long gained, long lost, OptionalLong growth) {
 
     static Written inserted(long rows, long cleared) {
-        return new Written(RowCounts.inserted(rows), rows, cleared);
+        return new Written(RowCounts.inserted(rows), rows, cleared, OptionalLong.of(rows - cleared));
     }
 }

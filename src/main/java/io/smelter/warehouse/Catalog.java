@@ -24,6 +24,7 @@ public abstract sealed class Catalog permits DuckDbCatalog, SqlServerCatalog {
 
     public abstract Optional<StoredTable> table(TableName name);
 
+    /** Makes those that are missing, inside a transaction. */
     public abstract void createSchemas(Collection<String> names);
 
     public void createTable(TableName name, List<Column> columns) {

@@ -1,5 +1,7 @@
 package io.smelter.warehouse;
 
+import java.util.function.Predicate;
+
 import static io.smelter.sql.Names.fold;
 import static io.smelter.sql.Names.quote;
 
@@ -105,11 +107,12 @@ final class SqlServerCatalog extends Catalog {
 
     @Override
     public void createSchemas(Collection<String> names) {
-        for (String name : names) {
-            // The database's collation decides whether letter case matters.
-            if (session.number("select schema_id(?)", name) == 0) {
-                session.execute("create schema " + quote(name));
-            }
+        // The database's collation decides whether letter case matters.
+        Predicate<String> isMissing = name -> session.number("select schema_id(?)", name) == 0;
+        List<String> missing = names.stream().filter(isMissing).toList();
+        if (!missing.isEmpty()) {
+            lock("schemas");
+            missing.stream().filter(isMissing).forEach(name -> session.execute("create schema " + quote(name)));
         }
     }
 

@@ -32,7 +32,10 @@ class DialectTest extends EngineSuite {
         session = sandbox.observer().session();
         dialect = session.dialect();
         catalog = session.catalog();
-        catalog.createSchemas(List.of(TABLE.schema()));
+        sandbox.observer().transaction(first -> {
+            first.catalog().createSchemas(List.of(TABLE.schema()));
+            return true;
+        });
     }
 
     @AfterEach

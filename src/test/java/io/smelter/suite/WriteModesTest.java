@@ -1,7 +1,11 @@
 package io.smelter.suite;
 
+import io.smelter.testing.TestEngine;
+import java.util.Map;
+
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.smelter.control.RowCounts;
 import io.smelter.control.Run;
@@ -71,6 +75,34 @@ class WriteModesTest extends EngineSuite {
             assertThat(sandbox.rows("select " + header + " from bronze.t order by id"))
                     .isEqualTo(
                             lines.stream().map(line -> line.replace(',', '|')).toList());
+        }
+    }
+
+    @Test
+    void aLargeTablesRowCountFollowsSmallLoads() {
+        assumeTrue(engine == TestEngine.DUCKDB, "The arithmetic is the same on both engines, and the rows are many");
+        String rows = """
+                source: {file: 'in/*.csv'}
+                columns: {id: int, name: %s, gone: boolean}
+                extract: new_files
+                """;
+        String merge = "write: merge\nkey: [id]\ndeleted_when: gone\n";
+        Map<String, String> definitions = Map.of(
+                "appended", rows.formatted("text") + "write: append",
+                "merged", rows.formatted("text") + merge,
+                "flagged", rows.formatted("text") + merge + "deletes: flag",
+                "versioned", rows.formatted("{scd: 2}") + merge + "surrogate_key: k");
+        definitions.forEach((name, definition) -> sandbox.project("bronze/" + name + ".yaml", definition));
+        String all = IntStream.range(0, 110_000).mapToObj(id -> id + ",a,0\n").collect(joining());
+
+        int file = 0;
+        for (String lines : List.of(all, "1,b,0\n2,a,1\n3,a,1\n-7,new,0\n-8,never,1", "2,back,0")) {
+            sandbox.data("in/" + file++ + ".csv", "id,name,gone\n" + lines).load();
+
+            definitions.keySet().forEach(name -> assertThat(
+                            String.valueOf(sandbox.smelter().tables().get("bronze." + name).rowCount()))
+                    .as(name)
+                    .isEqualTo(sandbox.value("select count(*) from bronze." + name)));
         }
     }
 
