@@ -1,7 +1,5 @@
 package io.smelter.load;
 
-import java.util.OptionalLong;
-
 import static io.smelter.load.Conditions.ALWAYS;
 import static io.smelter.load.StoredRows.copying;
 
@@ -18,6 +16,7 @@ import io.smelter.warehouse.Query;
 import io.smelter.warehouse.Relation;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalLong;
 
 /** Writes by key: classifies the batch against the table, then applies each column's policy to the rows that differ. */
 final class Merge {
@@ -80,7 +79,9 @@ final class Merge {
                 changes.count(Action.INSERT) + changes.returns(),
                 lost,
                 // A delete that is undone within the batch removes nothing.
-                lost > 0 && changes.severalPerKey() ? OptionalLong.empty() : OptionalLong.of(changes.count(Action.INSERT, Action.VERSION) - (keepsDeleted ? 0 : lost)));
+                lost > 0 && changes.severalPerKey()
+                        ? OptionalLong.empty()
+                        : OptionalLong.of(changes.count(Action.INSERT, Action.VERSION) - (keepsDeleted ? 0 : lost)));
     }
 
     /** For a table with one row for each key. */

@@ -153,8 +153,12 @@ final class RowLoad {
             return written.gained();
         }
         long before = past.state().map(TableState::rowCount).orElse(0L);
-        boolean isSlight = before > LARGEST_TABLE_THAT_IS_RECOUNTED && written.counts().read() < before / 100;
-        return isSlight && target.isSmelters() && !target.startsEmpty() && written.growth().isPresent()
+        boolean isSlight =
+                before > LARGEST_TABLE_THAT_IS_RECOUNTED && written.counts().read() < before / 100;
+        return isSlight
+                        && target.isSmelters()
+                        && !target.startsEmpty()
+                        && written.growth().isPresent()
                 ? before + written.growth().getAsLong()
                 : session.count(Query.allOf(target.name().quoted()));
     }
@@ -164,10 +168,8 @@ final class RowLoad {
         boolean removed = table.isFlushed() || (written.lost() > 0 && !target.flagsDeletes());
         boolean updated = repaired || written.lost() + written.counts().updated() > 0;
         boolean changed = removed || updated || target.wasAltered() || written.gained() > 0;
-        long rows = past.state()
-                .map(TableState::rowCount)
-                .filter(known -> !changed)
-                .orElseGet(() -> rowCount(written));
+        long rows =
+                past.state().map(TableState::rowCount).filter(known -> !changed).orElseGet(() -> rowCount(written));
         List<String> versioned = Column.names(landing.attributes()).stream()
                 .filter(name -> table.scd(name) == Scd.VERSIONED)
                 .toList();

@@ -67,9 +67,17 @@ record Screen(Workspace workspace, SqlBinder binder, Table table, Landing landin
         List<String> kept = isBare ? List.of(Trace.DELETED) : trace;
         Query judged = refused(judged(fitted(rows))).select(values + ", " + String.join(", ", kept));
         // Rows that have just been received are in a temporary table already, and only ranking changes a stage.
-        boolean isCopyEnough = batch.session() != session && landing.key().isEmpty() && table.conditions().isEmpty() && isBare;
+        boolean isCopyEnough = batch.session() != session
+                && landing.key().isEmpty()
+                && table.conditions().isEmpty()
+                && isBare;
         String name = isCopyEnough ? null : workspace.materialise(judged);
-        return new Stage(session, landing, precedence, name, withWholeTrace(name == null ? judged : Query.allOf(name), values, kept));
+        return new Stage(
+                session,
+                landing,
+                precedence,
+                name,
+                withWholeTrace(name == null ? judged : Query.allOf(name), values, kept));
     }
 
     private Query received(Batch batch, Query read, List<String> trace) {

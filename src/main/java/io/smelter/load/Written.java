@@ -1,8 +1,7 @@
 package io.smelter.load;
 
-import java.util.OptionalLong;
-
 import io.smelter.control.RowCounts;
+import java.util.OptionalLong;
 
 /**
  * What writing a batch did.

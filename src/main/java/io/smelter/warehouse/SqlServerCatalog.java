@@ -1,7 +1,5 @@
 package io.smelter.warehouse;
 
-import java.util.function.Predicate;
-
 import static io.smelter.sql.Names.fold;
 import static io.smelter.sql.Names.quote;
 
@@ -18,6 +16,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.LongSupplier;
+import java.util.function.Predicate;
 import java.util.stream.IntStream;
 
 /** SQL Server's tables. */

@@ -1,8 +1,5 @@
 package io.smelter.suite;
 
-import io.smelter.testing.TestEngine;
-import java.util.Map;
-
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
@@ -13,8 +10,10 @@ import io.smelter.control.RunRequest;
 import io.smelter.control.Step;
 import io.smelter.testing.EngineSuite;
 import io.smelter.testing.Sandbox;
+import io.smelter.testing.TestEngine;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -99,10 +98,14 @@ class WriteModesTest extends EngineSuite {
         for (String lines : List.of(all, "1,b,0\n2,a,1\n3,a,1\n-7,new,0\n-8,never,1", "2,back,0")) {
             sandbox.data("in/" + file++ + ".csv", "id,name,gone\n" + lines).load();
 
-            definitions.keySet().forEach(name -> assertThat(
-                            String.valueOf(sandbox.smelter().tables().get("bronze." + name).rowCount()))
-                    .as(name)
-                    .isEqualTo(sandbox.value("select count(*) from bronze." + name)));
+            definitions
+                    .keySet()
+                    .forEach(name -> assertThat(String.valueOf(sandbox.smelter()
+                                    .tables()
+                                    .get("bronze." + name)
+                                    .rowCount()))
+                            .as(name)
+                            .isEqualTo(sandbox.value("select count(*) from bronze." + name)));
         }
     }
 
