@@ -32,6 +32,10 @@ final class Checkpoints {
     }
 
     synchronized void takeIfDue() {
+        // One that runs out of room would end the loads beside it.
+        if (log.getUsableSpace() < LONGEST_LOG + log.length()) {
+            return;
+        }
         try (Session session = warehouse.session()) {
             // Large loads write their rows straight into the file, and next to nothing into the log.
             long growth = log.length() + session.number(USED) - usedAfterLast;

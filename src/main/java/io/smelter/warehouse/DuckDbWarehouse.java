@@ -27,6 +27,7 @@ final class DuckDbWarehouse extends Warehouse {
     private final Optional<Checkpoints> checkpoints;
     private final Optional<DiskReserve> reserve;
     private volatile boolean givenUp;
+    private int reopenings;
 
     private DuckDbWarehouse(DuckDbInstance instance, Optional<Path> file, Options options) {
         super(DuckDbInstance.DIALECT, options, pool -> {
@@ -65,8 +66,27 @@ final class DuckDbWarehouse extends Warehouse {
         if (givenUp) {
             closeConnections();
             instance.reopen();
+            reopenings++;
             givenUp = false;
         }
+    }
+
+    /** A read that a failed checkpoint got in the way of is made again. */
+    @Override
+    public <T> T read(Function<Session, T> work) {
+        int before = reopenings();
+        try {
+            return super.read(work);
+        } catch (SqlFailure e) {
+            if (!givenUp && reopenings() == before) {
+                throw e;
+            }
+            return super.read(work);
+        }
+    }
+
+    private synchronized int reopenings() {
+        return reopenings;
     }
 
     @Override

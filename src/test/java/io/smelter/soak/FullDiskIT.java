@@ -40,7 +40,7 @@ class FullDiskIT extends EngineSuite {
 
                 if (full.status() != 200) {
                     assertThat(full.body()).as("round %d, status %d", round, full.status()).contains("disk is full");
-                    assertThat(rowCount(service)).isEqualTo(before);
+                    assertThat(rowCount(service)).as(full.body()).isEqualTo(before);
                 }
                 assertThat(round >= 2 || full.status() != 200).isTrue();
                 Files.delete(filler);
