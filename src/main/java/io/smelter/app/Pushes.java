@@ -1,7 +1,5 @@
 package io.smelter.app;
 
-import io.smelter.warehouse.Failure;
-
 import static java.util.stream.Collectors.joining;
 
 import io.smelter.control.IdempotencyKeys;
@@ -18,6 +16,7 @@ import io.smelter.run.Runner;
 import io.smelter.source.Sources;
 import io.smelter.source.Spool;
 import io.smelter.source.Upload;
+import io.smelter.warehouse.Failure;
 import java.io.IOException;
 import java.io.InputStream;
 import java.time.Clock;
@@ -120,9 +119,11 @@ public final class Pushes {
             return new Received(upload, format);
         } catch (IOException e) {
             if (Failure.saysDiskFull(e.getMessage())) {
- throw new RequestException(RequestException.Kind.UNAVAILABLE, Failure.DISK_FULL + " The body could not be stored.");
- }
- throw RequestException.invalid("The body did not arrive whole, or could not be stored. Nothing was loaded.");
+                throw new RequestException(
+                        RequestException.Kind.UNAVAILABLE, Failure.DISK_FULL + " The body could not be stored.");
+            }
+            throw RequestException.invalid(
+                    "The body did not arrive whole, or could not be stored. Nothing was loaded.");
         }
     }
 

@@ -131,7 +131,8 @@ public final class Runner implements AutoCloseable {
 
     private Queued admit(RunQueue.NewRun run, Optional<IdempotencyKeys.Key> key) {
         if (stopping) {
-            throw new RequestException(RequestException.Kind.UNAVAILABLE, "The service is stopping. Try again shortly.");
+            throw new RequestException(
+                    RequestException.Kind.UNAVAILABLE, "The service is stopping. Try again shortly.");
         }
         return admissions.admit(run, key);
     }

@@ -219,9 +219,9 @@ final class DuckDbDialect implements Dialect {
             sentence += ". SQL may read only the data folder.";
         }
         if (Failure.saysDiskFull(sentence) && sentence.matches("(?s)(IO|TransactionContext|FATAL) Error.*")) {
- return new SqlFailure(Failure.DISK_FULL + " " + sentence, 0, false, error);
- }
- boolean conflict = sentence.startsWith("TransactionContext Error")
+            return new SqlFailure(Failure.DISK_FULL + " " + sentence, 0, false, error);
+        }
+        boolean conflict = sentence.startsWith("TransactionContext Error")
                 && fold(sentence).contains("conflict");
         return new SqlFailure(sentence, placed ? Integer.parseInt(line.group(1)) : 0, conflict, error);
     }

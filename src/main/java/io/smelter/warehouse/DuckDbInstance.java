@@ -1,35 +1,32 @@
 package io.smelter.warehouse;
 
-import java.time.Duration;
-import java.util.Map;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
-
 import static java.util.stream.Collectors.joining;
 
-import io.smelter.app.Options;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
-import java.util.Optional;
+import java.time.Duration;
+import java.util.Map;
 import java.util.Properties;
 import java.util.UUID;
+import java.util.concurrent.locks.LockSupport;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.duckdb.DuckDBConnection;
 import org.duckdb.DuckDBDriver;
 import org.jspecify.annotations.Nullable;
-
-import java.util.concurrent.locks.LockSupport;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** One open DuckDB database, with Smelter's settings. */
 final class DuckDbInstance {
     static final DuckDbDialect DIALECT = new DuckDbDialect();
-    static final Map<String, String> PROPERTIES = Map.of("autoinstall_known_extensions", "false", DuckDBDriver.JDBC_STREAM_RESULTS, "true");
+    static final Map<String, String> PROPERTIES =
+            Map.of("autoinstall_known_extensions", "false", DuckDBDriver.JDBC_STREAM_RESULTS, "true");
 
     private static final Logger LOG = LoggerFactory.getLogger(DuckDbInstance.class);
     private static final int TRIES_TO_REOPEN = 20;

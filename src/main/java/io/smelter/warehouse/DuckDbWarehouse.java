@@ -1,23 +1,11 @@
 package io.smelter.warehouse;
 
-import java.util.function.Function;
-
-import static java.util.stream.Collectors.joining;
-
 import io.smelter.app.Options;
-import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
-import java.sql.Statement;
 import java.util.Optional;
-import java.util.Properties;
-import java.util.UUID;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
-import java.util.stream.Stream;
-import org.duckdb.DuckDBConnection;
+import java.util.function.Function;
 import org.duckdb.DuckDBDriver;
 import org.jspecify.annotations.Nullable;
 

@@ -17,7 +17,8 @@ public class Failure extends RuntimeException {
 
     /** Whether an operating system's or an engine's message says that a disk is full. */
     public static boolean saysDiskFull(@Nullable String message) {
-        return String.valueOf(message).matches("(?s).*(No space left on device|not enough space on the disk|[Qq]uota exceeded).*");
+        return String.valueOf(message)
+                .matches("(?s).*(No space left on device|not enough space on the disk|[Qq]uota exceeded).*");
     }
 
     /** Whether the same work may well succeed in a moment: a deadlock, or a lost connection. */

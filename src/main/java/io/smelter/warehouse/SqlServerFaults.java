@@ -59,8 +59,8 @@ final class SqlServerFaults {
         } else if (code == 4060 || code == 911) {
             return " Check databaseName= in the URL: the database must exist, and the login needs a user in it.";
         } else if (code == 1101 || code == 1105 || code == 9002) {
- return " The database's disk is full, or its file may not grow. Make room, and try again.";
- } else if (code == 18456) {
+            return " The database's disk is full, or its file may not grow. Make room, and try again.";
+        } else if (code == 18456) {
             return " Check the user and the password.";
         } else if (driverSays(error, "connection to the host")) {
             return " Check the host and port in the URL.";

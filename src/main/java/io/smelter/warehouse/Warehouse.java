@@ -98,11 +98,11 @@ public abstract sealed class Warehouse implements AutoCloseable permits DuckDbWa
 
     public <T> T read(Function<Session, T> work) {
         try (Session session = session()) {
- return work.apply(session);
- } catch (SqlFailure e) {
- notice(e);
- throw e;
- }
+            return work.apply(session);
+        } catch (SqlFailure e) {
+            notice(e);
+            throw e;
+        }
     }
 
     /** For reading users' tables, which may wait for a load, and must not take the connections that the loads need. */
@@ -117,20 +117,20 @@ public abstract sealed class Warehouse implements AutoCloseable permits DuckDbWa
         try (Session session = session().begin()) {
             T result = work.apply(session);
             session.commit();
- return result;
- } catch (SqlFailure e) {
- notice(e);
- throw e;
- }
- }
+            return result;
+        } catch (SqlFailure e) {
+            notice(e);
+            throw e;
+        }
+    }
 
- /** For an engine that has to help itself after some errors. */
- void notice(SqlFailure failure) {}
+    /** For an engine that has to help itself after some errors. */
+    void notice(SqlFailure failure) {}
 
- /** Closes the pool's connections, those in use too. */
- void closeConnections() {
- pool.flush(AgroalDataSource.FlushMode.ALL);
- }
+    /** Closes the pool's connections, those in use too. */
+    void closeConnections() {
+        pool.flush(AgroalDataSource.FlushMode.ALL);
+    }
 
     /** A DuckDB session beside the load's, where that one cannot parse files itself. The caller closes it. */
     public abstract Optional<Session> separateIntake();

@@ -1,5 +1,8 @@
 package io.smelter.soak;
 
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.smelter.control.Status;
 import io.smelter.testing.EngineSuite;
 import java.util.ArrayList;
@@ -9,8 +12,6 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
-import static java.util.stream.Collectors.joining;
-import static org.assertj.core.api.Assertions.assertThat;
 
 /** Two hundred clients start runs and poll them, while a large file is loaded again and again. */
 class CrowdIT extends EngineSuite {
@@ -24,24 +25,40 @@ class CrowdIT extends EngineSuite {
     @Test
     void nobodyGetsAnErrorAndThoseWhoDoNotFitAreToldWhenToComeBack() {
         sandbox.variable("SMELTER_MAX_QUEUE", "50")
-.project("silver/heavy.yaml", "source: {file: heavy.csv}\nkey: [id]\ncolumns: {id: int, name: text(30), amount: 'decimal(9,2)'}")
-.data("heavy.csv", IntStream.range(0, Soak.size(100_000, 2_000_000)).mapToObj(id -> id + ",name " + id + "," + id % 1000 + ".25").collect(joining("\n", "id,name,amount\n", "\n")));
+                .project(
+                        "silver/heavy.yaml",
+                        "source: {file: heavy.csv}\nkey: [id]\ncolumns: {id: int, name: text(30), amount: 'decimal(9,2)'}")
+                .data(
+                        "heavy.csv",
+                        IntStream.range(0, Soak.size(100_000, 2_000_000))
+                                .mapToObj(id -> id + ",name " + id + "," + id % 1000 + ".25")
+                                .collect(joining("\n", "id,name,amount\n", "\n")));
         IntStream.range(0, TABLES).forEach(i -> sandbox.project("bronze/t" + i + ".sql", "select 1 as n"));
         try (Replica service = new Replica(Replica.command(sandbox)).awaitStart()) {
-CompletableFuture<?> crowd = CompletableFuture.allOf(IntStream.range(0, CLIENTS)
-.mapToObj(client -> Soak.inBackground(() -> startAndPoll(service, "bronze.t" + client % TABLES, RUNS_EACH))).toArray(CompletableFuture[]::new));
-while (!crowd.isDone()) {
-startAndPoll(service, "silver.heavy", 1);
-}
-crowd.join();
+            CompletableFuture<?> crowd = CompletableFuture.allOf(IntStream.range(0, CLIENTS)
+                    .mapToObj(client ->
+                            Soak.inBackground(() -> startAndPoll(service, "bronze.t" + client % TABLES, RUNS_EACH)))
+                    .toArray(CompletableFuture[]::new));
+            while (!crowd.isDone()) {
+                startAndPoll(service, "silver.heavy", 1);
+            }
+            crowd.join();
 
             assertThat(refusals).hasPositiveValue();
             assertThat(service.stop().err()).doesNotContain("ERROR", "SEVERE");
             List<Long> times = statusMicros.stream().sorted().toList();
-            Soak.report(engine, "%d runs, %d refused with 429; %d status answers, median %d ms, 99%% within %d ms".formatted(
-                    CLIENTS * RUNS_EACH, refusals.get(), times.size(), times.get(times.size() / 2) / 1000, times.get(times.size() * 99 / 100) / 1000));
+            Soak.report(
+                    engine,
+                    "%d runs, %d refused with 429; %d status answers, median %d ms, 99%% within %d ms"
+                            .formatted(
+                                    CLIENTS * RUNS_EACH,
+                                    refusals.get(),
+                                    times.size(),
+                                    times.get(times.size() / 2) / 1000,
+                                    times.get(times.size() * 99 / 100) / 1000));
         }
-        assertThat(sandbox.value("select count(*) from etl.steps where table_name like 'bronze.%'")).isEqualTo("" + CLIENTS * RUNS_EACH);
+        assertThat(sandbox.value("select count(*) from etl.steps where table_name like 'bronze.%'"))
+                .isEqualTo("" + CLIENTS * RUNS_EACH);
     }
 
     private boolean startAndPoll(Replica service, String table, int runs) {

@@ -1,5 +1,8 @@
 package io.smelter.soak;
 
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.smelter.testing.EngineSuite;
 import io.smelter.testing.TestEngine;
 import java.io.IOException;
@@ -13,8 +16,6 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import static java.util.stream.Collectors.joining;
-import static org.assertj.core.api.Assertions.assertThat;
 
 /** Many runs leave the service, and the embedded warehouse, no bigger than their data asks for. */
 class EnduranceIT extends EngineSuite {
@@ -27,9 +28,13 @@ class EnduranceIT extends EngineSuite {
     void heapThreadsTemporaryFilesAndTheWarehouseStayFlat(@TempDir Path folder) throws IOException {
         Path temporary = Files.createDirectory(folder.resolve("tmp"));
         sandbox.variable("JAVA_OPTS", "-Xmx512m -Djava.io.tmpdir=" + temporary)
-                .project("bronze/rows.yaml", "source: {file: rows.csv}\nmax_rejects: 1\ncolumns: {id: int, code: text, amount: int}")
+                .project(
+                        "bronze/rows.yaml",
+                        "source: {file: rows.csv}\nmax_rejects: 1\ncolumns: {id: int, code: text, amount: int}")
                 .project("bronze/pushed.yaml", "source: push\nwrite: merge\nkey: [id]\ncolumns: {id: int, amount: int}")
-                .project("silver/merged.sql", "/*---\nwrite: merge\nkey: [id]\n---*/\nselect id, code, amount from bronze.rows");
+                .project(
+                        "silver/merged.sql",
+                        "/*---\nwrite: merge\nkey: [id]\n---*/\nselect id, code, amount from bronze.rows");
         long largestFile = 0;
         try (Replica service = new Replica(Replica.command(sandbox)).awaitStart()) {
             Footprint early = null;
@@ -48,7 +53,10 @@ class EnduranceIT extends EngineSuite {
             long left = warehouseBytes();
             Path copy = folder.resolve("live.duckdb");
             sandbox.execute("attach '" + copy + "' as live", "copy from database warehouse to live", "detach live");
-            Soak.report(engine, "file and log %d KiB, at most %d KiB; live data %d KiB".formatted(left >> 10, largestFile >> 10, Files.size(copy) >> 10));
+            Soak.report(
+                    engine,
+                    "file and log %d KiB, at most %d KiB; live data %d KiB"
+                            .formatted(left >> 10, largestFile >> 10, Files.size(copy) >> 10));
             assertThat(left).isLessThan(3 * Files.size(copy));
         }
     }
@@ -58,35 +66,49 @@ class EnduranceIT extends EngineSuite {
         if (run % 4 == 0) {
             Random codes = new Random(1);
             int rows = engine == TestEngine.DUCKDB ? ROWS : ROWS / 100;
-            sandbox.data("rows.csv", IntStream.range(0, rows)
-                    .mapToObj(id -> id + "," + new UUID(codes.nextLong(), codes.nextLong()) + "," + (id % 10 == 0 ? run : id))
-                    .collect(joining("\n", "id,code,amount\n", "\nx,y,z\n")));
+            sandbox.data(
+                    "rows.csv",
+                    IntStream.range(0, rows)
+                            .mapToObj(id -> id + "," + new UUID(codes.nextLong(), codes.nextLong()) + ","
+                                    + (id % 10 == 0 ? run : id))
+                            .collect(joining("\n", "id,code,amount\n", "\nx,y,z\n")));
         }
         Replica.Answer answer = run % 4 == 0
                 ? service.post("/api/runs?wait=5m", "")
-                : service.post("/api/tables/bronze.pushed/data", "id,amount\n" + run % 50 + "," + run + "\n", "Content-Type", "text/csv");
+                : service.post(
+                        "/api/tables/bronze.pushed/data",
+                        "id,amount\n" + run % 50 + "," + run + "\n",
+                        "Content-Type",
+                        "text/csv");
         assertThat(answer.status()).as(answer.body()).isEqualTo(200);
     }
 
     private long warehouseBytes() {
         String file = sandbox.options().warehouse().toString();
         return engine == TestEngine.DUCKDB
-                ? Path.of(file).toFile().length() + Path.of(file + ".wal").toFile().length()
+                ? Path.of(file).toFile().length()
+                        + Path.of(file + ".wal").toFile().length()
                 : 0;
     }
 
     private static Footprint footprint(Replica service, Path temporary) throws IOException {
         try (Stream<Path> files = Files.walk(temporary)) {
             return new Footprint(
-                    Long.parseLong(diagnose(service, "GC.class_histogram").replaceFirst("(?s).*Total +\\d+ +(\\d+).*", "$1")) >> 10,
-                    diagnose(service, "Thread.print").lines().filter(line -> line.contains("Thread.State")).count(),
+                    Long.parseLong(diagnose(service, "GC.class_histogram")
+                                    .replaceFirst("(?s).*Total +\\d+ +(\\d+).*", "$1"))
+                            >> 10,
+                    diagnose(service, "Thread.print")
+                            .lines()
+                            .filter(line -> line.contains("Thread.State"))
+                            .count(),
                     files.count());
         }
     }
 
     private static String diagnose(Replica service, String command) throws IOException {
         String jcmd = Path.of(System.getProperty("java.home"), "bin", "jcmd").toString();
-        try (InputStream answer = new ProcessBuilder(jcmd, "" + service.pid(), command).start().getInputStream()) {
+        try (InputStream answer =
+                new ProcessBuilder(jcmd, "" + service.pid(), command).start().getInputStream()) {
             return new String(answer.readAllBytes(), StandardCharsets.UTF_8);
         }
     }

@@ -1,11 +1,12 @@
 package io.smelter.soak;
 
+import static java.util.stream.Collectors.joining;
+
 import io.smelter.testing.Sandbox;
 import java.time.LocalDate;
 import java.util.Map;
 import java.util.Random;
 import java.util.stream.IntStream;
-import static java.util.stream.Collectors.joining;
 
 /** A project with a table for each way of writing, and its sources as they are on any day. */
 final class EveryWriteMode {
@@ -28,28 +29,43 @@ final class EveryWriteMode {
 
     private static final int ROWS = 300;
     private static final String PATIENT = "retries: 99\n";
-    private static final String TYPES =
-            PATIENT + "max_rejects: 1\ncolumns: {id: int, city: text(20), amount: 'decimal(9,2)', changed: timestamp}\n";
+    private static final String TYPES = PATIENT
+            + "max_rejects: 1\ncolumns: {id: int, city: text(20), amount: 'decimal(9,2)', changed: timestamp}\n";
 
     private EveryWriteMode() {}
 
     static Sandbox in(Sandbox sandbox) {
-        return sandbox.project("smelter.yaml", "params: {day: {type: int, default: 0}}\ngroups: {star: [gold.dim, gold.fact]}")
+        return sandbox.project(
+                        "smelter.yaml", "params: {day: {type: int, default: 0}}\ngroups: {star: [gold.dim, gold.fact]}")
                 .project("routines/log.sql", "create table gold.script_log (n int)")
                 .project("bronze/replaced.yaml", TYPES + "source: {file: all.csv}")
                 .project("bronze/recreated.yaml", TYPES + "source: {file: all.csv}\nwrite: recreate")
                 .project("bronze/appended.yaml", TYPES + "source: {file: 'days/*.csv'}\nwrite: append")
                 .project("bronze/pushed.yaml", TYPES + "source: push\nwrite: append")
-                .project("silver/merged.sql", model("write: merge\nkey: [id]\nmissing: delete\ndeletes: flag", "id, city, amount from bronze.replaced"))
-                .project("silver/cursor.sql", model("write: merge\nkey: [id]\nextract: {cursor: changed}", "id, city, amount, changed from bronze.appended"))
+                .project(
+                        "silver/merged.sql",
+                        model(
+                                "write: merge\nkey: [id]\nmissing: delete\ndeletes: flag",
+                                "id, city, amount from bronze.replaced"))
+                .project(
+                        "silver/cursor.sql",
+                        model(
+                                "write: merge\nkey: [id]\nextract: {cursor: changed}",
+                                "id, city, amount, changed from bronze.appended"))
                 .project("silver/new_keys.sql", model("write: append\nkey: [id]", "id, city from bronze.recreated"))
-                .project("silver/windowed.sql", model("write: window\nextract: {cursor: changed}", "id, amount, changed from bronze.appended"))
-                .project("gold/dim.sql", model(
-                        "write: merge\nkey: [id]\nsurrogate_key: member_key\nscd: 2\nchanged_at: changed\nmissing: keep",
-                        "id, city, changed from bronze.replaced"))
-                .project("gold/fact.sql", model(
-                        "write: merge\nkey: [id]\nlookups: {member_key: {table: gold.dim, match: {id: id}}}",
-                        "id, amount from silver.cursor"))
+                .project(
+                        "silver/windowed.sql",
+                        model("write: window\nextract: {cursor: changed}", "id, amount, changed from bronze.appended"))
+                .project(
+                        "gold/dim.sql",
+                        model(
+                                "write: merge\nkey: [id]\nsurrogate_key: member_key\nscd: 2\nchanged_at: changed\nmissing: keep",
+                                "id, city, changed from bronze.replaced"))
+                .project(
+                        "gold/fact.sql",
+                        model(
+                                "write: merge\nkey: [id]\nlookups: {member_key: {table: gold.dim, match: {id: id}}}",
+                                "id, amount from silver.cursor"))
                 .project("gold/total.sql", model("write: view", "count(*) as n, sum(amount) as amount from gold.fact"))
                 .project("gold/script.sql", "/*---\nwrite: script\n---*/\ninsert into gold.script_log values (@day)");
     }

@@ -1,5 +1,8 @@
 package io.smelter.soak;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
 import io.smelter.testing.EngineSuite;
 import io.smelter.testing.TestEngine;
 import java.nio.file.Files;
@@ -8,8 +11,6 @@ import java.util.List;
 import java.util.Random;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 /** The service gets a small disk of its own, for the embedded warehouse and the temporary files, and that fills up. */
 class FullDiskIT extends EngineSuite {
@@ -18,12 +19,20 @@ class FullDiskIT extends EngineSuite {
     @Test
     void theLoadFailsWithThatCauseNothingIsLostAndTheNextRunWorks(@TempDir Path disk) throws Exception {
         assumeTrue(engine == TestEngine.DUCKDB, "The test cannot fill a server's disk");
-        assumeTrue(new ProcessBuilder("sh", "-c", String.join(" ", PRIVATE_MOUNTS) + " true").start().waitFor() == 0, "It needs Linux's user namespaces, to mount a small disk");
+        assumeTrue(
+                new ProcessBuilder("sh", "-c", String.join(" ", PRIVATE_MOUNTS) + " true")
+                                .start()
+                                .waitFor()
+                        == 0,
+                "It needs Linux's user namespaces, to mount a small disk");
         sandbox.project("smelter.yaml", "params: {rows: int}")
                 .project("bronze/t.sql", "select range as id, md5(range::text) as code from range(@rows)");
         ProcessBuilder command = Replica.command(sandbox);
         command.environment().put("SMELTER_WAREHOUSE", disk + "/warehouse.duckdb");
-        command.command().addAll(0, List.of("sh", "-c", "mount -t tmpfs -o size=100m disk \"$0\" && exec \"$@\"", disk.toString()));
+        command.command()
+                .addAll(
+                        0,
+                        List.of("sh", "-c", "mount -t tmpfs -o size=100m disk \"$0\" && exec \"$@\"", disk.toString()));
         command.command().addAll(0, PRIVATE_MOUNTS);
 
         try (Replica service = new Replica(command).awaitStart()) {
@@ -32,14 +41,17 @@ class FullDiskIT extends EngineSuite {
             for (int round = 0; round < Soak.size(4, 40); round++) {
                 int before = 1000 + round;
                 assertThat(load(service, before).status()).isEqualTo(200);
-                // A small load fails in the log, and a large one in the file. With no room at all, a run is not even queued.
+                // A small load fails in the log, and a large one in the file. With no room at all, a run is not even
+                // queued.
                 int rows = round % 2 == 0 ? 100_000 : 600_000;
                 fill(filler, round < 2 ? 0 : random.nextInt(1 << random.nextInt(10, 21)));
 
                 Replica.Answer full = load(service, rows);
 
                 if (full.status() != 200) {
-                    assertThat(full.body()).as("round %d, status %d", round, full.status()).contains("disk is full");
+                    assertThat(full.body())
+                            .as("round %d, status %d", round, full.status())
+                            .contains("disk is full");
                     assertThat(rowCount(service)).as(full.body()).isEqualTo(before);
                 }
                 assertThat(round >= 2 || full.status() != 200).isTrue();
@@ -63,6 +75,14 @@ class FullDiskIT extends EngineSuite {
     }
 
     private static void fill(Path filler, int bytesToLeave) throws Exception {
-        assertThat(new ProcessBuilder("sh", "-c", "cat /dev/zero >\"$0\"; truncate -s -\"$1\" \"$0\"", filler.toString(), "" + bytesToLeave).start().waitFor()).isZero();
+        assertThat(new ProcessBuilder(
+                                "sh",
+                                "-c",
+                                "cat /dev/zero >\"$0\"; truncate -s -\"$1\" \"$0\"",
+                                filler.toString(),
+                                "" + bytesToLeave)
+                        .start()
+                        .waitFor())
+                .isZero();
     }
 }

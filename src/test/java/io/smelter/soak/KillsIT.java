@@ -1,5 +1,9 @@
 package io.smelter.soak;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.core.type.TypeReference;
+import com.fasterxml.jackson.databind.JsonNode;
 import io.smelter.app.Pushes;
 import io.smelter.control.RowCounts;
 import io.smelter.control.Run;
@@ -10,6 +14,7 @@ import io.smelter.testing.EngineSuite;
 import io.smelter.testing.Relay;
 import io.smelter.testing.Sandbox;
 import io.smelter.warehouse.Address;
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
@@ -27,11 +32,6 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import static org.assertj.core.api.Assertions.assertThat;
-
-import com.fasterxml.jackson.core.type.TypeReference;
-import com.fasterxml.jackson.databind.JsonNode;
-import java.io.ByteArrayInputStream;
 
 /** Loads day after day while services are killed and connections dropped, and compares with loads that were left alone. */
 class KillsIT extends EngineSuite {
@@ -73,13 +73,20 @@ class KillsIT extends EngineSuite {
             for (int day = 0; day < days.size(); day++) {
                 requireSame(days.get(day), loadCleanly(clean, day), day);
             }
-            EveryWriteMode.COLUMNS.forEach((table, columns) -> requireSameRows(clean, "select " + columns + " from " + table));
+            EveryWriteMode.COLUMNS.forEach(
+                    (table, columns) -> requireSameRows(clean, "select " + columns + " from " + table));
             requireSameRows(clean, "select table_name, count(*) from etl.rejects group by table_name");
         }
-        Soak.report(engine, "%d kills and %d drops of all connections in %d days; %s steps were begun again, %s scripts reported".formatted(
-                KILLS, drops, days.size(),
-                sandbox.value("select count(*) from etl.steps where attempt > 1"),
-                sandbox.value("select count(*) from etl.steps where status = 'failed' and table_name = 'gold.script'")));
+        Soak.report(
+                engine,
+                "%d kills and %d drops of all connections in %d days; %s steps were begun again, %s scripts reported"
+                        .formatted(
+                                KILLS,
+                                drops,
+                                days.size(),
+                                sandbox.value("select count(*) from etl.steps where attempt > 1"),
+                                sandbox.value(
+                                        "select count(*) from etl.steps where status = 'failed' and table_name = 'gold.script'")));
     }
 
     private Replica start(int number) {
@@ -112,8 +119,14 @@ class KillsIT extends EngineSuite {
 
     private JsonNode loadDay(int day) {
         EveryWriteMode.writeSources(sandbox, day);
-        insist("/api/tables/" + EveryWriteMode.PUSHED + "/data?wait=5s", EveryWriteMode.csv(day), "text/csv", day, Set.of(200));
-        return insist("/api/runs?wait=5s", "{\"params\": {\"day\": " + day + "}}", "application/json", day, Set.of(200, 424));
+        insist(
+                "/api/tables/" + EveryWriteMode.PUSHED + "/data?wait=5s",
+                EveryWriteMode.csv(day),
+                "text/csv",
+                day,
+                Set.of(200));
+        return insist(
+                "/api/runs?wait=5s", "{\"params\": {\"day\": " + day + "}}", "application/json", day, Set.of(200, 424));
     }
 
     /** As a careful client does: the same key again, at any replica, until there is an answer. */
@@ -121,7 +134,8 @@ class KillsIT extends EngineSuite {
         Instant deadline = Instant.now().plus(Duration.ofMinutes(30));
         for (int i = 0; Instant.now().isBefore(deadline); i++) {
             try {
-                Replica.Answer answer = replicas.get(i % replicas.size()).post(path, body, "Content-Type", type, "Idempotency-Key", "day " + day);
+                Replica.Answer answer = replicas.get(i % replicas.size())
+                        .post(path, body, "Content-Type", type, "Idempotency-Key", "day " + day);
                 assertThat(answer.status()).as(answer.body()).isIn(200, 424, 502, 503, 504);
                 if (enough.contains(answer.status())) {
                     return answer.json();
@@ -135,10 +149,14 @@ class KillsIT extends EngineSuite {
 
     private static Run loadCleanly(Sandbox clean, int day) {
         EveryWriteMode.writeSources(clean, day);
-        clean.smelter().pushes().push(
+        clean.smelter()
+                .pushes()
+                .push(
                         new Pushes.Request(EveryWriteMode.PUSHED, "text/csv", null, false, false),
-                        new ByteArrayInputStream(EveryWriteMode.csv(day).getBytes(StandardCharsets.UTF_8)), null)
-                .finished().join();
+                        new ByteArrayInputStream(EveryWriteMode.csv(day).getBytes(StandardCharsets.UTF_8)),
+                        null)
+                .finished()
+                .join();
         return clean.load(RunRequest.EVERYTHING.withParams(Map.of("day", String.valueOf(day))));
     }
 
@@ -151,7 +169,9 @@ class KillsIT extends EngineSuite {
                         .as("day %d: %s", day, step)
                         .hasSizeBetween(status == Status.SUCCEEDED ? 1 : 0, 1);
             } else {
-                assertThat(status).as("day %d: %s", day, step).isEqualTo(step(clean, table).status());
+                assertThat(status)
+                        .as("day %d: %s", day, step)
+                        .isEqualTo(step(clean, table).status());
                 assertThat(Json.read(step.get("rows").toString(), new TypeReference<RowCounts>() {}))
                         .as("day %d: %s", day, step)
                         .isEqualTo(step(clean, table).rows());
@@ -160,7 +180,9 @@ class KillsIT extends EngineSuite {
     }
 
     private void requireSameRows(Sandbox clean, String select) {
-        assertThat(sandbox.rows(select).stream().sorted().toList()).as(select).isNotEmpty()
+        assertThat(sandbox.rows(select).stream().sorted().toList())
+                .as(select)
+                .isNotEmpty()
                 .isEqualTo(clean.rows(select).stream().sorted().toList());
     }
 }

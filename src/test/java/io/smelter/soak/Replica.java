@@ -1,19 +1,18 @@
 package io.smelter.soak;
 
+import com.fasterxml.jackson.core.type.TypeReference;
+import com.fasterxml.jackson.databind.JsonNode;
 import io.smelter.sql.Json;
 import io.smelter.testing.Launcher;
 import io.smelter.testing.Sandbox;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.util.Optional;
-import java.util.regex.Pattern;
-
-import com.fasterxml.jackson.core.type.TypeReference;
-import com.fasterxml.jackson.databind.JsonNode;
 import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
+import java.util.Optional;
+import java.util.regex.Pattern;
 
 /** A service that may be killed at any moment, and a client light enough for hundreds of threads. */
 final class Replica implements AutoCloseable {
@@ -68,7 +67,10 @@ final class Replica implements AutoCloseable {
     private Answer send(HttpRequest.Builder request, String path) {
         try {
             if (address == null) {
-                address = LISTENING.matcher(log()).results().findFirst()
+                address = LISTENING
+                        .matcher(log())
+                        .results()
+                        .findFirst()
                         .orElseThrow(() -> new IOException("It is not listening yet"))
                         .group(1);
             }

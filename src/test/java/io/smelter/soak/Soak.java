@@ -3,9 +3,8 @@ package io.smelter.soak;
 import io.smelter.testing.TestEngine;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.Supplier;
-
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.Supplier;
 
 /** How long the soak tests are: short in every build, and at full length under the {@code soak} script. */
 final class Soak {
