@@ -78,7 +78,7 @@ class HistoryBenchmark {
         watch.report(request + " on " + engine, "fresh");
     }
 
-    /** From a new page until all the tables are drawn, and a click on one has opened its panel. */
+    /** From a new page until all the tables are drawn, and a click on one shows its lineage. */
     private static void drawGraph(TestEngine engine, Service fresh, Service old, Path folder) throws Exception {
         Stopwatch watch = new Stopwatch();
         try (Browser browser = new Browser(folder)) {
@@ -92,9 +92,9 @@ class HistoryBenchmark {
 
     private static void useGraph(Browser browser, Service service) {
         browser.open(service, "/");
+        browser.awaitCount(".node", WideProject.TABLES);
         browser.click(".node");
         browser.awaitText(".inspector", "bronze.t0");
-        assertThat(browser.count(".node")).isEqualTo(WideProject.TABLES);
     }
 
     private void get(int port, String request) throws Exception {

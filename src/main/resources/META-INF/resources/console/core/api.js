@@ -43,7 +43,9 @@ async function read(response) {
   const text = await response.text().catch(() => {
     throw new ApiError(0);
   });
-  return JSON.parse(text.replace(STRING_OR_NUMBER, (item) => (item[0] === '"' || String(Number(item)) === item ? item : `"${item}"`)));
+  return JSON.parse(
+    text.replace(STRING_OR_NUMBER, (item) => (item[0] === '"' || String(Number(item)) === item ? item : `"${item}"`)),
+  );
 }
 
 export const get = (path, query) => send(path, query).then(read);

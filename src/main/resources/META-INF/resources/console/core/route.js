@@ -2,7 +2,10 @@
 
 export function currentRoute() {
   const [path, ...query] = location.hash.slice(1).split("?");
-  return { path: path.split("/").filter(Boolean).map(decode), query: Object.fromEntries(new URLSearchParams(query.join("?"))) };
+  return {
+    path: path.split("/").filter(Boolean).map(decode),
+    query: Object.fromEntries(new URLSearchParams(query.join("?"))),
+  };
 }
 
 function decode(segment) {

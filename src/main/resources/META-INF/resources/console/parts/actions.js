@@ -33,7 +33,8 @@ export async function perform(name, work) {
 export const actionButton = (text, work, { symbol, style } = {}) =>
   h("button", { type: "button", class: style, onclick: () => perform(text, work) }, symbol && icon(symbol), text);
 
-export const downloadButton = (text, path, query) => actionButton(text, () => download(path, query), { symbol: "download" });
+export const downloadButton = (text, path, query) =>
+  actionButton(text, () => download(path, query), { symbol: "download" });
 
 /** A modal question, which is true if the user agrees. The focus starts on the harmless answer. */
 export function ask(title, body, decline, agree) {

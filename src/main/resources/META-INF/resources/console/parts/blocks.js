@@ -25,7 +25,9 @@ export const facts = (values, layout = "facts") =>
   h(
     "dl",
     { class: layout },
-    Object.entries(values).map(([term, value]) => (value || value === 0) && h("div", h("dt", term), h("dd", value))).filter(Boolean),
+    Object.entries(values)
+      .map(([term, value]) => (value || value === 0) && h("div", h("dt", term), h("dd", value)))
+      .filter(Boolean),
   );
 
 /** The tone is failed, warning or succeeded. */
@@ -53,5 +55,7 @@ export const pager = (summary, links) =>
     "nav",
     { class: "pager", "aria-label": "Pages" },
     h("span", { class: "muted" }, summary),
-    Object.entries(links).map(([text, href]) => (href ? linkButton(href, text) : h("button", { disabled: true }, text))),
+    Object.entries(links).map(([text, href]) =>
+      href ? linkButton(href, text) : h("button", { disabled: true }, text),
+    ),
   );

@@ -31,7 +31,12 @@ const checkSamples = (step) =>
       h(
         "figure",
         { class: "samples" },
-        h("figcaption", h("code", check.check), ` found ${plural(check.rows, "row")}`, check.rows > check.samples.length && ", such as"),
+        h(
+          "figcaption",
+          h("code", check.check),
+          ` found ${plural(check.rows, "row")}`,
+          check.rows > check.samples.length && ", such as",
+        ),
         rowGrid("Sample rows", check.samples),
       ),
     );
@@ -41,4 +46,9 @@ export const failureNotice = (title, step, link) =>
 
 export const warningNotice = (step) =>
   step.warnings.length > 0 &&
-  notice("warning", plural(step.warnings.length, "warning"), step.warnings.map(message), step.status !== "failed" && checkSamples(step));
+  notice(
+    "warning",
+    plural(step.warnings.length, "warning"),
+    step.warnings.map(message),
+    step.status !== "failed" && checkSamples(step),
+  );

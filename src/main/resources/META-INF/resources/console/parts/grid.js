@@ -11,8 +11,24 @@ export function grid(label, columns, items, layout) {
     { class: `grid ${layout ?? ""}`, role: "region", "aria-label": label },
     h(
       "table",
-      h("thead", h("tr", shown.map((column) => h("th", { scope: "col", class: column.class }, column.title)))),
-      h("tbody", items.map((item) => h("tr", shown.map((column) => h("td", { class: column.class, "data-title": layout && column.title }, column.cell(item)))))),
+      h(
+        "thead",
+        h(
+          "tr",
+          shown.map((column) => h("th", { scope: "col", class: column.class }, column.title)),
+        ),
+      ),
+      h(
+        "tbody",
+        items.map((item) =>
+          h(
+            "tr",
+            shown.map((column) =>
+              h("td", { class: column.class, "data-title": layout && column.title }, column.cell(item)),
+            ),
+          ),
+        ),
+      ),
     ),
   );
 }
@@ -27,4 +43,8 @@ export function value(stored) {
 
 /** Rows that are objects by column. */
 export const rowGrid = (label, rows) =>
-  grid(label, Object.keys(rows[0]).map((name) => ({ title: name, cell: (row) => value(row[name]) })), rows);
+  grid(
+    label,
+    Object.keys(rows[0]).map((name) => ({ title: name, cell: (row) => value(row[name]) })),
+    rows,
+  );

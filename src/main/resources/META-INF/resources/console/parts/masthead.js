@@ -14,7 +14,12 @@ function signOut() {
 export function masthead({ path: [section = "tables"] }) {
   const link = (text, target, current) => h("a", { href: target, "aria-current": current && "page" }, text);
   return [
-    h("a", { class: "brand", href: href([]) }, h("img", { src: "/console/logo.svg", alt: "", width: 26, height: 26 }), "Smelter"),
+    h(
+      "a",
+      { class: "brand", href: href([]) },
+      h("img", { src: "/console/logo.svg", alt: "", width: 26, height: 26 }),
+      "Smelter",
+    ),
     h(
       "nav",
       { "aria-label": "Main" },
@@ -25,8 +30,15 @@ export function masthead({ path: [section = "tables"] }) {
     h(
       "div",
       { class: "actions" },
-      h("button", { class: "quiet", "aria-label": "Switch between light and dark", title: "Light or dark", onclick: switchTheme }, icon("theme")),
-      user?.name && [h("span", { class: "user" }, user.name, tag(user.role)), h("button", { class: "quiet", onclick: signOut }, "Sign out")],
+      h(
+        "button",
+        { class: "quiet", "aria-label": "Switch between light and dark", title: "Light or dark", onclick: switchTheme },
+        icon("theme"),
+      ),
+      user?.name && [
+        h("span", { class: "user" }, user.name, tag(user.role)),
+        h("button", { class: "quiet", onclick: signOut }, "Sign out"),
+      ],
       hasRole("operator") && linkButton(href(["start"]), "Start a load", { symbol: "play", primary: true }),
     ),
   ];

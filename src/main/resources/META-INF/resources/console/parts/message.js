@@ -2,12 +2,14 @@ import { h, markUp } from "../core/dom.js";
 import { tableHref } from "../core/route.js";
 
 // A definition's path, as in gold/sales.sqlserver.sql:12. Its first folder and its name make the table's name.
-const PLACE = /(?<![^\s(])(?!routines\/)([\p{L}\w-]+)\/(?:[^\s/]+\/)*([\p{L}\w-]+)(?:\.(?:duckdb|sqlserver))?\.(?:sql|ya?ml)\b(?::(\d+))?/giu;
+const PLACE =
+  /(?<![^\s(])(?!routines\/)([\p{L}\w-]+)\/(?:[^\s/]+\/)*([\p{L}\w-]+)(?:\.(?:duckdb|sqlserver))?\.(?:sql|ya?ml)\b(?::(\d+))?/giu;
 
 /** An error or a warning, with each place in the project as a link to that line. */
 export const message = (text) => h("p", { class: "message" }, markUp(text, PLACE, placeLink));
 
-const placeLink = ([place, layer, name, line]) => h("a", { href: tableHref(`${layer}.${name}`.toLowerCase(), "definition", { line }) }, place);
+const placeLink = ([place, layer, name, line]) =>
+  h("a", { href: tableHref(`${layer}.${name}`.toLowerCase(), "definition", { line }) }, place);
 
 /** The line of this file that a message names, if it does. */
 export function lineIn(text, file) {

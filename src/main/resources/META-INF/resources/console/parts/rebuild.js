@@ -11,8 +11,14 @@ export async function confirmRebuild(names) {
     `Drop and rebuild ${plural(tables.length, "table")}?`,
     [
       h("p", "This drops:"),
-      h("ul", tables.map((table) => h("li", h("code", table.target), holding(table)))),
-      h("p", "Old versions, surrogate keys, rejects and rows that the source no longer has are lost for good. If the load fails, nothing is dropped."),
+      h(
+        "ul",
+        tables.map((table) => h("li", h("code", table.target), holding(table))),
+      ),
+      h(
+        "p",
+        "Old versions, surrogate keys, rejects and rows that the source no longer has are lost for good. If the load fails, nothing is dropped.",
+      ),
     ],
     "Keep them",
     "Drop and rebuild",

@@ -12,7 +12,9 @@ export const TRIGGERS = { api: "API", cli: "Command line", schedule: "Schedule",
 
 export function selectionOf({ select }) {
   const more = select.length - NAMES_SHOWN;
-  return select.length === 0 ? "Everything" : select.slice(0, NAMES_SHOWN).join(", ") + (more > 0 ? ` and ${count(more)} more` : "");
+  return select.length === 0
+    ? "Everything"
+    : select.slice(0, NAMES_SHOWN).join(", ") + (more > 0 ? ` and ${count(more)} more` : "");
 }
 
 /** The options that are on, in words. */
@@ -30,7 +32,9 @@ export const optionsOf = (request) =>
   ].filter(Boolean);
 
 export const originOf = (run) =>
-  [TRIGGERS[run.trigger] + (run.retryOf ? ` of ${run.retryOf}` : ""), run.schedule ?? run.startedBy].filter(Boolean).join(" · ");
+  [TRIGGERS[run.trigger] + (run.retryOf ? ` of ${run.retryOf}` : ""), run.schedule ?? run.startedBy]
+    .filter(Boolean)
+    .join(" · ");
 
 export const stepCounts = (counts) =>
   h(

@@ -8,19 +8,30 @@ import { icon } from "./icons.js";
 
 export const loadingState = () => h("div", { class: "state loading", role: "status" }, icon("running"), "Loading…");
 
-export const emptyState = (title, text, action) => h("div", { class: "state" }, h("strong", title), text && h("p", text), action);
+export const emptyState = (title, text, action) =>
+  h("div", { class: "state" }, h("strong", title), text && h("p", text), action);
 
 const outageTitle = (error) => (error.status === 503 ? "The warehouse is out of reach" : "The service is down");
 
 export const outageBanner = (error, loadedAt) =>
-  h("p", icon("warning"), h("span", h("strong", `${outageTitle(error)}. `), `This is the page as of ${moment(loadedAt)}. Trying again…`));
+  h(
+    "p",
+    icon("warning"),
+    h("span", h("strong", `${outageTitle(error)}. `), `This is the page as of ${moment(loadedAt)}. Trying again…`),
+  );
 
 /** In place of a whole view. */
 export function errorState(error) {
   if (error.status === 422) {
-    return [h("h1", "The project needs a fix"), errorNotice(error), h("p", linkButton(href(["runs"]), "See past runs"))];
+    return [
+      h("h1", "The project needs a fix"),
+      errorNotice(error),
+      h("p", linkButton(href(["runs"]), "See past runs")),
+    ];
   }
-  const title = error.isOutage ? outageTitle(error) : ({ 403: "Not allowed", 404: "Not found" }[error.status] ?? "This page did not load");
+  const title = error.isOutage
+    ? outageTitle(error)
+    : ({ 403: "Not allowed", 404: "Not found" }[error.status] ?? "This page did not load");
   return h(
     "div",
     { class: "state whole", role: "alert" },
@@ -44,7 +55,9 @@ export function errorNotice(error, title = "This did not load") {
     h(
       "ul",
       { class: "problems" },
-      problems.map(({ file, line, message }) => h("li", h("code", line ? `${file}:${line}` : file), h("span", message))),
+      problems.map(({ file, line, message }) =>
+        h("li", h("code", line ? `${file}:${line}` : file), h("span", message)),
+      ),
     ),
   );
 }

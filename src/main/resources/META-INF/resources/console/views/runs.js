@@ -9,11 +9,15 @@ import { emptyState } from "../parts/states.js";
 import { isActive, pollMs, statusLabel } from "../parts/status.js";
 
 const PAGE_SIZE = 50;
-const STATUSES = ["queued", "running", "succeeded", "failed", "cancelled"].map((status) => [status, statusLabel(status)]);
+const STATUSES = ["queued", "running", "succeeded", "failed", "cancelled"].map((status) => [
+  status,
+  statusLabel(status),
+]);
 
 export const runs = {
   title: () => "Runs",
-  load: ({ query: { status, trigger, table, before } }) => get(["runs"], { status, trigger, table: table?.trim(), before, limit: PAGE_SIZE }),
+  load: ({ query: { status, trigger, table, before } }) =>
+    get(["runs"], { status, trigger, table: table?.trim(), before, limit: PAGE_SIZE }),
   refreshMs: (page) => pollMs(page.items.some(isActive)),
   render: (page, route) => [
     pageHead({ title: "Runs", about: "Every load, newest first." }),
@@ -25,7 +29,9 @@ const choice = (label, name, chosen, options) =>
   h(
     "select",
     { name, "aria-label": label },
-    [["", `Any ${label.toLowerCase()}`], ...options].map(([value, text]) => h("option", { value, selected: value === chosen }, text)),
+    [["", `Any ${label.toLowerCase()}`], ...options].map(([value, text]) =>
+      h("option", { value, selected: value === chosen }, text),
+    ),
   );
 
 const filters = (query) =>
@@ -37,7 +43,13 @@ const filters = (query) =>
       oninput: (event) => replaceQuery(Object.fromEntries(new FormData(event.currentTarget))),
       onsubmit: (event) => event.preventDefault(),
     },
-    h("input", { type: "search", name: "table", value: query.table, placeholder: "A table, as layer.name", "aria-label": "Table" }),
+    h("input", {
+      type: "search",
+      name: "table",
+      value: query.table,
+      placeholder: "A table, as layer.name",
+      "aria-label": "Table",
+    }),
     choice("Status", "status", query.status, STATUSES),
     choice("Trigger", "trigger", query.trigger, Object.entries(TRIGGERS)),
   );

@@ -21,7 +21,14 @@ export const signInForm = () =>
       { class: "field" },
       "Token",
       // A header can carry nothing but ASCII.
-      h("input", { name: "token", type: "password", required: true, autofocus: true, autocomplete: "current-password", pattern: "[ -~]+" }),
+      h("input", {
+        name: "token",
+        type: "password",
+        required: true,
+        "data-takes-focus": true,
+        autocomplete: "current-password",
+        pattern: "[ -~]+",
+      }),
       h("small", "The secret from one entry of SMELTER_TOKENS. It is kept until you close this tab."),
     ),
     h("div", { role: "alert" }, token.get() !== null && notice("failed", "That token was not accepted")),

@@ -1,6 +1,6 @@
 import { h, svg } from "../../core/dom.js";
 import { count, fromNow, plural, shortCount } from "../../core/format.js";
-import { hrefWith } from "../../core/route.js";
+import { href, hrefWith } from "../../core/route.js";
 import { statusIcon, statusLabel } from "../../parts/status.js";
 import { LANE_HEAD, NODE_HEIGHT, layOut } from "./layout.js";
 
@@ -19,11 +19,30 @@ export function graph(layers, tables, related, route) {
   const layout = layOut(layers, tables, nodeWidth);
   const { width, height, corners } = layout;
   // The Tab key goes down each column.
-  const drawn = d3.sort(tables, ({ name }) => corners.get(name).x, ({ name }) => corners.get(name).y);
+  const drawn = d3.sort(
+    tables,
+    ({ name }) => corners.get(name).x,
+    ({ name }) => corners.get(name).y,
+  );
+  const selected = route.query.table;
+  const hrefOf = (name) =>
+    layout.isPacked
+      ? href([], { focus: name, table: name })
+      : hrefWith(route, { table: name === selected ? null : name });
+  const link = ({ name }) => ({
+    href: hrefOf(name),
+    isSelected: name === selected,
+    isDimmed: related && !related.has(name),
+  });
   return h(
     "div",
     { class: "graph" },
-    layout.isPacked && h("p", { class: "muted" }, `${count(tables.length)} tables are too many for all their lines. Select one to see its own, or search.`),
+    layout.isPacked &&
+      h(
+        "p",
+        { class: "muted" },
+        `${count(tables.length)} tables are too many to draw with lines. Select one to see its lineage.`,
+      ),
     svg(
       "svg",
       {
@@ -32,9 +51,15 @@ export function graph(layers, tables, related, route) {
         "aria-label": "Tables by layer",
         style: { maxWidth: `${width}px`, minWidth: `${width * SMALLEST_SCALE}px` },
       },
-      svg("g", layout.lanes.map((lane) => laneShape(lane, height))),
-      svg("g", lines(tables, layout, nodeWidth, related, route.query.table)),
-      svg("g", drawn.map((table) => node(table, corners.get(table.name), nodeWidth, letters, related, route))),
+      svg(
+        "g",
+        layout.lanes.map((lane) => laneShape(lane, height)),
+      ),
+      svg("g", !layout.isPacked && lines(tables, layout, nodeWidth, related)),
+      svg(
+        "g",
+        drawn.map((table) => node(table, corners.get(table.name), nodeWidth, letters, link(table))),
+      ),
     ),
   );
 }
@@ -47,12 +72,12 @@ const laneShape = ({ name, tables, x, width }, height) =>
     svg("text", { x: x + 30, y: LANE_HEAD - 15 }, name, svg("tspan", { dx: 8 }, count(tables.length))),
   );
 
-function lines(tables, { corners, bends, isPacked }, nodeWidth, related, selected) {
+function lines(tables, { corners, bends }, nodeWidth, related) {
   const curve = d3.line().curve(d3.curveBumpX);
   const end = (name, across) => [corners.get(name).x + across, corners.get(name).y + NODE_HEIGHT / 2];
   return tables.flatMap(({ name, upstream }) =>
     upstream
-      .filter((input) => corners.has(input) && (!isPacked || input === selected || name === selected))
+      .filter((input) => corners.has(input))
       .map((input) =>
         svg("path", {
           class: `line ${related ? (related.has(input) && related.has(name) ? "lit" : "dimmed") : ""}`,
@@ -67,18 +92,19 @@ function summary({ state, rowCount, lastLoad, write }) {
     return statusLabel(state);
   }
   const size = rowCount === null ? write : plural(rowCount, "row", shortCount);
-  return state === "succeeded" || state === "stale" ? `${size} · ${fromNow(lastLoad.loadedAt)}` : `${statusLabel(state)} · ${size}`;
+  return state === "succeeded" || state === "stale"
+    ? `${size} · ${fromNow(lastLoad.loadedAt)}`
+    : `${statusLabel(state)} · ${size}`;
 }
 
-function node(table, { x, y }, width, letters, related, route) {
-  const isSelected = route.query.table === table.name;
+function node(table, { x, y }, width, letters, { href: target, isSelected, isDimmed }) {
   const name = ownName(table);
   const label = [...new Set([table.name, statusLabel(table.state), summary(table)])].join(", ");
   return svg(
     "a",
     {
-      class: `node is-${table.state} ${related && !related.has(table.name) ? "dimmed" : ""}`,
-      href: hrefWith(route, { table: isSelected ? null : table.name }),
+      class: `node is-${table.state} ${isDimmed ? "dimmed" : ""}`,
+      href: target,
       transform: `translate(${x} ${y})`,
       "aria-label": label,
       "aria-current": isSelected && "true",
@@ -87,7 +113,11 @@ function node(table, { x, y }, width, letters, related, route) {
     svg("title", label),
     svg("rect", { width, height: NODE_HEIGHT, rx: 8 }),
     statusIcon(table.state, { x: 11, y: 11 }),
-    svg("text", { class: "name", x: TEXT_LEFT, y: 23.5 }, name.length > letters ? `${name.slice(0, letters - 1)}…` : name),
+    svg(
+      "text",
+      { class: "name", x: TEXT_LEFT, y: 23.5 },
+      name.length > letters ? `${name.slice(0, letters - 1)}…` : name,
+    ),
     svg("text", { class: "summary", x: TEXT_LEFT, y: 41 }, summary(table)),
   );
 }

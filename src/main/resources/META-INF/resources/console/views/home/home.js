@@ -22,7 +22,10 @@ export const home = {
   load,
   refreshMs: ({ runs }) => pollMs(runs.some(isActive)),
   render: ({ error, layers, tables, runs, schedules }, route) => [
-    pageHead({ title: "Warehouse", about: tables && `${plural(tables.size, "table")} in ${plural(layers.length, "layer")}` }),
+    pageHead({
+      title: "Warehouse",
+      about: tables && `${plural(tables.size, "table")} in ${plural(layers.length, "layer")}`,
+    }),
     error ? errorNotice(error) : lineageCard(layers, tables, route),
     h(
       "div",
@@ -48,18 +51,27 @@ async function load() {
   if (error) {
     return { error, runs, schedules };
   }
-  const active = await Promise.all(runs.filter((run) => isActive(run) && !run.request.dryRun).map((run) => get(["runs", run.id])));
+  const active = await Promise.all(
+    runs.filter((run) => isActive(run) && !run.request.dryRun).map((run) => get(["runs", run.id])),
+  );
   return { layers: project.layers, tables: withStates(tables.items, active), runs, schedules };
 }
 
 function lineageCard(layers, tables, route) {
   if (tables.size === 0) {
-    return h("section", { class: "card" }, emptyState("No tables yet", `Add a SQL or YAML file to a layer's folder, such as ${layers[0]}/.`));
+    return h(
+      "section",
+      { class: "card" },
+      emptyState("No tables yet", `Add a SQL or YAML file to a layer's folder, such as ${layers[0]}/.`),
+    );
   }
   const { q = "", state, focus } = route.query;
   const focused = tables.has(focus) ? lineageOf(focus, tables) : null;
   const shown = [...tables.values()].filter(
-    (table) => table.name.includes(q.trim().toLowerCase()) && (!state || table.state === state) && (!focused || focused.has(table.name)),
+    (table) =>
+      table.name.includes(q.trim().toLowerCase()) &&
+      (!state || table.state === state) &&
+      (!focused || focused.has(table.name)),
   );
   const selected = tables.get(route.query.table);
   return h(
@@ -106,8 +118,18 @@ function toolbar(tables, shown, route) {
       "aria-keyshortcuts": "/",
       oninput: (event) => replaceQuery({ ...route.query, q: event.target.value }),
     }),
-    focus && h("a", { class: "chip", "aria-current": "true", href: hrefWith(route, { focus: null }) }, `Lineage of ${focus}`, icon("close")),
-    h("div", { class: "chips" }, STATES.map((state) => stateFilter(state, tables, route))),
+    focus &&
+      h(
+        "a",
+        { class: "chip", "aria-current": "true", href: hrefWith(route, { focus: null }) },
+        `Lineage of ${focus}`,
+        icon("close"),
+      ),
+    h(
+      "div",
+      { class: "chips" },
+      STATES.map((state) => stateFilter(state, tables, route)),
+    ),
   );
 }
 
@@ -118,7 +140,11 @@ function stateFilter(state, tables, route) {
     (total > 0 || isOn) &&
     h(
       "a",
-      { class: `chip is-${state}`, "aria-current": isOn && "true", href: hrefWith(route, { state: isOn ? null : state }) },
+      {
+        class: `chip is-${state}`,
+        "aria-current": isOn && "true",
+        href: hrefWith(route, { state: isOn ? null : state }),
+      },
       statusIcon(state),
       h("b", count(total)),
       ` ${statusLabel(state).toLowerCase()}`,

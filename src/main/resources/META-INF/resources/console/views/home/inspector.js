@@ -31,7 +31,8 @@ export const inspector = (table, route) =>
       "div",
       { class: "actions" },
       linkButton(tableHref(table.name), "Open"),
-      route.query.focus !== table.name && linkButton(href([], { focus: table.name, table: table.name }), "Focus", { symbol: "lineage" }),
+      route.query.focus !== table.name &&
+        linkButton(href([], { focus: table.name, table: table.name }), "Focus", { symbol: "lineage" }),
       loadButton(table),
     ),
   );
@@ -41,5 +42,7 @@ const failure = ({ name, error, failedLoad }) =>
     "failed",
     ["Failed in ", h("a", { href: runHref(failedLoad.runId) }, `run ${failedLoad.runId}`)],
     message(error),
-    failedLoad.rejected > 0 && hasRole("data") && h("div", { class: "actions" }, linkButton(tableHref(name, "rejects"), "See the rejected rows")),
+    failedLoad.rejected > 0 &&
+      hasRole("data") &&
+      h("div", { class: "actions" }, linkButton(tableHref(name, "rejects"), "See the rejected rows")),
   );

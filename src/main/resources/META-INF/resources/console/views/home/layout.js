@@ -4,7 +4,7 @@ export const NODE_HEIGHT = 54;
 export const LANE_HEAD = 40;
 
 /** Past this many tables the lines hide more than they show, so the tables are packed in rows instead. */
-const MOST_WITH_LINES = 80;
+const MOST_WITH_LINES = 100;
 const PACKED_COLUMNS = 6;
 const GAP = 12;
 const COLUMN_GAP = 60;
@@ -19,7 +19,11 @@ export function layOut(layers, tables, nodeWidth) {
     .map((name) => ({ name, tables: tables.filter((table) => table.layer.toLowerCase() === name.toLowerCase()) }))
     .filter((lane) => lane.tables.length > 0);
   const isPacked = tables.length > MOST_WITH_LINES;
-  const key = JSON.stringify([layers, nodeWidth, tables.map((table) => [table.name, table.upstream, isPacked && table.state === "failed"])]);
+  const key = JSON.stringify([
+    layers,
+    nodeWidth,
+    tables.map((table) => [table.name, table.upstream, isPacked && table.state === "failed"]),
+  ]);
   if (key !== latest.key) {
     latest = { key, isPacked, ...(isPacked ? packed(lanes, nodeWidth) : flowing(lanes, nodeWidth)) };
   }
@@ -43,7 +47,11 @@ function packed(lanes, nodeWidth) {
   let left = COLUMN_GAP / 2;
   for (const { tables } of lanes) {
     const columns = Math.max(1, Math.round((PACKED_COLUMNS * tables.length) / total));
-    d3.sort(tables, (table) => table.state !== "failed", (table) => table.name).forEach((table, index) =>
+    d3.sort(
+      tables,
+      (table) => table.state !== "failed",
+      (table) => table.name,
+    ).forEach((table, index) =>
       corners.set(table.name, {
         x: left + (index % columns) * (nodeWidth + GAP),
         y: LANE_HEAD + Math.floor(index / columns) * (NODE_HEIGHT + GAP),
@@ -51,7 +59,7 @@ function packed(lanes, nodeWidth) {
     );
     left += columns * (nodeWidth + GAP) - GAP + COLUMN_GAP;
   }
-  return { corners, bends: () => [] };
+  return { corners };
 }
 
 /** A table stands in its layer's lane, to the right of what it reads there. The tables come in load order. */
@@ -59,7 +67,9 @@ function columnsOf(lanes) {
   const columns = new Map();
   for (const lane of lanes) {
     const first = Math.max(-1, ...columns.values()) + 1;
-    lane.tables.forEach((table) => columns.set(table.name, Math.max(first, ...table.upstream.map((name) => (columns.get(name) ?? -1) + 1))));
+    lane.tables.forEach((table) =>
+      columns.set(table.name, Math.max(first, ...table.upstream.map((name) => (columns.get(name) ?? -1) + 1))),
+    );
   }
   return columns;
 }
@@ -73,7 +83,9 @@ function flowing(lanes, nodeWidth) {
   for (const { name, upstream } of tables) {
     graph.setNode(name, { width: nodeWidth, height: NODE_HEIGHT });
     const inputs = upstream.filter((input) => columns.get(input) < columns.get(name));
-    (inputs.length ? inputs : [ANCHOR]).forEach((input) => graph.setEdge(input, name, { minlen: columns.get(name) - (columns.get(input) ?? -1) }));
+    (inputs.length ? inputs : [ANCHOR]).forEach((input) =>
+      graph.setEdge(input, name, { minlen: columns.get(name) - (columns.get(input) ?? -1) }),
+    );
   }
   dagre.layout(graph);
 
@@ -85,12 +97,16 @@ function flowing(lanes, nodeWidth) {
   );
   const yOf = (point) => point.y - top + LANE_HEAD;
   return {
-    corners: new Map(tables.map(({ name }) => [name, { x: xOf(columns.get(name)), y: yOf(graph.node(name)) - NODE_HEIGHT / 2 }])),
+    corners: new Map(
+      tables.map(({ name }) => [name, { x: xOf(columns.get(name)), y: yOf(graph.node(name)) - NODE_HEIGHT / 2 }]),
+    ),
     // Dagre gives a point at each end, in each gap, and in each column that the line crosses.
     bends: (from, to) =>
       (graph.edge(from, to)?.points ?? [])
         .slice(2, -1)
         .filter((_, index) => index % 2 === 0)
-        .flatMap((point, index) => [0, nodeWidth].map((across) => [xOf(columns.get(from) + 1 + index) + across, yOf(point)])),
+        .flatMap((point, index) =>
+          [0, nodeWidth].map((across) => [xOf(columns.get(from) + 1 + index) + across, yOf(point)]),
+        ),
   };
 }

@@ -32,7 +32,11 @@ export const run = {
     }),
     h("div", { class: "stack" }, troubles(shown)),
     summary(shown),
-    card("Timeline", shown.steps.length ? timeline(shown, route) : emptyState("This run had no table to load"), timelineLegend()),
+    card(
+      "Timeline",
+      shown.steps.length ? timeline(shown, route) : emptyState("This run had no table to load"),
+      timelineLegend(),
+    ),
   ],
 };
 
@@ -42,10 +46,20 @@ function summary({ steps, request, ...shown }) {
     "Started by": shown.retryOf ? h("a", { href: runHref(shown.retryOf) }, originOf(shown)) : originOf(shown),
     Queued: moment(shown.queuedAt),
     Took: duration(shown.durationMs),
-    Tables: stepCounts(Object.fromEntries(d3.rollup(steps, (group) => group.length, (step) => step.status))),
+    Tables: stepCounts(
+      Object.fromEntries(
+        d3.rollup(
+          steps,
+          (group) => group.length,
+          (step) => step.status,
+        ),
+      ),
+    ),
     "Rows read": total("read"),
     Rejected: total("rejected"),
-    Params: Object.keys(request.params).length > 0 && Object.entries(request.params).map(([name, value]) => h("div", h("code", `${name} = ${value}`))),
+    Params:
+      Object.keys(request.params).length > 0 &&
+      Object.entries(request.params).map(([name, value]) => h("div", h("code", `${name} = ${value}`))),
   });
 }
 
@@ -53,8 +67,13 @@ function troubles({ id, status, error, steps, request }) {
   const failed = steps.filter((step) => step.status === "failed");
   const warned = steps.filter((step) => step.warnings.length > 0);
   return [
-    failed.slice(0, TROUBLES_SHOWN).map((step) => failureNotice([h("a", { href: tableHref(step.table) }, step.table), " failed"], step, rejectsLink(step, id))),
-    failed.length > TROUBLES_SHOWN && notice("failed", `${count(failed.length - TROUBLES_SHOWN)} more failed, as the timeline shows`),
+    failed
+      .slice(0, TROUBLES_SHOWN)
+      .map((step) =>
+        failureNotice([h("a", { href: tableHref(step.table) }, step.table), " failed"], step, rejectsLink(step, id)),
+      ),
+    failed.length > TROUBLES_SHOWN &&
+      notice("failed", `${count(failed.length - TROUBLES_SHOWN)} more failed, as the timeline shows`),
     // A run with no steps has an error of its own: a schedule fired, and its run could not be planned.
     steps.length === 0 && error && notice("failed", "The run could not start", message(error)),
     status === "cancelled" && error && notice("warning", "The run was cancelled", message(error)),
@@ -62,7 +81,11 @@ function troubles({ id, status, error, steps, request }) {
       notice(
         "warning",
         `${plural(warned.length, "table")} with warnings`,
-        warned.slice(0, TROUBLES_SHOWN).map((step) => h("div", h("a", { href: runHref(id, { step: step.table }) }, step.table), step.warnings.map(message))),
+        warned
+          .slice(0, TROUBLES_SHOWN)
+          .map((step) =>
+            h("div", h("a", { href: runHref(id, { step: step.table }) }, step.table), step.warnings.map(message)),
+          ),
       ),
     request.dryRun && notice("warning", "A dry run: the counts say what would change, and nothing is kept"),
   ];
@@ -70,8 +93,15 @@ function troubles({ id, status, error, steps, request }) {
 
 /** A push's rows are not kept, so one that did not load has to be sent again. */
 function mayRetry({ status, trigger, request, steps }) {
-  const pushWasLost = trigger === "push" && steps.some((step) => step.table === request.select[0].toLowerCase() && step.status !== "succeeded");
-  return (status === "failed" || status === "cancelled") && steps.length > 0 && !pushWasLost && (request.rebuild.length === 0 || hasRole("data"));
+  const pushWasLost =
+    trigger === "push" &&
+    steps.some((step) => step.table === request.select[0].toLowerCase() && step.status !== "succeeded");
+  return (
+    (status === "failed" || status === "cancelled") &&
+    steps.length > 0 &&
+    !pushWasLost &&
+    (request.rebuild.length === 0 || hasRole("data"))
+  );
 }
 
 const retryButton = ({ id, request, steps }) =>
@@ -90,7 +120,10 @@ const cancelButton = ({ id }) =>
   actionButton(
     "Cancel run",
     async () => {
-      const consequence = h("p", "Tables that are loading roll back, and the rest do not start. Tables that have loaded stay loaded.");
+      const consequence = h(
+        "p",
+        "Tables that are loading roll back, and the rest do not start. Tables that have loaded stay loaded.",
+      );
       if (await ask(`Cancel run ${id}?`, consequence, "Let it run", "Cancel the run")) {
         await post(["runs", id, "cancel"]);
         await reload();

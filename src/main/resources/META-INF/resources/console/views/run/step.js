@@ -13,12 +13,19 @@ export function stepDetails(run, step) {
     { class: "step-details" },
     step.error && (step.status === "failed" ? failureNotice("It failed", step) : message(step.error)),
     warningNotice(step),
-    step.finishedAt && facts(Object.fromEntries(Object.entries(step.rows).map(([outcome, rows]) => [capital(outcome), count(rows)]))),
+    step.finishedAt &&
+      facts(Object.fromEntries(Object.entries(step.rows).map(([outcome, rows]) => [capital(outcome), count(rows)]))),
     facts(
       {
         Reads: step.reads,
         Watermark: step.watermark && h("code", step.watermark),
-        "Waits for": step.after.length > 0 && h("span", { class: "links" }, step.after.map((table) => h("a", { href: runHref(run.id, { step: table }) }, table))),
+        "Waits for":
+          step.after.length > 0 &&
+          h(
+            "span",
+            { class: "links" },
+            step.after.map((table) => h("a", { href: runHref(run.id, { step: table }) }, table)),
+          ),
       },
       "fact-list",
     ),
@@ -34,7 +41,11 @@ const lookupGrid = (lookups) =>
     "Lookups",
     [
       { title: "Lookup", class: "wide", cell: (lookup) => h("code", lookup.column) },
-      ...["unknown", "corrupt", "repaired"].map((kind) => ({ title: capital(kind), class: "number", cell: (lookup) => count(lookup[kind]) })),
+      ...["unknown", "corrupt", "repaired"].map((kind) => ({
+        title: capital(kind),
+        class: "number",
+        cell: (lookup) => count(lookup[kind]),
+      })),
     ],
     lookups,
   );

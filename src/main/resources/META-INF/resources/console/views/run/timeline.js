@@ -12,8 +12,9 @@ export const timelineLegend = () =>
   h(
     "div",
     { class: "legend" },
-    Object.entries({ upstream: "Waits for its inputs", ready: "Waits for its turn", work: "Loads" }).map(([kind, text]) =>
-      h("span", svg("svg", { width: 22, height: 20, "aria-hidden": "true" }, stretch(kind, 0, 100)), text),
+    Object.entries({ upstream: "Waits for its inputs", ready: "Waits for its turn", work: "Loads" }).map(
+      ([kind, text]) =>
+        h("span", svg("svg", { width: 22, height: 20, "aria-hidden": "true" }, stretch(kind, 0, 100)), text),
     ),
   );
 
@@ -38,7 +39,8 @@ export function timeline(run, route) {
   }
 
   const ticks = scale.ticks(TICKS).filter((ms) => Number.isInteger(ms) && scale(ms) < 92);
-  const gridLines = () => ticks.map((ms) => svg("line", { class: "tick", x1: `${scale(ms)}%`, x2: `${scale(ms)}%`, y2: "100%" }));
+  const gridLines = () =>
+    ticks.map((ms) => svg("line", { class: "tick", x1: `${scale(ms)}%`, x2: `${scale(ms)}%`, y2: "100%" }));
   return h(
     "div",
     { class: "timeline" },
@@ -46,7 +48,11 @@ export function timeline(run, route) {
       "div",
       { class: "step head", "aria-hidden": "true" },
       h("span", "Table"),
-      svg("svg", { class: "track" }, ticks.map((ms) => svg("text", { x: `${scale(ms)}%`, y: 14 }, ms ? duration(ms) : "0"))),
+      svg(
+        "svg",
+        { class: "track" },
+        ticks.map((ms) => svg("text", { x: `${scale(ms)}%`, y: 14 }, ms ? duration(ms) : "0")),
+      ),
       h("span", { class: "number" }, "Took"),
       Object.values(COUNTS).map((title) => h("span", { class: "number roomy-only" }, title)),
     ),
@@ -57,7 +63,14 @@ export function timeline(run, route) {
 /** From and to are percentages of the track. */
 function stretch(kind, from, to) {
   if (kind === "work") {
-    return svg("rect", { class: kind, x: `${Math.min(from, 99.5)}%`, width: `${Math.max(to - from, 0.5)}%`, y: 3, height: 14, rx: 3 });
+    return svg("rect", {
+      class: kind,
+      x: `${Math.min(from, 99.5)}%`,
+      width: `${Math.max(to - from, 0.5)}%`,
+      y: 3,
+      height: 14,
+      rx: 3,
+    });
   }
   return svg("line", { class: kind, x1: `${from}%`, x2: `${to}%`, y1: 10, y2: 10 });
 }
@@ -70,17 +83,31 @@ function stepRow(run, step, track, route) {
     { "data-reveal": isOpen },
     h(
       "a",
-      { class: `step is-${step.status}`, href: hrefWith(route, { step: isOpen ? null : step.table }), "aria-expanded": String(isOpen) },
+      {
+        class: `step is-${step.status}`,
+        href: hrefWith(route, { step: isOpen ? null : step.table }),
+        "aria-expanded": String(isOpen),
+      },
       h(
         "span",
         { class: "step-name" },
         icon("chevron"),
         statusIcon(step.status),
         h("span", { title: step.table }, step.table),
-        step.warnings.length > 0 && h("span", { class: "is-warning", title: "It has warnings" }, icon("warning"), h("span", { class: "unseen" }, "with warnings")),
+        step.warnings.length > 0 &&
+          h(
+            "span",
+            { class: "is-warning", title: "It has warnings" },
+            icon("warning"),
+            h("span", { class: "unseen" }, "with warnings"),
+          ),
       ),
       svg("svg", { class: "track", role: "img", "aria-label": statusLabel(step.status) }, track),
-      h("span", { class: "number" }, hasCounts || step.status === "running" ? duration(step.durationMs) : statusLabel(step.status)),
+      h(
+        "span",
+        { class: "number" },
+        hasCounts || step.status === "running" ? duration(step.durationMs) : statusLabel(step.status),
+      ),
       Object.entries(COUNTS).map(([outcome, title]) =>
         h(
           "span",

@@ -3,7 +3,11 @@
 const FLAGS = ["upstream", "downstream", "fullRefresh", "onlyChanged", "dryRun", "force", "rebuild"];
 export const PARAM = "param.";
 
-export const selectionIn = (query) => (query.select ?? "").split(",").map((word) => word.trim()).filter(Boolean);
+export const selectionIn = (query) =>
+  (query.select ?? "")
+    .split(",")
+    .map((word) => word.trim())
+    .filter(Boolean);
 
 /** The body of POST /api/runs, with nothing that is at its default. */
 export function requestOf(query) {

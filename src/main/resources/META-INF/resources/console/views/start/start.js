@@ -23,7 +23,10 @@ export const start = {
     return { project, request, plan };
   },
   render: ({ project, request, plan }, route) => [
-    pageHead({ title: "Start a load", about: "Choose what to load, and check the plan. Nothing runs until you start it." }),
+    pageHead({
+      title: "Start a load",
+      about: "Choose what to load, and check the plan. Nothing runs until you start it.",
+    }),
     h(
       "div",
       { class: "columns form-first" },
@@ -37,7 +40,11 @@ export const start = {
         },
         startFields(project, route),
       ),
-      h("div", { class: "stack plan" }, plan.error ? errorNotice(plan.error, "This cannot run yet") : [planCard(plan, request), commandCard(request)]),
+      h(
+        "div",
+        { class: "stack plan" },
+        plan.error ? errorNotice(plan.error, "This cannot run yet") : [planCard(plan, request), commandCard(request)],
+      ),
     ),
   ],
 };
@@ -47,7 +54,10 @@ function planCard({ steps, params }, request) {
     return card("Plan", emptyState("Nothing to load", "The selection holds no table."));
   }
   return card(
-    [`Plan: ${plural(steps.length, "table")}`, Object.entries(params).map(([name, value]) => tag(`${name} = ${value}`))],
+    [
+      `Plan: ${plural(steps.length, "table")}`,
+      Object.entries(params).map(([name, value]) => tag(`${name} = ${value}`)),
+    ],
     grid(
       "Plan",
       [
@@ -79,6 +89,7 @@ function startButton(request) {
 function commandCard(request) {
   const command = curlCommand(request, user.name !== null);
   // Browsers offer the clipboard only over HTTPS and on localhost.
-  const copy = navigator.clipboard && actionButton("Copy", () => navigator.clipboard.writeText(command), { symbol: "copy" });
+  const copy =
+    navigator.clipboard && actionButton("Copy", () => navigator.clipboard.writeText(command), { symbol: "copy" });
   return card("The same with curl", h("pre", { class: "command" }, command), copy);
 }

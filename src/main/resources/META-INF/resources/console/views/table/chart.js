@@ -26,7 +26,10 @@ export function loadChart(table, loads, measure, spell, spellTick) {
     );
   }
 
-  const gridLine = (tick) => [svg("line", { x2: "100%", y1: y(tick), y2: y(tick) }), svg("text", { class: "end", x: -8, y: y(tick) + 4 }, spellTick(tick))];
+  const gridLine = (tick) => [
+    svg("line", { x2: "100%", y1: y(tick), y2: y(tick) }),
+    svg("text", { class: "end", x: -8, y: y(tick) + 4 }, spellTick(tick)),
+  ];
   return svg(
     "svg",
     { class: "chart", height: HEIGHT, role: "group" },

@@ -19,7 +19,15 @@ export const definition = {
         "ol",
         { class: "source", tabindex: 0, "aria-label": file },
         lines.map((line, index) =>
-          h("li", { class: index + 1 === blamed && "blamed", "aria-current": index + 1 === marked && "true", "data-reveal": index + 1 === marked }, h("code", line)),
+          h(
+            "li",
+            {
+              class: index + 1 === blamed && "blamed",
+              "aria-current": index + 1 === marked && "true",
+              "data-reveal": index + 1 === marked,
+            },
+            h("code", line),
+          ),
         ),
       ),
     );

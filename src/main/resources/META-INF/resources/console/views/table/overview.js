@@ -28,7 +28,10 @@ export const overview = {
     h(
       "div",
       { class: "columns even" },
-      card("Columns", table.columns.length ? columnGrid(table) : emptyState("No columns yet", "They show after the first load.")),
+      card(
+        "Columns",
+        table.columns.length ? columnGrid(table) : emptyState("No columns yet", "They show after the first load."),
+      ),
       h("div", { class: "stack" }, watermark && watermarkCard(watermark), neighbours(table)),
     ),
   ],
@@ -41,8 +44,15 @@ function charts(name, loads) {
   return h(
     "div",
     { class: "columns even" },
-    card("Rows read", loadChart(name, loads, (load) => load.rows.read, count, shortCount)),
-    card("Duration", loadChart(name, loads, (load) => load.durationMs, duration, duration), h("a", { href: href(["runs"], { table: name }) }, "All its runs")),
+    card(
+      "Rows read",
+      loadChart(name, loads, (load) => load.rows.read, count, shortCount),
+    ),
+    card(
+      "Duration",
+      loadChart(name, loads, (load) => load.durationMs, duration, duration),
+      h("a", { href: href(["runs"], { table: name }) }, "All its runs"),
+    ),
   );
 }
 
@@ -50,15 +60,31 @@ const columnGrid = ({ columns, key }) =>
   grid(
     "Columns",
     [
-      { title: "Name", cell: ({ name }) => [h("code", name), key.some((part) => part.toLowerCase() === name.toLowerCase()) && tag("key")] },
+      {
+        title: "Name",
+        cell: ({ name }) => [
+          h("code", name),
+          key.some((part) => part.toLowerCase() === name.toLowerCase()) && tag("key"),
+        ],
+      },
       { title: "Type", cell: ({ type }) => h("code", { class: "muted" }, type) },
     ],
     columns,
   );
 
 function neighbours({ upstream, downstream }) {
-  const links = (names) => (names.length ? h("span", { class: "links" }, names.map((name) => h("a", { href: tableHref(name) }, name))) : "No table");
-  return card("Lineage", h("div", { class: "padded" }, facts({ Reads: links(upstream), "Is read by": links(downstream) }, "fact-list")));
+  const links = (names) =>
+    names.length
+      ? h(
+          "span",
+          { class: "links" },
+          names.map((name) => h("a", { href: tableHref(name) }, name)),
+        )
+      : "No table";
+  return card(
+    "Lineage",
+    h("div", { class: "padded" }, facts({ Reads: links(upstream), "Is read by": links(downstream) }, "fact-list")),
+  );
 }
 
 const watermarkCard = (watermark) =>
@@ -66,14 +92,24 @@ const watermarkCard = (watermark) =>
     h(
       "div",
       { class: "padded" },
-      facts({ Cursor: h("code", watermark.cursor), "Stands at": watermark.value ? h("code", watermark.value) : "Nothing: the next load reads everything" }, "fact-list"),
+      facts(
+        {
+          Cursor: h("code", watermark.cursor),
+          "Stands at": watermark.value ? h("code", watermark.value) : "Nothing: the next load reads everything",
+        },
+        "fact-list",
+      ),
     ),
     watermark.moves.length > 0 &&
       grid(
         "Moves of the watermark",
         [
           { title: "Moved to", class: "wide", cell: (move) => value(move.to) },
-          { title: "By", cell: ({ runId, movedBy }) => (runId ? h("a", { href: runHref(runId) }, `run ${runId}`) : (movedBy ?? "hand")) },
+          {
+            title: "By",
+            cell: ({ runId, movedBy }) =>
+              runId ? h("a", { href: runHref(runId) }, `run ${runId}`) : (movedBy ?? "hand"),
+          },
           { title: "When", cell: (move) => age(move.movedAt) },
         ],
         watermark.moves.slice(0, MOVES_SHOWN),

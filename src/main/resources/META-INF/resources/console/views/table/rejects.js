@@ -17,17 +17,26 @@ export const rejects = {
     if (!runId) {
       return null;
     }
-    const [run, page] = await Promise.all([get(["runs", runId]), get(["tables", name, "rejects"], { run: runId, ...pageQuery(route) })]);
+    const [run, page] = await Promise.all([
+      get(["runs", runId]),
+      get(["tables", name, "rejects"], { run: runId, ...pageQuery(route) }),
+    ]);
     return { runId, step: run.steps.find((step) => step.table === name), page };
   },
   render({ name }, data, route) {
     if (!data?.step || data.page.items.length === 0) {
-      return card("Rejects", emptyState("No rejects", data ? `None are kept from run ${data.runId}.` : "The table has not been loaded yet."));
+      return card(
+        "Rejects",
+        emptyState("No rejects", data ? `None are kept from run ${data.runId}.` : "The table has not been loaded yet."),
+      );
     }
     const { runId, step, page } = data;
     return [
       card(
-        [`${plural(step.rows.rejected, "row")} rejected in `, h("a", { href: runHref(runId, { step: name }) }, `run ${runId}`)],
+        [
+          `${plural(step.rows.rejected, "row")} rejected in `,
+          h("a", { href: runHref(runId, { step: name }) }, `run ${runId}`),
+        ],
         reasonGrid(step.rejects),
         downloadButton("Download CSV", ["tables", name, "rejects"], { run: runId, format: "csv" }),
       ),

@@ -26,7 +26,10 @@ export const rows = {
     return card(
       "Rows",
       [grid("Rows", columns.map(asColumn), page.items), offsetPager(page, rowCount, route)],
-      [downloadButton("CSV", ["tables", name, "rows"], { format: "csv" }), downloadButton("Parquet", ["tables", name, "rows"], { format: "parquet" })],
+      [
+        downloadButton("CSV", ["tables", name, "rows"], { format: "csv" }),
+        downloadButton("Parquet", ["tables", name, "rows"], { format: "parquet" }),
+      ],
     );
   },
 };

@@ -8,7 +8,13 @@ import { age, linkButton } from "../../parts/blocks.js";
 
 export const tableFacts = ({ name, target, file, source, write, key, rowCount, lastLoad }) => ({
   Rows: rowCount !== null && count(rowCount),
-  Loaded: lastLoad ? [age(lastLoad.loadedAt), ", in ", h("a", { href: runHref(lastLoad.runId, { step: name }) }, `run ${lastLoad.runId}`)] : "Never",
+  Loaded: lastLoad
+    ? [
+        age(lastLoad.loadedAt),
+        ", in ",
+        h("a", { href: runHref(lastLoad.runId, { step: name }) }, `run ${lastLoad.runId}`),
+      ]
+    : "Never",
   Source: source === "url" ? "URL" : capital(source),
   Write: capital(write),
   Key: key.length > 0 && h("code", key.join(", ")),

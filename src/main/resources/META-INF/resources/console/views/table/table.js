@@ -17,7 +17,8 @@ import { upload } from "./upload.js";
 
 const TABS = new Map(Object.entries({ overview, definition, rows, rejects, upload }));
 
-const tabsOf = (shown) => [...TABS].filter(([, tab]) => hasRole(tab.role ?? "viewer") && (tab !== upload || shown.source === "push"));
+const tabsOf = (shown) =>
+  [...TABS].filter(([, tab]) => hasRole(tab.role ?? "viewer") && (tab !== upload || shown.source === "push"));
 
 export const table = {
   title: ({ path }) => path[1],
@@ -29,17 +30,28 @@ export const table = {
       title: shown.name,
       beside: badge(shown.status ?? "new"),
       about: shown.description,
-      actions: [linkButton(href([], { focus: shown.name, table: shown.name }), "Lineage", { symbol: "lineage" }), loadButton(shown)],
+      actions: [
+        linkButton(href([], { focus: shown.name, table: shown.name }), "Lineage", { symbol: "lineage" }),
+        loadButton(shown),
+      ],
     }),
     h("div", { class: "stack" }, step && shown.failedLoad && failure(step, shown.failedLoad.runId, tab)),
     h(
       "nav",
       { class: "tabs", "aria-label": "Table" },
       tabsOf(shown).map(([name, each]) =>
-        h("a", { href: tableHref(shown.name, each !== overview && name), "aria-current": each === tab && "page" }, each.title),
+        h(
+          "a",
+          { href: tableHref(shown.name, each !== overview && name), "aria-current": each === tab && "page" },
+          each.title,
+        ),
       ),
     ),
-    h("div", { class: "stack", id: `tab-${tab.title}` }, data?.error ? errorNotice(data.error) : tab.render({ ...shown, step }, data, route)),
+    h(
+      "div",
+      { class: "stack", id: `tab-${tab.title}` },
+      data?.error ? errorNotice(data.error) : tab.render({ ...shown, step }, data, route),
+    ),
   ],
 };
 
@@ -54,9 +66,16 @@ async function load(route) {
       : new ApiError(404, { detail: `${shown.name} has no page '${tabName}'.` });
   }
   const latest = shown.failedLoad ?? shown.lastLoad;
-  const [run, data] = await Promise.all([latest && orError(get(["runs", latest.runId])), tab.load && orError(tab.load(shown, route))]);
+  const [run, data] = await Promise.all([
+    latest && orError(get(["runs", latest.runId])),
+    tab.load && orError(tab.load(shown, route)),
+  ]);
   return { shown, step: run?.steps?.find((step) => step.table === shown.name), tab, data };
 }
 
 const failure = (step, runId, tab) =>
-  failureNotice(["The latest load failed, in ", h("a", { href: runHref(runId) }, `run ${runId}`)], step, tab !== rejects && rejectsLink(step, runId));
+  failureNotice(
+    ["The latest load failed, in ", h("a", { href: runHref(runId) }, `run ${runId}`)],
+    step,
+    tab !== rejects && rejectsLink(step, runId),
+  );

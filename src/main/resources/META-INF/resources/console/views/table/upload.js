@@ -28,8 +28,10 @@ export const upload = {
           h("input", { type: "file", name: "file", required: true }),
           h("small", `CSV, TSV, JSON, JSON Lines, Parquet, Excel or HTML. ${EFFECTS[write]}`),
         ),
-        downstream.length > 0 && checkbox("downstream", false, "Downstream too", "Then load the tables that read this one."),
-        (write === "replace" || write === "recreate") && checkbox("force", false, "Force", "Let the file empty or shrink the table."),
+        downstream.length > 0 &&
+          checkbox("downstream", false, "Downstream too", "Then load the tables that read this one."),
+        (write === "replace" || write === "recreate") &&
+          checkbox("force", false, "Force", "Let the file empty or shrink the table."),
         h("div", { class: "actions" }, h("button", { class: "primary" }, icon("upload"), "Upload and load")),
       ),
     ),
