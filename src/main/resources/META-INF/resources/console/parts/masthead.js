@@ -36,7 +36,7 @@ export function masthead({ path: [section = "tables"] }) {
         icon("theme"),
       ),
       user?.name && [
-        h("span", { class: "user" }, user.name, tag(user.role)),
+        h("span", { class: "user roomy-only" }, user.name, tag(user.role)),
         h("button", { class: "quiet", onclick: signOut }, "Sign out"),
       ],
       hasRole("operator") && linkButton(href(["start"]), "Start a load", { symbol: "play", primary: true }),
