@@ -2,14 +2,19 @@ package io.smelter.bench;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.restassured.path.json.JsonPath;
-import io.restassured.response.Response;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
 import io.smelter.testing.Launcher;
 import io.smelter.testing.Sandbox;
 import io.smelter.testing.Service;
 import io.smelter.testing.TestEngine;
 import java.io.IOException;
 import java.math.BigDecimal;
+import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpRequest.BodyPublishers;
+import java.net.http.HttpResponse;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
@@ -25,6 +30,10 @@ final class Bench {
     /** Held, so that its level lasts. Under the tests' log manager the driver would describe every packet it sends. */
     private static final Logger DRIVER_LOG = Logger.getLogger("com.microsoft.sqlserver");
 
+    private static final HttpClient HTTP =
+            HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
+    private static final ObjectMapper JSON = new ObjectMapper();
+
     static {
         DRIVER_LOG.setLevel(Level.WARNING);
     }
@@ -35,13 +44,28 @@ final class Bench {
         return new Sandbox(engine, folder).variable("JAVA_OPTS", "-Xmx512m");
     }
 
-    /** One request to the service, which must succeed. */
-    static JsonPath load(Service service, String options) {
-        return succeeded(service.request().body(options).post("/api/runs?wait=1h"));
+    /** One request to the service, which must succeed. Returns the run. */
+    static JsonNode load(Service service, String options) throws IOException, InterruptedException {
+        return post(service, "/api/runs?wait=1h", "application/json", BodyPublishers.ofString(options));
     }
 
-    static JsonPath succeeded(Response answer) {
-        return answer.then().log().ifValidationFails().statusCode(200).extract().jsonPath();
+    /** By the JDK's client: REST Assured would add more time than some of the loads take. */
+    static JsonNode post(Service service, String path, String type, HttpRequest.BodyPublisher body, String... headers)
+            throws IOException, InterruptedException {
+        HttpRequest.Builder request = HttpRequest.newBuilder(URI.create("http://127.0.0.1:" + service.port() + path))
+                .header("Content-Type", type)
+                .POST(body);
+        for (int i = 0; i < headers.length; i += 2) {
+            request.header(headers[i], headers[i + 1]);
+        }
+        HttpResponse<String> answer = HTTP.send(request.build(), HttpResponse.BodyHandlers.ofString());
+        assertThat(answer.statusCode()).as(answer.body()).isEqualTo(200);
+        return JSON.readTree(answer.body());
+    }
+
+    /** How many rows of the run's first table had this outcome. */
+    static int rows(JsonNode run, String outcome) {
+        return run.requiredAt("/steps/0/rows/" + outcome).asInt();
     }
 
     /** One command, which must succeed. */

@@ -43,7 +43,8 @@ class CourseBenchmark {
                     watch.time(
                             "request, onlyChanged",
                             () -> assertThat(Bench.load(service, "{\"onlyChanged\": true}")
-                                            .<String>getList("steps.status"))
+                                            .get("steps")
+                                            .findValuesAsText("status"))
                                     .containsOnly("unchanged"));
                 });
             }

@@ -42,9 +42,8 @@ class FormatsBenchmark {
             "dirty.csv",
                     "(select * replace (if(id %% 1000 = 0, 'n/a', quantity::text) as quantity) from sales) to '%s' (prefix 'Sales\n\nid,name,amount,day,quantity\n', suffix '\n', header false)");
 
-    private static void load(Service service, String table, int rows) {
-        assertThat(Bench.load(service, "{\"select\": [\"bronze." + table + "\"]}")
-                        .getInt("steps[0].rows.read"))
+    private static void load(Service service, String table, int rows) throws Exception {
+        assertThat(Bench.rows(Bench.load(service, "{\"select\": [\"bronze." + table + "\"]}"), "read"))
                 .isEqualTo(rows);
     }
 

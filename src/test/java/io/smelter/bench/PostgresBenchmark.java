@@ -75,11 +75,11 @@ class PostgresBenchmark {
                                     .formatted(round + 1));
                     watch.time(
                             "1% changed",
-                            () -> assertThat(Bench.load(service, "{}").getInt("steps[0].rows.updated"))
+                            () -> assertThat(Bench.rows(Bench.load(service, "{}"), "updated"))
                                     .isEqualTo(100_000));
                     watch.time(
                             "nothing changed",
-                            () -> assertThat(Bench.load(service, "{}").getInt("steps[0].rows.updated"))
+                            () -> assertThat(Bench.rows(Bench.load(service, "{}"), "updated"))
                                     .isZero());
                 }
             }
@@ -102,8 +102,9 @@ class PostgresBenchmark {
             for (int round = 0; round < 3; round++) {
                 watch.time(
                         "request",
-                        () -> assertThat(Bench.load(service, "{\"select\": [\"bronze.t\"], \"rebuild\": true}")
-                                        .getInt("steps[0].rows.inserted"))
+                        () -> assertThat(Bench.rows(
+                                        Bench.load(service, "{\"select\": [\"bronze.t\"], \"rebuild\": true}"),
+                                        "inserted"))
                                 .isEqualTo(rows));
             }
             Bench.execute(

@@ -8,10 +8,7 @@ import io.smelter.testing.Service;
 import io.smelter.testing.TestEngine;
 import io.smelter.warehouse.Address;
 import java.math.BigDecimal;
-import java.net.URI;
-import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
-import java.net.http.HttpResponse;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.DriverManager;
@@ -40,9 +37,6 @@ class PushBenchmark {
             .mapToObj(i -> i + ",Customer " + i + "," + amount(i) + "," + day(i) + "\n")
             .collect(joining("", "id,name,amount,day\n", ""));
 
-    private final HttpClient http =
-            HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
-
     private static BigDecimal amount(int i) {
         return BigDecimal.valueOf(i * 37L, 2);
     }
@@ -65,13 +59,12 @@ class PushBenchmark {
             try (Service service = new Service(sandbox);
                     Connection bare = DriverManager.getConnection(url)) {
                 Bench.execute(bare, "create table bare (id int, name nvarchar(50), amount decimal(12,2), day date)");
-                URI data = URI.create("http://127.0.0.1:" + service.port() + "/api/tables/bronze.sales/data");
                 for (int round = 0; round < ROUNDS; round++) {
                     if (round == WARM_UPS) {
                         watch.reset();
                     }
                     watch.time("JDBC batches", () -> fromEachClient(() -> batches(url)));
-                    watch.time("pushes", () -> fromEachClient(() -> pushes(data)));
+                    watch.time("pushes", () -> fromEachClient(() -> pushes(service)));
                 }
                 assertThat(service.get("/api/tables/bronze.sales").getLong("rowCount"))
                         .isEqualTo(Bench.number(bare, "select count(*) from bare"))
@@ -96,16 +89,15 @@ class PushBenchmark {
         }
     }
 
-    private void pushes(URI data) throws Exception {
+    private static void pushes(Service service) throws Exception {
         for (int i = 0; i < PUSHES_EACH; i++) {
-            HttpResponse<String> answer = http.send(
-                    HttpRequest.newBuilder(data)
-                            .header("Content-Type", "text/csv")
-                            .header("Idempotency-Key", UUID.randomUUID().toString())
-                            .POST(HttpRequest.BodyPublishers.ofString(BODY))
-                            .build(),
-                    HttpResponse.BodyHandlers.ofString());
-            assertThat(answer.statusCode()).as(answer.body()).isEqualTo(200);
+            Bench.post(
+                    service,
+                    "/api/tables/bronze.sales/data",
+                    "text/csv",
+                    HttpRequest.BodyPublishers.ofString(BODY),
+                    "Idempotency-Key",
+                    UUID.randomUUID().toString());
         }
     }
 

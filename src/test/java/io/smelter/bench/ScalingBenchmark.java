@@ -3,12 +3,12 @@ package io.smelter.bench;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.restassured.path.json.JsonPath;
 import io.smelter.testing.Sandbox;
 import io.smelter.testing.Service;
 import io.smelter.testing.TestEngine;
 import io.smelter.testing.WebServer;
 import io.smelter.testing.Xlsx;
+import java.net.http.HttpRequest.BodyPublishers;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
@@ -199,14 +199,17 @@ class ScalingBenchmark {
     }
 
     /** Returns how many rows were read. */
-    private int load(Sandbox sandbox, Service service, String table) {
-        JsonPath run = table.startsWith("push")
-                ? Bench.succeeded(service.request()
-                        .contentType("text/csv")
-                        .body(sandbox.options().data().resolve(table).toFile())
-                        .post("/api/tables/bronze." + table + "/data"))
-                : Bench.load(
-                        service, "{\"select\": [\"bronze.%s\"], \"params\": {\"n\": %d}}".formatted(table, ++loads));
-        return run.getInt("steps[0].rows.read");
+    private int load(Sandbox sandbox, Service service, String table) throws Exception {
+        return Bench.rows(
+                table.startsWith("push")
+                        ? Bench.post(
+                                service,
+                                "/api/tables/bronze." + table + "/data",
+                                "text/csv",
+                                BodyPublishers.ofFile(sandbox.options().data().resolve(table)))
+                        : Bench.load(
+                                service,
+                                "{\"select\": [\"bronze.%s\"], \"params\": {\"n\": %d}}".formatted(table, ++loads)),
+                "read");
     }
 }

@@ -83,8 +83,8 @@ class StarBenchmark {
                     merges.time("hand-written", () -> Bench.execute(bare, HAND_MERGE));
                     merges.time(
                             "request",
-                            () -> assertThat(Bench.load(service, "{\"select\": [\"gold.customers\"]}")
-                                            .getInt("steps[0].rows.updated"))
+                            () -> assertThat(Bench.rows(
+                                            Bench.load(service, "{\"select\": [\"gold.customers\"]}"), "updated"))
                                     .isEqualTo(40_000));
                     lookups.time("hand-written", () -> Bench.execute(bare, HAND_LOOKUPS));
                     lookups.time("request", () -> Bench.load(service, "{\"select\": [\"gold.fact\"]}"));

@@ -12,6 +12,7 @@ import java.util.List;
 /** {@code smelter serve} on a free port. It boots in the background, and its first use waits for it. */
 public final class Service implements AutoCloseable {
     private final Launcher launcher;
+    private volatile int port;
 
     public Service(Sandbox sandbox, String... flags) {
         ProcessBuilder command = Launcher.command(sandbox, "serve", "--port", "0");
@@ -20,8 +21,11 @@ public final class Service implements AutoCloseable {
     }
 
     public int port() {
-        return Integer.parseInt(
-                launcher.awaitLog("Listening on http://127.0.0.1:(\\d+)").group(1));
+        if (port == 0) {
+            port = Integer.parseInt(
+                    launcher.awaitLog("Listening on http://127.0.0.1:(\\d+)").group(1));
+        }
+        return port;
     }
 
     /** URLs are sent as they are written, so that a {@code next} link can be followed. */
