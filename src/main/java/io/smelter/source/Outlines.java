@@ -50,7 +50,7 @@ public final class Outlines {
             return;
         }
         long head = end - start <= PER_WORD ? 0 : packed(text, start, end - PER_WORD);
-        int slot = (int) ((tail + 31 * head) * SCATTER >>> (Long.SIZE - SLOT_BITS));
+        int slot = (int) (((tail + 31 * head) * SCATTER) >>> (Long.SIZE - SLOT_BITS));
         for (; slots[2 * slot] != 0; slot = (slot + 1) % SLOTS) {
             if (slots[2 * slot] == tail && slots[2 * slot + 1] == head) {
                 return;
