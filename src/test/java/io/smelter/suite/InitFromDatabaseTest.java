@@ -75,7 +75,9 @@ class InitFromDatabaseTest extends EngineSuite {
                     "create table dbo.[Order Lines] (id int primary key, price money)",
                     "insert into dbo.[Order Lines] values (1, 2.5)");
             sandbox.project("smelter.yaml", erp.settings());
-            assertThat(draft("erp").written()).singleElement().satisfies(written -> assertThat(written.file()).content().contains("# key: [id]"));
+            assertThat(draft("erp").written())
+                    .singleElement()
+                    .satisfies(written -> assertThat(written.file()).content().contains("# key: [id]"));
             sandbox.load();
             assertThat(sandbox.value("select price from bronze.Order_Lines")).isEqualTo("2.5000");
         } finally {

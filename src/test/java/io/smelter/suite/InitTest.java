@@ -114,7 +114,8 @@ class InitTest extends EngineSuite {
                 "null",
                 "<<",
                 "x\nwrite: view",
-                "{a}, [b]",
+                // Babelfish takes no ] in a bulk copy's names, and garbles an emoji in a name.
+ sql("{a}, [b] 😀", "{a}, [b"),
                 "größe ™",
                 "a.b\\");
         String header = names.stream()

@@ -1,13 +1,12 @@
 package io.smelter.source.draft;
 
-import org.jspecify.annotations.Nullable;
-
 import io.smelter.sql.SqlType;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** Finds the decimal mark and the size of a column of numbers, and tells them from labels made of digits. */
 record Numbers(ColumnValues values, DraftColumn column) {
