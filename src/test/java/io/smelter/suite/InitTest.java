@@ -115,7 +115,7 @@ class InitTest extends EngineSuite {
                 "<<",
                 "x\nwrite: view",
                 // Babelfish takes no ] in a bulk copy's names, and garbles an emoji in a name.
- sql("{a}, [b] 😀", "{a}, [b"),
+                sql("{a}, [b] 😀", "{a}, [b"),
                 "größe ™",
                 "a.b\\");
         String header = names.stream()
