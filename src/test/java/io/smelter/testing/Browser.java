@@ -84,8 +84,8 @@ public final class Browser implements AutoCloseable {
 
     /** The last link, button or label with this text, which in a dialog is the dialog's. */
     public void press(String text) {
-        By control = By.xpath("(//*[self::a or self::button or self::label][normalize-space() = '" + text
-                + "'])[last()]");
+        By control =
+                By.xpath("(//*[self::a or self::button or self::label][normalize-space() = '" + text + "'])[last()]");
         eventually(() -> {
             assertThat(count("main[aria-busy=true]")).isZero();
             driver.findElement(control).click();
