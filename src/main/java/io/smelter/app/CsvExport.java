@@ -8,8 +8,9 @@ import io.smelter.warehouse.Rows;
 import io.smelter.warehouse.Session;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.util.Arrays;
+import java.util.Objects;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** CSV that a spreadsheet can open without running any of it. Null is an empty field, and empty text is {@code ""}. */
 final class CsvExport {
@@ -29,19 +30,38 @@ final class CsvExport {
                         CsvWriter.builder().quoteStrategy(QuoteStrategies.EMPTY).build(file)) {
             csv.writeRecord(
                     Column.names(rows.columns()).stream().map(CsvExport::inert).toList());
-            for (Object[] row; (row = rows.next()) != null; ) {
-                csv.writeRecord(Arrays.stream(row)
-                        .map(value -> value == null ? null : inert(Values.format(value)))
-                        .toList());
+            @Nullable String[] fields = new String[rows.columns().size()];
+            @Nullable Object[] above = new Object[fields.length];
+            for (Object[] row; (row = rows.next()) != null; above = row) {
+                for (int i = 0; i < row.length; i++) {
+                    // Spelling a time is slow, and every row of a load has the same one.
+                    if (!Objects.equals(row[i], above[i])) {
+                        fields[i] = row[i] == null ? null : inert(Values.format(row[i]));
+                    }
+                }
+                csv.writeRecord(fields);
             }
         }
     }
 
     private static String inert(String field) {
+        if (isPlainlyInert(field)) {
+            return field;
+        }
         String cell = INNER_FORMULA.matcher(field).replaceAll("$0'");
         return FORMULA.matcher(cell).lookingAt()
                         && !NEGATIVE_NUMBER.matcher(cell).matches()
                 ? "'" + cell
                 : cell;
+    }
+
+    /** Nearly every field starts with a letter or a digit and has no inner cell, and the patterns are slow to say so. */
+    private static boolean isPlainlyInert(String field) {
+        for (int i = 0; i < field.length(); i++) {
+            if (field.charAt(i) == ';' || field.charAt(i) < ' ') {
+                return false;
+            }
+        }
+        return field.isEmpty() || Character.isLetterOrDigit(field.charAt(0));
     }
 }

@@ -33,6 +33,7 @@ public final class Session implements AutoCloseable {
     private final Cancellation cancellation = new Cancellation();
     private Consumer<String> onMessage = message -> {};
     private boolean inTransaction;
+    private boolean hasUncommitted;
     private boolean failed;
     private boolean closed;
 
@@ -70,6 +71,7 @@ public final class Session implements AutoCloseable {
         LOG.debug("commit");
         try {
             connection.commit();
+            hasUncommitted = false;
         } catch (SQLException e) {
             throw failure(e);
         }
@@ -176,6 +178,7 @@ public final class Session implements AutoCloseable {
 
     private Command command(String sql, @Nullable Object... params) throws SQLException {
         LOG.debug("{}", sql);
+        hasUncommitted = true;
         return new Command(connection, dialect, sql, params, onMessage);
     }
 
@@ -255,6 +258,7 @@ public final class Session implements AutoCloseable {
     }
 
     <T> T unwrap(Class<T> driverType) throws SQLException {
+        hasUncommitted = true;
         return connection.unwrap(driverType);
     }
 
@@ -286,7 +290,9 @@ public final class Session implements AutoCloseable {
 
     private void restore() throws SQLException {
         if (inTransaction) {
-            connection.rollback();
+            if (hasUncommitted) {
+                connection.rollback();
+            }
             connection.setAutoCommit(true);
         }
         for (String sql : undoSettings) {
