@@ -6,6 +6,7 @@ import io.smelter.control.TableState;
 import io.smelter.control.Watermark;
 import io.smelter.project.Limit;
 import io.smelter.project.Scd;
+import io.smelter.project.Source;
 import io.smelter.project.Table;
 import io.smelter.project.Write;
 import io.smelter.source.Batch;
@@ -20,6 +21,7 @@ import io.smelter.warehouse.Session;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 
 /** The way of a table's rows: read, type, screen, write, look up. */
 final class RowLoad {
@@ -49,7 +51,10 @@ final class RowLoad {
     /** Nothing, if not even the columns are known yet. */
     Optional<Loaded> run(Sources.Request request) {
         Discretion discretion = new Discretion(table);
-        return discretion.over(() -> load(request, warning -> report.warn(discretion.scrubbed(warning))));
+        Supplier<Optional<Loaded>> load = () -> load(request, warning -> report.warn(discretion.scrubbed(warning)));
+        return discretion.over(() -> table.source() instanceof Source.Model model
+                ? context.binder().selectingFrom(model.sql(), load)
+                : load.get());
     }
 
     private Optional<Loaded> load(Sources.Request request, Consumer<String> warn) {

@@ -40,11 +40,12 @@ public final class Directory {
                 writers.add(table);
             }
         }
-        for (Routine routine : routines) {
-            for (SqlText.Batch batch : routine.sql().text().batches()) {
-                batch.sql().creates("view", "function", "macro").forEach(name -> routineBodies.put(name, batch.sql()));
-            }
-        }
+        routines.stream()
+                .flatMap(routine -> routine.sql().text().batches().stream())
+                .flatMap(batch -> batch.statements().stream())
+                .map(SqlText.Batch::sql)
+                .forEach(body ->
+                        body.creates("view", "function", "macro").forEach(name -> routineBodies.put(name, body)));
     }
 
     private static boolean isScript(Table table) {
@@ -97,6 +98,13 @@ public final class Directory {
                                 && !routineBodies.containsKey(mention.name())
                                 && !Names.contains(
                                         SELF_CONTAINED, mention.name().table())));
+    }
+
+    /** Whether all that this SQL reads is stored rows, with no view's or function's SQL in between. */
+    public boolean readsOnlyStoredRows(SqlText sql) {
+        return !readsBeyondProject(sql)
+                && routinesIn(sql).isEmpty()
+                && tablesIn(sql).stream().noneMatch(table -> table.write() instanceof Write.View || isScript(table));
     }
 
     /** The views and functions of {@code routines/} that this SQL uses. */

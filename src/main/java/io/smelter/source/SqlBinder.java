@@ -20,6 +20,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Supplier;
 
 /** Makes a project's SQL ready for one run: params become typed literals, and tables go by their targets. */
 public record SqlBinder(Project project, Dialect dialect, Map<String, TypedValue> params) {
@@ -82,16 +83,40 @@ public record SqlBinder(Project project, Dialect dialect, Map<String, TypedValue
         }
     }
 
-    /** Runs each batch of a script or routine. */
+    /** Does work that selects from a model. An error on one of its rows gets the line that the engine blames. */
+    public <T> T selectingFrom(UserSql model, Supplier<T> work) {
+        try {
+            return work.get();
+        } catch (SqlFailure e) {
+            int line = e.lineIn(query(model).body());
+            // DuckDB takes a position in a view's own text for one in the statement.
+            boolean isSure = line >= model.text().tokens().get(0).line()
+                    && project.directory().readsOnlyStoredRows(model.text());
+            throw isSure ? at(model.place().lineOfText(line), e) : e;
+        }
+    }
+
+    /** Runs a script or a routine. */
     public void execute(Session session, UserSql script) {
         for (SqlText.Batch batch : script.text().batches()) {
-            try {
-                session.execute(dialect.bindScript(project.directory().withTargets(batch.sql()), params));
-            } catch (SqlFailure e) {
-                int line = e.line() > 0 ? e.line() : batch.sql().tokens().get(0).line();
-                throw at(script.place().lineOfText(batch.line()).lineOfText(line), e);
-            }
+            // Sent one by one, a statement's error has its line. A syntax error must still stop all of them.
+            List<SqlText.Batch> statements = batch.statements();
+            boolean oneByOne = statements.size() > 1 && session.catalog().parses(bound(batch));
+            (oneByOne ? statements : List.of(batch)).forEach(part -> execute(session, part, script.place()));
         }
+    }
+
+    private void execute(Session session, SqlText.Batch batch, Place script) {
+        try {
+            session.execute(bound(batch));
+        } catch (SqlFailure e) {
+            int line = Math.max(e.line(), batch.sql().tokens().get(0).line());
+            throw at(script.lineOfText(batch.line()).lineOfText(line), e);
+        }
+    }
+
+    private String bound(SqlText.Batch batch) {
+        return dialect.bindScript(project.directory().withTargets(batch.sql()), params);
     }
 
     public static Failure at(Place place, Failure failure) {

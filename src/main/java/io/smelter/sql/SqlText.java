@@ -11,12 +11,19 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.function.IntPredicate;
 import org.jspecify.annotations.Nullable;
 
 /** A user's SQL, with what Smelter needs to know of it. Every change keeps line numbers as they are. */
 public final class SqlText {
-    /** A stretch between {@code GO} lines, and the line of the whole text on which it starts. */
-    public record Batch(SqlText sql, int line) {}
+    /** A stretch that is sent at once, and the line of the whole text on which it starts. */
+    public record Batch(SqlText sql, int line) {
+
+        /** Its statements, where each stands by itself. T-SQL's share their variables, so its batch stays whole. */
+        public List<Batch> statements() {
+            return sql.engine == Engine.SQLSERVER ? List.of(this) : sql.split(i -> sql.is(i, ";"), line);
+        }
+    }
 
     private record Edit(int start, int end, String replacement) {}
 
@@ -163,16 +170,21 @@ public final class SqlText {
         return index < tokens.size() && tokens.get(index).isName();
     }
 
+    /** The stretches between {@code GO} lines. */
     public List<Batch> batches() {
+        return split(this::isGo, 1);
+    }
+
+    private List<Batch> split(IntPredicate isSeparator, int firstLine) {
         List<Batch> batches = new ArrayList<>();
         int start = 0;
-        int line = 1;
+        int line = firstLine;
         for (int i = 0; i < tokens.size(); i++) {
-            if (isGo(i)) {
-                Token go = tokens.get(i);
-                batches.add(new Batch(with(text.substring(start, go.start())), line));
-                start = is(i + 1, ";") ? tokens.get(i + 1).end() : go.end();
-                line = go.line();
+            if (isSeparator.test(i)) {
+                Token separator = tokens.get(i);
+                batches.add(new Batch(with(text.substring(start, separator.start())), line));
+                start = is(i, "go") && is(i + 1, ";") ? tokens.get(i + 1).end() : separator.end();
+                line = firstLine + separator.line() - 1;
             }
         }
         batches.add(new Batch(with(text.substring(start)), line));

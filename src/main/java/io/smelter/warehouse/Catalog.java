@@ -78,6 +78,11 @@ public abstract sealed class Catalog permits DuckDbCatalog, SqlServerCatalog {
     /** Holds a lock of this name, against every other process, until the transaction ends. */
     public abstract void lock(String name);
 
+    /** Whether the batch is free of syntax errors, as far as the engine tells without running it. */
+    public boolean parses(String batch) {
+        return true;
+    }
+
     /** Whether a user's statements began a transaction and left it open. */
     public abstract boolean hasOpenTransaction();
 

@@ -180,6 +180,13 @@ final class DuckDbCatalog extends Catalog {
     @Override
     public void lock(String name) {}
 
+    /** Only selects can be serialised, but everything is parsed first. */
+    @Override
+    public boolean parses(String batch) {
+        String errorType = "json_serialize_sql(" + session.dialect().text(batch) + ") ->> 'error_type'";
+        return !session.exists(Query.of("select 1 where (" + errorType + ") = 'parser'"));
+    }
+
     @Override
     public boolean hasOpenTransaction() {
         String transaction = "select txid_current()";

@@ -131,7 +131,7 @@ public final class Session implements AutoCloseable {
             }
             return command.changed();
         } catch (SQLException e) {
-            throw failure(e);
+            throw failure(e).of(sql);
         } finally {
             cancellation.running(null);
         }

@@ -6,6 +6,7 @@ import org.jspecify.annotations.Nullable;
 public final class SqlFailure extends Failure {
     private final int line;
     private final boolean isTransient;
+    private String statement = "";
 
     public SqlFailure(String message, int line, boolean isTransient, @Nullable Throwable cause) {
         super(message.matches("(?s).*[.?!]") ? message : message + ".", cause);
@@ -20,6 +21,23 @@ public final class SqlFailure extends Failure {
     /** The line of the statement that the engine blames, or 0. */
     public int line() {
         return line;
+    }
+
+    SqlFailure of(String sql) {
+        statement = sql;
+        return this;
+    }
+
+    /** The line that the engine blames, counted in a part of the statement, or 0 if it is not in that part. */
+    public int lineIn(String part) {
+        int start = statement.indexOf(part);
+        long inPart = line
+                - statement
+                        .chars()
+                        .limit(Math.max(start, 0))
+                        .filter(c -> c == '\n')
+                        .count();
+        return start >= 0 && inPart >= 1 && inPart <= part.lines().count() ? (int) inPart : 0;
     }
 
     @Override

@@ -2,6 +2,7 @@ package io.smelter.suite;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.smelter.app.ProjectCheck;
 import io.smelter.app.TableView;
@@ -9,6 +10,7 @@ import io.smelter.control.Run;
 import io.smelter.control.RunRequest;
 import io.smelter.run.Explanation;
 import io.smelter.testing.EngineSuite;
+import io.smelter.testing.TestEngine;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
@@ -261,5 +263,41 @@ class ModelsTest extends EngineSuite {
                 .asString()
                 .startsWith("silver.m was loaded by Smelter");
         assertThat(sandbox.value("select count(*) from silver.m")).isEqualTo("3");
+    }
+
+    @Test
+    void aValueThatAModelCannotConvertIsBlamedOnItsLine() {
+        assumeTrue(engine == TestEngine.DUCKDB, "SQL Server names only the line on which a statement starts");
+        String select = "select id,\n  day,\n  cast('n' || id as int) as n\nfrom bronze.orders";
+        sandbox.load();
+
+        sandbox.project("silver/direct.sql", "-- Two lines\n-- of comment.\n" + select)
+                .project(
+                        "silver/screened.sql",
+                        "/*---\nwrite: merge\nkey: [id]\nwhere: |\n  id > 0\n  and id < 9\ncolumns: {day: {type: text, trim: true}}\n---*/\n"
+                                + select)
+                .project("silver/v.sql", "/*---\nwrite: view\n---*/\n" + select)
+                .project("gold/above.sql", "select id," + "\n".repeat(300) + "n from silver.v")
+                .load("silver.v");
+
+        assertThat(sandbox.failure("silver.direct")).contains("silver/direct.sql:5: Conversion Error");
+        assertThat(sandbox.failure("silver.screened")).contains("silver/screened.sql:11: Conversion Error");
+        assertThat(sandbox.failure("gold.above")).contains("gold/above.sql: Conversion Error");
+    }
+
+    @Test
+    void aModelDependsOnWhatItsOwnMacroReadsAndNotOnTheRestOfThatFile() {
+        assumeTrue(engine == TestEngine.DUCKDB, "T-SQL has each function in a batch of its own");
+        sandbox.project("silver/m.sql", "select twice(id) as n from bronze.orders")
+                .project("gold/total.sql", "select sum(n) as n from silver.m")
+                .project("routines/macros.sql", "create or replace macro twice(x) as 2 * x;")
+                .load();
+
+        sandbox.project(
+                        "routines/macros.sql",
+                        "create or replace macro twice(x) as 2 * x;\ncreate or replace macro total() as table from gold.total;")
+                .load();
+
+        assertThat(sandbox.value("select n from total()")).isEqualTo("12");
     }
 }

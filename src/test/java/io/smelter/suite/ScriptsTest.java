@@ -54,6 +54,31 @@ class ScriptsTest extends EngineSuite {
     }
 
     @Test
+    void anErrorInALaterStatementHasItsLine() {
+        String first = "insert into books.ledger values (@batch_date); -- not ; this\n\n";
+
+        assertThat(script("", first + "insert into books.nowhere values (';');\nselect 1")
+                        .failure())
+                .contains("silver/post.sql:8: ", "nowhere");
+    }
+
+    @Test
+    void aSyntaxErrorInALaterStatementStopsTheEarlierOnes() {
+        script("", "insert into books.ledger values (@batch_date);\n\ninsert into books.ledger values values;");
+
+        assertThat(sandbox.failure()).contains("silver/post.sql:8: ");
+        assertThat(sandbox.value("select count(*) from books.ledger")).isEqualTo("0");
+    }
+
+    @Test
+    void aTransactionSpansTheStatementsOfABatch() {
+        String insert = "begin transaction; insert into books.ledger values (@batch_date); ";
+        script("", insert + "rollback;;\n" + insert + "commit;").load();
+
+        assertThat(sandbox.value("select count(*) from books.ledger")).isEqualTo("1");
+    }
+
+    @Test
     void aTransactionLeftOpenIsAFailureAndNotASuccessThatKeptNothing() {
         script("", "begin transaction; insert into books.ledger values (@batch_date)");
 

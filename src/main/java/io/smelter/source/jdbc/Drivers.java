@@ -37,10 +37,9 @@ final class Drivers {
                             + ". Add the jars that it needs, or use a build for this Java.",
                     e);
         }
-        throw new Failure(
-                "No JDBC driver takes the jdbc:" + Vendor.scheme(connection) + ": URL of the connection '"
-                        + connection.name()
-                        + "'. Correct the URL, or put the driver's jar into Smelter's drivers folder and restart.");
+        throw new Failure("No JDBC driver takes the jdbc:" + Vendor.scheme(connection) + ": URL of the connection '"
+                + connection.name()
+                + "'. Correct the URL, or put the driver's jar into Smelter's drivers folder and restart.");
     }
 
     private static URL[] jars() {
