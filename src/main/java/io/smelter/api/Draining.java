@@ -1,6 +1,6 @@
 package io.smelter.api;
 
-import io.quarkus.runtime.ShutdownEvent;
+import io.quarkus.runtime.ShutdownDelayInitiatedEvent;
 import io.smelter.app.Smelter;
 import jakarta.enterprise.event.Observes;
 import jakarta.inject.Singleton;
@@ -18,7 +18,8 @@ final class Draining implements HealthCheck {
         this.smelter = smelter;
     }
 
-    void drain(@Observes ShutdownEvent stop) {
+    /** By the time of Quarkus's ShutdownEvent, the HTTP server has closed its connections. */
+    void drain(@Observes ShutdownDelayInitiatedEvent stop) {
         smelter.drain();
     }
 

@@ -10,14 +10,18 @@ final class StopSignal implements AutoCloseable {
     private static final int SECONDS_TO_TIDY_UP = 15;
 
     private final CompletableFuture<Void> received = new CompletableFuture<>();
-    private final CompletableFuture<Void> closed = new CompletableFuture<>();
+    private final CompletableFuture<Boolean> closed = new CompletableFuture<>();
 
     /** {@code drain} is how long the command may go on working before it tidies up. */
     StopSignal(Duration drain) {
         Runtime.getRuntime().addShutdownHook(new Thread(() -> {
             received.complete(null);
-            closed.completeOnTimeout(null, drain.toSeconds() + SECONDS_TO_TIDY_UP, TimeUnit.SECONDS)
-                    .join();
+            if (!closed.completeOnTimeout(false, drain.toSeconds() + SECONDS_TO_TIDY_UP, TimeUnit.SECONDS)
+                    .join()) {
+                // Quarkus's own hook would wait for ever. What is uncommitted ends with the connections.
+                Terminal.complain("The warehouse did not answer in time, so Smelter stops without it.");
+                Runtime.getRuntime().halt(Exit.FAILED);
+            }
         }));
     }
 
@@ -27,6 +31,6 @@ final class StopSignal implements AutoCloseable {
 
     @Override
     public void close() {
-        closed.complete(null);
+        closed.complete(true);
     }
 }

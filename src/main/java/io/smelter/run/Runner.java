@@ -266,6 +266,8 @@ public final class Runner implements AutoCloseable {
         ticker.close();
         pool.close(executions.isEmpty());
         ticker.guarded(() -> {
+            // Once it has left, it would not end the runs whose last steps it has just finished.
+            turn(0);
             presence.leave();
             turn(0);
             if (!options.isService()) {
