@@ -55,12 +55,9 @@ public final class Vitals {
             // Every full run finds it unchanged, which would hide that the pushes have stopped.
             return new Standing(ends.last(name, Status.SUCCEEDED), false, Optional.empty());
         }
-        Optional<Instant> success = ends.last(name, Status.SUCCEEDED, Status.UNCHANGED);
         return new Standing(
-                success,
-                ends.last(name, Status.FAILED)
-                        .filter(failure -> success.map(failure::isAfter).orElse(true))
-                        .isPresent(),
+                ends.last(name, Status.SUCCEEDED, Status.UNCHANGED),
+                ends.isFailing(name),
                 Optional.ofNullable(watermarks.get(table.target().key()))
                         .filter(mark -> table.extract().watermarkOf().equals(Optional.of(mark.cursor())))
                         .flatMap(Vitals::time));

@@ -75,14 +75,18 @@ public record Board(Session session, Instant now) {
      * stops a worker that only seemed dead from committing.
      */
     public boolean move(long runId, Unit unit, Status from, Status to, @Nullable String error) {
-        return session.execute(
-                        "update etl.steps set status = ?, error = ? where run_id = ? and status = ? and step in "
-                                + Columns.numbers(unit.steps()),
+        String steps = " where run_id = ? and status = ? and step in " + Columns.numbers(unit.steps());
+        boolean moved = session.execute(
+                        "update etl.steps set status = ?, error = ?" + steps,
                         to.toString(),
                         error,
                         runId,
                         from.toString())
                 > 0;
+        if (moved && from == Status.RUNNING && to.isFinished()) {
+            session.execute("update etl.steps set finished_at = ?" + steps, now, runId, to.toString());
+        }
+        return moved;
     }
 
     /** Says whether the run was still unfinished. No load's transaction writes this row, so this never waits for one. */

@@ -16,7 +16,9 @@ public final class StepEnds {
     /** @param table in lower case */
     private record Key(String table, Status status) {}
 
-    private final Map<Key, Instant> latest = new HashMap<>();
+    private record End(long runId, Instant at) {}
+
+    private final Map<Key, End> latest = new HashMap<>();
     private long firstOpenRun;
 
     public void catchUp(Session session) {
@@ -26,24 +28,33 @@ public final class StepEnds {
                         + " from etl.runs where id >= ?",
                 firstOpenRun);
         session.query(
-                        "select s.table_name, s.status, max(s.finished_at) as finished_at"
+                        "select s.table_name, s.status, max(s.run_id), max(s.finished_at) as finished_at"
                                 + " from etl.steps s join etl.runs r on r.id = s.run_id"
                                 + " where s.run_id >= ? and s.status in ('succeeded', 'unchanged', 'failed')"
                                 + " and r.dry_run = " + session.dialect().truth(false)
                                 + " group by s.table_name, s.status",
                         row -> Map.entry(
                                 new Key(row.getString(1), Status.of(row.getString(2))),
-                                requireNonNull(Columns.instant(row, "finished_at"))),
+                                new End(row.getLong(3), requireNonNull(Columns.instant(row, "finished_at")))),
                         firstOpenRun)
-                .forEach(end ->
-                        latest.merge(end.getKey(), end.getValue(), (one, other) -> one.isAfter(other) ? one : other));
+                .forEach(end -> latest.merge(
+                        end.getKey(), end.getValue(), (one, other) -> one.runId() > other.runId() ? one : other));
         firstOpenRun = nextFirstOpenRun;
     }
 
     /** When a step of the table last ended in one of these. */
     public Optional<Instant> last(String table, Status... statuses) {
-        return Arrays.stream(statuses)
-                .flatMap(status -> Stream.ofNullable(latest.get(new Key(table, status))))
-                .max(Comparator.naturalOrder());
+        return ends(table, statuses).map(End::at).max(Comparator.naturalOrder());
+    }
+
+    /** By the order of the runs: one that fails because a later one has loaded the table leaves nothing to mend. */
+    public boolean isFailing(String table) {
+        return ends(table, Status.FAILED)
+                .anyMatch(failure -> ends(table, Status.SUCCEEDED, Status.UNCHANGED)
+                        .allMatch(success -> success.runId() < failure.runId()));
+    }
+
+    private Stream<End> ends(String table, Status... statuses) {
+        return Arrays.stream(statuses).flatMap(status -> Stream.ofNullable(latest.get(new Key(table, status))));
     }
 }

@@ -129,6 +129,11 @@ final class Dispatcher {
             String table = run.steps().get(step).table();
             if (move.from() == Status.RUNNING) {
                 new Rejects(session).clear(run.id(), table);
+                String fate = move.to() + (move.error() == null ? " again" : ": " + Gist.of(move.error()));
+                afterCommit.add(() -> LogScope.within(
+                        run.id(),
+                        table,
+                        () -> LOG.info("Run {}: {} was interrupted, and is {}", run.id(), table, fate)));
             }
             if (move.to().isFinished()) {
                 afterCommit.add(

@@ -161,4 +161,29 @@ class MetricsTest extends EngineSuite {
                     .isSubsetOf(served);
         }
     }
+
+    @Test
+    void aScriptThatACrashInterruptedIsFailing() {
+        Run run = sandbox.project("gold/post.sql", "/*---\nwrite: script\n---*/ select 1")
+                .load();
+        sandbox.stop();
+        sandbox.execute(
+                        "update etl.steps set status = 'running', finished_at = null where table_name = 'gold.post'",
+                        "update etl.runs set status = 'running', finished_at = null")
+                .stop();
+
+        metrics = new Metrics(sandbox.smelter());
+
+        assertThat(sandbox.await(run).error()).contains("The script was interrupted");
+        assertThat(scrape()).containsEntry("smelter_table_failing{table=\"gold.post\"}", 1.0);
+    }
+
+    @Test
+    void anOlderRunThatFailsAfterALaterOneSucceededIsNoAlarm() {
+        sandbox.load();
+        sandbox.load();
+        sandbox.execute("update etl.steps set status = 'failed', finished_at = '2999-01-01' where run_id = 1");
+
+        assertThat(scrape()).containsEntry(FAILING, 0.0);
+    }
 }
