@@ -16,7 +16,7 @@ record ScriptRun(LoadContext context, StepReport report, Consumer<Session> onSes
     boolean run(Write.Script script, Claim claim) {
         Table table = report.table();
         List<String> alarms = new ArrayList<>();
-        try (Session session = context.warehouse().privateSession()) {
+        try (Session session = context.warehouse().scriptSession()) {
             onSession.accept(session);
             new Ledger(session).pastOf(table, context.binder().project()).requireNoLaterRunThan(claim.runId());
             session.onMessage(message -> {

@@ -217,6 +217,10 @@ final class DuckDbDialect implements Dialect {
                 (placed ? message.substring(0, line.start()) : message).strip().replaceAll("\\s*\\n\\s*", " ");
         if (sentence.contains("file system operations are disabled")) {
             sentence += ". SQL may read only the data folder.";
+        } else if (sentence.endsWith("Invalid Input Error: Invalid result set")) {
+            sentence =
+                    "The query failed on a row, and DuckDB's driver has lost the cause. To see it, run the query after"
+                            + " 'create temp table t as'.";
         }
         if (Failure.saysDiskFull(sentence) && sentence.matches("(?s)(IO|TransactionContext|FATAL) Error.*")) {
             return new SqlFailure(Failure.DISK_FULL + " " + sentence, 0, false, error);

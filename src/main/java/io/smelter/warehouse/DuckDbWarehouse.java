@@ -96,6 +96,19 @@ final class DuckDbWarehouse extends Warehouse {
         return instance.connect();
     }
 
+    /** The driver loses an error that a streamed result meets early. */
+    @Override
+    public Session scriptSession() {
+        Session session = privateSession();
+        try {
+            session.execute("set " + DuckDBDriver.JDBC_STREAM_RESULTS + " = false");
+            return session;
+        } catch (SqlFailure e) {
+            session.close();
+            throw e;
+        }
+    }
+
     @Override
     public void tidy() {
         checkpoints.ifPresent(Checkpoints::takeIfDue);

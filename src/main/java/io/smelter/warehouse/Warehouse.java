@@ -94,6 +94,11 @@ public abstract sealed class Warehouse implements AutoCloseable permits DuckDbWa
         }
     }
 
+    /** A private one for statements whose rows nobody reads, and whose errors must not be lost among them. */
+    public Session scriptSession() {
+        return privateSession();
+    }
+
     abstract Connection connect() throws SQLException;
 
     public <T> T read(Function<Session, T> work) {

@@ -118,4 +118,13 @@ class ScriptsTest extends EngineSuite {
                         .failure())
                 .contains("printed 'ERROR OCCURRED'");
     }
+
+    @Test
+    void aSelectThatFailsAmongItsRowsGivesItsCause() {
+        assumeTrue(engine == TestEngine.DUCKDB, "Its driver is the one that streams");
+
+        assertThat(script("", "select if(range < 500000, 1, error('Out of balance')) from range(600000)")
+                        .failure())
+                .contains("Out of balance");
+    }
 }
