@@ -57,7 +57,15 @@ public final class Gist {
                 .map(opening -> start(opening, sentence))
                 .filter(shown -> !shown.isEmpty())
                 .findFirst()
-                .map(shown -> shown.equals(sentence) ? shown : shown + REST_WITHHELD);
+                .map(shown -> shown + restAfter(shown, sentence.substring(shown.length())));
+    }
+
+    /** What follows a colon is another error, which may have a known cause. */
+    private static String restAfter(String shown, String rest) {
+        if (rest.isEmpty()) {
+            return "";
+        }
+        return shown.endsWith(":") ? causeOf(rest).map(cause -> " " + cause).orElse(REST_WITHHELD) : REST_WITHHELD;
     }
 
     private static Optional<String> causeOf(String sentence) {
@@ -77,6 +85,7 @@ public final class Gist {
                 .replace("{count}", "\\E\\d+\\Q")
                 .replace("{name}", "\\E" + NAME + "\\Q")
                 .replace("{key}", "\\E[^']*\\Q")
+                .replace("{rest}", "\\E(?s:.*)\\Q")
                 .replace("(s)", "\\Es?\\Q"));
     }
 

@@ -8,6 +8,8 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Random;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class GistTest {
     private static final List<String> QUOTES = List.of("", "'", "\"", "`", "\n", ": ", "' failed on ", "(");
@@ -46,5 +48,18 @@ class GistTest {
 
     private static String any(List<String> choices, Random random) {
         return choices.get(random.nextInt(choices.size()));
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
+            The connection 'pg' cannot be reached: FATAL: password authentication failed for user Quokka. | The connection 'pg' cannot be reached: The server refused the login. [rest withheld]
+            The connection 'pg' cannot be reached: Connection to db refused. (Connection refused).        | The connection 'pg' cannot be reached: The server cannot be reached. [rest withheld]
+            The connection 'pg' could not be read: Quokka.                                                | The connection 'pg' could not be read: [rest withheld]
+            The check 'unique: id' failed on 2 values, such as deadlock.                                  | The check 'unique: id' failed on 2 values [rest withheld]
+            The project is invalid. gold/o.sql:2: Unknown key 'writ'.                                     | The project is invalid. gold/o.sql:2: Unknown key 'writ'.
+            a/b.sql:1: Unknown table 'bronze.mnay'.                                                       | a/b.sql:1: Unknown table 'bronze.mnay'.
+            """)
+    void aCauseThatHoldsNoDataIsTold(String message, String gist) {
+        assertThat(Gist.of(message)).isEqualTo(gist);
     }
 }
