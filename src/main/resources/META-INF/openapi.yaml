@@ -111,13 +111,16 @@ components:
         application/json:
           schema: {type: object, required: [value], properties: {value: {type: [string, number], description: A value of the cursor.}}}
           example: {value: "2026-01-31T00:00:00"}
-    NoOptions:
-      description: Nothing. A retry keeps the options of its run.
+    RetryOptions:
+      description: A retry keeps the options of its run, and can add `force`.
       required: false
       content:
         application/json:
-          schema: {type: object, additionalProperties: false}
-          example: {}
+          schema:
+            type: object
+            additionalProperties: false
+            properties: {force: {type: boolean, description: Let a load empty or shrink a table.}}
+          example: {force: false}
 
   schemas:
     Next: {type: [string, "null"], description: The path and query of the next page; null on the last.}

@@ -101,22 +101,22 @@ public final class StartResource {
             summary = "Retry a run",
             description = "Starts a new run of the steps that did not succeed, with the same options and params and"
                     + " with the project as it is now. 409 if the run has not ended or left nothing to retry.")
-    @RequestBody(ref = "NoOptions")
+    @RequestBody(ref = "RetryOptions")
     public CompletionStage<Response> retryRun(
             @Parameter(ref = "id") @PathParam("id") String id,
             @Parameter(ref = "wait") @QueryParam("wait") @Nullable String wait,
             @Parameter(ref = "runKey") @HeaderParam("Idempotency-Key") @Nullable String key,
             @Context RoutingContext http,
             InputStream body) {
-        JsonBody.read(body, NoOptions.class);
+        boolean force = JsonBody.read(body, RetryOptions.class).force();
         long earlier = Arguments.runId(id);
         Caller caller = Caller.of(http);
         requireRoleFor(smelter.runs().get(earlier).request(), caller);
-        return answer(() -> smelter.runs().retry(earlier, caller.name(), key), wait);
+        return answer(() -> smelter.runs().retry(earlier, force, caller.name(), key), wait);
     }
 
-    /** A retry keeps its run's options, so any that are sent would be ignored. */
-    record NoOptions() {}
+    /** A retry keeps its run's options, but whether a source has really shrunk is known only after it has failed. */
+    record RetryOptions(boolean force) {}
 
     private CompletionStage<Response> start(
             RunRequest request, @Nullable String wait, @Nullable String key, Caller caller) {

@@ -77,12 +77,16 @@ public final class Runs {
         return get(id);
     }
 
-    /** Queues a run of what did not succeed, with the same options and params and with the project as it is now. */
-    public Run retry(long id, @Nullable String caller, @Nullable String key) {
-        return get(runner.submit(() -> planRetry(id), Origin.retry(id, caller), keyOf(key, id)));
+    /**
+     * Queues a run of what did not succeed, with the same options and params and with the project as it is now.
+     *
+     * @param force whether to force it even if the earlier run was not
+     */
+    public Run retry(long id, boolean force, @Nullable String caller, @Nullable String key) {
+        return get(runner.submit(() -> planRetry(id, force), Origin.retry(id, caller), keyOf(key, List.of(id, force))));
     }
 
-    private Plan planRetry(long id) {
+    private Plan planRetry(long id, boolean force) {
         Run earlier = get(id);
         if (!earlier.status().isFinished()) {
             throw new RequestException(
@@ -99,8 +103,12 @@ public final class Runs {
                     "Run " + id + " was a push, whose body is not kept. Push it again.");
         }
         Project project = projects.current();
+        RunRequest request = earlier.request()
+                .with()
+                .force(force || earlier.request().force())
+                .build();
         if (earlier.steps().isEmpty() && earlier.status() == Status.FAILED) {
-            return Plan.of(project, earlier.request(), clock.instant());
+            return Plan.of(project, request, clock.instant());
         }
         List<String> left = earlier.steps().stream()
                 .filter(step ->
@@ -111,11 +119,10 @@ public final class Runs {
             throw new RequestException(
                     RequestException.Kind.CONFLICT, "Run " + id + " left nothing to retry. Start a new run.");
         }
-        Map<String, String> params = new TreeMap<>(earlier.request().params());
+        Map<String, String> params = new TreeMap<>(request.params());
         params.keySet().removeIf(name -> project.settings().param(name).isEmpty());
-        RunRequest.Builder again = earlier.request().only(left).with().params(params);
-        again.rebuild(
-                earlier.request().rebuild().stream().filter(left::contains).toList());
+        RunRequest.Builder again = request.only(left).with().params(params);
+        again.rebuild(request.rebuild().stream().filter(left::contains).toList());
         if (left.stream()
                 .flatMap(name -> project.find(name).stream())
                 .noneMatch(table -> table.extract().canBackfill())) {

@@ -13,22 +13,28 @@ import java.util.Optional;
 public record Firings(Session session) {
     public record LastRun(long id, Status status) {}
 
+    /** Under any of its timings, so that one which is taken up again makes up for nothing that another has covered. */
     public Optional<Instant> firedUntil(Schedule schedule) {
         return session.first(
-                "select fired_until from etl.schedules where name = ? and timing = ?",
+                "select fired_until from etl.schedules where name = ?"
+                        + " and exists (select 1 from etl.schedules where name = ? and timing = ?) order by fired_until desc",
                 row -> requireNonNull(Columns.instant(row, "fired_until")),
+                schedule.name(),
                 schedule.name(),
                 timing(schedule));
     }
 
-    /** Leaves the rows of other timings, which a replica with an older project may still be going by. */
     public void begin(Schedule schedule, Instant now) {
         session.execute("insert into etl.schedules values (?, ?, ?)", schedule.name(), timing(schedule), now);
     }
 
+    /** Leaves the rows of other timings, which a replica with another version of the project may be going by. */
     public void fired(Schedule schedule, Instant now) {
-        session.execute("delete from etl.schedules where name = ?", schedule.name());
-        begin(schedule, now);
+        session.execute(
+                "update etl.schedules set fired_until = ? where name = ? and timing = ?",
+                now,
+                schedule.name(),
+                timing(schedule));
     }
 
     private static String timing(Schedule schedule) {

@@ -231,7 +231,7 @@ class ApiIT {
             /api/runs?wait               | {}                              | 400 | exactly one value
             /api/runs?force=true         | {}                              | 400 | JSON body
             /api/layers/bronze/runs      | {"select": ["gold"]}            | 400 | already selects
-            /api/runs/1/retry            | {"force": true}                 | 400 | Unknown field 'force'
+            /api/runs/1/retry            | {"dryRun": true}                | 400 | Unknown field 'dryRun'
             /api/layers/bronce/runs      | {}                              | 404 | Did you mean 'bronze'?
             /api/tables/bronze.orde/runs | {}                              | 404 | Did you mean 'bronze.orders'?
             /api/runs/999999/retry       | {}                              | 404 | no run 999999
@@ -332,5 +332,18 @@ class ApiIT {
                 .isNotEmpty()
                 .allSatisfy(content ->
                         assertThat(content.keySet()).contains("schema").containsAnyOf("example", "examples"));
+    }
+
+    @Test
+    void aRetryCanForceALoadThatWouldEmptyItsTable() {
+        load("/api/tables/bronze.orders/runs", 200);
+        sandbox.data("orders.csv", "id,item,amount\n");
+        String retry = load("/api/tables/bronze.orders/runs", 424).extract().header("Location") + "/retry";
+
+        load(retry, 424).body("error", containsString("would empty"));
+        post(retry + "?wait=3m", "{\"force\": true}").then().statusCode(200).body("request.force", equalTo(true));
+
+        Shop.in(sandbox);
+        load("/api/runs", 200);
     }
 }

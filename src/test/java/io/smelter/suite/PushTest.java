@@ -62,7 +62,7 @@ class PushTest extends EngineSuite {
                         .items())
                 .extracting(Reject::value)
                 .containsExactly("x");
-        assertThatThrownBy(() -> sandbox.smelter().runs().retry(failed.id(), null, null))
+        assertThatThrownBy(() -> sandbox.smelter().runs().retry(failed.id(), false, null, null))
                 .hasMessageContaining("Push it again");
 
         Smelter first = sandbox.smelter();

@@ -33,8 +33,8 @@ class RunKeepingTest extends EngineSuite {
                 .toList();
         assertThat(ids).containsOnly(1L);
         sandbox.await(runs.get(1));
-        assertThat(runs.retry(1, null, "again").id())
-                .isEqualTo(runs.retry(1, null, "again").id());
+        assertThat(runs.retry(1, false, null, "again").id())
+                .isEqualTo(runs.retry(1, false, null, "again").id());
 
         sandbox.project("bronze/a.sql", "/*--- what: 1 ---*/");
 

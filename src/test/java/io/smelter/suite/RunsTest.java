@@ -82,13 +82,13 @@ class RunsTest extends EngineSuite {
         assertThat(step(failed, "silver.a").error()).isEqualTo("It needs bronze.a, which failed.");
 
         sandbox.data("a.csv", "n\n5\n");
-        Run retried = sandbox.await(sandbox.smelter().runs().retry(failed.id(), null, null));
+        Run retried = sandbox.await(sandbox.smelter().runs().retry(failed.id(), false, null, null));
 
         assertThat(outcomes(retried))
                 .containsExactly("bronze.a succeeded", "silver.a succeeded", "gold.both succeeded");
         assertThat(retried.retryOf()).isEqualTo(failed.id());
         assertThat(sandbox.value("select n from gold.both")).isEqualTo("52");
-        assertThatThrownBy(() -> sandbox.smelter().runs().retry(retried.id(), null, null))
+        assertThatThrownBy(() -> sandbox.smelter().runs().retry(retried.id(), false, null, null))
                 .hasMessageContaining("nothing to retry");
     }
 

@@ -9,8 +9,10 @@ import io.smelter.control.Firings;
 import io.smelter.control.Run;
 import io.smelter.control.Status;
 import io.smelter.control.Step;
+import io.smelter.project.Schedule;
 import io.smelter.testing.EngineSuite;
 import io.smelter.testing.TestEngine;
+import io.smelter.warehouse.Session;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDate;
@@ -140,7 +142,7 @@ class SchedulesTest extends EngineSuite {
         assertThat(failed.error()).contains("bronze/a.sql:2", "Did you mean 'write'");
 
         sandbox.project("bronze/a.sql", "select 2 as n");
-        assertThat(sandbox.await(sandbox.smelter().runs().retry(failed.id(), null, null))
+        assertThat(sandbox.await(sandbox.smelter().runs().retry(failed.id(), false, null, null))
                         .steps())
                 .hasSize(2);
         assertThat(sandbox.value("select n from gold.b")).isEqualTo("2");
@@ -158,5 +160,28 @@ class SchedulesTest extends EngineSuite {
                     schedule(keys);
                     assertThatThrownBy(sandbox::smelter).hasMessageContainingAll("smelter.yaml:3", message);
                 });
+    }
+
+    @Test
+    void aReplicaWithAnOlderTimingDoesNotCostTheNewOneItsFirstFiring() {
+        schedule("every: 15s");
+        Smelter smelter = sandbox.variable("SMELTER_SCHEDULES", "off").smelter();
+        Schedule older = smelter.project().settings().schedules().get(0);
+        schedule("cron: '0 2 * * *'");
+        Schedule newer = smelter.project().settings().schedules().get(0);
+        Instant noon = Instant.parse("2026-01-31T12:00:00Z");
+
+        try (Session session = sandbox.observer().session()) {
+            Firings firings = new Firings(session);
+            firings.begin(older, noon);
+            assertThat(firings.firedUntil(newer)).isEmpty();
+            firings.begin(newer, noon.plusSeconds(5));
+            firings.fired(older, noon.plusSeconds(15));
+            assertThat(firings.firedUntil(newer)).contains(noon.plusSeconds(15));
+
+            // Nor does a return to the older one make up for the days in between.
+            firings.fired(newer, noon.plus(Duration.ofDays(7)));
+            assertThat(firings.firedUntil(older)).contains(noon.plus(Duration.ofDays(7)));
+        }
     }
 }

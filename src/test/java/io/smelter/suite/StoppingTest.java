@@ -89,7 +89,7 @@ class StoppingTest extends EngineSuite {
         assertThat(runs.cancel(running.id(), "other")).isEqualTo(ended);
 
         sandbox.execute("delete from gate");
-        Run retried = sandbox.await(runs.retry(running.id(), null, null));
+        Run retried = sandbox.await(runs.retry(running.id(), false, null, null));
         assertThat(retried.steps()).map(Step::status).containsExactly(Status.SUCCEEDED, Status.SUCCEEDED);
         assertThatThrownBy(() -> runs.cancel(retried.id(), null)).hasMessageContaining("has succeeded already");
     }
