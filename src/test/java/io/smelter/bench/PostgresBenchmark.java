@@ -92,7 +92,8 @@ class PostgresBenchmark {
     @ParameterizedTest
     @EnumSource(TestEngine.class)
     void againstJdbcBatches(TestEngine engine) throws Exception {
-        int rows = 300_000;
+        // DuckDB takes JDBC batches so slowly that more rows would only prolong the wait.
+        int rows = engine == TestEngine.DUCKDB ? 50_000 : 300_000;
         Stopwatch watch = new Stopwatch();
         try (Sandbox sandbox = sandbox(engine, rows);
                 Service service = new Service(sandbox);
