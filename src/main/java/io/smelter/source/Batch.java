@@ -18,8 +18,13 @@ import java.util.stream.Stream;
  * @param traced the same rows with their whole trace
  * @param size how many rows there must be, where the source knows
  * @param shapes what is already known of text columns' values, by name
+ * @param mayHaveExtremes whether its typed columns may have {@link Extremes}, which are then rejected
  */
-public record Batch(Relation rows, Query traced, OptionalLong size, Map<String, TextShape> shapes) {
+public record Batch(
+        Relation rows, Query traced, OptionalLong size, Map<String, TextShape> shapes, boolean mayHaveExtremes) {
+    public Batch(Relation rows, Query traced, OptionalLong size, Map<String, TextShape> shapes) {
+        this(rows, traced, size, shapes, false);
+    }
 
     /** Rows that come from no file, and so have no flaw. They may bring some of the trace columns. */
     public static Batch of(Relation rows) {
@@ -38,7 +43,7 @@ public record Batch(Relation rows, Query traced, OptionalLong size, Map<String, 
     /** Just the rows that meet the condition, and so an unknown number of them. */
     public Batch where(String condition) {
         Batch some = map(query -> query.select("*", "where " + condition), columns());
-        return new Batch(some.rows, some.traced, OptionalLong.empty(), shapes);
+        return new Batch(some.rows, some.traced, OptionalLong.empty(), shapes, mayHaveExtremes);
     }
 
     public List<Column> columns() {
@@ -51,7 +56,8 @@ public record Batch(Relation rows, Query traced, OptionalLong size, Map<String, 
 
     /** The batch that the same step makes of both queries. */
     public Batch map(UnaryOperator<Query> step, List<Column> columns) {
-        return new Batch(rows.with(step.apply(rows.query()), columns), step.apply(traced), size, shapes);
+        return new Batch(
+                rows.with(step.apply(rows.query()), columns), step.apply(traced), size, shapes, mayHaveExtremes);
     }
 
     public Relation tracedRows() {
@@ -59,6 +65,10 @@ public record Batch(Relation rows, Query traced, OptionalLong size, Map<String, 
                 traced,
                 Stream.concat(columns().stream(), Trace.columns(session().dialect()).stream())
                         .toList());
+    }
+
+    Batch withShapes(Map<String, TextShape> known) {
+        return new Batch(rows, traced, size, known, mayHaveExtremes);
     }
 
     TextShape shape(String column) {

@@ -61,7 +61,7 @@ record Cleansing(Wanted column, Dialect dialect) {
             return new Result(batch, wanted, targets);
         }
         Batch wider = batch.map(query -> query.select("t.*, " + String.join(", ", added)), batch.columns());
-        return new Result(new Batch(wider.rows(), wider.traced(), wider.size(), shapes), cleaned, targets);
+        return new Result(wider.withShapes(shapes), cleaned, targets);
     }
 
     private ColumnRule.Cleaning rules() {
@@ -106,9 +106,17 @@ record Cleansing(Wanted column, Dialect dialect) {
         if (!type.isExactNumber() && (type.isNumber() || type.hasDate() || type.hasTime())) {
             return raw + " = " + dialect.tryCast(dialect.text(word), column.from());
         }
-        // Three zeros may be a thousand.
-        return column.to().type().isNumber() && word.matches("-?\\d+")
-                ? "regexp_full_match(" + text() + ", '" + word + "([.,](00?|0{4,}))?')"
+        // Three decimals may be a thousand, so they match only as they are written.
+        return column.to().type().isNumber() && word.matches("-?\\d+(\\.(\\d\\d?|\\d{4,}))?")
+                ? "(%s and not %s)"
+                        .formatted(
+                                Spelling.matches(text(), withAnyZeros(word)), Spelling.contains(text(), "[.,]\\d{3}$"))
                 : text() + " = " + dialect.text(word);
+    }
+
+    /** A regex for the number with either decimal mark, however many zeros end its fraction. */
+    private static String withAnyZeros(String number) {
+        String shortest = number.replaceFirst("\\.0+$|(\\.\\d*[1-9])0+$", "$1");
+        return shortest.contains(".") ? shortest.replace(".", "[.,]") + "0*" : shortest + "([.,]0+)?";
     }
 }

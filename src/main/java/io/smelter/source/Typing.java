@@ -98,7 +98,6 @@ final class Typing {
 
     private String value(Wanted column) {
         SqlType type = column.to().type();
-        String raw = column.from().quoted();
         if (castable.containsKey(column)) {
             return dialect.tryCast(castable.get(column), here(column.to()));
         }
@@ -114,6 +113,16 @@ final class Typing {
                     ? "case when " + dialect.fits(text, asText(column), column.to()) + " then " + text + " end"
                     : text;
         }
+        String converted = converted(column);
+        return extremes(column)
+                .map(extremes -> "case when not (" + extremes.condition() + ") then " + converted + " end")
+                .orElse(converted);
+    }
+
+    /** Within one family of types, with no text in between. */
+    private String converted(Wanted column) {
+        SqlType type = column.to().type();
+        String raw = column.from().quoted();
         if (column.from().hasTypeOf(column.to()) || type.is(SqlType.Kind.OTHER)) {
             return raw;
         }
@@ -127,6 +136,9 @@ final class Typing {
     private void addFaults(Wanted column, Faults faults) {
         SqlType type = column.to().type();
         String text = textOf(column);
+        extremes(column)
+                .ifPresent(
+                        extremes -> faults.add(column.to().name(), extremes.condition(), extremes.complaint(), text));
         if (castable.containsKey(column) || isParsed(column)) {
             String failed = "case when " + alias("typed", column) + " is null then " + Parsing.trimmed(text)
                     + " is not null end";
@@ -150,6 +162,10 @@ final class Typing {
                     here(column.to()),
                     type.toString());
         }
+    }
+
+    private Optional<Extremes> extremes(Wanted column) {
+        return batch.mayHaveExtremes() && !column.isRespelt() ? Extremes.of(column.from()) : Optional.empty();
     }
 
     private boolean isParsed(Wanted column) {

@@ -126,6 +126,34 @@ class FormatsTest extends EngineSuite {
     }
 
     @Test
+    void parquetsInfinitiesAreRejects() throws IOException, SQLException {
+        FileCases cases = new FileCases(sandbox);
+        String[][] columns = {
+            {"date", "9999-12-31", "infinity", "0001-12-31 (BC)"},
+            {"timestamp", "0001-01-01", "-infinity", "10000-01-01 00:00:00"},
+            {"timestamp_ns", "2026-01-01", "infinity", "-infinity"},
+            {"timestamptz", "2026-01-01 00:00:00Z", "infinity", "-infinity"},
+            {"time", "23:59:59", "24:00:00", "24:00:00"},
+            {"double", "1.5", "nan", "-inf"}
+        };
+        for (String[] column : columns) {
+            String file = "of_" + column[0] + ".parquet";
+            cases.saved(
+                            file,
+                            parquet("select unnest([null, '%s', '%s', '%s']::%s[]) as v"
+                                    .formatted(column[1], column[2], column[3], column[0])))
+                    .allowingRejects()
+                    .selects("count(*), count(v)", "2|1")
+                    .rejects(file + ":3: v '" + column[2] + "' is not", file + ":4: v '" + column[3] + "' is not");
+        }
+        cases.table("mended", "of_double.parquet")
+                .columns("v: {type: real, on_invalid: set_null}")
+                .gives("v", "null", "1.5", "null", "null");
+        cases.table("refused", "of_timestamp.parquet").columns("v: date").fails("not within the years");
+        cases.verify();
+    }
+
+    @Test
     void randomTablesComeBackEqual() {
         Random random = new Random(6);
         FileCases cases = new FileCases(sandbox);

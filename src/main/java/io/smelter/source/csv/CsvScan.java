@@ -257,6 +257,7 @@ final class CsvScan {
         if (c == '\n' && afterCarriageReturn) {
             afterCarriageReturn = false;
             sawCrLf = true;
+            fieldChars += quoting == Quoting.OPEN ? 1 : 0;
             return;
         }
         settleCarriageReturn();

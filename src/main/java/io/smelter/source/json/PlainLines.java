@@ -96,11 +96,11 @@ final class PlainLines {
                                 !name.isEmpty() && profiles.of(name).name().equals(name));
     }
 
-    /** DuckDB drops a fraction's last zeros, which would show in text. */
+    /** DuckDB drops a fraction's last zeros, which would show in text, and to rules and formats. */
     private boolean isExact(Profile column) {
         return !column.respellsNumbers()
                 && (!withFractions.contains(column.name())
-                        || column.isParsed()
+                        || profiles.isOnlyANumber(column.name())
                         || !column.type().isText());
     }
 

@@ -53,7 +53,8 @@ public record ParquetSource(Headers headers, Profiles profiles, Workspace worksp
                 new Relation(workspace.intake(), query.apply("null"), columns),
                 query.apply("row_number() over ()"),
                 OptionalLong.of(parts.stream().mapToLong(Part::rows).sum()),
-                Map.of());
+                Map.of(),
+                true);
     }
 
     private Part part(DataFile file) {

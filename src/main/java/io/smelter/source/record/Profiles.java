@@ -14,6 +14,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The profiles of a load's columns, by the source's name in any letter case, in the order in which they were met. */
@@ -42,16 +43,29 @@ public final class Profiles {
         return name -> profile(name).isParsed();
     }
 
+    /** Whether every column that takes this value reads it as a number, with no rule that sees its text. */
+    public boolean isOnlyANumber(String name) {
+        return of(name).isDeclared()
+                && takers(name)
+                        .allMatch(
+                                column -> isNumber(column) && !column.cleaning().isAny());
+    }
+
+    private Stream<ColumnRule> takers(String name) {
+        return table.rules().columns().stream().filter(column -> column.from().equalsIgnoreCase(name));
+    }
+
+    private static boolean isNumber(ColumnRule column) {
+        return column.type() != null && column.type().isNumber();
+    }
+
     int size() {
         return byName.size();
     }
 
     private Profile profile(String name) {
         // Where several columns take one value, the number's needs come first: it is the one that could be misread.
-        Optional<ColumnRule> rule = table.rules().columns().stream()
-                .filter(column -> column.from().equalsIgnoreCase(name))
-                .max(Comparator.comparing(
-                        column -> column.type() != null && column.type().isNumber()));
+        Optional<ColumnRule> rule = takers(name).max(Comparator.comparing(Profiles::isNumber));
         return new Profile(
                 name,
                 rule.map(ColumnRule::type).orElse(null),

@@ -1,0 +1,80 @@
+package io.smelter.suite;
+
+import io.smelter.testing.EngineSuite;
+import io.smelter.testing.FileCases;
+import org.junit.jupiter.api.Test;
+
+/** Inputs on which a quicker way of reading could give another result than the careful one. */
+class ShortcutsTest extends EngineSuite {
+    @Test
+    void bothCharactersOfAQuotedLineBreakCountTowardsTheLength() {
+        FileCases cases = new FileCases(sandbox);
+        cases.file("notes", "id,note\r\n1,\"a\r\nb\"\r\n2,abc\r\n")
+                .columns("id: int, note: text(3)")
+                .allowingRejects()
+                .gives("id, note", "2|abc")
+                .rejects("notes.csv:2: note");
+        cases.verify();
+    }
+
+    @Test
+    void rulesSeeAFractionInJsonLinesAsItWasWritten() {
+        FileCases cases = new FileCases(sandbox);
+        cases.saved("sentinel.jsonl", "{\"n\": -99.900}\n{\"n\": 1.5}\n")
+                .columns("n: {type: 'decimal(5,2)', null_if: ['-99.900']}")
+                .gives("n", "null", "1.50");
+        cases.saved("twice.jsonl", "{\"v\": 1.10}\n")
+                .columns("n: {from: v, type: double}, version: {from: v, type: text}")
+                .gives("n, version", "1.1|1.10");
+        cases.saved("month.jsonl", "{\"m\": 20260101.10}\n")
+                .columns("m: {type: timestamp, format: yyyyMMdd.HH}")
+                .gives("m", "2026-01-01T10:00:00");
+        cases.verify();
+    }
+
+    @Test
+    void aNumberInARuleMatchesHoweverManyZerosEndIt() {
+        FileCases cases = new FileCases(sandbox);
+        String rule = "n: {type: 'decimal(5,2)', null_if: [-99.9, -1.00]}";
+        String[] expected = {"null", "null", "null", "null", "-99.91", "-10.00"};
+        cases.file("points", "n\n-99.9\n-99.90\n-1\n-1.0\n-99.91\n-10\n")
+                .columns(rule)
+                .gives("n", expected);
+        cases.file("commas", "n;m\n-99,9;\n-99,9000;\n-1;\n-1,00;\n-99,91;\n-10;\n")
+                .columns(rule)
+                .gives("n", expected);
+        cases.saved("lines.jsonl", "{\"n\": -99.90}\n{\"n\": -1.00}\n")
+                .columns(rule)
+                .gives("n", "null", "null");
+        cases.verify();
+    }
+
+    @Test
+    void filesOfOneGlobMayDiffer() {
+        FileCases cases = new FileCases(sandbox);
+        sandbox.data("a/1.csv", "id,name\n1,x\n")
+                .data("a/2.csv", "\uFEFFid,name\n2,y")
+                .data("a/3.csv", "name,id\r\nz,3\r\n")
+                .data("a/4.csv", "\uFEFFSales\n\nID;Name\n4;w\n\n")
+                .data("a/5.csv", "\n\nid,name\n5,v\n")
+                .data("a/6.csv", "Sales\n\nid,name\n6,u\n7.5,t\n");
+        cases.table("headed", "a/*")
+                .columns("id: int, name: text, f: {from: _file}")
+                .allowingRejects()
+                .gives(
+                        "id, name, f",
+                        "1|x|a/1.csv",
+                        "2|y|a/2.csv",
+                        "3|z|a/3.csv",
+                        "4|w|a/4.csv",
+                        "5|v|a/5.csv",
+                        "6|u|a/6.csv")
+                .rejects("a/6.csv:5: id '7.5'");
+        sandbox.data("b/1.csv", "x,1\n").data("b/2.csv", "\uFEFFy,2\n").data("b/3.csv", "\uFEFF\"z\",3\n");
+        cases.table("bare", "b/*")
+                .source("header: false")
+                .columns("name: text, id: int")
+                .gives("name, id", "x|1", "y|2", "z|3");
+        cases.verify();
+    }
+}
