@@ -1,10 +1,10 @@
 package io.smelter.api;
 
 import io.smelter.control.Status;
+import io.smelter.project.Durations;
 import io.smelter.run.RequestException;
 import io.smelter.sql.Names;
 import java.time.Duration;
-import java.time.temporal.ChronoUnit;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
@@ -19,7 +19,7 @@ final class Arguments {
     private static final int HIGHEST_LIMIT = 10_000;
     private static final Duration LONGEST_WAIT = Duration.ofHours(24);
     private static final Pattern WHOLE_NUMBER = Pattern.compile("\\d{1,18}");
-    private static final Pattern DURATION = Pattern.compile("(\\d{1,9})(ms|s|m|h)");
+    private static final Pattern MILLISECONDS = Pattern.compile("(\\d{1,9})ms");
     private static final List<String> RUN_STATUSES = Arrays.stream(Status.values())
             .filter(status -> status != Status.SKIPPED)
             .map(Status::toString)
@@ -80,21 +80,21 @@ final class Arguments {
         if (text == null) {
             return Optional.empty();
         }
-        Matcher parts = DURATION.matcher(text);
-        if (parts.matches()) {
-            ChronoUnit unit =
-                    switch (parts.group(2)) {
-                        case "ms" -> ChronoUnit.MILLIS;
-                        case "s" -> ChronoUnit.SECONDS;
-                        case "m" -> ChronoUnit.MINUTES;
-                        default -> ChronoUnit.HOURS;
-                    };
-            Duration time = Duration.of(Long.parseLong(parts.group(1)), unit);
-            if (time.compareTo(LONGEST_WAIT) <= 0) {
-                return Optional.of(time);
+        Matcher millis = MILLISECONDS.matcher(text);
+        try {
+            Duration time =
+                    millis.matches() ? Duration.ofMillis(Long.parseLong(millis.group(1))) : Durations.parse(text);
+            if (time.compareTo(LONGEST_WAIT) > 0) {
+                throw badWait(text);
             }
+            return Optional.of(time);
+        } catch (IllegalArgumentException e) {
+            throw badWait(text);
         }
-        throw RequestException.invalid("'wait' must be a time such as 90s, 30m or 2h, of " + LONGEST_WAIT.toHours()
+    }
+
+    private static RequestException badWait(String text) {
+        return RequestException.invalid("'wait' must be a time such as 90s, 30m or 2h, of " + LONGEST_WAIT.toHours()
                 + "h at most, not '" + text + "'.");
     }
 }

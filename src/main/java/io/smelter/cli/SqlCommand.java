@@ -6,16 +6,13 @@ import de.siegmar.fastcsv.writer.QuoteStrategies;
 import io.smelter.app.AdHocQuery;
 import io.smelter.cli.TextTable.Heading;
 import io.smelter.run.RequestException;
-import io.smelter.sql.SqlType;
 import io.smelter.sql.Values;
 import io.smelter.warehouse.Column;
 import io.smelter.warehouse.Rows;
 import io.smelter.warehouse.SqlFailure;
 import java.util.Arrays;
-import java.util.EnumSet;
 import java.util.List;
 import java.util.Objects;
-import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
@@ -29,14 +26,6 @@ import picocli.CommandLine.Parameters;
 @Command(name = "sql", description = "Query the warehouse.", sortOptions = false)
 final class SqlCommand implements Callable<Integer> {
     private static final int ROWS_THAT_SET_WIDTHS = 1000;
-    private static final Set<SqlType.Kind> NUMERIC = EnumSet.of(
-            SqlType.Kind.TINYINT,
-            SqlType.Kind.SMALLINT,
-            SqlType.Kind.INT,
-            SqlType.Kind.BIGINT,
-            SqlType.Kind.DECIMAL,
-            SqlType.Kind.REAL,
-            SqlType.Kind.DOUBLE);
 
     @Parameters(paramLabel = "QUERY", description = "A statement in the warehouse's own SQL.")
     String query = "";
@@ -64,8 +53,7 @@ final class SqlCommand implements Callable<Integer> {
 
     private static void printTable(Rows rows) {
         List<Heading> headings = rows.columns().stream()
-                .map(column -> new Heading(
-                        column.name(), NUMERIC.contains(column.type().kind())))
+                .map(column -> new Heading(column.name(), column.type().isNumber()))
                 .toList();
         List<List<String>> sample =
                 cells(rows, TextTable::cell).limit(ROWS_THAT_SET_WIDTHS).toList();

@@ -24,6 +24,8 @@ public record Expiry(Session session) {
     /** No run may be queued meanwhile, or it could lose its project's files. */
     public void remove(List<Long> runs) {
         String ids = Columns.numbers(runs);
+        // First, while no lock is held: it may wait for a load that is committing its own move.
+        session.execute("delete from etl.watermark_moves where run_id in " + ids);
         // By its key, which a running load's own rejects are not in the way of.
         session.query(
                         "select distinct table_name from etl.steps where rows_rejected > 0 and run_id in " + ids,

@@ -9,7 +9,6 @@ import java.util.stream.Stream;
 
 /** {@code etl.files}: each content that each path of a table has been loaded with. */
 public record LoadedFiles(Session session) {
-    private static final int ROWS_PER_INSERT = 500;
 
     /** Oldest first. */
     public List<LoadedFile> of(TableName target) {
@@ -20,16 +19,14 @@ public record LoadedFiles(Session session) {
     }
 
     public void add(TableName target, List<LoadedFile> files, long loadId) {
-        for (int from = 0; from < files.size(); from += ROWS_PER_INSERT) {
-            session.execute(files.subList(from, Math.min(from + ROWS_PER_INSERT, files.size())).stream()
-                    .map(file -> Stream.of(target.key(), file.name(), file.stamp(), file.fingerprint())
-                            .map(session.dialect()::text)
-                            .collect(joining(", ", "(", ", " + loadId + ")")))
-                    .collect(joining(
-                            ", ",
-                            "insert into etl.files (target, file_name, stamp, fingerprint, load_id) values ",
-                            "")));
-        }
+        Inserts.into(
+                session,
+                "etl.files (target, file_name, stamp, fingerprint, load_id)",
+                files.stream()
+                        .map(file -> Stream.of(target.key(), file.name(), file.stamp(), file.fingerprint())
+                                .map(session.dialect()::text)
+                                .collect(joining(", ", "", ", " + loadId)))
+                        .toList());
     }
 
     public void forget(TableName target) {

@@ -1,7 +1,5 @@
 package io.smelter.control;
 
-import static java.util.stream.Collectors.joining;
-
 import com.fasterxml.jackson.core.type.TypeReference;
 import io.smelter.project.Project;
 import io.smelter.project.ProjectFiles;
@@ -16,8 +14,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Puts runs into the control tables, and gives a worker back what they were queued with. */
 public record RunQueue(Session session) {
-    /** T-SQL's limit for one values list. */
-    private static final int ROWS_PER_INSERT = 1000;
 
     /**
      * A run to queue.
@@ -85,14 +81,13 @@ public record RunQueue(Session session) {
         if (!run.request().dryRun()) {
             new Outbox(session).expect(id, run.project().settings().webhooks().size(), now);
         }
-        for (int from = 0; from < run.steps().size(); from += ROWS_PER_INSERT) {
-            session.execute(IntStream.range(
-                            from, Math.min(from + ROWS_PER_INSERT, run.steps().size()))
-                    .mapToObj(step -> "(" + id + ", " + step + ", "
-                            + session.dialect().text(run.steps().get(step).key()) + ", 'queued', 0)")
-                    .collect(joining(
-                            ", ", "insert into etl.steps (run_id, step, table_name, status, attempt) values ", "")));
-        }
+        Inserts.into(
+                session,
+                "etl.steps (run_id, step, table_name, status, attempt)",
+                IntStream.range(0, run.steps().size())
+                        .mapToObj(step -> id + ", " + step + ", "
+                                + session.dialect().text(run.steps().get(step).key()) + ", 'queued', 0")
+                        .toList());
         return id;
     }
 

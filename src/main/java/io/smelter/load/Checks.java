@@ -4,6 +4,7 @@ import static io.smelter.sql.Names.fold;
 
 import io.smelter.control.FailedCheck;
 import io.smelter.project.Check;
+import io.smelter.project.StampColumns;
 import io.smelter.project.Table;
 import io.smelter.source.PlacedFailure;
 import io.smelter.source.SqlBinder;
@@ -68,7 +69,7 @@ record Checks(Session session, SqlBinder binder, Table table, Instant now) {
     }
 
     private static FailedCheck failed(Check check, long count, List<Map<String, @Nullable Object>> samples) {
-        samples.forEach(sample -> sample.keySet().removeIf(Stamp::isColumn));
+        samples.forEach(sample -> sample.keySet().removeIf(StampColumns::include));
         return new FailedCheck(check.rule().toString(), fold(check.severity().name()), count, samples);
     }
 

@@ -4,6 +4,7 @@ import static io.smelter.sql.Names.quote;
 
 import io.smelter.project.Extract;
 import io.smelter.project.Rules;
+import io.smelter.project.StampColumns;
 import io.smelter.project.Table;
 import io.smelter.project.Write;
 import io.smelter.source.Batch;
@@ -53,7 +54,8 @@ record Flush(Session session, Target target, Landing landing, Inserter inserter,
                 Trace.REASON + " is null");
         Query written = Query.allOf(target.name().quoted());
         // Counted in the table: the driver reports no count for some statements, such as one with a pivot.
-        String counts = session.dialect().count() + ", max(case when " + Stamp.LOAD_ID + " is null then 1 else 0 end)";
+        String counts =
+                session.dialect().count() + ", max(case when " + StampColumns.LOAD_ID + " is null then 1 else 0 end)";
         long sound = session.first(written.select(counts).sql(), row -> row.getInt(2) == 0 ? row.getLong(1) : -1L)
                 .orElseThrow();
         if (sound < 0

@@ -4,7 +4,6 @@ import static io.smelter.sql.Names.fold;
 import static java.util.stream.Collectors.joining;
 
 import io.smelter.project.Project;
-import io.smelter.project.Source;
 import io.smelter.project.Table;
 import io.smelter.project.Write;
 import io.smelter.source.FileSet;
@@ -25,8 +24,7 @@ final class Inputs {
                         Stream.of(table),
                         past.inputs().keySet().stream().filter(input -> input.write() instanceof Write.View))
                 .toList();
-        boolean opaque = table.source() instanceof Source.Database
-                || table.source() instanceof Source.Url
+        boolean opaque = !table.source().showsChanges()
                 || table.write() instanceof Write.Script
                 || seenThrough.stream()
                         .flatMap(each -> each.warehouseSql().stream())

@@ -3,6 +3,7 @@ package io.smelter.load;
 import static io.smelter.sql.Names.quote;
 import static java.util.stream.Collectors.joining;
 
+import io.smelter.project.StampColumns;
 import io.smelter.warehouse.Column;
 import io.smelter.warehouse.Dialect;
 import io.smelter.warehouse.Relation;
@@ -37,8 +38,8 @@ record Inserter(Session session, Target target, Landing landing, Stamp stamp) {
                 .forEach(column -> added.put(
                         column.name(), Managed.initialValidity(dialect).getOrDefault(column.name(), "null")));
         if (target.isSmelters()) {
-            added.put(Stamp.LOADED_AT, stamp.time(dialect));
-            added.put(Stamp.LOAD_ID, "case when " + sound + " then " + stamp.id(dialect) + " end");
+            added.put(StampColumns.LOADED_AT, stamp.time(dialect));
+            added.put(StampColumns.LOAD_ID, "case when " + sound + " then " + stamp.id(dialect) + " end");
         }
         String selectList = Stream.concat(
                         Stream.of(Column.list(rows.columns())),

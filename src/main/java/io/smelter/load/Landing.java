@@ -7,6 +7,7 @@ import io.smelter.project.Lookup;
 import io.smelter.project.Mask;
 import io.smelter.project.Project;
 import io.smelter.project.Source;
+import io.smelter.project.StampColumns;
 import io.smelter.project.Table;
 import io.smelter.source.Batch;
 import io.smelter.source.Trace;
@@ -81,7 +82,7 @@ record Landing(Table table, List<Wanted> wanted, List<Column> columns, List<Colu
     }
 
     static boolean isStored(Table table, String column) {
-        return !Stamp.isColumn(column) && table.rules().isStored(column);
+        return !StampColumns.include(column) && table.rules().isStored(column);
     }
 
     Wanted wanted(String name) {

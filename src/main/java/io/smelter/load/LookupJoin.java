@@ -4,6 +4,7 @@ import static io.smelter.sql.Names.quote;
 import static java.util.Objects.requireNonNull;
 
 import io.smelter.project.Lookup;
+import io.smelter.project.StampColumns;
 import io.smelter.project.Table;
 import io.smelter.source.PlacedFailure;
 import io.smelter.source.Trace;
@@ -57,7 +58,7 @@ final class LookupJoin {
     private void requireComparable(Column theirs, Column ours) {
         SqlType one = theirs.type();
         SqlType other = ours.type();
-        if (!one.is(other.kind()) && !(one.isExactNumber() && other.isExactNumber())) {
+        if (!one.isComparableTo(other)) {
             throw failure("'%s' is %s, but %s.%s is %s. Give the two the same type."
                     .formatted(ours.name(), other, dimension.name(), theirs.name(), one));
         }
@@ -107,7 +108,10 @@ final class LookupJoin {
 
     /** Those that a later load than this one wrote; all, if the dimension does not say. */
     String membersChangedSince(long loadId) {
-        return members(stored.column(Stamp.LOAD_ID).isPresent() ? Stamp.LOAD_ID + " > " + loadId : Conditions.ALWAYS);
+        return members(
+                stored.column(StampColumns.LOAD_ID).isPresent()
+                        ? StampColumns.LOAD_ID + " > " + loadId
+                        : Conditions.ALWAYS);
     }
 
     private String members(String condition) {

@@ -8,6 +8,7 @@ import io.smelter.control.LookupCounts;
 import io.smelter.control.TableState;
 import io.smelter.project.Lookup;
 import io.smelter.project.Scd;
+import io.smelter.project.StampColumns;
 import io.smelter.project.Table;
 import io.smelter.source.SqlBinder;
 import io.smelter.warehouse.Query;
@@ -115,7 +116,7 @@ final class Lookups {
                                 "count(case when " + quote(join.lookup().column()) + " = " + member + " then 1 end)"))
                 .collect(joining(", "));
         String written = Managed.isRealMember(table)
-                + (target.isSmelters() ? " and " + Stamp.LOAD_ID + " = " + stamp.loadId() : "");
+                + (target.isSmelters() ? " and " + StampColumns.LOAD_ID + " = " + stamp.loadId() : "");
         return session.first("select " + counts + " from " + target.name().quoted() + " where " + written, row -> {
                     List<LookupCounts> all = new ArrayList<>();
                     for (LookupJoin join : joins) {

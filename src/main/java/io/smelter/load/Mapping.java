@@ -5,6 +5,7 @@ import io.smelter.project.Extract;
 import io.smelter.project.Mask;
 import io.smelter.project.Rules;
 import io.smelter.project.Source;
+import io.smelter.project.StampColumns;
 import io.smelter.project.Table;
 import io.smelter.source.Trace;
 import io.smelter.source.Wanted;
@@ -37,8 +38,8 @@ record Mapping(Target target, List<Column> read) {
                     .toList();
             takers.forEach(rule -> wanted.add(wanted(column, rule.name(), rule)));
             if (takers.isEmpty()
-                    && (rules.masks().isEmpty() || Stamp.isColumn(column.name()))
-                    && (!Stamp.isColumn(column.name())
+                    && (rules.masks().isEmpty() || StampColumns.include(column.name()))
+                    && (!StampColumns.include(column.name())
                             || Names.contains(
                                     named().values().stream()
                                             .flatMap(List::stream)

@@ -1,6 +1,8 @@
 package io.smelter.load;
 
-import io.smelter.project.Extract;
+import static io.smelter.project.StampColumns.LOADED_AT;
+import static io.smelter.project.StampColumns.LOAD_ID;
+
 import io.smelter.sql.SqlType;
 import io.smelter.sql.TypedValue;
 import io.smelter.warehouse.Column;
@@ -14,12 +16,6 @@ import java.util.Map;
 
 /** What Smelter adds to each row of the tables that it makes, and renews when it changes one. */
 record Stamp(long loadId, Instant loadedAt) {
-    static final String LOADED_AT = "_loaded_at";
-    static final String LOAD_ID = Extract.Cursor.LOAD_ID;
-
-    static boolean isColumn(String name) {
-        return name.equalsIgnoreCase(LOADED_AT) || name.equalsIgnoreCase(LOAD_ID);
-    }
 
     static List<Column> columns(Dialect dialect) {
         return List.of(dialect.column(LOADED_AT, SqlType.TIMESTAMP), dialect.column(LOAD_ID, SqlType.BIGINT));

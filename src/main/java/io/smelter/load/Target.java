@@ -2,6 +2,7 @@ package io.smelter.load;
 
 import io.smelter.control.TableState;
 import io.smelter.project.Source;
+import io.smelter.project.StampColumns;
 import io.smelter.project.Table;
 import io.smelter.project.UserSql;
 import io.smelter.project.Write;
@@ -48,7 +49,8 @@ final class Target {
         this.isSmelters = stored == null
                 || (state != null
                         && state.madeBySmelter()
-                        && (stored.isView() || stored.column(Stamp.LOAD_ID).isPresent()));
+                        && (stored.isView()
+                                || stored.column(StampColumns.LOAD_ID).isPresent()));
     }
 
     static Target inspect(Session session, Table table, Past past) {

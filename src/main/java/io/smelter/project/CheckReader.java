@@ -4,12 +4,22 @@ import java.math.BigDecimal;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.stream.Stream;
 
 /** Reads {@code checks:}. */
 final class CheckReader {
-    private static final List<String> KINDS =
-            List.of("expect", "unique", "references", "rows", "fresh", "outliers", "query");
+    private record Kind(String key, Function<Setting, Optional<Check.Rule>> reader) {}
+
+    private static final List<Kind> KINDS = List.of(
+            new Kind("expect", condition -> condition.sql().map(Check.Expect::new)),
+            new Kind("unique", columns -> Optional.of(unique(columns))),
+            new Kind("references", CheckReader::references),
+            new Kind("rows", range -> Optional.of(rowCount(range))),
+            new Kind("fresh", CheckReader::fresh),
+            new Kind("outliers", CheckReader::outliers),
+            new Kind("query", CheckReader::noRows));
+    private static final List<String> KEYS = KINDS.stream().map(Kind::key).toList();
 
     private CheckReader() {}
 
@@ -21,12 +31,12 @@ final class CheckReader {
 
     private static Optional<Check> check(Setting item, Problems problems) {
         int before = problems.count();
-        item.allowing(Stream.concat(KINDS.stream(), Stream.of("severity")).toList());
-        List<Setting> stated =
-                KINDS.stream().map(item::get).filter(Setting::isPresent).toList();
+        item.allowing(Stream.concat(KEYS.stream(), Stream.of("severity")).toList());
+        List<Kind> stated =
+                KINDS.stream().filter(kind -> item.get(kind.key()).isPresent()).toList();
         if (stated.size() != 1) {
             if (problems.count() == before) {
-                item.problem("Each check is a list item with one of: " + String.join(", ", KINDS) + ".");
+                item.problem("Each check is a list item with one of: " + String.join(", ", KEYS) + ".");
             }
             return Optional.empty();
         }
@@ -34,34 +44,33 @@ final class CheckReader {
                 item.get("severity").oneOf("error", "warn").orElse("error").equals("warn")
                         ? Check.Severity.WARN
                         : Check.Severity.ERROR;
-        return rule(stated.get(0), problems).map(rule -> new Check(rule, severity, item.place()));
+        Kind kind = stated.get(0);
+        return kind.reader().apply(item.get(kind.key())).map(rule -> new Check(rule, severity, item.place()));
     }
 
-    private static Optional<Check.Rule> rule(Setting setting, Problems problems) {
-        return switch (setting.key()) {
-            case "expect" -> setting.sql().map(Check.Expect::new);
-            case "unique" -> Optional.of(unique(setting));
-            case "references" -> references(setting.allowing("table", "match"));
-            case "fresh" ->
-                column(setting, "within")
-                        .flatMap(column -> setting.get("within")
-                                .required("24h")
-                                .as(Durations::parse)
-                                .map(within -> new Check.Fresh(column, within)));
-            case "outliers" ->
-                column(setting, "sigmas")
-                        .map(column -> new Check.Outliers(
-                                column,
-                                new BigDecimal(setting.get("sigmas")
-                                        .matching("[1-9]\\d{0,5}(\\.\\d+)?|0\\.\\d+", "a number above 0")
-                                        .orElse("3"))));
-            case "rows" -> Optional.of(rowCount(setting));
-            default ->
-                setting.sql().map(query -> {
-                    TableReader.requireOneQuery(query, "A query check is one select of the offending rows.", problems);
-                    return new Check.NoRows(query);
-                });
-        };
+    private static Optional<Check.Rule> fresh(Setting check) {
+        return column(check, "within")
+                .flatMap(column -> check.get("within")
+                        .required("24h")
+                        .as(Durations::parse)
+                        .map(within -> new Check.Fresh(column, within)));
+    }
+
+    private static Optional<Check.Rule> outliers(Setting check) {
+        return column(check, "sigmas")
+                .map(column -> new Check.Outliers(
+                        column,
+                        new BigDecimal(check.get("sigmas")
+                                .matching("[1-9]\\d{0,5}(\\.\\d+)?|0\\.\\d+", "a number above 0")
+                                .orElse("3"))));
+    }
+
+    private static Optional<Check.Rule> noRows(Setting check) {
+        return check.sql().map(query -> {
+            query.whereNotOneQuery()
+                    .forEach(place -> check.problem(place, "A query check is one select of the offending rows."));
+            return new Check.NoRows(query);
+        });
     }
 
     private static Optional<String> column(Setting check, String otherKey) {
@@ -72,7 +81,7 @@ final class CheckReader {
     }
 
     private static Optional<Check.Rule> references(Setting check) {
-        Map<String, String> match = TableReader.match(check);
+        Map<String, String> match = TableReader.match(check.allowing("table", "match"));
         Setting table = check.get("table").required("silver.customers");
         return table.tableName()
                 .map(name -> new Check.References(table.asSql("select * from " + name.quoted()), match));

@@ -7,13 +7,13 @@ import java.time.temporal.ChronoUnit;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** Spans of time as definitions write them: 30s, 5m, 2h, 3d. */
-final class Durations {
+/** Spans of time as people write them: 30s, 5m, 2h, 3d. */
+public final class Durations {
     private static final Pattern DURATION = Pattern.compile("(\\d{1,6}) ?([smhd])");
 
     private Durations() {}
 
-    static Duration parse(String text) {
+    public static Duration parse(String text) {
         Matcher parts = DURATION.matcher(fold(text));
         if (!parts.matches()) {
             throw new IllegalArgumentException("'" + text + "' is not a span of time. Write 30s, 5m, 2h or 3d.");

@@ -23,11 +23,9 @@ public sealed interface Extract {
      * @param lookback how far before it to start; absent for the type's default
      */
     record Cursor(String column, @Nullable Lookback lookback) implements Extract {
-        /** An upstream table's stamp, which rises in commit order and so needs no lookback. */
-        public static final String LOAD_ID = "_load_id";
 
         public boolean isLoadId() {
-            return column.equalsIgnoreCase(LOAD_ID);
+            return column.equalsIgnoreCase(StampColumns.LOAD_ID);
         }
     }
 

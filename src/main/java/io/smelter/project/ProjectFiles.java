@@ -81,14 +81,14 @@ public record ProjectFiles(SortedMap<String, String> texts) {
     public static List<Path> definitionsIn(Path folder) throws IOException {
         try (Stream<Path> files = Files.walk(folder, FileVisitOption.FOLLOW_LINKS)) {
             return files.filter(file -> fold(file.toString()).matches(".*\\.(sql|yaml|yml)"))
-                    .filter(file -> !("/" + slashed(folder.relativize(file))).contains("/."))
+                    .filter(file -> !("/" + Place.fileName(folder, file)).contains("/."))
                     .filter(Files::isRegularFile)
                     .toList();
         }
     }
 
     private static void add(Path folder, Path file, Map<String, String> texts, Problems problems) {
-        Place place = new Place(slashed(folder.relativize(file)), 0);
+        Place place = new Place(Place.fileName(folder, file), 0);
         try {
             if (Files.size(file) > MAX_FILE_BYTES) {
                 problems.add(place, "A project file may be 3 MB at most. Keep data in the data folder.");
@@ -101,10 +101,6 @@ public record ProjectFiles(SortedMap<String, String> texts) {
         } catch (IOException e) {
             problems.add(place, "This file cannot be read: " + e);
         }
-    }
-
-    private static String slashed(Path path) {
-        return path.toString().replace(path.getFileSystem().getSeparator(), "/");
     }
 
     public String hash() {

@@ -1,31 +1,20 @@
 package io.smelter.project;
 
+import static io.smelter.project.YamlNodes.raw;
 import static io.smelter.sql.Names.fold;
-import static java.util.stream.Collectors.joining;
 
 import io.smelter.sql.Engine;
 import io.smelter.sql.Mention;
 import io.smelter.sql.Names;
 import io.smelter.sql.SqlText;
 import io.smelter.sql.TableName;
-import java.io.StringReader;
 import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
-import java.util.regex.MatchResult;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import org.yaml.snakeyaml.DumperOptions;
-import org.yaml.snakeyaml.LoaderOptions;
-import org.yaml.snakeyaml.Yaml;
-import org.yaml.snakeyaml.error.Mark;
-import org.yaml.snakeyaml.error.MarkedYAMLException;
-import org.yaml.snakeyaml.error.YAMLException;
 import org.yaml.snakeyaml.nodes.MappingNode;
 import org.yaml.snakeyaml.nodes.Node;
 import org.yaml.snakeyaml.nodes.NodeTuple;
@@ -38,9 +27,7 @@ import org.yaml.snakeyaml.nodes.Tag;
  * problem and gives nothing, so that reading goes on to the next mistake.
  */
 final class Setting {
-    private static final Pattern VARIABLE = Pattern.compile("(\\$?)\\$\\{(\\w+)(?::([^}]*))?}");
-
-    private record Document(String file, Surroundings surroundings, Problems problems) {}
+    private record Document(String file, Engine engine, Variables variables, Problems problems) {}
 
     private final Document document;
     private final String key;
@@ -56,22 +43,9 @@ final class Setting {
     }
 
     static Setting parse(String file, String yaml, Surroundings surroundings, Problems problems) {
-        Node root = null;
-        try {
-            LoaderOptions options = new LoaderOptions();
-            options.setMergeOnCompose(true);
-            root = new Yaml(options).compose(new StringReader(yaml));
-        } catch (MarkedYAMLException e) {
-            Mark mark = e.getProblemMark();
-            problems.add(
-                    new Place(file, mark == null ? 0 : mark.getLine() + 1),
-                    // A password that starts with * is taken for an alias.
-                    "This is not valid YAML (" + e.getProblem().strip().replaceFirst("(?s)(undefined alias).*", "$1")
-                            + "). Indent with spaces, and quote values that hold any of : # @ * { } [ ]");
-        } catch (YAMLException e) {
-            problems.add(new Place(file, 0), "This is not valid YAML: " + e.getMessage());
-        }
-        return new Setting(new Document(file, surroundings, problems), "the file", 1, root);
+        Document document =
+                new Document(file, surroundings.engine(), new Variables(surroundings.variables()), problems);
+        return new Setting(document, "the file", 1, YamlNodes.parse(file, yaml, problems));
     }
 
     String key() {
@@ -86,12 +60,21 @@ final class Setting {
         document.problems().add(place(), message);
     }
 
+    /** At a line within the value. */
+    void problem(Place place, String message) {
+        document.problems().add(place, message);
+    }
+
     boolean isPresent() {
         return node != null && !node.getTag().equals(Tag.NULL);
     }
 
     boolean isMap() {
         return node instanceof MappingNode;
+    }
+
+    boolean isList() {
+        return node instanceof SequenceNode;
     }
 
     /** This map, having reported each key that is not one of these. */
@@ -139,7 +122,7 @@ final class Setting {
     }
 
     Optional<String> variable(String name) {
-        return Optional.ofNullable(document.surroundings().variables().get(name));
+        return Optional.ofNullable(document.variables().values().get(name));
     }
 
     Collection<Setting> entries() {
@@ -150,7 +133,7 @@ final class Setting {
         if (entries == null) {
             entries = new LinkedHashMap<>();
             if (node instanceof MappingNode map) {
-                readEntries(map.getValue(), entries);
+                readEntries(YamlNodes.entries(map), entries);
             } else if (isPresent()) {
                 problem("Expected keys and values (key: value) in " + described() + ".");
             }
@@ -159,37 +142,20 @@ final class Setting {
     }
 
     private void readEntries(List<NodeTuple> tuples, Map<String, Setting> into) {
-        for (int i = 0; i < tuples.size(); i++) {
-            Node name = tuples.get(i).getKeyNode();
-            Node value = tuples.get(i).getValueNode();
-            // In a flow map, YAML splits decimal(6,2) at its comma.
-            if (i + 1 < tuples.size()
-                    && raw(value).matches("\\w+\\(\\s*\\d+")
-                    && raw(tuples.get(i + 1).getKeyNode()).matches("\\d+\\s*\\)")) {
-                String whole = raw(value) + "," + raw(tuples.get(++i).getKeyNode());
-                value = new ScalarNode(
-                        Tag.STR, whole, value.getStartMark(), value.getEndMark(), DumperOptions.ScalarStyle.PLAIN);
-            }
-            Setting entry = new Setting(document, raw(name), lineOf(name), value);
+        for (NodeTuple tuple : tuples) {
+            Node name = tuple.getKeyNode();
+            Setting entry = new Setting(document, raw(name), YamlNodes.line(name), tuple.getValueNode());
             if (into.putIfAbsent(entry.key, entry) != null) {
                 entry.problem("'" + entry.key + "' is given twice. Remove one.");
             }
         }
     }
 
-    private static String raw(Node node) {
-        return node instanceof ScalarNode scalar ? scalar.getValue() : "";
-    }
-
-    private static int lineOf(Node node) {
-        return node.getStartMark().getLine() + 1;
-    }
-
     /** The items of a list; a single value counts as a list of one. */
     List<Setting> items() {
         if (node instanceof SequenceNode list) {
             return list.getValue().stream()
-                    .map(item -> new Setting(document, key, lineOf(item), item))
+                    .map(item -> new Setting(document, key, YamlNodes.line(item), item))
                     .toList();
         }
         return isPresent() ? List.of(this) : List.of();
@@ -204,40 +170,13 @@ final class Setting {
             return Optional.empty();
         }
         int before = document.problems().count();
-        String text = VARIABLE.matcher(scalar.getValue()).replaceAll(use -> Matcher.quoteReplacement(valueOf(use)));
+        String text = document.variables().filledIn(scalar.getValue(), this::problem);
         return document.problems().count() == before ? Optional.of(text) : Optional.empty();
-    }
-
-    private String valueOf(MatchResult use) {
-        if (!use.group(1).isEmpty()) {
-            return use.group().substring(1);
-        }
-        String value = document.surroundings().variables().getOrDefault(use.group(2), use.group(3));
-        if (value == null) {
-            problem("The environment variable %1$s is not set. Set it, or give a default: ${%1$s:value}."
-                    .formatted(use.group(2)));
-            return "";
-        }
-        return value;
-    }
-
-    /** The spelling of a value in which nothing is to be filled in. */
-    static String withoutVariables(String text) {
-        return VARIABLE.matcher(text).replaceAll(use -> Matcher.quoteReplacement("$" + use.group()));
     }
 
     /** What the environment put into it. */
     List<String> variableValues() {
-        return VARIABLE.matcher(node == null ? "" : raw(node))
-                .results()
-                .flatMap(use ->
-                        Stream.ofNullable(document.surroundings().variables().get(use.group(2))))
-                .toList();
-    }
-
-    /** For a word that is short for a map with nothing else in it. */
-    Setting asEmptyMap() {
-        return new Setting(document, key, line, null);
+        return document.variables().usedIn(raw(node));
     }
 
     List<String> texts() {
@@ -248,7 +187,7 @@ final class Setting {
     List<String> words() {
         List<Setting> items = node instanceof ScalarNode && !raw(node).isEmpty() ? List.of(this) : items();
         return items.stream()
-                .map(item -> item.text().orElseGet(() -> item.node == null ? "" : raw(item.node)))
+                .map(item -> item.text().orElseGet(() -> raw(item.node)))
                 .toList();
     }
 
@@ -312,32 +251,15 @@ final class Setting {
 
     /** SQL that stands for this setting. */
     UserSql asSql(String text) {
-        return new UserSql(new SqlText(text, document.surroundings().engine()), place());
+        return new UserSql(new SqlText(text, document.engine()), place());
     }
 
     Optional<UserSql> sql() {
-        return sql(document.surroundings().engine());
-    }
-
-    /** The value without its layout, descriptions and credentials, to tell whether it has changed. */
-    String essence() {
-        if (isMap()) {
-            return entries().stream()
-                    .filter(entry -> !entry.key.equals("description") || key.equals("columns"))
-                    .filter(entry -> !key.equals("headers") || !UrlReader.isCredential(entry.key))
-                    .map(entry -> entry.key + ":" + entry.essence())
-                    .collect(joining(",", "{", "}"));
-        }
-        return node instanceof SequenceNode
-                ? items().stream().map(Setting::essence).collect(joining(",", "[", "]"))
-                : "'" + text().orElse("").strip() + "'";
+        return sql(document.engine());
     }
 
     Optional<UserSql> sql(Engine engine) {
-        boolean block = node instanceof ScalarNode scalar
-                && (scalar.getScalarStyle() == DumperOptions.ScalarStyle.LITERAL
-                        || scalar.getScalarStyle() == DumperOptions.ScalarStyle.FOLDED);
-        Place start = new Place(document.file(), node == null ? line : lineOf(node) + (block ? 1 : 0));
+        Place start = new Place(document.file(), node == null ? line : YamlNodes.firstLineOfText(node));
         return text().map(text -> new UserSql(new SqlText(text, engine).trimmed(), start));
     }
 

@@ -19,6 +19,11 @@ public sealed interface Source {
         return fold(getClass().getSimpleName());
     }
 
+    /** Whether Smelter can tell, without reading it, that it is as at the last load. */
+    default boolean showsChanges() {
+        return this instanceof Model || this instanceof File || this instanceof Push || this instanceof Calendar;
+    }
+
     /** SQL that runs in the warehouse. */
     record Model(UserSql sql) implements Source {}
 

@@ -24,7 +24,7 @@ final class SourceReader {
     static Source read(Setting table, Settings settings) {
         Setting source = table.get("source").required("{file: orders.csv}");
         if (!source.isMap() && source.text().filter(PUSH::equalsIgnoreCase).isPresent()) {
-            return new Source.Push(source.place(), FileOptionsReader.read(source.asEmptyMap(), table));
+            return new Source.Push(source.place(), FileOptionsReader.read(source.absent(), table));
         }
         if (source.get(PUSH).isPresent()) {
             source.allowing(withFileOptions(List.of(PUSH))).get(PUSH).oneOf("true");

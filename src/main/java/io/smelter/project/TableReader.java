@@ -1,11 +1,8 @@
 package io.smelter.project;
 
-import static java.util.stream.Collectors.joining;
-
 import io.smelter.sql.Engine;
 import io.smelter.sql.SqlText;
 import io.smelter.sql.TableName;
-import io.smelter.sql.Token;
 import java.math.BigDecimal;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -14,20 +11,6 @@ import java.util.Optional;
 
 /** Reads one table's definition. */
 final class TableReader {
-    private static final List<String> LOGIC_KEYS = List.of(
-            "source",
-            "write",
-            "columns",
-            "key",
-            "latest_by",
-            "where",
-            "reject_when",
-            "deleted_when",
-            "missing",
-            "deletes",
-            "scd",
-            "changed_at",
-            "lookups");
 
     private final DefinitionFile file;
     private final Setting root;
@@ -64,7 +47,7 @@ final class TableReader {
                 safeguards(),
                 storage(),
                 SettingsReader.references(root.get("depends_on")),
-                logic(source));
+                LogicReader.read(root, source));
         // What was misread has a default in its place, which would contradict things for no reason.
         if (problems.count() == problemsBefore) {
             new Contradictions(table, root).report();
@@ -84,23 +67,10 @@ final class TableReader {
             return new Source.Model(new UserSql(whole, file.place()));
         }
         UserSql query = new UserSql(whole.trimmed(), file.place());
-        requireOneQuery(
-                query, "A model is one select. For other statements use write: script, or routines/.", problems);
+        query.whereNotOneQuery()
+                .forEach(place -> problems.add(
+                        place, "A model is one select. For other statements use write: script, or routines/."));
         return new Source.Model(query);
-    }
-
-    static void requireOneQuery(UserSql query, String message, Problems problems) {
-        List<Token> tokens = query.text().tokens();
-        if (!query.text().isQuery()) {
-            problems.add(
-                    query.place()
-                            .lineOfText(tokens.isEmpty() ? 1 : tokens.get(0).line()),
-                    message);
-        }
-        tokens.stream()
-                .filter(token -> token.is(";"))
-                .findFirst()
-                .ifPresent(end -> problems.add(query.place().lineOfText(end.line()), message));
     }
 
     private Rules rules(Source source) {
@@ -182,20 +152,5 @@ final class TableReader {
                         .filter(index -> !index.isEmpty())
                         .toList(),
                 root.get("columnstore").flag(false));
-    }
-
-    private Table.Logic logic(Source source) {
-        String origin = source instanceof Source.Model model
-                ? model.sql().text().essence()
-                : source instanceof Source.Database database
-                        ? database.connection().location()
-                        : "";
-        return new Table.Logic(
-                LOGIC_KEYS.stream()
-                        .map(root::get)
-                        .filter(Setting::isPresent)
-                        .map(entry -> entry.key() + entry.essence())
-                        .collect(joining("", "", origin)),
-                root.get("on_change").oneOf("keep").isEmpty());
     }
 }

@@ -15,7 +15,7 @@ import java.util.stream.Stream;
 final class UrlReader {
     static final List<String> KEYS = List.of("url", "headers", "paging", "timeout");
 
-    private static final int DEFAULT_TIMEOUT_SECONDS = 60;
+    private static final Duration DEFAULT_TIMEOUT = Duration.ofSeconds(60);
 
     /** Anything shorter turns up in links by chance. */
     static final int SHORTEST_SECRET = 6;
@@ -49,7 +49,7 @@ final class UrlReader {
                 secrets(source, template, headers),
                 paging(source.get("paging")),
                 size,
-                timeout(source.get("timeout")),
+                source.get("timeout").as(Durations::positive).orElse(DEFAULT_TIMEOUT),
                 FileOptionsReader.read(source, table));
         read.params().stream()
                 .filter(name -> settings.param(name).isEmpty())
@@ -126,11 +126,5 @@ final class UrlReader {
                         .orElseThrow(() -> new IllegalArgumentException(
                                 "'" + text + "' is not a path to one value. Write it as " + example + ".")))
                 .orElse(new JsonPath("", List.of()));
-    }
-
-    private static Duration timeout(Setting timeout) {
-        return timeout.matching("[1-9]\\d{0,3}[sm]", "a time such as 30s or 5m")
-                .map(text -> Duration.parse("PT" + text))
-                .orElse(Duration.ofSeconds(DEFAULT_TIMEOUT_SECONDS));
     }
 }

@@ -28,9 +28,7 @@ public record Webhook(Place place, URI url, Set<String> when) {
     private static URI url(String text) {
         try {
             URI url = new URI(text.strip());
-            if (String.valueOf(url.getScheme()).matches("(?i)https?")
-                    && url.getHost() != null
-                    && url.getUserInfo() == null) {
+            if (UrlTemplate.isHttp(url) && url.getUserInfo() == null) {
                 return url;
             }
         } catch (URISyntaxException e) {

@@ -25,7 +25,7 @@ public final class YamlText {
 
     /** Unlike a key, a value would have its variables filled in. */
     public static String value(String text) {
-        return key(Setting.withoutVariables(text));
+        return key(Variables.escaped(text));
     }
 
     public static String list(List<String> values) {

@@ -16,6 +16,7 @@ import io.smelter.project.ProjectException;
 import io.smelter.project.Safeguards;
 import io.smelter.project.Table;
 import io.smelter.project.Write;
+import io.smelter.warehouse.Backoff;
 import io.smelter.warehouse.Failure;
 import io.smelter.warehouse.Session;
 import io.smelter.warehouse.Warehouse;
@@ -39,8 +40,6 @@ import org.slf4j.LoggerFactory;
 /** Sees one claimed unit through to a recorded end, trying again after transient faults. */
 final class Execution {
     private static final Logger LOG = LoggerFactory.getLogger(Execution.class);
-    private static final Duration FIRST_BACKOFF = Duration.ofSeconds(1);
-    private static final Duration LONGEST_BACKOFF = Duration.ofSeconds(30);
 
     /** Why the unit was told to give up, and the status that it then gets. */
     private record Halt(Status status, String sentence) {}
@@ -201,7 +200,7 @@ final class Execution {
     }
 
     private void backOff(int tries, BooleanSupplier cutShort) {
-        long millis = Math.min(FIRST_BACKOFF.toMillis() << Math.min(tries - 1, 10), LONGEST_BACKOFF.toMillis());
+        long millis = Backoff.OF_A_LOAD.after(tries).toMillis();
         // The jitter keeps two parties to a deadlock from meeting again.
         Instant until =
                 clock.instant().plusMillis(millis + ThreadLocalRandom.current().nextLong(millis / 2));

@@ -10,6 +10,7 @@ import io.smelter.control.Status;
 import io.smelter.project.ProjectException;
 import io.smelter.project.Webhook;
 import io.smelter.sql.Json;
+import io.smelter.warehouse.Backoff;
 import io.smelter.warehouse.Session;
 import io.smelter.warehouse.Warehouse;
 import java.net.http.HttpClient;
@@ -32,7 +33,7 @@ import org.slf4j.LoggerFactory;
 final class Notifier {
     private static final Logger LOG = LoggerFactory.getLogger(Notifier.class);
     private static final Duration TIMEOUT = Duration.ofSeconds(10);
-    private static final Duration LONGEST_BACKOFF = Duration.ofMinutes(15);
+    private static final Backoff BACKOFF = new Backoff(Duration.ofMinutes(15));
     private static final Duration GIVE_UP_AFTER = Duration.ofDays(1);
     private static final Set<Integer> WORTH_REPEATING = Set.of(408, 425, 429);
 
@@ -89,10 +90,10 @@ final class Notifier {
                 webhook.orElseThrow(),
                 found.cause(),
                 again ? "it will be tried again" : "the message is dropped"));
-        long seconds = Math.min(1L << Math.min(letter.attempts(), 20), LONGEST_BACKOFF.toSeconds());
+
         try (Session session = warehouse.session()) {
             if (again) {
-                new Outbox(session).putOff(letter, clock.instant().plusSeconds(seconds));
+                new Outbox(session).putOff(letter, clock.instant().plus(BACKOFF.after(letter.attempts() + 1)));
             } else {
                 new Outbox(session).remove(letter);
             }

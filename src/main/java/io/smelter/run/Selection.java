@@ -1,7 +1,5 @@
 package io.smelter.run;
 
-import static io.smelter.sql.Names.fold;
-
 import io.smelter.control.RunRequest;
 import io.smelter.project.Project;
 import io.smelter.project.Settings;
@@ -81,30 +79,13 @@ final class Selection {
             tables = project.find(word)
                     .map(List::of)
                     .orElseGet(() -> project.tables().stream()
-                            .filter(table -> matches(fold(word), table.name().key()))
+                            .filter(table -> Names.matches(word, table.name().key()))
                             .toList());
         }
         if (tables.isEmpty()) {
             throw RequestException.invalid("No layer, table or group matches '" + word + "'." + hint(word));
         }
         return tables;
-    }
-
-    /** Without a regex, which a pattern of many stars could keep busy for hours. */
-    private static boolean matches(String pattern, String name) {
-        String[] parts = pattern.split("\\*", -1);
-        if (parts.length == 1 || !name.startsWith(parts[0])) {
-            return false;
-        }
-        int at = parts[0].length();
-        for (int i = 1; i < parts.length - 1; i++) {
-            at = name.indexOf(parts[i], at);
-            if (at < 0) {
-                return false;
-            }
-            at += parts[i].length();
-        }
-        return name.substring(at).endsWith(parts[parts.length - 1]);
     }
 
     private String hint(String word) {

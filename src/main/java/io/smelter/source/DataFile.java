@@ -62,9 +62,7 @@ public record DataFile(
 
             List<DataFile> files = new ArrayList<>();
             for (Path path : found) {
-                String name = root.relativize(path)
-                        .toString()
-                        .replace(path.getFileSystem().getSeparator(), "/");
+                String name = Place.fileName(root, path);
                 if (!path.toRealPath().startsWith(root)) {
                     throw new Failure(
                             name

@@ -9,6 +9,7 @@ import java.nio.file.Path;
 import java.security.DigestInputStream;
 import java.security.MessageDigest;
 import java.util.Optional;
+import org.apache.commons.io.IOUtils;
 
 /**
  * A request's body, in the spool.
@@ -30,7 +31,8 @@ public record Upload(Path file, String digest) {
         boolean whole = false;
         try {
             try (OutputStream out = Files.newOutputStream(file)) {
-                whole = copy(new DigestInputStream(body, digest), out, mostBytes);
+                whole = IOUtils.copyLarge(new DigestInputStream(body, digest), out, 0, mostBytes + 1, new byte[CHUNK])
+                        <= mostBytes;
             }
             return whole ? Optional.of(new Upload(file, Hashes.hex(digest))) : Optional.empty();
         } finally {
@@ -38,19 +40,6 @@ public record Upload(Path file, String digest) {
                 Spool.remove(file);
             }
         }
-    }
-
-    private static boolean copy(InputStream in, OutputStream out, long mostBytes) throws IOException {
-        byte[] chunk = new byte[CHUNK];
-        long size = 0;
-        for (int read; (read = in.read(chunk)) >= 0; ) {
-            size += read;
-            if (size > mostBytes) {
-                return false;
-            }
-            out.write(chunk, 0, read);
-        }
-        return true;
     }
 
     public void delete() {

@@ -31,6 +31,24 @@ public final class Names {
         return names.stream().anyMatch(name::equalsIgnoreCase);
     }
 
+    /** Whether the name fits a pattern in which * is any text. A regex of many stars could be busy for hours. */
+    public static boolean matches(String pattern, String name) {
+        String[] parts = fold(pattern).split("\\*", -1);
+        String folded = fold(name);
+        if (parts.length == 1 || !folded.startsWith(parts[0])) {
+            return folded.equals(fold(pattern));
+        }
+        int at = parts[0].length();
+        for (int i = 1; i < parts.length - 1; i++) {
+            at = folded.indexOf(parts[i], at);
+            if (at < 0) {
+                return false;
+            }
+            at += parts[i].length();
+        }
+        return folded.substring(at).endsWith(parts[parts.length - 1]);
+    }
+
     /** A sentence to append to "unknown X.": the nearest valid spelling, or else what is valid. */
     public static String hint(String misspelt, Collection<String> valid) {
         Function<String, Integer> distance =

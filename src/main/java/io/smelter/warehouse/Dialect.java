@@ -18,7 +18,10 @@ import org.jspecify.annotations.Nullable;
 public sealed interface Dialect permits DuckDbDialect, SqlServerDialect {
 
     static Dialect of(Engine engine) {
-        return engine == Engine.SQLSERVER ? new SqlServerDialect() : new DuckDbDialect();
+        return switch (engine) {
+            case DUCKDB -> new DuckDbDialect();
+            case SQLSERVER -> new SqlServerDialect();
+        };
     }
 
     Engine engine();
@@ -34,6 +37,9 @@ public sealed interface Dialect permits DuckDbDialect, SqlServerDialect {
 
     /** How many digits of a second its times keep. */
     int fractionDigits();
+
+    /** Whether its floating types have NaN and the infinities. */
+    boolean keepsNonFinite();
 
     String text(String value);
 

@@ -76,6 +76,11 @@ final class DuckDbDialect implements Dialect {
     }
 
     @Override
+    public boolean keepsNonFinite() {
+        return true;
+    }
+
+    @Override
     public String text(String value) {
         String quoted = "'" + value.replace("'", "''") + "'";
         return value.indexOf('\0') < 0 ? quoted : "(" + quoted.replace("\0", "' || chr(0) || '") + ")";

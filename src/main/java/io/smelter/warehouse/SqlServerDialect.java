@@ -44,6 +44,11 @@ final class SqlServerDialect implements Dialect {
     }
 
     @Override
+    public boolean keepsNonFinite() {
+        return false;
+    }
+
+    @Override
     public String text(String value) {
         String quoted = "N'" + value.replace("'", "''") + "'";
         // A backslash before a line end would continue the line, and both would vanish.

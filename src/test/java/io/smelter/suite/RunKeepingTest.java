@@ -71,7 +71,10 @@ class RunKeepingTest extends EngineSuite {
         push("n\n2\n");
         push("n\n3\n");
         sandbox.load("gold");
-        sandbox.execute("update etl.runs set finished_at = '2020-01-01'");
+        sandbox.execute(
+                "update etl.runs set finished_at = '2020-01-01'",
+                "insert into etl.watermark_moves (target, run_id, moved_at) select 't', id, finished_at from etl.runs",
+                "insert into etl.watermark_moves (target, moved_by, moved_at) values ('t', 'ops', '2020-01-01')");
         sandbox.load("gold");
         sandbox.load("gold");
         sandbox.stop();
@@ -85,6 +88,8 @@ class RunKeepingTest extends EngineSuite {
         assertThat(sandbox.rows("select run_id, value from etl.rejects order by run_id"))
                 .containsExactly("2|x", "4|y");
         assertThat(sandbox.rows("select run_id from etl.idempotency_keys")).isEmpty();
+        assertThat(sandbox.rows("select coalesce(run_id, 0) from etl.watermark_moves order by 1"))
+                .containsExactly("0", "" + latestLoad, "" + latestFailure, "4", "6");
         assertThat(sandbox.value("select count(*) from etl.projects")).isEqualTo("1");
     }
 }

@@ -1,5 +1,6 @@
 package io.smelter.app.init;
 
+import io.smelter.project.Place;
 import io.smelter.source.DataFile;
 import io.smelter.warehouse.Failure;
 import java.io.IOException;
@@ -41,11 +42,7 @@ record DataFolder(Path path, List<String> files) {
             Path folder = outside.isEmpty() ? root : nearest(files, globs);
             return new DataFolder(
                     folder,
-                    files.stream()
-                            .map(file -> folder.relativize(file)
-                                    .toString()
-                                    .replace(file.getFileSystem().getSeparator(), "/"))
-                            .toList());
+                    files.stream().map(file -> Place.fileName(folder, file)).toList());
         } catch (IOException | UncheckedIOException e) {
             throw new Failure("The files cannot be read: " + e + ".", e);
         }

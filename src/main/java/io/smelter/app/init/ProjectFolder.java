@@ -1,7 +1,5 @@
 package io.smelter.app.init;
 
-import static java.util.Objects.requireNonNull;
-
 import io.smelter.project.Project;
 import io.smelter.project.ProjectFiles;
 import io.smelter.project.Settings;
@@ -13,7 +11,6 @@ import io.smelter.sql.Names;
 import io.smelter.sql.TableName;
 import io.smelter.warehouse.Failure;
 import java.io.IOException;
-import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
@@ -23,6 +20,7 @@ import java.text.Normalizer;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
+import org.apache.commons.io.IOUtils;
 import org.jspecify.annotations.Nullable;
 
 /** A folder that is, or is to become, a project. Files are only ever added to it. */
@@ -118,8 +116,8 @@ final class ProjectFolder {
     }
 
     private static String resource(String name) {
-        try (InputStream bytes = requireNonNull(ProjectFolder.class.getResourceAsStream(name))) {
-            return new String(bytes.readAllBytes(), StandardCharsets.UTF_8);
+        try {
+            return IOUtils.resourceToString(name, StandardCharsets.UTF_8);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }

@@ -1,8 +1,5 @@
 package io.smelter.source.draft;
 
-import static io.smelter.sql.Names.fold;
-import static java.util.stream.Collectors.joining;
-
 import io.smelter.project.YamlText;
 import io.smelter.source.jdbc.Inventory;
 import io.smelter.sql.Names;
@@ -13,8 +10,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.regex.Pattern;
-import java.util.stream.Stream;
 
 /** Drafts the tables of a database. Their columns keep the source's types, so a draft declares few or none. */
 public record DatabaseDrafter(String connection, Inventory inventory) {
@@ -36,11 +31,9 @@ public record DatabaseDrafter(String connection, Inventory inventory) {
     }
 
     private List<Inventory.Entry> matching(List<Inventory.Entry> all, String pattern) {
-        String regex =
-                Stream.of(fold(pattern).split("\\*", -1)).map(Pattern::quote).collect(joining(".*"));
+
         List<Inventory.Entry> found = all.stream()
-                .filter(table -> fold(table.toString()).matches(regex)
-                        || fold(table.name()).matches(regex))
+                .filter(table -> Names.matches(pattern, table.toString()) || Names.matches(pattern, table.name()))
                 .toList();
         if (found.isEmpty()) {
             throw new Failure("The connection '" + connection + "' has no table '" + pattern + "'."

@@ -1,8 +1,8 @@
 package io.smelter.source.draft;
 
 import io.smelter.project.ColumnRule;
+import io.smelter.project.StampColumns;
 import io.smelter.project.YamlText;
-import io.smelter.sql.Names;
 import io.smelter.sql.SqlType;
 import io.smelter.warehouse.Column;
 import java.util.LinkedHashMap;
@@ -23,8 +23,6 @@ public record DraftColumn(
         List<String> nullWords,
         @Nullable String decimalMark,
         @Nullable String remark) {
-
-    private static final List<String> STAMPS = List.of("_load_id", "_loaded_at");
 
     static DraftColumn of(String name, SqlType type) {
         return new DraftColumn(name, type, List.of(), null, null);
@@ -71,7 +69,7 @@ public record DraftColumn(
         if (name.equalsIgnoreCase(ColumnRule.FILE)) {
             return List.of(YamlText.comment(name + " lands undeclared: declared, it would be the file's path."));
         }
-        boolean isStamp = Names.contains(STAMPS, name);
+        boolean isStamp = StampColumns.include(name);
         Map<String, String> rules = new LinkedHashMap<>();
         if (isStamp) {
             rules.put("from", YamlText.value(name));

@@ -94,10 +94,10 @@ public record GridSource(FileOptions options, Headers headers, Profiles profiles
                         .toList();
         if (fitting.size() != 1) {
             List<String> names = (fitting.isEmpty() ? filled : fitting)
-                    .stream().map(table -> "'" + table.grid().name() + "'").toList();
+                    .stream().map(table -> table.grid().name()).toList();
             throw file.failure(
                     0,
-                    "The columns' names do not single out one table among " + Names.abridge(names)
+                    "The columns' names do not single out one table among " + Names.abridgeQuoted(names)
                             + ". Say which: set '" + setting + "' in the source.");
         }
         return fitting.get(0);

@@ -44,8 +44,8 @@ final class WebPage {
             throw file.failure(
                     0,
                     "No table matches 'selector'. The page has "
-                            + Names.abridge(page.select("table").stream()
-                                    .map(table -> "'" + table.cssSelector() + "'")
+                            + Names.abridgeQuoted(page.select("table").stream()
+                                    .map(Element::cssSelector)
                                     .toList())
                             + ".");
         }

@@ -1,6 +1,5 @@
 package io.smelter.source.jdbc;
 
-import io.smelter.sql.Engine;
 import io.smelter.sql.SqlType;
 import io.smelter.sql.Values;
 import io.smelter.warehouse.Column;
@@ -76,7 +75,7 @@ final class Arrival implements Rows {
             return isUnstatedDecimal(column)
                     ? value -> decimal(column, (String) value)
                     : value -> money(column, (String) value);
-        } else if (type.isNumber() && !type.isExactNumber() && dialect.engine() == Engine.SQLSERVER) {
+        } else if (type.isNumber() && !type.isExactNumber() && !dialect.keepsNonFinite()) {
             return value -> finite(column, (Number) value);
         }
         return UnaryOperator.identity();

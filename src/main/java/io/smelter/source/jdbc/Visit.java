@@ -2,6 +2,7 @@ package io.smelter.source.jdbc;
 
 import io.smelter.project.Rules;
 import io.smelter.project.Source;
+import io.smelter.project.StampColumns;
 import io.smelter.project.Write;
 import io.smelter.source.Batch;
 import io.smelter.source.Range;
@@ -47,7 +48,7 @@ record Visit(Source.Database source, Sources.Request request, Remote remote, Wor
     boolean rereadsFor(List<Column> columns) {
         List<String> added = Column.names(columns).stream()
                 .filter(name -> !Names.contains(request.loadedColumns(), name)
-                        && !Names.contains(List.of("_load_id", "_loaded_at"), name)
+                        && !StampColumns.include(name)
                         && rules().columns().stream()
                                 .noneMatch(rule -> rule.from().equalsIgnoreCase(name)))
                 .toList();

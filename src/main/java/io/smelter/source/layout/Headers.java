@@ -76,9 +76,7 @@ public final class Headers {
                     .failure(
                             layout.headerLine(),
                             "The header has no column '" + name + "'; it has "
-                                    + Names.abridge(layout.names().stream()
-                                            .map(found -> "'" + found + "'")
-                                            .toList())
+                                    + Names.abridgeQuoted(layout.names())
                                     + ". Correct the file or 'columns'. If the column was renamed, map it with 'from'; if it is gone, list it under 'retired'.");
         }
     }

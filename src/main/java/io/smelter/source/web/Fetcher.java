@@ -2,6 +2,7 @@ package io.smelter.source.web;
 
 import io.smelter.project.Source;
 import io.smelter.source.Workspace;
+import io.smelter.warehouse.Backoff;
 import io.smelter.warehouse.Failure;
 import java.net.URI;
 import java.net.http.HttpRequest;
@@ -12,8 +13,6 @@ import java.time.Instant;
 import java.time.ZonedDateTime;
 import java.time.format.DateTimeFormatter;
 import java.time.format.DateTimeParseException;
-import java.util.Collections;
-import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.locks.LockSupport;
@@ -26,7 +25,7 @@ final class Fetcher {
     private static final int MOST_REDIRECTS = 10;
     private static final Set<Integer> REDIRECTS = Set.of(301, 302, 303, 307, 308);
     private static final Duration LONGEST_RETRY_AFTER = Duration.ofMinutes(5);
-    private static final Duration LONGEST_BACKOFF = Duration.ofSeconds(30);
+
     private static final Duration BETWEEN_LOOKS = Duration.ofMillis(50);
 
     private final Source.Url source;
@@ -113,7 +112,7 @@ final class Fetcher {
             if (attempt > retries) {
                 throw failure(number, fault + (attempt > 1 ? ", at the last of " + attempt + " attempts." : "."));
             }
-            Duration wait = asked.orElse(backoff(attempt));
+            Duration wait = asked.orElse(Backoff.OF_A_LOAD.after(attempt));
             if (wait.compareTo(LONGEST_RETRY_AFTER) > 0) {
                 throw failure(
                         number,
@@ -123,10 +122,6 @@ final class Fetcher {
             workspace.warn("The server " + fault + ", and a page was asked for again.");
             pause(wait);
         }
-    }
-
-    private static Duration backoff(int attempt) {
-        return Collections.min(List.of(Duration.ofSeconds(1L << Math.min(attempt - 1, 10)), LONGEST_BACKOFF));
     }
 
     private static Optional<Duration> retryAfter(String header) {

@@ -1,0 +1,55 @@
+package io.smelter.project;
+
+import static java.util.stream.Collectors.joining;
+
+import java.util.List;
+
+/** Sums up the part of a definition that decides its rows, so that a change of it can be told. */
+final class LogicReader {
+    private static final List<String> KEYS = List.of(
+            "source",
+            "write",
+            "columns",
+            "key",
+            "latest_by",
+            "where",
+            "reject_when",
+            "deleted_when",
+            "missing",
+            "deletes",
+            "scd",
+            "changed_at",
+            "lookups");
+
+    private LogicReader() {}
+
+    static Table.Logic read(Setting root, Source source) {
+        String origin = source instanceof Source.Model model
+                ? model.sql().text().essence()
+                : source instanceof Source.Database database
+                        ? database.connection().location()
+                        : "";
+        return new Table.Logic(
+                KEYS.stream()
+                        .map(root::get)
+                        .filter(Setting::isPresent)
+                        .map(entry -> entry.key() + essence(entry))
+                        .collect(joining("", "", origin)),
+                root.get("on_change").oneOf("keep").isEmpty());
+    }
+
+    /** The value without its layout, descriptions and credentials. */
+    private static String essence(Setting value) {
+        if (value.isMap()) {
+            return value.entries().stream()
+                    .filter(entry ->
+                            !entry.key().equals("description") || value.key().equals("columns"))
+                    .filter(entry -> !value.key().equals("headers") || !UrlReader.isCredential(entry.key()))
+                    .map(entry -> entry.key() + ":" + essence(entry))
+                    .collect(joining(",", "{", "}"));
+        }
+        return value.isList()
+                ? value.items().stream().map(LogicReader::essence).collect(joining(",", "[", "]"))
+                : "'" + value.text().orElse("").strip() + "'";
+    }
+}
