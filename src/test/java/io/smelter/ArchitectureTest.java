@@ -2,7 +2,10 @@ package io.smelter;
 
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
+import static org.assertj.core.api.Assertions.assertThat;
 
+import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
@@ -19,7 +22,7 @@ class ArchitectureTest {
     private static final JavaClasses PRODUCT = new ClassFileImporter()
             .withImportOption(ImportOption.Predefined.DO_NOT_INCLUDE_TESTS)
             .withImportOption(
-                    location -> !location.matches(Pattern.compile(".*/(suite|testing|bench)/.*|.*(Test|IT)[$.].*")))
+                    location -> !location.matches(Pattern.compile(".*/(suite|testing|bench|soak|chart)/.*|.*(Test|IT)[$.].*")))
             .importPackages("io.smelter");
 
     private static String[] packages(List<String> names) {
@@ -38,6 +41,17 @@ class ArchitectureTest {
                     .resideInAnyPackage(packages(ORDER.subList(i, ORDER.size())))
                     .check(PRODUCT);
         }
+    }
+
+    @Test
+    void noPackageBelowThoseIsInACycle() {
+        slices().matching("io.smelter.(**)").should().beFreeOfCycles().check(PRODUCT);
+    }
+
+    @Test
+    void noTwoClassesShareAName() {
+        assertThat(PRODUCT.stream().filter(JavaClass::isTopLevelClass).map(JavaClass::getSimpleName))
+                .doesNotHaveDuplicates();
     }
 
     @Test

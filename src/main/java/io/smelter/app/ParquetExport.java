@@ -2,7 +2,7 @@ package io.smelter.app;
 
 import static java.util.stream.Collectors.joining;
 
-import io.smelter.source.Detour;
+import io.smelter.source.convert.Detour;
 import io.smelter.sql.SqlType;
 import io.smelter.warehouse.Column;
 import io.smelter.warehouse.Query;

@@ -95,7 +95,7 @@ record Checks(Session session, SqlBinder binder, Table table, Instant now) {
         try {
             return work.get();
         } catch (Failure e) {
-            throw SqlBinder.at(check.place(), e);
+            throw PlacedFailure.at(check.place(), e);
         }
     }
 

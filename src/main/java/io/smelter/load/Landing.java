@@ -11,7 +11,7 @@ import io.smelter.project.StampColumns;
 import io.smelter.project.Table;
 import io.smelter.source.Batch;
 import io.smelter.source.Trace;
-import io.smelter.source.Wanted;
+import io.smelter.source.convert.Wanted;
 import io.smelter.sql.SqlType;
 import io.smelter.warehouse.Column;
 import io.smelter.warehouse.Dialect;

@@ -1,8 +1,8 @@
 package io.smelter.load;
 
 import io.smelter.control.RunRequest;
-import io.smelter.source.Sources;
 import io.smelter.source.SqlBinder;
+import io.smelter.source.read.Sources;
 import io.smelter.warehouse.Warehouse;
 import java.time.Clock;
 

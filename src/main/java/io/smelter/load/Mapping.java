@@ -8,7 +8,7 @@ import io.smelter.project.Source;
 import io.smelter.project.StampColumns;
 import io.smelter.project.Table;
 import io.smelter.source.Trace;
-import io.smelter.source.Wanted;
+import io.smelter.source.convert.Wanted;
 import io.smelter.sql.Names;
 import io.smelter.sql.SqlType;
 import io.smelter.warehouse.Column;

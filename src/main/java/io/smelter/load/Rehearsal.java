@@ -7,13 +7,13 @@ import io.smelter.project.Project;
 import io.smelter.project.Source;
 import io.smelter.project.Table;
 import io.smelter.project.Write;
-import io.smelter.source.Conversion;
 import io.smelter.source.Extraction;
 import io.smelter.source.PlacedFailure;
 import io.smelter.source.Range;
-import io.smelter.source.Sources;
+import io.smelter.source.ReadRequest;
 import io.smelter.source.Untried;
 import io.smelter.source.Workspace;
+import io.smelter.source.convert.Conversion;
 import io.smelter.sql.TableName;
 import io.smelter.warehouse.Failure;
 import io.smelter.warehouse.Query;
@@ -130,14 +130,14 @@ public final class Rehearsal {
         Consumer<String> warn = warning -> notes.add(table.name() + ": " + new Discretion(table).scrubbed(warning));
         try (Workspace workspace =
                 new Workspace(context.warehouse(), context.sources().spool(), session, warn)) {
-            Sources.Request request = new Sources.Request(
+            ReadRequest request = new ReadRequest(
                     table, new Range.None(), context.sources().files(table, past.files()), target.loadedBefore(), now);
             Extraction extraction = context.sources().read(request, workspace);
             if (extraction.batch().columns().isEmpty()) {
                 throw new Untried("has no files yet, and declares no columns");
             }
             Landing landing = Landing.plan(target, extraction.batch(), project, warn);
-            Cursor cursor = new Cursor(table, landing, request, extraction, past);
+            CursorRange cursor = new CursorRange(table, landing, request, extraction, past);
             if (table.source() instanceof Source.Files) {
                 cursor.typedInRange(batch -> Conversion.apply(workspace, batch, landing.wanted(), column -> false));
             }

@@ -10,10 +10,10 @@ import io.smelter.project.Source;
 import io.smelter.project.Table;
 import io.smelter.project.Write;
 import io.smelter.source.Batch;
-import io.smelter.source.Conversion;
 import io.smelter.source.Extraction;
-import io.smelter.source.Sources;
+import io.smelter.source.ReadRequest;
 import io.smelter.source.Workspace;
+import io.smelter.source.convert.Conversion;
 import io.smelter.warehouse.Column;
 import io.smelter.warehouse.Failure;
 import io.smelter.warehouse.Query;
@@ -49,7 +49,7 @@ final class RowLoad {
     }
 
     /** Nothing, if not even the columns are known yet. */
-    Optional<Loaded> run(Sources.Request request) {
+    Optional<Loaded> run(ReadRequest request) {
         Discretion discretion = new Discretion(table);
         Supplier<Optional<Loaded>> load = () -> load(request, warning -> report.warn(discretion.scrubbed(warning)));
         return discretion.over(() -> table.source() instanceof Source.Model model
@@ -57,7 +57,7 @@ final class RowLoad {
                 : load.get());
     }
 
-    private Optional<Loaded> load(Sources.Request request, Consumer<String> warn) {
+    private Optional<Loaded> load(ReadRequest request, Consumer<String> warn) {
         try (Workspace workspace =
                 new Workspace(context.warehouse(), context.sources().spool(), session, warn)) {
             Extraction extraction = context.sources().read(request, workspace);
@@ -66,7 +66,7 @@ final class RowLoad {
             }
             Landing landing =
                     Landing.plan(target, extraction.batch(), context.binder().project(), report::warn);
-            Cursor cursor = new Cursor(table, landing, request, extraction, past);
+            CursorRange cursor = new CursorRange(table, landing, request, extraction, past);
             Batch batch = cursor.typedInRange(
                     read -> Conversion.apply(workspace, read, landing.wanted(), new Screen.Filter(table)::reads));
             Lookups lookups = new Lookups(session, context.binder(), target, landing, past, stamp);
@@ -113,7 +113,7 @@ final class RowLoad {
         stage.requireOneRowPerKey();
     }
 
-    private List<String> replacedFiles(Sources.Request request, Extraction extraction) {
+    private List<String> replacedFiles(ReadRequest request, Extraction extraction) {
         boolean replaces =
                 table.write() instanceof Write.Append append && append.changedFiles() == Write.ChangedFiles.REPLACE;
         return extraction.files().stream()

@@ -9,8 +9,8 @@ import io.smelter.control.RowCounts;
 import io.smelter.control.Status;
 import io.smelter.control.Watermark;
 import io.smelter.project.Table;
+import io.smelter.source.PlacedFailure;
 import io.smelter.source.Range;
-import io.smelter.source.SqlBinder;
 import io.smelter.warehouse.Failure;
 import java.time.Clock;
 import java.time.Duration;
@@ -64,7 +64,7 @@ public final class StepReport {
             done = true;
             return result;
         } catch (Failure e) {
-            throw SqlBinder.at(table.place(), e);
+            throw PlacedFailure.at(table.place(), e);
         } finally {
             busySince = null;
             threw |= !done;

@@ -11,7 +11,7 @@ import io.smelter.project.Source;
 import io.smelter.project.Table;
 import io.smelter.project.Write;
 import io.smelter.source.FileSet;
-import io.smelter.source.Sources;
+import io.smelter.source.ReadRequest;
 import io.smelter.warehouse.Column;
 import io.smelter.warehouse.Session;
 import java.util.List;
@@ -109,8 +109,8 @@ final class TableLoad {
         } else {
             report.reading(plan.range());
             plan.warning().ifPresent(report::warn);
-            Sources.Request request =
-                    new Sources.Request(table, plan.range(), files(past), target.loadedBefore(), report.startedAt());
+            ReadRequest request =
+                    new ReadRequest(table, plan.range(), files(past), target.loadedBefore(), report.startedAt());
             Optional<Loaded> rows = new RowLoad(context, claim, session, target, past, report).run(request);
             if (rows.isEmpty()) {
                 report.warn("No rows have come yet, and no columns are declared, so there is no table yet.");

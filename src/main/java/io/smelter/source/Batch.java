@@ -67,11 +67,11 @@ public record Batch(
                         .toList());
     }
 
-    Batch withShapes(Map<String, TextShape> known) {
+    public Batch withShapes(Map<String, TextShape> known) {
         return new Batch(rows, traced, size, known, mayHaveExtremes);
     }
 
-    TextShape shape(String column) {
+    public TextShape shape(String column) {
         return shapes.getOrDefault(column, TextShape.ANY);
     }
 }

@@ -23,6 +23,10 @@ public record Extraction(Batch batch, Scope scope, Optional<TypedValue> position
         CHANGES
     }
 
+    public static Extraction of(Batch batch, Range range) {
+        return of(batch, range, Optional.empty());
+    }
+
     public static Extraction of(Batch batch, Range range, Optional<TypedValue> position) {
         return new Extraction(batch, range instanceof Range.All ? Scope.COMPLETE : Scope.PARTIAL, position, List.of());
     }

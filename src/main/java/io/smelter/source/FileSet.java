@@ -17,7 +17,7 @@ import java.util.stream.Collectors;
 public record FileSet(Map<DataFile, LoadedFile> present, List<LoadedFile> loaded) {
     public static final FileSet NONE = new FileSet(Map.of(), List.of());
 
-    static FileSet of(List<DataFile> files, List<LoadedFile> loaded) {
+    public static FileSet of(List<DataFile> files, List<LoadedFile> loaded) {
         Map<String, LoadedFile> last = lastByName(loaded);
         Map<DataFile, LoadedFile> present = new LinkedHashMap<>();
         for (DataFile file : files) {
@@ -31,11 +31,11 @@ public record FileSet(Map<DataFile, LoadedFile> present, List<LoadedFile> loaded
         return new FileSet(present, loaded);
     }
 
-    Map<String, LoadedFile> presentByName() {
+    public Map<String, LoadedFile> presentByName() {
         return lastByName(present.values());
     }
 
-    Map<String, LoadedFile> lastLoadedByName() {
+    public Map<String, LoadedFile> lastLoadedByName() {
         return lastByName(loaded);
     }
 

@@ -18,6 +18,11 @@ public final class PlacedFailure extends Failure {
         this.problem = new Problem(place, sentence);
     }
 
+    /** The failure at this place, unless it has one of its own. */
+    public static Failure at(Place place, Failure failure) {
+        return failure instanceof PlacedFailure ? failure : new PlacedFailure(place, failure.getMessage(), failure);
+    }
+
     /** A failure's own place and sentence, or else its message at the given place. */
     public static Problem problemOf(Failure failure, Place otherwise) {
         return failure instanceof PlacedFailure placed ? placed.problem : new Problem(otherwise, failure.getMessage());

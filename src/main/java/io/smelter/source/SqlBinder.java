@@ -12,7 +12,6 @@ import io.smelter.sql.TableName;
 import io.smelter.sql.TypedValue;
 import io.smelter.warehouse.Column;
 import io.smelter.warehouse.Dialect;
-import io.smelter.warehouse.Failure;
 import io.smelter.warehouse.Query;
 import io.smelter.warehouse.Session;
 import io.smelter.warehouse.SqlFailure;
@@ -62,7 +61,7 @@ public record SqlBinder(Project project, Dialect dialect, Map<String, TypedValue
                             && e.getMessage().matches("(?s).*(does not exist|Invalid object name).*"))
                     .findFirst();
             if (unknown.isEmpty()) {
-                throw at(e.line() > 0 ? sql.place().lineOfText(e.line()) : sql.place(), e);
+                throw PlacedFailure.at(e.line() > 0 ? sql.place().lineOfText(e.line()) : sql.place(), e);
             }
             TableName name = unknown.get().name();
             throw new PlacedFailure(
@@ -79,7 +78,7 @@ public record SqlBinder(Project project, Dialect dialect, Map<String, TypedValue
         try {
             session.catalog().describe(rows.select("*", "where " + condition(condition)));
         } catch (SqlFailure e) {
-            throw at(condition.place(), e);
+            throw PlacedFailure.at(condition.place(), e);
         }
     }
 
@@ -92,7 +91,7 @@ public record SqlBinder(Project project, Dialect dialect, Map<String, TypedValue
             // DuckDB takes a position in a view's own text for one in the statement.
             boolean isSure = line >= model.text().tokens().get(0).line()
                     && project.directory().readsOnlyStoredRows(model.text());
-            throw isSure ? at(model.place().lineOfText(line), e) : e;
+            throw isSure ? PlacedFailure.at(model.place().lineOfText(line), e) : e;
         }
     }
 
@@ -111,15 +110,11 @@ public record SqlBinder(Project project, Dialect dialect, Map<String, TypedValue
             session.execute(bound(batch));
         } catch (SqlFailure e) {
             int line = Math.max(e.line(), batch.sql().tokens().get(0).line());
-            throw at(script.lineOfText(batch.line()).lineOfText(line), e);
+            throw PlacedFailure.at(script.lineOfText(batch.line()).lineOfText(line), e);
         }
     }
 
     private String bound(SqlText.Batch batch) {
         return dialect.bindScript(project.directory().withTargets(batch.sql()), params);
-    }
-
-    public static Failure at(Place place, Failure failure) {
-        return failure instanceof PlacedFailure ? failure : new PlacedFailure(place, failure.getMessage(), failure);
     }
 }

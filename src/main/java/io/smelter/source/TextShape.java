@@ -28,7 +28,7 @@ public record TextShape(@Nullable Set<String> outlines, int longest, boolean may
     }
 
     /** The same but for words, such as n/a, which say nothing of how numbers or dates are spelt. */
-    boolean allWithDigits(String regex) {
+    public boolean allWithDigits(String regex) {
         return all("[^9]*|" + regex);
     }
 

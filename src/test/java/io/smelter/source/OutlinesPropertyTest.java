@@ -4,6 +4,8 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.smelter.project.ColumnRule;
+import io.smelter.source.convert.Conversion;
+import io.smelter.source.convert.Wanted;
 import io.smelter.sql.SqlType;
 import io.smelter.warehouse.Dialect;
 import io.smelter.warehouse.Failure;

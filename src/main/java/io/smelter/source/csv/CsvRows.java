@@ -7,8 +7,8 @@ import de.siegmar.fastcsv.reader.FieldModifier;
 import io.smelter.source.layout.Fields;
 import io.smelter.source.layout.Layout;
 import io.smelter.source.record.Contents;
-import io.smelter.source.record.Cursor;
 import io.smelter.source.record.FileRows;
+import io.smelter.source.record.Items;
 import io.smelter.sql.Json;
 import io.smelter.warehouse.Column;
 import io.smelter.warehouse.Dialect;
@@ -21,7 +21,7 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** The rows of an irregular file, parsed in Java so that every line is accounted for: a row, a reject, or empty. */
-final class CsvRows implements Cursor<FileRows.Row> {
+final class CsvRows implements Items<FileRows.Row> {
     private final Layout table;
     private final int[] fieldOfColumn;
     private final Reader text;

@@ -6,13 +6,11 @@ import io.smelter.source.DataFile;
 import io.smelter.source.Limits;
 import io.smelter.source.Outlines;
 import io.smelter.source.Slice;
-import io.smelter.source.layout.Fields;
 import io.smelter.warehouse.Failure;
 import java.io.IOException;
 import java.io.Reader;
 import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
-import java.util.OptionalInt;
 import java.util.stream.IntStream;
 
 /**
@@ -43,10 +41,7 @@ final class CsvScan {
     private final long headerLine;
     private final Outlines[] outlines;
     private final int[] longest;
-    /** The column whose name, met as a value, gives away a repeated header; -1 if none can. */
-    private final int telltaleColumn;
-
-    private final String telltaleName;
+    private final Telltale telltale;
 
     private boolean plain;
     private long rows;
@@ -75,8 +70,7 @@ final class CsvScan {
         this.outlines = new Outlines[layout.table().names().size()];
         Arrays.setAll(outlines, column -> new Outlines());
         this.longest = new int[outlines.length];
-        this.telltaleColumn = telltaleColumn(layout).orElse(-1);
-        this.telltaleName = telltaleColumn < 0 ? "" : layout.table().names().get(telltaleColumn);
+        this.telltale = telltale(layout);
         this.plain = mayBePlain(layout);
     }
 
@@ -89,19 +83,12 @@ final class CsvScan {
                 && layout.table().firstLine() >= layout.table().headerLine()
                 && layout.table().maxFields() == layout.table().names().size()
                 && !layout.spaced()
-                && telltaleColumn(layout).isPresent()
+                && !telltale(layout).equals(Telltale.NONE)
                 && !DataFile.isPattern(layout.file().path().toString());
     }
 
-    private static OptionalInt telltaleColumn(CsvLayout layout) {
-        String structure = structure(layout);
-        return IntStream.range(0, layout.table().names().size())
-                .filter(column -> {
-                    String name = layout.table().names().get(column);
-                    boolean unnamed = layout.table().headerLine() > 0 && name.equals(Fields.name("", column));
-                    return !unnamed && name.chars().allMatch(c -> structure.indexOf(c) < 0);
-                })
-                .findFirst();
+    private static Telltale telltale(CsvLayout layout) {
+        return Telltale.of(layout.table(), structure(layout));
     }
 
     static ScannedFile ofWhole(CsvLayout layout, Runnable heedCancel) {
@@ -162,7 +149,7 @@ final class CsvScan {
                 codes = codes << Outlines.SYMBOL_BITS | code;
             }
             if (at > start && isInValue()) {
-                plain &= field != telltaleColumn || !spellsTelltaleName(chunk, start, at);
+                plain &= field != telltale.column() || !telltale.isSpeltBy(chunk, start, at);
                 outlines[field].add(chunk, start, at, codes);
                 if (chunk[at] == delimiter && at < length && startsBareField(chunk[start])) {
                     // Most fields, the short way.
@@ -190,30 +177,11 @@ final class CsvScan {
     }
 
     private boolean startsBareField(char first) {
-        return isVisibleAscii(first) && fieldChars == 0 && quoting == Quoting.NONE && !afterCarriageReturn;
-    }
-
-    private static boolean isVisibleAscii(char c) {
-        return c > ' ' && c <= '~';
+        return first > ' ' && first <= '~' && fieldChars == 0 && quoting == Quoting.NONE && !afterCarriageReturn;
     }
 
     private boolean isInValue() {
         return field < outlines.length && recordLine > headerLine;
-    }
-
-    private boolean spellsTelltaleName(char[] chunk, int start, int end) {
-        if (isVisibleAscii(chunk[start]) && chunk[start] < 'A' && chunk[start] != telltaleName.charAt(0)) {
-            return false;
-        }
-        int from = start;
-        int to = end;
-        while (from < to && Character.isWhitespace(chunk[from])) {
-            from++;
-        }
-        while (from < to && Character.isWhitespace(chunk[to - 1])) {
-            to--;
-        }
-        return to - from == telltaleName.length() && telltaleName.equalsIgnoreCase(new String(chunk, from, to - from));
     }
 
     private void text(char[] chunk, int start, int end) {

@@ -2,11 +2,12 @@ package io.smelter.source.draft;
 
 import io.smelter.source.*;
 import io.smelter.source.Batch;
-import io.smelter.source.Conversion;
 import io.smelter.source.TextShape;
 import io.smelter.source.Trace;
-import io.smelter.source.Wanted;
 import io.smelter.source.Workspace;
+import io.smelter.source.convert.Conversion;
+import io.smelter.source.convert.Parsing;
+import io.smelter.source.convert.Wanted;
 import io.smelter.sql.SqlType;
 import io.smelter.warehouse.Column;
 import io.smelter.warehouse.Dialect;
@@ -37,8 +38,8 @@ final class ColumnValues {
     static ColumnValues of(Survey survey, Column column) {
         Query distinct = survey.rows()
                 .select(
-                        "%1$s, nullif(trim(%1$s, ' \t\r\n\u00A0'), '') as %2$s, min(%3$s) as %3$s"
-                                .formatted(column.quoted(), VALUE, Trace.LINE),
+                        "%s, %s as %s, min(%s) as %4$s"
+                                .formatted(column.quoted(), Parsing.trimmed(column.quoted()), VALUE, Trace.LINE),
                         "group by " + column.quoted());
         return new ColumnValues(
                 survey.workspace(),

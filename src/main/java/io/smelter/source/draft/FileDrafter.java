@@ -13,19 +13,20 @@ import io.smelter.project.Surroundings;
 import io.smelter.project.Table;
 import io.smelter.project.YamlText;
 import io.smelter.source.DataFile;
-import io.smelter.source.FileReader;
 import io.smelter.source.Gzip;
 import io.smelter.source.PlacedFailure;
 import io.smelter.source.Range;
-import io.smelter.source.Sources;
+import io.smelter.source.ReadRequest;
 import io.smelter.source.Spool;
 import io.smelter.source.SqlBinder;
 import io.smelter.source.Workspace;
 import io.smelter.source.csv.CsvPreview;
+import io.smelter.source.file.FileReader;
 import io.smelter.source.grid.GridSource;
 import io.smelter.source.json.RecordArrays;
 import io.smelter.source.layout.Fields;
 import io.smelter.source.layout.Preview;
+import io.smelter.source.read.Sources;
 import io.smelter.sql.Engine;
 import io.smelter.sql.Names;
 import io.smelter.warehouse.Failure;
@@ -212,8 +213,8 @@ public record FileDrafter(Warehouse warehouse, Path dataFolder, Spool spool, Hin
         Project project = define(part);
         Table table = project.tables().get(0);
         Sources sources = new Sources(dataFolder, spool, new SqlBinder(project, warehouse.dialect(), Map.of()));
-        Sources.Request request = new Sources.Request(
-                table, new Range.All(""), sources.files(table, List.of()), List.of(), Instant.EPOCH);
+        ReadRequest request =
+                new ReadRequest(table, new Range.All(""), sources.files(table, List.of()), List.of(), Instant.EPOCH);
         Survey survey = Survey.of(sources.read(request, workspace).batch(), workspace);
         if (survey.columns().isEmpty()) {
             throw new Failure("The file has no records to tell its columns by.");

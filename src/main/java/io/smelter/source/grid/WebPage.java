@@ -4,7 +4,7 @@ import io.smelter.project.FileOptions;
 import io.smelter.source.CheckedText;
 import io.smelter.source.DataFile;
 import io.smelter.source.record.Contents;
-import io.smelter.source.record.Cursor;
+import io.smelter.source.record.Items;
 import io.smelter.sql.Names;
 import java.io.IOException;
 import java.io.Reader;
@@ -54,7 +54,7 @@ final class WebPage {
                     List<GridRow> rows = HtmlTable.rows(file, table, options.header());
                     return new Grid(
                             table.cssSelector(),
-                            new Contents<>(file, () -> Cursor.of(rows.iterator(), () -> {})),
+                            new Contents<>(file, () -> Items.of(rows.iterator(), () -> {})),
                             table.select("> tfoot").hasText());
                 })
                 .toList();

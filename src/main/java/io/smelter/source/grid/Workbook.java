@@ -3,7 +3,7 @@ package io.smelter.source.grid;
 import io.smelter.source.DataFile;
 import io.smelter.source.Workspace;
 import io.smelter.source.record.Contents;
-import io.smelter.source.record.Cursor;
+import io.smelter.source.record.Items;
 import io.smelter.sql.Names;
 import io.smelter.warehouse.Failure;
 import java.io.EOFException;
@@ -64,10 +64,10 @@ record Workbook(DataFile file, WorkbookArchive archive) {
         }
     }
 
-    private Cursor<GridRow> rows(int sheet) throws IOException {
+    private Items<GridRow> rows(int sheet) throws IOException {
         ReadableWorkbook book = open();
         Cells cells = new Cells(archive);
-        return new Cursor<>() {
+        return new Items<>() {
             private @Nullable Iterator<Row> rows;
             private long last;
 

@@ -63,7 +63,7 @@ record CursorRead(Visit visit, Extract.Cursor cursor, Map<String, TypedValue> pa
         Rows rows = within(isRounded ? bounds.widenedBy(DATETIME_ROUNDING) : bounds, column, type);
         if (!type.holds(column.type())) {
             // Only the typed rows can tell which values are the cursor's.
-            return Extraction.of(visit.receive(rows), range, Optional.empty());
+            return Extraction.of(visit.receive(rows), range);
         }
         Highest highest = new Highest(rows, column, visit.request().now());
         Batch batch = visit.receive(highest);
@@ -80,7 +80,7 @@ record CursorRead(Visit visit, Extract.Cursor cursor, Map<String, TypedValue> pa
 
     private Extraction unfiltered(Range range, SqlType type) {
         BoundSql sql = from(Bounds.of(range, cursor, type), type);
-        return Extraction.of(visit.receive(visit.select(sql.query(), sql.params())), range, Optional.empty());
+        return Extraction.of(visit.receive(visit.select(sql.query(), sql.params())), range);
     }
 
     private Rows within(Bounds bounds, Column column, SqlType type) {

@@ -3,9 +3,9 @@ package io.smelter.source.jdbc;
 import io.smelter.project.Extract;
 import io.smelter.project.Source;
 import io.smelter.source.Extraction;
+import io.smelter.source.PlacedFailure;
 import io.smelter.source.Range;
-import io.smelter.source.Sources;
-import io.smelter.source.SqlBinder;
+import io.smelter.source.ReadRequest;
 import io.smelter.source.Untried;
 import io.smelter.source.Workspace;
 import io.smelter.sql.TypedValue;
@@ -18,14 +18,14 @@ public final class DatabaseSource {
     private DatabaseSource() {}
 
     public static Extraction read(
-            Source.Database source, Sources.Request request, Map<String, TypedValue> params, Workspace workspace) {
+            Source.Database source, ReadRequest request, Map<String, TypedValue> params, Workspace workspace) {
         try (Remote remote = new Remote(source.connection(), workspace.load())) {
             if (request.range() instanceof Range.None && isProcedure(source)) {
                 throw new Untried("calls a procedure, which cannot be tried without running it");
             }
             return read(new Visit(source, request, remote, workspace), params);
         } catch (Failure e) {
-            throw SqlBinder.at(source.sql().place(), e);
+            throw PlacedFailure.at(source.sql().place(), e);
         }
     }
 
@@ -39,7 +39,7 @@ public final class DatabaseSource {
             return new CursorRead(visit, cursor, params).read();
         }
         BoundSql all = BoundSql.of(visit.source(), params, Optional.empty());
-        return Extraction.of(visit.receive(visit.select(all.query(), all.params())), visit.range(), Optional.empty());
+        return Extraction.of(visit.receive(visit.select(all.query(), all.params())), visit.range());
     }
 
     static boolean isProcedure(Source.Database source) {

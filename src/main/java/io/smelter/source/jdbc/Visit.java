@@ -6,7 +6,7 @@ import io.smelter.project.StampColumns;
 import io.smelter.project.Write;
 import io.smelter.source.Batch;
 import io.smelter.source.Range;
-import io.smelter.source.Sources;
+import io.smelter.source.ReadRequest;
 import io.smelter.source.Workspace;
 import io.smelter.sql.Names;
 import io.smelter.warehouse.Column;
@@ -15,7 +15,7 @@ import io.smelter.warehouse.Rows;
 import java.util.List;
 
 /** One load's read of a source database: what is asked, where from, and where the rows go. */
-record Visit(Source.Database source, Sources.Request request, Remote remote, Workspace workspace) {
+record Visit(Source.Database source, ReadRequest request, Remote remote, Workspace workspace) {
 
     Rules rules() {
         return request.table().rules();

@@ -10,7 +10,7 @@ import io.smelter.project.Format;
 import io.smelter.source.CheckedText;
 import io.smelter.source.DataFile;
 import io.smelter.source.record.Contents;
-import io.smelter.source.record.Cursor;
+import io.smelter.source.record.Items;
 import io.smelter.warehouse.Failure;
 import java.io.BufferedReader;
 import java.io.IOException;
@@ -27,10 +27,10 @@ record JsonFile(DataFile file, FileOptions options) {
         return new Contents<>(file, file.format() == Format.JSONL ? this::byLine : this::byDocument);
     }
 
-    private Cursor<JsonRecord> byDocument() throws IOException {
+    private Items<JsonRecord> byDocument() throws IOException {
         JsonParser parser = Trees.PARSERS.createParser(CheckedText.document(file, options.encoding()));
         Documents documents = new Documents(parser, options.records());
-        return new Cursor<>() {
+        return new Items<>() {
             private long count;
             private boolean started;
 
@@ -62,10 +62,10 @@ record JsonFile(DataFile file, FileOptions options) {
         };
     }
 
-    private Cursor<JsonRecord> byLine() throws IOException {
+    private Items<JsonRecord> byLine() throws IOException {
         BufferedReader text = CheckedText.lines(file, options.encoding());
         AtomicLong number = new AtomicLong();
-        return Cursor.of(text.lines().iterator(), text).flatMap(line -> inLine(line, number.incrementAndGet()));
+        return Items.of(text.lines().iterator(), text).flatMap(line -> inLine(line, number.incrementAndGet()));
     }
 
     private Stream<JsonRecord> inLine(String line, long number) {

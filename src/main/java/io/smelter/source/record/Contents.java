@@ -13,7 +13,7 @@ import java.util.stream.Stream;
 public record Contents<T>(DataFile file, Opener<T> opener) {
     @FunctionalInterface
     public interface Opener<T> {
-        Cursor<T> open() throws IOException;
+        Items<T> open() throws IOException;
     }
 
     public <R> Contents<R> flatMap(Function<T, Stream<R>> parts) {
@@ -21,7 +21,7 @@ public record Contents<T>(DataFile file, Opener<T> opener) {
     }
 
     public void forEach(Session cancellable, Consumer<T> action) {
-        try (Cursor<T> items = opener.open()) {
+        try (Items<T> items = opener.open()) {
             for (T item; (item = items.next()) != null; ) {
                 cancellable.requireNotCancelled();
                 action.accept(item);
@@ -33,7 +33,7 @@ public record Contents<T>(DataFile file, Opener<T> opener) {
 
     public List<T> first(int limit) {
         List<T> first = new ArrayList<>();
-        try (Cursor<T> items = opener.open()) {
+        try (Items<T> items = opener.open()) {
             for (T item; first.size() < limit && (item = items.next()) != null; ) {
                 first.add(item);
             }

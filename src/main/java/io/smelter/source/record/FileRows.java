@@ -39,7 +39,7 @@ public final class FileRows implements Rows {
         }
     }
 
-    private record OpenFile(DataFile file, Cursor<Row> rows) {}
+    private record OpenFile(DataFile file, Items<Row> rows) {}
 
     private final List<Column> columns;
     private final Iterator<Contents<Row>> files;

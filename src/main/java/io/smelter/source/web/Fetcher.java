@@ -42,14 +42,14 @@ final class Fetcher {
         this.download = new Download(source.timeout(), mostBytes, workspace.load()::requireNotCancelled);
     }
 
-    Page get(URI url, int number) {
+    FetchedPage get(URI url, int number) {
         Path file = workspace.temporaryFile();
         URI at = url;
         for (int redirects = 0; redirects <= MOST_REDIRECTS; redirects++) {
             HttpResponse<Void> answer = withRetries(at, file, number);
             int status = answer.statusCode();
             if (status == 200 || status == 204) {
-                return new Page(number, answer, file);
+                return new FetchedPage(number, answer, file);
             }
             Optional<String> location = answer.headers().firstValue("Location");
             if (!REDIRECTS.contains(status) || location.isEmpty()) {
@@ -146,6 +146,6 @@ final class Fetcher {
     }
 
     private static Failure failure(int number, String predicate) {
-        return Page.failure(number, "The server " + predicate);
+        return FetchedPage.failure(number, "The server " + predicate);
     }
 }

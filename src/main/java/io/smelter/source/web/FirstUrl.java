@@ -9,7 +9,7 @@ import io.smelter.project.Paging;
 import io.smelter.project.Source;
 import io.smelter.project.UrlTemplate;
 import io.smelter.source.Bounds;
-import io.smelter.source.Sources;
+import io.smelter.source.ReadRequest;
 import io.smelter.sql.SqlType;
 import io.smelter.sql.TypedValue;
 import io.smelter.warehouse.Failure;
@@ -18,7 +18,7 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Fills in the URL of a load's first page. */
-record FirstUrl(Source.Url source, Sources.Request request, Map<String, TypedValue> params) {
+record FirstUrl(Source.Url source, ReadRequest request, Map<String, TypedValue> params) {
 
     URI get() {
         URI url = source.url().fill(this::value);

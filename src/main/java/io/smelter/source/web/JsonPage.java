@@ -22,7 +22,7 @@ record JsonPage(DataFile file, FileOptions options) {
     private static final JsonFactory JSON = new JsonFactory();
 
     /** Of the records alone: what is around them may differ each time that the same ones are sent. */
-    Contents contents() {
+    PageRecords contents() {
         JsonPath path = Objects.requireNonNullElse(options.records(), new JsonPath("$", List.of()));
         MessageDigest digest = Hashes.digest();
         boolean isLines = file.format() == Format.JSONL;
@@ -46,7 +46,7 @@ record JsonPage(DataFile file, FileOptions options) {
         } catch (IOException e) {
             throw malformed();
         }
-        return new Contents(records, Hashes.hex(digest));
+        return new PageRecords(records, Hashes.hex(digest));
     }
 
     private static long digestRecords(JsonParser parser, MessageDigest digest) throws IOException {

@@ -26,20 +26,21 @@ final class PageFormats {
         this.declaresColumns = !table.rules().columns().isEmpty();
     }
 
-    Format of(Page page) {
+    Format of(FetchedPage page) {
         Format format = Optional.ofNullable(source.options().format())
                 .or(page::statedFormat)
                 .or(() -> byName)
                 .or(() -> Optional.ofNullable(ofFirstPage))
                 .orElse(source.options().records() != null || pagesByBody() ? Format.JSON : Format.CSV);
         if (format == Format.HTML ? !expectsHtml() : page.startsAsHtml()) {
-            throw Page.failure(
+            throw FetchedPage.failure(
                     page.number(),
                     "The answer is a web page, such as a login page. Check the URL and the credentials; if the page"
                             + " is the data, set format: html.");
         }
         if (ofFirstPage != null && format != ofFirstPage) {
-            throw Page.failure(page.number(), "The answer is " + format + ", but the first was " + ofFirstPage + ".");
+            throw FetchedPage.failure(
+                    page.number(), "The answer is " + format + ", but the first was " + ofFirstPage + ".");
         }
         ofFirstPage = format;
         requireWhole(page, format);
@@ -62,13 +63,13 @@ final class PageFormats {
     }
 
     /** The other formats show by themselves where they end. */
-    private void requireWhole(Page page, Format format) {
+    private void requireWhole(FetchedPage page, Format format) {
         if (!page.isUnframed()
                 || EnumSet.of(Format.JSON, Format.PARQUET, Format.XLSX).contains(format)) {
             return;
         }
         if (format != Format.HTML && page.endsMidLine()) {
-            throw Page.failure(
+            throw FetchedPage.failure(
                     page.number(), "The answer states no length and stops within a line, so it may be cut short.");
         }
         workspace.warn("The server states no length for its answers, so one that is cut short could pass for whole.");

@@ -6,11 +6,11 @@ import io.smelter.project.Paging;
 import io.smelter.project.Source;
 import io.smelter.source.Batch;
 import io.smelter.source.DataFile;
-import io.smelter.source.FileReader;
 import io.smelter.source.Gzip;
 import io.smelter.source.Range;
-import io.smelter.source.Sources;
+import io.smelter.source.ReadRequest;
 import io.smelter.source.Workspace;
+import io.smelter.source.file.FileReader;
 import io.smelter.sql.TypedValue;
 import io.smelter.warehouse.Failure;
 import java.net.URI;
@@ -31,7 +31,7 @@ public final class UrlSource {
     }
 
     private final Source.Url source;
-    private final Sources.Request request;
+    private final ReadRequest request;
     private final Workspace workspace;
     private final Allowance allowance;
     private final URI first;
@@ -42,13 +42,13 @@ public final class UrlSource {
     private final List<DataFile> files = new ArrayList<>();
     private final List<Long> sizes = new ArrayList<>();
 
-    public UrlSource(Source.Url source, Sources.Request request, Map<String, TypedValue> params, Workspace workspace) {
+    public UrlSource(Source.Url source, ReadRequest request, Map<String, TypedValue> params, Workspace workspace) {
         this(source, request, params, workspace, Allowance.STANDARD);
     }
 
     UrlSource(
             Source.Url source,
-            Sources.Request request,
+            ReadRequest request,
             Map<String, TypedValue> params,
             Workspace workspace,
             Allowance allowance) {
@@ -86,9 +86,10 @@ public final class UrlSource {
             if (!visited.add(next.get())) {
                 throw loop(number - 1, "It leads back to a page that was already read");
             }
-            Page page = fetcher.get(next.get(), number);
+            FetchedPage page = fetcher.get(next.get(), number);
             if (page.hasNoContent() && Urls.nextLink(page.answer().headers()).isPresent()) {
-                throw Page.failure(number, "The answer is a 204, which ends the pages, yet it links to a next one.");
+                throw FetchedPage.failure(
+                        number, "The answer is a 204, which ends the pages, yet it links to a next one.");
             }
             next = page.hasNoContent() ? Optional.empty() : take(page, next.get());
         }
@@ -101,10 +102,10 @@ public final class UrlSource {
     }
 
     /** Keeps a page, and gives the URL of the next. */
-    private Optional<URI> take(Page page, URI asked) {
+    private Optional<URI> take(FetchedPage page, URI asked) {
         Format format = formats.of(page);
-        DataFile file =
-                Gzip.unpacked(DataFile.spooled(Page.name(page.number()), page.body(), Optional.of(format)), workspace);
+        DataFile file = Gzip.unpacked(
+                DataFile.spooled(FetchedPage.name(page.number()), page.body(), Optional.of(format)), workspace);
         if (source.paging() instanceof Paging.None) {
             files.add(file);
             if (Urls.nextLink(page.answer().headers()).isPresent()) {
@@ -112,7 +113,7 @@ public final class UrlSource {
             }
             return Optional.empty();
         }
-        Contents contents = contents(page, file, format);
+        PageRecords contents = contents(page, file, format);
         if (contents.records() > 0) {
             Integer earlier = pageByContents.putIfAbsent(contents.fingerprint(), page.number());
             if (earlier != null) {
@@ -131,20 +132,20 @@ public final class UrlSource {
         return format == Format.JSON || format == Format.JSONL;
     }
 
-    private Contents contents(Page page, DataFile file, Format format) {
+    private PageRecords contents(FetchedPage page, DataFile file, Format format) {
         if (isJson(format)) {
             return new JsonPage(file, source.options()).contents();
         }
         if (page.isBlank()) {
-            return new Contents(0, "");
+            return new PageRecords(0, "");
         }
         Batch batch = read(List.of(file));
-        return new Contents(
+        return new PageRecords(
                 batch.size().orElseGet(() -> batch.session().count(batch.rows().query())), file.fingerprint());
     }
 
     /** A short page is never taken for the last: the server may give fewer records than it was asked for. */
-    private Optional<URI> after(Page page, DataFile file, URI asked, long records) {
+    private Optional<URI> after(FetchedPage page, DataFile file, URI asked, long records) {
         Paging paging = source.paging();
         Function<String, URI> follow = link -> fetcher.follow(page.answer().uri(), link, page.number());
         if (paging instanceof Paging.Numbered pages) {
@@ -167,12 +168,12 @@ public final class UrlSource {
                 String.valueOf(Long.parseLong(Urls.parameter(url, param).orElseThrow()) + by));
     }
 
-    private Optional<String> inBody(Page page, DataFile file, JsonPath path) {
+    private Optional<String> inBody(FetchedPage page, DataFile file, JsonPath path) {
         return pointer(page, new JsonPage(file, source.options()).textAt(path), "'" + path + "'");
     }
 
     /** A wrong 'paging' looks just like a result of one page. */
-    private Optional<String> pointer(Page page, Optional<String> found, String what) {
+    private Optional<String> pointer(FetchedPage page, Optional<String> found, String what) {
         if (found.isEmpty() && page.number() == 1 && !sizes.isEmpty()) {
             workspace.warn("The first page has no " + what + ", so it was taken for the only one. If there are more,"
                     + " correct 'paging'.");
@@ -190,6 +191,6 @@ public final class UrlSource {
     }
 
     private static Failure loop(int number, String sign) {
-        return Page.failure(number, sign + ", so the paging is a loop. Check 'paging' and 'records'.");
+        return FetchedPage.failure(number, sign + ", so the paging is a loop. Check 'paging' and 'records'.");
     }
 }

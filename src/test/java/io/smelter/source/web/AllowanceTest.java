@@ -8,7 +8,7 @@ import io.smelter.project.Source;
 import io.smelter.project.Table;
 import io.smelter.source.FileSet;
 import io.smelter.source.Range;
-import io.smelter.source.Sources;
+import io.smelter.source.ReadRequest;
 import io.smelter.source.Spool;
 import io.smelter.source.Workspace;
 import io.smelter.source.web.UrlSource.Allowance;
@@ -43,8 +43,8 @@ class AllowanceTest {
                     .orElseThrow();
             Function<Allowance, Long> rowsWithin = allowance -> {
                 api.answersInTurn(csv("id\n1\n").next("?p=2"), csv("id\n2\n").next("?p=3"), csv("id\n3\n"));
-                Sources.Request request =
-                        new Sources.Request(table, new Range.All("a test"), FileSet.NONE, List.of(), Instant.EPOCH);
+                ReadRequest request =
+                        new ReadRequest(table, new Range.All("a test"), FileSet.NONE, List.of(), Instant.EPOCH);
                 try (Workspace workspace = new Workspace(warehouse, spool, session, warning -> {})) {
                     return new UrlSource((Source.Url) table.source(), request, Map.of(), workspace, allowance)
                             .read()

@@ -7,23 +7,23 @@ import io.smelter.source.Batch;
 import io.smelter.source.Bounds;
 import io.smelter.source.Extraction;
 import io.smelter.source.Range;
-import io.smelter.source.Sources;
-import io.smelter.source.Wanted;
+import io.smelter.source.ReadRequest;
+import io.smelter.source.convert.Wanted;
 import io.smelter.sql.SqlType;
 import io.smelter.sql.TypedValue;
 import java.util.Optional;
 import java.util.function.UnaryOperator;
 
 /** A load's cursor: it keeps the batch to its range, and finds the next watermark. A table without one has none of either. */
-final class Cursor {
+final class CursorRange {
     private final Table table;
-    private final Sources.Request request;
+    private final ReadRequest request;
     private final Extraction extraction;
     private final Past past;
     private final Optional<Wanted> column;
     private final Bounds bounds;
 
-    Cursor(Table table, Landing landing, Sources.Request request, Extraction extraction, Past past) {
+    CursorRange(Table table, Landing landing, ReadRequest request, Extraction extraction, Past past) {
         this.table = table;
         this.request = request;
         this.extraction = extraction;

@@ -1,8 +1,10 @@
-package io.smelter.source;
+package io.smelter.source.convert;
 
 import static java.util.Objects.requireNonNull;
 
 import io.smelter.project.Mask;
+import io.smelter.source.Batch;
+import io.smelter.source.Trace;
 import io.smelter.sql.Hashes;
 import io.smelter.sql.SqlType;
 import io.smelter.warehouse.Dialect;

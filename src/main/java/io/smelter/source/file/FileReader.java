@@ -1,7 +1,12 @@
-package io.smelter.source;
+package io.smelter.source.file;
 
 import io.smelter.project.FileOptions;
 import io.smelter.project.Format;
+import io.smelter.source.Batch;
+import io.smelter.source.DataFile;
+import io.smelter.source.Gzip;
+import io.smelter.source.ReadRequest;
+import io.smelter.source.Workspace;
 import io.smelter.source.csv.CsvSource;
 import io.smelter.source.grid.GridSource;
 import io.smelter.source.json.JsonSource;
@@ -16,7 +21,7 @@ import java.util.Objects;
 public final class FileReader {
     private FileReader() {}
 
-    public static Batch read(List<DataFile> files, FileOptions options, Sources.Request request, Workspace workspace) {
+    public static Batch read(List<DataFile> files, FileOptions options, ReadRequest request, Workspace workspace) {
         Headers headers = new Headers(request.table().rules(), request.loadedColumns(), request.files());
         Profiles profiles = new Profiles(request.table(), workspace);
         if (files.isEmpty()) {

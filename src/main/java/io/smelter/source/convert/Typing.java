@@ -1,7 +1,11 @@
-package io.smelter.source;
+package io.smelter.source.convert;
 
 import static java.util.stream.Collectors.joining;
 
+import io.smelter.source.Batch;
+import io.smelter.source.TextShape;
+import io.smelter.source.Trace;
+import io.smelter.source.Workspace;
 import io.smelter.sql.SqlType;
 import io.smelter.sql.TypedValue;
 import io.smelter.warehouse.Column;

@@ -1,4 +1,4 @@
-package io.smelter.source;
+package io.smelter.source.read;
 
 import static io.smelter.sql.Names.quote;
 import static java.util.stream.Collectors.joining;
@@ -12,7 +12,7 @@ import io.smelter.warehouse.Session;
 import java.util.List;
 
 /** The rows of a calendar. DuckDB makes them for every warehouse, so that weeks and names are the same on each. */
-final class Days {
+final class CalendarSource {
     private record Attribute(String name, SqlType type, String sql) {}
 
     private static final SqlType NAME = SqlType.text("Wednesday".length());
@@ -28,7 +28,7 @@ final class Days {
             new Attribute("year", SqlType.INT, "year(d)"),
             new Attribute("is_weekend", SqlType.BOOLEAN, "isodow(d) >= 6"));
 
-    private Days() {}
+    private CalendarSource() {}
 
     static Relation of(Source.Calendar calendar, Session duckDb) {
         Dialect dialect = duckDb.dialect();

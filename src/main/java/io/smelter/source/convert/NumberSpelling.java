@@ -1,12 +1,13 @@
-package io.smelter.source;
+package io.smelter.source.convert;
 
-import static io.smelter.source.Spelling.contains;
-import static io.smelter.source.Spelling.extract;
-import static io.smelter.source.Spelling.literal;
-import static io.smelter.source.Spelling.matches;
-import static io.smelter.source.Spelling.replacing;
+import static io.smelter.source.convert.Spelling.contains;
+import static io.smelter.source.convert.Spelling.extract;
+import static io.smelter.source.convert.Spelling.literal;
+import static io.smelter.source.convert.Spelling.matches;
+import static io.smelter.source.convert.Spelling.replacing;
 import static java.util.stream.Collectors.joining;
 
+import io.smelter.source.TextShape;
 import io.smelter.sql.SqlType;
 import io.smelter.warehouse.Failure;
 import java.util.ArrayList;

@@ -1,9 +1,9 @@
-package io.smelter.source;
+package io.smelter.source.convert;
 
-import static io.smelter.source.Spelling.contains;
-import static io.smelter.source.Spelling.extract;
-import static io.smelter.source.Spelling.literal;
-import static io.smelter.source.Spelling.replacing;
+import static io.smelter.source.convert.Spelling.contains;
+import static io.smelter.source.convert.Spelling.extract;
+import static io.smelter.source.convert.Spelling.literal;
+import static io.smelter.source.convert.Spelling.replacing;
 import static java.util.stream.Collectors.joining;
 
 import io.smelter.sql.SqlType;

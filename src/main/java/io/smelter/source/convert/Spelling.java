@@ -1,4 +1,4 @@
-package io.smelter.source;
+package io.smelter.source.convert;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;

@@ -1,4 +1,4 @@
 package io.smelter.source.web;
 
 /** How many records a page has, and a fingerprint by which to know them if they come again. */
-record Contents(long records, String fingerprint) {}
+record PageRecords(long records, String fingerprint) {}

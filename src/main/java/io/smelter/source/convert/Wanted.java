@@ -1,4 +1,4 @@
-package io.smelter.source;
+package io.smelter.source.convert;
 
 import io.smelter.project.ColumnRule;
 import io.smelter.project.Mask;

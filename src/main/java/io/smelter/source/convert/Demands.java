@@ -1,8 +1,9 @@
-package io.smelter.source;
+package io.smelter.source.convert;
 
 import static java.util.stream.Collectors.joining;
 
 import io.smelter.project.ColumnRule;
+import io.smelter.source.Trace;
 import io.smelter.sql.Names;
 import io.smelter.sql.SqlType;
 import io.smelter.warehouse.Dialect;

@@ -1,4 +1,4 @@
-package io.smelter.source;
+package io.smelter.source.convert;
 
 import io.smelter.warehouse.Column;
 import java.util.Optional;

@@ -1,7 +1,8 @@
-package io.smelter.source;
+package io.smelter.source.convert;
 
 import static java.util.stream.Collectors.joining;
 
+import io.smelter.source.Trace;
 import io.smelter.warehouse.Column;
 import io.smelter.warehouse.Dialect;
 import io.smelter.warehouse.Query;

@@ -13,7 +13,7 @@ import java.util.Locale;
 import java.util.Optional;
 
 /** A successful answer, with its body in a file. It goes by its number, because its URL may hold a secret. */
-record Page(int number, HttpResponse<Void> answer, Path body) {
+record FetchedPage(int number, HttpResponse<Void> answer, Path body) {
     private static final int BYTES_TO_SNIFF = 512;
 
     /** Padded, so that name order is page order. */

@@ -9,14 +9,14 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The items of an open file, one at a time. */
-public interface Cursor<T> extends Closeable {
+public interface Items<T> extends Closeable {
 
     /** Null after the last. */
     @Nullable
     T next() throws IOException;
 
-    static <T> Cursor<T> of(Iterator<T> items, Closeable file) {
-        return new Cursor<>() {
+    static <T> Items<T> of(Iterator<T> items, Closeable file) {
+        return new Items<>() {
             @Override
             public @Nullable T next() {
                 return items.hasNext() ? items.next() : null;
@@ -29,9 +29,9 @@ public interface Cursor<T> extends Closeable {
         };
     }
 
-    default <R> Cursor<R> flatMap(Function<T, Stream<R>> parts) {
-        Cursor<T> wholes = this;
-        return new Cursor<>() {
+    default <R> Items<R> flatMap(Function<T, Stream<R>> parts) {
+        Items<T> wholes = this;
+        return new Items<>() {
             private Iterator<R> rest = Collections.emptyIterator();
 
             @Override

@@ -1,11 +1,11 @@
-package io.smelter.source;
+package io.smelter.source.convert;
 
 import io.smelter.sql.SqlType;
 import io.smelter.warehouse.Dialect;
 import org.jspecify.annotations.Nullable;
 
 /** DuckDB SQL that reads plainly spelt text as a type, and gives null where a cast would round, cut or guess. */
-final class Parsing {
+public final class Parsing {
     private static final String DATE = "(\\d{3}[1-9]|\\d\\d[1-9]\\d|\\d[1-9]\\d\\d|[1-9]\\d{3})-\\d{1,2}-\\d{1,2}";
     static final String OFFSET = " ?(Z|UTC|[+-]((0\\d|1[0-3])(:?[0-5]\\d)?|14(:?00)?))";
 
@@ -22,7 +22,8 @@ final class Parsing {
         return type.hasTime() && warehouse.fractionDigits() > duckDb.fractionDigits();
     }
 
-    static String trimmed(String text) {
+    /** Null if it is blank. */
+    public static String trimmed(String text) {
         return "nullif(trim(" + text + ", ' \t\r\n\u00A0'), '')";
     }
 

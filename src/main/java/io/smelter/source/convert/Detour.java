@@ -1,5 +1,7 @@
-package io.smelter.source;
+package io.smelter.source.convert;
 
+import io.smelter.source.Batch;
+import io.smelter.source.Workspace;
 import io.smelter.sql.SqlType;
 import io.smelter.warehouse.Column;
 import io.smelter.warehouse.Dialect;

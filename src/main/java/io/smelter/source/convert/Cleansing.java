@@ -1,9 +1,12 @@
-package io.smelter.source;
+package io.smelter.source.convert;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import io.smelter.project.ColumnRule;
+import io.smelter.source.Batch;
+import io.smelter.source.TextShape;
+import io.smelter.source.Trace;
 import io.smelter.sql.SqlType;
 import io.smelter.warehouse.Column;
 import io.smelter.warehouse.Dialect;

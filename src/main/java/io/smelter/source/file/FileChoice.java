@@ -1,9 +1,13 @@
-package io.smelter.source;
+package io.smelter.source.file;
 
 import io.smelter.control.LoadedFile;
 import io.smelter.project.Extract;
 import io.smelter.project.Table;
 import io.smelter.project.Write;
+import io.smelter.source.DataFile;
+import io.smelter.source.FileSet;
+import io.smelter.source.PlacedFailure;
+import io.smelter.source.Range;
 import io.smelter.sql.Names;
 import java.util.ArrayList;
 import java.util.Comparator;
