@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.smelter.control.Run;
 import io.smelter.sql.Json;
 import io.smelter.testing.EngineSuite;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -75,7 +76,7 @@ public class RedactionTest extends EngineSuite {
 
     @Test
     void aFieldThatNobodyHasListedIsWithheld() {
-        Novel novel = new Novel(WORD, Map.of(WORD, 1), new StringBuilder(WORD), 3);
+        Novel novel = new Novel(WORD, Map.of(WORD, 1), Path.of(WORD), 3);
 
         assertThat(Redaction.of(new Listing<>(List.of(novel), null)))
                 .isEqualTo(new Listing<>(List.of(new Novel("[withheld: it may quote data]", Map.of(), null, 3)), null));
