@@ -63,10 +63,12 @@ class CrowdIT extends EngineSuite {
 
     private boolean startAndPoll(Replica service, String table, int runs) {
         for (int run = 0; run < runs; run++) {
-            Replica.Answer answer;
-            while ((answer = service.post("/api/tables/" + table + "/runs", "")).status() == 429) {
+            String start = "/api/tables/" + table + "/runs";
+            Replica.Answer answer = service.post(start, "");
+            while (answer.status() == 429) {
                 refusals.incrementAndGet();
                 Soak.pause(Long.parseLong(answer.retryAfter().orElseThrow()) * Soak.size(200, 1000));
+                answer = service.post(start, "");
             }
             assertThat(answer.status()).as(answer.body()).isEqualTo(202);
             assertThat(poll(service, "/api/runs/" + answer.json().get("id"))).isEqualTo(Status.SUCCEEDED);

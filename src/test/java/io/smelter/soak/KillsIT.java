@@ -35,7 +35,7 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** Loads day after day while services are killed and connections dropped, and compares with loads that were left alone. */
 class KillsIT extends EngineSuite {
-    private static final int KILLS = Soak.size(3, 200);
+    private static final int KILLS = Integer.getInteger("kills", Soak.size(3, 200));
 
     private final List<Replica> replicas = new CopyOnWriteArrayList<>();
     private final List<Relay> relays = new ArrayList<>();
