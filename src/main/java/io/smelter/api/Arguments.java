@@ -20,8 +20,7 @@ final class Arguments {
     private static final Duration LONGEST_WAIT = Duration.ofHours(24);
     private static final Pattern WHOLE_NUMBER = Pattern.compile("\\d{1,18}");
     private static final Pattern MILLISECONDS = Pattern.compile("(\\d{1,9})ms");
-    private static final List<String> RUN_STATUSES = Arrays.stream(Status.values())
-            .filter(status -> status != Status.SKIPPED)
+    private static final List<String> RUN_STATUSES = Status.ofRuns().stream()
             .map(Status::toString)
             .toList();
 

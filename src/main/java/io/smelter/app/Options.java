@@ -123,7 +123,7 @@ public record Options(Path project, Path data, Address warehouse, Map<String, St
     }
 
     private int number(String variable, int least, int otherwise) {
-        String text = environment.getOrDefault(variable, String.valueOf(otherwise));
+        String text = chosen(null, environment.get(variable), String.valueOf(otherwise));
         if (!text.matches("\\d{1,4}") || Integer.parseInt(text) < least) {
             throw new Failure(variable + " must be a whole number from " + least + " to 9999, not '" + text + "'.");
         }

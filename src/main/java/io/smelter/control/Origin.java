@@ -1,5 +1,7 @@
 package io.smelter.control;
 
+import java.util.List;
+
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -13,13 +15,18 @@ public record Origin(
         @Nullable Long retryOf,
         @Nullable String schedule) {
     public static final String PUSH = "push";
+    private static final String COMMAND = "cli";
+    private static final String API = "api";
+    private static final String RETRY = "retry";
+    private static final String SCHEDULE = "schedule";
+    public static final List<String> TRIGGERS = List.of(API, COMMAND, PUSH, RETRY, SCHEDULE);
 
     public static Origin command() {
-        return new Origin("cli", System.getProperty("user.name"), null, null);
+        return new Origin(COMMAND, System.getProperty("user.name"), null, null);
     }
 
     public static Origin api(@Nullable String caller) {
-        return new Origin("api", caller, null, null);
+        return new Origin(API, caller, null, null);
     }
 
     public static Origin push(@Nullable String caller) {
@@ -27,10 +34,10 @@ public record Origin(
     }
 
     public static Origin retry(long earlier, @Nullable String caller) {
-        return new Origin("retry", caller, earlier, null);
+        return new Origin(RETRY, caller, earlier, null);
     }
 
     public static Origin schedule(String name) {
-        return new Origin("schedule", null, null, name);
+        return new Origin(SCHEDULE, null, null, name);
     }
 }

@@ -1,5 +1,7 @@
 package io.smelter.control;
 
+import java.util.List;
+
 import static io.smelter.sql.Names.fold;
 
 import com.fasterxml.jackson.annotation.JsonValue;
@@ -16,6 +18,11 @@ public enum Status {
     SKIPPED,
     /** Of a step only: it was passed over, having nothing to do. */
     UNCHANGED;
+
+    /** Those that a run can have. */
+    public static List<Status> ofRuns() {
+        return List.of(QUEUED, RUNNING, SUCCEEDED, FAILED, CANCELLED);
+    }
 
     public static Status of(String word) {
         return valueOf(word.toUpperCase(Locale.ROOT));

@@ -3,10 +3,9 @@ package io.smelter.load;
 import io.smelter.source.Trace;
 import io.smelter.warehouse.Query;
 
-/** Why a staged row stands for a delete: the values of {@link Trace#DELETED}. */
+/** Why a staged row stands for a delete: the values of {@link Trace#DELETED} besides 1, which a change feed gives. */
 final class Deletion {
-    /** A change feed reported it. */
-    static final int FROM_FEED = 1;
+    
     /** It meets {@code deleted_when}. Only such a row has a time of its own. */
     static final int FLAGGED = 2;
     /** It has changed so that {@code where} no longer holds, and a full load would not have it. */

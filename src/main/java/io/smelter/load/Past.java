@@ -17,7 +17,7 @@ public record Past(
         Map<Table, Optional<TableState>> inputs) {
 
     /** For a table whose rows are gone, so that nothing counts as read. */
-    public Past forgotten() {
+    Past forgotten() {
         return new Past(Optional.empty(), Optional.empty(), List.of(), inputs);
     }
 

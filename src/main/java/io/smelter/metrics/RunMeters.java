@@ -1,5 +1,7 @@
 package io.smelter.metrics;
 
+import io.smelter.control.Origin;
+
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.Meter;
 import io.micrometer.core.instrument.MeterRegistry;
@@ -18,8 +20,7 @@ import java.util.function.ToLongFunction;
 
 /** Counts what this process has done. Every series starts at zero, or {@code increase} would miss its first event. */
 final class RunMeters implements RunListener {
-    private static final List<String> TRIGGERS = List.of("api", "cli", "push", "retry", "schedule");
-    private static final List<Status> RUN_OUTCOMES = List.of(Status.SUCCEEDED, Status.FAILED, Status.CANCELLED);
+    
     private static final String REJECTED = "rejected";
     /** They add up to the rows read. */
     private static final Map<String, ToLongFunction<RowCounts>> ROW_OUTCOMES = Map.of(
@@ -47,8 +48,8 @@ final class RunMeters implements RunListener {
 
     RunMeters(MeterRegistry registry) {
         this.registry = registry;
-        for (String trigger : TRIGGERS) {
-            RUN_OUTCOMES.forEach(outcome -> runs(trigger, outcome));
+        for (String trigger : Origin.TRIGGERS) {
+            Status.ofRuns().stream().filter(Status::isFinished).forEach(outcome -> runs(trigger, outcome));
             runDuration(trigger);
         }
     }

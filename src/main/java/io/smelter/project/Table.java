@@ -165,7 +165,7 @@ public record Table(
     }
 
     /** Every piece of SQL in which params are replaced, wherever it runs. */
-    public List<UserSql> allSql() {
+    List<UserSql> allSql() {
         Stream<UserSql> remote = source instanceof Source.Database database && database.isQuery()
                 ? Stream.of(database.sql())
                 : Stream.empty();

@@ -45,7 +45,7 @@ public record UrlTemplate(String text) {
         return url.getHost() != null && String.valueOf(url.getScheme()).matches("(?i)https?");
     }
 
-    public List<Placeholder> placeholders() {
+    List<Placeholder> placeholders() {
         return PLACE.matcher(text).results().map(UrlTemplate::placeholder).toList();
     }
 

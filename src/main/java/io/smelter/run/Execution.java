@@ -41,8 +41,7 @@ import org.slf4j.LoggerFactory;
 final class Execution {
     private static final Logger LOG = LoggerFactory.getLogger(Execution.class);
 
-    /** Why the unit was told to give up, and the status that it then gets. */
-    private record Halt(Status status, String sentence) {}
+    
 
     private final Warehouse warehouse;
     private final RunContexts contexts;
@@ -50,9 +49,7 @@ final class Execution {
     private final Claim claim;
     private final RunListener listener;
     private final Clock clock;
-    private volatile boolean stopped;
-    private volatile @Nullable Session working;
-    private final AtomicReference<@Nullable Halt> halt = new AtomicReference<>();
+    private final Brake brake = new Brake();
     private volatile List<StepReport> reports = List.of();
 
     Execution(
@@ -70,34 +67,38 @@ final class Execution {
     }
 
     void run() {
-        LogScope.within(claim.runId(), String.join(", ", claim.tables()), this::attemptUntilRecorded);
+        LogScope.within(claim.runId(), tables(), this::attemptUntilRecorded);
     }
 
-    private void attemptUntilRecorded() {
+    private String tables() {
+return String.join(", ", claim.tables());
+}
+
+private void attemptUntilRecorded() {
         List<String> retried = new ArrayList<>();
-        while (!stopped) {
+        while (!brake.isAbandoned()) {
             try {
                 attempt(retried);
                 return;
             } catch (Failure failure) {
-                if (halt.get() != null || !failure.isTransient() || retried.size() >= retries()) {
+                if (brake.halted().isPresent() || !failure.isTransient() || retried.size() >= retries()) {
                     fail(failure.getMessage());
                     return;
                 }
                 LOG.warn(
                         "Run {}: {} is tried again: {}",
                         claim.runId(),
-                        String.join(", ", claim.tables()),
+                        tables(),
                         Gist.of(failure.getMessage()));
                 retried.add("Attempt " + (retried.size() + 1) + " met a transient fault and was repeated: "
                         + failure.getMessage());
-                backOff(retried.size(), () -> halt.get() != null);
+                backOff(retried.size(), () -> brake.halted().isPresent());
             } catch (ProjectException e) {
                 fail("The run's project cannot be read by this replica: " + e.getMessage());
                 return;
             } catch (RuntimeException | OutOfMemoryError | StackOverflowError | LinkageError e) {
                 // Whatever it is, the step must not stay running under a live worker.
-                LOG.error("Run {}: {} met an internal error", claim.runId(), String.join(", ", claim.tables()), e);
+                LOG.error("Run {}: {} met an internal error", claim.runId(), tables(), e);
                 fail("Smelter met an internal error, and rolled the load back: " + e);
                 return;
             }
@@ -122,17 +123,12 @@ final class Execution {
                 .map(name -> new StepReport(project.find(name).orElseThrow(), clock))
                 .toList();
         retried.forEach(reports.get(0)::warn);
-        contexts.prepare(assignment.order(), this::workOn);
-        new UnitLoad(context, claim, reports, this::workOn).run();
+        contexts.prepare(assignment.order(), brake::attach);
+        new UnitLoad(context, claim, reports, brake::attach).run();
         reports.forEach(report -> tell(report.table().name().key(), report.success()));
     }
 
-    private void workOn(Session session) {
-        working = session;
-        if (stopped || halt.get() != null) {
-            session.cancel();
-        }
-    }
+    
 
     private void tell(String table, Board.Outcome outcome) {
         Duration took = Duration.between(outcome.startedAt(), outcome.finishedAt());
@@ -165,7 +161,7 @@ final class Execution {
 
     /** Records the failure, however long the database takes to come back. A stopped unit is left to be reclaimed. */
     private void fail(String error) {
-        for (int tries = 1; !stopped; tries++) {
+        for (int tries = 1; !brake.isAbandoned(); tries++) {
             try {
                 List<Board.Outcome> outcomes = outcomes(error);
                 // Another worker may have taken over, or the commit gone through after all.
@@ -178,7 +174,7 @@ final class Execution {
                 LOG.warn(
                         "Run {}: the failure of {} cannot be recorded yet: {}",
                         claim.runId(),
-                        String.join(", ", claim.tables()),
+                        tables(),
                         Gist.of(e.getMessage()));
                 backOff(tries, () -> false);
             }
@@ -186,7 +182,7 @@ final class Execution {
     }
 
     private List<Board.Outcome> outcomes(String error) {
-        Halt why = Objects.requireNonNullElse(halt.get(), new Halt(Status.FAILED, error));
+        Brake.Halt why = brake.halted().orElse(new Brake.Halt(Status.FAILED, error));
         Instant now = clock.instant();
         return reports.isEmpty()
                 ? Collections.nCopies(
@@ -204,7 +200,7 @@ final class Execution {
         // The jitter keeps two parties to a deadlock from meeting again.
         Instant until =
                 clock.instant().plusMillis(millis + ThreadLocalRandom.current().nextLong(millis / 2));
-        while (clock.instant().isBefore(until) && !stopped && !cutShort.getAsBoolean()) {
+        while (clock.instant().isBefore(until) && !brake.isAbandoned() && !cutShort.getAsBoolean()) {
             LockSupport.parkNanos(Duration.ofMillis(50).toNanos());
         }
     }
@@ -219,7 +215,7 @@ final class Execution {
         }
     }
 
-    /** Enforces the timeout, and repeats a cancel, since one that arrives between two statements is lost. */
+    /** Enforces the timeout, and repeats a cancel. */
     void watch() {
         for (StepReport report : reports) {
             Duration limit = report.table().safeguards().timeout();
@@ -227,25 +223,19 @@ final class Execution {
                 giveUp(Status.FAILED, "It was stopped at its timeout of " + limit.toSeconds() + " s.");
             }
         }
-        if (halt.get() != null) {
-            cancelStatement();
-        }
+        brake.repeat();
     }
 
     private void giveUp(Status status, String sentence) {
         boolean isScript = assignment.order().units().stream()
                 .anyMatch(unit -> unit.steps().equals(claim.steps()) && !unit.repeatable());
-        halt.compareAndSet(
-                null, new Halt(status, sentence + (isScript ? " The script may have done part of its work." : "")));
+        brake.halt(status, sentence + (isScript ? " The script may have done part of its work." : ""));
     }
 
-    private void cancelStatement() {
-        Optional.ofNullable(working).ifPresent(Session::cancel);
-    }
+    
 
     /** Rolls back what is under way. Any thread may call this, and should again if the work goes on. */
     void stop() {
-        stopped = true;
-        cancelStatement();
+        brake.abandon();
     }
 }

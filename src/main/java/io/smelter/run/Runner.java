@@ -29,7 +29,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Queues runs and works through them, until it is closed. */
+/** This process's part in the runs: it queues them, and keeps its workers and waiters in step with the board. */
 public final class Runner implements AutoCloseable {
     /**
      * How this process works.
@@ -51,9 +51,9 @@ public final class Runner implements AutoCloseable {
 
     public record Queued(long runId, boolean isNew) {}
 
-    private static final Logger LOG = LoggerFactory.getLogger(Runner.class);
+    
     private static final Duration TICK = Duration.ofMillis(500);
-    private static final Duration TIME_TO_ROLL_BACK = Duration.ofSeconds(8);
+    
 
     private final Warehouse warehouse;
     private final Options options;
@@ -64,15 +64,12 @@ public final class Runner implements AutoCloseable {
     private final Claims claims;
     private final RunContexts contexts;
     private final Chores chores;
-    private final WorkerPool pool;
+    private final Workers workers;
     private final Ticker ticker = new Ticker();
-    private final Handouts handouts = new Handouts(this::turn);
-    private final Set<Execution> executions = ConcurrentHashMap.newKeySet();
-    private final AtomicInteger awakeWorkers = new AtomicInteger();
-    private final Map<Long, CompletableFuture<Void>> awaited = new ConcurrentHashMap<>();
+    private final Waiters waiters = new Waiters();
     private volatile RunListener listener = RunListener.NOBODY;
     private volatile List<Board.OpenRun> lastSeen = List.of();
-    private volatile boolean stopping;
+    
 
     public Runner(Warehouse warehouse, Projects projects, Options options, Clock clock) {
         this.warehouse = warehouse;
@@ -85,18 +82,16 @@ public final class Runner implements AutoCloseable {
         this.contexts = new RunContexts(warehouse, projects, options, clock);
         this.chores = new Chores(warehouse, projects, dispatcher, clock);
         presence.beat();
-        boolean clustered = options.isService() && warehouse.isShared();
-        this.pool = new WorkerPool(
-                presence.me().id(), options.workers(), clustered ? warehouse.dataSource() : null, this::work);
-        pool.start();
+        this.workers = new Workers(presence.me().id(), warehouse, options, ticker, this::turn, assignment -> new Execution(warehouse, contexts, assignment, listener, clock));
+        workers.start();
         ticker.repeat("heartbeat", TICK, presence::beat);
         ticker.repeat("dispatch", TICK, this::lookForWork);
-        ticker.repeat("watchdog", TICK, () -> executions.forEach(Execution::watch));
+        ticker.repeat("watchdog", TICK, () -> workers.executions().forEach(Execution::watch));
         if (options.isService()) {
             Schedules schedules = new Schedules(projects, dispatcher, admissions, clock);
             chores.startForService(ticker, () -> {
-                if (options.firesSchedules() && !stopping && schedules.fireDue()) {
-                    wake();
+                if (options.firesSchedules() && !isStopping() && schedules.fireDue()) {
+                    workers.wake();
                 }
             });
         }
@@ -109,7 +104,7 @@ public final class Runner implements AutoCloseable {
                 .orElseGet(() -> {
                     long id = admit(admissions.newRun(plan.get(), origin, null), key)
                             .runId();
-                    wake();
+                    workers.wake();
                     return id;
                 });
     }
@@ -123,14 +118,14 @@ public final class Runner implements AutoCloseable {
                 body.format());
         Queued queued = admit(admissions.newRun(plan, origin, delivery), key);
         // While a worker here is loading the table, it takes the next push itself.
-        if (queued.isNew() && executions.stream().noneMatch(execution -> execution.loads(table))) {
-            wake();
+        if (queued.isNew() && workers.executions().stream().noneMatch(execution -> execution.loads(table))) {
+            workers.wake();
         }
         return queued;
     }
 
     private Queued admit(RunQueue.NewRun run, Optional<IdempotencyKeys.Key> key) {
-        if (stopping) {
+        if (isStopping()) {
             throw new RequestException(
                     RequestException.Kind.UNAVAILABLE, "The service is stopping. Try again shortly.");
         }
@@ -143,17 +138,14 @@ public final class Runner implements AutoCloseable {
         lookForWork();
     }
 
-    /** If this fails, the run is queued all the same, and the ticker finds it. */
-    private void wake() {
-        ticker.guarded(pool::wake);
-    }
+    
 
     /**
      * Completes when the run is finished, whichever process finishes it, or when this one has stopped. Cancelling it
      * affects no other waiter.
      */
     public CompletableFuture<Void> whenFinished(long runId) {
-        return awaited.computeIfAbsent(runId, id -> new CompletableFuture<>()).copy();
+        return waiters.add(runId);
     }
 
     /** Commits some work, during which no load of the table can start. */
@@ -168,82 +160,38 @@ public final class Runner implements AutoCloseable {
     public Workload workload() {
         List<Board.OpenRun> runs = lastSeen;
         int queued = (int) runs.stream().filter(run -> run.startedAt() == null).count();
-        return new Workload(queued, runs.size() - queued, executions.size(), options.workers());
+        return new Workload(queued, runs.size() - queued, workers.executions().size(), options.workers());
     }
 
     public boolean isStopping() {
-        return stopping;
-    }
-
-    private void work() {
-        awakeWorkers.incrementAndGet();
-        try {
-            ticker.guarded(this::workUntilNothingIsReady);
-        } finally {
-            awakeWorkers.decrementAndGet();
-        }
-    }
-
-    private void workUntilNothingIsReady() {
-        while (!stopping) {
-            Handouts.Handout handout = handouts.next();
-            Optional<Dispatcher.Turn> turn = handout.turn();
-            handout.assignment()
-                    .ifPresent(assignment -> execute(
-                            assignment, turn.filter(Dispatcher.Turn::moreReady).isPresent()));
-            if (options.isService() && turn.filter(Dispatcher.Turn::endedRun).isPresent()) {
-                // Those who waited for the run have their answer by now.
-                warehouse.tidy();
-            }
-            if (handout.assignment().isEmpty()) {
-                return;
-            }
-        }
-    }
-
-    private void execute(Dispatcher.Assignment assignment, boolean moreReady) {
-        Execution execution = new Execution(warehouse, contexts, assignment, listener, clock);
-        executions.add(execution);
-        try {
-            // Other replicas look for themselves.
-            if (moreReady && hasIdleWorker()) {
-                wake();
-            }
-            execution.run();
-        } finally {
-            executions.remove(execution);
-        }
+        return workers.isStopping();
     }
 
     /** Finds what no wake-up announced: work left by a dead process, or freed or cancelled by another replica. */
     private void lookForWork() {
-        if (turn(0).moreReady() && hasIdleWorker() && !stopping) {
-            pool.wake();
+        if (turn(0).moreReady()) {
+workers.wakeIfAnyIsIdle();
         }
         ticker.reached();
     }
 
-    private boolean hasIdleWorker() {
-        return executions.size() + handouts.asking() < options.workers();
-    }
+    
 
     private Dispatcher.Turn turn(int wanted) {
         // Taken first: a run that is queued after the board was read is not in it, and yet is not finished.
-        Set<Long> waitedFor = new HashSet<>(awaited.keySet());
+        Set<Long> waitedFor = new HashSet<>(waiters.runs());
         Dispatcher.Turn turn = claims.turn(wanted);
         lastSeen = turn.open();
         turn.open().stream()
                 .filter(run -> run.cancellation() != null)
-                .forEach(run -> executions.forEach(execution -> execution.cancelIfOf(run)));
+                .forEach(run -> workers.executions().forEach(execution -> execution.cancelIfOf(run)));
         waitedFor.removeAll(turn.openIds());
-        waitedFor.forEach(this::release);
+        waitedFor.forEach(waiters::release);
         contexts.forgetAllBut(turn.openIds());
         return turn;
     }
 
-    private void release(long runId) {
-        Optional.ofNullable(awaited.remove(runId)).ifPresent(waiter -> waiter.complete(null));
-    }
+    
 
     /**
      * Takes no more work, gives the loads under way their time to finish, and rolls back the rest. A service's go back
@@ -251,20 +199,12 @@ public final class Runner implements AutoCloseable {
      */
     @Override
     public synchronized void close() {
-        if (stopping) {
+        if (isStopping()) {
             return;
         }
-        stopping = true;
-        if (!executions.isEmpty() && !options.drain().isZero()) {
-            LOG.info(
-                    "Stopping; the loads under way have {} s to finish",
-                    options.drain().toSeconds());
-        }
-        awaitWorkers(options.drain(), () -> {});
-        // A cancel that arrives between two statements is lost, so it is repeated.
-        awaitWorkers(TIME_TO_ROLL_BACK, () -> executions.forEach(Execution::stop));
+        workers.drain();
         ticker.close();
-        pool.close(executions.isEmpty());
+        workers.close();
         ticker.guarded(() -> {
             // Once it has left, it would not end the runs whose last steps it has just finished.
             turn(0);
@@ -274,14 +214,8 @@ public final class Runner implements AutoCloseable {
                 chores.finishCommand();
             }
         });
-        Set.copyOf(awaited.keySet()).forEach(this::release);
+        waiters.runs().forEach(waiters::release);
     }
 
-    private void awaitWorkers(Duration patience, Runnable meanwhile) {
-        long deadline = System.nanoTime() + patience.toNanos();
-        while (awakeWorkers.get() > 0 && System.nanoTime() < deadline) {
-            meanwhile.run();
-            LockSupport.parkNanos(Duration.ofMillis(5).toNanos());
-        }
-    }
+    
 }

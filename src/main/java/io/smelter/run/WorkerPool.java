@@ -1,5 +1,7 @@
 package io.smelter.run;
 
+import io.smelter.warehouse.Warehouse;
+
 import io.smelter.warehouse.Failure;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -43,8 +45,8 @@ final class WorkerPool {
 
     private final Scheduler scheduler;
 
-    /** With a data source, the triggers are kept there and shared by all replicas. */
-    WorkerPool(String instance, int threads, @Nullable DataSource cluster, Runnable work) {
+    /** With a warehouse, the triggers are kept there and shared by all replicas. */
+    WorkerPool(String instance, int threads, @Nullable Warehouse cluster, Runnable work) {
         Properties settings = new Properties();
         settings.putAll(Map.of(
                 "org.quartz.scheduler.instanceName",
@@ -60,8 +62,8 @@ final class WorkerPool {
                 "org.quartz.threadPool.makeThreadsDaemons",
                 "true"));
         if (cluster != null) {
-            DBConnectionManager.getInstance().addConnectionProvider(instance, new PoolProvider(cluster));
-            settings.putAll(clustered(instance));
+            DBConnectionManager.getInstance().addConnectionProvider(instance, new PoolProvider(cluster.dataSource()));
+            settings.putAll(clustered(instance, cluster.quartzDelegate()));
         }
         try {
             // Quartz keeps one scheduler of a name per JVM, and every replica must use the same name.
@@ -81,10 +83,10 @@ final class WorkerPool {
         }
     }
 
-    private static Map<String, String> clustered(String dataSource) {
+    private static Map<String, String> clustered(String dataSource, String delegate) {
         return Map.of(
                 "org.quartz.jobStore.class", "org.quartz.impl.jdbcjobstore.JobStoreTX",
-                "org.quartz.jobStore.driverDelegateClass", "org.quartz.impl.jdbcjobstore.MSSQLDelegate",
+                "org.quartz.jobStore.driverDelegateClass", delegate,
                 "org.quartz.jobStore.lockHandler.class", "org.quartz.impl.jdbcjobstore.UpdateLockRowSemaphore",
                 "org.quartz.jobStore.dataSource", dataSource,
                 "org.quartz.jobStore.tablePrefix", "etl.QRTZ_",

@@ -18,7 +18,7 @@ public enum Engine {
         return id;
     }
 
-    public String defaultSchema() {
+    String defaultSchema() {
         return defaultSchema;
     }
 }

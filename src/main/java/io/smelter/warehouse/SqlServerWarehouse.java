@@ -88,6 +88,11 @@ final class SqlServerWarehouse extends Warehouse {
     }
 
     @Override
+    public String quartzDelegate() {
+        return "org.quartz.impl.jdbcjobstore.MSSQLDelegate";
+    }
+
+    @Override
     public boolean isShared() {
         return true;
     }

@@ -146,6 +146,11 @@ public abstract sealed class Warehouse implements AutoCloseable permits DuckDbWa
     /** Whether other processes may be working in it too. */
     public abstract boolean isShared();
 
+    /** The class that speaks this engine's SQL for Quartz, whose triggers a shared warehouse keeps. */
+    public String quartzDelegate() {
+        return "org.quartz.impl.jdbcjobstore.StdJDBCDelegate";
+    }
+
     public AgroalDataSourceMetrics poolMetrics() {
         return pool.getMetrics();
     }
