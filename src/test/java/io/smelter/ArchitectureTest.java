@@ -21,8 +21,8 @@ class ArchitectureTest {
             List.of("sql", "project", "warehouse", "control", "source", "load", "run", "app", "metrics", "api", "cli");
     private static final JavaClasses PRODUCT = new ClassFileImporter()
             .withImportOption(ImportOption.Predefined.DO_NOT_INCLUDE_TESTS)
-            .withImportOption(
-                    location -> !location.matches(Pattern.compile(".*/(suite|testing|bench|soak|chart)/.*|.*(Test|IT)[$.].*")))
+            .withImportOption(location ->
+                    !location.matches(Pattern.compile(".*/(suite|testing|bench|soak|chart)/.*|.*(Test|IT)[$.].*")))
             .importPackages("io.smelter");
 
     private static String[] packages(List<String> names) {

@@ -5,7 +5,6 @@ import io.smelter.project.Durations;
 import io.smelter.run.RequestException;
 import io.smelter.sql.Names;
 import java.time.Duration;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
@@ -20,9 +19,8 @@ final class Arguments {
     private static final Duration LONGEST_WAIT = Duration.ofHours(24);
     private static final Pattern WHOLE_NUMBER = Pattern.compile("\\d{1,18}");
     private static final Pattern MILLISECONDS = Pattern.compile("(\\d{1,9})ms");
-    private static final List<String> RUN_STATUSES = Status.ofRuns().stream()
-            .map(Status::toString)
-            .toList();
+    private static final List<String> RUN_STATUSES =
+            Status.ofRuns().stream().map(Status::toString).toList();
 
     private Arguments() {}
 

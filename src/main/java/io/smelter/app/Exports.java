@@ -1,11 +1,13 @@
 package io.smelter.app;
 
+import io.smelter.load.RowOrder;
+import io.smelter.warehouse.StoredTable;
+
 import io.smelter.control.Rejects;
 import io.smelter.project.Format;
 import io.smelter.project.Table;
 import io.smelter.run.Projects;
 import io.smelter.source.Spool;
-import io.smelter.sql.Names;
 import io.smelter.warehouse.Session;
 import io.smelter.warehouse.Warehouse;
 import java.io.IOException;
@@ -43,12 +45,12 @@ public final class Exports {
     /** In the order of the key, if there is one. */
     public Export rows(String name, Format format) {
         Table table = Tables.find(projects.current(), name);
-        List<String> key = table.rules().key().stream().map(Names::quote).toList();
-        return export(
-                table.name().key(),
-                format,
-                session -> "select * from " + Tables.stored(session, table).quoted()
-                        + (key.isEmpty() ? "" : " order by " + String.join(", ", key)));
+        return export(table.name().key(), format, session -> {
+            StoredTable stored = Tables.stored(session, table);
+            List<String> order = RowOrder.of(table, stored);
+            return "select * from " + stored.name().quoted()
+                    + (order.isEmpty() ? "" : " order by " + String.join(", ", order));
+        });
     }
 
     /** Of the given run, or else of the table's latest load. */

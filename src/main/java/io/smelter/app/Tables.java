@@ -1,5 +1,8 @@
 package io.smelter.app;
 
+import io.smelter.load.RowOrder;
+import io.smelter.warehouse.StoredTable;
+
 import io.smelter.control.Reject;
 import io.smelter.control.Rejects;
 import io.smelter.control.RunHistory;
@@ -12,7 +15,6 @@ import io.smelter.project.Source;
 import io.smelter.project.Table;
 import io.smelter.run.Projects;
 import io.smelter.run.RequestException;
-import io.smelter.sql.Names;
 import io.smelter.sql.SqlType;
 import io.smelter.sql.TableName;
 import io.smelter.warehouse.Column;
@@ -76,10 +78,10 @@ public final class Tables {
     public Page<Map<String, @Nullable Object>> rows(String name, long offset, int limit) {
         Table table = find(projects.current(), name);
         return warehouse.readAside(session -> {
-            TableName stored = stored(session, table);
-            List<String> order = table.rules().key().stream().map(Names::quote).toList();
-            try (Rows rows = session.stream(
-                    "select * from " + stored.quoted() + session.dialect().page(order, offset, limit + 1))) {
+            StoredTable stored = stored(session, table);
+            List<String> order = RowOrder.of(table, stored);
+            try (Rows rows = session.stream("select * from " + stored.name().quoted()
+                    + session.dialect().page(order, offset, limit + 1))) {
                 return Page.of(rows.toMaps(limit + 1), limit, last -> offset + limit);
             }
         });
@@ -111,13 +113,13 @@ public final class Tables {
     }
 
     /** Where the table's rows are, if it has been loaded. */
-    static TableName stored(Session session, Table table) {
-        TableName stored = table.outputs().get(0);
-        if (session.catalog().table(stored).isEmpty()) {
-            throw RequestException.notFound(table.name() + " has not been loaded yet. "
-                    + (table.source() instanceof Source.Push ? "Push rows to it first." : "Start a run of it first."));
-        }
-        return stored;
+    static StoredTable stored(Session session, Table table) {
+        return session.catalog()
+                .table(table.outputs().get(0))
+                .orElseThrow(() -> RequestException.notFound(table.name() + " has not been loaded yet. "
+                        + (table.source() instanceof Source.Push
+                                ? "Push rows to it first."
+                                : "Start a run of it first.")));
     }
 
     static Table find(Project project, String name) {

@@ -1,7 +1,6 @@
 package io.smelter.control;
 
 import java.util.List;
-
 import org.jspecify.annotations.Nullable;
 
 /**

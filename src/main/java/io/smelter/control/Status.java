@@ -1,10 +1,9 @@
 package io.smelter.control;
 
-import java.util.List;
-
 import static io.smelter.sql.Names.fold;
 
 import com.fasterxml.jackson.annotation.JsonValue;
+import java.util.List;
 import java.util.Locale;
 
 /** The state of a run or a step. The API and the control tables use the same words. */

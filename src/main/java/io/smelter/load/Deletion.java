@@ -5,7 +5,7 @@ import io.smelter.warehouse.Query;
 
 /** Why a staged row stands for a delete: the values of {@link Trace#DELETED} besides 1, which a change feed gives. */
 final class Deletion {
-    
+
     /** It meets {@code deleted_when}. Only such a row has a time of its own. */
     static final int FLAGGED = 2;
     /** It has changed so that {@code where} no longer holds, and a full load would not have it. */

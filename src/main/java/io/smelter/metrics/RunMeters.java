@@ -1,18 +1,16 @@
 package io.smelter.metrics;
 
-import io.smelter.control.Origin;
-
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.Meter;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Timer;
+import io.smelter.control.Origin;
 import io.smelter.control.RowCounts;
 import io.smelter.control.Status;
 import io.smelter.run.RunListener;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.HashSet;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -20,7 +18,7 @@ import java.util.function.ToLongFunction;
 
 /** Counts what this process has done. Every series starts at zero, or {@code increase} would miss its first event. */
 final class RunMeters implements RunListener {
-    
+
     private static final String REJECTED = "rejected";
     /** They add up to the rows read. */
     private static final Map<String, ToLongFunction<RowCounts>> ROW_OUTCOMES = Map.of(

@@ -18,7 +18,6 @@ import io.smelter.project.Table;
 import io.smelter.project.Write;
 import io.smelter.warehouse.Backoff;
 import io.smelter.warehouse.Failure;
-import io.smelter.warehouse.Session;
 import io.smelter.warehouse.Warehouse;
 import java.time.Clock;
 import java.time.Duration;
@@ -26,22 +25,17 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.ThreadLocalRandom;
-import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
 import java.util.stream.IntStream;
-import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Sees one claimed unit through to a recorded end, trying again after transient faults. */
 final class Execution {
     private static final Logger LOG = LoggerFactory.getLogger(Execution.class);
-
-    
 
     private final Warehouse warehouse;
     private final RunContexts contexts;
@@ -71,10 +65,10 @@ final class Execution {
     }
 
     private String tables() {
-return String.join(", ", claim.tables());
-}
+        return String.join(", ", claim.tables());
+    }
 
-private void attemptUntilRecorded() {
+    private void attemptUntilRecorded() {
         List<String> retried = new ArrayList<>();
         while (!brake.isAbandoned()) {
             try {
@@ -85,11 +79,7 @@ private void attemptUntilRecorded() {
                     fail(failure.getMessage());
                     return;
                 }
-                LOG.warn(
-                        "Run {}: {} is tried again: {}",
-                        claim.runId(),
-                        tables(),
-                        Gist.of(failure.getMessage()));
+                LOG.warn("Run {}: {} is tried again: {}", claim.runId(), tables(), Gist.of(failure.getMessage()));
                 retried.add("Attempt " + (retried.size() + 1) + " met a transient fault and was repeated: "
                         + failure.getMessage());
                 backOff(retried.size(), () -> brake.halted().isPresent());
@@ -127,8 +117,6 @@ private void attemptUntilRecorded() {
         new UnitLoad(context, claim, reports, brake::attach).run();
         reports.forEach(report -> tell(report.table().name().key(), report.success()));
     }
-
-    
 
     private void tell(String table, Board.Outcome outcome) {
         Duration took = Duration.between(outcome.startedAt(), outcome.finishedAt());
@@ -231,8 +219,6 @@ private void attemptUntilRecorded() {
                 .anyMatch(unit -> unit.steps().equals(claim.steps()) && !unit.repeatable());
         brake.halt(status, sentence + (isScript ? " The script may have done part of its work." : ""));
     }
-
-    
 
     /** Rolls back what is under way. Any thread may call this, and should again if the work goes on. */
     void stop() {

@@ -46,7 +46,8 @@ final class Refusals {
                     .ifPresent(script -> {
                         throw RequestException.invalid(
                                 "A dimension is rebuilt with its facts in one transaction, which the script "
-                                        + script.name() + " cannot be part of. Select the others, and run it afterwards.");
+                                        + script.name()
+                                        + " cannot be part of. Select the others, and run it afterwards.");
                     });
         }
     }

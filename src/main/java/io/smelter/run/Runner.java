@@ -16,18 +16,12 @@ import java.time.Clock;
 import java.time.Duration;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.atomic.AtomicInteger;
-import java.util.concurrent.locks.LockSupport;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** This process's part in the runs: it queues them, and keeps its workers and waiters in step with the board. */
 public final class Runner implements AutoCloseable {
@@ -51,9 +45,7 @@ public final class Runner implements AutoCloseable {
 
     public record Queued(long runId, boolean isNew) {}
 
-    
     private static final Duration TICK = Duration.ofMillis(500);
-    
 
     private final Warehouse warehouse;
     private final Options options;
@@ -69,7 +61,6 @@ public final class Runner implements AutoCloseable {
     private final Waiters waiters = new Waiters();
     private volatile RunListener listener = RunListener.NOBODY;
     private volatile List<Board.OpenRun> lastSeen = List.of();
-    
 
     public Runner(Warehouse warehouse, Projects projects, Options options, Clock clock) {
         this.warehouse = warehouse;
@@ -82,7 +73,13 @@ public final class Runner implements AutoCloseable {
         this.contexts = new RunContexts(warehouse, projects, options, clock);
         this.chores = new Chores(warehouse, projects, dispatcher, clock);
         presence.beat();
-        this.workers = new Workers(presence.me().id(), warehouse, options, ticker, this::turn, assignment -> new Execution(warehouse, contexts, assignment, listener, clock));
+        this.workers = new Workers(
+                presence.me().id(),
+                warehouse,
+                options,
+                ticker,
+                this::turn,
+                assignment -> new Execution(warehouse, contexts, assignment, listener, clock));
         workers.start();
         ticker.repeat("heartbeat", TICK, presence::beat);
         ticker.repeat("dispatch", TICK, this::lookForWork);
@@ -138,8 +135,6 @@ public final class Runner implements AutoCloseable {
         lookForWork();
     }
 
-    
-
     /**
      * Completes when the run is finished, whichever process finishes it, or when this one has stopped. Cancelling it
      * affects no other waiter.
@@ -170,12 +165,10 @@ public final class Runner implements AutoCloseable {
     /** Finds what no wake-up announced: work left by a dead process, or freed or cancelled by another replica. */
     private void lookForWork() {
         if (turn(0).moreReady()) {
-workers.wakeIfAnyIsIdle();
+            workers.wakeIfAnyIsIdle();
         }
         ticker.reached();
     }
-
-    
 
     private Dispatcher.Turn turn(int wanted) {
         // Taken first: a run that is queued after the board was read is not in it, and yet is not finished.
@@ -190,8 +183,6 @@ workers.wakeIfAnyIsIdle();
         contexts.forgetAllBut(turn.openIds());
         return turn;
     }
-
-    
 
     /**
      * Takes no more work, gives the loads under way their time to finish, and rolls back the rest. A service's go back
@@ -216,6 +207,4 @@ workers.wakeIfAnyIsIdle();
         });
         waiters.runs().forEach(waiters::release);
     }
-
-    
 }

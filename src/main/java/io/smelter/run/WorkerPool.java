@@ -1,8 +1,7 @@
 package io.smelter.run;
 
-import io.smelter.warehouse.Warehouse;
-
 import io.smelter.warehouse.Failure;
+import io.smelter.warehouse.Warehouse;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Map;

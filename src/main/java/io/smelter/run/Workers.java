@@ -7,12 +7,11 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.Function;
+import java.util.function.IntFunction;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-
-import java.util.concurrent.locks.LockSupport;
-import java.util.function.IntFunction;
 
 /** This process's workers. Each, once woken, loads one unit after another until none is ready. */
 final class Workers {
@@ -117,7 +116,9 @@ final class Workers {
     void drain() {
         stopping = true;
         if (!executions.isEmpty() && !options.drain().isZero()) {
-            LOG.info("Stopping; the loads under way have {} s to finish", options.drain().toSeconds());
+            LOG.info(
+                    "Stopping; the loads under way have {} s to finish",
+                    options.drain().toSeconds());
         }
         awaitRest(options.drain(), () -> {});
         awaitRest(TIME_TO_ROLL_BACK, () -> executions.forEach(Execution::stop));

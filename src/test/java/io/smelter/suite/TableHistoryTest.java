@@ -1,5 +1,6 @@
 package io.smelter.suite;
 
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
@@ -14,11 +15,14 @@ import io.smelter.control.Step;
 import io.smelter.control.TableHistory.PastLoad;
 import io.smelter.testing.EngineSuite;
 import io.smelter.testing.Shop;
+import java.time.LocalDate;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.function.Function;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 /** What the console reads of tables and their past. */
@@ -141,5 +145,25 @@ class TableHistoryTest extends EngineSuite {
 
         assertThat(table("bronze.orders").definition()).isEqualTo(fromUrl.formatted("***", "***", "***"));
         assertThat(table("silver.login").definition()).isEqualTo(script.formatted("***", "***"));
+    }
+
+    @Test
+    void pagesOfATableWithVersionsHaveEachRowOnce() {
+        String changes = IntStream.range(0, 120)
+                .mapToObj(i -> i % 3 + "," + i + "," + LocalDate.of(2026, 1, 1).plusDays(i))
+                .collect(joining("\n", "id,n,day\n", "\n"));
+        sandbox.data("c.csv", changes)
+                .project(
+                        "bronze/c.yaml",
+                        "source: {file: c.csv}\nwrite: merge\nkey: [id]\nscd: 2\nchanged_at: day\ncolumns: {id: int, n: int, day: date}")
+                .load();
+
+        Stream<Object> paged = IntStream.range(0, 12)
+                .mapToObj(page -> sandbox.smelter().tables().rows("bronze.c", page * 10L, 10))
+                .flatMap(page -> page.items().stream())
+                .map(row -> row.get("n"));
+
+        assertThat(paged.map(String::valueOf))
+                .containsExactlyElementsOf(sandbox.rows("select n from bronze.c order by id, n"));
     }
 }
