@@ -4,6 +4,7 @@ import static io.smelter.sql.Names.quote;
 import static java.util.Objects.requireNonNull;
 
 import io.smelter.project.Lookup;
+import io.smelter.project.Source;
 import io.smelter.project.StampColumns;
 import io.smelter.project.Table;
 import io.smelter.source.PlacedFailure;
@@ -58,10 +59,17 @@ final class LookupJoin {
     private void requireComparable(Column theirs, Column ours) {
         SqlType one = theirs.type();
         SqlType other = ours.type();
-        if (!one.isComparableTo(other)) {
+        if (!one.isComparableTo(other) && !matchesByDay(theirs, ours)) {
             throw failure("'%s' is %s, but %s.%s is %s. Give the two the same type."
                     .formatted(ours.name(), other, dimension.name(), theirs.name(), one));
         }
+    }
+
+    /** Not a time with an offset, whose day depends on where one stands. */
+    private boolean matchesByDay(Column theirs, Column ours) {
+        return dimension.source() instanceof Source.Calendar
+                && theirs.type().is(SqlType.Kind.DATE)
+                && ours.type().is(SqlType.Kind.TIMESTAMP);
     }
 
     private Column theirs(String name) {
@@ -140,10 +148,16 @@ final class LookupJoin {
     /** A condition that the member is that of the row with this alias. At most one is. */
     String matches(String row) {
         List<String> conditions = new ArrayList<>();
-        for (String ours : lookup.match().values()) {
+        for (String name : lookup.match().values()) {
             Column theirs = matched().get(conditions.size());
-            SqlType type = theirs.type().widenedFor(landing.column(ours).type()).orElse(theirs.type());
-            conditions.add(dialect.equal(alias + "_match" + conditions.size(), row + "." + quote(ours), type));
+            Column ours = landing.column(name);
+            String member = alias + "_match" + conditions.size();
+            String value = row + "." + quote(name);
+            SqlType type = theirs.type().widenedFor(ours.type()).orElse(theirs.type());
+            conditions.add(
+                    matchesByDay(theirs, ours)
+                            ? member + " = cast(" + value + " as date)"
+                            : dialect.equal(member, value, type));
         }
         if (lookup.asOf() != null) {
             conditions.add("((%s.%s is null and %s_latest = 1) or (%s))"

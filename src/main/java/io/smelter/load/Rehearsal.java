@@ -27,6 +27,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.TreeMap;
 import java.util.stream.Collectors;
 
 /**
@@ -73,7 +74,7 @@ public final class Rehearsal {
         Migrations.apply(session, context.clock().instant());
         Set<String> defined =
                 project.tables().stream().map(table -> table.target().key()).collect(Collectors.toSet());
-        new TableStates(session).all().forEach((target, state) -> {
+        new TreeMap<>(new TableStates(session).all()).forEach((target, state) -> {
             if (state.madeBySmelter() && !defined.contains(target)) {
                 notes.add(target
                         + " was loaded by Smelter, and no definition is left for it. Drop it if it is not needed.");

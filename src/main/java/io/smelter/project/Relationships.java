@@ -29,7 +29,8 @@ record Relationships(Directory directory, Graph graph, Problems problems) {
                 problems.add(
                         table.place(),
                         "_load_id is a cursor only for a model that reads one table, which Smelter loads: a change"
-                                + " in any other would be missed. Use another cursor, or none.");
+                                + " in any other would be missed. Join them in a model of their own with"
+                                + " write: merge and missing: delete, and read that one here; or use no cursor.");
             }
         }
     }

@@ -46,6 +46,7 @@ final class BulkCopy implements ISQLServerBulkData {
 
     /** Fills an empty table, and counts what arrived. */
     long into(String table) {
+        boolean isTemporary = table.startsWith("#");
         try (SQLServerBulkCopy copy = new SQLServerBulkCopy(session.unwrap(SQLServerConnection.class))) {
             SQLServerBulkCopyOptions options = new SQLServerBulkCopyOptions();
             options.setBulkCopyTimeout(0);
@@ -54,11 +55,16 @@ final class BulkCopy implements ISQLServerBulkData {
             options.setKeepIdentity(true);
             options.setCheckConstraints(true);
             options.setFireTriggers(true);
-            options.setTableLock(table.startsWith("#"));
+            options.setTableLock(isTemporary);
             copy.setBulkCopyOptions(options);
             copy.setDestinationTableName(table);
+            // The driver, unlike the server, needs the table's own spelling. A temporary one has ours.
+            List<Column> destination = isTemporary ? columns : session.catalog().describe(Query.allOf(table));
             for (int i = 0; i < columns.size(); i++) {
-                copy.addColumnMapping(i + 1, columns.get(i).name());
+                Column column = columns.get(i);
+                copy.addColumnMapping(
+                        i + 1,
+                        Column.find(destination, column.name()).orElse(column).name());
             }
             copy.writeToServer(this);
         } catch (SQLException e) {

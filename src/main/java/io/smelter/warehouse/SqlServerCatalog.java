@@ -3,6 +3,7 @@ package io.smelter.warehouse;
 import static io.smelter.sql.Names.fold;
 import static io.smelter.sql.Names.quote;
 
+import io.smelter.sql.Hashes;
 import io.smelter.sql.SqlType;
 import io.smelter.sql.TableName;
 import java.sql.ResultSet;
@@ -115,29 +116,26 @@ final class SqlServerCatalog extends Catalog {
         }
     }
 
+    /** Altering a view waits for all its readers, so one whose text is the same is left alone. */
     @Override
     public void defineView(TableName name, Query query, boolean exists) {
+        // The server expands a * and notes the types only once, so the text has to change when the columns do.
+        String columns = "/* columns " + Hashes.of(definitions(describe(query))) + " */";
         // A view takes no hints.
-        String definition = (name.quoted() + " as " + query.prefix() + query.body()).strip();
+        String definition = (name.quoted() + " " + columns + " as " + query.prefix() + query.body()).strip();
         if (!exists) {
             session.execute("create view " + definition);
-        } else if (!isCurrent(name, definition, query)) {
+        } else if (!textOf(name).endsWith(definition)) {
             session.execute("alter view " + definition);
         }
     }
 
-    /** Altering a view waits for all its readers. Its text alone does not tell, since a * is expanded only once. */
-    private boolean isCurrent(TableName view, String definition, Query query) {
-        String stored = session.query(
+    private String textOf(TableName view) {
+        return session.query(
                         "select object_definition(object_id(?))",
-                        row -> Objects.toString(row.getString(1), ""),
+                        row -> Objects.toString(row.getString(1), "").strip(),
                         view.quoted())
                 .get(0);
-        return stored.strip().endsWith(definition)
-                && table(view).orElseThrow().columns().stream()
-                        .map(this::asKept)
-                        .toList()
-                        .equals(describe(query));
     }
 
     @Override

@@ -175,6 +175,34 @@ class LookupsTest extends EngineSuite {
     }
 
     @Test
+    void aTimestampFindsItsDayInTheCalendarUnlessItHasAnOffset() {
+        String sales = """
+                source: {file: sales/*.csv}
+                write: append
+                columns: {id: int, day: timestamp}
+                lookups: {day_key: {table: gold.days, match: {date: day}}}
+                """;
+        sandbox.project("gold/days.yaml", "source: {calendar: {from: 2026-01-01, to: 2026-01-02}}")
+                .project("gold/sales.yaml", sales);
+        sold("1", "1,a,1,2026-01-01,1\n2,a,1,2026-01-01 23:59:59.999999,1\n3,a,1,2026-01-03 09:30,1\n4,a,1,,1\n");
+        load();
+        assertThat(sandbox.rows("select day_key from gold.sales order by id"))
+                .containsExactly("20260101", "20260101", "-1", "-1");
+
+        sandbox.project("gold/days.yaml", "source: {calendar: {from: 2026-01-01, to: 2026-01-03}}");
+        load();
+        assertThat(sandbox.rows("select day_key from gold.sales order by id"))
+                .containsExactly("20260101", "20260101", "20260103", "-1");
+
+        sandbox.data("zoned.csv", "id,day\n1,2026-01-01T23:30:00-05:00\n")
+                .project(
+                        "gold/zoned.yaml",
+                        sales.replace("sales/*", "zoned").replace("timestamp", "timestamptz"));
+        assertThat(step(sandbox.run("gold.zoned"), "gold.zoned").error())
+                .contains("'day' is timestamptz, but gold.days.date is date");
+    }
+
+    @Test
     void theCalendarKnowsItsWeeksAndLeapDaysAndLeavesNoFactPointingAtNothing() {
         sandbox.project("gold/days.yaml", "source: {calendar: {from: 2020-12-31, to: 2025-01-01}}");
         sales("write: append\nlookups: {day_key: {table: gold.days, match: {date: day}}}");

@@ -131,6 +131,34 @@ class ServerTablesTest extends ServerSuite {
     }
 
     @Test
+    void anUnchangedViewOfComputedColumnsLoadsWhileItIsBeingRead() {
+        sandbox.execute("create table dbo.Sales (City nvarchar(9), Amount decimal(18,2))")
+                .project("gold/v.sql", """
+                        /*---
+                        write: view
+                        ---*/
+                        select City + N'!' as Place, sum(Amount) as Revenue from dbo.Sales group by City
+                        """)
+                .load();
+        try (Session reader = sandbox.observer().session().begin()) {
+            assertThat(reader.number("select count(*) from gold.v with (holdlock)"))
+                    .isZero();
+
+            sandbox.load();
+        }
+    }
+
+    @Test
+    void aFileReplacesItsTableHoweverItsColumnsAreSpelt() {
+        sandbox.project("bronze/t.yaml", "source: {file: t.csv}");
+        for (String header : List.of("orderID", "orderID", "OrderId")) {
+            sandbox.data("t.csv", header + "\n" + header + "\n").load();
+
+            assertThat(sandbox.rows("select * from bronze.t")).singleElement().asString().startsWith(header + "|");
+        }
+    }
+
+    @Test
     void aViewFollowsItsTablesColumnsAndItsOwnText() {
         assumeRealServerFor("ALTER VIEW");
         loadViewOfEveryColumn();

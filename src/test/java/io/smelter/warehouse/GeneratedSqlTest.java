@@ -1,6 +1,7 @@
 package io.smelter.warehouse;
 
 import io.smelter.sql.Engine;
+import io.smelter.sql.Hashes;
 import io.smelter.sql.SqlText;
 import io.smelter.sql.SqlType;
 import io.smelter.sql.TableName;
@@ -98,6 +99,7 @@ class GeneratedSqlTest {
         server.note(dialect.bindScript(
                 new SqlText("exec dbo.pLoad @Day = @batch_date", Engine.SQLSERVER),
                 Map.of("batch_date", TypedValue.parse(SqlType.DATE, "2026-05-04"))));
+        server.answer("top (0)", "n int");
         for (String model : List.of(
                 ";with a (n) as (select 1), b as (select * from a) select [N] = n from b order by n option (maxdop 1);",
                 "select top (2) n from a order by n",
@@ -138,9 +140,11 @@ class GeneratedSqlTest {
     @Test
     void aViewIsAlteredOnlyWhenItsTextOrItsColumnsChange() {
         Query query = Query.allOf("dbo.Base");
-        server.answer("object_definition", "text", "CREATE view " + TABLE.quoted() + " as select * from dbo.Base")
-                .answer("IsView", "id|view", "41|1")
-                .answer("from sys.columns c", STORED_COLUMNS, "id|int|4|10|0|0||1|0")
+        String columns = " /* columns " + Hashes.of("\"id\" int null") + " */";
+        server.answer(
+                        "object_definition",
+                        "text",
+                        "CREATE view " + TABLE.quoted() + columns + " as select * from dbo.Base")
                 .answer("top (0)", "id int");
         heading("Unchanged");
         catalog.defineView(TABLE, query, true);
@@ -148,6 +152,9 @@ class GeneratedSqlTest {
         catalog.defineView(TABLE, Query.allOf("dbo.Other"), true);
         heading("A new column under the *");
         server.answer("top (0)", "id int|added int");
+        catalog.defineView(TABLE, query, true);
+        heading("A wider column");
+        server.answer("top (0)", "id bigint");
         catalog.defineView(TABLE, query, true);
         assertMatches("views.sql");
     }
