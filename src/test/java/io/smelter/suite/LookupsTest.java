@@ -195,9 +195,7 @@ class LookupsTest extends EngineSuite {
                 .containsExactly("20260101", "20260101", "20260103", "-1");
 
         sandbox.data("zoned.csv", "id,day\n1,2026-01-01T23:30:00-05:00\n")
-                .project(
-                        "gold/zoned.yaml",
-                        sales.replace("sales/*", "zoned").replace("timestamp", "timestamptz"));
+                .project("gold/zoned.yaml", sales.replace("sales/*", "zoned").replace("timestamp", "timestamptz"));
         assertThat(step(sandbox.run("gold.zoned"), "gold.zoned").error())
                 .contains("'day' is timestamptz, but gold.days.date is date");
     }

@@ -30,7 +30,9 @@ class NorthwindStarTest extends EngineSuite {
     }
 
     private void defineSources() {
-        sandbox.project("bronze/orders.yaml", "source: {file: orders.csv}\ncolumns: {orderID: int, orderDate: timestamp}")
+        sandbox.project(
+                        "bronze/orders.yaml",
+                        "source: {file: orders.csv}\ncolumns: {orderID: int, orderDate: timestamp}")
                 .project("bronze/lines.yaml", """
                         source: {file: order_details.csv}
                         columns: {orderID: int, productID: int, quantity: int, unitPrice: money, discount: "decimal(3,2)"}
@@ -67,7 +69,8 @@ class NorthwindStarTest extends EngineSuite {
                         + " join gold.customers c on c.customer_key = f.customer_key where orderID = 10248"))
                 .containsExactly("Berlin");
 
-        sandbox.data("order_details.csv", lines.replace("10248,11,14.00,12,0\n", "")).load();
+        sandbox.data("order_details.csv", lines.replace("10248,11,14.00,12,0\n", ""))
+                .load();
         assertThat(sandbox.value(total)).isEqualTo("2155|1265645.0395");
     }
 

@@ -154,7 +154,10 @@ class ServerTablesTest extends ServerSuite {
         for (String header : List.of("orderID", "orderID", "OrderId")) {
             sandbox.data("t.csv", header + "\n" + header + "\n").load();
 
-            assertThat(sandbox.rows("select * from bronze.t")).singleElement().asString().startsWith(header + "|");
+            assertThat(sandbox.rows("select * from bronze.t"))
+                    .singleElement()
+                    .asString()
+                    .startsWith(header + "|");
         }
     }
 
