@@ -1,7 +1,11 @@
 package io.smelter.suite;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
 import io.smelter.testing.EngineSuite;
 import io.smelter.testing.FileCases;
+import io.smelter.testing.TestEngine;
 import org.junit.jupiter.api.Test;
 
 /** Inputs on which a quicker way of reading could give another result than the careful one. */
@@ -46,6 +50,29 @@ class ShortcutsTest extends EngineSuite {
         cases.saved("lines.jsonl", "{\"n\": -99.90}\n{\"n\": -1.00}\n")
                 .columns(rule)
                 .gives("n", "null", "null");
+        cases.verify();
+    }
+
+    /** The wrong rows come only by a race between threads, so this looks at the setting that rules it out. */
+    @Test
+    void aModelsLimitTakesTheFirstRows() {
+        assumeTrue(engine == TestEngine.DUCKDB, "Only DuckDB reads files in a model");
+        String select = "select current_setting('preserve_insertion_order') as ordered";
+        sandbox.project("bronze/limited.sql", select + " LIMIT 1")
+                .project("bronze/whole.sql", select + ", 'offset' as \"limit\"")
+                .load();
+        assertThat(sandbox.value("select l.ordered, w.ordered from bronze.limited l, bronze.whole w"))
+                .isEqualTo("true|false");
+    }
+
+    @Test
+    void aRepeatedHeaderFromBeforeARenamingIsNoRow() {
+        FileCases cases = new FileCases(sandbox);
+        cases.file("joined", "code,name\na,x\ncode,name\nb,y\n")
+                .columns("code: {from: sku, type: text}, name: text")
+                .allowingRejects()
+                .gives("code", "a", "b")
+                .withRejects(rejects -> assertThat(rejects).hasSize(1));
         cases.verify();
     }
 

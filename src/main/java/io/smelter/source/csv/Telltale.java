@@ -7,12 +7,13 @@ import io.smelter.source.layout.Layout;
 record Telltale(int column, String name) {
     static final Telltale NONE = new Telltale(-1, "");
 
-    /** The first column with a name of its own, in which none of these characters is. */
+    /** The first column with a name of its own, not since changed, in which none of these characters is. */
     static Telltale of(Layout table, String structure) {
         for (int column = 0; column < table.names().size(); column++) {
             String name = table.names().get(column);
             boolean unnamed = table.headerLine() > 0 && name.equals(Fields.name("", column));
-            if (!unnamed && name.chars().allMatch(c -> structure.indexOf(c) < 0)) {
+            boolean renamed = !name.equals(table.writtenNames().get(column));
+            if (!unnamed && !renamed && name.chars().allMatch(c -> structure.indexOf(c) < 0)) {
                 return new Telltale(column, name);
             }
         }

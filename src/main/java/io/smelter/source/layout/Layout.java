@@ -9,15 +9,26 @@ import java.util.stream.IntStream;
  * Where the table is in one file.
  *
  * @param names the columns, in the file's order
+ * @param writtenNames the same as the header has them, which may be from before a column was renamed
  * @param firstLine where the table starts; the lines above are a title
  * @param headerLine the line on which the header starts, or 0 without one
  * @param minFields the fewest fields that a row may have
  * @param maxFields the most; those past the names must be empty
  */
-public record Layout(DataFile file, List<String> names, long firstLine, long headerLine, int minFields, int maxFields) {
+public record Layout(
+        DataFile file,
+        List<String> names,
+        List<String> writtenNames,
+        long firstLine,
+        long headerLine,
+        int minFields,
+        int maxFields) {
+    public Layout(DataFile file, List<String> names, long firstLine, long headerLine, int minFields, int maxFields) {
+        this(file, names, names, firstLine, headerLine, minFields, maxFields);
+    }
 
     Layout named(List<String> otherNames) {
-        return new Layout(file, otherNames, firstLine, headerLine, minFields, maxFields);
+        return new Layout(file, otherNames, writtenNames, firstLine, headerLine, minFields, maxFields);
     }
 
     /** Whether the record that starts on this line is a row or a reject, unless it is blank. */
@@ -41,13 +52,17 @@ public record Layout(DataFile file, List<String> names, long firstLine, long hea
                             headerLine > 0 ? "the header" : "'columns'",
                             names.size()));
         }
-        boolean repeatsHeader = names.size() > 1
-                && IntStream.range(0, names.size())
-                        .allMatch(i -> Fields.name(fields.get(i), i).equalsIgnoreCase(names.get(i)));
+        boolean repeatsHeader =
+                names.size() > 1 && IntStream.range(0, names.size()).allMatch(i -> isNameOf(i, fields.get(i)));
         return repeatsHeader
                 ? Optional.of(
                         headerLine > 0 ? "repeats the header" : "is a header, though the source has header: false")
                 : Optional.empty();
+    }
+
+    private boolean isNameOf(int column, String field) {
+        String name = Fields.name(field, column);
+        return name.equalsIgnoreCase(names.get(column)) || name.equalsIgnoreCase(writtenNames.get(column));
     }
 
     public int indexOf(String name) {
