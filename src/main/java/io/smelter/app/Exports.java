@@ -1,14 +1,13 @@
 package io.smelter.app;
 
-import io.smelter.load.RowOrder;
-import io.smelter.warehouse.StoredTable;
-
 import io.smelter.control.Rejects;
+import io.smelter.load.RowOrder;
 import io.smelter.project.Format;
 import io.smelter.project.Table;
 import io.smelter.run.Projects;
 import io.smelter.source.Spool;
 import io.smelter.warehouse.Session;
+import io.smelter.warehouse.StoredTable;
 import io.smelter.warehouse.Warehouse;
 import java.io.IOException;
 import java.io.InputStream;

@@ -1,8 +1,5 @@
 package io.smelter.app;
 
-import io.smelter.load.RowOrder;
-import io.smelter.warehouse.StoredTable;
-
 import io.smelter.control.Reject;
 import io.smelter.control.Rejects;
 import io.smelter.control.RunHistory;
@@ -10,6 +7,7 @@ import io.smelter.control.Status;
 import io.smelter.control.TableHistory;
 import io.smelter.control.TableState;
 import io.smelter.control.TableStates;
+import io.smelter.load.RowOrder;
 import io.smelter.project.Project;
 import io.smelter.project.Source;
 import io.smelter.project.Table;
@@ -21,6 +19,7 @@ import io.smelter.warehouse.Column;
 import io.smelter.warehouse.Query;
 import io.smelter.warehouse.Rows;
 import io.smelter.warehouse.Session;
+import io.smelter.warehouse.StoredTable;
 import io.smelter.warehouse.Warehouse;
 import java.time.Clock;
 import java.util.ArrayList;

@@ -79,7 +79,7 @@ record Flush(Session session, Target target, Landing landing, Inserter inserter,
         String cursor = "d." + quote(((Extract.Cursor) target.table().extract()).column());
         long cleared = session.execute(dialect.delete(
                 target.name().quoted(),
-                window.condition(cursor, dialect::literal).orElse("1 = 1")));
+                window.condition(cursor, dialect::literal).orElse(Conditions.ALWAYS)));
         if (landing.key().isEmpty()) {
             return cleared;
         }

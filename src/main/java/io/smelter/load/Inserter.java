@@ -19,7 +19,7 @@ import java.util.stream.Stream;
 record Inserter(Session session, Target target, Landing landing, Stamp stamp) {
 
     long insert(Relation rows) {
-        return insert(rows, "1 = 1");
+        return insert(rows, Conditions.ALWAYS);
     }
 
     /** Rows that do not meet the condition get no load id. */

@@ -137,7 +137,7 @@ record Screen(Workspace workspace, SqlBinder binder, Table table, Landing landin
                     ? landing.key().stream()
                             .map(key -> key.quoted() + " is not null")
                             .collect(joining(" and "))
-                    : "1 = 0";
+                    : Conditions.NEVER;
             verdict = "case when %s then %s when %s then %s when %s then %s else %s end"
                     .formatted(
                             unreadable,
