@@ -62,7 +62,7 @@ class CourseBenchmark {
         String floor = floor(data);
         Stopwatch watch = new Stopwatch();
         String totals = "";
-        for (int round = 0; round < 3; round++) {
+        for (int round = 0; round < Integer.getInteger("rounds", 3); round++) {
             try (Connection bare = Bench.duckDb(folder.resolve("floor.duckdb"))) {
                 watch.time("bare DuckDB", () -> Bench.execute(bare, floor));
                 totals = Bench.text(bare, TOTALS);
