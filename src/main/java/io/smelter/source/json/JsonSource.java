@@ -1,5 +1,7 @@
 package io.smelter.source.json;
 
+import java.util.Optional;
+
 import static io.smelter.sql.Names.fold;
 
 import io.smelter.project.ColumnRule;
@@ -18,7 +20,7 @@ import io.smelter.sql.Names;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** JSON and JSON Lines as one batch. DuckDB reads plain lines where they lie; Java reads the rest. */
+/** JSON and JSON Lines as one batch. DuckDB reads flat records as plain lines; Java reads the rest. */
 public record JsonSource(FileOptions options, Table table, Headers headers, Workspace workspace) {
 
     public Batch read(List<DataFile> files) {
@@ -31,10 +33,9 @@ public record JsonSource(FileOptions options, Table table, Headers headers, Work
 
         Profiles scanned = new Profiles(table, workspace);
         PlainLines plain = new PlainLines(scanned, workspace);
-        if (flattening.leavesAsTheyAre(List.of())
-                && plain.proves(files, options, Slice.USUAL_BYTES)
-                && flattening.leavesAsTheyAre(scanned.names())) {
-            return plain.read(files, columns(files, scanned.names(), plain.rows()));
+        Optional<List<DataFile>> lines = flattening.leavesAsTheyAre(List.of()) ? new Relining(options, workspace).asLines(files) : Optional.empty();
+ if (lines.isPresent() && plain.proves(lines.get(), Slice.USUAL_BYTES) && flattening.leavesAsTheyAre(scanned.names())) {
+            return plain.read(lines.get(), columns(files, scanned.names(), plain.rows()));
         }
 
         Profiles profiles = new Profiles(table, workspace);

@@ -45,12 +45,8 @@ final class PlainLines {
         return rowsByFile.values().stream().mapToLong(Long::longValue).sum();
     }
 
-    boolean proves(List<DataFile> files, FileOptions options, int sliceBytes) {
-        if (options.records() != null
-                || !options.encoding().equals(StandardCharsets.UTF_8)
-                || files.stream()
-                        .anyMatch(file -> file.format() != Format.JSONL
-                                || DataFile.isPattern(file.path().toString()))) {
+    boolean proves(List<DataFile> files, int sliceBytes) {
+        if (files.stream().anyMatch(file -> DataFile.isPattern(file.path().toString()))) {
             return false;
         }
         Predicate<String> isParsed = profiles.parsedNames();
