@@ -1,5 +1,9 @@
 package io.smelter.soak;
 
+import io.smelter.testing.WebServer;
+import java.time.Duration;
+import org.awaitility.Awaitility;
+
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -33,8 +37,10 @@ class CrowdIT extends EngineSuite {
                         IntStream.range(0, Soak.size(100_000, 2_000_000))
                                 .mapToObj(id -> id + ",name " + id + "," + id % 1000 + ".25")
                                 .collect(joining("\n", "id,name,amount\n", "\n")));
-        IntStream.range(0, TABLES).forEach(i -> sandbox.project("bronze/t" + i + ".sql", "select 1 as n"));
-        try (Replica service = new Replica(Replica.command(sandbox)).awaitStart()) {
+        IntStream.range(0, TABLES).forEach(i -> sandbox.project("bronze/t" + i + ".sql", "select n from silver.gate"));
+        try (WebServer gate = gateUntilTheQueueIsFull();
+ Replica service = new Replica(Replica.command(sandbox)).awaitStart()) {
+ assertThat(service.post("/api/tables/silver.gate/runs", "").status()).isEqualTo(202);
             CompletableFuture<?> crowd = CompletableFuture.allOf(IntStream.range(0, CLIENTS)
                     .mapToObj(client ->
                             Soak.inBackground(() -> startAndPoll(service, "bronze.t" + client % TABLES, RUNS_EACH)))
@@ -44,7 +50,8 @@ class CrowdIT extends EngineSuite {
             }
             crowd.join();
 
-            assertThat(refusals).hasPositiveValue();
+            assertThat(gate.requests()).isNotEmpty();
+ assertThat(refusals).hasPositiveValue();
             assertThat(service.stop().err()).doesNotContain("ERROR", "SEVERE");
             List<Long> times = statusMicros.stream().sorted().toList();
             Soak.report(
@@ -61,7 +68,18 @@ class CrowdIT extends EngineSuite {
                 .isEqualTo("" + CLIENTS * RUNS_EACH);
     }
 
-    private boolean startAndPoll(Replica service, String table, int runs) {
+    /** The clients' tables read this one. Without it, the workers may keep up. */
+ private WebServer gateUntilTheQueueIsFull() {
+ WebServer gate = new WebServer();
+ gate.answers(request -> {
+ Awaitility.await().atMost(Duration.ofMinutes(5)).until(() -> refusals.get() > 0);
+ return WebServer.Answer.csv("n\n1\n");
+ });
+ sandbox.project("silver/gate.yaml", "source: {url: '" + gate.url("/") + "'}");
+ return gate;
+ }
+
+ private boolean startAndPoll(Replica service, String table, int runs) {
         for (int run = 0; run < runs; run++) {
             String start = "/api/tables/" + table + "/runs";
             Replica.Answer answer = service.post(start, "");
