@@ -13,6 +13,8 @@
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <quarkus.version>3.33.2</quarkus.version>
     <errorprone>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode</errorprone>
+    <!-- Many tests wait for a clock or a process, so two classes run at a time. -->
+    <forkCount>2</forkCount>
   </properties>
 
   <dependencyManagement>
@@ -367,6 +369,9 @@
     <!-- The benchmarks in place of the tests: see docs/performance.md. -->
     <profile>
       <id>benchmark</id>
+      <properties>
+        <forkCount>1</forkCount>
+      </properties>
       <build>
         <plugins>
           <plugin>
