@@ -1,20 +1,19 @@
 package io.smelter.soak;
 
-import io.smelter.testing.WebServer;
-import java.time.Duration;
-import org.awaitility.Awaitility;
-
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.smelter.control.Status;
 import io.smelter.testing.EngineSuite;
+import io.smelter.testing.WebServer;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
+import org.awaitility.Awaitility;
 import org.junit.jupiter.api.Test;
 
 /** Two hundred clients start runs and poll them, while a large file is loaded again and again. */
@@ -39,8 +38,9 @@ class CrowdIT extends EngineSuite {
                                 .collect(joining("\n", "id,name,amount\n", "\n")));
         IntStream.range(0, TABLES).forEach(i -> sandbox.project("bronze/t" + i + ".sql", "select n from silver.gate"));
         try (WebServer gate = gateUntilTheQueueIsFull();
- Replica service = new Replica(Replica.command(sandbox)).awaitStart()) {
- assertThat(service.post("/api/tables/silver.gate/runs", "").status()).isEqualTo(202);
+                Replica service = new Replica(Replica.command(sandbox)).awaitStart()) {
+            assertThat(service.post("/api/tables/silver.gate/runs", "").status())
+                    .isEqualTo(202);
             CompletableFuture<?> crowd = CompletableFuture.allOf(IntStream.range(0, CLIENTS)
                     .mapToObj(client ->
                             Soak.inBackground(() -> startAndPoll(service, "bronze.t" + client % TABLES, RUNS_EACH)))
@@ -51,7 +51,7 @@ class CrowdIT extends EngineSuite {
             crowd.join();
 
             assertThat(gate.requests()).isNotEmpty();
- assertThat(refusals).hasPositiveValue();
+            assertThat(refusals).hasPositiveValue();
             assertThat(service.stop().err()).doesNotContain("ERROR", "SEVERE");
             List<Long> times = statusMicros.stream().sorted().toList();
             Soak.report(
@@ -69,17 +69,17 @@ class CrowdIT extends EngineSuite {
     }
 
     /** The clients' tables read this one. Without it, the workers may keep up. */
- private WebServer gateUntilTheQueueIsFull() {
- WebServer gate = new WebServer();
- gate.answers(request -> {
- Awaitility.await().atMost(Duration.ofMinutes(5)).until(() -> refusals.get() > 0);
- return WebServer.Answer.csv("n\n1\n");
- });
- sandbox.project("silver/gate.yaml", "source: {url: '" + gate.url("/") + "'}");
- return gate;
- }
+    private WebServer gateUntilTheQueueIsFull() {
+        WebServer gate = new WebServer();
+        gate.answers(request -> {
+            Awaitility.await().atMost(Duration.ofMinutes(5)).until(() -> refusals.get() > 0);
+            return WebServer.Answer.csv("n\n1\n");
+        });
+        sandbox.project("silver/gate.yaml", "source: {url: '" + gate.url("/") + "'}");
+        return gate;
+    }
 
- private boolean startAndPoll(Replica service, String table, int runs) {
+    private boolean startAndPoll(Replica service, String table, int runs) {
         for (int run = 0; run < runs; run++) {
             String start = "/api/tables/" + table + "/runs";
             Replica.Answer answer = service.post(start, "");

@@ -55,21 +55,30 @@ class JsonFilesTest extends EngineSuite {
     }
 
     @Test
- void documentsOfFlatRecordsGiveWhatTheirLinesWould() {
- FileCases cases = new FileCases(sandbox);
- cases.saved("exact.json", json("[\n {'a': 12345678901234567890123.456,\n  's': 'é\\n\\'', 'b': true, 'z': null}\n]"))
- .gives("a, s, b, z", "12345678901234567890123.456|é\n\"|true|null");
- cases.saved("zeros.json", json("[{'c': 1.10}]")).columns("c: text").gives("c", "1.10");
- cases.saved("placed.json", json("{'data': [\n\n{'n': 1}, {'n': 2}, {'n': 'x'}, {'n': 4.5}], 'more': {}}"))
- .source("records: data").columns("n: int").allowingRejects().gives("n", "1", "2").rejects("placed.json:3: n 'x'", "placed.json:4: n '4.5'");
- cases.saved("flawed.json", json("[{'s': 'a'}, {'s': '\\ud83d'}, {'s': 'b', 's': 'c'}]"))
- .columns("s: text").allowingRejects().gives("s", "a").rejects("flawed.json:2", "flawed.json:3");
- cases.saved("cut.json", json("[{'n': 1}, {'n': 2}")).fails("cut short");
- cases.verify();
- }
+    void documentsOfFlatRecordsGiveWhatTheirLinesWould() {
+        FileCases cases = new FileCases(sandbox);
+        cases.saved(
+                        "exact.json",
+                        json("[\n {'a': 12345678901234567890123.456,\n  's': 'é\\n\\'', 'b': true, 'z': null}\n]"))
+                .gives("a, s, b, z", "12345678901234567890123.456|é\n\"|true|null");
+        cases.saved("zeros.json", json("[{'c': 1.10}]")).columns("c: text").gives("c", "1.10");
+        cases.saved("placed.json", json("{'data': [\n\n{'n': 1}, {'n': 2}, {'n': 'x'}, {'n': 4.5}], 'more': {}}"))
+                .source("records: data")
+                .columns("n: int")
+                .allowingRejects()
+                .gives("n", "1", "2")
+                .rejects("placed.json:3: n 'x'", "placed.json:4: n '4.5'");
+        cases.saved("flawed.json", json("[{'s': 'a'}, {'s': '\\ud83d'}, {'s': 'b', 's': 'c'}]"))
+                .columns("s: text")
+                .allowingRejects()
+                .gives("s", "a")
+                .rejects("flawed.json:2", "flawed.json:3");
+        cases.saved("cut.json", json("[{'n': 1}, {'n': 2}")).fails("cut short");
+        cases.verify();
+    }
 
- @Test
- void pathsRecordsExplodeAndRaw() {
+    @Test
+    void pathsRecordsExplodeAndRaw() {
         sandbox.data("orders.json", ORDERS);
         FileCases cases = new FileCases(sandbox);
         cases.table("paths", "orders.json")

@@ -1,7 +1,5 @@
 package io.smelter.source.json;
 
-import java.util.Optional;
-
 import static io.smelter.sql.Names.fold;
 
 import io.smelter.project.ColumnRule;
@@ -18,6 +16,7 @@ import io.smelter.source.record.Profiles;
 import io.smelter.source.record.RecordBatch;
 import io.smelter.sql.Names;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Stream;
 
 /** JSON and JSON Lines as one batch. DuckDB reads flat records as plain lines; Java reads the rest. */
@@ -33,8 +32,12 @@ public record JsonSource(FileOptions options, Table table, Headers headers, Work
 
         Profiles scanned = new Profiles(table, workspace);
         PlainLines plain = new PlainLines(scanned, workspace);
-        Optional<List<DataFile>> lines = flattening.leavesAsTheyAre(List.of()) ? new Relining(options, workspace).asLines(files) : Optional.empty();
- if (lines.isPresent() && plain.proves(lines.get(), Slice.USUAL_BYTES) && flattening.leavesAsTheyAre(scanned.names())) {
+        Optional<List<DataFile>> lines = flattening.leavesAsTheyAre(List.of())
+                ? new Relining(options, workspace).asLines(files)
+                : Optional.empty();
+        if (lines.isPresent()
+                && plain.proves(lines.get(), Slice.USUAL_BYTES)
+                && flattening.leavesAsTheyAre(scanned.names())) {
             return plain.read(lines.get(), columns(files, scanned.names(), plain.rows()));
         }
 

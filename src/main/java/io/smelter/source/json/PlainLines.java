@@ -3,8 +3,6 @@ package io.smelter.source.json;
 import static io.smelter.sql.Names.quote;
 import static java.util.stream.Collectors.joining;
 
-import io.smelter.project.FileOptions;
-import io.smelter.project.Format;
 import io.smelter.source.Batch;
 import io.smelter.source.DataFile;
 import io.smelter.source.InPlace;
@@ -18,7 +16,6 @@ import io.smelter.source.record.Profiles;
 import io.smelter.source.record.RecordBatch;
 import io.smelter.warehouse.Query;
 import io.smelter.warehouse.Session;
-import java.nio.charset.StandardCharsets;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;

@@ -1,5 +1,8 @@
 package io.smelter.source.json;
 
+import com.fasterxml.jackson.core.JsonGenerator;
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonToken;
 import io.smelter.project.FileOptions;
 import io.smelter.project.Format;
 import io.smelter.source.CheckedText;
@@ -12,10 +15,6 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-
-import com.fasterxml.jackson.core.JsonGenerator;
-import com.fasterxml.jackson.core.JsonParser;
-import com.fasterxml.jackson.core.JsonToken;
 
 /** Copies JSON documents of flat records into JSON Lines, for {@link PlainLines}. A record's number becomes its line. */
 record Relining(FileOptions options, Workspace workspace) {
