@@ -57,7 +57,8 @@ class EnduranceIT extends EngineSuite {
                     engine,
                     "file and log %d KiB, at most %d KiB; live data %d KiB"
                             .formatted(left >> 10, largestFile >> 10, Files.size(copy) >> 10));
-            assertThat(left).isLessThan(3 * Files.size(copy));
+            // The file swings by a table's size with each checkpoint, and a build must not fail on an upswing.
+            assertThat(left).isLessThan(Soak.size(4, 3) * Files.size(copy));
         }
     }
 

@@ -20,7 +20,7 @@ final class EveryWriteMode {
             Map.entry("bronze.appended", "id, city, amount, changed"),
             Map.entry(PUSHED, "id, city, amount, changed"),
             Map.entry("silver.merged", "id, city, amount, _is_deleted"),
-            Map.entry("silver.cursor", "id, city, amount, changed"),
+            Map.entry("silver.incremental", "id, city, amount, changed"),
             Map.entry("silver.new_keys", "id, city"),
             Map.entry("silver.windowed", "id, amount, changed"),
             Map.entry("gold.dim", "member_key, id, city, _valid_from, _valid_to, _is_current"),
@@ -48,7 +48,7 @@ final class EveryWriteMode {
                                 "write: merge\nkey: [id]\nmissing: delete\ndeletes: flag",
                                 "id, city, amount from bronze.replaced"))
                 .project(
-                        "silver/cursor.sql",
+                        "silver/incremental.sql",
                         model(
                                 "write: merge\nkey: [id]\nextract: {cursor: changed}",
                                 "id, city, amount, changed from bronze.appended"))
@@ -65,7 +65,7 @@ final class EveryWriteMode {
                         "gold/fact.sql",
                         model(
                                 "write: merge\nkey: [id]\nlookups: {member_key: {table: gold.dim, match: {id: id}}}",
-                                "id, amount from silver.cursor"))
+                                "id, amount from silver.incremental"))
                 .project("gold/total.sql", model("write: view", "count(*) as n, sum(amount) as amount from gold.fact"))
                 .project("gold/script.sql", "/*---\nwrite: script\n---*/\ninsert into gold.script_log values (@day)");
     }
