@@ -42,7 +42,7 @@ public final class Runs {
 
     public Explanation plan(RunRequest request) {
         Plan plan = Plan.of(projects.current(), request, clock.instant());
-        return warehouse.read(session -> plan.explain(new Ledger(session)));
+        return warehouse.read(session -> plan.explain(Ledger.ofAllTables(session)));
     }
 
     /** Queues a run, and returns it as it then stands. */
@@ -140,7 +140,9 @@ public final class Runs {
     /** Completes when the run has ended, on whichever replica. Its dependents should not block. */
     public CompletableFuture<Void> whenFinished(long id) {
         CompletableFuture<Void> finished = runner.whenFinished(id);
-        return get(id).status().isFinished() ? CompletableFuture.completedFuture(null) : finished;
+        return warehouse.read(session -> new RunHistory(session, clock.instant()).isOver(id))
+                ? CompletableFuture.completedFuture(null)
+                : finished;
     }
 
     /** Newest first. The page's cursor is the {@code before} of the next. */

@@ -3,10 +3,14 @@ package io.smelter.control;
 import static java.util.Objects.requireNonNull;
 
 import io.smelter.sql.Json;
+import io.smelter.warehouse.Failure;
 import io.smelter.warehouse.Session;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** The unfinished runs, and every change to their steps' status. */
@@ -47,15 +51,16 @@ public record Board(Session session, Instant now) {
         return new OpenRuns(session, seen).read();
     }
 
-    /** The first of so many load ids in a row. */
-    public long takeLoadIds(int count) {
-        return Counters.take(session, "load", count);
+    public long nextLoadId() {
+        return Counters.next(session, "load");
     }
 
-    public Claim claim(OpenRun run, Unit unit, String worker, long loadId) {
+    /** Units that may run side by side have no table in common, so they can share a load id. */
+    public List<Claim> claim(OpenRun run, List<Unit> units, String worker, long loadId) {
         session.execute(
                 "update etl.steps set status = 'running', attempt = attempt + 1, worker = ?, load_id = ?, started_at = ?"
-                        + " where run_id = ? and step in " + Columns.numbers(unit.steps()),
+                        + " where run_id = ? and step in "
+                        + Columns.numbers(Unit.around(units).steps()),
                 worker,
                 loadId,
                 now,
@@ -63,11 +68,25 @@ public record Board(Session session, Instant now) {
         if (run.startedAt() == null) {
             session.execute("update etl.runs set status = 'running', started_at = ? where id = ?", now, run.id());
         }
-        return new Claim(
-                run.id(),
-                unit.steps(),
-                unit.steps().stream().map(step -> run.steps().get(step).table()).toList(),
-                loadId);
+        return units.stream()
+                .map(unit -> new Claim(
+                        run.id(),
+                        unit.steps(),
+                        unit.steps().stream()
+                                .map(step -> run.steps().get(step).table())
+                                .toList(),
+                        loadId))
+                .toList();
+    }
+
+    /** Puts back steps that were claimed and not tried. */
+    public void unclaim(long runId, List<Integer> steps) {
+        if (!steps.isEmpty()) {
+            session.execute(
+                    "update etl.steps set status = 'queued', attempt = attempt - 1, started_at = null"
+                            + " where run_id = ? and status = 'running' and step in " + Columns.numbers(steps),
+                    runId);
+        }
     }
 
     /**
@@ -124,37 +143,48 @@ public record Board(Session session, Instant now) {
                 == 1;
     }
 
-    /** Ends a claim's steps, and says whether the claim still held. If not, the transaction must not commit. */
-    public boolean end(Claim claim, List<Outcome> outcomes) {
-        long ended = 0;
-        for (int i = 0; i < outcomes.size(); i++) {
-            Outcome outcome = outcomes.get(i);
-            RowCounts rows = outcome.rows();
-            ended += session.execute(
-                    "update etl.steps set status = ?, started_at = ?, finished_at = ?, duration_ms = ?, rows_read = ?,"
-                            + " rows_inserted = ?, rows_updated = ?, rows_unchanged = ?, rows_deleted = ?, rows_superseded = ?,"
-                            + " rows_filtered = ?, rows_rejected = ?, rows_missing = ?, watermark = ?, notes = ?, error = ?"
-                            + " where run_id = ? and step = ? and status = 'running' and load_id = ?",
-                    outcome.status().toString(),
-                    outcome.startedAt(),
-                    outcome.finishedAt(),
-                    Duration.between(outcome.startedAt(), outcome.finishedAt()).toMillis(),
-                    rows.read(),
-                    rows.inserted(),
-                    rows.updated(),
-                    rows.unchanged(),
-                    rows.deleted(),
-                    rows.superseded(),
-                    rows.filtered(),
-                    rows.rejected(),
-                    rows.missing(),
-                    outcome.watermark(),
-                    outcome.notes().equals(Notes.NONE) ? null : Json.write(outcome.notes()),
-                    outcome.error(),
-                    claim.runId(),
-                    claim.steps().get(i),
-                    claim.loadId());
+    /** Ends steps of a claim, and says whether the claim still held. If not, the transaction must not commit. */
+    public boolean end(Claim claim, Map<Integer, Outcome> byStep) {
+        Map<Outcome, List<Integer>> alike = new LinkedHashMap<>();
+        byStep.forEach((step, outcome) ->
+                alike.computeIfAbsent(outcome, key -> new ArrayList<>()).add(step));
+        return alike.entrySet().stream().allMatch(steps -> end(claim, steps.getValue(), steps.getKey()));
+    }
+
+    /** The same, for a transaction that has done the steps' work. */
+    public void endOrFail(Claim claim, Map<Integer, Outcome> byStep) {
+        if (!end(claim, byStep)) {
+            throw new Failure("Another worker has taken over this step.");
         }
-        return ended == outcomes.size();
+    }
+
+    private boolean end(Claim claim, List<Integer> steps, Outcome outcome) {
+        RowCounts rows = outcome.rows();
+        return steps.size()
+                == session.execute(
+                        "update etl.steps set status = ?, started_at = ?, finished_at = ?, duration_ms = ?, rows_read = ?,"
+                                + " rows_inserted = ?, rows_updated = ?, rows_unchanged = ?, rows_deleted = ?, rows_superseded = ?,"
+                                + " rows_filtered = ?, rows_rejected = ?, rows_missing = ?, watermark = ?, notes = ?, error = ?"
+                                + " where run_id = ? and status = 'running' and load_id = ? and step in "
+                                + Columns.numbers(steps),
+                        outcome.status().toString(),
+                        outcome.startedAt(),
+                        outcome.finishedAt(),
+                        Duration.between(outcome.startedAt(), outcome.finishedAt())
+                                .toMillis(),
+                        rows.read(),
+                        rows.inserted(),
+                        rows.updated(),
+                        rows.unchanged(),
+                        rows.deleted(),
+                        rows.superseded(),
+                        rows.filtered(),
+                        rows.rejected(),
+                        rows.missing(),
+                        outcome.watermark(),
+                        outcome.notes().equals(Notes.NONE) ? null : Json.write(outcome.notes()),
+                        outcome.error(),
+                        claim.runId(),
+                        claim.loadId());
     }
 }

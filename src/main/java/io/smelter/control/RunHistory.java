@@ -62,6 +62,12 @@ public record RunHistory(Session session, Instant now) {
                 });
     }
 
+    /** Also of a run that there is not. */
+    public boolean isOver(long id) {
+        return session.number("select count(*) from etl.runs where id = ? and status in ('queued', 'running')", id)
+                == 0;
+    }
+
     private Optional<String> refusal(long id) {
         return session.first(
                 "select refusal from etl.runs where id = ? and refusal is not null", row -> row.getString(1), id);

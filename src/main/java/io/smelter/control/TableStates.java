@@ -35,17 +35,23 @@ public record TableStates(Session session) {
     }
 
     public void save(TableName target, TableState state) {
-        session.execute("delete from etl.tables where target = ?", target.key());
-        session.execute(
-                "insert into etl.tables (target, made_by_smelter, layout, lineage, row_count, run_id, load_id, loaded_at)"
-                        + " values (?, ?, ?, ?, " + state.rowCount() + ", ?, ?, ?)",
-                target.key(),
-                state.madeBySmelter(),
-                Json.write(state.layout()),
-                Json.write(state.lineage()),
-                state.runId(),
-                state.loadId(),
-                state.loadedAt());
+        Object[] values = {
+            state.madeBySmelter(),
+            Json.write(state.layout()),
+            Json.write(state.lineage()),
+            state.runId(),
+            state.loadId(),
+            state.loadedAt(),
+            target.key()
+        };
+        String update = "update etl.tables set row_count = " + state.rowCount()
+                + ", made_by_smelter = ?, layout = ?, lineage = ?, run_id = ?, load_id = ?, loaded_at = ? where target = ?";
+        if (session.execute(update, values) == 0) {
+            session.execute(
+                    "insert into etl.tables (row_count, made_by_smelter, layout, lineage, run_id, load_id, loaded_at, target)"
+                            + " values (" + state.rowCount() + ", ?, ?, ?, ?, ?, ?, ?)",
+                    values);
+        }
     }
 
     private static TableState state(ResultSet row) throws SQLException {

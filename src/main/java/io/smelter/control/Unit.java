@@ -3,6 +3,7 @@ package io.smelter.control;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Collectors;
 
 /**
  * Steps that commit together, and what they wait for. A run keeps these, so that any worker can tell what is ready.
@@ -20,4 +21,15 @@ public record Unit(
         Set<String> writes,
         Set<String> reads,
         Map<String, Integer> connections,
-        boolean repeatable) {}
+        boolean repeatable) {
+    /** One that holds the locks of all these, and waits for nothing. */
+    public static Unit around(List<Unit> units) {
+        return new Unit(
+                units.stream().flatMap(unit -> unit.steps().stream()).toList(),
+                List.of(),
+                units.stream().flatMap(unit -> unit.writes().stream()).collect(Collectors.toSet()),
+                units.stream().flatMap(unit -> unit.reads().stream()).collect(Collectors.toSet()),
+                Map.of(),
+                true);
+    }
+}

@@ -146,6 +146,14 @@ public final class StepReport {
         return outcome(success, watermarkAfter, null);
     }
 
+    /** With no time of its own, so that such steps end alike and one statement records them. */
+    Board.Outcome unchangedAt(Instant now) {
+        passOver();
+        startedAt = now;
+        finishedAt = now;
+        return success();
+    }
+
     /** How the steps of a unit end when it fails. A dry run's earlier tables have done all that was asked of them. */
     public static List<Board.Outcome> failure(List<StepReport> unit, Status status, String error, boolean dryRun) {
         StepReport culprit =

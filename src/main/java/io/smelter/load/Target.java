@@ -43,14 +43,23 @@ final class Target {
         this.past = past;
         this.stored = table.write() instanceof Write.Script
                 ? null
-                : session.catalog().table(table.target()).orElse(null);
+                : asLeft().or(() -> session.catalog().table(table.target())).orElse(null);
         this.state = stored == null ? null : past.state().orElse(null);
         // A table that the user dropped and made again is the user's.
         this.isSmelters = stored == null
                 || (state != null
                         && state.madeBySmelter()
                         && (stored.isView()
-                                || stored.column(StampColumns.LOAD_ID).isPresent()));
+                                ? state.rowCount() == null
+                                : stored.column(StampColumns.LOAD_ID).isPresent()));
+    }
+
+    /** The usual case, which takes fewer questions. */
+    private Optional<StoredTable> asLeft() {
+        return past.state()
+                .filter(last -> last.madeBySmelter() && last.rowCount() != null)
+                .flatMap(last -> session.catalog().formerTable(table.target()))
+                .filter(found -> found.column(StampColumns.LOAD_ID).isPresent());
     }
 
     static Target inspect(Session session, Table table, Past past) {

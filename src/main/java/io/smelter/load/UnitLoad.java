@@ -108,10 +108,10 @@ public final class UnitLoad {
     }
 
     private boolean end(Session session) {
-        if (!new Board(session, context.clock().instant())
-                .end(claim, reports.stream().map(StepReport::success).toList())) {
-            throw new Failure("Another worker has taken over this step.");
-        }
+        new Board(session, context.clock().instant())
+                .endOrFail(
+                        claim,
+                        claim.byStep(reports.stream().map(StepReport::success).toList()));
         return true;
     }
 

@@ -3,6 +3,7 @@ package io.smelter.run;
 import io.smelter.control.Board;
 import io.smelter.control.Heartbeats;
 import io.smelter.control.RunQueue;
+import io.smelter.control.RunRequest;
 import io.smelter.control.Status;
 import io.smelter.control.Unit;
 import java.util.ArrayList;
@@ -30,7 +31,14 @@ final class Agenda {
             Status to,
             @Nullable String error) {}
 
-    record Ready(Open open, Unit unit) {}
+    /** What a worker is to do with its claim. */
+    enum Purpose {
+        LOAD,
+        /** End the steps that are unchanged, and give up the rest. */
+        SIFT
+    }
+
+    record Ready(Open open, Unit unit, Purpose purpose) {}
 
     record Finished(Open open, Status status) {}
 
@@ -135,6 +143,11 @@ final class Agenda {
         Status[] status = steps.stream().map(Board.OpenStep::status).toArray(Status[]::new);
 
         List<Unit> waiting = new ArrayList<>();
+        if (routinesAgree) {
+            toSift(open)
+                    .filter(all -> isMine(open, all) && taken.allow(all))
+                    .ifPresent(all -> offer(open, all, Purpose.SIFT));
+        }
         for (Unit unit : open.order().units()) {
             if (status[unit.steps().get(0)] != Status.QUEUED) {
                 continue;
@@ -150,14 +163,12 @@ final class Agenda {
                 continue;
             }
             waiting.add(unit);
-            String owner = open.order().owner(unit);
-            if ((owner == null ? me.isService() : owner.equals(me.id()))
+            if (isMine(open, unit)
                     && routinesAgree
                     && unit.after().stream().allMatch(step -> status[step].isSuccess())
                     && taken.allow(unit)
                     && hasConnections(unit)) {
-                ready.add(new Ready(open, unit));
-                take(unit);
+                offer(open, unit, Purpose.LOAD);
             }
         }
         // Later runs queue behind these, table by table.
@@ -169,6 +180,29 @@ final class Agenda {
                     open,
                     success ? Status.SUCCEEDED : all.contains(Status.CANCELLED) ? Status.CANCELLED : Status.FAILED));
         }
+    }
+
+    /** Before anything else of the run. Scripts stay out: they always run, and a crash would report them as interrupted. */
+    private static Optional<Unit> toSift(Open open) {
+        RunRequest request = open.order().request();
+        if (open.run().startedAt() != null
+                || !request.onlyChanged()
+                || !request.rebuild().isEmpty()) {
+            return Optional.empty();
+        }
+        List<Unit> units =
+                open.order().units().stream().filter(Unit::repeatable).toList();
+        return units.size() > 1 ? Optional.of(Unit.around(units)) : Optional.empty();
+    }
+
+    private boolean isMine(Open open, Unit unit) {
+        String owner = open.order().owner(unit);
+        return owner == null ? me.isService() : owner.equals(me.id());
+    }
+
+    private void offer(Open open, Unit unit, Purpose purpose) {
+        ready.add(new Ready(open, unit, purpose));
+        take(unit);
     }
 
     private boolean hasConnections(Unit unit) {

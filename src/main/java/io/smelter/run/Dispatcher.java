@@ -13,6 +13,8 @@ import java.time.Clock;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -21,13 +23,39 @@ import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Applies the agenda to the control tables. One thread of one process does so at a time. */
 final class Dispatcher {
     /** A claimed unit, with what its run was queued with. */
-    record Assignment(Claim claim, RunQueue.Order order) {}
+    record Assignment(Claim claim, RunQueue.Order order, Agenda.Purpose purpose) {}
+
+    /**
+     * How many units to claim.
+     *
+     * @param now one for each worker that is asking
+     * @param ahead so many more of the last one's run, for workers that are about to ask
+     */
+    record Demand(int now, int ahead) {
+        static final Demand NONE = new Demand(0, 0);
+
+        /** No script waits under a claim, since a crash would report it as interrupted; nor does a source's connection. */
+        List<Agenda.Ready> of(List<Agenda.Ready> ready) {
+            if (now == 0 || ready.size() <= now) {
+                return ready.subList(0, Math.min(now, ready.size()));
+            }
+            long run = ready.get(now - 1).open().run().id();
+            Stream<Agenda.Ready> more = ready.stream()
+                    .skip(now)
+                    .takeWhile(next -> next.open().run().id() == run
+                            && next.unit().repeatable()
+                            && next.unit().connections().isEmpty())
+                    .limit(ahead);
+            return Stream.concat(ready.stream().limit(now), more).toList();
+        }
+    }
 
     /**
      * What one look at the board came to.
@@ -77,8 +105,8 @@ final class Dispatcher {
         }
     }
 
-    /** Skips what cannot run, reclaims from the dead, finishes runs, and takes up to so many ready units. */
-    Turn turn(int wanted) {
+    /** Skips what cannot run, reclaims from the dead, finishes runs, and claims ready units. */
+    Turn turn(Demand demand) {
         return exclusively(session -> {
             Board board = new Board(session, clock.instant());
             List<Board.OpenRun> seen = lastSeen;
@@ -90,7 +118,7 @@ final class Dispatcher {
                 if (agenda.moves().isEmpty()) {
                     List<Board.OpenRun> settled = seen;
                     afterCommit.add(() -> lastSeen = settled);
-                    return conclude(runs, agenda, board, wanted);
+                    return conclude(runs, agenda, board, demand);
                 }
             }
         });
@@ -142,7 +170,7 @@ final class Dispatcher {
         }
     }
 
-    private Turn conclude(List<Agenda.Open> runs, Agenda agenda, Board board, int wanted) {
+    private Turn conclude(List<Agenda.Open> runs, Agenda agenda, Board board, Demand demand) {
         List<Board.OpenRun> open =
                 new ArrayList<>(runs.stream().map(Agenda.Open::run).toList());
         for (Agenda.Finished finished : agenda.finished()) {
@@ -154,15 +182,30 @@ final class Dispatcher {
                 listener.get().runEnded(finished.open().order().trigger(), finished.status(), took);
             });
         }
-        List<Agenda.Ready> taken = agenda.ready().stream().limit(wanted).toList();
-        long loadId = taken.isEmpty() ? 0 : board.takeLoadIds(taken.size());
-        List<Assignment> assignments = new ArrayList<>();
-        for (Agenda.Ready ready : taken) {
-            assignments.add(new Assignment(
-                    board.claim(ready.open().run(), ready.unit(), presence.me().id(), loadId++),
-                    ready.open().order()));
-        }
+        List<Agenda.Ready> taken = demand.of(agenda.ready());
         return new Turn(
-                assignments, agenda.ready().size() > wanted, !agenda.finished().isEmpty(), open);
+                claim(taken, board),
+                agenda.ready().size() > taken.size(),
+                !agenda.finished().isEmpty(),
+                open);
+    }
+
+    private List<Assignment> claim(List<Agenda.Ready> taken, Board board) {
+        Map<Long, List<Agenda.Ready>> byRun = taken.stream()
+                .collect(Collectors.groupingBy(
+                        ready -> ready.open().run().id(), LinkedHashMap::new, Collectors.toList()));
+        long loadId = taken.isEmpty() ? 0 : board.nextLoadId();
+        List<Assignment> assignments = new ArrayList<>();
+        for (List<Agenda.Ready> ready : byRun.values()) {
+            Agenda.Open open = ready.get(0).open();
+            Iterator<Claim> claims = board.claim(
+                            open.run(),
+                            ready.stream().map(Agenda.Ready::unit).toList(),
+                            presence.me().id(),
+                            loadId)
+                    .iterator();
+            ready.forEach(each -> assignments.add(new Assignment(claims.next(), open.order(), each.purpose())));
+        }
+        return assignments;
     }
 }

@@ -9,6 +9,7 @@ import io.smelter.control.Rejects;
 import io.smelter.control.RowCounts;
 import io.smelter.control.Status;
 import io.smelter.load.LoadContext;
+import io.smelter.load.Sift;
 import io.smelter.load.StepReport;
 import io.smelter.load.UnitLoad;
 import io.smelter.project.Project;
@@ -61,7 +62,24 @@ final class Execution {
     }
 
     void run() {
-        LogScope.within(claim.runId(), tables(), this::attemptUntilRecorded);
+        if (isSift()) {
+            trySift();
+        } else {
+            LogScope.within(claim.runId(), tables(), this::attemptUntilRecorded);
+        }
+    }
+
+    private boolean isSift() {
+        return assignment.purpose() == Agenda.Purpose.SIFT;
+    }
+
+    /** Whatever stops it will stop the load of the table concerned too, which reports it. */
+    private void trySift() {
+        try {
+            attempt(List.of());
+        } catch (Failure | ProjectException e) {
+            LOG.debug("Run {}: its tables are looked at one by one", claim.runId());
+        }
     }
 
     private String tables() {
@@ -114,8 +132,14 @@ final class Execution {
                 .toList();
         retried.forEach(reports.get(0)::warn);
         contexts.prepare(assignment.order(), brake::attach);
-        new UnitLoad(context, claim, reports, brake::attach).run();
-        reports.forEach(report -> tell(report.table().name().key(), report.success()));
+        if (isSift()) {
+            new Sift(context, claim, reports, brake::attach)
+                    .run(assignment.order().units())
+                    .forEach((table, outcome) -> LogScope.within(claim.runId(), table, () -> tell(table, outcome)));
+        } else {
+            new UnitLoad(context, claim, reports, brake::attach).run();
+            reports.forEach(report -> tell(report.table().name().key(), report.success()));
+        }
     }
 
     private void tell(String table, Board.Outcome outcome) {
@@ -153,7 +177,8 @@ final class Execution {
             try {
                 List<Board.Outcome> outcomes = outcomes(error);
                 // Another worker may have taken over, or the commit gone through after all.
-                if (warehouse.transaction(session -> new Board(session, clock.instant()).end(claim, outcomes))) {
+                if (warehouse.transaction(
+                        session -> new Board(session, clock.instant()).end(claim, claim.byStep(outcomes)))) {
                     IntStream.range(0, outcomes.size())
                             .forEach(i -> tell(claim.tables().get(i), outcomes.get(i)));
                 }

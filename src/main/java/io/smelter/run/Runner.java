@@ -54,6 +54,7 @@ public final class Runner implements AutoCloseable {
     private final Dispatcher dispatcher;
     private final Admissions admissions;
     private final Claims claims;
+    private final Handouts handouts;
     private final RunContexts contexts;
     private final Chores chores;
     private final Workers workers;
@@ -70,6 +71,7 @@ public final class Runner implements AutoCloseable {
         this.dispatcher = new Dispatcher(warehouse, presence, () -> listener, clock);
         this.admissions = new Admissions(dispatcher, presence, options.longestQueue(), clock);
         this.claims = new Claims(dispatcher, presence.me().id(), clock);
+        this.handouts = new Handouts(this::turn, claims::giveUp, clock);
         this.contexts = new RunContexts(warehouse, projects, options, clock);
         this.chores = new Chores(warehouse, projects, dispatcher, clock);
         presence.beat();
@@ -78,7 +80,7 @@ public final class Runner implements AutoCloseable {
                 warehouse,
                 options,
                 ticker,
-                this::turn,
+                handouts,
                 assignment -> new Execution(warehouse, contexts, assignment, listener, clock));
         workers.start();
         ticker.repeat("heartbeat", TICK, presence::beat);
@@ -132,6 +134,7 @@ public final class Runner implements AutoCloseable {
     /** Has the run's loads rolled back, in whichever process they are, and the rest not started. */
     public void cancel(long runId, @Nullable String caller) {
         dispatcher.exclusively(session -> new Board(session, clock.instant()).requestCancel(runId, caller));
+        handouts.giveUpSpare(claim -> claim.runId() == runId);
         lookForWork();
     }
 
@@ -164,16 +167,17 @@ public final class Runner implements AutoCloseable {
 
     /** Finds what no wake-up announced: work left by a dead process, or freed or cancelled by another replica. */
     private void lookForWork() {
-        if (turn(0).moreReady()) {
+        handouts.giveUpSpareIfStalled();
+        if (turn(Dispatcher.Demand.NONE).moreReady()) {
             workers.wakeIfAnyIsIdle();
         }
         ticker.reached();
     }
 
-    private Dispatcher.Turn turn(int wanted) {
+    private Dispatcher.Turn turn(Dispatcher.Demand demand) {
         // Taken first: a run that is queued after the board was read is not in it, and yet is not finished.
         Set<Long> waitedFor = new HashSet<>(waiters.runs());
-        Dispatcher.Turn turn = claims.turn(wanted);
+        Dispatcher.Turn turn = claims.turn(demand);
         lastSeen = turn.open();
         turn.open().stream()
                 .filter(run -> run.cancellation() != null)
@@ -197,10 +201,11 @@ public final class Runner implements AutoCloseable {
         ticker.close();
         workers.close();
         ticker.guarded(() -> {
+            handouts.giveUpSpare(any -> true);
             // Once it has left, it would not end the runs whose last steps it has just finished.
-            turn(0);
+            turn(Dispatcher.Demand.NONE);
             presence.leave();
-            turn(0);
+            turn(Dispatcher.Demand.NONE);
             if (!options.isService()) {
                 chores.finishCommand();
             }

@@ -3,13 +3,11 @@ package io.smelter.run;
 import io.smelter.warehouse.Warehouse;
 import java.time.Duration;
 import java.util.Collections;
-import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Function;
-import java.util.function.IntFunction;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -33,12 +31,12 @@ final class Workers {
             Warehouse warehouse,
             Runner.Options options,
             Ticker ticker,
-            IntFunction<Dispatcher.Turn> claimAtMost,
+            Handouts handouts,
             Function<Dispatcher.Assignment, Execution> newExecution) {
         this.warehouse = warehouse;
         this.options = options;
         this.ticker = ticker;
-        this.handouts = new Handouts(claimAtMost);
+        this.handouts = handouts;
         this.newExecution = newExecution;
         boolean clustered = options.isService() && warehouse.isShared();
         this.pool = new WorkerPool(process, options.workers(), clustered ? warehouse : null, this::work);
@@ -84,11 +82,8 @@ final class Workers {
     private void workUntilNothingIsReady() {
         while (!stopping) {
             Handouts.Handout handout = handouts.next();
-            Optional<Dispatcher.Turn> turn = handout.turn();
-            handout.assignment()
-                    .ifPresent(assignment -> execute(
-                            assignment, turn.filter(Dispatcher.Turn::moreReady).isPresent()));
-            if (options.isService() && turn.filter(Dispatcher.Turn::endedRun).isPresent()) {
+            handout.assignment().ifPresent(assignment -> execute(assignment, handout.moreReady()));
+            if (options.isService() && handout.endedRun()) {
                 // Those who waited for the run have their answer by now.
                 warehouse.tidy();
             }
@@ -109,6 +104,7 @@ final class Workers {
             execution.run();
         } finally {
             executions.remove(execution);
+            handouts.done(assignment);
         }
     }
 

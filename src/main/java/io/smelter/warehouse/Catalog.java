@@ -24,6 +24,11 @@ public abstract sealed class Catalog permits DuckDbCatalog, SqlServerCatalog {
 
     public abstract Optional<StoredTable> table(TableName name);
 
+    /** The same, for a name that is known to have been a table's. If it is a view's now, the answer may not say so. */
+    public Optional<StoredTable> formerTable(TableName name) {
+        return table(name);
+    }
+
     /** Makes those that are missing, inside a transaction. */
     public abstract void createSchemas(Collection<String> names);
 

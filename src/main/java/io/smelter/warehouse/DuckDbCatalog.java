@@ -57,9 +57,14 @@ final class DuckDbCatalog extends Catalog {
             // A view over a table that has changed cannot be described, and is about to be replaced.
             return Optional.of(new StoredTable(name, true, List.of(), Set.of(), null, false));
         }
+        return formerTable(name);
+    }
+
+    @Override
+    public Optional<StoredTable> formerTable(TableName name) {
         record Shown(Column column, boolean notNull, boolean isIdentity, boolean isKey) {}
         return session.queryUnless(
-                        failure -> failure.getMessage().startsWith("Catalog Error"),
+                        failure -> failure.getMessage().matches("(?s)(Catalog|Binder) Error.*"),
                         "from pragma_show(" + session.dialect().text(name.quoted()) + ")",
                         row -> new Shown(
                                 column(row.getString("column_name"), row.getString("column_type")),

@@ -313,4 +313,13 @@ class WriteModesTest extends EngineSuite {
 
         assertThat(rows()).containsExactly("2|b");
     }
+
+    @Test
+    void aViewThatTheUserPutInATablesPlaceStays() {
+        sandbox.project("gold/total.sql", "select 1 as n").load("gold.total");
+        sandbox.execute("drop table gold.total", "create view gold.total as select 2 as n");
+
+        assertThat(sandbox.failure("gold.total")).contains("was not made by Smelter");
+        assertThat(sandbox.value("select n from gold.total")).isEqualTo("2");
+    }
 }
