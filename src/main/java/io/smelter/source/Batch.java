@@ -14,7 +14,7 @@ import java.util.stream.Stream;
 /**
  * The rows of one load. Both queries have the relation's columns and the {@link Trace} columns.
  *
- * @param rows the cheaper query, whose trace need only have the reason
+ * @param rows the cheaper query, whose trace need only tell the sound rows from the others, by a null reason
  * @param traced the same rows with their whole trace
  * @param size how many rows there must be, where the source knows
  * @param shapes what is already known of text columns' values, by name
@@ -56,8 +56,12 @@ public record Batch(
 
     /** The batch that the same step makes of both queries. */
     public Batch map(UnaryOperator<Query> step, List<Column> columns) {
+        return map(step, step, columns);
+    }
+
+    public Batch map(UnaryOperator<Query> ofRows, UnaryOperator<Query> ofTraced, List<Column> columns) {
         return new Batch(
-                rows.with(step.apply(rows.query()), columns), step.apply(traced), size, shapes, mayHaveExtremes);
+                rows.with(ofRows.apply(rows.query()), columns), ofTraced.apply(traced), size, shapes, mayHaveExtremes);
     }
 
     public Relation tracedRows() {

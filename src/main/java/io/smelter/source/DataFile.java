@@ -161,7 +161,7 @@ public record DataFile(
         return withoutByteOrderMark(decoded(Files.newInputStream(path), encoding));
     }
 
-    static Reader decoded(InputStream bytes, Charset encoding) {
+    private static Reader decoded(InputStream bytes, Charset encoding) {
         return new InputStreamReader(
                 bytes,
                 encoding.newDecoder()
@@ -170,7 +170,7 @@ public record DataFile(
                         .replaceWith(String.valueOf(UNDECODABLE)));
     }
 
-    static Reader withoutByteOrderMark(Reader whole) throws IOException {
+    private static Reader withoutByteOrderMark(Reader whole) throws IOException {
         BufferedReader text = new BufferedReader(whole);
         text.mark(1);
         if (text.read() != '\uFEFF') {

@@ -1,6 +1,7 @@
 package io.smelter.source;
 
-import java.util.Arrays;
+import java.time.Month;
+import java.time.Year;
 import java.util.HashSet;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -10,57 +11,119 @@ import org.jspecify.annotations.Nullable;
  * else as ?. A million amounts have a dozen, such as {@code -99.99}, and what holds for those holds for every value.
  */
 public final class Outlines {
-    public static final int SYMBOL_BITS = 4;
-
-    /** By their codes. Zero is left out, so that a packed outline shows its length. */
-    private static final String SYMBOLS = "\0?9-.,:/ +TZ";
-
-    private static final int PER_WORD = Long.SIZE / SYMBOL_BITS;
+    private static final String MARKS = "-.,:/ +TZ";
+    private static final int WORDS = 4;
+    private static final int LONGEST = WORDS * Long.BYTES;
     private static final int SLOT_BITS = 8;
     private static final int SLOTS = 1 << SLOT_BITS;
     private static final int MOST = 200;
     private static final long SCATTER = 0x9E3779B97F4A7C15L;
-    private static final byte[] CODES = codes();
+    /** Fills a word past the value's end. No UTF-8 has this byte. */
+    private static final long FILLER = -1;
 
-    /** A hash table of packed outlines, each as its last 16 symbols and those before them. */
-    private final long[] slots = new long[2 * SLOTS];
+    /** A hash table of the values that have been met, with their digits zeroed. */
+    private final long[] slots = new long[WORDS * SLOTS];
 
+    private final byte[] narrowed = new byte[LONGEST + Long.BYTES];
+    private int taken;
     /** Null once the values are too long or too varied to be numbers or dates. */
     private @Nullable Set<String> found = new HashSet<>();
 
-    /** The code of each character's symbol, from 1 to 15. */
-    public static byte[] codes() {
-        byte[] codes = new byte[Character.MAX_VALUE + 1];
-        Arrays.fill(codes, (byte) SYMBOLS.indexOf('?'));
-        Arrays.fill(codes, '0', '9', (byte) SYMBOLS.indexOf('9'));
-        SYMBOLS.chars().skip(1).forEach(symbol -> codes[symbol] = (byte) SYMBOLS.indexOf(symbol));
-        return codes;
-    }
+    private boolean hasImpostor;
 
     public void add(char[] text, int start, int end) {
-        if (found != null && end > start) {
-            add(text, start, end, packed(text, start, end));
-        }
-    }
-
-    /** For a scan that has shifted the value's codes into {@code tail} on its way. */
-    public void add(char[] text, int start, int end, long tail) {
-        if (found == null || end - start > 2 * PER_WORD) {
+        if (found == null || end - start > LONGEST) {
             giveUp();
             return;
         }
-        long head = end - start <= PER_WORD ? 0 : packed(text, start, end - PER_WORD);
-        int slot = (int) (((tail + 31 * head) * SCATTER) >>> (Long.SIZE - SLOT_BITS));
-        for (; slots[2 * slot] != 0; slot = (slot + 1) % SLOTS) {
-            if (slots[2 * slot] == tail && slots[2 * slot + 1] == head) {
+        for (int i = start; i < end; i++) {
+            narrowed[i - start] = (byte) Math.min(text[i], Byte.MAX_VALUE);
+        }
+        add(narrowed, 0, end - start);
+    }
+
+    /** Of UTF-8, with a word's room after it. */
+    public void add(byte[] text, int start, int end) {
+        if (found != null && !(end - start <= Long.BYTES && isInItsSlot(word(text, start, end)))) {
+            lookUp(text, start, end);
+        }
+    }
+
+    private boolean isInItsSlot(long onlyWord) {
+        int at = slot(onlyWord, FILLER, FILLER, FILLER);
+        return slots[at] == onlyWord && slots[at + 1] == FILLER;
+    }
+
+    private static int slot(long first, long second, long third, long fourth) {
+        long hash = (first + 31 * (second + 31 * (third + 31 * fourth))) * SCATTER;
+        return WORDS * (int) (hash >>> (Long.SIZE - SLOT_BITS));
+    }
+
+    private void lookUp(byte[] text, int start, int end) {
+        int length = end - start;
+        if (length > LONGEST) {
+            giveUp();
+            return;
+        }
+        if (length == 0
+                || (length >= "0000-00-00".length() && text[start + 4] == '-' && !exists(text, start, length))) {
+            hasImpostor = true;
+        }
+        long first = word(text, start, end);
+        long second = word(text, start + Long.BYTES, end);
+        long third = word(text, start + 2 * Long.BYTES, end);
+        long fourth = word(text, start + 3 * Long.BYTES, end);
+        int at = slot(first, second, third, fourth);
+        for (; slots[at] != 0; at = (at + WORDS) % (WORDS * SLOTS)) {
+            if (slots[at] == first && slots[at + 1] == second && slots[at + 2] == third && slots[at + 3] == fourth) {
                 return;
             }
         }
-        slots[2 * slot] = tail;
-        slots[2 * slot + 1] = head;
-        found.add(outline(text, start, end));
-        if (found.size() > MOST) {
+        slots[at] = first;
+        slots[at + 1] = second;
+        slots[at + 2] = third;
+        slots[at + 3] = fourth;
+        note(text, start, end);
+    }
+
+    private static long word(byte[] text, int at, int end) {
+        if (at >= end) {
+            return FILLER;
+        }
+        // In two steps, since a shift by 64 is none.
+        int half = Math.min(end - at, Long.BYTES) * (Byte.SIZE / 2);
+        return Words.withZeroedDigits(Words.at(text, at)) | FILLER << half << half;
+    }
+
+    /** Whether there is such a day and time, if the value is laid out as 2026-01-31 23:59:59 or its start. */
+    private static boolean exists(byte[] text, int at, int length) {
+        int year = 100 * pair(text, at) + pair(text, at + 2);
+        int month = pair(text, at + 5);
+        int day = pair(text, at + 8);
+        return year >= 1
+                && month >= 1
+                && month <= 12
+                && day >= 1
+                && (day <= 28 || day <= Month.of(month).length(Year.isLeap(year)))
+                && (length < 16 || (pair(text, at + 11) < 24 && pair(text, at + 14) < 60))
+                && (length < 19 || pair(text, at + 17) < 60);
+    }
+
+    private static int pair(byte[] text, int at) {
+        return 10 * (text[at] - '0') + text[at + 1] - '0';
+    }
+
+    private void note(byte[] text, int start, int end) {
+        StringBuilder symbols = new StringBuilder();
+        for (int i = start; i < end; i++) {
+            symbols.append(text[i] >= '0' && text[i] <= '9' ? '9' : MARKS.indexOf(text[i]) < 0 ? '?' : (char) text[i]);
+        }
+        String outline = symbols.toString();
+        // Digits among letters, as in a code, rule out every shortcut.
+        if (++taken > MOST || (outline.contains("9") && outline.contains("?"))) {
             giveUp();
+        } else if (found != null && end > start) {
+            found.add(outline);
         }
     }
 
@@ -69,23 +132,7 @@ public final class Outlines {
         found = null;
     }
 
-    private static long packed(char[] text, int start, int end) {
-        long packed = 0;
-        for (int i = start; i < end; i++) {
-            packed = packed << SYMBOL_BITS | CODES[text[i]];
-        }
-        return packed;
-    }
-
-    private static String outline(char[] text, int start, int end) {
-        StringBuilder outline = new StringBuilder();
-        for (int i = start; i < end; i++) {
-            outline.append(SYMBOLS.charAt(CODES[text[i]]));
-        }
-        return outline.toString();
-    }
-
     public TextShape shape(int longest, boolean mayBeEuropean) {
-        return new TextShape(found, longest, mayBeEuropean);
+        return new TextShape(found, found == null || hasImpostor, longest, mayBeEuropean);
     }
 }

@@ -3,9 +3,7 @@ package io.smelter.source;
 import java.io.BufferedInputStream;
 import java.io.IOException;
 import java.io.InputStream;
-import java.io.Reader;
 import java.nio.channels.Channels;
-import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.util.ArrayList;
 import java.util.List;
@@ -51,11 +49,5 @@ public record Slice(DataFile file, long start, long end, boolean isLast) {
                 .setInputStream(bytesFrom(file, start))
                 .setMaxCount(end - start)
                 .get();
-    }
-
-    /** As {@link DataFile#open} gives it. */
-    public Reader text() throws IOException {
-        Reader text = DataFile.decoded(bytes(), StandardCharsets.UTF_8);
-        return start == 0 ? DataFile.withoutByteOrderMark(text) : text;
     }
 }

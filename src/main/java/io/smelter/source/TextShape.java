@@ -1,5 +1,6 @@
 package io.smelter.source;
 
+import io.smelter.sql.SqlType;
 import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -10,15 +11,16 @@ import org.jspecify.annotations.Nullable;
  * What a scan has proved of every value of a text column, so that typing can leave out work that cannot matter.
  *
  * @param outlines each value that is not empty has one of these {@link Outlines}; null if they are not known
+ * @param mayHaveImpostors whether a value may be empty text, or look like an ISO date or timestamp and be none
  * @param longest no value has more UTF-16 units
  * @param mayBeEuropean from a file with another separator than the comma, where 1.234 may well be a thousand and more
  */
-public record TextShape(@Nullable Set<String> outlines, int longest, boolean mayBeEuropean) {
+public record TextShape(@Nullable Set<String> outlines, boolean mayHaveImpostors, int longest, boolean mayBeEuropean) {
     public static final int ANY_LENGTH = Integer.MAX_VALUE;
     public static final TextShape ANY = unknown(false);
 
     public static TextShape unknown(boolean mayBeEuropean) {
-        return new TextShape(null, ANY_LENGTH, mayBeEuropean);
+        return new TextShape(null, true, ANY_LENGTH, mayBeEuropean);
     }
 
     /** Whether every outline is known to match. */
@@ -32,6 +34,13 @@ public record TextShape(@Nullable Set<String> outlines, int longest, boolean may
         return all("[^9]*|" + regex);
     }
 
+    /** Whether the values are all plain numbers, with too few digits before any decimal mark to overflow the type. */
+    public boolean staysWithin(SqlType number) {
+        int digits = number.isInteger() ? number.wholeDigits() - 1 : number.wholeDigits();
+        String sign = number.is(SqlType.Kind.TINYINT) ? "" : "-?";
+        return digits > 0 && all(sign + "9{1," + digits + "}([.,]9+)?");
+    }
+
     /** The shape of two files' values together. */
     public TextShape and(TextShape other) {
         return new TextShape(
@@ -39,6 +48,7 @@ public record TextShape(@Nullable Set<String> outlines, int longest, boolean may
                         ? null
                         : Stream.concat(outlines.stream(), other.outlines.stream())
                                 .collect(Collectors.toSet()),
+                mayHaveImpostors || other.mayHaveImpostors,
                 Math.max(longest, other.longest),
                 mayBeEuropean || other.mayBeEuropean);
     }

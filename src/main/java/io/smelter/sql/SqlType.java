@@ -182,7 +182,8 @@ public record SqlType(Kind kind, int size, int scale) {
         return precision <= MAX_PRECISION ? Optional.of(decimal(precision, widerScale)) : Optional.empty();
     }
 
-    private int wholeDigits() {
+    /** Of an exact number. An integer type does not hold every number that has as many. */
+    public int wholeDigits() {
         return switch (kind) {
             case TINYINT -> 3;
             case SMALLINT -> 5;

@@ -14,6 +14,9 @@ import io.smelter.warehouse.Relation;
 import io.smelter.warehouse.Rows;
 import io.smelter.warehouse.Session;
 import io.smelter.warehouse.Warehouse;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -25,20 +28,23 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 /** Whatever typing leaves out for a column's outlines, it gives the same values, rejects, warnings and errors. */
 class OutlinesPropertyTest {
     /** A 9 stands for any digit, and DD for two that are near a limit of dates and times. */
     private record Family(List<String> types, List<String> templates) {}
 
-    private static final List<String> NUMBERS =
-            List.of("tinyint", "int", "bigint", "decimal(5,0)", "decimal(5,2)", "decimal(38,4)", "double", "real");
+    private static final List<String> NUMBERS = List.of(
+            "tinyint", "smallint", "int", "bigint", "decimal(5,0)", "decimal(5,2)", "decimal(38,4)", "double", "real");
     private static final List<String> DATES = List.of("date", "date", "timestamp", "timestamp", "timestamptz", "time");
     private static final List<Family> FAMILIES = List.of(
             new Family(NUMBERS, List.of("9", "-9", "999", "-99999", "9".repeat(10), "9".repeat(19), "9".repeat(32))),
             new Family(NUMBERS, List.of("9", "9.9", "-999.99", "9.999", "9999.99", "0.9999", "9." + "9".repeat(29))),
             new Family(NUMBERS, List.of("9", "9,9", "-999,99", "9,999", "9999,99", "0,9999")),
+            new Family(NUMBERS, List.of("99", "-99", "999", "9999", "-99999", "9".repeat(9), "9".repeat(18))),
             new Family(DATES, List.of("YYYY-DD-DD")),
+            new Family(DATES, List.of("YYYY-02-DD", "YYYY-DD-31", "YYYY-01-31TDD:DD", "YYYY-12-01 23:DD:DD.99")),
             new Family(
                     DATES,
                     List.of("YYYY-DD-DD", "YYYY-DD-DD DD:DD", "YYYY-DD-DDTDD:DD:DD", "YYYY-DD-DD DD:DD:DD.999999")),
@@ -82,22 +88,28 @@ class OutlinesPropertyTest {
 
     private final Random random = new Random(1);
 
+    @TempDir
+    Path folder;
+
     @Test
-    void typingByOutlinesEqualsTypingWithout() {
+    void typingByOutlinesEqualsTypingWithout() throws IOException {
         int shortcuts = 0;
         try (Spool spool = Spool.open();
-                Warehouse warehouse = Warehouse.inMemory(new Warehouse.Options(1, List.of(), null, null));
+                Warehouse warehouse =
+                        Warehouse.inMemory(new Warehouse.Options(1, List.of(folder.toRealPath()), null, null));
                 Session session = warehouse.session()) {
-            for (int round = 0; round < Integer.getInteger("rounds", 150); round++) {
+            for (int round = 0; round < Integer.getInteger("rounds", 200); round++) {
                 Family family = pick(FAMILIES);
                 List<String> values = values(family);
                 Wanted column = column(session.dialect(), SqlType.parse(pick(family.types())));
                 boolean european = random.nextBoolean();
+                Query text =
+                        random.nextBoolean() ? inFile(values, session.dialect()) : inSql(values, session.dialect());
                 List<Outcome> both = Stream.of(shape(values, european), TextShape.unknown(european))
                         .map(shape -> {
                             List<Object> seen = new ArrayList<>();
                             return typed(
-                                    new Workspace(warehouse, spool, session, seen::add), values, column, shape, seen);
+                                    new Workspace(warehouse, spool, session, seen::add), text, column, shape, seen);
                         })
                         .toList();
 
@@ -112,28 +124,42 @@ class OutlinesPropertyTest {
 
     private record Outcome(String sql, List<Object> seen) {}
 
-    private static Outcome typed(
-            Workspace workspace, List<String> values, Wanted column, TextShape shape, List<Object> seen) {
-        Dialect dialect = workspace.load().dialect();
-        Query text =
-                Query.of(values.stream().map(dialect::text).collect(joining(", ", "select unnest([null, ", "]) as v")));
+    private static Query inSql(List<String> values, Dialect dialect) {
+        return Query.of(values.stream().map(dialect::text).collect(joining(", ", "select unnest([null, ", "]) as v")));
+    }
+
+    /** DuckDB's reader takes over a bare cast, with code of its own. */
+    private Query inFile(List<String> values, Dialect dialect) throws IOException {
+        Path file = Files.write(folder.toRealPath().resolve("values.csv"), values);
+        return Query.of(
+                "select v from read_csv(%s, auto_detect = false, header = false, delim = ';', columns = {v: 'varchar'})"
+                        .formatted(dialect.text(file.toString())));
+    }
+
+    private static Outcome typed(Workspace workspace, Query text, Wanted column, TextShape shape, List<Object> seen) {
         Batch read = Batch.of(new Relation(workspace.load(), text, List.of(column.from())));
         try {
             Batch shaped = new Batch(read.rows(), read.traced(), OptionalLong.empty(), Map.of("v", shape));
-            String sql = Conversion.apply(workspace, shaped, List.of(column), name -> false)
-                    .traced()
-                    .select("v::text, " + Trace.REASON + ", " + Trace.VALUE)
-                    .sql();
-            try (Rows rows = workspace.load().stream(sql)) {
-                for (Object[] row; (row = rows.next()) != null; ) {
-                    seen.add(Arrays.asList(row));
-                }
-            }
-            return new Outcome(sql, seen);
+            Batch typed = Conversion.apply(workspace, shaped, List.of(column), name -> false);
+            String verdicts = "v::text, " + Trace.REASON + " is null";
+            assertThat(all(workspace, typed.rows().query().select(verdicts)))
+                    .isEqualTo(all(workspace, typed.traced().select(verdicts)));
+            seen.addAll(all(workspace, typed.traced().select("v::text, " + Trace.REASON + ", " + Trace.VALUE)));
+            return new Outcome(typed.traced().sql(), seen);
         } catch (Failure ambiguity) {
             assertThat(ambiguity).hasMessageContaining("Say which");
             return new Outcome("regexp_full_match", List.of(ambiguity.getMessage()));
         }
+    }
+
+    private static List<List<Object>> all(Workspace workspace, Query query) {
+        List<List<Object>> all = new ArrayList<>();
+        try (Rows rows = workspace.load().stream(query.sql())) {
+            for (Object[] row; (row = rows.next()) != null; ) {
+                all.add(Arrays.asList(row));
+            }
+        }
+        return all;
     }
 
     private static TextShape shape(List<String> values, boolean european) {

@@ -98,11 +98,20 @@ record DateSpelling(String column, SqlType type, TextShape shape, Runnable onSev
     @Override
     public Optional<UnaryOperator<String>> provenCastable() {
         if (type.hasDate() && !type.is(SqlType.Kind.TIMESTAMPTZ) && shape.all("9999-99-99")) {
-            return Optional.of("case when %1$s > '0001' then %1$s end"::formatted);
+            return Optional.of(guarded("%1$s > '0001'"));
         }
         return type.is(SqlType.Kind.TIMESTAMP) && shape.all("9999-99-99([ T]99:99(:99(\\.9{1,6})?)?)?")
-                ? Optional.of("case when %1$s > '0001' and substr(%1$s, 12, 2) < '24' then %1$s end"::formatted)
+                ? Optional.of(guarded("%1$s > '0001' and substr(%1$s, 12, 2) < '24'"))
                 : Optional.empty();
+    }
+
+    private UnaryOperator<String> guarded(String condition) {
+        return isProvenValid() ? UnaryOperator.identity() : ("case when " + condition + " then %1$s end")::formatted;
+    }
+
+    @Override
+    public boolean isProvenValid() {
+        return !shape.mayHaveImpostors();
     }
 
     @Override

@@ -117,6 +117,11 @@ record NumberSpelling(
                 .map(mark -> mark == Mark.POINT ? UnaryOperator.identity() : NumberSpelling::withPoint);
     }
 
+    @Override
+    public boolean isProvenValid() {
+        return !shape.mayHaveImpostors() && (!type.isExactNumber() || shape.staysWithin(type));
+    }
+
     private static String signed(String digits) {
         return "[+−(-]?" + digits + "[)-]?";
     }

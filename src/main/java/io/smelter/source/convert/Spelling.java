@@ -34,6 +34,11 @@ sealed interface Spelling permits NumberSpelling, DateSpelling, DateFormat {
         return Optional.empty();
     }
 
+    /** Whether the outlines of a column that is {@link #provenCastable} also prove that no value's cast can fail. */
+    default boolean isProvenValid() {
+        return false;
+    }
+
     /** For each question, how many values met it and one of them. */
     record Answers(Map<String, Long> counts, Map<String, String> examples) {
         long count(String question) {

@@ -15,10 +15,13 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 
@@ -35,6 +38,9 @@ final class Typing {
     /** For the columns that need no more than a cast, what to cast. */
     private final Map<Wanted, String> castable = new HashMap<>();
 
+    /** Those of them whose cast cannot fail. DuckDB's readers parse such a column straight into its type. */
+    private final Set<Wanted> valid = new HashSet<>();
+
     Typing(Workspace workspace, Cleansing.Result cleaned) {
         this.workspace = workspace;
         this.batch = cleaned.batch();
@@ -45,11 +51,18 @@ final class Typing {
         for (Wanted column : wanted) {
             positions.put(column, positions.size());
             if (column.isRespelt() && !parsing.staysText(column.to().type())) {
-                spelling(column)
-                        .flatMap(Spelling::provenCastable)
-                        .ifPresent(step -> castable.put(column, step.apply(textOf(column))));
+                spelling(column).ifPresent(spelling -> noteProofs(column, spelling));
             }
         }
+    }
+
+    private void noteProofs(Wanted column, Spelling spelling) {
+        spelling.provenCastable().ifPresent(step -> {
+            castable.put(column, step.apply(textOf(column)));
+            if (spelling.isProvenValid()) {
+                valid.add(column);
+            }
+        });
     }
 
     Batch typed(Predicate<String> decisive, Map<String, String> record) {
@@ -62,17 +75,27 @@ final class Typing {
                 .forEach(column -> addFaults(column, faults));
         wanted.forEach(column -> Demands.addFaults(column, alias("typed", column), dialect, faults));
 
-        String values = wanted.stream()
-                .map(column -> targetOrValue(column) + " as " + alias("typed", column))
-                .collect(joining(", "));
-        String named = wanted.stream()
-                .map(column -> alias("typed", column) + " as " + column.to().quoted())
-                .collect(joining(", "));
+        List<Column> columns = wanted.stream().map(Wanted::to).toList();
+        if (faults.isEmpty()) {
+            String values =
+                    selectList(this::targetOrValue, column -> column.to().quoted());
+            return batch.map(query -> faults.mark(respelt(query, respellings), values, "null"), columns);
+        }
+        String values = selectList(this::targetOrValue, column -> alias("typed", column));
+        String named = selectList(
+                column -> alias("typed", column), column -> column.to().quoted());
+        UnaryOperator<Query> typing = query -> respelt(query, respellings).select("t.*, " + values);
+        UnaryOperator<Query> marking = query -> faults.mark(typing.apply(query), named, dialect.jsonObject(record));
+        // A filter asks which value is at fault.
+        return wanted.stream().anyMatch(column -> decisive.test(column.to().name()))
+                ? batch.map(marking, columns)
+                : batch.map(query -> faults.flag(typing.apply(query), named), marking, columns);
+    }
 
-        return batch.map(
-                query -> faults.mark(
-                        respelt(query, respellings).select("t.*, " + values), named, dialect.jsonObject(record)),
-                wanted.stream().map(Wanted::to).toList());
+    private String selectList(Function<Wanted, String> value, Function<Wanted, String> name) {
+        return wanted.stream()
+                .map(column -> value.apply(column) + " as " + name.apply(column))
+                .collect(joining(", "));
     }
 
     private String targetOrValue(Wanted column) {
@@ -103,7 +126,9 @@ final class Typing {
     private String value(Wanted column) {
         SqlType type = column.to().type();
         if (castable.containsKey(column)) {
-            return dialect.tryCast(castable.get(column), here(column.to()));
+            return valid.contains(column)
+                    ? dialect.cast(castable.get(column), type)
+                    : dialect.tryCast(castable.get(column), here(column.to()));
         }
         if (isParsed(column)) {
             Integer round = column.reading().round();
@@ -143,7 +168,16 @@ final class Typing {
         extremes(column)
                 .ifPresent(
                         extremes -> faults.add(column.to().name(), extremes.condition(), extremes.complaint(), text));
-        if (castable.containsKey(column) || isParsed(column)) {
+        if (castable.containsKey(column)) {
+            if (!valid.contains(column)) {
+                String failed = alias("typed", column) + " is null and " + text + " <> ''";
+                faults.add(
+                        column.to().name(),
+                        failed,
+                        Parsing.complaint(type, column.reading().format()),
+                        text);
+            }
+        } else if (isParsed(column)) {
             String failed = "case when " + alias("typed", column) + " is null then " + Parsing.trimmed(text)
                     + " is not null end";
             if (type.is(SqlType.Kind.TIMESTAMP) || type.is(SqlType.Kind.DATE)) {
@@ -178,9 +212,10 @@ final class Typing {
 
     private boolean needsFit(Wanted column) {
         SqlType to = column.to().type();
+        TextShape shape = batch.shape(column.from().name());
         boolean isProvenShort = to.isText()
-                && column.from().type().isText()
-                && batch.shape(column.from().name()).longest() <= to.size();
+                ? column.from().type().isText() && shape.longest() <= to.size()
+                : column.from().type().isInteger() && to.isExactNumber() && shape.staysWithin(to);
         return !to.is(SqlType.Kind.OTHER)
                 && !isProvenShort
                 && !to.holds(to.isText() ? asText(column).type() : column.from().type());

@@ -1,6 +1,6 @@
 package io.smelter.source.csv;
 
-import static io.smelter.source.DataFile.UNDECODABLE;
+import static io.smelter.source.csv.Marks.BYTE_ORDER_MARK;
 
 import io.smelter.source.DataFile;
 import io.smelter.source.Limits;
@@ -8,24 +8,22 @@ import io.smelter.source.Outlines;
 import io.smelter.source.Slice;
 import io.smelter.warehouse.Failure;
 import java.io.IOException;
-import java.io.Reader;
+import java.io.InputStream;
 import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
 import java.util.Arrays;
 import java.util.stream.IntStream;
+import org.apache.commons.io.input.ReaderInputStream;
 
 /**
- * One pass over a file's characters that builds no values. It refuses what no parser can read safely (a wrong encoding,
+ * One pass over a file's text, as UTF-8, that builds no values. It refuses what no parser can read safely (a wrong encoding,
  * broken quoting), and proves whether the file is so plain that DuckDB's parser, which can drop or merge irregular
  * lines without a word, will give exactly one row for each line.
  */
 final class CsvScan {
-    private static final char BYTE_ORDER_MARK = '\uFEFF';
-    private static final int CHUNK_CHARS = 1 << 16;
+    private static final int CHUNK_BYTES = 1 << 16;
     /** DuckDB takes lines of two million bytes. */
     private static final int MAX_PLAIN_CHARS = 500_000;
-
-    /** In place of an outline's code, for the characters that the scan looks at one by one. */
-    private static final byte STRUCTURE = 0;
 
     private enum Quoting {
         NONE,
@@ -36,7 +34,7 @@ final class CsvScan {
     }
 
     private final CsvLayout layout;
-    private final byte[] classes = Outlines.codes();
+    private final Marks marks;
     private final char delimiter;
     private final long headerLine;
     private final Outlines[] outlines;
@@ -66,16 +64,12 @@ final class CsvScan {
         this.headerLine = layout.table().headerLine();
         this.line = firstLine;
         this.recordLine = firstLine;
-        structure(layout).chars().forEach(c -> classes[c] = STRUCTURE);
+        this.marks = new Marks(delimiter);
         this.outlines = new Outlines[layout.table().names().size()];
         Arrays.setAll(outlines, column -> new Outlines());
         this.longest = new int[outlines.length];
         this.telltale = telltale(layout);
         this.plain = mayBePlain(layout);
-    }
-
-    private static String structure(CsvLayout layout) {
-        return "\"\r\n\0" + UNDECODABLE + BYTE_ORDER_MARK + layout.delimiter();
     }
 
     static boolean mayBePlain(CsvLayout layout) {
@@ -88,23 +82,34 @@ final class CsvScan {
     }
 
     private static Telltale telltale(CsvLayout layout) {
-        return Telltale.of(layout.table(), structure(layout));
+        return Telltale.of(layout.table(), new Marks(layout.delimiter()));
     }
 
     static ScannedFile ofWhole(CsvLayout layout, Runnable heedCancel) {
-        try (Reader text = layout.file().open(layout.encoding())) {
-            return new CsvScan(layout, 1).read(text, heedCancel).result();
+        try (InputStream text = asUtf8(layout)) {
+            return new CsvScan(layout, 1)
+                    .read(text, layout.encoding().equals(StandardCharsets.UTF_8), heedCancel)
+                    .result();
         } catch (IOException e) {
             throw layout.file().unreadable(e);
         }
     }
 
+    private static InputStream asUtf8(CsvLayout layout) throws IOException {
+        return layout.encoding().equals(StandardCharsets.UTF_8)
+                ? Files.newInputStream(layout.file().path())
+                : ReaderInputStream.builder()
+                        .setReader(layout.file().open(layout.encoding()))
+                        .setCharset(StandardCharsets.UTF_8)
+                        .get();
+    }
+
     /** A slice knows neither its lines' numbers nor whether it starts in quotes, so its failures are not for users. */
     static ScannedFile ofSlice(CsvLayout layout, Slice slice, Runnable heedCancel) {
-        try (Reader text = slice.text()) {
+        try (InputStream text = slice.bytes()) {
             CsvScan scan = new CsvScan(
                             layout, slice.start() == 0 ? 1 : layout.table().headerLine() + 1)
-                    .read(text, heedCancel);
+                    .read(text, slice.start() == 0, heedCancel);
             scan.plain &= scan.line > scan.headerLine && (slice.isLast() || !scan.sawEmptyLine);
             return scan.result();
         } catch (IOException e) {
@@ -112,61 +117,32 @@ final class CsvScan {
         }
     }
 
-    private CsvScan read(Reader text, Runnable heedCancel) throws IOException {
-        char[] chunk = new char[CHUNK_CHARS + 1];
-        int kept = 0;
-        for (int read; (read = text.read(chunk, kept, CHUNK_CHARS - kept)) > 0; ) {
+    private CsvScan read(InputStream text, boolean mayHaveByteOrderMark, Runnable heedCancel) throws IOException {
+        byte[] chunk = new byte[CHUNK_BYTES + 2 * Long.BYTES];
+        int length = text.readNBytes(chunk, 0, CHUNK_BYTES);
+        int start = mayHaveByteOrderMark && Utf8.character(chunk, 0) == BYTE_ORDER_MARK ? Utf8.length(chunk[0]) : 0;
+        for (; length == CHUNK_BYTES; start = 0) {
             heedCancel.run();
-            int length = kept + read;
-            int end = endOfWholeValues(chunk, length);
-            chunk[length] = '\0';
-            scan(chunk, end);
-            kept = length - end;
+            int end = marks.endOfWholeValues(chunk, length);
+            scan(chunk, start, end);
+            int kept = length - end;
             System.arraycopy(chunk, end, chunk, 0, kept);
+            length = kept + text.readNBytes(chunk, kept, CHUNK_BYTES - kept);
         }
-        chunk[kept] = '\0';
-        scan(chunk, kept);
+        heedCancel.run();
+        scan(chunk, start, length);
         end();
         return this;
     }
 
-    /** A value that the chunk's end cuts waits for the next chunk, unless it fills this one. */
-    private int endOfWholeValues(char[] chunk, int length) {
-        int end = length;
-        while (end > 0 && classes[chunk[end - 1]] != STRUCTURE) {
-            end--;
+    private void scan(byte[] chunk, int from, int end) {
+        // A mark at the end spares the search a test.
+        byte following = chunk[end];
+        chunk[end] = '\0';
+        for (int at = from; at < end; ) {
+            at = scanToMark(chunk, at, end);
         }
-        return end == 0 && length == CHUNK_CHARS ? length : end;
-    }
-
-    /** The text ends with a structural character, or is followed by one, which spares the inner loop a test. */
-    private void scan(char[] chunk, int length) {
-        int at = 0;
-        while (at < length) {
-            int start = at;
-            long codes = 0;
-            for (int code; (code = classes[chunk[at]]) != STRUCTURE; at++) {
-                codes = codes << Outlines.SYMBOL_BITS | code;
-            }
-            if (at > start && isInValue()) {
-                plain &= field != telltale.column() || !telltale.isSpeltBy(chunk, start, at);
-                outlines[field].add(chunk, start, at, codes);
-                if (chunk[at] == delimiter && at < length && startsBareField(chunk[start])) {
-                    // Most fields, the short way.
-                    recordHasValue = true;
-                    longest[field] = Math.max(longest[field], at - start);
-                    recordChars += ++at - start;
-                    field++;
-                    continue;
-                }
-            }
-            if (at > start) {
-                text(chunk, start, at);
-            }
-            if (at < length) {
-                structural(chunk, at++);
-            }
-        }
+        chunk[end] = following;
         if (recordChars + fieldChars > Limits.RECORD_CHARS) {
             throw failure(
                     recordLine,
@@ -176,7 +152,33 @@ final class CsvScan {
         }
     }
 
-    private boolean startsBareField(char first) {
+    /** Takes in the text up to the next mark, and that mark. */
+    private int scanToMark(byte[] chunk, int start, int end) {
+        int at = marks.next(chunk, start);
+        if (at > start) {
+            int chars = at - start - marks.surplusBytes();
+            if (isInValue()) {
+                plain &= field != telltale.column() || !telltale.isSpeltBy(chunk, start, at);
+                outlines[field].add(chunk, start, at);
+                if (chunk[at] == delimiter && startsBareField(chunk[start])) {
+                    // Most fields, the short way.
+                    recordHasValue = true;
+                    longest[field] = Math.max(longest[field], chars);
+                    recordChars += chars + 1;
+                    field++;
+                    return at + 1;
+                }
+            }
+            text(chunk, start, at, chars);
+        }
+        if (at < end) {
+            structural(chunk, at);
+            return at + Utf8.length(chunk[at]);
+        }
+        return at;
+    }
+
+    private boolean startsBareField(byte first) {
         return first > ' ' && first <= '~' && fieldChars == 0 && quoting == Quoting.NONE && !afterCarriageReturn;
     }
 
@@ -184,7 +186,7 @@ final class CsvScan {
         return field < outlines.length && recordLine > headerLine;
     }
 
-    private void text(char[] chunk, int start, int end) {
+    private void text(byte[] chunk, int start, int end, int chars) {
         settleCarriageReturn();
         boolean isPadding = isPadding(chunk, start, end);
         if (quoting == Quoting.CLOSED || quoting == Quoting.PADDED) {
@@ -195,33 +197,33 @@ final class CsvScan {
             quoting = Quoting.PADDED;
         }
         fieldHasText |= !isPadding;
-        for (int at = start; at < end && !recordHasValue; at++) {
-            recordHasValue = !Character.isWhitespace(chunk[at]);
+        for (int at = start; at < end && !recordHasValue; at += Utf8.length(chunk[at])) {
+            recordHasValue = !Character.isWhitespace(Utf8.character(chunk, at));
         }
-        fieldChars += end - start;
+        fieldChars += chars;
     }
 
     /** What FastCSV passes over beside a quote. */
-    private static boolean isPadding(char[] chunk, int start, int end) {
+    private static boolean isPadding(byte[] chunk, int start, int end) {
         int at = start;
-        while (at < end && chunk[at] <= ' ') {
+        while (at < end && chunk[at] >= 0 && chunk[at] <= ' ') {
             at++;
         }
         return at == end;
     }
 
-    /** A structural character that is part of the value here. */
-    private void literal(char[] chunk, int at) {
+    /** A mark that is part of the value here. */
+    private void literal(byte[] chunk, int at) {
         // After a byte-order mark, DuckDB misses the header's first quote, and with it may lose every row.
         plain &= field > 0 || recordLine > headerLine;
         if (isInValue()) {
             outlines[field].giveUp();
         }
-        text(chunk, at, at + 1);
+        text(chunk, at, at + Utf8.length(chunk[at]), 1);
     }
 
-    private void structural(char[] chunk, int at) {
-        char c = chunk[at];
+    private void structural(byte[] chunk, int at) {
+        char c = (char) Utf8.character(chunk, at);
         if (c == '\n' && afterCarriageReturn) {
             afterCarriageReturn = false;
             sawCrLf = true;
@@ -255,7 +257,7 @@ final class CsvScan {
         afterCarriageReturn = false;
     }
 
-    private void quote(char[] chunk, int at) {
+    private void quote(byte[] chunk, int at) {
         // DuckDB skips a title's lines by rules of its own.
         plain &= recordLine >= headerLine;
         switch (quoting) {

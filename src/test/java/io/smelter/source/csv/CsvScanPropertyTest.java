@@ -2,6 +2,7 @@ package io.smelter.source.csv;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.smelter.project.FileOptions;
 import io.smelter.project.Rules;
@@ -9,6 +10,7 @@ import io.smelter.source.Batch;
 import io.smelter.source.DataFile;
 import io.smelter.source.FileSet;
 import io.smelter.source.Spool;
+import io.smelter.source.TextShape;
 import io.smelter.source.Workspace;
 import io.smelter.source.layout.Headers;
 import io.smelter.sql.SqlType;
@@ -20,8 +22,10 @@ import io.smelter.warehouse.Warehouse;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
@@ -106,6 +110,46 @@ class CsvScanPropertyTest {
             }
         }
         assertThat(plain).isGreaterThan(500);
+    }
+
+    @Test
+    void bytesAreJudgedAndMeasuredAsJavaDecodesThem() throws IOException {
+        Random random = new Random(1);
+        List<String> pieces = List.of(
+                "41", "09", "7f", "c3a9", "c280", "e697a5", "efbfbd", "ed9fbf", "f09f9880", "f48fbfbf", "414141414141");
+        List<String> faults = List.of(
+                "80", "c3", "c0af", "e697", "e08080", "eda080", "efbfbf", "f09f98", "f08f8080", "f4908080", "f8", "ff");
+        // Past the sample that finds the layout, and up to the end of a chunk.
+        String start = "a,b\n" + "1,\n".repeat(21_830) + "2,";
+        for (int round = 0; round < 200; round++) {
+            StringBuilder hex = new StringBuilder("41".repeat(20 + random.nextInt(20)));
+            for (int i = 0; i < 8; i++) {
+                hex.append(pick(random, random.nextInt(16) == 0 ? faults : pieces));
+            }
+            byte[] value = HexFormat.of().parseHex(hex);
+            String decoded = new String(value, UTF_8);
+            Files.writeString(folder.resolve("f.csv"), start);
+            DataFile file = DataFile.matching(folder, "f.csv").get(0);
+            CsvLayout layout = CsvLayout.find(file, source(",", true), List.of(), UnaryOperator.identity());
+            Files.write(file.path(), value, StandardOpenOption.APPEND);
+            if (Arrays.equals(decoded.getBytes(UTF_8), value) && decoded.indexOf(DataFile.UNDECODABLE) < 0) {
+                assertThat(CsvScan.ofWhole(layout, () -> {}).shapes().get(1).longest())
+                        .as("%s", hex)
+                        .isEqualTo(decoded.length());
+            } else {
+                assertThatThrownBy(() -> CsvScan.ofWhole(layout, () -> {}), "%s", hex)
+                        .hasMessageStartingWith("f.csv:21832: This line is not UTF-8");
+            }
+        }
+    }
+
+    @Test
+    void aValueMayFillSeveralChunks() throws IOException {
+        for (String unit : List.of("7", "é", "日", "😀")) {
+            ScannedFile scan = scan("a,b\n1," + unit.repeat(70_000) + "\n2,3\n");
+            assertThat(scan.isPlain()).isTrue();
+            assertThat(scan.shapes().get(1)).isEqualTo(new TextShape(null, true, 70_000 * unit.length(), false));
+        }
     }
 
     @Test

@@ -1,0 +1,84 @@
+package io.smelter.source.csv;
+
+import static io.smelter.source.DataFile.UNDECODABLE;
+
+import io.smelter.source.Words;
+
+/** Finds in UTF-8 the characters that matter to a file's structure, and measures the text between them. */
+final class Marks {
+    static final char BYTE_ORDER_MARK = '\uFEFF';
+
+    private static final long QUOTES = Words.eightOf('"');
+    private static final long PAST_LINE_ENDS = Words.eightOf('\r' + 1);
+
+    private final char delimiter;
+    private final long delimiters;
+    private int surplusBytes;
+
+    Marks(char delimiter) {
+        this.delimiter = delimiter;
+        this.delimiters = delimiter < 0x80 ? Words.eightOf(delimiter) : QUOTES;
+    }
+
+    boolean isMark(int c) {
+        return c == delimiter
+                || c == '\n'
+                || c == '"'
+                || c == '\r'
+                || c == '\0'
+                || c == UNDECODABLE
+                || c == BYTE_ORDER_MARK;
+    }
+
+    /** Where the next one starts. There has to be one, and a word's room after it. */
+    int next(byte[] bytes, int from) {
+        surplusBytes = 0;
+        int at = nextSuspect(bytes, from);
+        return bytes[at] == delimiter || bytes[at] == '\n' ? at : nextFromSuspect(bytes, at);
+    }
+
+    /** By how many the bytes that {@link #next} has passed over outnumber their UTF-16 units. */
+    int surplusBytes() {
+        return surplusBytes;
+    }
+
+    private int nextSuspect(byte[] bytes, int from) {
+        for (int at = from; ; at += Long.BYTES) {
+            long word = Words.at(bytes, at);
+            long suspects = Words.equal(word, delimiters)
+                    | Words.equal(word, QUOTES)
+                    | Words.below(word, PAST_LINE_ENDS)
+                    | (word & Words.TOP_BITS);
+            if (suspects != 0) {
+                return at + Words.firstMarked(suspects);
+            }
+        }
+    }
+
+    private int nextFromSuspect(byte[] bytes, int from) {
+        int at = from;
+        for (int c; !isMark(c = Utf8.character(bytes, at)); ) {
+            int length = Utf8.length(bytes[at]);
+            surplusBytes += length - Character.charCount(c);
+            at += length;
+            at = bytes[at] < 0 ? at : nextSuspect(bytes, at);
+        }
+        return at;
+    }
+
+    /** Where a full chunk is best cut: after its last mark or, if one value fills it, between two characters. */
+    int endOfWholeValues(byte[] chunk, int length) {
+        int last = length - Utf8.LONGEST;
+        for (int at = last; at >= 0; at--) {
+            int c = Utf8.character(chunk, at);
+            if (isMark(c) && c != UNDECODABLE) {
+                return at + Utf8.length(chunk[at]);
+            }
+        }
+        int end = last;
+        while (end < length - 1 && Utf8.isContinuation(chunk[end])) {
+            end++;
+        }
+        return end;
+    }
+}

@@ -1,0 +1,45 @@
+package io.smelter.source.csv;
+
+import static io.smelter.source.DataFile.UNDECODABLE;
+
+/** Single characters of UTF-8, for a scan that passes over most bytes without decoding them. */
+final class Utf8 {
+    static final int LONGEST = 4;
+
+    /** By length, the lowest character that needs so many bytes. */
+    private static final int[] LOWEST = {0, 0, 0x80, 0x800, 0x10000};
+
+    private Utf8() {}
+
+    /** Of the character that starts with this byte. */
+    static int length(byte first) {
+        return first >= 0 ? 1 : Integer.numberOfLeadingZeros(~(first << 24));
+    }
+
+    static boolean isContinuation(byte octet) {
+        return (octet & 0xC0) == 0x80;
+    }
+
+    /** {@code UNDECODABLE} for whatever Java's decoder refuses. */
+    static int character(byte[] bytes, int at) {
+        return bytes[at] >= 0 ? bytes[at] : wide(bytes, at);
+    }
+
+    private static int wide(byte[] bytes, int at) {
+        int length = length(bytes[at]);
+        if (length < 2 || length > LONGEST) {
+            return UNDECODABLE;
+        }
+        int character = bytes[at] & (0x7F >> length);
+        for (int i = at + 1; i < at + length; i++) {
+            if (!isContinuation(bytes[i])) {
+                return UNDECODABLE;
+            }
+            character = character << 6 | (bytes[i] & 0x3F);
+        }
+        boolean isSurrogate = character >= Character.MIN_SURROGATE && character <= Character.MAX_SURROGATE;
+        return character < LOWEST[length] || character > Character.MAX_CODE_POINT || isSurrogate
+                ? UNDECODABLE
+                : character;
+    }
+}
