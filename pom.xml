@@ -196,6 +196,8 @@
         <version>3.14.0</version>
         <configuration>
           <parameters>true</parameters>
+          <!-- By default, each + on text has code generated for it when it first runs, which slows every command. -->
+          <compilerArgument>-XDstringConcat=inline</compilerArgument>
         </configuration>
       </plugin>
       <plugin>

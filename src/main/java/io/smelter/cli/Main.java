@@ -1,5 +1,7 @@
 package io.smelter.cli;
 
+import java.util.concurrent.CompletableFuture;
+
 import io.quarkus.runtime.annotations.QuarkusMain;
 import io.smelter.project.ProjectException;
 import io.smelter.run.RequestException;
@@ -47,7 +49,10 @@ public final class Main {
 
     public static void main(String[] args) {
         Logs.toStandardError();
-        System.exit(commandLine().execute(args));
+        CompletableFuture<Void> headStart = HeadStart.of(args);
+        int exit = commandLine().execute(args);
+        headStart.join();
+        System.exit(exit);
     }
 
     static CommandLine commandLine() {

@@ -46,6 +46,15 @@ final class DuckDbInstance {
         this.keeper = open(file, url, options);
     }
 
+    static void loadDriver() {
+        try {
+            Class.forName("org.duckdb.DuckDBNative");
+            Class.forName(DuckDBDriver.class.getName());
+        } catch (ClassNotFoundException e) {
+            throw new IllegalStateException(e);
+        }
+    }
+
     private static DuckDBConnection open(@Nullable Path file, String url, Warehouse.Options options) {
         Properties properties = new Properties();
         properties.putAll(PROPERTIES);
