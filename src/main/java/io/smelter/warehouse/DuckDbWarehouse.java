@@ -80,6 +80,7 @@ final class DuckDbWarehouse extends Warehouse {
     @Override
     public <T> T transaction(Function<Session, T> work) {
         reserve.ifPresent(DiskReserve::fill);
+        checkpoints.ifPresent(Checkpoints::giveWay);
         return super.transaction(work);
     }
 
