@@ -42,6 +42,7 @@ public final class Smelter implements AutoCloseable {
         this.spool = options.spool();
         this.projects = projects;
         warehouse.transaction(session -> {
+            warehouse.allowLong(session);
             Migrations.apply(session, clock.instant());
             return true;
         });
@@ -98,7 +99,7 @@ public final class Smelter implements AutoCloseable {
 
     /** As the project had them when it was last valid, which is what the service goes by. */
     public List<ScheduleView> schedules() {
-        List<Schedule> schedules = projects.latestValid().settings().schedules();
+        List<Schedule> schedules = projects.currentOrLastValid().settings().schedules();
         return warehouse.read(session -> schedules.stream()
                 .map(schedule -> ScheduleView.of(schedule, firesSchedules, new Firings(session), clock().instant()))
                 .toList());

@@ -50,14 +50,13 @@ public final class Vitals {
     }
 
     private Standing standing(Table table, Map<String, Watermark> watermarks) {
-        String name = table.name().key();
         if (table.source() instanceof Source.Push) {
             // Every full run finds it unchanged, which would hide that the pushes have stopped.
-            return new Standing(ends.last(name, Status.SUCCEEDED), false, Optional.empty());
+            return new Standing(ends.last(table, Status.SUCCEEDED), false, Optional.empty());
         }
         return new Standing(
-                ends.last(name, Status.SUCCEEDED, Status.UNCHANGED),
-                ends.isFailing(name),
+                ends.last(table, Status.SUCCEEDED, Status.UNCHANGED),
+                ends.isFailing(table),
                 Optional.ofNullable(watermarks.get(table.target().key()))
                         .filter(mark -> table.extract().watermarkOf().equals(Optional.of(mark.cursor())))
                         .flatMap(Vitals::time));

@@ -18,6 +18,11 @@ public record Expiry(Session session) {
 
     /** The oldest of the runs that ended before this and need not be kept. */
     public List<Long> find(Instant before) {
+        // Most of the time none is that old, which is far quicker to tell.
+        String anyOld = session.dialect().first(1, "id", "etl.runs where finished_at < ?");
+        if (session.query(anyOld, row -> true, before).isEmpty()) {
+            return List.of();
+        }
         return session.query(session.dialect().first(RUNS_AT_ONCE, "id", EXPIRED), row -> row.getLong(1), before);
     }
 

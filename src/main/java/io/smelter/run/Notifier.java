@@ -9,15 +9,15 @@ import io.smelter.control.RunHistory;
 import io.smelter.control.Status;
 import io.smelter.project.ProjectException;
 import io.smelter.project.Webhook;
+import io.smelter.source.web.Http;
 import io.smelter.sql.Json;
 import io.smelter.warehouse.Backoff;
-import io.smelter.warehouse.Session;
 import io.smelter.warehouse.Warehouse;
-import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.time.Clock;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.HashSet;
 import java.util.Objects;
 import java.util.Optional;
@@ -26,6 +26,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.concurrent.locks.LockSupport;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -35,21 +36,17 @@ final class Notifier {
     private static final Duration TIMEOUT = Duration.ofSeconds(10);
     private static final Backoff BACKOFF = new Backoff(Duration.ofMinutes(15));
     private static final Duration GIVE_UP_AFTER = Duration.ofDays(1);
-    private static final Set<Integer> WORTH_REPEATING = Set.of(408, 425, 429);
+    private static final int TRIES_OF_A_COMMAND = 3;
 
-    /** Made on first use: a client takes longer to start than a small run. */
-    private static final class Http {
-        static final HttpClient CLIENT = HttpClient.newBuilder()
-                .version(HttpClient.Version.HTTP_1_1)
-                .connectTimeout(TIMEOUT)
-                .build();
-    }
+    /** For a project without webhooks: runs that were queued with another version of it may have left messages. */
+    private static final Duration BETWEEN_IDLE_LOOKS = Duration.ofMinutes(1);
 
     private record Trouble(String cause, boolean isTransient) {}
 
     private final Warehouse warehouse;
     private final Projects projects;
     private final Clock clock;
+    private Instant nextIdleLook = Instant.MIN;
 
     Notifier(Warehouse warehouse, Projects projects, Clock clock) {
         this.warehouse = warehouse;
@@ -57,8 +54,29 @@ final class Notifier {
         this.clock = clock;
     }
 
+    void poll() {
+        if (hasWebhooks() || clock.instant().isAfter(nextIdleLook)) {
+            sendDue();
+            nextIdleLook = clock.instant().plus(BETWEEN_IDLE_LOOKS);
+        }
+    }
+
+    /** A command cannot stay for long. What it fails to send is left to a service, or to the next command. */
+    void sendBeforeExit() {
+        for (int tries = 1; hasWebhooks() && sendDue() && tries < TRIES_OF_A_COMMAND; tries++) {
+            Instant due = clock.instant().plus(BACKOFF.after(tries));
+            while (clock.instant().isBefore(due)) {
+                LockSupport.parkUntil(due.toEpochMilli());
+            }
+        }
+    }
+
+    private boolean hasWebhooks() {
+        return !projects.lastValid().settings().webhooks().isEmpty();
+    }
+
     /** Says whether any message has to be tried again. */
-    boolean sendDue() {
+    private boolean sendDue() {
         Set<Integer> down = new HashSet<>();
         for (Outbox.Letter letter : warehouse.read(session -> new Outbox(session).due(clock.instant()))) {
             // One webhook that hangs must not hold up the others with each of its messages.
@@ -91,13 +109,14 @@ final class Notifier {
                 found.cause(),
                 again ? "it will be tried again" : "the message is dropped"));
 
-        try (Session session = warehouse.session()) {
+        warehouse.transaction(session -> {
             if (again) {
                 new Outbox(session).putOff(letter, clock.instant().plus(BACKOFF.after(letter.attempts() + 1)));
             } else {
                 new Outbox(session).remove(letter);
             }
-        }
+            return true;
+        });
         return !again;
     }
 
@@ -136,7 +155,7 @@ final class Notifier {
             int status = answer.get(TIMEOUT.toSeconds(), TimeUnit.SECONDS).statusCode();
             return status / 100 == 2
                     ? Optional.empty()
-                    : Optional.of(new Trouble("answered " + status, status >= 500 || WORTH_REPEATING.contains(status)));
+                    : Optional.of(new Trouble("answered " + status, Http.isWorthRepeating(status)));
         } catch (ExecutionException e) {
             // The cause's message may quote the URL.
             String kind = Objects.requireNonNullElse(e.getCause(), e).getClass().getSimpleName();

@@ -38,9 +38,10 @@ final class Presence {
     synchronized void beat() {
         Instant now = clock.instant();
         if (warehouse.isShared() && !left && now.isAfter(lastBeat.plus(deadAfter.dividedBy(6)))) {
-            try (Session session = warehouse.session()) {
+            warehouse.transaction(session -> {
                 new Heartbeats(session, now).beat(me);
-            }
+                return true;
+            });
             if (!lastBeat.equals(Instant.EPOCH) && now.isAfter(lastBeat.plus(deadAfter.dividedBy(2)))) {
                 reachableSince = now;
             }
@@ -70,9 +71,10 @@ final class Presence {
     synchronized void leave() {
         left = true;
         if (warehouse.isShared()) {
-            try (Session session = warehouse.session()) {
+            warehouse.transaction(session -> {
                 new Heartbeats(session, clock.instant()).leave(me);
-            }
+                return true;
+            });
         }
     }
 }

@@ -70,7 +70,7 @@ public final class Projects {
     }
 
     /** The project as the folder has it now or, if that is broken, had it last. */
-    public Project latestValid() {
+    public Project currentOrLastValid() {
         look();
         return lastValid();
     }

@@ -87,7 +87,8 @@ public final class Runner implements AutoCloseable {
         ticker.repeat("dispatch", TICK, this::lookForWork);
         ticker.repeat("watchdog", TICK, () -> workers.executions().forEach(Execution::watch));
         if (options.isService()) {
-            Schedules schedules = new Schedules(projects, dispatcher, admissions, clock);
+            Schedules schedules = new Schedules(
+                    projects, dispatcher, admissions, id -> lastSeen.stream().anyMatch(run -> run.id() == id), clock);
             chores.startForService(ticker, () -> {
                 if (options.firesSchedules() && !isStopping() && schedules.fireDue()) {
                     workers.wake();

@@ -12,6 +12,7 @@ import java.time.Instant;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.LongPredicate;
 
 /**
  * Starts the project's schedules. How far each has fired commits with the run that it queued, so a firing happens once
@@ -21,13 +22,22 @@ final class Schedules {
     private final Projects projects;
     private final Dispatcher dispatcher;
     private final Admissions admissions;
+    private final LongPredicate seemsUnfinished;
     private final Clock clock;
     private final Map<Schedule, Instant> notBefore = new HashMap<>();
+    private final Map<Schedule, Long> awaitedRun = new HashMap<>();
 
-    Schedules(Projects projects, Dispatcher dispatcher, Admissions admissions, Clock clock) {
+    /** {@code seemsUnfinished} goes by the last look at the board, so that waiting for a run costs no query. */
+    Schedules(
+            Projects projects,
+            Dispatcher dispatcher,
+            Admissions admissions,
+            LongPredicate seemsUnfinished,
+            Clock clock) {
         this.projects = projects;
         this.dispatcher = dispatcher;
         this.admissions = admissions;
+        this.seemsUnfinished = seemsUnfinished;
         this.clock = clock;
     }
 
@@ -39,6 +49,7 @@ final class Schedules {
         Optional<ProjectException> broken = projects.look();
         Project project = projects.lastValid();
         notBefore.keySet().retainAll(project.settings().schedules());
+        awaitedRun.keySet().retainAll(project.settings().schedules());
         boolean queued = false;
         for (Schedule schedule : project.settings().schedules()) {
             queued |= mayBeDue(schedule) && dispatcher.exclusively(session -> fire(schedule, project, broken, session));
@@ -47,7 +58,9 @@ final class Schedules {
     }
 
     private boolean mayBeDue(Schedule schedule) {
-        return !clock.instant().isBefore(notBefore.getOrDefault(schedule, Instant.MIN));
+        Long awaited = awaitedRun.get(schedule);
+        return !clock.instant().isBefore(notBefore.getOrDefault(schedule, Instant.MIN))
+                && (awaited == null || !seemsUnfinished.test(awaited));
     }
 
     private boolean fire(Schedule schedule, Project project, Optional<ProjectException> broken, Session session) {
@@ -60,10 +73,13 @@ final class Schedules {
         }
         Instant due = schedule.timing().next(firedUntil.get());
         notBefore.put(schedule, due);
-        if (now.isBefore(due)
-                || firings.lastRun(schedule.name())
-                        .filter(run -> !run.status().isFinished())
-                        .isPresent()) {
+        if (now.isBefore(due)) {
+            return false;
+        }
+        Optional<Firings.LastRun> unfinished =
+                firings.lastRun(schedule.name()).filter(run -> !run.status().isFinished());
+        if (unfinished.isPresent()) {
+            awaitedRun.put(schedule, unfinished.get().id());
             return false;
         }
         // A firing that had to wait until after midnight keeps its own day.

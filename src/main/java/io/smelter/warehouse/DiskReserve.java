@@ -8,6 +8,7 @@ import java.io.RandomAccessFile;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.SplittableRandom;
+import java.util.concurrent.CompletableFuture;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -18,29 +19,36 @@ final class DiskReserve {
     private static final int SHARE = SIZE / 16;
 
     private final File file;
-    private boolean isFull;
+    private CompletableFuture<Boolean> filled = CompletableFuture.completedFuture(false);
 
     DiskReserve(Path warehouse) {
         this.file = Path.of(warehouse + ".reserve").toAbsolutePath().toFile();
     }
 
+    /** In the background, since a command's first transaction is part of its start. */
     synchronized void fill() {
-        if (!isFull && requireNonNull(file.getParentFile()).getUsableSpace() > 4L * SIZE) {
-            // Zeros would take no room on a disk that compresses.
-            byte[] noise = new byte[SIZE];
-            new SplittableRandom().nextBytes(noise);
-            try {
-                Files.write(file.toPath(), noise);
-                isFull = true;
-            } catch (IOException e) {
-                LOG.debug("No room was reserved", e);
-            }
+        if (!filled.getNow(true) && requireNonNull(file.getParentFile()).getUsableSpace() > 4L * SIZE) {
+            filled = CompletableFuture.supplyAsync(this::write, task -> new Thread(task, "reserve").start());
+        }
+    }
+
+    private boolean write() {
+        // Zeros would take no room on a disk that compresses.
+        byte[] noise = new byte[SIZE];
+        new SplittableRandom().nextBytes(noise);
+        try {
+            Files.write(file.toPath(), noise);
+            return true;
+        } catch (IOException e) {
+            LOG.debug("No room was reserved", e);
+            return false;
         }
     }
 
     /** Not all at once, since the next large load may take what is freed. */
     synchronized void releaseSome() {
-        isFull = false;
+        filled.join();
+        filled = CompletableFuture.completedFuture(false);
         try (RandomAccessFile open = new RandomAccessFile(file, "rw")) {
             open.setLength(Math.max(0, open.length() - SHARE));
         } catch (IOException e) {
@@ -49,6 +57,7 @@ final class DiskReserve {
     }
 
     synchronized void release() {
+        filled.join();
         if (!file.delete()) {
             LOG.debug("No room had been reserved");
         }

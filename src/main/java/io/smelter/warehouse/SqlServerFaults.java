@@ -16,10 +16,15 @@ final class SqlServerFaults {
             64, 233, 4060, 4221, 6005, 10053, 10054, 10928, 10929, 40020, 40143, 40166, 40197, 40501, 40540, 40613,
             42108, 42109, 49918, 49919, 49920);
 
+    /** A data file, the log, tempdb, or Azure's quota for a database or a pool. */
+    private static final Set<Integer> OUT_OF_SPACE = Set.of(1101, 1105, 1132, 3958, 5149, 9002, 40544, 40551, 40552);
+
     private SqlServerFaults() {}
 
+    /** Azure ends the session of a database that is full, and the same load would only fill it again. */
     static boolean isTransient(SQLException error) {
-        return error.getErrorCode() == DEADLOCK || isConnectionLost(error);
+        return error.getErrorCode() == DEADLOCK
+                || (isConnectionLost(error) && !OUT_OF_SPACE.contains(error.getErrorCode()));
     }
 
     static boolean isConnectionLost(SQLException error) {
@@ -58,8 +63,8 @@ final class SqlServerFaults {
                     + " server, add trustServerCertificate=true.";
         } else if (code == 4060 || code == 911) {
             return " Check databaseName= in the URL: the database must exist, and the login needs a user in it.";
-        } else if (code == 1101 || code == 1105 || code == 9002) {
-            return " The database's disk is full, or its file may not grow. Make room, and try again.";
+        } else if (OUT_OF_SPACE.contains(code)) {
+            return " The server's disk is full, or a database or its log may not grow. Make room, and try again.";
         } else if (code == 18456) {
             return " Check the user and the password.";
         } else if (driverSays(error, "connection to the host")) {

@@ -3,15 +3,17 @@ package io.smelter.warehouse;
 import static io.smelter.sql.Names.fold;
 
 import com.microsoft.sqlserver.jdbc.SQLServerDriver;
-import io.agroal.api.configuration.AgroalConnectionPoolConfiguration.ConnectionValidator;
 import io.agroal.api.security.NamePrincipal;
 import io.agroal.api.security.SimplePassword;
 import io.smelter.app.Options;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.time.Duration;
+import java.util.Arrays;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Properties;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** SQL Server or Azure SQL, with a DuckDB in memory beside it for parsing files. */
@@ -20,14 +22,23 @@ final class SqlServerWarehouse extends Warehouse {
     /** Any error ends the transaction, and row counts are reported, whatever the server's defaults. */
     private static final String SETTINGS = "set xact_abort on; set nocount off; set arithabort on";
 
+    private static final String SOCKET_TIMEOUT = "socketTimeout";
+
     private final String url;
     private final Properties properties;
     private final Options options;
+    private final Silence silence;
+
+    /** The limit for loads and users' statements: the URL's, if it has one. */
+    private final int millisOfLongWork;
+
     private @Nullable Warehouse intake;
 
-    private SqlServerWarehouse(String url, Properties properties, Options options) {
+    private SqlServerWarehouse(
+            String url, Properties properties, Options options, Silence silence, int millisOfLongWork) {
         super(DIALECT, options, pool -> {
-            var factory = pool.connectionValidator(ConnectionValidator.defaultValidatorWithTimeout(5))
+            var factory = pool.connectionValidator(silence::answers)
+                    .acquisitionTimeout(Duration.ofMillis(Silence.MILLIS_TO_ANSWER))
                     .exceptionSorter(SqlServerFaults::isConnectionLost)
                     .connectionFactoryConfiguration()
                     .connectionProviderClass(SQLServerDriver.class)
@@ -46,6 +57,8 @@ final class SqlServerWarehouse extends Warehouse {
         this.url = url;
         this.properties = properties;
         this.options = options;
+        this.silence = silence;
+        this.millisOfLongWork = millisOfLongWork;
     }
 
     static SqlServerWarehouse open(Address.SqlServer address, Options options) {
@@ -62,21 +75,60 @@ final class SqlServerWarehouse extends Warehouse {
                     }
                 });
         try {
+            int millisOfLongWork = socketTimeoutOf(address.url());
             // The login's own time-out does not cover a port that accepts and then says nothing.
-            Properties impatient = new Properties();
-            impatient.putAll(properties);
-            impatient.setProperty("socketTimeout", "30000");
-            new SQLServerDriver().connect(address.url(), impatient).close();
+            properties.setProperty(SOCKET_TIMEOUT, String.valueOf(Silence.MILLIS_TO_ANSWER));
+            new SQLServerDriver().connect(address.url(), properties).close();
+            return new SqlServerWarehouse(address.url(), properties, options, new Silence(), millisOfLongWork);
         } catch (SQLException e) {
             throw new Failure(
                     "Cannot connect to " + address + ". " + DIALECT.explain(e).getMessage());
         }
-        return new SqlServerWarehouse(address.url(), properties, options);
+    }
+
+    private static int socketTimeoutOf(String url) throws SQLException {
+        return Arrays.stream(new SQLServerDriver().getPropertyInfo(url, new Properties()))
+                .filter(property -> property.name.equals(SOCKET_TIMEOUT))
+                .map(property -> property.value)
+                .filter(millis -> millis.matches("\\d{1,9}"))
+                .mapToInt(Integer::parseInt)
+                .findFirst()
+                .orElse(0);
     }
 
     @Override
     Connection connect() throws SQLException {
-        return new SQLServerDriver().connect(url, properties);
+        Connection connection = new SQLServerDriver().connect(url, properties);
+        Silence.limit(connection, millisOfLongWork);
+        return connection;
+    }
+
+    @Override
+    public Session session() {
+        Session session = super.session();
+        allowLong(session);
+        return session;
+    }
+
+    @Override
+    Session briefSession() {
+        return super.session();
+    }
+
+    @Override
+    public void allowLong(Session session) {
+        try {
+            Silence.limit(session.unwrap(Connection.class), millisOfLongWork);
+        } catch (SQLException e) {
+            session.close();
+            throw session.failure(e);
+        }
+    }
+
+    /** These wait in line for the dispatch lock. */
+    @Override
+    public <T> T transaction(Function<Session, T> work) {
+        return silence.unlessJustMet(() -> super.transaction(work));
     }
 
     @Override

@@ -106,8 +106,17 @@ public abstract sealed class Warehouse implements AutoCloseable permits DuckDbWa
 
     abstract Connection connect() throws SQLException;
 
+    /** The same for work on the control tables, which is short, so that a server's silence can end it. */
+    Session briefSession() {
+        return session();
+    }
+
+    /** Lets the statements of a {@link #read} or a {@link #transaction} take as long as they need. */
+    public void allowLong(Session session) {}
+
+    /** For the control tables. */
     public <T> T read(Function<Session, T> work) {
-        try (Session session = session()) {
+        try (Session session = briefSession()) {
             return work.apply(session);
         } catch (SqlFailure e) {
             notice(e);
@@ -122,9 +131,9 @@ public abstract sealed class Warehouse implements AutoCloseable permits DuckDbWa
         }
     }
 
-    /** Commits the work, unless it throws. */
+    /** Commits work on the control tables, unless it throws. */
     public <T> T transaction(Function<Session, T> work) {
-        try (Session session = session().begin()) {
+        try (Session session = briefSession().begin()) {
             T result = work.apply(session);
             session.commit();
             return result;

@@ -5,6 +5,7 @@ import static org.awaitility.Awaitility.await;
 import static org.hamcrest.Matchers.containsString;
 
 import io.restassured.path.json.JsonPath;
+import io.restassured.response.Response;
 import io.smelter.testing.Relay;
 import io.smelter.testing.Sandbox;
 import io.smelter.testing.Service;
@@ -15,6 +16,10 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -103,5 +108,36 @@ class SharedWarehouseIT {
                             service.request().get("/q/health/ready").then().statusCode(200));
             service.request().post("/api/runs?wait=2m").then().statusCode(200);
         }
+    }
+
+    @Test
+    void requestsThatArriveAsTheDatabaseHangsGet503AndALoadOutlastsThem() throws IOException {
+        sandbox.project("gold/slow.sql", "/*---\nretries: 0\n---*/ select 'outlasted' as word");
+        try (Relay relay = new Relay(((Address.SqlServer) sandbox.options().warehouse()).url());
+                Service service = new Service(sandbox, "--warehouse", relay.url())) {
+            CompletableFuture<Void> hung = relay.hangAt("outlasted");
+            CompletableFuture<Response> waiter =
+                    inBackground(() -> service.request().post("/api/tables/gold.slow/runs?wait=3m"));
+            hung.join();
+
+            List<CompletableFuture<Response>> requests = IntStream.range(0, 12)
+                    .mapToObj(i -> inBackground(
+                                    () -> service.request().request(i % 2 == 0 ? "POST" : "GET", "/api/runs"))
+                            .orTimeout(1, TimeUnit.MINUTES))
+                    .toList();
+            try {
+                requests.forEach(request ->
+                        request.join().then().statusCode(503).body("detail", containsString("out of reach")));
+            } finally {
+                relay.mend();
+            }
+
+            waiter.join().then().statusCode(200);
+            assertThat(service.log()).doesNotContain("tried again");
+        }
+    }
+
+    private static CompletableFuture<Response> inBackground(Supplier<Response> request) {
+        return CompletableFuture.supplyAsync(request, task -> new Thread(task).start());
     }
 }

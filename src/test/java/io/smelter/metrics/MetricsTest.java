@@ -7,6 +7,7 @@ import static org.awaitility.Awaitility.await;
 
 import io.smelter.control.Run;
 import io.smelter.control.RunRequest;
+import io.smelter.control.Status;
 import io.smelter.testing.EngineSuite;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -185,5 +186,26 @@ class MetricsTest extends EngineSuite {
         sandbox.execute("update etl.steps set status = 'failed', finished_at = '2999-01-01' where run_id = 1");
 
         assertThat(scrape()).containsEntry(FAILING, 0.0);
+    }
+
+    @Test
+    void aBackfillSaysNothingOfTheRegularLoadButItsDownstreamTablesCount() {
+        RunRequest backfill =
+                RunRequest.EVERYTHING.with().range("2020-01-01", null).build();
+        Run regular = sandbox.project("smelter.yaml", "params: {from: text}")
+                .load(RunRequest.EVERYTHING.withParams(Map.of("from", "no backfill")));
+        sandbox.project("smelter.yaml", "").data("o.csv", BAD);
+        assertThat(sandbox.run(backfill).status()).isEqualTo(Status.FAILED);
+        assertThat(scrape()).containsEntry(FAILING, 0.0);
+
+        sandbox.failure();
+        Run backfilled = sandbox.data("o.csv", GOOD).load(backfill);
+
+        assertThat(scrape())
+                .containsEntry(FAILING, 1.0)
+                .containsEntry(LAST_SUCCESS, endOf(regular))
+                .containsEntry(
+                        LAST_SUCCESS.replace("bronze", "silver"),
+                        step(backfilled, "silver.o").finishedAt().toEpochMilli() / 1000.0);
     }
 }

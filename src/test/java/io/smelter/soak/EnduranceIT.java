@@ -12,6 +12,8 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Random;
 import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -20,7 +22,7 @@ import org.junit.jupiter.api.io.TempDir;
 /** Many runs leave the service, and the embedded warehouse, no bigger than their data asks for. */
 class EnduranceIT extends EngineSuite {
     private static final int RUNS = Soak.size(40, 2000);
-    private static final int ROWS = 20_000;
+    private static final int ROWS = Integer.getInteger("rows", 20_000);
 
     private record Footprint(long heapKibibytes, long threads, long temporaryFiles) {}
 
@@ -35,12 +37,21 @@ class EnduranceIT extends EngineSuite {
                 .project(
                         "silver/merged.sql",
                         "/*---\nwrite: merge\nkey: [id]\n---*/\nselect id, code, amount from bronze.rows");
-        long largestFile = 0;
+        AtomicLong largestFile = new AtomicLong();
+        Path file = Path.of(
+                engine == TestEngine.DUCKDB ? sandbox.options().warehouse().toString() : "none");
         try (Replica service = new Replica(Replica.command(sandbox)).awaitStart()) {
+            // The peak is in the middle of a checkpoint, when the file has grown and the log is still there.
+            CompletableFuture<Boolean> watch = Soak.inBackground(() -> {
+                while (ProcessHandle.of(service.pid()).isPresent()) {
+                    largestFile.accumulateAndGet(bytesWithLog(file), Math::max);
+                    Soak.pause(5);
+                }
+                return true;
+            });
             Footprint early = null;
             for (int run = 1; run <= RUNS; run++) {
                 load(service, run);
-                largestFile = Math.max(largestFile, warehouseBytes());
                 early = run == RUNS / 4 ? footprint(service, temporary) : early;
             }
             Footprint late = footprint(service, temporary);
@@ -48,17 +59,17 @@ class EnduranceIT extends EngineSuite {
             assertThat(late.heapKibibytes()).isLessThan(early.heapKibibytes() + 4096);
             assertThat(late.threads()).isLessThan(early.threads() + 10);
             assertThat(late.temporaryFiles()).isLessThanOrEqualTo(early.temporaryFiles() + 1);
+            assertThat(watch).isNotDone();
         }
         if (engine == TestEngine.DUCKDB) {
-            long left = warehouseBytes();
+            long left = bytesWithLog(file);
             Path copy = folder.resolve("live.duckdb");
             sandbox.execute("attach '" + copy + "' as live", "copy from database warehouse to live", "detach live");
             Soak.report(
                     engine,
                     "file and log %d KiB, at most %d KiB; live data %d KiB"
-                            .formatted(left >> 10, largestFile >> 10, Files.size(copy) >> 10));
-            // The file swings by a table's size with each checkpoint, and a build must not fail on an upswing.
-            assertThat(left).isLessThan(Soak.size(4, 3) * Files.size(copy));
+                            .formatted(left >> 10, largestFile.get() >> 10, Files.size(copy) >> 10));
+            assertThat(largestFile.get()).isLessThan(3 * Files.size(copy));
         }
     }
 
@@ -84,12 +95,8 @@ class EnduranceIT extends EngineSuite {
         assertThat(answer.status()).as(answer.body()).isEqualTo(200);
     }
 
-    private long warehouseBytes() {
-        String file = sandbox.options().warehouse().toString();
-        return engine == TestEngine.DUCKDB
-                ? Path.of(file).toFile().length()
-                        + Path.of(file + ".wal").toFile().length()
-                : 0;
+    private static long bytesWithLog(Path file) {
+        return file.toFile().length() + Path.of(file + ".wal").toFile().length();
     }
 
     private static Footprint footprint(Replica service, Path temporary) throws IOException {

@@ -1,6 +1,7 @@
 package io.smelter.soak;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.core.type.TypeReference;
 import com.fasterxml.jackson.databind.JsonNode;
@@ -24,10 +25,12 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalInt;
 import java.util.Random;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -36,11 +39,17 @@ import org.junit.jupiter.api.io.TempDir;
 /** Loads day after day while services are killed and connections dropped, and compares with loads that were left alone. */
 class KillsIT extends EngineSuite {
     private static final int KILLS = Integer.getInteger("kills", Soak.size(3, 200));
+    private static final Pattern STEP_ENDED = Pattern.compile("Run \\d+: \\S+ succeeded in");
+    private static final int MOST_STEPS_OF_A_LIFE = 6;
+
+    /** The loads that one kill interrupted are reclaimed together. */
+    private static final Pattern RECLAIMED = Pattern.compile("(.*was interrupted, and is.*\n)+");
 
     private final List<Replica> replicas = new CopyOnWriteArrayList<>();
     private final List<Relay> relays = new ArrayList<>();
     private final Random random = new Random(KILLS);
     private int drops;
+    private long recoveries;
 
     @AfterEach
     void killAll() throws IOException {
@@ -52,22 +61,23 @@ class KillsIT extends EngineSuite {
 
     @Test
     void theTablesEqualACleanLoads(@TempDir Path folder) throws IOException {
-        EveryWriteMode.in(sandbox).variable("SMELTER_DEAD_AFTER_SECONDS", "6");
+        EveryWriteMode.in(sandbox).variable("SMELTER_DEAD_AFTER_SECONDS", "4");
         if (sandbox.options().warehouse() instanceof Address.SqlServer server) {
             relays.addAll(List.of(new Relay(server.url()), new Relay(server.url())));
         }
         long began = System.nanoTime();
         IntStream.range(0, Math.max(1, relays.size())).forEach(i -> replicas.add(start(i)));
+        replicas.forEach(Replica::awaitStart);
+        long millisToStart = Duration.ofNanos(System.nanoTime() - began).toMillis();
         List<JsonNode> days = new ArrayList<>(List.of(loadDay(0)));
-        long millisOfALife = Duration.ofNanos(System.nanoTime() - began).toMillis();
 
-        CompletableFuture<Boolean> havoc = Soak.inBackground(() -> wreakHavoc(millisOfALife));
+        CompletableFuture<Boolean> havoc = Soak.inBackground(() -> wreakHavoc(millisToStart));
         while (!havoc.isDone()) {
             days.add(loadDay(days.size()));
         }
         havoc.join();
         days.add(loadDay(days.size()));
-        replicas.forEach(Replica::close);
+        replicas.forEach(this::kill);
 
         try (Sandbox clean = EveryWriteMode.in(new Sandbox(engine, folder))) {
             for (int day = 0; day < days.size(); day++) {
@@ -79,14 +89,17 @@ class KillsIT extends EngineSuite {
         }
         Soak.report(
                 engine,
-                "%d kills and %d drops of all connections in %d days; %s steps were begun again, %s scripts reported"
+                "%d kills and %d drops of all connections in %d days; %d recoveries, in which steps were begun again %s times and %s scripts reported"
                         .formatted(
                                 KILLS,
                                 drops,
                                 days.size(),
-                                sandbox.value("select count(*) from etl.steps where attempt > 1"),
+                                recoveries,
+                                sandbox.value("select coalesce(sum(attempt - 1), 0) from etl.steps where attempt > 1"),
                                 sandbox.value(
                                         "select count(*) from etl.steps where status = 'failed' and table_name = 'gold.script'")));
+        // A handful of kills may all fall between two loads.
+        assertThat(recoveries).isGreaterThanOrEqualTo(KILLS < 10 ? 0 : KILLS / 2);
     }
 
     private Replica start(int number) {
@@ -97,13 +110,17 @@ class KillsIT extends EngineSuite {
         return new Replica(command);
     }
 
-    /** A life is long enough to start and load a day, so that the kills fall on start-up, recovery and loading alike. */
-    private boolean wreakHavoc(long millisOfALife) {
+    /** One kill in ten falls on the start-up or the recovery after the kill before, and the rest among the loads. */
+    private boolean wreakHavoc(long millisToStart) {
         try {
+            int victim = 0;
             for (int kill = 0; kill < KILLS; kill++) {
-                Soak.pause(random.nextLong(millisOfALife / replicas.size()));
-                int victim = random.nextInt(replicas.size());
-                replicas.get(victim).close();
+                if (kill % 10 == 2) {
+                    Soak.pause(random.nextLong(millisToStart));
+                } else {
+                    victim = awaitLoading();
+                }
+                kill(replicas.get(victim));
                 if (!relays.isEmpty() && kill % 2 == 0) {
                     relays.get(1 - victim).cut();
                     relays.get(1 - victim).mend();
@@ -115,6 +132,33 @@ class KillsIT extends EngineSuite {
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
+    }
+
+    /** Which replica is the first to end a few more steps. It is given a moment, to be anywhere in the next ones. */
+    private int awaitLoading() {
+        int steps = 1 + random.nextInt(MOST_STEPS_OF_A_LIFE);
+        long[] before = replicas.stream()
+                .mapToLong(replica -> count(STEP_ENDED, replica))
+                .toArray();
+        int loading = await().atMost(Duration.ofMinutes(5))
+                .pollInterval(Duration.ofMillis(10))
+                .until(
+                        () -> IntStream.range(0, before.length)
+                                .filter(i -> count(STEP_ENDED, replicas.get(i)) >= before[i] + steps)
+                                .findFirst(),
+                        OptionalInt::isPresent)
+                .orElseThrow();
+        Soak.pause(random.nextLong(50));
+        return loading;
+    }
+
+    private void kill(Replica replica) {
+        recoveries += count(RECLAIMED, replica);
+        replica.close();
+    }
+
+    private static long count(Pattern lines, Replica replica) {
+        return lines.matcher(replica.log()).results().count();
     }
 
     private JsonNode loadDay(int day) {

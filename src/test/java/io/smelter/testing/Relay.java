@@ -34,6 +34,7 @@ public final class Relay implements AutoCloseable {
     private final String url;
     private final AtomicLong answerBytesLeft = new AtomicLong(Long.MAX_VALUE);
     private boolean isCut;
+    private boolean isHung;
 
     public Relay(String warehouse) throws IOException {
         MatchResult server = SERVER.matcher(warehouse).results().findFirst().orElseThrow();
@@ -67,6 +68,7 @@ public final class Relay implements AutoCloseable {
     public synchronized void mend() {
         answerBytesLeft.set(Long.MAX_VALUE);
         isCut = false;
+        isHung = false;
         notifyAll();
     }
 
@@ -91,14 +93,23 @@ public final class Relay implements AutoCloseable {
         });
     }
 
+    /** Leaves all connections open, and takes new ones, but passes no more requests on until the relay is mended. */
+    public CompletableFuture<Void> hangAt(String... texts) {
+        return trip(texts, link -> {
+            synchronized (this) {
+                isHung = true;
+            }
+        });
+    }
+
     private CompletableFuture<Void> trip(String[] texts, Action action) {
         Tripwire tripwire = new Tripwire(List.of(texts), action, new CompletableFuture<>());
         tripwires.add(tripwire);
         return tripwire.tripped().copy().orTimeout(2, TimeUnit.MINUTES);
     }
 
-    private synchronized void awaitMending() throws InterruptedException {
-        while (isCut) {
+    private synchronized void awaitMending(boolean isStalled) throws InterruptedException {
+        while (isHung || (isCut && isStalled)) {
             wait();
         }
     }
@@ -141,9 +152,7 @@ public final class Relay implements AutoCloseable {
                 for (int length; (length = client.getInputStream().read(bytes)) > 0; ) {
                     // SQL travels as UTF-16.
                     notice(new String(bytes, 0, length, StandardCharsets.ISO_8859_1).replace("\0", ""));
-                    if (isStalled) {
-                        awaitMending();
-                    }
+                    awaitMending(isStalled);
                     server.getOutputStream().write(bytes, 0, length);
                 }
             }

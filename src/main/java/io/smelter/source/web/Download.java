@@ -4,7 +4,6 @@ import io.smelter.warehouse.Failure;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.net.ConnectException;
-import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.nio.file.Files;
@@ -20,10 +19,6 @@ import javax.net.ssl.SSLHandshakeException;
 /** One exchange, whose body goes into a file. The client's own time-out ends with the headers, so this watches it. */
 final class Download {
     private static final long MILLIS_BETWEEN_LOOKS = 50;
-
-    /** Over HTTP/2, the client would ask every plain server for an upgrade, which some answer with an error. */
-    private static final HttpClient CLIENT =
-            HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
 
     /** No whole answer came, though one may if it is asked for again. The message completes a sentence about it. */
     static final class Lost extends Exception {
@@ -48,7 +43,7 @@ final class Download {
     HttpResponse<Void> into(Path file, HttpRequest request) throws Lost {
         try (OutputStream out = Files.newOutputStream(file)) {
             lastHeard = System.nanoTime();
-            CompletableFuture<HttpResponse<Void>> exchange = CLIENT.sendAsync(
+            CompletableFuture<HttpResponse<Void>> exchange = Http.CLIENT.sendAsync(
                     request,
                     HttpResponse.BodyHandlers.ofByteArrayConsumer(
                             chunk -> chunk.ifPresent(bytes -> write(out, bytes))));

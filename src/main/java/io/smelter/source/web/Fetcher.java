@@ -101,7 +101,7 @@ final class Fetcher {
             try {
                 HttpResponse<Void> answer = download.into(file, request.build());
                 int status = answer.statusCode();
-                if (status != 408 && status != 429 && status < 500) {
+                if (!Http.isWorthRepeating(status)) {
                     return answer;
                 }
                 fault = "answered " + status;
