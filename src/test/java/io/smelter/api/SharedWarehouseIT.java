@@ -112,10 +112,10 @@ class SharedWarehouseIT {
 
     @Test
     void requestsThatArriveAsTheDatabaseHangsGet503AndALoadOutlastsThem() throws IOException {
-        sandbox.project("gold/slow.sql", "/*---\nretries: 0\n---*/ select 'outlasted' as word");
+        sandbox.project("gold/slow.sql", "/*---\nretries: 0\n---*/ select 1 as n");
         try (Relay relay = new Relay(((Address.SqlServer) sandbox.options().warehouse()).url());
                 Service service = new Service(sandbox, "--warehouse", relay.url())) {
-            CompletableFuture<Void> hung = relay.hangAt("outlasted");
+            CompletableFuture<Void> hung = relay.hangAt("insert into \"gold\".\"slow\"");
             CompletableFuture<Response> waiter =
                     inBackground(() -> service.request().post("/api/tables/gold.slow/runs?wait=3m"));
             hung.join();

@@ -40,7 +40,7 @@ import org.junit.jupiter.api.io.TempDir;
 class KillsIT extends EngineSuite {
     private static final int KILLS = Integer.getInteger("kills", Soak.size(3, 200));
     private static final Pattern STEP_ENDED = Pattern.compile("Run \\d+: \\S+ succeeded in");
-    private static final int MOST_STEPS_OF_A_LIFE = 6;
+    private static final int MOST_STEPS_OF_A_LIFE = 4;
 
     /** The loads that one kill interrupted are reclaimed together. */
     private static final Pattern RECLAIMED = Pattern.compile("(.*was interrupted, and is.*\n)+");
@@ -153,6 +153,8 @@ class KillsIT extends EngineSuite {
     }
 
     private void kill(Replica replica) {
+        // First, since closing deletes the log, and reading it takes a moment.
+        ProcessHandle.of(replica.pid()).ifPresent(ProcessHandle::destroyForcibly);
         recoveries += count(RECLAIMED, replica);
         replica.close();
     }
