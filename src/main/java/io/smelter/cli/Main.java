@@ -1,12 +1,11 @@
 package io.smelter.cli;
 
-import java.util.concurrent.CompletableFuture;
-
 import io.quarkus.runtime.annotations.QuarkusMain;
 import io.smelter.project.ProjectException;
 import io.smelter.run.RequestException;
 import io.smelter.sql.Names;
 import io.smelter.warehouse.Failure;
+import java.util.concurrent.CompletableFuture;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Model.CommandSpec;

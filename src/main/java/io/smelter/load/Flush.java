@@ -20,6 +20,7 @@ import io.smelter.warehouse.Relation;
 import io.smelter.warehouse.Session;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalLong;
 
 /** Writes by clearing a scope and inserting: the whole table, a cursor's range, the rows of some files, or nothing. */
 record Flush(Session session, Target target, Landing landing, Inserter inserter, Lookups lookups) {
@@ -47,23 +48,36 @@ record Flush(Session session, Target target, Landing landing, Inserter inserter,
      * lands without a load id; the table is then emptied again, and screening says what is wrong.
      */
     Optional<Written> tryDirect(Batch batch) {
-        Rules rules = target.table().rules();
         target.prepare(landing);
         inserter.insert(
                 batch.rows().with(lookups.resolve(batch.rows().query()), landing.arriving()),
                 Trace.REASON + " is null");
-        Query written = Query.allOf(target.name().quoted());
-        // Counted in the table: the driver reports no count for some statements, such as one with a pivot.
-        String counts =
-                session.dialect().count() + ", max(case when " + StampColumns.LOAD_ID + " is null then 1 else 0 end)";
-        long sound = session.first(written.select(counts).sql(), row -> row.getInt(2) == 0 ? row.getLong(1) : -1L)
-                .orElseThrow();
-        if (sound < 0
-                || (!rules.key().isEmpty() && session.exists(Repeats.of(written, landing.key(), session.dialect())))) {
+        OptionalLong sound = countIfSound();
+        if (sound.isEmpty()) {
             session.catalog().clear(target.name(), target.truncates(), Long.MAX_VALUE);
             return Optional.empty();
         }
-        return Optional.of(Written.inserted(sound, target.rowsBefore()));
+        return Optional.of(Written.inserted(sound.getAsLong(), target.rowsBefore()));
+    }
+
+    /** Counted in the table: the driver reports no count for some statements, such as one with a pivot. */
+    private OptionalLong countIfSound() {
+        record Found(long rows, boolean hasFlawed, long keysAtLeast) {}
+        Dialect dialect = session.dialect();
+        Query written = Query.allOf(target.name().quoted());
+        String keys = landing.key().isEmpty()
+                ? dialect.count()
+                : dialect.distinctAtLeast(Column.list(landing.key())).orElse("0");
+        String counts = "%s, max(case when %s is null then 1 else 0 end), %s"
+                .formatted(dialect.count(), StampColumns.LOAD_ID, keys);
+        Found found = session.first(
+                        written.select(counts).sql(),
+                        row -> new Found(row.getLong(1), row.getInt(2) == 1, row.getLong(3)))
+                .orElseThrow();
+        boolean isSound = !found.hasFlawed()
+                && (found.keysAtLeast() == found.rows()
+                        || !session.exists(Repeats.of(written, landing.key(), dialect)));
+        return isSound ? OptionalLong.of(found.rows()) : OptionalLong.empty();
     }
 
     Written write(Stage stage, Bounds window, List<String> replacedFiles) {

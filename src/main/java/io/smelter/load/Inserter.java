@@ -53,7 +53,10 @@ record Inserter(Session session, Target target, Landing landing, Stamp stamp) {
                                         .map(name -> Column.find(landing.shape(), name)
                                                 .orElseThrow()))
                         .toList());
-        LongSupplier insert = () -> session.catalog().insert(target.name().quoted(), complete);
+        String table = target.name().quoted();
+        LongSupplier insert = target.wasSmall()
+                ? () -> session.catalog().insert(table, complete)
+                : () -> session.catalog().insertMany(table, complete);
         return identity.flatMap(name -> Column.find(rows.columns(), name)).isPresent()
                 ? session.catalog().withIdentityInsert(target.name(), insert)
                 : insert.getAsLong();

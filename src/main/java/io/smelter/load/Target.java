@@ -23,6 +23,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A table's place in the warehouse, as the load found it, and the changes to its definition. */
 final class Target {
+    private static final long FEW_ROWS = 100_000;
     private final Session session;
     private final Table table;
     private final Past past;
@@ -115,6 +116,14 @@ final class Target {
     /** Whether none of its rows outlast the start of the write. */
     boolean startsEmpty() {
         return isEmpty || table.isFlushed();
+    }
+
+    /** As its last load left it. */
+    boolean wasSmall() {
+        return past.state()
+                .map(TableState::rowCount)
+                .filter(rows -> rows < FEW_ROWS)
+                .isPresent();
     }
 
     /** Whether its rows come from outside, where a source can be cut short without an error. */

@@ -118,6 +118,11 @@ public abstract sealed class Catalog permits DuckDbCatalog, SqlServerCatalog {
                         .sql());
     }
 
+    /** The same, for rows that may be many, in whichever order is quickest. */
+    public long insertMany(String table, Relation rows) {
+        return insert(table, rows);
+    }
+
     /** Streams rows into an empty table, inside the transaction. A time may come as its text, which keeps every digit. */
     public abstract long receive(String table, List<Column> columns, Rows rows);
 

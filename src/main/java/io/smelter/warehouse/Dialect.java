@@ -123,6 +123,11 @@ public sealed interface Dialect permits DuckDbDialect, SqlServerDialect {
     /** An aggregate that counts rows, past two billion too. */
     String count();
 
+    /** An aggregate that equals {@link #count} only if no two rows agree in these, if the engine has a cheap one. */
+    default Optional<String> distinctAtLeast(String columns) {
+        return Optional.empty();
+    }
+
     /** A select of at most so many rows. */
     String first(long limit, String selectList, String fromAndClauses);
 

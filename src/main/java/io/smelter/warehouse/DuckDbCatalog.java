@@ -216,14 +216,14 @@ final class DuckDbCatalog extends Catalog {
 
     /** Keeping the order leaves half-filled row groups, which the next checkpoint would write all over again. */
     @Override
-    public long insert(String table, Relation rows) {
+    public long insertMany(String table, Relation rows) {
         if (picksByPosition(rows.query())) {
-            return super.insert(table, rows);
+            return insert(table, rows);
         }
         return session.under(
                 "set session preserve_insertion_order = false",
                 "reset session preserve_insertion_order",
-                () -> super.insert(table, rows));
+                () -> insert(table, rows));
     }
 
     /** Without the order, a limit over a file would take whichever rows a thread reads first. */

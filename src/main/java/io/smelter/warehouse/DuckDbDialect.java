@@ -200,6 +200,11 @@ final class DuckDbDialect implements Dialect {
     }
 
     @Override
+    public Optional<String> distinctAtLeast(String columns) {
+        return Optional.of("count(distinct hash(" + columns + "))");
+    }
+
+    @Override
     public String first(long limit, String selectList, String fromAndClauses) {
         return "select " + selectList + " from " + fromAndClauses + " limit " + limit;
     }
