@@ -11,14 +11,16 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.List;
 import java.util.stream.IntStream;
 import org.apache.commons.io.input.ReaderInputStream;
 
 /**
  * One pass over a file's text, as UTF-8, that builds no values. It refuses what no parser can read safely (a wrong encoding,
  * broken quoting), and proves whether the file is so plain that DuckDB's parser, which can drop or merge irregular
- * lines without a word, will give exactly one row for each line.
+ * lines without a word, will give exactly one row for each line, or which records keep it from being so.
  */
 final class CsvScan {
     private static final int CHUNK_BYTES = 1 << 16;
@@ -41,11 +43,15 @@ final class CsvScan {
     private final int[] longest;
     private final Telltale telltale;
 
+    private final List<OddRecord> odd = new ArrayList<>();
+
+    private long chunkStart;
     private boolean plain;
     private long rows;
     private long line;
     private long recordLine;
-    private boolean sawEmptyLine;
+    private long recordStart;
+    private int emptyLinesAtEnd;
     private boolean sawLf;
     private boolean sawCrLf;
     private boolean afterCarriageReturn;
@@ -55,15 +61,18 @@ final class CsvScan {
     /** Whether the field has more than the spaces that may stand before an opening quote. */
     private boolean fieldHasText;
 
+    private boolean recordIsOdd;
     private boolean recordHasValue;
     private int recordChars;
 
-    private CsvScan(CsvLayout layout, long firstLine) {
+    private CsvScan(CsvLayout layout, long start) {
         this.layout = layout;
         this.delimiter = layout.delimiter();
         this.headerLine = layout.table().headerLine();
-        this.line = firstLine;
-        this.recordLine = firstLine;
+        this.line = start == 0 ? 1 : headerLine + 1;
+        this.recordLine = line;
+        this.chunkStart = start;
+        this.recordStart = start;
         this.marks = new Marks(delimiter);
         this.outlines = new Outlines[layout.table().names().size()];
         Arrays.setAll(outlines, column -> new Outlines());
@@ -87,9 +96,8 @@ final class CsvScan {
 
     static ScannedFile ofWhole(CsvLayout layout, Runnable heedCancel) {
         try (InputStream text = asUtf8(layout)) {
-            return new CsvScan(layout, 1)
-                    .read(text, layout.encoding().equals(StandardCharsets.UTF_8), heedCancel)
-                    .result();
+            boolean isRaw = layout.encoding().equals(StandardCharsets.UTF_8);
+            return new CsvScan(layout, 0).read(text, isRaw, heedCancel).result();
         } catch (IOException e) {
             throw layout.file().unreadable(e);
         }
@@ -107,10 +115,8 @@ final class CsvScan {
     /** A slice knows neither its lines' numbers nor whether it starts in quotes, so its failures are not for users. */
     static ScannedFile ofSlice(CsvLayout layout, Slice slice, Runnable heedCancel) {
         try (InputStream text = slice.bytes()) {
-            CsvScan scan = new CsvScan(
-                            layout, slice.start() == 0 ? 1 : layout.table().headerLine() + 1)
-                    .read(text, slice.start() == 0, heedCancel);
-            scan.plain &= scan.line > scan.headerLine && (slice.isLast() || !scan.sawEmptyLine);
+            CsvScan scan = new CsvScan(layout, slice.start()).read(text, slice.start() == 0, heedCancel);
+            scan.plain &= scan.line > scan.headerLine && (slice.isLast() || scan.emptyLinesAtEnd == 0);
             return scan.result();
         } catch (IOException e) {
             throw layout.file().unreadable(e);
@@ -125,6 +131,7 @@ final class CsvScan {
             heedCancel.run();
             int end = marks.endOfWholeValues(chunk, length);
             scan(chunk, start, end);
+            chunkStart += end;
             int kept = length - end;
             System.arraycopy(chunk, end, chunk, 0, kept);
             length = kept + text.readNBytes(chunk, kept, CHUNK_BYTES - kept);
@@ -158,7 +165,7 @@ final class CsvScan {
         if (at > start) {
             int chars = at - start - marks.surplusBytes();
             if (isInValue()) {
-                plain &= field != telltale.column() || !telltale.isSpeltBy(chunk, start, at);
+                recordIsOdd |= field == telltale.column() && telltale.isSpeltBy(chunk, start, at);
                 outlines[field].add(chunk, start, at);
                 if (chunk[at] == delimiter && startsBareField(chunk[start])) {
                     // Most fields, the short way.
@@ -193,7 +200,7 @@ final class CsvScan {
             if (!isPadding) {
                 throw textAfterQuote();
             }
-            plain = false;
+            recordIsOdd = true;
             quoting = Quoting.PADDED;
         }
         fieldHasText |= !isPadding;
@@ -226,8 +233,12 @@ final class CsvScan {
         char c = (char) Utf8.character(chunk, at);
         if (c == '\n' && afterCarriageReturn) {
             afterCarriageReturn = false;
-            sawCrLf = true;
-            fieldChars += quoting == Quoting.OPEN ? 1 : 0;
+            if (quoting == Quoting.OPEN) {
+                fieldChars++;
+            } else {
+                sawCrLf = true;
+                recordStart = chunkStart + at + 1;
+            }
             return;
         }
         settleCarriageReturn();
@@ -237,17 +248,18 @@ final class CsvScan {
         } else if (c == '"') {
             quote(chunk, at);
         } else if (quoting == Quoting.OPEN || c == BYTE_ORDER_MARK) {
-            plain &= c == delimiter;
+            recordIsOdd |= c != delimiter;
             literal(chunk, at);
         } else if (lineEnd) {
             endRecord();
+            sawLf |= c == '\n';
+            recordStart = chunkStart + at + 1;
         } else {
             endField();
         }
         if (lineEnd) {
             line++;
             afterCarriageReturn = c == '\r';
-            sawLf |= c == '\n';
         }
     }
 
@@ -268,7 +280,7 @@ final class CsvScan {
             }
             case PADDED -> throw textAfterQuote();
             case NONE -> {
-                plain &= fieldChars == 0;
+                recordIsOdd |= fieldChars > 0;
                 if (fieldHasText) {
                     // As in 5" disk.
                     literal(chunk, at);
@@ -295,19 +307,20 @@ final class CsvScan {
     }
 
     private void endRecord() {
-        if (recordLine < headerLine) {
-            endField();
-            plain &= recordChars < MAX_PLAIN_CHARS;
-        } else if (isAtStartOfRecord()) {
-            sawEmptyLine = true;
-            // In a file of one column, DuckDB takes an empty line for a null.
-            plain &= outlines.length > 1;
-        } else {
-            endField();
-            // Empty lines are harmless only at the end, where they shift no line number.
-            plain &= !sawEmptyLine && field == outlines.length && recordHasValue && recordChars < MAX_PLAIN_CHARS;
-            rows += recordLine > headerLine ? 1 : 0;
+        boolean isEmpty = isAtStartOfRecord();
+        endField();
+        recordIsOdd |= recordChars >= MAX_PLAIN_CHARS
+                || (recordLine >= headerLine && (field != outlines.length || !recordHasValue));
+        if (recordLine <= headerLine) {
+            plain &= !recordIsOdd;
+        } else if (!recordIsOdd) {
+            rows++;
+        } else if (plain) {
+            odd.add(new OddRecord(recordStart, line - recordLine + 1));
+            plain = odd.size() <= OddRecord.MOST;
         }
+        emptyLinesAtEnd = isEmpty && recordLine > headerLine ? emptyLinesAtEnd + 1 : 0;
+        recordIsOdd = false;
         field = 0;
         recordChars = 0;
         recordHasValue = false;
@@ -337,12 +350,16 @@ final class CsvScan {
     }
 
     private ScannedFile result() {
+        // At the end, empty lines shift no line number. But in a file of one column, DuckDB takes them for nulls.
+        int harmless = outlines.length > 1 ? emptyLinesAtEnd : 0;
         return new ScannedFile(
                 layout,
                 plain,
                 sawLf,
                 sawCrLf,
                 rows,
+                0,
+                plain ? odd.subList(0, odd.size() - harmless) : List.of(),
                 IntStream.range(0, outlines.length)
                         .mapToObj(column -> outlines[column].shape(longest[column], delimiter != ','))
                         .toList());

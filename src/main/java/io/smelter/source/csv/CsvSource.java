@@ -24,11 +24,20 @@ import java.util.OptionalLong;
 
 /** Delimited files as one batch of text columns. DuckDB reads the plain ones where they lie; Java reads the rest. */
 public final class CsvSource {
+    /** Java parses fewer before they could be copied and planned. */
+    private static final int FEWEST_ROWS_TO_SIFT = 10_000;
+
     private final FileOptions source;
     private final Headers headers;
     private final Workspace workspace;
+    private final int fewestRowsToSift;
 
     public CsvSource(FileOptions source, Headers headers, Workspace workspace) {
+        this(source, headers, workspace, FEWEST_ROWS_TO_SIFT);
+    }
+
+    CsvSource(FileOptions source, Headers headers, Workspace workspace, int fewestRowsToSift) {
+        this.fewestRowsToSift = fewestRowsToSift;
         this.source = source;
         this.headers = headers;
         this.workspace = workspace;
@@ -60,11 +69,21 @@ public final class CsvSource {
                 }
             }
             PlainFiles.Form form = PlainFiles.Form.of(file);
-            if (file.isPlain() && (plain.containsKey(form) || plain.size() < Limits.READS_IN_PLACE)) {
-                plain.computeIfAbsent(form, key -> new ArrayList<>()).add(file);
-                size += file.rows();
-            } else {
+            boolean isReadInPlace = (file.isPlain() || isWorthSifting(file))
+                    && (plain.containsKey(form) || plain.size() < Limits.READS_IN_PLACE);
+            if (!isReadInPlace) {
                 irregular.add(file.layout());
+                continue;
+            }
+            List<ScannedFile> alike = plain.computeIfAbsent(form, key -> new ArrayList<>());
+            size += file.rows();
+            if (file.isPlain()) {
+                alike.add(file);
+            } else {
+                Sieve.Parts sifted = Sieve.part(
+                        file, workspace.temporaryFile(), workspace.temporaryFile(), workspace.load()::requireNotCancelled);
+                alike.add(sifted.plain());
+                irregular.add(sifted.odd());
             }
         }
         for (List<ScannedFile> alike : plain.values()) {
@@ -83,6 +102,10 @@ public final class CsvSource {
         }
         return new Batch(
                 new Relation(intake, union(parts), columns), union(tracedParts), OptionalLong.of(size), shapes);
+    }
+
+    private boolean isWorthSifting(ScannedFile file) {
+        return file.hasPlainRows() && file.rows() >= fewestRowsToSift;
     }
 
     private static Query union(List<String> selects) {

@@ -20,11 +20,20 @@ record PlainFiles(List<ScannedFile> files, Dialect dialect) {
     }
 
     String select(List<Column> columns) {
-        return select(columns, inPlace().trace());
+        return select(columns, inPlace().trace()) + withoutGaps("where");
     }
 
     String selectWithLines(List<Column> columns) {
-        return select(columns, inPlace().traceWithLines());
+        return select(columns, inPlace().traceWithLines()) + withoutGaps("qualify");
+    }
+
+    /** Every row of a plain file has a value. */
+    private String withoutGaps(String clause) {
+        return files.stream().allMatch(file -> file.gaps() == 0)
+                ? ""
+                : IntStream.range(0, layout().table().names().size())
+                        .mapToObj(i -> "t.c" + i)
+                        .collect(joining(", ", " " + clause + " coalesce(", ") is not null"));
     }
 
     private CsvLayout layout() {
@@ -34,7 +43,7 @@ record PlainFiles(List<ScannedFile> files, Dialect dialect) {
     private InPlace inPlace() {
         return new InPlace(
                 files.stream().map(file -> file.layout().file()).toList(),
-                files.stream().map(ScannedFile::rows).toList(),
+                files.stream().map(file -> file.rows() + file.gaps()).toList(),
                 layout().table().headerLine(),
                 dialect);
     }
@@ -49,7 +58,7 @@ record PlainFiles(List<ScannedFile> files, Dialect dialect) {
                 .mapToObj(i -> "c" + i + ": 'varchar'")
                 .collect(joining(", "));
         return ("select %s, %s from read_csv(%s, auto_detect = false, skip = %d, header = %s, delim = %s, quote = '\"',"
-                        + " escape = '\"', strict_mode = true, compression = 'none', hive_partitioning = false, columns = {%s})")
+                        + " escape = '\"', strict_mode = true, compression = 'none', hive_partitioning = false, columns = {%s}) t")
                 .formatted(
                         values,
                         trace,

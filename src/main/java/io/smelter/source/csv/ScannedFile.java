@@ -6,16 +6,20 @@ import io.smelter.warehouse.Failure;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /**
  * What {@link CsvScan} has found of a file, or of a slice of it.
  *
- * @param rows how many there are, if it is plain
+ * @param isRegular whether it is plain but for its odd records and, maybe, its line ends
+ * @param rows how many plain ones there are, if it is regular
+ * @param gaps how many rows of nulls a {@link Sieve} has put among them
  * @param shapes of its columns, in order
  */
 record ScannedFile(
-        CsvLayout layout, boolean isRegular, boolean hasLf, boolean hasCrLf, long rows, List<TextShape> shapes) {
+        CsvLayout layout, boolean isRegular, boolean hasLf, boolean hasCrLf, long rows, long gaps, List<OddRecord> odd, List<TextShape> shapes) {
 
     /** Plain files are scanned on all cores. The others are then scanned in order, so that the first fault is named. */
     static List<ScannedFile> all(List<CsvLayout> layouts, int sliceBytes, Runnable heedCancel) {
@@ -33,13 +37,14 @@ record ScannedFile(
             return Optional.empty();
         }
         AtomicBoolean irregular = new AtomicBoolean();
+        AtomicLong odd = new AtomicLong();
         try {
             return Slice.cut(layout.file(), sliceBytes).parallelStream()
                     .filter(slice -> !irregular.get())
                     .map(slice -> CsvScan.ofSlice(layout, slice, heedCancel))
-                    .peek(scanned -> irregular.compareAndSet(false, !scanned.isRegular()))
+                    .peek(scanned -> irregular.compareAndSet(false, !scanned.isRegular() || odd.addAndGet(scanned.odd().size()) > OddRecord.MOST))
                     .reduce(ScannedFile::and)
-                    .filter(ScannedFile::isRegular);
+                    .filter(whole -> !irregular.get());
         } catch (Failure faultOrCutQuote) {
             irregular.set(true);
             return Optional.empty();
@@ -52,7 +57,7 @@ record ScannedFile(
                 isRegular && next.isRegular,
                 hasLf || next.hasLf,
                 hasCrLf || next.hasCrLf,
-                rows + next.rows,
+                rows + next.rows, gaps + next.gaps, Stream.concat(odd.stream(), next.odd.stream()).toList(),
                 IntStream.range(0, shapes.size())
                         .mapToObj(i -> shapes.get(i).and(next.shapes.get(i)))
                         .toList());
@@ -60,6 +65,10 @@ record ScannedFile(
 
     /** Whether DuckDB will give exactly one row for each line under the header. */
     boolean isPlain() {
+        return hasPlainRows() && odd.isEmpty();
+    }
+
+    boolean hasPlainRows() {
         return isRegular && !(hasLf && hasCrLf) && rows > 0;
     }
 }

@@ -27,6 +27,11 @@ public record Layout(
         this(file, names, names, firstLine, headerLine, minFields, maxFields);
     }
 
+    /** The same in a copy of the file. */
+    public Layout in(DataFile copy) {
+        return new Layout(copy, names, writtenNames, firstLine, headerLine, minFields, maxFields);
+    }
+
     Layout named(List<String> otherNames) {
         return new Layout(file, otherNames, writtenNames, firstLine, headerLine, minFields, maxFields);
     }

@@ -1,6 +1,15 @@
 package io.smelter.source.csv;
 
+import io.smelter.source.Trace;
+import io.smelter.sql.Engine;
+import io.smelter.warehouse.Dialect;
+import java.util.Comparator;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -53,6 +62,7 @@ class CsvScanPropertyTest {
             "\"a,;\t|b\"",
             "\"a\"\"\"",
             "\" \"",
+            "\"l\nm\"",
             "\u3000");
     private static final List<String> DAMAGE = List.of(
             "\"", "\"\"", " ", "\t", ",", ";", "\n", "\r", "\r\n", "\uFEFF", "\\", "\u001A", "\f", "\u0085", "\u2028",
@@ -67,11 +77,12 @@ class CsvScanPropertyTest {
     void duckDbReadsAPlainFileAsFastCsvDoes() throws IOException {
         Random random = new Random(1);
         int plain = 0;
+        int sifted = 0;
         try (Spool spool = Spool.open();
                 Warehouse warehouse =
-                        Warehouse.inMemory(new Warehouse.Options(1, List.of(folder.toRealPath()), null, null));
+                        Warehouse.inMemory(new Warehouse.Options(1, List.of(folder.toRealPath(), spool.folder()), null, null));
                 Session session = warehouse.session()) {
-            for (int round = 0; round < 3000; round++) {
+            for (int round = 0; round < Integer.getInteger("rounds", 1500); round++) {
                 String delimiter = pick(random, List.of(",", ";", "\t", "|", " ", "§", "\\"));
                 List<String> names = List.of("a", "b", "c").subList(0, 1 + random.nextInt(3));
                 FileOptions source = source(delimiter, random.nextInt(4) > 0);
@@ -92,24 +103,27 @@ class CsvScanPropertyTest {
                             .as(text)
                             .allMatch(row -> String.valueOf(row.get(0)).matches("null|[\\d-]+"));
                 }
-                if (scan.isPlain() && scan.layout().table().names().equals(names)) {
-                    plain++;
-                    Batch batch = new CsvSource(
-                                    source,
-                                    new Headers(
-                                            new Rules(List.of(), List.of(), List.of(), null, null, Map.of()),
-                                            names,
-                                            FileSet.NONE),
-                                    new Workspace(warehouse, spool, session, warning -> {}))
-                            .read(List.of(scan.layout().file()));
-                    assertThat(all(batch.tracedRows().stream()))
-                            .as(text)
-                            .hasSize((int) scan.rows())
-                            .isEqualTo(parsed);
+                if (scan.hasPlainRows() && scan.layout().table().names().equals(names)) {
+                    plain += scan.isPlain() ? 1 : 0;
+                    sifted += scan.isPlain() ? 0 : 1;
+                    Headers headers = new Headers(
+                            new Rules(List.of(), List.of(), List.of(), null, null, Map.of()), names, FileSet.NONE);
+                    try (Workspace workspace = new Workspace(warehouse, spool, session, warning -> {})) {
+                        // Twice over, as the lines of a later file are numbered from the rows of those before it.
+                        DataFile file = scan.layout().file();
+                        Batch batch = new CsvSource(source, headers, workspace, 1).read(List.of(file, file));
+                        assertThat(all(batch.tracedRows().stream()))
+                                .as(text)
+                                .hasSize((int) batch.size().orElseThrow())
+                                .hasSize((int) session.count(batch.rows().query()))
+                                .containsExactlyInAnyOrderElementsOf(Stream.concat(parsed.stream(), parsed.stream()).toList());
+                        workspace.finish();
+                    }
                 }
             }
         }
-        assertThat(plain).isGreaterThan(500);
+        assertThat(sifted).isGreaterThan(100);
+        assertThat(plain).isGreaterThan(250);
     }
 
     @Test
@@ -141,6 +155,26 @@ class CsvScanPropertyTest {
                         .hasMessageStartingWith("f.csv:21832: This line is not UTF-8");
             }
         }
+    }
+
+    @Test
+    void aLargeFileIsSiftedWhereverItsOddRecordsAre() throws IOException {
+        Random random = new Random(1);
+        List<String> odd = List.of("", ",", "1", "1,2,3", "a,b", "1,\"é\r\nx\ny\"", "1,5\" disk", " \"1\" ,2");
+        String text = IntStream.range(0, 30_000)
+                .mapToObj(i -> random.nextInt(50) == 0 ? pick(random, odd) : i + ",日")
+                .collect(joining("\r\n", "a,b\r\n", ""));
+        ScannedFile scan = scan(text);
+        Sieve.Parts parts = Sieve.part(scan, folder.resolve("plain"), folder.resolve("odd"), () -> {});
+        List<Column> columns = Stream.of("a", "b").map(name -> new Column(name, SqlType.TEXT, "")).toList();
+        Function<List<CsvLayout>, List<List<Object>>> parsed =
+                files -> all(CsvRows.of(files, columns, Dialect.of(Engine.DUCKDB)));
+
+        assertThat(scan.odd()).hasSizeBetween(500, 700);
+        assertThat(parsed.apply(List.of(parts.plain().layout(), parts.odd())).stream()
+                        .sorted(Comparator.comparing(row -> (Long) row.get(2 + Trace.ALL.indexOf(Trace.LINE))))
+                        .toList())
+                .isEqualTo(parsed.apply(List.of(scan.layout())));
     }
 
     @Test
