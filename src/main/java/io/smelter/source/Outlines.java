@@ -21,26 +21,16 @@ public final class Outlines {
     /** Fills a word past the value's end. No UTF-8 has this byte. */
     private static final long FILLER = -1;
 
-    /** A hash table of the values that have been met, with their digits zeroed. */
-    private final long[] slots = new long[WORDS * SLOTS];
+    private static final long[] NO_SLOTS = {};
 
-    private final byte[] narrowed = new byte[LONGEST + Long.BYTES];
+    /** A hash table of the values that have been met, with their digits zeroed. */
+    private long[] slots = new long[WORDS * SLOTS];
+
     private int taken;
     /** Null once the values are too long or too varied to be numbers or dates. */
     private @Nullable Set<String> found = new HashSet<>();
 
     private boolean hasImpostor;
-
-    public void add(char[] text, int start, int end) {
-        if (found == null || end - start > LONGEST) {
-            giveUp();
-            return;
-        }
-        for (int i = start; i < end; i++) {
-            narrowed[i - start] = (byte) Math.min(text[i], Byte.MAX_VALUE);
-        }
-        add(narrowed, 0, end - start);
-    }
 
     /** Of UTF-8, with a word's room after it. */
     public void add(byte[] text, int start, int end) {
@@ -119,7 +109,7 @@ public final class Outlines {
             symbols.append(text[i] >= '0' && text[i] <= '9' ? '9' : MARKS.indexOf(text[i]) < 0 ? '?' : (char) text[i]);
         }
         String outline = symbols.toString();
-        // Digits among letters, as in a code, rule out every shortcut.
+        // Digits among letters, as in a code, rule out every shortcut. So does JSON's escape of a digit.
         if (++taken > MOST || (outline.contains("9") && outline.contains("?"))) {
             giveUp();
         } else if (found != null && end > start) {
@@ -127,9 +117,10 @@ public final class Outlines {
         }
     }
 
-    /** For a value that is seen only in parts. */
+    /** For a value that is seen only in parts, or outlines that are not needed. */
     public void giveUp() {
         found = null;
+        slots = NO_SLOTS;
     }
 
     public TextShape shape(int longest, boolean mayBeEuropean) {

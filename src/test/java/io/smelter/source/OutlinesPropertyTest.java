@@ -1,5 +1,7 @@
 package io.smelter.source;
 
+import java.nio.charset.StandardCharsets;
+
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -164,7 +166,10 @@ class OutlinesPropertyTest {
 
     private static TextShape shape(List<String> values, boolean european) {
         Outlines outlines = new Outlines();
-        values.forEach(value -> outlines.add(value.toCharArray(), 0, value.length()));
+        for (String value : values) {
+            byte[] bytes = value.getBytes(StandardCharsets.UTF_8);
+            outlines.add(Arrays.copyOf(bytes, bytes.length + Long.BYTES), 0, bytes.length);
+        }
         return outlines.shape(values.stream().mapToInt(String::length).max().orElseThrow(), european);
     }
 

@@ -2,6 +2,7 @@ package io.smelter.source.csv;
 
 import static io.smelter.source.csv.Marks.BYTE_ORDER_MARK;
 
+import io.smelter.source.Utf8;
 import io.smelter.source.DataFile;
 import io.smelter.source.Limits;
 import io.smelter.source.Outlines;

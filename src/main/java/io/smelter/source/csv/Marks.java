@@ -2,6 +2,7 @@ package io.smelter.source.csv;
 
 import static io.smelter.source.DataFile.UNDECODABLE;
 
+import io.smelter.source.Utf8;
 import io.smelter.source.Words;
 
 /** Finds in UTF-8 the characters that matter to a file's structure, and measures the text between them. */

@@ -80,7 +80,7 @@ final class PlainLines {
                 withFractions.add(name);
             }
             if (profile.isParsed()) {
-                shapes.merge(name, key.outlines.shape(TextShape.ANY_LENGTH, false), TextShape::and);
+                shapes.merge(name, key.shape, TextShape::and);
             }
         });
         return profiles.names().size() <= Limits.COLUMNS

@@ -1,8 +1,17 @@
 package io.smelter.source.json;
 
+import io.smelter.warehouse.Session;
+import io.smelter.warehouse.Warehouse;
+import java.util.ArrayList;
+import java.util.Map;
+
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.core.StreamReadFeature;
+import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.json.JsonMapper;
 import io.smelter.source.DataFile;
 import io.smelter.source.Slice;
 import java.io.IOException;
@@ -17,6 +26,10 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** However a file is cut, its slices prove it plain only if every line is. */
 class LineScanPropertyTest {
+    private static final JsonMapper STRICT = JsonMapper.builder()
+            .enable(StreamReadFeature.STRICT_DUPLICATE_DETECTION)
+            .enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS)
+            .build();
     private static final List<String> PLAIN =
             List.of("{'a': 1}", "{'a': -2.50, 'b': 'é'}\r", "{'b': 'x\\'\\\\'}", "{'b': '\\u00e9\\n'}", "{}");
     private static final List<String> NOT_PLAIN = List.of(
@@ -27,12 +40,78 @@ class LineScanPropertyTest {
             "{'a': 1, 'a': 2}",
             "{'a': [1]}",
             "{'a': 1e3}",
+            "{'a': 01}",
+            "{'a': 1.}",
+            "{'a': -0}",
+            "{'a': 0.00001}",
+            "{'a': 1,}",
             "{'a': 0.1234567890123456}",
             "{'b': '\\uD83D'}",
             "{'b': '\\n\\ud83d'}",
             "\uFEFF{'a': 1}",
             "{'a': 1",
             "1");
+
+    private static final List<String> VALUES = List.of(
+            "0", "-1", "10", "-0.50", "12.25", "123456789012345678", "true", "false", "null", "''", "'x y'", "'é日😀'",
+            "'\\ud83d\\ude00'", "'\\u0031\\u00E9'", "'\\b\\f\\n\\r\\t\\/\\\\\\''", "'a long text, of several words'");
+    private static final String DAMAGE = "\"\\,:{}[] \t\r\n\f\0\u007f\u00a0\uFEFF\uFFFF01.-+eudDnx/'";
+
+    @Test
+    void bothParsersReadAProvenFileAlike(@TempDir Path folder) throws IOException {
+        Random random = new Random(1);
+        int proven = 0;
+        try (Warehouse warehouse = Warehouse.inMemory(new Warehouse.Options(1, List.of(folder.toRealPath()), null, null));
+                Session session = warehouse.session()) {
+            for (int round = 0; round < Integer.getInteger("rounds", 3000); round++) {
+                String text = damaged(random, record(random) + "\n" + record(random));
+                Path path = Files.writeString(folder.toRealPath().resolve("f"), text);
+                DataFile file = DataFile.spooled("f", path, Optional.empty());
+                LineScan scan = new LineScan(Slice.cut(file, Slice.USUAL_BYTES).get(0), name -> true);
+                if (scan.isPlain()) {
+                    proven++;
+                    String read = "select json from read_ndjson_objects(" + session.dialect().text(path.toString()) + ")";
+                    List<JsonNode> byDuckDb = session.query(
+                            "select json(json) from (" + read + ")", row -> parsed(row.getString(1)));
+                    List<JsonNode> byJackson = text.stripTrailing().lines().map(LineScanPropertyTest::parsed).toList();
+                    assertThat(byJackson).as(text).hasSize((int) scan.rows()).isEqualTo(byDuckDb);
+                    assertThat(scan.keys().keySet()).as(text).containsExactlyElementsOf(
+                            byJackson.stream().flatMap(JsonNode::propertyStream).map(Map.Entry::getKey).distinct().toList());
+                }
+            }
+        }
+        assertThat(proven).isGreaterThan(300);
+    }
+
+    private static JsonNode parsed(String line) {
+        try {
+            return STRICT.readTree(line);
+        } catch (IOException e) {
+            throw new AssertionError(line, e);
+        }
+    }
+
+    private static String record(Random random) {
+        String space = random.nextBoolean() ? "" : " ";
+        return Stream.of("a", "é", "ab", "\\u0061")
+                .filter(key -> random.nextInt(3) > 0)
+                .map(key -> "'" + key + "':" + space + VALUES.get(random.nextInt(VALUES.size())))
+                .collect(joining("," + space, "{", "}"))
+                .replace('\'', '"');
+    }
+
+    private static String damaged(Random random, String text) {
+        List<Integer> characters = new ArrayList<>(text.codePoints().boxed().toList());
+        for (int times = random.nextInt(3); times > 0; times--) {
+            int at = random.nextInt(characters.size());
+            if (random.nextInt(3) == 0) {
+                characters.remove(at);
+            } else {
+                characters.add(at, (int) DAMAGE.charAt(random.nextInt(DAMAGE.length())));
+            }
+        }
+        return characters.stream().map(Character::toString).collect(joining());
+    }
 
     @Test
     void oneOddLineAnywhereSpoilsTheProof(@TempDir Path folder) throws IOException {

@@ -1,10 +1,10 @@
-package io.smelter.source.csv;
+package io.smelter.source;
 
 import static io.smelter.source.DataFile.UNDECODABLE;
 
 /** Single characters of UTF-8, for a scan that passes over most bytes without decoding them. */
-final class Utf8 {
-    static final int LONGEST = 4;
+public final class Utf8 {
+    public static final int LONGEST = 4;
 
     /** By length, the lowest character that needs so many bytes. */
     private static final int[] LOWEST = {0, 0, 0x80, 0x800, 0x10000};
@@ -12,16 +12,16 @@ final class Utf8 {
     private Utf8() {}
 
     /** Of the character that starts with this byte. */
-    static int length(byte first) {
+    public static int length(byte first) {
         return first >= 0 ? 1 : Integer.numberOfLeadingZeros(~(first << 24));
     }
 
-    static boolean isContinuation(byte octet) {
+    public static boolean isContinuation(byte octet) {
         return (octet & 0xC0) == 0x80;
     }
 
     /** {@code UNDECODABLE} for whatever Java's decoder refuses. */
-    static int character(byte[] bytes, int at) {
+    public static int character(byte[] bytes, int at) {
         return bytes[at] >= 0 ? bytes[at] : wide(bytes, at);
     }
 
