@@ -1,7 +1,5 @@
 package io.smelter.source;
 
-import java.nio.charset.StandardCharsets;
-
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -17,6 +15,7 @@ import io.smelter.warehouse.Rows;
 import io.smelter.warehouse.Session;
 import io.smelter.warehouse.Warehouse;
 import java.io.IOException;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;

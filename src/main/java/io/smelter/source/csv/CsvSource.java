@@ -81,7 +81,10 @@ public final class CsvSource {
                 alike.add(file);
             } else {
                 Sieve.Parts sifted = Sieve.part(
-                        file, workspace.temporaryFile(), workspace.temporaryFile(), workspace.load()::requireNotCancelled);
+                        file,
+                        workspace.temporaryFile(),
+                        workspace.temporaryFile(),
+                        workspace.load()::requireNotCancelled);
                 alike.add(sifted.plain());
                 irregular.add(sifted.odd());
             }

@@ -19,7 +19,14 @@ import java.util.stream.Stream;
  * @param shapes of its columns, in order
  */
 record ScannedFile(
-        CsvLayout layout, boolean isRegular, boolean hasLf, boolean hasCrLf, long rows, long gaps, List<OddRecord> odd, List<TextShape> shapes) {
+        CsvLayout layout,
+        boolean isRegular,
+        boolean hasLf,
+        boolean hasCrLf,
+        long rows,
+        long gaps,
+        List<OddRecord> odd,
+        List<TextShape> shapes) {
 
     /** Plain files are scanned on all cores. The others are then scanned in order, so that the first fault is named. */
     static List<ScannedFile> all(List<CsvLayout> layouts, int sliceBytes, Runnable heedCancel) {
@@ -42,7 +49,9 @@ record ScannedFile(
             return Slice.cut(layout.file(), sliceBytes).parallelStream()
                     .filter(slice -> !irregular.get())
                     .map(slice -> CsvScan.ofSlice(layout, slice, heedCancel))
-                    .peek(scanned -> irregular.compareAndSet(false, !scanned.isRegular() || odd.addAndGet(scanned.odd().size()) > OddRecord.MOST))
+                    .peek(scanned -> irregular.compareAndSet(
+                            false,
+                            !scanned.isRegular() || odd.addAndGet(scanned.odd().size()) > OddRecord.MOST))
                     .reduce(ScannedFile::and)
                     .filter(whole -> !irregular.get());
         } catch (Failure faultOrCutQuote) {
@@ -57,7 +66,9 @@ record ScannedFile(
                 isRegular && next.isRegular,
                 hasLf || next.hasLf,
                 hasCrLf || next.hasCrLf,
-                rows + next.rows, gaps + next.gaps, Stream.concat(odd.stream(), next.odd.stream()).toList(),
+                rows + next.rows,
+                gaps + next.gaps,
+                Stream.concat(odd.stream(), next.odd.stream()).toList(),
                 IntStream.range(0, shapes.size())
                         .mapToObj(i -> shapes.get(i).and(next.shapes.get(i)))
                         .toList());

@@ -35,7 +35,8 @@ final class Sieve {
 
     static Parts part(ScannedFile scanned, Path plainCopy, Path oddCopy, Runnable heedCancel) {
         CsvLayout layout = scanned.layout();
-        String delimiters = String.valueOf(layout.delimiter()).repeat(scanned.shapes().size() - 1);
+        String delimiters =
+                String.valueOf(layout.delimiter()).repeat(scanned.shapes().size() - 1);
         byte[] nulls = ("\"\"" + delimiters + (scanned.hasCrLf() ? "\r\n" : "\n")).getBytes(StandardCharsets.UTF_8);
         long gaps = 0;
         try (InputStream file = Files.newInputStream(layout.file().path());

@@ -36,7 +36,7 @@ final class ColumnValues {
     }
 
     static ColumnValues of(Survey survey, Column column) {
-        Query distinct = survey.rows()
+        Query distinct = survey.rows(column.quoted() + ", " + Trace.LINE)
                 .select(
                         "%s, %s as %s, min(%s) as %4$s"
                                 .formatted(column.quoted(), Parsing.trimmed(column.quoted()), VALUE, Trace.LINE),
@@ -53,7 +53,11 @@ final class ColumnValues {
     }
 
     boolean mayBeEuropean() {
-        return shapes.getOrDefault(name(), TextShape.ANY).mayBeEuropean();
+        return shape().mayBeEuropean();
+    }
+
+    TextShape shape() {
+        return shapes.getOrDefault(name(), TextShape.ANY);
     }
 
     ColumnValues where(String condition) {

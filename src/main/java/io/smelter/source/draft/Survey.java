@@ -17,24 +17,28 @@ import java.util.Map;
 /**
  * A file's rows, read once and kept for the questions that a draft asks.
  *
- * @param all the sound rows and the flawed ones, with their trace
+ * @param table has the sound rows and the flawed ones, with their trace
  */
-record Survey(Workspace workspace, Query all, List<Column> columns, Map<String, TextShape> shapes) {
+record Survey(Workspace workspace, String table, List<Column> columns, Map<String, TextShape> shapes) {
 
     /** A key of two columns is looked for among this many. */
     private static final int PAIRED_COLUMNS = 4;
 
     static Survey of(Batch batch, Workspace workspace) {
-        return new Survey(
-                workspace, Query.allOf(workspace.materialise(batch.traced())), batch.columns(), batch.shapes());
+        return new Survey(workspace, workspace.materialise(batch.traced()), batch.columns(), batch.shapes());
     }
 
     Query rows() {
-        return all.select("*", "where " + Trace.REASON + " is null");
+        return rows("*");
+    }
+
+    /** Planning takes time for each column that is selected, even if none uses it. */
+    Query rows(String selectList) {
+        return Query.of("select " + selectList + " from " + table + " where " + Trace.REASON + " is null");
     }
 
     Query flawed() {
-        return all.select("*", "where " + Trace.REASON + " is not null");
+        return Query.allOf(table).select("*", "where " + Trace.REASON + " is not null");
     }
 
     /** Rows with a first field and no other, in a table that otherwise fills its rows. */

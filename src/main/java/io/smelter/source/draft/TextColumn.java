@@ -71,6 +71,10 @@ final class TextColumn {
         if (count == 0) {
             return asText.remark() == null ? asText.remarking("No values to tell its type by.") : asText;
         }
+        // Wide files are mostly numbers, and each question is a query.
+        if (all.shape().all("-?9+([.,]9+)?")) {
+            return asNumber().orElse(asText);
+        }
         return truth().or(this::uuid)
                 .or(this::time)
                 .or(this::amount)
@@ -124,9 +128,10 @@ final class TextColumn {
     }
 
     private Optional<DraftColumn> number() {
-        if (!isMostly(LIKE_NUMBER)) {
-            return Optional.empty();
-        }
+        return isMostly(LIKE_NUMBER) ? asNumber() : Optional.empty();
+    }
+
+    private Optional<DraftColumn> asNumber() {
         Numbers numbers = new Numbers(values, asOther);
         Optional<String> doubt = numbers.whyNoQuantity();
         if (doubt.isPresent()) {

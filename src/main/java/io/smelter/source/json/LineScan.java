@@ -1,7 +1,5 @@
 package io.smelter.source.json;
 
-import io.smelter.source.TextShape;
-
 import static io.smelter.source.json.PlainTokens.NONE;
 import static io.smelter.source.json.PlainTokens.digits;
 import static io.smelter.source.json.PlainTokens.spaces;
@@ -12,6 +10,7 @@ import com.fasterxml.jackson.core.JsonParser;
 import io.smelter.source.Limits;
 import io.smelter.source.Outlines;
 import io.smelter.source.Slice;
+import io.smelter.source.TextShape;
 import io.smelter.source.record.Field;
 import java.io.IOException;
 import java.io.InputStream;
@@ -147,7 +146,8 @@ final class LineScan {
         Key before = beforeFirst;
         for (int at = from; ; at = spaces(bytes, at + 1)) {
             Key key = before.next;
-            if (key != null && Arrays.equals(bytes, at, at + key.spelling.length, key.spelling, 0, key.spelling.length)) {
+            if (key != null
+                    && Arrays.equals(bytes, at, at + key.spelling.length, key.spelling, 0, key.spelling.length)) {
                 at += key.spelling.length;
             } else {
                 int end = string(bytes, at);
@@ -191,14 +191,17 @@ final class LineScan {
         if (bytes[start] == 'n') {
             return word(bytes, start, "null");
         }
-        Field.Kind kind = switch (bytes[start]) {
-            case '"' -> Field.Kind.TEXT;
-            case 't', 'f' -> Field.Kind.BOOLEAN;
-            default -> Field.Kind.NUMBER;
-        };
+        Field.Kind kind =
+                switch (bytes[start]) {
+                    case '"' -> Field.Kind.TEXT;
+                    case 't', 'f' -> Field.Kind.BOOLEAN;
+                    default -> Field.Kind.NUMBER;
+                };
         int end = kind == Field.Kind.TEXT
                 ? string(bytes, start)
-                : kind == Field.Kind.NUMBER ? number(bytes, start, key) : word(bytes, start, bytes[start] == 't' ? "true" : "false");
+                : kind == Field.Kind.NUMBER
+                        ? number(bytes, start, key)
+                        : word(bytes, start, bytes[start] == 't' ? "true" : "false");
         if (end != NONE) {
             int quote = kind == Field.Kind.TEXT ? 1 : 0;
             key.kinds.add(kind);

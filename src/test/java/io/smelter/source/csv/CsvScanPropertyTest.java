@@ -1,13 +1,5 @@
 package io.smelter.source.csv;
 
-import io.smelter.source.Trace;
-import io.smelter.sql.Engine;
-import io.smelter.warehouse.Dialect;
-import java.util.Comparator;
-import java.util.function.Function;
-import java.util.stream.IntStream;
-import java.util.stream.Stream;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -20,10 +12,13 @@ import io.smelter.source.DataFile;
 import io.smelter.source.FileSet;
 import io.smelter.source.Spool;
 import io.smelter.source.TextShape;
+import io.smelter.source.Trace;
 import io.smelter.source.Workspace;
 import io.smelter.source.layout.Headers;
+import io.smelter.sql.Engine;
 import io.smelter.sql.SqlType;
 import io.smelter.warehouse.Column;
+import io.smelter.warehouse.Dialect;
 import io.smelter.warehouse.Failure;
 import io.smelter.warehouse.Rows;
 import io.smelter.warehouse.Session;
@@ -34,11 +29,15 @@ import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Comparator;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.function.Function;
 import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -79,8 +78,8 @@ class CsvScanPropertyTest {
         int plain = 0;
         int sifted = 0;
         try (Spool spool = Spool.open();
-                Warehouse warehouse =
-                        Warehouse.inMemory(new Warehouse.Options(1, List.of(folder.toRealPath(), spool.folder()), null, null));
+                Warehouse warehouse = Warehouse.inMemory(
+                        new Warehouse.Options(1, List.of(folder.toRealPath(), spool.folder()), null, null));
                 Session session = warehouse.session()) {
             for (int round = 0; round < Integer.getInteger("rounds", 1500); round++) {
                 String delimiter = pick(random, List.of(",", ";", "\t", "|", " ", "§", "\\"));
@@ -116,7 +115,8 @@ class CsvScanPropertyTest {
                                 .as(text)
                                 .hasSize((int) batch.size().orElseThrow())
                                 .hasSize((int) session.count(batch.rows().query()))
-                                .containsExactlyInAnyOrderElementsOf(Stream.concat(parsed.stream(), parsed.stream()).toList());
+                                .containsExactlyInAnyOrderElementsOf(Stream.concat(parsed.stream(), parsed.stream())
+                                        .toList());
                         workspace.finish();
                     }
                 }
@@ -166,7 +166,9 @@ class CsvScanPropertyTest {
                 .collect(joining("\r\n", "a,b\r\n", ""));
         ScannedFile scan = scan(text);
         Sieve.Parts parts = Sieve.part(scan, folder.resolve("plain"), folder.resolve("odd"), () -> {});
-        List<Column> columns = Stream.of("a", "b").map(name -> new Column(name, SqlType.TEXT, "")).toList();
+        List<Column> columns = Stream.of("a", "b")
+                .map(name -> new Column(name, SqlType.TEXT, ""))
+                .toList();
         Function<List<CsvLayout>, List<List<Object>>> parsed =
                 files -> all(CsvRows.of(files, columns, Dialect.of(Engine.DUCKDB)));
 

@@ -1,10 +1,5 @@
 package io.smelter.source.json;
 
-import io.smelter.warehouse.Session;
-import io.smelter.warehouse.Warehouse;
-import java.util.ArrayList;
-import java.util.Map;
-
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -14,10 +9,14 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import io.smelter.source.DataFile;
 import io.smelter.source.Slice;
+import io.smelter.warehouse.Session;
+import io.smelter.warehouse.Warehouse;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Random;
 import java.util.stream.Stream;
@@ -53,15 +52,30 @@ class LineScanPropertyTest {
             "1");
 
     private static final List<String> VALUES = List.of(
-            "0", "-1", "10", "-0.50", "12.25", "123456789012345678", "true", "false", "null", "''", "'x y'", "'é日😀'",
-            "'\\ud83d\\ude00'", "'\\u0031\\u00E9'", "'\\b\\f\\n\\r\\t\\/\\\\\\''", "'a long text, of several words'");
+            "0",
+            "-1",
+            "10",
+            "-0.50",
+            "12.25",
+            "123456789012345678",
+            "true",
+            "false",
+            "null",
+            "''",
+            "'x y'",
+            "'é日😀'",
+            "'\\ud83d\\ude00'",
+            "'\\u0031\\u00E9'",
+            "'\\b\\f\\n\\r\\t\\/\\\\\\''",
+            "'a long text, of several words'");
     private static final String DAMAGE = "\"\\,:{}[] \t\r\n\f\0\u007f\u00a0\uFEFF\uFFFF01.-+eudDnx/'";
 
     @Test
     void bothParsersReadAProvenFileAlike(@TempDir Path folder) throws IOException {
         Random random = new Random(1);
         int proven = 0;
-        try (Warehouse warehouse = Warehouse.inMemory(new Warehouse.Options(1, List.of(folder.toRealPath()), null, null));
+        try (Warehouse warehouse =
+                        Warehouse.inMemory(new Warehouse.Options(1, List.of(folder.toRealPath()), null, null));
                 Session session = warehouse.session()) {
             for (int round = 0; round < Integer.getInteger("rounds", 3000); round++) {
                 String text = damaged(random, record(random) + "\n" + record(random));
@@ -70,13 +84,22 @@ class LineScanPropertyTest {
                 LineScan scan = new LineScan(Slice.cut(file, Slice.USUAL_BYTES).get(0), name -> true);
                 if (scan.isPlain()) {
                     proven++;
-                    String read = "select json from read_ndjson_objects(" + session.dialect().text(path.toString()) + ")";
-                    List<JsonNode> byDuckDb = session.query(
-                            "select json(json) from (" + read + ")", row -> parsed(row.getString(1)));
-                    List<JsonNode> byJackson = text.stripTrailing().lines().map(LineScanPropertyTest::parsed).toList();
+                    String read = "select json from read_ndjson_objects("
+                            + session.dialect().text(path.toString()) + ")";
+                    List<JsonNode> byDuckDb =
+                            session.query("select json(json) from (" + read + ")", row -> parsed(row.getString(1)));
+                    List<JsonNode> byJackson = text.stripTrailing()
+                            .lines()
+                            .map(LineScanPropertyTest::parsed)
+                            .toList();
                     assertThat(byJackson).as(text).hasSize((int) scan.rows()).isEqualTo(byDuckDb);
-                    assertThat(scan.keys().keySet()).as(text).containsExactlyElementsOf(
-                            byJackson.stream().flatMap(JsonNode::propertyStream).map(Map.Entry::getKey).distinct().toList());
+                    assertThat(scan.keys().keySet())
+                            .as(text)
+                            .containsExactlyElementsOf(byJackson.stream()
+                                    .flatMap(JsonNode::propertyStream)
+                                    .map(Map.Entry::getKey)
+                                    .distinct()
+                                    .toList());
                 }
             }
         }
