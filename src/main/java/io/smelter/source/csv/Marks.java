@@ -58,7 +58,7 @@ final class Marks {
 
     private int nextFromSuspect(byte[] bytes, int from) {
         int at = from;
-        for (int c; !isMark(c = Utf8.character(bytes, at)); ) {
+        for (int c = Utf8.character(bytes, at); !isMark(c); c = Utf8.character(bytes, at)) {
             int length = Utf8.length(bytes[at]);
             surplusBytes += length - Character.charCount(c);
             at += length;

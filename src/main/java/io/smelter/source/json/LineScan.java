@@ -159,7 +159,8 @@ final class LineScan {
                 at = end;
             }
             at = spaces(bytes, at);
-            if (key.lastRow == rows || bytes[at] != ':' || (at = value(bytes, spaces(bytes, at + 1), key)) == NONE) {
+            at = key.lastRow != rows && bytes[at] == ':' ? value(bytes, spaces(bytes, at + 1), key) : NONE;
+            if (at == NONE) {
                 return NONE;
             }
             key.lastRow = rows;
