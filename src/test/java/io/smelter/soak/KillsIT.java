@@ -43,7 +43,7 @@ class KillsIT extends EngineSuite {
     private static final int MOST_STEPS_OF_A_LIFE = 4;
 
     /** The loads that one kill interrupted are reclaimed together. */
-    private static final Pattern RECLAIMED = Pattern.compile("(.*was interrupted, and is.*\n)+");
+    private static final Pattern RECLAIMED = Pattern.compile("(?m)(^.*was interrupted, and is.*\\n)+");
 
     private final List<Replica> replicas = new CopyOnWriteArrayList<>();
     private final List<Relay> relays = new ArrayList<>();

@@ -10,8 +10,12 @@ import java.util.function.Supplier;
 final class Soak {
     private Soak() {}
 
+    static boolean isFullLength() {
+        return Boolean.getBoolean("soak");
+    }
+
     static int size(int inEveryBuild, int full) {
-        return Boolean.getBoolean("soak") ? full : inEveryBuild;
+        return isFullLength() ? full : inEveryBuild;
     }
 
     static void report(TestEngine engine, String figures) {

@@ -12,6 +12,7 @@ import io.smelter.control.Step;
 import io.smelter.project.Schedule;
 import io.smelter.testing.EngineSuite;
 import io.smelter.testing.TestEngine;
+import io.smelter.testing.WebServer;
 import io.smelter.warehouse.Session;
 import java.time.Duration;
 import java.time.Instant;
@@ -23,6 +24,7 @@ import java.time.ZonedDateTime;
 import java.time.format.DateTimeFormatter;
 import java.util.Locale;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import org.awaitility.Awaitility;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -182,6 +184,29 @@ class SchedulesTest extends EngineSuite {
             // Nor does a return to the older one make up for the days in between.
             firings.fired(newer, noon.plus(Duration.ofDays(7)));
             assertThat(firings.firedUntil(older)).contains(noon.plus(Duration.ofDays(7)));
+        }
+    }
+
+    @Test
+    void aFiringWaitsForTheUnfinishedRunAndStartsWhenThatEnds() {
+        CompletableFuture<WebServer.Answer> rows = new CompletableFuture<>();
+        try (WebServer web = new WebServer()) {
+            web.answers(request -> rows.join());
+            sandbox.project("bronze/feed.yaml", "source: {url: '" + web.url("/feed.csv") + "'}");
+            schedule("every: 1s, select: [bronze.feed]");
+            sandbox.smelter();
+            try {
+                Awaitility.await()
+                        .atMost(Duration.ofMinutes(1))
+                        .until(() -> !web.requests().isEmpty());
+                awaitSomeTicks();
+                awaitSomeTicks();
+                assertThat(sandbox.value(SCHEDULED)).isEqualTo("1");
+            } finally {
+                rows.complete(WebServer.Answer.csv("n\n1\n"));
+            }
+
+            assertThat(awaitFiring(2).status()).isEqualTo(Status.SUCCEEDED);
         }
     }
 }

@@ -51,7 +51,8 @@ class WebhooksTest extends EngineSuite {
         sandbox.execute("update etl.notifications set due_at = '2020-01-01'").stop();
 
         server.answersInTurn(Answer.status(204));
-        sandbox.smelter();
+        // The run's own version of the project says whom to tell.
+        sandbox.project("smelter.yaml", "").smelter();
         awaitEmptyOutbox();
 
         assertThat(server.requests())
