@@ -6,8 +6,8 @@ import java.util.concurrent.TimeUnit;
 
 /** Tells a command of Ctrl-C or SIGTERM, and keeps the JVM alive until the command has tidied up and closed this. */
 final class StopSignal implements AutoCloseable {
-    /** A database that hangs must not make the process unstoppable. The manual promises an exit within 15. */
-    private static final int SECONDS_TO_TIDY_UP = 14;
+    /** A database that hangs must not make the process unstoppable. The manual promises 15, and halting takes one. */
+    private static final int SECONDS_TO_TIDY_UP = 13;
 
     private final CompletableFuture<Void> received = new CompletableFuture<>();
     private final CompletableFuture<Boolean> closed = new CompletableFuture<>();
