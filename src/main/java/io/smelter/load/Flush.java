@@ -36,7 +36,7 @@ record Flush(Session session, Target target, Landing landing, Inserter inserter,
                 && table.dimension().changedAt() == null
                 && !(table.write() instanceof Write.Merge merge && merge.deletedWhen() != null)
                 && scope != Extraction.Scope.CHANGES
-                && table.safeguards().maxRejects().allowsNone();
+                && Screen.expectsNoFault(table, batch);
         return expectsEveryRow
                 && target.startsEmpty()
                 && target.isSmelters()

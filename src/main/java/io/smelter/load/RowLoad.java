@@ -81,9 +81,7 @@ final class RowLoad {
                 written = direct.get();
             } else {
                 Stage screened = new Screen(workspace, context.binder(), table, landing, extraction.scope())
-                        .stage(
-                                batch,
-                                !triesDirect && table.safeguards().maxRejects().allowsNone());
+                        .stage(batch, !triesDirect && Screen.expectsNoFault(table, batch));
                 account(screened, workspace);
                 stage = Optional.of(screened);
                 target.prepare(landing);

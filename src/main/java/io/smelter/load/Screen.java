@@ -39,6 +39,13 @@ record Screen(Workspace workspace, SqlBinder binder, Table table, Landing landin
         }
     }
 
+    /** Either a reject would fail the load, or it is proved that there is none. */
+    static boolean expectsNoFault(Table table, Batch batch) {
+        return table.safeguards().maxRejects().allowsNone()
+                || (batch.doubt() == Batch.Doubt.NONE
+                        && table.rules().rejectWhen().isEmpty());
+    }
+
     /** @param expectsNoFault whether it is worth trying first without the trace, which is dearer than the values */
     Stage stage(Batch batch, boolean expectsNoFault) {
         Precedence precedence = Precedence.of(landing, scope, binder.dialect());

@@ -18,12 +18,19 @@ import java.util.stream.Stream;
  * @param traced the same rows with their whole trace
  * @param size how many rows there must be, where the source knows
  * @param shapes what is already known of text columns' values, by name
- * @param mayHaveExtremes whether its typed columns may have {@link Extremes}, which are then rejected
  */
-public record Batch(
-        Relation rows, Query traced, OptionalLong size, Map<String, TextShape> shapes, boolean mayHaveExtremes) {
+public record Batch(Relation rows, Query traced, OptionalLong size, Map<String, TextShape> shapes, Doubt doubt) {
+    /** What may be wrong with the rows. */
+    public enum Doubt {
+        /** It is proved that no row has a reason. */
+        NONE,
+        FLAWS,
+        /** Besides flaws, typed columns may have {@link Extremes}, which are then rejected. */
+        EXTREMES
+    }
+
     public Batch(Relation rows, Query traced, OptionalLong size, Map<String, TextShape> shapes) {
-        this(rows, traced, size, shapes, false);
+        this(rows, traced, size, shapes, Doubt.FLAWS);
     }
 
     /** Rows that come from no file, and so have no flaw. They may bring some of the trace columns. */
@@ -43,7 +50,7 @@ public record Batch(
     /** Just the rows that meet the condition, and so an unknown number of them. */
     public Batch where(String condition) {
         Batch some = map(query -> query.select("*", "where " + condition), columns());
-        return new Batch(some.rows, some.traced, OptionalLong.empty(), shapes, mayHaveExtremes);
+        return new Batch(some.rows, some.traced, OptionalLong.empty(), shapes, doubt);
     }
 
     public List<Column> columns() {
@@ -60,8 +67,7 @@ public record Batch(
     }
 
     public Batch map(UnaryOperator<Query> ofRows, UnaryOperator<Query> ofTraced, List<Column> columns) {
-        return new Batch(
-                rows.with(ofRows.apply(rows.query()), columns), ofTraced.apply(traced), size, shapes, mayHaveExtremes);
+        return new Batch(rows.with(ofRows.apply(rows.query()), columns), ofTraced.apply(traced), size, shapes, doubt);
     }
 
     public Relation tracedRows() {
@@ -72,7 +78,11 @@ public record Batch(
     }
 
     public Batch withShapes(Map<String, TextShape> known) {
-        return new Batch(rows, traced, size, known, mayHaveExtremes);
+        return new Batch(rows, traced, size, known, doubt);
+    }
+
+    public Batch withDoubt(Doubt other) {
+        return new Batch(rows, traced, size, shapes, other);
     }
 
     public TextShape shape(String column) {

@@ -1,11 +1,13 @@
 package io.smelter.suite;
 
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.smelter.testing.EngineSuite;
 import io.smelter.testing.FileCases;
 import io.smelter.testing.TestEngine;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 /** Inputs on which a quicker way of reading could give another result than the careful one. */
@@ -63,6 +65,18 @@ class ShortcutsTest extends EngineSuite {
                 .load();
         assertThat(sandbox.value("select l.ordered, w.ordered from bronze.limited l, bronze.whole w"))
                 .isEqualTo("true|false");
+    }
+
+    @Test
+    void theOddRecordsOfALargeFileKeepTheirLines() {
+        String regular = IntStream.range(0, 5000).mapToObj(i -> "1,a\r\n").collect(joining());
+        sandbox.project("bronze/t.yaml", "source: {file: t.csv}\ncolumns: {n: int, c1: text(3)}\nmax_rejects: 3")
+                .data("t.csv", "n,c1\r\n" + regular + "2,\"x\ny\"\r\n\r\n4,b,c\r\n" + regular + "8,long\r\n16")
+                .load();
+
+        assertThat(sandbox.value("select count(*), sum(n) from bronze.t")).isEqualTo("10001|10002");
+        assertThat(sandbox.value("select count(*) from etl.rejects where line in (5005, 10006, 10007)"))
+                .isEqualTo("3");
     }
 
     @Test

@@ -87,9 +87,11 @@ final class Typing {
         UnaryOperator<Query> typing = query -> respelt(query, respellings).select("t.*, " + values);
         UnaryOperator<Query> marking = query -> faults.mark(typing.apply(query), named, dialect.jsonObject(record));
         // A filter asks which value is at fault.
-        return wanted.stream().anyMatch(column -> decisive.test(column.to().name()))
-                ? batch.map(marking, columns)
-                : batch.map(query -> faults.flag(typing.apply(query), named), marking, columns);
+        Batch marked =
+                wanted.stream().anyMatch(column -> decisive.test(column.to().name()))
+                        ? batch.map(marking, columns)
+                        : batch.map(query -> faults.flag(typing.apply(query), named), marking, columns);
+        return marked.withDoubt(Batch.Doubt.FLAWS);
     }
 
     private String selectList(Function<Wanted, String> value, Function<Wanted, String> name) {
@@ -203,7 +205,9 @@ final class Typing {
     }
 
     private Optional<Extremes> extremes(Wanted column) {
-        return batch.mayHaveExtremes() && !column.isRespelt() ? Extremes.of(column.from()) : Optional.empty();
+        return batch.doubt() == Batch.Doubt.EXTREMES && !column.isRespelt()
+                ? Extremes.of(column.from())
+                : Optional.empty();
     }
 
     private boolean isParsed(Wanted column) {

@@ -104,7 +104,11 @@ public final class CsvSource {
             }
         }
         return new Batch(
-                new Relation(intake, union(parts), columns), union(tracedParts), OptionalLong.of(size), shapes);
+                new Relation(intake, union(parts), columns),
+                union(tracedParts),
+                OptionalLong.of(size),
+                shapes,
+                irregular.isEmpty() ? Batch.Doubt.NONE : Batch.Doubt.FLAWS);
     }
 
     private boolean isWorthSifting(ScannedFile file) {

@@ -46,12 +46,16 @@ record Sample(String text) {
     List<Line> records(char delimiter) {
         List<Line> records = new ArrayList<>();
         Iterator<CsvRecord> all = CsvLayout.parser(delimiter).ofCsvRecord(text).iterator();
+        boolean hasQuotes = text.indexOf('"') >= 0;
         try {
             while (records.size() < LayoutFinder.SAMPLE_LINES && all.hasNext()) {
                 CsvRecord record = all.next();
                 if (Fields.filledWidth(record.getFields()) > 0) {
-                    long height =
-                            (String.join(",", record.getFields()) + ",").lines().count();
+                    long height = hasQuotes
+                            ? (String.join(",", record.getFields()) + ",")
+                                    .lines()
+                                    .count()
+                            : 1;
                     records.add(new Line(record.getStartingLineNumber(), height, record.getFields()));
                 }
             }

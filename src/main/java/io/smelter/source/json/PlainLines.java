@@ -106,12 +106,13 @@ final class PlainLines {
                 0,
                 intake.dialect());
         return RecordBatch.typed(
-                intake,
-                columns,
-                select(read, columns, read.trace()),
-                select(read, columns, read.traceWithLines()),
-                rows(),
-                shapes);
+                        intake,
+                        columns,
+                        select(read, columns, read.trace()),
+                        select(read, columns, read.traceWithLines()),
+                        rows(),
+                        shapes)
+                .withDoubt(Batch.Doubt.NONE);
     }
 
     private static Query select(InPlace read, List<Profile> columns, String trace) {

@@ -54,7 +54,7 @@ public record ParquetSource(Headers headers, Profiles profiles, Workspace worksp
                 query.apply("row_number() over ()"),
                 OptionalLong.of(parts.stream().mapToLong(Part::rows).sum()),
                 Map.of(),
-                true);
+                Batch.Doubt.EXTREMES);
     }
 
     private Part part(DataFile file) {
