@@ -186,6 +186,7 @@ final class Agenda {
     private static Optional<Unit> toSift(Open open) {
         RunRequest request = open.order().request();
         if (open.run().startedAt() != null
+                || open.run().steps().stream().anyMatch(step -> step.status() != Status.QUEUED)
                 || !request.onlyChanged()
                 || !request.rebuild().isEmpty()) {
             return Optional.empty();
