@@ -13,8 +13,12 @@ final class HeadStart {
 
     /** The process must not exit before this is done: a native library that is half loaded would crash it. */
     static CompletableFuture<Void> of(String[] arguments) {
+        // Warehouse sets this zone. A thread that was just looking up the machine's own would overwrite it.
+        System.setProperty("user.timezone", "UTC");
         return arguments.length > 0 && Set.of("run", "serve", "check", "sql").contains(arguments[0])
                 ? CompletableFuture.runAsync(HeadStart::load, task -> new Thread(task, "head-start").start())
+                        // A command that needs what failed to load meets the failure itself.
+                        .exceptionally(failure -> null)
                 : CompletableFuture.completedFuture(null);
     }
 

@@ -38,6 +38,16 @@ class LauncherIT {
     }
 
     @Test
+    void aCommandThatNeedsNoDuckDbWorksWhereItCannotBeUnpacked(@TempDir Path empty) {
+        ProcessBuilder command = new ProcessBuilder(Launcher.SCRIPT.toString(), "run", "--help");
+        command.environment().put("JAVA_OPTS", "-Djava.io.tmpdir=" + empty.resolve("missing"));
+
+        Result result = Launcher.run(command);
+
+        assertThat(result.exit()).as(result.err()).isZero();
+    }
+
+    @Test
     void aWrongJavaHomeIsOneSentence(@TempDir Path empty) {
         ProcessBuilder command = new ProcessBuilder(Launcher.SCRIPT.toString(), "check");
         command.environment().put("JAVA_HOME", empty.toString());
