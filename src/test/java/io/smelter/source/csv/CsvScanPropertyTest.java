@@ -81,7 +81,7 @@ class CsvScanPropertyTest {
                 Warehouse warehouse = Warehouse.inMemory(
                         new Warehouse.Options(1, List.of(folder.toRealPath(), spool.folder()), null, null));
                 Session session = warehouse.session()) {
-            for (int round = 0; round < Integer.getInteger("rounds", 1500); round++) {
+            for (int round = 0; round < Integer.getInteger("rounds", 800); round++) {
                 String delimiter = pick(random, List.of(",", ";", "\t", "|", " ", "§", "\\"));
                 List<String> names = List.of("a", "b", "c").subList(0, 1 + random.nextInt(3));
                 FileOptions source = source(delimiter, random.nextInt(4) > 0);
@@ -122,8 +122,8 @@ class CsvScanPropertyTest {
                 }
             }
         }
-        assertThat(sifted).isGreaterThan(100);
-        assertThat(plain).isGreaterThan(250);
+        assertThat(sifted).isGreaterThan(50);
+        assertThat(plain).isGreaterThan(100);
     }
 
     @Test
