@@ -39,8 +39,13 @@ import org.junit.jupiter.api.io.TempDir;
 /** Loads day after day while services are killed and connections dropped, and compares with loads that were left alone. */
 class KillsIT extends EngineSuite {
     private static final int KILLS = Integer.getInteger("kills", Soak.size(3, 200));
-    private static final Pattern STEP_ENDED = Pattern.compile("Run \\d+: \\S+ succeeded in");
-    private static final int MOST_STEPS_OF_A_LIFE = 4;
+    /** Of the tables that leave a day's run more to do. */
+    private static final Pattern STEP_ENDED =
+            Pattern.compile("Run \\d+: (bronze\\.(?!pushed)|silver\\.)\\w+ succeeded");
+
+    private static final Pattern RUN_ENDED = Pattern.compile("Run \\d+ succeeded");
+    private static final int MOST_STEPS_OF_A_LIFE = 3;
+    private static final int MILLIS_TO_START = 2000;
 
     /** The loads that one kill interrupted are reclaimed together. */
     private static final Pattern RECLAIMED = Pattern.compile("(?m)(^.*was interrupted, and is.*\\n)+");
@@ -65,17 +70,16 @@ class KillsIT extends EngineSuite {
         if (sandbox.options().warehouse() instanceof Address.SqlServer server) {
             relays.addAll(List.of(new Relay(server.url()), new Relay(server.url())));
         }
-        long began = System.nanoTime();
         IntStream.range(0, Math.max(1, relays.size())).forEach(i -> replicas.add(start(i)));
-        replicas.forEach(Replica::awaitStart);
-        long millisToStart = Duration.ofNanos(System.nanoTime() - began).toMillis();
         List<JsonNode> days = new ArrayList<>(List.of(loadDay(0)));
 
-        CompletableFuture<Boolean> havoc = Soak.inBackground(() -> wreakHavoc(millisToStart));
+        long began = System.nanoTime();
+        CompletableFuture<Boolean> havoc = Soak.inBackground(this::wreakHavoc);
         while (!havoc.isDone()) {
             days.add(loadDay(days.size()));
         }
         havoc.join();
+        long seconds = Duration.ofNanos(System.nanoTime() - began).toSeconds();
         days.add(loadDay(days.size()));
         replicas.forEach(this::kill);
 
@@ -89,10 +93,11 @@ class KillsIT extends EngineSuite {
         }
         Soak.report(
                 engine,
-                "%d kills and %d drops of all connections in %d days; %d recoveries, in which steps were begun again %s times and %s scripts reported"
+                "%d kills and %d drops of all connections in %d s and %d days; %d recoveries, in which steps were begun again %s times and %s scripts reported"
                         .formatted(
                                 KILLS,
                                 drops,
+                                seconds,
                                 days.size(),
                                 recoveries,
                                 sandbox.value("select coalesce(sum(attempt - 1), 0) from etl.steps where attempt > 1"),
@@ -110,15 +115,17 @@ class KillsIT extends EngineSuite {
         return new Replica(command);
     }
 
-    /** One kill in ten falls on the start-up or the recovery after the kill before, and the rest among the loads. */
-    private boolean wreakHavoc(long millisToStart) {
+    /** Of ten kills, one falls on a start-up or a recovery, one on a push or a run's start, and the rest among the loads. */
+    private boolean wreakHavoc() {
         try {
             int victim = 0;
             for (int kill = 0; kill < KILLS; kill++) {
                 if (kill % 10 == 2) {
-                    Soak.pause(random.nextLong(millisToStart));
+                    Soak.pause(random.nextLong(MILLIS_TO_START));
+                } else if (kill % 10 == 6) {
+                    victim = awaitFirstToLog(RUN_ENDED, 1);
                 } else {
-                    victim = awaitLoading();
+                    victim = awaitFirstToLog(STEP_ENDED, 1 + random.nextInt(MOST_STEPS_OF_A_LIFE));
                 }
                 kill(replicas.get(victim));
                 if (!relays.isEmpty() && kill % 2 == 0) {
@@ -134,21 +141,19 @@ class KillsIT extends EngineSuite {
         }
     }
 
-    /** Which replica is the first to end a few more steps. It is given a moment, to be anywhere in the next ones. */
-    private int awaitLoading() {
-        int steps = 1 + random.nextInt(MOST_STEPS_OF_A_LIFE);
-        long[] before = replicas.stream()
-                .mapToLong(replica -> count(STEP_ENDED, replica))
-                .toArray();
+    /** Which replica is the first to log so many more. It is given a moment, to be anywhere in what follows. */
+    private int awaitFirstToLog(Pattern lines, int more) {
+        long[] before =
+                replicas.stream().mapToLong(replica -> count(lines, replica)).toArray();
         int loading = await().atMost(Duration.ofMinutes(5))
                 .pollInterval(Duration.ofMillis(10))
                 .until(
                         () -> IntStream.range(0, before.length)
-                                .filter(i -> count(STEP_ENDED, replicas.get(i)) >= before[i] + steps)
+                                .filter(i -> count(lines, replicas.get(i)) >= before[i] + more)
                                 .findFirst(),
                         OptionalInt::isPresent)
                 .orElseThrow();
-        Soak.pause(random.nextLong(50));
+        Soak.pause(random.nextLong(80));
         return loading;
     }
 
