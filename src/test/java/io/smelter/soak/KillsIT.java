@@ -125,7 +125,7 @@ class KillsIT extends EngineSuite {
                 } else if (kill % 10 == 6) {
                     victim = awaitFirstToLog(RUN_ENDED, 1);
                 } else {
-                    victim = awaitFirstToLog(STEP_ENDED, 1 + random.nextInt(MOST_STEPS_OF_A_LIFE));
+                    victim = awaitFirstToLog(STEP_ENDED, 1 + random.nextInt(MOST_STEPS_OF_A_LIFE / replicas.size()));
                 }
                 kill(replicas.get(victim));
                 if (!relays.isEmpty() && kill % 2 == 0) {
