@@ -21,6 +21,8 @@ public record Sift(LoadContext context, Claim claim, List<StepReport> reports, C
      */
     public Map<String, Board.Outcome> run(List<Unit> units) {
         return context.warehouse().transaction(session -> {
+            // It reads users' tables, which another program may have locked.
+            context.warehouse().allowLong(session);
             onSession.accept(session);
             Map<Integer, StepReport> unchanged = unchanged(units, session);
             Instant now = context.clock().instant();
