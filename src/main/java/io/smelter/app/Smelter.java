@@ -41,10 +41,9 @@ public final class Smelter implements AutoCloseable {
         this.warehouse = warehouse;
         this.spool = options.spool();
         this.projects = projects;
-        warehouse.transaction(session -> {
+        warehouse.write(session -> {
             warehouse.allowLong(session);
             Migrations.apply(session, clock.instant());
-            return true;
         });
         this.runner = new Runner(warehouse, projects, options, clock);
         this.firesSchedules = options.firesSchedules();

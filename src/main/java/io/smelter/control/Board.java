@@ -60,7 +60,7 @@ public record Board(Session session, Instant now) {
         session.execute(
                 "update etl.steps set status = 'running', attempt = attempt + 1, worker = ?, load_id = ?, started_at = ?"
                         + " where run_id = ? and step in "
-                        + Columns.numbers(Unit.around(units).steps()),
+                        + Columns.numbers(Unit.stepsOf(units)),
                 worker,
                 loadId,
                 now,

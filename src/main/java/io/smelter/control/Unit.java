@@ -25,11 +25,15 @@ public record Unit(
     /** One that holds the locks of all these, and waits for nothing. */
     public static Unit around(List<Unit> units) {
         return new Unit(
-                units.stream().flatMap(unit -> unit.steps().stream()).toList(),
+                stepsOf(units),
                 List.of(),
                 units.stream().flatMap(unit -> unit.writes().stream()).collect(Collectors.toSet()),
                 units.stream().flatMap(unit -> unit.reads().stream()).collect(Collectors.toSet()),
                 Map.of(),
                 true);
+    }
+
+    static List<Integer> stepsOf(List<Unit> units) {
+        return units.stream().flatMap(unit -> unit.steps().stream()).toList();
     }
 }

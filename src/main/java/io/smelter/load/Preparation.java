@@ -21,10 +21,7 @@ public final class Preparation {
             return;
         }
         Project project = context.binder().project();
-        context.warehouse().transaction(session -> {
-            createSchemas(session, project);
-            return true;
-        });
+        context.warehouse().write(session -> createSchemas(session, project));
         if (context.warehouse()
                 .read(session -> new AppliedRoutines(session).pending(project.routines()))
                 .isEmpty()) {

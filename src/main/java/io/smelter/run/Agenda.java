@@ -185,10 +185,10 @@ final class Agenda {
     /** Before anything else of the run. Scripts stay out: they always run, and a crash would report them as interrupted. */
     private static Optional<Unit> toSift(Open open) {
         RunRequest request = open.order().request();
-        if (open.run().startedAt() != null
-                || open.run().steps().stream().anyMatch(step -> step.status() != Status.QUEUED)
-                || !request.onlyChanged()
-                || !request.rebuild().isEmpty()) {
+        if (!request.onlyChanged()
+                || !request.rebuild().isEmpty()
+                || open.run().startedAt() != null
+                || open.run().steps().stream().anyMatch(step -> step.status() != Status.QUEUED)) {
             return Optional.empty();
         }
         List<Unit> units =

@@ -120,10 +120,8 @@ final class Execution {
         }
         if (!retried.isEmpty()) {
             // The attempt before has kept its rejects through its rollback.
-            warehouse.transaction(session -> {
-                claim.tables().forEach(table -> new Rejects(session).clear(claim.runId(), table));
-                return true;
-            });
+            warehouse.write(session ->
+                    claim.tables().forEach(table -> new Rejects(session).clear(claim.runId(), table)));
         }
         LoadContext context = contexts.of(assignment.order());
         Project project = context.sources().binder().project();

@@ -109,13 +109,12 @@ final class Notifier {
                 found.cause(),
                 again ? "it will be tried again" : "the message is dropped"));
 
-        warehouse.transaction(session -> {
+        warehouse.write(session -> {
             if (again) {
                 new Outbox(session).putOff(letter, clock.instant().plus(BACKOFF.after(letter.attempts() + 1)));
             } else {
                 new Outbox(session).remove(letter);
             }
-            return true;
         });
         return !again;
     }

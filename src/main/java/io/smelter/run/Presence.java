@@ -38,10 +38,7 @@ final class Presence {
     synchronized void beat() {
         Instant now = clock.instant();
         if (warehouse.isShared() && !left && now.isAfter(lastBeat.plus(deadAfter.dividedBy(6)))) {
-            warehouse.transaction(session -> {
-                new Heartbeats(session, now).beat(me);
-                return true;
-            });
+            warehouse.write(session -> new Heartbeats(session, now).beat(me));
             if (!lastBeat.equals(Instant.EPOCH) && now.isAfter(lastBeat.plus(deadAfter.dividedBy(2)))) {
                 reachableSince = now;
             }
@@ -71,10 +68,7 @@ final class Presence {
     synchronized void leave() {
         left = true;
         if (warehouse.isShared()) {
-            warehouse.transaction(session -> {
-                new Heartbeats(session, clock.instant()).leave(me);
-                return true;
-            });
+            warehouse.write(session -> new Heartbeats(session, clock.instant()).leave(me));
         }
     }
 }

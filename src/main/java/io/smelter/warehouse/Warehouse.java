@@ -143,6 +143,14 @@ public abstract sealed class Warehouse implements AutoCloseable permits DuckDbWa
         }
     }
 
+    /** The same, for work that has no result. */
+    public void write(Consumer<Session> work) {
+        transaction(session -> {
+            work.accept(session);
+            return true;
+        });
+    }
+
     /** For an engine that has to help itself after some errors. */
     void notice(SqlFailure failure) {}
 

@@ -172,12 +172,7 @@ final class Typing {
                         extremes -> faults.add(column.to().name(), extremes.condition(), extremes.complaint(), text));
         if (castable.containsKey(column)) {
             if (!valid.contains(column)) {
-                String failed = alias("typed", column) + " is null and " + text + " <> ''";
-                faults.add(
-                        column.to().name(),
-                        failed,
-                        Parsing.complaint(type, column.reading().format()),
-                        text);
+                addUnreadable(column, alias("typed", column) + " is null and " + text + " <> ''", faults);
             }
         } else if (isParsed(column)) {
             String failed = "case when " + alias("typed", column) + " is null then " + Parsing.trimmed(text)
@@ -189,11 +184,7 @@ final class Typing {
                         "has an offset, which " + type + " would drop; use timestamptz",
                         text);
             }
-            faults.add(
-                    column.to().name(),
-                    failed,
-                    Parsing.complaint(type, column.reading().format()),
-                    text);
+            addUnreadable(column, failed, faults);
         } else if (needsFit(column)) {
             boolean isText = type.isText();
             faults.addMisfit(
@@ -202,6 +193,12 @@ final class Typing {
                     here(column.to()),
                     type.toString());
         }
+    }
+
+    private void addUnreadable(Wanted column, String condition, Faults faults) {
+        String complaint =
+                Parsing.complaint(column.to().type(), column.reading().format());
+        faults.add(column.to().name(), condition, complaint, textOf(column));
     }
 
     private Optional<Extremes> extremes(Wanted column) {

@@ -25,19 +25,19 @@ import java.util.OptionalLong;
 /** Delimited files as one batch of text columns. DuckDB reads the plain ones where they lie; Java reads the rest. */
 public final class CsvSource {
     /** Java parses fewer before they could be copied and planned. */
-    private static final int FEWEST_ROWS_TO_SIFT = 10_000;
+    private static final int FEWEST_ROWS_TO_SIEVE = 10_000;
 
     private final FileOptions source;
     private final Headers headers;
     private final Workspace workspace;
-    private final int fewestRowsToSift;
+    private final int fewestRowsToSieve;
 
     public CsvSource(FileOptions source, Headers headers, Workspace workspace) {
-        this(source, headers, workspace, FEWEST_ROWS_TO_SIFT);
+        this(source, headers, workspace, FEWEST_ROWS_TO_SIEVE);
     }
 
-    CsvSource(FileOptions source, Headers headers, Workspace workspace, int fewestRowsToSift) {
-        this.fewestRowsToSift = fewestRowsToSift;
+    CsvSource(FileOptions source, Headers headers, Workspace workspace, int fewestRowsToSieve) {
+        this.fewestRowsToSieve = fewestRowsToSieve;
         this.source = source;
         this.headers = headers;
         this.workspace = workspace;
@@ -69,7 +69,7 @@ public final class CsvSource {
                 }
             }
             PlainFiles.Form form = PlainFiles.Form.of(file);
-            boolean isReadInPlace = (file.isPlain() || isWorthSifting(file))
+            boolean isReadInPlace = (file.isPlain() || isWorthSieving(file))
                     && (plain.containsKey(form) || plain.size() < Limits.READS_IN_PLACE);
             if (!isReadInPlace) {
                 irregular.add(file.layout());
@@ -80,13 +80,13 @@ public final class CsvSource {
             if (file.isPlain()) {
                 alike.add(file);
             } else {
-                Sieve.Parts sifted = Sieve.part(
+                Sieve.Parts sieved = Sieve.part(
                         file,
                         workspace.temporaryFile(),
                         workspace.temporaryFile(),
                         workspace.load()::requireNotCancelled);
-                alike.add(sifted.plain());
-                irregular.add(sifted.odd());
+                alike.add(sieved.plain());
+                irregular.add(sieved.odd());
             }
         }
         for (List<ScannedFile> alike : plain.values()) {
@@ -111,8 +111,8 @@ public final class CsvSource {
                 irregular.isEmpty() ? Batch.Doubt.NONE : Batch.Doubt.FLAWS);
     }
 
-    private boolean isWorthSifting(ScannedFile file) {
-        return file.hasPlainRows() && file.rows() >= fewestRowsToSift;
+    private boolean isWorthSieving(ScannedFile file) {
+        return file.hasPlainRows() && file.rows() >= fewestRowsToSieve;
     }
 
     private static Query union(List<String> selects) {
