@@ -60,7 +60,7 @@ final class Merge {
         if (table.write() instanceof Write.Merge merge && !target.startsEmpty()) {
             if (scope == Extraction.Scope.COMPLETE) {
                 missing.handle(merge.missing(), stage, changes);
-            } else if (merge.missing() == Write.Missing.WARN && !(table.source() instanceof Source.Files)) {
+            } else if (merge.missing() == Write.Missing.UNSTATED && !(table.source() instanceof Source.Files)) {
                 missing.warnOfFiltered(stage);
             }
         }

@@ -46,7 +46,7 @@ final class MissingKeys {
         }
         String keyless = Conditions.anyIsNull(stored.landing().key());
         String gone = found + (found == 1 ? " stored key is" : " stored keys are") + " no longer in the source";
-        if (policy == Write.Missing.WARN) {
+        if (policy == Write.Missing.UNSTATED) {
             warn.accept(gone + ", and stay" + (found == 1 ? "s" : "")
                     + " in the table. Add missing: delete or missing: keep to say what is wanted.");
         } else if (session.exists(stage.with(Verdict.REJECTED).select("*", "where " + keyless))) {

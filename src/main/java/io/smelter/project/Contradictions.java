@@ -177,6 +177,11 @@ record Contradictions(Table table, Setting root) {
                         && !(table.isKeylessAppend() && table.source() instanceof Source.File),
                 "changed_files",
                 "'changed_files' is for appending files with no key; a key tells new rows by itself. Remove it.");
+        refuse(
+                root.get("same_content").isPresent()
+                        && !(table.isKeylessAppend() && table.source() instanceof Source.File),
+                "same_content",
+                "'same_content' is for appending files with no key; a key tells new rows by itself. Remove it.");
     }
 
     private void dimension() {
@@ -186,6 +191,10 @@ record Contradictions(Table table, Setting root) {
                 surrogateKey != null && rules.key().isEmpty(),
                 "surrogate_key",
                 "A surrogate key stands for a natural one. Add key: [column].");
+        refuse(
+                surrogateKey == null && root.get("compare").isPresent(),
+                "compare",
+                "'compare' says how a dimension's key is matched. Add 'surrogate_key', or remove it.");
         refuse(
                 surrogateKey != null && rules.isKey(surrogateKey),
                 "surrogate_key",

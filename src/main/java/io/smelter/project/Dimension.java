@@ -10,4 +10,13 @@ import org.jspecify.annotations.Nullable;
 public record Dimension(
         @Nullable String surrogateKey,
         Scd defaultScd,
-        @Nullable String changedAt) {}
+        @Nullable String changedAt,
+        Compare compare) {
+
+    /** Whether letter case and trailing spaces tell keys apart. Unstated, they do, and a near miss stops the load to ask. */
+    public enum Compare {
+        UNSTATED,
+        EXACT,
+        LOOSE
+    }
+}

@@ -22,12 +22,26 @@ public sealed interface Extract {
      *
      * @param lookback how far before it to start; absent for the type's default
      */
-    record Cursor(String column, @Nullable Lookback lookback) implements Extract {
+    record Cursor(String column, @Nullable Lookback lookback, Reconcile reconcile) implements Extract {
 
         public boolean isLoadId() {
             return column.equalsIgnoreCase(StampColumns.LOAD_ID);
         }
     }
+
+    /**
+     * When a cursor table compares itself with its source by itself, and how far.
+     *
+     * @param automatic false under {@code reconcile: never}; a run can still ask for it
+     * @param every absent for the source's default
+     * @param from the lowest cursor value that is compared
+     * @param deletes whether stored rows that the source lacks are deleted, given {@code missing: delete}
+     */
+    record Reconcile(
+            boolean automatic,
+            @Nullable Duration every,
+            @Nullable String from,
+            boolean deletes) {}
 
     sealed interface Lookback {
         record Time(Duration duration) implements Lookback {}

@@ -19,7 +19,7 @@ final class ExtractReader {
                 default -> new Extract.Everything();
             };
         }
-        extract.allowing("cursor", "lookback", "cdc");
+        extract.allowing("cursor", "lookback", "reconcile", "cdc");
         if (extract.get("cdc").isPresent()) {
             if (extract.entries().size() > 1) {
                 extract.problem("'cdc' goes alone: the changes need no cursor or lookback. Remove the rest.");
@@ -28,7 +28,27 @@ final class ExtractReader {
         }
         return new Extract.Cursor(
                 extract.get("cursor").required("modified_at").text().orElse(""),
-                extract.get("lookback").as(ExtractReader::lookback).orElse(null));
+                extract.get("lookback").as(ExtractReader::lookback).orElse(null),
+                reconcile(extract.get("reconcile"), write));
+    }
+
+    private static Extract.Reconcile reconcile(Setting reconcile, Write write) {
+        if (!reconcile.isMap()) {
+            return new Extract.Reconcile(reconcile.oneOf("never").isEmpty(), null, null, false);
+        }
+        boolean deletes =
+                reconcile.allowing("every", "from", "deletes").get("deletes").flag(false);
+        if (deletes && write.missing() != Write.Missing.DELETE) {
+            reconcile
+                    .get("deletes")
+                    .problem(
+                            "Reconciling deletes only what the table lets go. Add missing: delete, or remove 'deletes'.");
+        }
+        return new Extract.Reconcile(
+                true,
+                reconcile.get("every").as(Durations::positive).orElse(null),
+                reconcile.get("from").text().orElse(null),
+                deletes);
     }
 
     private static Extract.Lookback lookback(String text) {

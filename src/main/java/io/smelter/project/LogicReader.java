@@ -23,7 +23,7 @@ final class LogicReader {
 
     private LogicReader() {}
 
-    static Table.Logic read(Setting root, Source source) {
+    static Table.Logic read(Setting root, Source source, Write write) {
         String origin = source instanceof Source.Model model
                 ? model.sql().text().essence()
                 : source instanceof Source.Database database
@@ -33,17 +33,21 @@ final class LogicReader {
                 KEYS.stream()
                         .map(root::get)
                         .filter(Setting::isPresent)
+                        // A window's answer about its range must not bring on a full read, whose range is everything.
+                        .filter(entry -> !entry.key().equals("missing") || !(write instanceof Write.Window))
                         .map(entry -> entry.key() + essence(entry))
                         .collect(joining("", "", origin)),
                 root.get("on_change").oneOf("keep").isEmpty());
     }
 
-    /** The value without its layout, descriptions and credentials. */
+    /** The value without its layout, descriptions, credentials and waits for files. */
     private static String essence(Setting value) {
         if (value.isMap()) {
             return value.entries().stream()
                     .filter(entry ->
                             !entry.key().equals("description") || value.key().equals("columns"))
+                    .filter(entry ->
+                            !entry.key().equals("ready") || !value.key().equals("source"))
                     .filter(entry -> !value.key().equals("headers") || !UrlReader.isCredential(entry.key()))
                     .map(entry -> entry.key() + ":" + essence(entry))
                     .collect(joining(",", "{", "}"));

@@ -14,11 +14,13 @@ import org.jspecify.annotations.Nullable;
  *
  * @param name the layer and the file's name
  * @param target where the rows are kept: the name, unless {@code target:} says otherwise
+ * @param renamedFrom where the rows were kept before, if the table was renamed
  * @param definition the file's text, with {@code ${VAR}} as written
  */
 public record Table(
         TableName name,
         TableName target,
+        @Nullable TableName renamedFrom,
         Place place,
         @Nullable String description,
         String definition,

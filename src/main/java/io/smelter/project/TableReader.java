@@ -33,6 +33,7 @@ final class TableReader {
         Table table = new Table(
                 name,
                 root.get("target").tableName().orElse(name),
+                root.get("renamed_from").tableName().orElse(null),
                 file.place(),
                 root.get("description").text().orElse(null),
                 file.text(),
@@ -47,7 +48,7 @@ final class TableReader {
                 safeguards(),
                 storage(),
                 SettingsReader.references(root.get("depends_on")),
-                LogicReader.read(root, source));
+                LogicReader.read(root, source, write));
         // What was misread has a default in its place, which would contradict things for no reason.
         if (problems.count() == problemsBefore) {
             new Contradictions(table, root).report();
@@ -96,7 +97,8 @@ final class TableReader {
                         ? Source.Calendar.DATE_KEY
                         : root.get("surrogate_key").text().orElse(null),
                 Scd.read(root.get("scd")).orElse(Scd.OVERWRITTEN),
-                root.get("changed_at").text().orElse(null));
+                root.get("changed_at").text().orElse(null),
+                WriteReader.word(root.get("compare"), Dimension.Compare.UNSTATED, "exact", "loose"));
     }
 
     private static Optional<Lookup> lookup(Setting entry) {

@@ -15,13 +15,25 @@ public sealed interface Write {
         return fold(getClass().getSimpleName());
     }
 
+    /** What becomes of stored rows that a read lacks. */
+    default Missing missing() {
+        return Missing.KEEP;
+    }
+
     /** Flush and fill. Without {@code truncate}, rows are deleted, so that snapshot readers never wait. */
     record Replace(boolean truncate) implements Write {}
 
     record Recreate() implements Write {}
 
     /** Adds rows; with a key, only those of new keys. */
-    record Append(ChangedFiles changedFiles) implements Write {}
+    record Append(ChangedFiles changedFiles, SameContent sameContent) implements Write {}
+
+    /** What an append with no key does with a new file that has the content of a loaded one. */
+    enum SameContent {
+        ASK,
+        SKIP,
+        LOAD
+    }
 
     /** What an append with no key does with a loaded file whose content has changed. */
     enum ChangedFiles {
@@ -37,15 +49,15 @@ public sealed interface Write {
         }
     }
 
-    /** What a merge does with a stored key that the source no longer has. */
+    /** What becomes of stored rows that the source no longer has. Unstated, a merge warns and a window asks. */
     enum Missing {
-        WARN,
+        UNSTATED,
         KEEP,
         DELETE
     }
 
-    /** Replaces the cursor range that was read. */
-    record Window() implements Write {}
+    /** Replaces the rows of the cursor values that were read. */
+    record Window(Missing missing) implements Write {}
 
     record View() implements Write {}
 

@@ -30,13 +30,14 @@ final class WriteReader {
             "max_shrink",
             "indexes",
             "columnstore",
-            "on_change");
+            "on_change",
+            "renamed_from");
     private static final Map<String, List<String>> OF_MODE = new TreeMap<>(Map.of(
-            "replace", ofRows("truncate", "surrogate_key"),
-            "recreate", ofRows("surrogate_key"),
-            "append", ofRows("changed_files", "surrogate_key"),
-            "merge", ofRows("missing", "deletes", "deleted_when", "surrogate_key", "scd", "changed_at"),
-            "window", ofRows(),
+            "replace", ofRows("truncate", "surrogate_key", "compare"),
+            "recreate", ofRows("surrogate_key", "compare"),
+            "append", ofRows("changed_files", "same_content", "surrogate_key", "compare"),
+            "merge", ofRows("missing", "deletes", "deleted_when", "surrogate_key", "compare", "scd", "changed_at"),
+            "window", ofRows("missing"),
             "view", List.of("target", "retries", "timeout"),
             "script", List.of("timeout", "produces", "fail_on_message")));
 
@@ -58,9 +59,11 @@ final class WriteReader {
         return switch (mode) {
             case "recreate" -> new Write.Recreate();
             case "append" ->
-                new Write.Append(word(root.get("changed_files"), Write.ChangedFiles.REFUSE, "replace", "append"));
+                new Write.Append(
+                        word(root.get("changed_files"), Write.ChangedFiles.REFUSE, "replace", "append"),
+                        word(root.get("same_content"), Write.SameContent.ASK, "skip", "load"));
             case "merge" -> merge(root);
-            case "window" -> new Write.Window();
+            case "window" -> new Write.Window(word(root.get("missing"), Write.Missing.UNSTATED, "keep", "delete"));
             case "view" -> new Write.View();
             case "script" ->
                 new Write.Script(
@@ -92,12 +95,12 @@ final class WriteReader {
                         .filter("change_tracking"::equalsIgnoreCase)
                         .isPresent();
         return new Write.Merge(
-                word(root.get("missing"), feed ? Write.Missing.DELETE : Write.Missing.WARN, "keep", "delete"),
+                word(root.get("missing"), feed ? Write.Missing.DELETE : Write.Missing.UNSTATED, "keep", "delete"),
                 root.get("deletes").oneOf("flag").isPresent(),
                 root.get("deleted_when").sql().orElse(null));
     }
 
-    private static <E extends Enum<E>> E word(Setting setting, E otherwise, String... words) {
+    static <E extends Enum<E>> E word(Setting setting, E otherwise, String... words) {
         return setting.oneOf(words)
                 .map(word -> Enum.valueOf(otherwise.getDeclaringClass(), word.toUpperCase(Locale.ROOT)))
                 .orElse(otherwise);
