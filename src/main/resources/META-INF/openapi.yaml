@@ -83,7 +83,8 @@ components:
             everything: {summary: Everything, value: {}}
             selection: {summary: The dimensions and all that they read, value: {select: ["gold.dim_*"], upstream: true}}
             params: {summary: With a param, value: {params: {batch_date: "2026-01-31"}}}
-            reconcile: {summary: Compare with the sources and change nothing, value: {fullRefresh: true, dryRun: true}}
+            reconcile: {summary: Load what the cursors missed, value: {reconcile: true}}
+            compare: {summary: Compare with the sources and change nothing, value: {fullRefresh: true, dryRun: true}}
     Options:
       description: A run's options, except `select`.
       required: false

@@ -39,12 +39,17 @@ public record RunBody(
 
         @Schema(
                 description =
+                        "Compare cursor tables with their sources: load what they missed and, under `missing: delete`, delete what is gone.")
+        boolean reconcile,
+
+        @Schema(
+                description =
                         "Drop the selected tables, each of which must be named, with their history, and load them afresh.")
         boolean rebuild,
 
         @Schema(
                 description =
-                        "Count what would change, then roll back. With `fullRefresh`, this reconciles tables with their sources.")
+                        "Count what would change, then roll back. With `fullRefresh`, this compares every row with its source.")
         boolean dryRun,
 
         @Schema(description = "Backfill the cursor's range from here. The watermark stays.") @Nullable
@@ -90,6 +95,7 @@ public record RunBody(
                 params == null ? Map.of() : new TreeMap<>(params),
                 force,
                 fullRefresh,
+                reconcile,
                 Plan.toRebuild(rebuild, selection),
                 dryRun,
                 from,

@@ -32,6 +32,12 @@ final class RunFlags {
     @Option(names = "--full-refresh", description = "Ignore the watermarks, and read everything.")
     boolean fullRefresh;
 
+    @Option(
+            names = "--reconcile",
+            description =
+                    "Compare cursor tables with their sources: load what they missed and, under missing: delete, delete what is gone.")
+    boolean reconcile;
+
     @Option(names = "--rebuild", description = "Drop the tables named, with their history, and load them afresh.")
     boolean rebuild;
 
@@ -59,6 +65,7 @@ final class RunFlags {
                 params,
                 force,
                 fullRefresh,
+                reconcile,
                 Plan.toRebuild(rebuild, select),
                 dryRun,
                 from,

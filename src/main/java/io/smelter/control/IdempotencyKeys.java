@@ -19,7 +19,8 @@ public record IdempotencyKeys(Session session) {
         }
 
         public static Key ofRun(String key, Object request) {
-            return of("", key, Json.write(request));
+            // Keys that were stored before this option existed were hashed without it, and must still match.
+            return of("", key, Json.write(request).replace("\"reconcile\":false,", ""));
         }
 
         private static Key of(String scope, String key, String body) {

@@ -21,7 +21,7 @@ import java.util.regex.Pattern;
  * and then {@code N.ENGINE.sql} where there is one. A released version is never edited.
  */
 public final class Migrations {
-    static final int LATEST = 1;
+    static final int LATEST = 2;
 
     private static final TableName HISTORY = new TableName(Project.CONTROL_SCHEMA, "migrations");
     private static final Pattern TYPE = Pattern.compile("\\{([a-z]+(\\(\\d+\\))?)}");

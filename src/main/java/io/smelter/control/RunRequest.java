@@ -13,6 +13,8 @@ import org.jspecify.annotations.Nullable;
  * @param select layers, tables, groups and patterns such as {@code gold.dim_*}; none means everything
  * @param force lets a load empty or shrink a table
  * @param fullRefresh ignores the watermarks
+ * @param reconcile has cursor tables compare themselves with their sources, load what they missed and, under
+ *     {@code missing: delete}, delete what is gone
  * @param rebuild the tables to drop and load afresh
  * @param dryRun counts, and rolls back
  * @param from where a backfill's cursor range starts
@@ -26,6 +28,7 @@ public record RunRequest(
         Map<String, String> params,
         boolean force,
         boolean fullRefresh,
+        boolean reconcile,
         List<String> rebuild,
         boolean dryRun,
         @Nullable String from,
@@ -40,6 +43,7 @@ public record RunRequest(
                 .downstream(schedule.downstream())
                 .params(schedule.params())
                 .fullRefresh(schedule.fullRefresh())
+                .reconcile(schedule.reconcile())
                 .onlyChanged(schedule.onlyChanged())
                 .build();
     }
@@ -70,6 +74,7 @@ public record RunRequest(
                 .params(params)
                 .force(force)
                 .fullRefresh(fullRefresh)
+                .reconcile(reconcile)
                 .rebuild(rebuild)
                 .dryRun(dryRun)
                 .range(from, to)
@@ -83,6 +88,7 @@ public record RunRequest(
         private Map<String, String> params = Map.of();
         private boolean force;
         private boolean fullRefresh;
+        private boolean reconcile;
         private List<String> rebuild = List.of();
         private boolean dryRun;
         private @Nullable String from;
@@ -121,6 +127,11 @@ public record RunRequest(
             return this;
         }
 
+        public Builder reconcile(boolean value) {
+            reconcile = value;
+            return this;
+        }
+
         public Builder rebuild(List<String> value) {
             rebuild = value;
             return this;
@@ -144,7 +155,18 @@ public record RunRequest(
 
         public RunRequest build() {
             return new RunRequest(
-                    select, upstream, downstream, params, force, fullRefresh, rebuild, dryRun, from, to, onlyChanged);
+                    select,
+                    upstream,
+                    downstream,
+                    params,
+                    force,
+                    fullRefresh,
+                    reconcile,
+                    rebuild,
+                    dryRun,
+                    from,
+                    to,
+                    onlyChanged);
         }
     }
 }

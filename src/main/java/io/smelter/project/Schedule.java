@@ -16,6 +16,7 @@ public record Schedule(
         boolean downstream,
         Map<String, String> params,
         boolean fullRefresh,
+        boolean reconcile,
         boolean onlyChanged) {
 
     static Optional<Schedule> read(Setting entry) {
@@ -28,6 +29,7 @@ public record Schedule(
                 "downstream",
                 "params",
                 "full_refresh",
+                "reconcile",
                 "only_changed");
         if (!entry.key().matches("[\\p{L}\\d_-]{1,100}")) {
             entry.problem("A schedule's name is up to 100 letters, digits, _ and -. Rename '" + entry.key() + "'.");
@@ -49,6 +51,7 @@ public record Schedule(
                         entry.get("downstream").flag(false),
                         params,
                         entry.get("full_refresh").flag(false),
+                        entry.get("reconcile").flag(false),
                         entry.get("only_changed").flag(false)));
     }
 

@@ -19,6 +19,10 @@ final class Refusals {
             throw RequestException.invalid(
                     "'from' and 'to' read a range, and fullRefresh and rebuild read everything. Choose one.");
         }
+        if (request.backfills() && request.reconcile()) {
+            throw RequestException.invalid(
+                    "'from' and 'to' read a range, and reconcile compares the whole table. Choose one.");
+        }
         if (request.backfills()
                 && tables.stream().noneMatch(table -> table.extract().canBackfill())) {
             throw RequestException.invalid(

@@ -23,6 +23,7 @@ export const optionsOf = (request) =>
     request.upstream && "upstream",
     request.downstream && "downstream",
     request.fullRefresh && "full refresh",
+    request.reconcile && "reconcile",
     request.rebuild.length > 0 && "rebuild",
     request.dryRun && "dry run",
     request.onlyChanged && "only changed",

@@ -1,6 +1,6 @@
 // The form's fields are the URL's query, and the query gives the request.
 
-const FLAGS = ["upstream", "downstream", "fullRefresh", "onlyChanged", "dryRun", "force", "rebuild"];
+const FLAGS = ["upstream", "downstream", "fullRefresh", "reconcile", "onlyChanged", "dryRun", "force", "rebuild"];
 export const PARAM = "param.";
 
 export const selectionIn = (query) =>

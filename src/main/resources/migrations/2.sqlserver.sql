@@ -1,0 +1,1 @@
+create clustered index known_rejects_by_target on etl.known_rejects (target);
