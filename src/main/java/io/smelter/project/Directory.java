@@ -61,6 +61,16 @@ public final class Directory {
         return byName.containsKey(name) ? List.of(byName.get(name)) : byOutput.getOrDefault(name, List.of());
     }
 
+    /** The statement in {@code routines/} that creates the view or function of this name. */
+    Optional<SqlText> routine(TableName name) {
+        return Optional.ofNullable(routineBodies.get(name));
+    }
+
+    /** Whether a name with this part before its schema, or with none, is in the warehouse. */
+    boolean isThisDatabase(@Nullable String part) {
+        return part == null || part.equalsIgnoreCase(database);
+    }
+
     public String unknown(String name) {
         return "Unknown table '" + name + "'."
                 + Names.hint(

@@ -8,7 +8,13 @@ import java.util.List;
 import java.util.Optional;
 
 /** A project whose every definition is valid. Immutable. */
-public record Project(ProjectFiles files, Settings settings, List<Routine> routines, Directory directory, Graph graph) {
+public record Project(
+        ProjectFiles files,
+        Settings settings,
+        List<Routine> routines,
+        Directory directory,
+        Graph graph,
+        ProjectAnalysis analysis) {
     public static final String CONTROL_SCHEMA = "etl";
 
     /**

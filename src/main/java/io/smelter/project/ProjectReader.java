@@ -40,7 +40,8 @@ final class ProjectReader {
         Graph graph = Graph.of(tables, settings.groups(), directory, problems);
         tables.forEach(new Relationships(directory, graph, problems)::report);
         problems.throwIfAny();
-        return new Project(files, settings, routines, directory, graph);
+        return new Project(
+                files, settings, routines, directory, graph, new ProjectAnalysis(directory, surroundings.engine()));
     }
 
     private Collection<List<DefinitionFile>> variantsByName(String folder) {

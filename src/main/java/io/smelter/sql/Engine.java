@@ -18,7 +18,8 @@ public enum Engine {
         return id;
     }
 
-    String defaultSchema() {
+    /** The schema of a name that is written without one. */
+    public String defaultSchema() {
         return defaultSchema;
     }
 }

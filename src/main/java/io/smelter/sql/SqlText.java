@@ -27,6 +27,12 @@ public final class SqlText {
 
     private record Edit(int start, int end, String replacement) {}
 
+    private static final Set<String> AFTER_TABLE_REFERENCE = Set.of("""
+            anti asof begin commit cross declare delete drop else end except exec execute fetch for from full go group
+            having if inner insert intersect into join left limit merge natural offset on option order outer output
+            pivot positional print qualify return returning right rollback select semi set tablesample truncate union
+            unpivot update using values when where while window with""".split("\\s+"));
+
     private final String text;
     private final Engine engine;
     private final List<Token> tokens;
@@ -168,6 +174,20 @@ public final class SqlText {
 
     private boolean isName(int index) {
         return index < tokens.size() && tokens.get(index).isName();
+    }
+
+    /** Whether this word, after a table's name, starts the next clause or statement, and so is not the table's alias. */
+    public static boolean endsTableReference(String word) {
+        return AFTER_TABLE_REFERENCE.contains(fold(word));
+    }
+
+    /** The text from one token up to, but without, another. */
+    public SqlText slice(int from, int to) {
+        return with(
+                from < to
+                        ? text.substring(
+                                tokens.get(from).start(), tokens.get(to - 1).end())
+                        : "");
     }
 
     /** The stretches between {@code GO} lines. */

@@ -1,0 +1,205 @@
+package io.smelter.project;
+
+import io.smelter.sql.Engine;
+import io.smelter.sql.Names;
+import io.smelter.sql.SqlText;
+import io.smelter.sql.TableName;
+import io.smelter.sql.analysis.Definitions;
+import io.smelter.sql.analysis.Derivation;
+import io.smelter.sql.analysis.Findings;
+import io.smelter.sql.analysis.RowSet;
+import io.smelter.sql.analysis.SourceColumn;
+import io.smelter.sql.analysis.SqlAnalyzer;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/**
+ * What can be proved of the SQL of a project's tables, through the views and routines that it uses. A table's SQL is
+ * parsed when it is first asked about, so ask only where the answer matters. It is safe for many threads.
+ */
+public final class ProjectAnalysis {
+    /** Gives the names of a table's columns in their order, or nothing if they are not known. */
+    @FunctionalInterface
+    public interface ColumnNames {
+        ColumnNames UNKNOWN = table -> Optional.empty();
+
+        Optional<List<String>> of(Table table);
+    }
+
+    /**
+     * Where a column of a query's result comes from.
+     *
+     * @param sources the columns of the project's tables that its value is computed from; absent if that is unknown
+     */
+    public record ColumnLineage(String column, Optional<Set<SourceColumn>> sources) {}
+
+    /**
+     * The analysis of a table's query together with its header's conditions.
+     *
+     * @param rows the columns as the header knows them, so under the names that its column rules give them
+     * @param conditions what {@code where}, {@code deleted_when} and {@code reject_when} read
+     */
+    public record TableAnalysis(Findings findings, RowSet rows, Derivation conditions) {}
+
+    private final Directory directory;
+    private final Engine engine;
+    private final SqlAnalyzer.Cache cache = new SqlAnalyzer.Cache();
+    private final Map<TableName, TableAnalysis> tables = new ConcurrentHashMap<>();
+    private final Map<TableName, Set<String>> pickingParams = new ConcurrentHashMap<>();
+    private final Map<Check, Findings> checks = new ConcurrentHashMap<>();
+
+    ProjectAnalysis(Directory directory, Engine engine) {
+        this.directory = directory;
+        this.engine = engine;
+    }
+
+    /** Of the SQL that decides a table's rows in the warehouse: its model, if it has one, and its header's conditions. */
+    public TableAnalysis of(Table table) {
+        return tables.computeIfAbsent(table.name(), name -> {
+            SqlAnalyzer analyzer = analyzer(ColumnNames.UNKNOWN, true);
+            RowSet source = table.source() instanceof Source.Model model
+                    ? analyzer.query(model.sql().text())
+                    : RowSet.UNKNOWN;
+            return withHeader(table, source, analyzer);
+        });
+    }
+
+    private static TableAnalysis withHeader(Table table, RowSet source, SqlAnalyzer analyzer) {
+        RowSet rows = source.withRenamed(table.rules().columns().stream()
+                .collect(Collectors.toMap(ColumnRule::name, ColumnRule::from, (first, second) -> first)));
+        List<Derivation> conditions = new ArrayList<>();
+        for (UserSql condition : table.conditions()) {
+            Derivation value = analyzer.expression(condition.text(), rows);
+            if (table.lookups().stream().noneMatch(lookup -> condition.equals(lookup.corruptWhen()))) {
+                conditions.add(value);
+            }
+        }
+        return new TableAnalysis(analyzer.findings(), rows, Derivation.from(conditions));
+    }
+
+    /** Whether a check that has passed may fail later, though no table of the project has changed. */
+    public boolean canFailByItself(Check check) {
+        return check.rule() instanceof Check.Fresh
+                || (check.rule().userSql().isPresent()
+                        && checks.computeIfAbsent(check, this::analyse)
+                                .dependsOnMoreThanInputs()
+                                .isPresent());
+    }
+
+    private Findings analyse(Check check) {
+        SqlAnalyzer analyzer = analyzer(ColumnNames.UNKNOWN, true);
+        SqlText sql = check.rule().userSql().orElseThrow().text();
+        if (check.rule() instanceof Check.Expect) {
+            analyzer.expression(sql, RowSet.UNKNOWN);
+        } else {
+            analyzer.query(sql);
+        }
+        return analyzer.findings();
+    }
+
+    /**
+     * The table's params, in lower case, that have a say in which rows it gets: through a filter, join, grouping or limit,
+     * its key, cursor or {@code latest_by}, a condition of its header, or its URL. The others only compute a value, or
+     * serve a check. Where the SQL is unknown, all of them pick rows.
+     */
+    public Set<String> paramsThatPickRows(Table table) {
+        return pickingParams.computeIfAbsent(table.name(), name -> {
+            Set<String> all = table.params().stream().map(Names::fold).collect(Collectors.toSet());
+            if (table.source() instanceof Source.Database) {
+                all.remove(Source.Database.WATERMARK);
+            }
+            if (!all.isEmpty()) {
+                findPickingParams(table).ifPresent(all::retainAll);
+            }
+            return Collections.unmodifiableSet(all);
+        });
+    }
+
+    private Optional<Set<String>> findPickingParams(Table table) {
+        List<Findings> findings = new ArrayList<>();
+        TableAnalysis analysis;
+        if (table.source() instanceof Source.Database database && database.isQuery()) {
+            SqlAnalyzer remote = new SqlAnalyzer(database.connection().engine(), Definitions.NONE, cache);
+            analysis = withHeader(table, remote.query(database.sql().text()), analyzer(ColumnNames.UNKNOWN, true));
+            findings.add(remote.findings());
+        } else {
+            analysis = of(table);
+        }
+        findings.add(analysis.findings());
+        if (findings.stream().anyMatch(each -> each.unknown().isPresent())) {
+            return Optional.empty();
+        }
+        Stream<String> columns = Stream.concat(
+                table.rules().key().stream(),
+                Stream.of(
+                                table.rules().latestBy(),
+                                table.extract() instanceof Extract.Cursor cursor ? cursor.column() : null)
+                        .filter(Objects::nonNull));
+        Stream<String> inSql = Stream.of(
+                        findings.stream().map(Findings::picks),
+                        Stream.of(analysis.conditions()),
+                        columns.map(analysis.rows()::column))
+                .flatMap(Function.identity())
+                .flatMap(value -> value.params().stream());
+        Stream<String> inUrl = table.source() instanceof Source.Url url ? url.params().stream() : Stream.empty();
+        return Optional.of(Stream.concat(inSql, inUrl).map(Names::fold).collect(Collectors.toSet()));
+    }
+
+    /**
+     * The lineage of each column of a model's query, in their order, down to tables that store rows. The stamps are left
+     * out, since they are not stored. There is none for a table that is no model, or whose columns cannot be listed.
+     */
+    public Optional<List<ColumnLineage>> lineage(Table model, ColumnNames columns) {
+        return lineage(model, analyzer(columns, true));
+    }
+
+    /** The same, but it ends at a model that is a view, as at any other of the project's tables. */
+    public Optional<List<ColumnLineage>> directLineage(Table model, ColumnNames columns) {
+        return lineage(model, analyzer(columns, false));
+    }
+
+    private static Optional<List<ColumnLineage>> lineage(Table table, SqlAnalyzer analyzer) {
+        if (!(table.source() instanceof Source.Model model) || table.write() instanceof Write.Script) {
+            return Optional.empty();
+        }
+        RowSet rows = analyzer.query(model.sql().text());
+        if (rows.others() != null) {
+            return Optional.empty();
+        }
+        return Optional.of(rows.columns().stream()
+                .filter(column -> table.write() instanceof Write.View || !StampColumns.include(column.name()))
+                .map(column -> new ColumnLineage(
+                        column.name(),
+                        Optional.of(column.value()).filter(Derivation::isExact).map(Derivation::columns)))
+                .toList());
+    }
+
+    private SqlAnalyzer analyzer(ColumnNames columns, boolean throughViews) {
+        return new SqlAnalyzer(
+                engine,
+                (database, name) -> directory.isThisDatabase(database)
+                        ? directory
+                                .find(name)
+                                .map(table -> definition(table, columns, throughViews))
+                                .or(() -> directory.routine(name).map(Definitions.Created::new))
+                        : Optional.empty(),
+                cache);
+    }
+
+    private static Definitions.Definition definition(Table table, ColumnNames columns, boolean throughViews) {
+        if (throughViews && table.write() instanceof Write.View && table.source() instanceof Source.Model model) {
+            return new Definitions.ModelView(table.name(), model.sql().text());
+        }
+        return new Definitions.Stored(
+                table.name(), columns.of(table), List.of(StampColumns.LOADED_AT, StampColumns.LOAD_ID));
+    }
+}
