@@ -42,7 +42,7 @@ public final class Runs {
 
     public Explanation plan(RunRequest request) {
         Plan plan = Plan.of(projects.current(), request, clock.instant());
-        return warehouse.read(session -> plan.explain(Ledger.ofAllTables(session)));
+        return warehouse.read(session -> plan.explain(Ledger.ofAllTables(session), clock.instant()));
     }
 
     /** Queues a run, and returns it as it then stands. */

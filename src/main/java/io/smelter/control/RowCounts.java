@@ -21,6 +21,10 @@ public record RowCounts(
         return new RowCounts(rows, rows, 0, 0, 0, 0, 0, 0, 0);
     }
 
+    public static RowCounts missing(long keys) {
+        return new RowCounts(0, 0, 0, 0, 0, 0, 0, 0, keys);
+    }
+
     /** Rows that screening kept from being written. */
     public static RowCounts screenedOut(long superseded, long filtered, long rejected) {
         return new RowCounts(superseded + filtered + rejected, 0, 0, 0, 0, superseded, filtered, rejected, 0);

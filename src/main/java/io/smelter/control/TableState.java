@@ -46,6 +46,8 @@ public record TableState(
      * @param watermark as that load left it
      * @param createdIn the load since which the table, and so its surrogate keys, have lasted
      * @param updatedIn the last load that gave a stored row other values
+     * @param backdatedIn the last load that may have written rows from behind the watermark
+     * @param incremental absent for a table that reads everything
      */
     public record Lineage(
             String logic,
@@ -54,10 +56,12 @@ public record TableState(
             long createdIn,
             long changedIn,
             long updatedIn,
-            long removedIn) {
+            long removedIn,
+            long backdatedIn,
+            @Nullable IncrementalState incremental) {
 
         /** What one load did to the rows. */
-        public record Effect(boolean created, boolean changed, boolean updated, boolean removed) {}
+        public record Effect(boolean created, boolean changed, boolean updated, boolean removed, boolean backdated) {}
 
         /** The lineage after a load. A first load counts as having done everything. */
         public static Lineage after(
@@ -66,7 +70,8 @@ public record TableState(
                 Effect effect,
                 String logic,
                 @Nullable String inputs,
-                @Nullable String watermark) {
+                @Nullable String watermark,
+                @Nullable IncrementalState incremental) {
             BiFunction<Boolean, Function<Lineage, Long>, Long> last =
                     (now, earlier) -> now ? loadId : before.map(earlier).orElse(loadId);
             return new Lineage(
@@ -76,7 +81,9 @@ public record TableState(
                     last.apply(effect.created(), Lineage::createdIn),
                     last.apply(effect.changed(), Lineage::changedIn),
                     last.apply(effect.updated(), Lineage::updatedIn),
-                    last.apply(effect.removed(), Lineage::removedIn));
+                    last.apply(effect.removed(), Lineage::removedIn),
+                    last.apply(effect.backdated(), Lineage::backdatedIn),
+                    incremental);
         }
     }
 }

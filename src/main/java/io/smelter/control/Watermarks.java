@@ -75,12 +75,25 @@ public record Watermarks(Session session) {
     public List<Move> moves(TableName target, int limit) {
         return session.query(
                 session.dialect().first(limit, "*", "etl.watermark_moves where target = ? order by moved_at desc"),
-                row -> new Move(
-                        row.getString("from_value"),
-                        row.getString("to_value"),
-                        Columns.number(row, "run_id"),
-                        row.getString("moved_by"),
-                        requireNonNull(Columns.instant(row, "moved_at"))),
+                Watermarks::move,
                 target.key());
+    }
+
+    /** Those that people made after this moment, oldest first. */
+    public List<Move> movesByHand(TableName target, Instant after) {
+        return session.query(
+                "select * from etl.watermark_moves where target = ? and run_id is null and moved_at > ? order by moved_at",
+                Watermarks::move,
+                target.key(),
+                after);
+    }
+
+    private static Move move(ResultSet row) throws SQLException {
+        return new Move(
+                row.getString("from_value"),
+                row.getString("to_value"),
+                Columns.number(row, "run_id"),
+                row.getString("moved_by"),
+                requireNonNull(Columns.instant(row, "moved_at")));
     }
 }

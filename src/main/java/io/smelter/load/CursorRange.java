@@ -5,14 +5,20 @@ import io.smelter.project.Extract;
 import io.smelter.project.Table;
 import io.smelter.source.Batch;
 import io.smelter.source.Bounds;
+import io.smelter.source.CursorProbe;
 import io.smelter.source.Extraction;
 import io.smelter.source.Range;
 import io.smelter.source.ReadRequest;
 import io.smelter.source.convert.Wanted;
 import io.smelter.sql.SqlType;
 import io.smelter.sql.TypedValue;
+import io.smelter.warehouse.Column;
+import io.smelter.warehouse.Dialect;
+import io.smelter.warehouse.Query;
+import java.util.List;
 import java.util.Optional;
-import java.util.function.UnaryOperator;
+import java.util.function.BiFunction;
+import org.jspecify.annotations.Nullable;
 
 /** A load's cursor: it keeps the batch to its range, and finds the next watermark. A table without one has none of either. */
 final class CursorRange {
@@ -22,9 +28,22 @@ final class CursorRange {
     private final Past past;
     private final Optional<Wanted> column;
     private final Bounds bounds;
+    private final BiFunction<Batch, List<Wanted>, Batch> typing;
+    private final Landing landing;
+    private final Dialect dialect;
+    private @Nullable Batch wholeTyped;
 
-    CursorRange(Table table, Landing landing, ReadRequest request, Extraction extraction, Past past) {
-        this.table = table;
+    CursorRange(
+            Landing landing,
+            ReadRequest request,
+            Extraction extraction,
+            Past past,
+            Dialect dialect,
+            BiFunction<Batch, List<Wanted>, Batch> typing) {
+        this.table = landing.table();
+        this.landing = landing;
+        this.typing = typing;
+        this.dialect = dialect;
         this.request = request;
         this.extraction = extraction;
         this.past = past;
@@ -44,35 +63,100 @@ final class CursorRange {
             throw Bounds.notACursor(cursor, type);
         }
         this.column = Optional.of(wanted);
-        Bounds requested = Bounds.of(request.range(), cursor, type);
+        Bounds requested = Bounds.ordinary(request.range(), cursor, type);
         // A source may find that it has to give everything.
         this.bounds = extraction.scope() == Extraction.Scope.COMPLETE ? Bounds.NONE : requested;
     }
 
+    /** The ordinary range, without what reconciling adds. */
     Bounds bounds() {
         return bounds;
     }
 
+    /** The cursor as the stage has it. */
+    Column column() {
+        return landing.column(column.orElseThrow().to().name());
+    }
+
+    /** Whether the rows behind the range have stayed in the source. */
+    boolean isFilteredBySource() {
+        return extraction.probe().isPresent();
+    }
+
+    /** A condition for the staged rows ({@code t}) that lie before the range. It is never null. */
+    String isBehind() {
+        String value = "t." + column().quoted();
+        return bounds.lower()
+                .map(lower -> "%1$s is not null and %1$s < %2$s".formatted(value, dialect.literal(lower)))
+                .orElse(Conditions.NEVER);
+    }
+
+    Batch typedInRange() {
+        return typedWithin(bounds);
+    }
+
     /** The filter comes before the typing where it can, so that an index serves it and fewer rows are typed. */
-    Batch typedInRange(UnaryOperator<Batch> typing) {
+    Batch typedWithin(Bounds some) {
         Batch read = extraction.batch();
         if (column.isEmpty()) {
-            return typing.apply(read);
+            return typing.apply(read, landing.wanted());
         }
         Wanted cursor = column.get();
         if (!cursor.isRewritten()) {
-            return typing.apply(inRange(read, cursor.from().quoted()));
+            return typing.apply(within(some, read, cursor.from().quoted()), landing.wanted());
         }
-        Batch typed = typing.apply(read);
-        return inRange(
-                typed,
-                typed.session().dialect().cast(cursor.to().quoted(), cursor.to().type()));
+        if (wholeTyped == null) {
+            wholeTyped = typing.apply(read, landing.wanted());
+        }
+        return within(
+                some,
+                wholeTyped,
+                wholeTyped
+                        .session()
+                        .dialect()
+                        .cast(cursor.to().quoted(), cursor.to().type()));
     }
 
-    private Batch inRange(Batch batch, String cursor) {
-        return bounds.condition(cursor, batch.session().dialect()::literal)
+    private static Batch within(Bounds some, Batch batch, String cursor) {
+        return some.condition(cursor, batch.session().dialect()::literal)
                 .map(batch::where)
                 .orElse(batch);
+    }
+
+    /** At least these columns of the source's rows inside the bounds, typed. */
+    Batch survey(List<Wanted> wanted, Bounds some) {
+        return extraction
+                .probe()
+                .map(probe -> typing.apply(
+                        probe.columns(
+                                wanted.stream()
+                                        .map(each -> each.from().name())
+                                        .distinct()
+                                        .toList(),
+                                some),
+                        wanted))
+                .orElseGet(() -> typedWithin(some));
+    }
+
+    /**
+     * The rows of the range and at least some that lie behind it, typed.
+     *
+     * @param lowest the cursor value at which those start
+     * @param values all their cursor values, or none if they are too many to name
+     */
+    Batch typedWith(TypedValue lowest, List<TypedValue> values) {
+        if (extraction.probe().isEmpty()) {
+            return typedWithin(new Bounds(Optional.of(lowest), bounds.upper()));
+        }
+        CursorProbe probe = extraction.probe().get();
+        Bounds behind = new Bounds(Optional.of(lowest), bounds.lower());
+        String cursor = column.orElseThrow().from().quoted();
+        Batch older = (values.isEmpty() ? probe.rowsWithin(behind) : probe.rowsAt(values))
+                .where(behind.contains(cursor, dialect::literal));
+        Batch recent = within(bounds, extraction.batch(), cursor);
+        Query both =
+                Query.of(recent.traced().sql() + " union all " + older.traced().sql());
+        return typing.apply(recent.map(ignored -> both, recent.columns()), landing.wanted());
     }
 
     /** Whether the watermark has to be taken from the staged rows. */
@@ -85,12 +169,15 @@ final class CursorRange {
         if (name.isEmpty() || request.range() instanceof Range.Between) {
             return past.watermark();
         }
-        // The source's own position knows nothing of a cursor value that the rules refuse.
-        boolean rejected = column.isPresent()
-                && stage.filter(rows -> rows.count(Verdict.REJECTED) > 0).isPresent();
+        // The source's own position knows nothing of the rows that the rules filter or refuse.
+        boolean isScreened = column.isPresent()
+                && stage.filter(rows -> rows.count(Verdict.REJECTED) > 0
+                                || table.rules().where() != null)
+                        .isPresent();
+
         Optional<TypedValue> reached = extraction
                 .position()
-                .filter(position -> !rejected || position.type().is(SqlType.Kind.BINARY))
+                .filter(position -> !isScreened || position.type().is(SqlType.Kind.BINARY))
                 .or(() -> column.flatMap(cursor -> stage.flatMap(rows -> rows.highest(
                         cursor.to().name(), Bounds.present(cursor.to().type(), request.now())))));
         // The lookback may find only rows below the watermark. A feed's or a complete read's position is right wherever

@@ -22,4 +22,9 @@ final class Deletion {
     static Query withOwnTime(Query rows) {
         return rows.select("*", "where not (" + isTimeless(Trace.DELETED) + ")");
     }
+
+    /** A condition for the rows that {@code where} has let through. */
+    static String isNotFilteredOut() {
+        return "coalesce(" + Trace.DELETED + ", 0) <> " + FILTERED_OUT;
+    }
 }

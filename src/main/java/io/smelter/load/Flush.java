@@ -1,14 +1,10 @@
 package io.smelter.load;
 
-import static io.smelter.sql.Names.quote;
-
-import io.smelter.project.Extract;
 import io.smelter.project.Rules;
 import io.smelter.project.StampColumns;
 import io.smelter.project.Table;
 import io.smelter.project.Write;
 import io.smelter.source.Batch;
-import io.smelter.source.Bounds;
 import io.smelter.source.Extraction;
 import io.smelter.source.Trace;
 import io.smelter.sql.SqlType;
@@ -80,30 +76,12 @@ record Flush(Session session, Target target, Landing landing, Inserter inserter,
         return isSound ? OptionalLong.of(found.rows()) : OptionalLong.empty();
     }
 
-    Written write(Stage stage, Bounds window, List<String> replacedFiles) {
+    Written write(Stage stage, Window window, List<String> replacedFiles) {
         long cleared = target.table().write() instanceof Write.Window
-                ? clearWindow(stage, window)
+                ? window.clearFor(stage)
                 : target.rowsBefore() + clearFiles(replacedFiles);
         return Written.inserted(
                 inserter.insert(new Relation(session, lookups.resolve(stage.accepted()), landing.written())), cleared);
-    }
-
-    private long clearWindow(Stage stage, Bounds window) {
-        Dialect dialect = session.dialect();
-        String cursor = "d." + quote(((Extract.Cursor) target.table().extract()).column());
-        long cleared = session.execute(dialect.delete(
-                target.name().quoted(),
-                window.condition(cursor, dialect::literal).orElse(Conditions.ALWAYS)));
-        if (landing.key().isEmpty()) {
-            return cleared;
-        }
-        // A row whose cursor has moved into the range would otherwise be there twice.
-        return cleared
-                + session.execute(dialect.delete(
-                        target.name().quoted(),
-                        "exists (select 1 from "
-                                + stage.with(Verdict.ACCEPTED, Verdict.FILTERED).from() + " where "
-                                + landing.sameKey(dialect, "d", "t") + ")"));
     }
 
     private long clearFiles(List<String> files) {

@@ -21,6 +21,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.Predicate;
 
 /**
  * How a batch's columns land in the table.
@@ -137,5 +138,15 @@ record Landing(Table table, List<Wanted> wanted, List<Column> columns, List<Colu
                 .map(column ->
                         dialect.equal(stored + "." + column.quoted(), other + "." + column.quoted(), column.type()))
                 .collect(joining(" and "));
+    }
+
+    /** The same for just some of the batch's columns. */
+    Landing only(Predicate<String> named) {
+        return new Landing(
+                table,
+                wanted.stream().filter(column -> named.test(column.to().name())).toList(),
+                columns.stream().filter(column -> named.test(column.name())).toList(),
+                written.stream().filter(column -> named.test(column.name())).toList(),
+                shape);
     }
 }

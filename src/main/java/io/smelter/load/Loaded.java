@@ -1,5 +1,6 @@
 package io.smelter.load;
 
+import io.smelter.control.IncrementalState;
 import io.smelter.control.LoadedFile;
 import io.smelter.control.TableState.Lineage.Effect;
 import io.smelter.control.Watermark;
@@ -19,11 +20,18 @@ record Loaded(
         @Nullable Long rowCount,
         Effect effect,
         Optional<Watermark> watermark,
-        List<LoadedFile> files) {
+        List<LoadedFile> files,
+        Optional<IncrementalState> incremental) {
 
     /** A view or a script. */
     static Loaded withoutRows(List<String> columns, boolean changed) {
         return new Loaded(
-                columns, List.of(), null, new Effect(false, changed, changed, changed), Optional.empty(), List.of());
+                columns,
+                List.of(),
+                null,
+                new Effect(false, changed, changed, changed, false),
+                Optional.empty(),
+                List.of(),
+                Optional.empty());
     }
 }

@@ -1,9 +1,11 @@
 package io.smelter.load;
 
+import io.smelter.control.RowCounts;
 import io.smelter.project.Write;
 import io.smelter.warehouse.Dialect;
 import io.smelter.warehouse.Query;
 import io.smelter.warehouse.Session;
+import java.util.OptionalLong;
 import java.util.function.Consumer;
 
 /** The stored keys that a complete read lacked. */
@@ -37,8 +39,21 @@ final class MissingKeys {
                 && session.count(target.liveRows()) == stage.count(Verdict.ACCEPTED) - changes.unmatched()) {
             return;
         }
+        handle(policy, stage, Conditions.ALWAYS);
+    }
+
+    /** What that did to the table. */
+    Written written() {
+        boolean keepsDeleted = target.flagsDeletes() || target.table().isVersioned();
+        return new Written(RowCounts.missing(found), 0, deleted, OptionalLong.of(keepsDeleted ? 0 : -deleted));
+    }
+
+    /** The same for the stored rows ({@code d}) that meet a condition, of which the stage has all that the source has. */
+    void handle(Write.Missing policy, Stage stage, String among) {
         // A rejected row is not missing.
-        String lacked = "not " + stored.hasKeyIn(stage.with(Verdict.ACCEPTED, Verdict.REJECTED));
+        String lacked = among + " and not "
+                + stored.hasKeyIn(stage.with(Verdict.ACCEPTED, Verdict.REJECTED)
+                        .select("*", "where " + Deletion.isNotFilteredOut()));
         found = session.count(
                 Query.of("select 1 as one from (" + target.liveRows().sql() + ") d where " + lacked));
         if (found == 0 || policy == Write.Missing.KEEP) {

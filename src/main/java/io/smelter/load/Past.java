@@ -1,5 +1,6 @@
 package io.smelter.load;
 
+import io.smelter.control.IncrementalState;
 import io.smelter.control.LoadedFile;
 import io.smelter.control.TableState;
 import io.smelter.control.Watermark;
@@ -36,5 +37,9 @@ public record Past(
 
     Optional<TableState> of(Table input) {
         return inputs.getOrDefault(input, Optional.empty());
+    }
+
+    IncrementalState incremental() {
+        return state.map(last -> last.lineage().incremental()).orElse(IncrementalState.NONE);
     }
 }

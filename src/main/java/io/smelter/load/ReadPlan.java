@@ -9,9 +9,13 @@ import io.smelter.project.Project;
 import io.smelter.project.Source;
 import io.smelter.project.Table;
 import io.smelter.project.Write;
+import io.smelter.source.FileSet;
 import io.smelter.source.Range;
 import io.smelter.sql.Hashes;
+import io.smelter.sql.Names;
 import io.smelter.sql.SqlText;
+import java.time.Instant;
+import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 
@@ -20,34 +24,82 @@ import java.util.stream.Stream;
  *
  * @param logic the hash of the logic that the table's rows will all have been read under
  */
-public record ReadPlan(Range range, String logic, Optional<String> warning) {
+public record ReadPlan(Range range, String logic, Optional<String> warning, Moment moment) {
+    static final String NEW_PARAMS = "a param that picks its rows has a new value";
 
-    public static ReadPlan of(Project project, Table table, RunRequest request, Past past) {
+    /**
+     * The circumstances of one load.
+     *
+     * @param params a hash of the values of the params that pick the table's rows
+     * @param files a hash of its source's files
+     */
+    public record Moment(Instant now, String params, String files) {
+
+        /** The params are by folded name, in their plain spelling. */
+        public static Moment of(Table table, Map<String, String> params, FileSet files, Instant now) {
+            String picking = table.params().stream()
+                    .map(Names::fold)
+                    .distinct()
+                    .sorted()
+                    .map(name -> name + "=" + params.get(name))
+                    .collect(joining("\0"));
+            return new Moment(now, Hashes.of(picking), Hashes.of(files.summary()));
+        }
+
+        boolean hasOtherParamsThan(Past past) {
+            String before = past.incremental().params();
+            return before != null && !before.equals(params);
+        }
+    }
+
+    /** Whether it has work to do even if all its inputs are as at its last load. */
+    boolean reconciles() {
+        return range instanceof Range.Since since && since.reconcile().isPresent();
+    }
+
+    public static ReadPlan of(Project project, Table table, RunRequest request, Past past, Moment moment) {
         String logic = logic(project, table, past);
         String before = past.state().map(state -> state.lineage().logic()).orElse(logic);
         boolean changed = !logic.equals(before) && table.logic().rereadOnChange();
         if (table.source() instanceof Source.Push) {
-            return new ReadPlan(new Range.Pushed(), logic, Optional.empty());
+            return new ReadPlan(new Range.Pushed(), logic, Optional.empty(), moment);
         }
         if (table.isKeylessAppend()) {
-            return appending(table, request, past, logic, changed);
+            return appending(table, request, past, logic, changed, moment);
         }
         if (table.extract() instanceof Extract.Everything) {
-            return new ReadPlan(new Range.All(""), logic, Optional.empty());
+            return new ReadPlan(new Range.All(""), logic, Optional.empty(), moment);
         }
         if (request.backfills() && table.extract().canBackfill()) {
             // A range leaves the rest as it was, so a full read that is due stays due.
-            return backfilling(table, request, before);
+            return backfilling(table, request, before, moment);
         }
-        Optional<Watermark> watermark = past.watermark()
-                .filter(mark -> table.extract().watermarkOf().orElse("").equals(mark.cursor()));
         Range range = reasonToReadAll(project, table, request, past, changed)
                 .<Range>map(Range.All::new)
-                .or(() -> table.extract() instanceof Extract.NewFiles
-                        ? Optional.of(new Range.NewFiles())
-                        : watermark.map(mark -> new Range.Since(mark.value())))
-                .orElse(new Range.All(past.state().isEmpty() ? "this is its first load" : "it has no watermark"));
-        return new ReadPlan(range, logic, changed ? beyondReach(table) : Optional.empty());
+                .orElseGet(() -> incremental(table, request, past, moment));
+        return new ReadPlan(range, logic, changed ? beyondReach(table) : Optional.empty(), moment);
+    }
+
+    private static Range incremental(Table table, RunRequest request, Past past, Moment moment) {
+        Optional<String> watermark = past.watermark()
+                .filter(mark -> table.extract().watermarkOf().orElse("").equals(mark.cursor()))
+                .map(Watermark::value);
+        if (watermark.isEmpty() && !(table.extract() instanceof Extract.NewFiles)) {
+            return new Range.All(past.state().isEmpty() ? "this is its first load" : "it has no watermark");
+        }
+        if (table.extract() instanceof Extract.Cursor cursor) {
+            return new Range.Since(
+                    watermark.orElseThrow(),
+                    new ReconcileSchedule(table, cursor.reconcile(), request, past, moment).due());
+        }
+        // With no cursor to compare by, reconciling is reading everything.
+        if (request.reconcile()) {
+            return new Range.All("the run asks to reconcile");
+        }
+        if (moment.hasOtherParamsThan(past)) {
+            return new Range.All(NEW_PARAMS, false);
+        }
+        return watermark.<Range>map(Range.Since::new).orElseGet(Range.NewFiles::new);
     }
 
     /** What reading everything again cannot bring in line with a new definition. */
@@ -62,28 +114,36 @@ public record ReadPlan(Range range, String logic, Optional<String> warning) {
                 : Optional.empty();
     }
 
-    private static ReadPlan backfilling(Table table, RunRequest request, String logic) {
+    private static ReadPlan backfilling(Table table, RunRequest request, String logic, Moment moment) {
         if (request.to() != null && table.write() instanceof Write.Merge merge && merge.deletedWhen() != null) {
             return new ReadPlan(
                     new Range.Between(request.from(), null),
                     logic,
-                    Optional.of("The backfill went on past 'to', so that no key comes back that a later row deletes."));
+                    Optional.of("The backfill went on past 'to', so that no key comes back that a later row deletes."),
+                    moment);
         }
-        return new ReadPlan(new Range.Between(request.from(), request.to()), logic, Optional.empty());
+        return new ReadPlan(new Range.Between(request.from(), request.to()), logic, Optional.empty(), moment);
     }
 
     /** With no key, reading anything twice would repeat its rows. */
-    private static ReadPlan appending(Table table, RunRequest request, Past past, String logic, boolean changed) {
-        Range range = table.extract() instanceof Extract.NewFiles ? new Range.NewFiles() : new Range.All("");
+    private static ReadPlan appending(
+            Table table, RunRequest request, Past past, String logic, boolean changed, Moment moment) {
+        boolean readsFiles = table.extract() instanceof Extract.NewFiles;
+        Range range = readsFiles ? new Range.NewFiles() : new Range.All("");
+        String unread =
+                " the stored rows were not read again. Only a rebuild does that, from what the source still has.";
         Optional<String> warning = Optional.empty();
-        if (past.state().isPresent()
-                && (changed || request.fullRefresh())
-                && !(table.source() instanceof Source.Model)) {
+        if (past.state().isPresent() && request.fullRefresh()) {
+            range = readsFiles ? range : new Range.None();
             warning = Optional.of(
-                    (changed ? "The definition has changed, but" : "A full refresh leaves appended rows alone, so")
-                            + " the stored rows were not read again. Only a rebuild does that, from what the source still has.");
+                    "A full refresh leaves appended rows alone, so"
+                            + (readsFiles
+                                    ? unread
+                                    : " nothing was read. An ordinary run appends the source's rows again, and a rebuild starts afresh."));
+        } else if (past.state().isPresent() && changed && !(table.source() instanceof Source.Model)) {
+            warning = Optional.of("The definition has changed, but" + unread);
         }
-        return new ReadPlan(range, logic, warning);
+        return new ReadPlan(range, logic, warning, moment);
     }
 
     private static Optional<String> reasonToReadAll(

@@ -138,9 +138,15 @@ public final class Rehearsal {
                 throw new Untried("has no files yet, and declares no columns");
             }
             Landing landing = Landing.plan(target, extraction.batch(), project, warn);
-            CursorRange cursor = new CursorRange(table, landing, request, extraction, past);
+            CursorRange cursor = new CursorRange(
+                    landing,
+                    request,
+                    extraction,
+                    past,
+                    session.dialect(),
+                    (batch, wanted) -> Conversion.apply(workspace, batch, wanted, column -> false));
             if (table.source() instanceof Source.Files) {
-                cursor.typedInRange(batch -> Conversion.apply(workspace, batch, landing.wanted(), column -> false));
+                cursor.typedInRange();
             }
             if (target.stored()
                     .filter(stored -> stored.columns().equals(landing.shape()))

@@ -46,16 +46,33 @@ record Screen(Workspace workspace, SqlBinder binder, Table table, Landing landin
                         && table.rules().rejectWhen().isEmpty());
     }
 
+    /** For a comparison of the source with the table, which reports no reject and so can mostly do without the trace. */
+    Stage survey(Batch batch) {
+        return stage(batch, true, Conditions.ALWAYS, false);
+    }
+
+    /** Just the rows that meet a condition, which sees each with its verdict and its trace. */
+    Stage stageOnly(Batch batch, String keeps) {
+        return stage(batch, false, keeps, true);
+    }
+
     /** @param expectsNoFault whether it is worth trying first without the trace, which is dearer than the values */
     Stage stage(Batch batch, boolean expectsNoFault) {
+        return stage(batch, expectsNoFault, Conditions.ALWAYS, true);
+    }
+
+    private Stage stage(Batch batch, boolean expectsNoFault, String keeps, boolean reportsRejects) {
         Precedence precedence = Precedence.of(landing, scope, binder.dialect());
         boolean tracesOrder = table.source() instanceof Source.Files || scope == Extraction.Scope.CHANGES;
         boolean expectsRivals = scope == Extraction.Scope.CHANGES || precedence.byColumn() != null;
-        Optional<Stage> untraced = expectsNoFault && !(tracesOrder && expectsRivals)
-                ? Optional.of(stage(batch, batch.rows().query(), List.of(Trace.REASON, Trace.DELETED), precedence))
+        Optional<Stage> untraced = expectsNoFault && !(reportsRejects && tracesOrder && expectsRivals)
+                ? Optional.of(
+                        stage(batch, batch.rows().query(), List.of(Trace.REASON, Trace.DELETED), precedence, keeps))
                 : Optional.empty();
-        Stage stage = untraced.filter(rows -> rows.count(Verdict.REJECTED) == 0 && !(tracesOrder && rows.hasRivals()))
-                .orElseGet(() -> stage(batch, batch.traced(), Trace.ALL, precedence));
+        Stage stage = untraced.filter(rows -> (rows.count(Verdict.REJECTED) == 0
+                                || (!reportsRejects && table.rules().where() == null))
+                        && !(tracesOrder && rows.hasRivals()))
+                .orElseGet(() -> stage(batch, batch.traced(), Trace.ALL, precedence, keeps));
         if (stage.hasRivals()) {
             Query ranked = new Ranking(landing, precedence, scope, binder.dialect()).of(stage.accepted());
             stage.settle(Query.allOf(workspace.materialise(ranked)));
@@ -64,7 +81,7 @@ record Screen(Workspace workspace, SqlBinder binder, Table table, Landing landin
     }
 
     /** Of the trace, it keeps only the named columns. */
-    private Stage stage(Batch batch, Query read, List<String> trace, Precedence precedence) {
+    private Stage stage(Batch batch, Query read, List<String> trace, Precedence precedence, String keeps) {
         Session session = workspace.load();
         Query rows = batch.session() == session ? read : received(batch, read, trace);
         table.conditions().forEach(condition -> binder.requireValid(session, rows, condition));
@@ -72,7 +89,10 @@ record Screen(Workspace workspace, SqlBinder binder, Table table, Landing landin
         // The verdict says as much as a reason that has no place to go with it.
         boolean isBare = !trace.equals(Trace.ALL);
         List<String> kept = isBare ? List.of(Trace.DELETED) : trace;
-        Query judged = refused(judged(fitted(rows))).select(values + ", " + String.join(", ", kept));
+        Query judged = refused(judged(fitted(rows)))
+                .select(
+                        values + ", " + String.join(", ", kept),
+                        keeps.equals(Conditions.ALWAYS) ? "" : "where " + keeps);
         // Rows that have just been received are in a temporary table already, and only ranking changes a stage.
         boolean isCopyEnough = batch.session() != session
                 && landing.key().isEmpty()

@@ -24,6 +24,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** A batch in a temporary table, each row with its verdict. */
@@ -104,11 +105,21 @@ final class Stage {
                 count(Verdict.SUPERSEDED) + count(Verdict.TIED), count(Verdict.FILTERED), count(Verdict.REJECTED));
     }
 
-    /** The column's highest value in any row, except one that was rejected for that very value. */
+    long size() {
+        return counts.values().stream().mapToLong(Long::longValue).sum();
+    }
+
+    Query all() {
+        return rows;
+    }
+
+    /** The column's highest value in any row, except one that was filtered, or rejected for that very value. */
     Optional<TypedValue> highest(String columnName, Optional<TypedValue> atMost) {
         Column column = landing.column(columnName);
-        String where = "where not (%s and coalesce(%s, '') = %s)"
+        String where = "where not (%s) and %s and not (%s and coalesce(%s, '') = %s)"
                         .formatted(
+                                Verdict.FILTERED.holds(),
+                                Deletion.isNotFilteredOut(),
                                 Verdict.REJECTED.holds(),
                                 Trace.COLUMN,
                                 session.dialect().text(column.name()))
@@ -122,8 +133,12 @@ final class Stage {
         }
     }
 
-    /** Stores the rejects, and fails if there are too many. */
-    void keepRejects(long runId, StepReport report, Consumer<String> warn) {
+    /**
+     * Stores the rejects, and fails if there are too many.
+     *
+     * @param counted how many of them have counted toward the limit in an earlier load
+     */
+    void keepRejects(long runId, LongSupplier counted, StepReport report, Consumer<String> warn) {
         long rejected = count(Verdict.REJECTED);
         if (rejected == 0) {
             return;
@@ -135,7 +150,7 @@ final class Stage {
                 with(Verdict.REJECTED),
                 List.of(Trace.FILE, Trace.LINE, Trace.COLUMN, Trace.VALUE, Trace.REASON, Trace.RECORD));
         report.rejected(rejects.reasons(runId, table.name(), REASONS_SHOWN));
-        long read = counts.values().stream().mapToLong(Long::longValue).sum();
+        long read = size();
         Reject first = rejects.page(runId, table.name(), 0, 1).get(0);
         Place place = first.file() == null || first.line() == null
                 ? table.place()
@@ -143,7 +158,7 @@ final class Stage {
         String summary = first.describe() + " " + rejected + " of " + read + " rows " + (rejected == 1 ? "was" : "were")
                 + " rejected (see etl.rejects)";
         Limit limit = table.safeguards().maxRejects();
-        if (limit.isExceededBy(rejected, read)) {
+        if (limit.isExceededBy(rejected, read) && limit.isExceededBy(rejected - counted.getAsLong(), read)) {
             throw new PlacedFailure(
                     place,
                     summary + ", and max_rejects is " + limit + ". Correct the data, or the rules in " + table.place()

@@ -10,7 +10,6 @@ import io.smelter.control.Status;
 import io.smelter.control.Watermark;
 import io.smelter.project.Table;
 import io.smelter.source.PlacedFailure;
-import io.smelter.source.Range;
 import io.smelter.warehouse.Failure;
 import java.time.Clock;
 import java.time.Duration;
@@ -105,8 +104,8 @@ public final class StepReport {
         rows = counts;
     }
 
-    void reading(Range range) {
-        reads = range.explanation();
+    void reading(String explanation) {
+        reads = explanation;
     }
 
     void startsFrom(Optional<Watermark> watermark) {

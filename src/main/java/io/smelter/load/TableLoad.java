@@ -11,6 +11,7 @@ import io.smelter.project.Source;
 import io.smelter.project.Table;
 import io.smelter.project.Write;
 import io.smelter.source.FileSet;
+import io.smelter.source.Range;
 import io.smelter.source.ReadRequest;
 import io.smelter.warehouse.Column;
 import io.smelter.warehouse.Session;
@@ -70,9 +71,22 @@ final class TableLoad {
         return files;
     }
 
+    private ReadPlan plan(Past past) {
+        return ReadPlan.of(
+                project,
+                table,
+                context.request(),
+                past,
+                ReadPlan.Moment.of(
+                        table,
+                        context.request().params(),
+                        files(past),
+                        context.clock().instant()));
+    }
+
     boolean isUnchanged() {
         Past past = past();
-        ReadPlan plan = ReadPlan.of(project, table, context.request(), past);
+        ReadPlan plan = plan(past);
         // A watermark that was reset or moved asks for a read.
         boolean asLeft = past.state()
                 .filter(state -> Objects.equals(
@@ -83,6 +97,8 @@ final class TableLoad {
         return asLeft
                 && inputs.isPresent()
                 && !context.request().fullRefresh()
+                && !context.request().reconcile()
+                && !plan.reconciles()
                 && inputs.equals(past.state().map(state -> state.lineage().inputs()));
     }
 
@@ -97,7 +113,7 @@ final class TableLoad {
 
     private boolean load() {
         Past past = past();
-        ReadPlan plan = ReadPlan.of(project, table, context.request(), past);
+        ReadPlan plan = plan(past);
         Optional<String> inputs = Inputs.hash(context, table, plan, files(past), past);
         Loaded loaded;
         if (table.write() instanceof Write.Script) {
@@ -107,11 +123,19 @@ final class TableLoad {
                     && inputs.equals(past.state().map(state -> state.lineage().inputs()));
             loaded = Loaded.withoutRows(Column.names(target.defineView(context.binder())), !asBefore);
         } else {
-            report.reading(plan.range());
+            report.reading(plan.range().explanation());
             plan.warning().ifPresent(report::warn);
-            ReadRequest request =
-                    new ReadRequest(table, plan.range(), files(past), target.loadedBefore(), report.startedAt());
-            Optional<Loaded> rows = new RowLoad(context, claim, session, target, past, report).run(request);
+            if (plan.range() instanceof Range.None) {
+                report.passOver();
+                return true;
+            }
+            ReadRequest request = new ReadRequest(
+                    table,
+                    IncrementalRead.toAsk(session, table, past, plan.range()),
+                    files(past),
+                    target.loadedBefore(),
+                    report.startedAt());
+            Optional<Loaded> rows = new RowLoad(context, claim, session, target, past, plan, report).run(request);
             if (rows.isEmpty()) {
                 report.warn("No rows have come yet, and no columns are declared, so there is no table yet.");
                 return true;
@@ -139,7 +163,8 @@ final class TableLoad {
                 loaded.effect(),
                 logic,
                 inputs,
-                loaded.watermark().map(Watermark::value).orElse(null));
+                loaded.watermark().map(Watermark::value).orElse(null),
+                loaded.incremental().orElse(null));
         TableState.Layout layout = new TableState.Layout(
                 table.write().mode(),
                 loaded.columns(),

@@ -12,7 +12,19 @@ import java.util.OptionalLong;
  */
 record Written(RowCounts counts, long gained, long lost, OptionalLong growth) {
 
+    static final Written NOTHING = inserted(0, 0);
+
     static Written inserted(long rows, long cleared) {
         return new Written(RowCounts.inserted(rows), rows, cleared, OptionalLong.of(rows - cleared));
+    }
+
+    Written plus(Written other) {
+        return new Written(
+                counts.plus(other.counts),
+                gained + other.gained,
+                lost + other.lost,
+                growth.isPresent() && other.growth.isPresent()
+                        ? OptionalLong.of(growth.getAsLong() + other.growth.getAsLong())
+                        : OptionalLong.empty());
     }
 }

@@ -38,11 +38,11 @@ final class ExtractReader {
         }
         boolean deletes =
                 reconcile.allowing("every", "from", "deletes").get("deletes").flag(false);
-        if (deletes && write.missing() != Write.Missing.DELETE) {
+        if (deletes && !(write instanceof Write.Merge && write.missing() == Write.Missing.DELETE)) {
             reconcile
                     .get("deletes")
                     .problem(
-                            "Reconciling deletes only what the table lets go. Add missing: delete, or remove 'deletes'.");
+                            "Reconciling deletes only in a merge with missing: delete. Add that, or remove 'deletes'.");
         }
         return new Extract.Reconcile(
                 true,

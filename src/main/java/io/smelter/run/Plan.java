@@ -16,6 +16,7 @@ import io.smelter.project.Settings;
 import io.smelter.project.Source;
 import io.smelter.project.Table;
 import io.smelter.project.Write;
+import io.smelter.source.FileSet;
 import io.smelter.sql.Names;
 import io.smelter.sql.TableName;
 import java.time.Instant;
@@ -167,7 +168,7 @@ public record Plan(
     }
 
     /** The plan for people: each step with what it waits for, why it is there, and what it would read if it ran now. */
-    public Explanation explain(Ledger ledger) {
+    public Explanation explain(Ledger ledger, Instant now) {
         List<Explanation.PlannedStep> steps = new ArrayList<>();
         for (Table table : tables) {
             List<String> after = project.graph().inputs(table).stream()
@@ -184,7 +185,14 @@ public record Plan(
                     after,
                     requireNonNull(reasons.get(table.name())),
                     readsRows
-                            ? ReadPlan.of(project, table, request, past).range().explanation()
+                            ? ReadPlan.of(
+                                            project,
+                                            table,
+                                            request,
+                                            past,
+                                            ReadPlan.Moment.of(table, request.params(), FileSet.NONE, now))
+                                    .range()
+                                    .explanation()
                             : null,
                     past.watermark().map(Watermark::value).orElse(null)));
         }

@@ -24,6 +24,7 @@ import java.util.Arrays;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A range as values of a cursor's type. Rows whose cursor is null are inside every range.
@@ -61,7 +62,35 @@ public record Bounds(Optional<TypedValue> lower, Optional<TypedValue> upper) {
         if (!(range instanceof Range.Since since)) {
             return NONE;
         }
-        return new Bounds(Optional.of(earlier(position(type, since), lookback)), Optional.empty());
+        Bounds ordinary = new Bounds(Optional.of(earlier(position(type, since), lookback)), Optional.empty());
+        return since.reconcile()
+                .map(reconcile -> ordinary.reachingBack(type, reconcile.from()))
+                .orElse(ordinary);
+    }
+
+    /** The same without what reconciling adds: the rows that a load writes whether the table has them or not. */
+    public static Bounds ordinary(Range range, Extract.Cursor cursor, SqlType type) {
+        return of(range instanceof Range.Since since ? new Range.Since(since.watermark()) : range, cursor, type);
+    }
+
+    /** These bounds, starting no later than this value; with none, they have no lower end. */
+    public Bounds reachingBack(SqlType type, @Nullable String from) {
+        return new Bounds(
+                Optional.ofNullable(from)
+                        .map(text -> reconciledFrom(type, text))
+                        .flatMap(start -> lower.map(own -> compare(start.value(), own.value()) < 0 ? start : own)),
+                upper);
+    }
+
+    /** The value at which reconciling starts. */
+    public static TypedValue reconciledFrom(SqlType type, String text) {
+        return value(type, text, "The 'from' of 'reconcile'");
+    }
+
+    /** The bounds of one time, as far as microseconds tell. */
+    public static Bounds around(TypedValue time) {
+        return new Bounds(
+                Optional.of(time), Optional.of(earlier(time, new Extract.Lookback.Time(Duration.ofNanos(-1000)))));
     }
 
     private static Extract.Lookback lookback(Extract.Cursor cursor, SqlType type) {
@@ -153,13 +182,21 @@ public record Bounds(Optional<TypedValue> lower, Optional<TypedValue> upper) {
                 upper.map(value -> earlier(value, new Extract.Lookback.Time(margin.negated()))));
     }
 
-    /** SQL that is true of the rows inside; none if all are. */
+    /** SQL that is true of the rows inside, and of those with no cursor value; none if all rows are. */
     public Optional<String> condition(String cursor, Function<TypedValue, String> literal) {
-        String within = Stream.concat(
-                        lower.map(value -> cursor + " >= " + literal.apply(value)).stream(),
-                        upper.map(value -> cursor + " < " + literal.apply(value)).stream())
-                .collect(joining(" and "));
-        return within.isEmpty() ? Optional.empty() : Optional.of("((" + within + ") or " + cursor + " is null)");
+        return equals(NONE)
+                ? Optional.empty()
+                : Optional.of("(" + contains(cursor, literal) + " or " + cursor + " is null)");
+    }
+
+    /** SQL that is true of the cursor values inside. */
+    public String contains(String cursor, Function<TypedValue, String> literal) {
+        return equals(NONE)
+                ? cursor + " is not null"
+                : Stream.concat(
+                                lower.map(value -> cursor + " >= " + literal.apply(value)).stream(),
+                                upper.map(value -> cursor + " < " + literal.apply(value)).stream())
+                        .collect(joining(" and ", "(", ")"));
     }
 
     /** The highest value that a watermark may take: one past it would make later loads skip the rows in between. */

@@ -10,8 +10,18 @@ import java.util.Optional;
  *
  * @param position the next watermark, where the source knows it before the rows are typed
  * @param files the files to record as loaded
+ * @param probe if the source has left out rows that the range asks to reconcile; the caller closes it
  */
-public record Extraction(Batch batch, Scope scope, Optional<TypedValue> position, List<LoadedFile> files) {
+public record Extraction(
+        Batch batch, Scope scope, Optional<TypedValue> position, List<LoadedFile> files, Optional<CursorProbe> probe) {
+
+    public Extraction(Batch batch, Scope scope, Optional<TypedValue> position, List<LoadedFile> files) {
+        this(batch, scope, position, files, Optional.empty());
+    }
+
+    public Extraction with(CursorProbe open) {
+        return new Extraction(batch, scope, position, files, Optional.of(open));
+    }
 
     /** What the batch says about the rows that are not in it. */
     public enum Scope {

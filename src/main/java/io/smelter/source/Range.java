@@ -1,5 +1,6 @@
 package io.smelter.source;
 
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Which of a source's rows one load asks for. Every run option that concerns reading comes down to this. */
@@ -8,17 +9,48 @@ public sealed interface Range {
     /** For people: what it reads, and why. */
     String explanation();
 
-    record All(String why) implements Range {
+    /** @param findsMissing whether the stored keys that the read lacks count as missing */
+    record All(String why, boolean findsMissing) implements Range {
+        public All(String why) {
+            this(why, true);
+        }
+
         @Override
         public String explanation() {
             return "everything" + (why.isEmpty() ? "" : ", because " + why);
         }
     }
 
-    record Since(String watermark) implements Range {
+    /** The rows at or past the watermark and, if the load reconciles, those behind it that the table has missed. */
+    record Since(String watermark, Optional<Reconcile> reconcile) implements Range {
+        public Since(String watermark) {
+            this(watermark, Optional.empty());
+        }
+
         @Override
         public String explanation() {
-            return "from the watermark " + watermark;
+            return "from the watermark " + watermark
+                    + reconcile
+                            .map(it -> ", and reconciles, because " + it.why())
+                            .orElse("");
+        }
+    }
+
+    /**
+     * A comparison of the table with its source.
+     *
+     * @param from the lowest cursor value that is compared; absent for all
+     */
+    record Reconcile(Purpose purpose, String why, @Nullable String from) {
+        public enum Purpose {
+            /** To load what the cursor has missed. */
+            MISSED_ROWS,
+            /** That, and to delete the stored keys that the source lacks. */
+            MISSED_ROWS_AND_DELETES,
+            /** To load the rows that new values of params pick. */
+            NEW_PARAMS,
+            /** To load numbers that committed late. It covers the latest rows only. */
+            LATE_NUMBERS
         }
     }
 

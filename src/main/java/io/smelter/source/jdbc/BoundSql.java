@@ -13,6 +13,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.stream.Stream;
 
 /** A source's table or query, ready to send: SQL with a ? for each of its params. */
@@ -41,8 +42,13 @@ record BoundSql(Query query, List<Object> params) {
     }
 
     BoundSql within(Bounds bounds, String cursor) {
+        return where(marker -> bounds.condition(cursor, marker));
+    }
+
+    /** The rows that meet a condition, which is written with a function that makes a param of a value. */
+    BoundSql where(Function<Function<TypedValue, String>, Optional<String>> written) {
         List<Object> values = new ArrayList<>(params);
-        return bounds.condition(cursor, value -> {
+        return written.apply(value -> {
                     values.add(value.value());
                     return "?";
                 })

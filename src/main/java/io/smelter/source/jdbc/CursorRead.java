@@ -14,19 +14,12 @@ import io.smelter.sql.TypedValue;
 import io.smelter.warehouse.Column;
 import io.smelter.warehouse.Failure;
 import io.smelter.warehouse.Rows;
-import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
 /** Reads a cursor's range. The source filters where it can, and may give more: the load filters again. */
 record CursorRead(Visit visit, Extract.Cursor cursor, Map<String, TypedValue> params) {
-    /** A datetime counts in thirds of 10 ms. It is read to the millisecond, but compared with a param exactly. */
-    private static final Duration DATETIME_ROUNDING = Duration.ofMillis(1);
-
-    /** DuckDB refuses to compare a timestamp_ns with anything earlier. */
-    private static final TypedValue EARLIEST_NANOS = TypedValue.parse(SqlType.TIMESTAMP, "1677-09-22T00:00:01");
-
     Extraction read() {
         Optional<SqlType> declared = visit.rules().column(cursor.column()).map(ColumnRule::type);
         if (DatabaseSource.isProcedure(visit.source())) {
@@ -58,16 +51,19 @@ record CursorRead(Visit visit, Extract.Cursor cursor, Map<String, TypedValue> pa
             // The source would order it as something else than it becomes.
             return unfiltered(range, type);
         }
-        Bounds bounds = Bounds.of(range, cursor, type);
-        boolean isRounded = visit.remote().isSqlServer() && column.nativeType().equals("datetime");
-        Rows rows = within(isRounded ? bounds.widenedBy(DATETIME_ROUNDING) : bounds, column, type);
+        CursorQueries queries = new CursorQueries(visit, params, column, type);
+        Rows rows = queries.select(Bounds.ordinary(range, cursor, type));
         if (!type.holds(column.type())) {
             // Only the typed rows can tell which values are the cursor's.
-            return Extraction.of(visit.receive(rows), range);
+            return probed(Extraction.of(visit.receive(rows), range), range, queries);
         }
         Highest highest = new Highest(rows, column, visit.request().now());
         Batch batch = visit.receive(highest);
-        return Extraction.of(batch, range, highest.value());
+        return probed(Extraction.of(batch, range, highest.value()), range, queries);
+    }
+
+    private static Extraction probed(Extraction extraction, Range range, CursorQueries queries) {
+        return range instanceof Range.Since ? extraction.with(queries) : extraction;
     }
 
     private Column cursorAmong(List<Column> columns) {
@@ -79,19 +75,11 @@ record CursorRead(Visit visit, Extract.Cursor cursor, Map<String, TypedValue> pa
     }
 
     private Extraction unfiltered(Range range, SqlType type) {
-        BoundSql sql = from(Bounds.of(range, cursor, type), type);
+        BoundSql sql = BoundSql.of(
+                visit.source(),
+                params,
+                Optional.of(Bounds.of(range, cursor, type).justBelow(type)));
         return Extraction.of(visit.receive(visit.select(sql.query(), sql.params())), range);
-    }
-
-    private Rows within(Bounds bounds, Column column, SqlType type) {
-        boolean startsLate = bounds.lower().isEmpty() && column.nativeType().equals("timestamp_ns");
-        BoundSql sql = from(startsLate ? new Bounds(Optional.of(EARLIEST_NANOS), bounds.upper()) : bounds, type)
-                .within(bounds, visit.remote().quote(column.name()));
-        return visit.select(sql.query(), sql.params());
-    }
-
-    private BoundSql from(Bounds bounds, SqlType type) {
-        return BoundSql.of(visit.source(), params, Optional.of(bounds.justBelow(type)));
     }
 
     /** A transaction that is still open may hold versions below the highest committed one, but none below this. */
@@ -105,9 +93,10 @@ record CursorRead(Visit visit, Extract.Cursor cursor, Map<String, TypedValue> pa
             visit.warnOfFullRead("The source's row versions are below the watermark, as after a restore");
             range = new Range.All("");
         }
-        Bounds bounds = Bounds.of(range, cursor, type);
-        Rows rows = within(
-                range instanceof Range.Since ? new Bounds(bounds.lower(), Optional.of(safe)) : bounds, column, type);
-        return Extraction.of(visit.receive(rows), range, Optional.of(safe));
+        Bounds bounds = Bounds.ordinary(range, cursor, type);
+        CursorQueries queries = new CursorQueries(visit, params, column, type);
+        Rows rows =
+                queries.select(range instanceof Range.Since ? new Bounds(bounds.lower(), Optional.of(safe)) : bounds);
+        return probed(Extraction.of(visit.receive(rows), range, Optional.of(safe)), range, queries);
     }
 }

@@ -19,13 +19,22 @@ public final class DatabaseSource {
 
     public static Extraction read(
             Source.Database source, ReadRequest request, Map<String, TypedValue> params, Workspace workspace) {
-        try (Remote remote = new Remote(source.connection(), workspace.load())) {
+        Remote remote = null;
+        try {
+            remote = new Remote(source.connection(), workspace.load());
             if (request.range() instanceof Range.None && isProcedure(source)) {
                 throw new Untried("calls a procedure, which cannot be tried without running it");
             }
-            return read(new Visit(source, request, remote, workspace), params);
+            Extraction extraction = read(new Visit(source, request, remote, workspace), params);
+            if (extraction.probe().isPresent()) {
+                // The connection is now the probe's to close.
+                remote = null;
+            }
+            return extraction;
         } catch (Failure e) {
             throw PlacedFailure.at(source.sql().place(), e);
+        } finally {
+            Optional.ofNullable(remote).ifPresent(Remote::close);
         }
     }
 

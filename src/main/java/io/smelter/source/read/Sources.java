@@ -8,6 +8,7 @@ import io.smelter.project.Source;
 import io.smelter.project.Table;
 import io.smelter.project.UserSql;
 import io.smelter.source.Batch;
+import io.smelter.source.CursorProbe;
 import io.smelter.source.DataFile;
 import io.smelter.source.Extraction;
 import io.smelter.source.FileSet;
@@ -59,7 +60,12 @@ public record Sources(Path dataFolder, Spool spool, SqlBinder binder, Map<TableN
 
     public Extraction read(ReadRequest request, Workspace workspace) {
         Extraction extraction = extraction(request, workspace);
-        requireUsableNames(Column.names(extraction.batch().columns()));
+        try {
+            requireUsableNames(Column.names(extraction.batch().columns()));
+        } catch (Failure e) {
+            extraction.probe().ifPresent(CursorProbe::close);
+            throw e;
+        }
         return extraction;
     }
 

@@ -1,0 +1,146 @@
+package io.smelter.load;
+
+import static java.util.stream.Collectors.joining;
+
+import io.smelter.project.Scd;
+import io.smelter.project.Table;
+import io.smelter.project.Write;
+import io.smelter.source.Bounds;
+import io.smelter.source.Trace;
+import io.smelter.source.Workspace;
+import io.smelter.sql.SqlType;
+import io.smelter.warehouse.Column;
+import io.smelter.warehouse.Dialect;
+import io.smelter.warehouse.Query;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.BooleanSupplier;
+import java.util.stream.Stream;
+
+/**
+ * Compares a survey of the source with the stored rows, and keeps in a temporary table the keys and cursor values that the
+ * table has missed behind its watermark.
+ *
+ * @param survey the source's rows, in at least the columns that tell a row's identity and verdict
+ * @param candidate a condition for the survey's rows ({@code t}) that lie behind the watermark and were not skipped
+ * @param compared the columns whose values are compared besides the cursor
+ */
+record MissedRows(
+        Workspace workspace, StoredRows stored, Stage survey, Column cursor, String candidate, List<Column> compared) {
+    private static final String IS_OLDER = Trace.PREFIX + "is_older";
+
+    /**
+     * The rows whose key is not stored, or is stored otherwise.
+     *
+     * @param isCurrent whether the source is known to hold each key's present state. If it is not, a row whose cursor is
+     *     lower than the stored one may be a stale delivery, and stays out
+     */
+    Query byKey(BooleanSupplier isCurrent) {
+        Target target = stored.target();
+        Landing landing = stored.landing();
+        String absent = "d." + landing.key().get(0).quoted() + " is null";
+        String flagged = target.flagsDeletes() ? stored.has(Managed.IS_DELETED) : Conditions.NEVER;
+        String accepted = Verdict.ACCEPTED.holds();
+        List<Column> storedCursor = Column.find(landing.written(), cursor.name()).filter(this::followsSource).stream()
+                .toList();
+        String differs = "(%s or %s or (%s and %s))"
+                .formatted(
+                        flagged,
+                        stored.differIn(storedCursor),
+                        accepted,
+                        stored.differIn(
+                                compared.stream().filter(this::followsSource).toList()));
+        String deletes = accepted + " and coalesce(t." + Trace.DELETED + ", 0) = " + Deletion.FLAGGED;
+        String missed = target.table().write() instanceof Write.Append
+                ? absent
+                : "(not (%s) and %s) or (not %2$s and %s = 0 and ((%1$s and not %s) or (not (%1$s) and %s)))"
+                        .formatted(
+                                deletes,
+                                "(" + absent + ")",
+                                Conditions.asNumber(isOlder(ordering())),
+                                "(" + flagged + ")",
+                                differs);
+        String identity = Stream.concat(landing.key().stream(), Stream.of(cursor))
+                .distinct()
+                .map(column -> "t." + column.quoted())
+                .collect(joining(", "));
+        String name = workspace.materialise(present()
+                .select(
+                        identity + ", " + Conditions.asNumber(isOlder(storedCursor)) + " as " + IS_OLDER,
+                        "left join (%s) d on %s where %s and (%s)"
+                                .formatted(
+                                        target.latestRows().sql(),
+                                        landing.sameKey(stored.dialect(), "d", "t"),
+                                        candidate,
+                                        missed)));
+        Query all = Query.allOf(name);
+        boolean hasStale =
+                stored.session().exists(all.select("*", "where " + IS_OLDER + " = 1")) && !isCurrent.getAsBoolean();
+        return hasStale ? all.select("*", "where " + IS_OLDER + " = 0") : all;
+    }
+
+    /** The rows whose keys the source still has for the table. A rejected row is not missing. */
+    Query present() {
+        return survey.with(Verdict.ACCEPTED, Verdict.REJECTED).select("*", "where " + Deletion.isNotFilteredOut());
+    }
+
+    /** A type 0 column keeps its first value, so it may differ for good. */
+    private boolean followsSource(Column column) {
+        return stored.target().table().scd(column.name()) != Scd.FIXED
+                || !stored.landing().attributes().contains(column);
+    }
+
+    private List<Column> ordering() {
+        Table table = stored.target().table();
+        return Stream.of(table.dimension().changedAt(), table.rules().latestBy())
+                .filter(Objects::nonNull)
+                .flatMap(name -> Column.find(stored.landing().written(), name).stream())
+                .limit(1)
+                .toList();
+    }
+
+    private String isOlder(List<Column> ordering) {
+        return Conditions.any(ordering.stream()
+                .map(column -> "t.%1$s < d.%1$s".formatted(column.quoted())
+                        + Bounds.present(column.type(), stored.stamp().loadedAt())
+                                .map(now -> " and d." + column.quoted() + " <= "
+                                        + stored.dialect().literal(now))
+                                .orElse("")));
+    }
+
+    /**
+     * With no key: the cursor values whose rows are to be replaced. Those are the ones where that only adds rows and, in a
+     * source that is current, also those where no fewer come back. Other differences get a warning, since a row that
+     * the table lacks may be a new one or a correction of a stored one.
+     */
+    Query byCount(boolean isCurrent) {
+        Dialect dialect = stored.dialect();
+        List<Column> columns = Stream.concat(
+                        Stream.of(cursor),
+                        compared.stream().filter(column -> !column.type().is(SqlType.Kind.OTHER)))
+                .distinct()
+                .toList();
+        String values = columns.stream()
+                .map(column -> dialect.inDefaultCollation(column.quoted(), column.type()) + " as " + column.quoted())
+                .collect(joining(", "));
+        Query inSource = present().select(values + ", 1 as _sm_surplus", "where " + candidate);
+        Query inTable = Query.allOf(stored.target().name().quoted())
+                .select(values + ", -1 as _sm_surplus", "where " + candidate);
+        Query differing = Query.allOf(workspace.materialise(Query.of(inSource.sql() + " union all " + inTable.sql())
+                .select(
+                        cursor.quoted() + ", sum(_sm_surplus) as _sm_surplus",
+                        "group by " + Repeats.grouping(columns, dialect))
+                .select(
+                        cursor.quoted() + ", sum(_sm_surplus) as _sm_growth, min(_sm_surplus) as _sm_least",
+                        "group by " + cursor.quoted() + " having max(_sm_surplus) > 0")));
+        String replaceable = isCurrent ? "_sm_growth >= 0" : "_sm_least >= 0";
+        long unsettled = stored.session().count(differing.select("*", "where not (" + replaceable + ")"));
+        if (unsettled > 0) {
+            workspace.warn(
+                    "Behind the watermark, the source and the table each have rows that the other lacks, at "
+                            + unsettled
+                            + " of the cursor's values. With no key, nothing tells a correction from a new row, so they were left. Backfill them, or add a key.");
+        }
+        return differing.select(cursor.quoted(), "where " + replaceable);
+    }
+}

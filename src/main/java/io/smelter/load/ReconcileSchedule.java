@@ -1,0 +1,103 @@
+package io.smelter.load;
+
+import io.smelter.control.IncrementalState;
+import io.smelter.control.RunRequest;
+import io.smelter.control.TableState;
+import io.smelter.project.Extract;
+import io.smelter.project.Source;
+import io.smelter.project.Table;
+import io.smelter.project.Write;
+import io.smelter.source.Range;
+import io.smelter.source.Range.Reconcile.Purpose;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Locale;
+import java.util.Objects;
+import java.util.Optional;
+
+/** Decides whether a load of a cursor table also compares the table with its source, and says why. */
+record ReconcileSchedule(
+        Table table, Extract.Reconcile settings, RunRequest request, Past past, ReadPlan.Moment moment) {
+    private static final Duration DEFAULT_INTERVAL = Duration.ofDays(1);
+
+    Optional<Range.Reconcile> due() {
+        boolean mayDelete =
+                table.write() instanceof Write.Merge && table.write().missing() == Write.Missing.DELETE;
+        if (request.reconcile()) {
+            return Optional.of(reconcile(mayDelete, "the run asks for it"));
+        }
+        if (moment.hasOtherParamsThan(past)) {
+            return Optional.of(new Range.Reconcile(Purpose.NEW_PARAMS, ReadPlan.NEW_PARAMS, settings.from()));
+        }
+        // A watermark that was set before the first load says where to start.
+        boolean isAutomatic = settings.automatic() && past.state().isPresent();
+        return (isAutomatic ? reason() : Optional.<String>empty())
+                .map(why -> reconcile(mayDelete && settings.deletes(), why))
+                .or(this::rereadOfGaps);
+    }
+
+    private Range.Reconcile reconcile(boolean deletes, String why) {
+        return new Range.Reconcile(
+                deletes ? Purpose.MISSED_ROWS_AND_DELETES : Purpose.MISSED_ROWS, why, settings.from());
+    }
+
+    private Optional<String> reason() {
+        IncrementalState last = past.incremental();
+        if (isAtEveryLoad(table, settings)) {
+            boolean isAsReconciled =
+                    table.source() instanceof Source.File && last.files().equals(moment.files());
+            return isAsReconciled ? Optional.empty() : Optional.of("its files are read whole");
+        }
+        Duration interval = Objects.requireNonNullElse(settings.every(), DEFAULT_INTERVAL);
+        // A nightly load that starts a little earlier than the last one must not put it off for another day.
+        Instant due = Instant.ofEpochMilli(last.reconciledAt()).plus(interval).minus(interval.dividedBy(20));
+        if (!moment.now().isBefore(due)) {
+            return Optional.of("that is due");
+        }
+        return settings.every() == null ? changedInput(last.reconciledIn()) : Optional.empty();
+    }
+
+    /** Files are read whole anyway, so comparing them costs little more. */
+    static boolean isAtEveryLoad(Table table, Extract.Reconcile settings) {
+        return settings.automatic()
+                && settings.every() == null
+                && table.source() instanceof Source.Files
+                && !isFilteredUnseen(table.source());
+    }
+
+    /** An input whose old rows may have changed under cursor values that the model has passed. */
+    private Optional<String> changedInput(long since) {
+        if (!(table.source() instanceof Source.Model)
+                || (table.extract() instanceof Extract.Cursor cursor && cursor.isLoadId())) {
+            return Optional.empty();
+        }
+        return past.inputs().keySet().stream()
+                .filter(input -> table.lookups().stream()
+                        .noneMatch(lookup -> lookup.dimension().name().equals(input.name())))
+                .flatMap(input -> past
+                        .of(input)
+                        .map(TableState::lineage)
+                        .filter(lineage -> Math.max(lineage.createdIn(), lineage.backdatedIn()) > since)
+                        .map(lineage -> input.name()
+                                + (lineage.createdIn() > since ? " was replaced" : " has loaded older rows"))
+                        .stream())
+                .findFirst();
+    }
+
+    /** A source that cannot be asked to count is asked once more for the numbers that its last answer had gaps in. */
+    private Optional<Range.Reconcile> rereadOfGaps() {
+        return past.incremental().gaps().stream()
+                .filter(gap -> isFilteredUnseen(table.source()))
+                .findFirst()
+                .map(NumberGaps::reconcileFrom);
+    }
+
+    /** Whether the source is handed the watermark and can be asked nothing else: a procedure, or a URL that has one. */
+    static boolean isFilteredUnseen(Source source) {
+        return source instanceof Source.Url url
+                ? url.url().text().toLowerCase(Locale.ROOT).contains("{" + Source.Database.WATERMARK)
+                : source instanceof Source.Database database
+                        && database.isQuery()
+                        && !database.sql().text().isQuery();
+    }
+}

@@ -1,0 +1,213 @@
+package io.smelter.load;
+
+import static java.util.Objects.requireNonNull;
+
+import io.smelter.control.IncrementalState;
+import io.smelter.project.Source;
+import io.smelter.project.Table;
+import io.smelter.project.Write;
+import io.smelter.source.Batch;
+import io.smelter.source.Bounds;
+import io.smelter.source.Extraction;
+import io.smelter.source.Range;
+import io.smelter.source.SqlBinder;
+import io.smelter.source.Workspace;
+import io.smelter.sql.Names;
+import io.smelter.sql.TypedValue;
+import io.smelter.warehouse.Column;
+import io.smelter.warehouse.Dialect;
+import io.smelter.warehouse.Query;
+import io.smelter.warehouse.Rows;
+import java.math.BigDecimal;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/**
+ * Compares a cursor table with its source, and adds to the batch what the cursor has missed.
+ *
+ * <ol>
+ *   <li>The source is surveyed. A database sends only the key, the cursor and the columns that conditions name. A file or
+ *       a model is at hand whole, so its values are compared too. The survey goes through the table's own rules, masks
+ *       and ranking.
+ *   <li>{@link MissedRows} finds the surveyed rows behind the watermark that the table lacks or holds otherwise.
+ *   <li>The rows at those cursor values join the batch. Screening keeps just the missed ones, and from there on they are
+ *       written like any others.
+ * </ol>
+ *
+ * <p>Stored keys that the survey lacks are deleted only if that was asked for, since a source may merely have forgotten.
+ */
+final class Reconciliation {
+    /** More values than this are fetched as one range. SQL Server takes 2,100 params, and a time needs two. */
+    private static final int MOST_VALUES_FETCHED = 900;
+
+    private final Workspace workspace;
+    private final StoredRows stored;
+    private final Table table;
+    private final CursorRange range;
+    private final Column cursor;
+    private final Range.Reconcile reconcile;
+    private final SkippedRanges skipped;
+    private final Bounds surveyed;
+    private final MissedRows comparison;
+    private final Query missed;
+
+    Reconciliation(
+            Workspace workspace,
+            SqlBinder binder,
+            StoredRows stored,
+            CursorRange range,
+            Range.Reconcile reconcile,
+            SkippedRanges skipped) {
+        this.workspace = workspace;
+        this.stored = stored;
+        this.table = stored.target().table();
+        this.range = range;
+        this.cursor = range.column();
+        this.reconcile = reconcile;
+        this.skipped = skipped;
+        // Without a stored cursor, only the whole source can show that a key is gone.
+        this.surveyed = deletes() && !storesCursor()
+                ? Bounds.NONE
+                : range.bounds().reachingBack(cursor.type(), reconcile.from());
+        Landing landing = range.isFilteredBySource() ? stored.landing().only(this::isSurveyed) : stored.landing();
+        Batch rows = range.survey(landing.wanted(), surveyed);
+        Stage survey = new Screen(workspace, binder, table, landing, Extraction.Scope.PARTIAL).survey(rows);
+        this.comparison = new MissedRows(workspace, stored, survey, cursor, isCandidate(), compared(binder));
+        boolean isCurrent =
+                table.source() instanceof Source.Database || table.write().missing() == Write.Missing.DELETE;
+        this.missed = landing.key().isEmpty()
+                ? comparison.byCount(isCurrent)
+                : comparison.byKey(() -> isCurrent || holdsEveryStoredKey());
+    }
+
+    private boolean deletes() {
+        return reconcile.purpose() == Range.Reconcile.Purpose.MISSED_ROWS_AND_DELETES;
+    }
+
+    private boolean storesCursor() {
+        return Column.find(stored.landing().written(), cursor.name()).isPresent();
+    }
+
+    private boolean isSurveyed(String column) {
+        return table.rules().isKey(column)
+                || Stream.of(
+                                cursor.name(),
+                                table.rules().latestBy(),
+                                table.dimension().changedAt())
+                        .anyMatch(column::equalsIgnoreCase)
+                || table.conditions().stream()
+                        .anyMatch(condition -> condition.text().names(column));
+    }
+
+    /** The columns whose stored values would be the same as the source's if the cursor had missed nothing. */
+    private List<Column> compared(SqlBinder binder) {
+        if (range.isFilteredBySource() || !table.logic().rereadOnChange()) {
+            return List.of();
+        }
+        Landing landing = stored.landing();
+        return landing.attributes().stream()
+                .filter(column -> Names.contains(landing.sourced(), column.name()))
+                .toList();
+    }
+
+    /** A condition for the rows ({@code t}) behind the watermark that are compared. */
+    private String isCandidate() {
+        Dialect dialect = stored.dialect();
+        String value = "t." + cursor.quoted();
+        Bounds behind = new Bounds(
+                range.bounds().reachingBack(cursor.type(), reconcile.from()).lower(),
+                range.bounds().lower());
+        return behind.contains(value, dialect::literal) + " and not " + skipped.contain(value, dialect);
+    }
+
+    /** A source that has forgotten no key is a whole export, and not a delivery of some changes. */
+    private boolean holdsEveryStoredKey() {
+        return !stored.session()
+                .exists(Query.of(
+                        "select 1 as one from (" + stored.target().liveRows().sql() + ") d where " + isSurveyedRow()
+                                + " and not " + stored.hasKeyIn(comparison.present())));
+    }
+
+    private String isSurveyedRow() {
+        return storesCursor()
+                ? surveyed.condition("d." + cursor.quoted(), stored.dialect()::literal)
+                        .orElse(Conditions.ALWAYS)
+                : Conditions.ALWAYS;
+    }
+
+    /** How many rows the source has, if the survey covered all of it. */
+    Optional<Long> rowsOfWholeSource() {
+        return Optional.of(comparison.survey().size()).filter(rows -> surveyed.equals(Bounds.NONE));
+    }
+
+    Range.Reconcile reason() {
+        return reconcile;
+    }
+
+    /** The watched ranges, with new checksums for those that the survey covered. */
+    List<IncrementalState.Gap> recount(NumberGaps gaps, List<IncrementalState.Gap> watched) {
+        List<IncrementalState.Gap> counted =
+                gaps.count(stored.session(), comparison.survey().all(), watched);
+        Optional<BigDecimal> start = surveyed.lower().map(lower -> new BigDecimal(lower.toString()));
+        return IntStream.range(0, watched.size())
+                .mapToObj(i -> {
+                    BigDecimal from = watched.get(i).from();
+                    boolean isCovered = start.isEmpty() || (from != null && from.compareTo(start.get()) >= 0);
+                    return (isCovered ? counted : watched).get(i);
+                })
+                .toList();
+    }
+
+    /** The rows of the ordinary range together with those at the missed cursor values; none if nothing was missed. */
+    Optional<Batch> widenedBatch() {
+        Query distinct = missed.select("distinct " + cursor.quoted());
+        List<TypedValue> values = values(stored.dialect().first(MOST_VALUES_FETCHED + 1, "*", distinct.from()));
+        if (values.isEmpty()) {
+            return Optional.empty();
+        }
+        TypedValue lowest =
+                values(missed.select("min(" + cursor.quoted() + ")").sql()).get(0);
+        return Optional.of(range.typedWith(lowest, values.size() > MOST_VALUES_FETCHED ? List.of() : values));
+    }
+
+    private List<TypedValue> values(String select) {
+        List<TypedValue> values = new ArrayList<>();
+        try (Rows rows = stored.session().stream(select)) {
+            for (Object[] row; (row = rows.next()) != null; ) {
+                values.add(new TypedValue(cursor.type(), requireNonNull(row[0])));
+            }
+        }
+        return values;
+    }
+
+    /** A condition for the screened rows ({@code t}) of the widened batch that are to be written or rejected. */
+    String keeps(RejectMemory rejects) {
+        Landing landing = stored.landing();
+        String isMissed = "exists (select 1 from (%s) d where d.%s = t.%2$s%s)"
+                .formatted(
+                        missed.sql(),
+                        cursor.quoted(),
+                        landing.key().isEmpty() ? "" : " and " + landing.sameKey(stored.dialect(), "d", "t"));
+        return "not (%s) or (%s and ((%s and %s) or (%s and (%4$s or %s) and not %s)))"
+                .formatted(
+                        range.isBehind(),
+                        isCandidate(),
+                        Verdict.ACCEPTED.holds(),
+                        isMissed,
+                        Verdict.REJECTED.holds(),
+                        Conditions.anyIsNull(landing.key()),
+                        rejects.isKnown());
+    }
+
+    /** Deletes the stored keys that the source lacks, if this reconcile is to. */
+    Written deleteMissing() {
+        MissingKeys missing = new MissingKeys(stored, workspace::warn);
+        if (deletes()) {
+            missing.handle(Write.Missing.DELETE, comparison.survey(), isSurveyedRow());
+        }
+        return missing.written();
+    }
+}

@@ -1,0 +1,104 @@
+package io.smelter.source.jdbc;
+
+import static java.util.stream.Collectors.joining;
+
+import io.smelter.control.IncrementalState;
+import io.smelter.source.Batch;
+import io.smelter.source.Bounds;
+import io.smelter.source.CursorProbe;
+import io.smelter.source.PlacedFailure;
+import io.smelter.source.RangeChecksums;
+import io.smelter.sql.SqlType;
+import io.smelter.sql.TypedValue;
+import io.smelter.warehouse.Column;
+import io.smelter.warehouse.Failure;
+import io.smelter.warehouse.Rows;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Supplier;
+
+/** The queries that a database is asked by its cursor column, for the ordinary range and for reconciling. */
+record CursorQueries(Visit visit, Map<String, TypedValue> params, Column cursor, SqlType type) implements CursorProbe {
+    /** A datetime counts in thirds of 10 ms. It is read to the millisecond, but compared with a param exactly. */
+    private static final Duration DATETIME_ROUNDING = Duration.ofMillis(1);
+    /** DuckDB refuses to compare a timestamp_ns with anything earlier. */
+    private static final TypedValue EARLIEST_NANOS = TypedValue.parse(SqlType.TIMESTAMP, "1677-09-22T00:00:01");
+
+    Rows select(Bounds bounds) {
+        BoundSql sql = within(bounds);
+        return visit.select(sql.query(), sql.params());
+    }
+
+    @Override
+    public Batch columns(List<String> names, Bounds bounds) {
+        BoundSql sql = within(bounds);
+        return receive(new BoundSql(
+                sql.query().select(names.stream().map(visit.remote()::quote).collect(joining(", "))), sql.params()));
+    }
+
+    @Override
+    public Batch rowsWithin(Bounds bounds) {
+        return receive(within(bounds));
+    }
+
+    @Override
+    public Batch rowsAt(List<TypedValue> values) {
+        // A time may have lost digits on its way into the warehouse, and is then equal to none in the source.
+        boolean isExact = !type.hasTime() || visit.remote().vendor() == Vendor.POSTGRESQL;
+        return receive(from(Bounds.NONE)
+                .where(marker -> Optional.of(
+                        isExact
+                                ? values.stream().map(marker).collect(joining(", ", quoted() + " in (", ")"))
+                                : values.stream()
+                                        .map(time ->
+                                                rounded(Bounds.around(time)).contains(quoted(), marker))
+                                        .collect(joining(" or ")))));
+    }
+
+    @Override
+    public List<IncrementalState.Gap> count(List<IncrementalState.Gap> ranges) {
+        RangeChecksums checksums = new RangeChecksums(ranges, quoted(), type);
+        BoundSql all = from(Bounds.NONE);
+        return placed(() -> checksums.read(visit.select(checksums.of(all.query()), all.params())));
+    }
+
+    private Batch receive(BoundSql sql) {
+        return placed(() -> visit.receive(visit.select(sql.query(), sql.params())));
+    }
+
+    private <T> T placed(Supplier<T> work) {
+        try {
+            return work.get();
+        } catch (Failure e) {
+            throw PlacedFailure.at(visit.source().sql().place(), e);
+        }
+    }
+
+    private BoundSql within(Bounds bounds) {
+        return from(rounded(bounds)).within(rounded(bounds), quoted());
+    }
+
+    private Bounds rounded(Bounds bounds) {
+        return visit.remote().isSqlServer() && cursor.nativeType().equals("datetime")
+                ? bounds.widenedBy(DATETIME_ROUNDING)
+                : bounds;
+    }
+
+    /** The user's table or query, with {@code @watermark} just below the bounds. */
+    private BoundSql from(Bounds bounds) {
+        boolean startsLate = bounds.lower().isEmpty() && cursor.nativeType().equals("timestamp_ns");
+        Bounds allowed = startsLate ? new Bounds(Optional.of(EARLIEST_NANOS), bounds.upper()) : bounds;
+        return BoundSql.of(visit.source(), params, Optional.of(allowed.justBelow(type)));
+    }
+
+    private String quoted() {
+        return visit.remote().quote(cursor.name());
+    }
+
+    @Override
+    public void close() {
+        visit.remote().close();
+    }
+}
