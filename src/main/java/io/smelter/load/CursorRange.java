@@ -1,5 +1,7 @@
 package io.smelter.load;
 
+import static java.util.stream.Collectors.joining;
+
 import io.smelter.control.Watermark;
 import io.smelter.project.Extract;
 import io.smelter.project.Table;
@@ -123,8 +125,23 @@ final class CursorRange {
                 .orElse(batch);
     }
 
+    /** Keys that no rule changes, of the rows that a database has sent. */
+    Query keysInRange(List<Wanted> key) {
+        return extraction
+                .batch()
+                .rows()
+                .query()
+                .select(key.stream()
+                        .map(part -> part.from().quoted() + " as " + part.to().quoted())
+                        .collect(joining(", ")));
+    }
+
+    Optional<CursorProbe> probe() {
+        return extraction.probe();
+    }
+
     /** At least these columns of the source's rows inside the bounds, typed. */
-    Batch survey(List<Wanted> wanted, Bounds some) {
+    Batch survey(List<Wanted> wanted, Bounds some, Optional<CursorProbe.Filter> filter) {
         return extraction
                 .probe()
                 .map(probe -> typing.apply(
@@ -133,7 +150,8 @@ final class CursorRange {
                                         .map(each -> each.from().name())
                                         .distinct()
                                         .toList(),
-                                some),
+                                some,
+                                filter),
                         wanted))
                 .orElseGet(() -> typedWithin(some));
     }

@@ -29,9 +29,9 @@ import java.util.stream.Stream;
  * Compares a cursor table with its source, and adds to the batch what the cursor has missed.
  *
  * <ol>
- *   <li>The source is surveyed. A database sends only the key, the cursor and the columns that conditions name. A file or
- *       a model is at hand whole, so its values are compared too. The survey goes through the table's own rules, masks
- *       and ranking.
+ *   <li>The source is surveyed. A database sends only the key, the cursor and the columns that conditions name, and of a
+ *       large table only the {@link DifferingKeys}. A file or a model is at hand whole, so its values are compared too.
+ *       The survey goes through the table's own rules, masks and ranking.
  *   <li>{@link MissedRows} finds the surveyed rows behind the watermark that the table lacks or holds otherwise.
  *   <li>The rows at those cursor values join the batch. Screening keeps just the missed ones, and from there on they are
  *       written like any others.
@@ -51,6 +51,7 @@ final class Reconciliation {
     private final Range.Reconcile reconcile;
     private final SkippedRanges skipped;
     private final Bounds surveyed;
+    private final Optional<DifferingKeys> differing;
     private final MissedRows comparison;
     private final Query missed;
 
@@ -73,7 +74,10 @@ final class Reconciliation {
                 ? Bounds.NONE
                 : range.bounds().reachingBack(cursor.type(), reconcile.from());
         Landing landing = range.isFilteredBySource() ? stored.landing().only(this::isSurveyed) : stored.landing();
-        Batch rows = range.survey(landing.wanted(), surveyed);
+        this.differing = range.probe()
+                .filter(probe -> reconcile.purpose() != Range.Reconcile.Purpose.LATE_NUMBERS)
+                .flatMap(probe -> DifferingKeys.find(stored, range, probe, surveyed, deletes()));
+        Batch rows = range.survey(landing.wanted(), surveyed, differing.map(DifferingKeys::inSource));
         Stage survey = new Screen(workspace, binder, table, landing, Extraction.Scope.PARTIAL).survey(rows);
         this.comparison = new MissedRows(workspace, stored, survey, cursor, isCandidate(), compared(binder));
         boolean isCurrent =
@@ -132,10 +136,10 @@ final class Reconciliation {
     }
 
     private String isSurveyedRow() {
-        return storesCursor()
-                ? surveyed.condition("d." + cursor.quoted(), stored.dialect()::literal)
+        return surveyed.condition("d." + cursor.quoted(), stored.dialect()::literal)
+                        .filter(within -> storesCursor())
                         .orElse(Conditions.ALWAYS)
-                : Conditions.ALWAYS;
+                + differing.map(keys -> " and " + keys.includeStoredRow()).orElse("");
     }
 
     /** How many rows the source has, if the survey covered all of it. */
@@ -149,6 +153,9 @@ final class Reconciliation {
 
     /** The watched ranges, with new checksums for those that the survey covered. */
     List<IncrementalState.Gap> recount(NumberGaps gaps, List<IncrementalState.Gap> watched) {
+        if (differing.isPresent()) {
+            return watched;
+        }
         List<IncrementalState.Gap> counted =
                 gaps.count(stored.session(), comparison.survey().all(), watched);
         Optional<BigDecimal> start = surveyed.lower().map(lower -> new BigDecimal(lower.toString()));

@@ -85,6 +85,9 @@ public sealed interface Dialect permits DuckDbDialect, SqlServerDialect {
     /** A date or time as a timestamp in UTC. */
     String inUtc(String expression, SqlType type);
 
+    /** A whole number as it is; a date or time as its microseconds since 1970, in UTC. */
+    String asWholeNumber(String expression, SqlType type);
+
     /** The value, for a person to read. */
     String asText(String expression, SqlType type);
 

@@ -176,6 +176,11 @@ final class DuckDbDialect implements Dialect {
     }
 
     @Override
+    public String asWholeNumber(String expression, SqlType type) {
+        return type.hasDate() ? "epoch_us(" + inUtc(expression, type) + ")" : expression;
+    }
+
+    @Override
     public String asText(String expression, SqlType type) {
         return cast(expression, SqlType.TEXT);
     }

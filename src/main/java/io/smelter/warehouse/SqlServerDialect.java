@@ -227,6 +227,14 @@ final class SqlServerDialect implements Dialect {
     }
 
     @Override
+    public String asWholeNumber(String expression, SqlType type) {
+        return type.hasDate()
+                ? "datediff_big(microsecond, " + cast("'1970-01-01'", SqlType.TIMESTAMP) + ", "
+                        + inUtc(expression, type) + ")"
+                : expression;
+    }
+
+    @Override
     public String asText(String expression, SqlType type) {
         String convert = "convert(nvarchar(max), " + expression + ", ";
         // A plain cast would keep six digits of a float, two decimals of money, and the minutes of a datetime.

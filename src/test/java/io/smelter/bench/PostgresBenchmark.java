@@ -81,6 +81,15 @@ class PostgresBenchmark {
                             "nothing changed",
                             () -> assertThat(Bench.rows(Bench.load(service, "{}"), "updated"))
                                     .isZero());
+                    // A hundred rows all over the table, which the cursor cannot see.
+                    Bench.execute(
+                            source,
+                            "update smelter_bench set amount = amount + 1, modified_at = modified_at - interval '1 second' where id %% 100000 = %d"
+                                    .formatted(50 + round));
+                    watch.time(
+                            "reconciling",
+                            () -> assertThat(Bench.rows(Bench.load(service, "{\"reconcile\": true}"), "updated"))
+                                    .isEqualTo(100));
                 }
             }
             assertThat(sandbox.value("select cast(sum(amount) * 100 as bigint) from bronze.t"))

@@ -82,6 +82,27 @@ class PostgresReconcilingTest extends PostgresSuite {
     }
 
     @Test
+    void checksumsOfALargeTableHideNoDifference() {
+        erp.execute(
+                "create table base as select g - 30000 as id, 1 as n, timestamptz '2020-01-01Z' + g * interval '1.000001 s' as seen from generate_series(1, 60000) g",
+                "create view o as select id, n, seen from base");
+        sandbox.project("bronze/o.yaml", table("o") + MERGE + "extract: {cursor: seen}\nmissing: delete")
+                .load();
+        erp.execute(
+                "update base set n = 2, seen = '2021-01-01' where id % 100 = 7",
+                "update base set n = 3, seen = seen + interval '1 microsecond' where id = -5",
+                "update base set n = 4, seen = (select seen from base b where b.id = 201 - base.id) where id in (100, 101)",
+                "update base set id = 90000 where id = 500",
+                "delete from base where id < -29000");
+
+        Step step = sandbox.load(RECONCILE).steps().get(0);
+
+        assertThat(step.reads()).contains("found 4 rows behind the watermark, and 1000 stored keys");
+        assertThat(sandbox.value("select concat(count(*), '|', sum(id), '|', sum(n)) from bronze.o"))
+                .isEqualTo(erp.value("select concat(count(*), '|', sum(id), '|', sum(n)) from base"));
+    }
+
+    @Test
     void aLowerNumberThatCommitsLateIsLoadedByTheNextRun() throws SQLException {
         erp.execute(
                 "create table o (id bigserial primary key, n int, batch numeric(9,1))",

@@ -19,7 +19,7 @@ import org.junit.jupiter.api.Test;
 /** Cursors on files and models, and the run options that choose what is read. */
 class RunOptionsTest extends EngineSuite {
     private static final String ORDERS =
-            "source: {file: o.csv}\nwrite: merge\nkey: [id]\nextract: {cursor: seen}\ncolumns: {id: int, n: int, seen: timestamp}\n";
+            "source: {file: o.csv}\nwrite: merge\nkey: [id]\nextract: {cursor: seen, reconcile: never}\ncolumns: {id: int, n: int, seen: timestamp}\n";
     private static final String HEADER = "id,n,seen\n";
 
     @BeforeEach

@@ -257,8 +257,9 @@ class UrlSourceTest extends EngineSuite {
         sandbox.load(request);
         assertThat(step(sandbox.load(request), "bronze.t").watermark()).isEqualTo("6");
 
+        // The numbers between 1 and 5 are asked for once more, since they may have committed late.
         assertThat(api.asked())
-                .containsExactly("/a%2Fb%20%26c/t?after=0", "/a%2Fb%20%26c/t?after=4", "/a%2Fb%20%26c/t?after=5");
+                .containsExactly("/a%2Fb%20%26c/t?after=0", "/a%2Fb%20%26c/t?after=0", "/a%2Fb%20%26c/t?after=5");
         assertThat(sandbox.rows(IDS)).containsExactly("1", "5", "6");
     }
 

@@ -202,7 +202,9 @@ class WriteModesTest extends EngineSuite {
 
     @Test
     void aWindowReplacesItsRangeAndTheRowsWithNoCursor() {
-        defined("t.csv", "columns: {id: int, day: date}\nwrite: window\nextract: {cursor: day, lookback: 1d}");
+        defined(
+                "t.csv",
+                "columns: {id: int, day: date}\nwrite: window\nmissing: delete\nextract: {cursor: day, lookback: 1d, reconcile: never}");
         assertThat(load("id,name,day\n1,old,2026-01-01\n2,b,2026-01-04\n3,c,2026-01-05\n4,none,\n")
                         .watermark())
                 .isEqualTo("2026-01-05");

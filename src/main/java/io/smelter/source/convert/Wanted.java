@@ -43,8 +43,7 @@ public record Wanted(
         return rule == null ? AS_IT_IS : rule.reading();
     }
 
-    @Nullable
-    Mask mask() {
+    public @Nullable Mask mask() {
         return rule == null ? null : rule.mask();
     }
 

@@ -6,18 +6,21 @@ import io.smelter.control.IncrementalState;
 import io.smelter.source.Batch;
 import io.smelter.source.Bounds;
 import io.smelter.source.CursorProbe;
+import io.smelter.source.KeyChecksums;
 import io.smelter.source.PlacedFailure;
 import io.smelter.source.RangeChecksums;
 import io.smelter.sql.SqlType;
 import io.smelter.sql.TypedValue;
 import io.smelter.warehouse.Column;
 import io.smelter.warehouse.Failure;
+import io.smelter.warehouse.Query;
 import io.smelter.warehouse.Rows;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 
 /** The queries that a database is asked by its cursor column, for the ordinary range and for reconciling. */
 record CursorQueries(Visit visit, Map<String, TypedValue> params, Column cursor, SqlType type) implements CursorProbe {
@@ -32,10 +35,29 @@ record CursorQueries(Visit visit, Map<String, TypedValue> params, Column cursor,
     }
 
     @Override
-    public Batch columns(List<String> names, Bounds bounds) {
+    public Batch columns(List<String> names, Bounds bounds, Optional<Filter> filter) {
         BoundSql sql = within(bounds);
+        String list = names.stream().map(visit.remote()::quote).collect(joining(", "));
         return receive(new BoundSql(
-                sql.query().select(names.stream().map(visit.remote()::quote).collect(joining(", "))), sql.params()));
+                sql.query()
+                        .select(
+                                list,
+                                filter.map(some -> "where " + some.sql(visit.remote()::quote))
+                                        .orElse("")),
+                sql.params()));
+    }
+
+    @Override
+    public Optional<Map<Long, KeyChecksums.Checksum>> keyChecksums(
+            KeyChecksums checksums, List<String> key, Bounds bounds, int limit) {
+        BoundSql sql = from(bounds).where(marker -> Optional.of(bounds.contains(quoted(), marker)));
+        return visit.remote().vendor().asWholeNumber(quoted(), cursor.type()).flatMap(number -> {
+            Query query = checksums.of(
+                    sql.query(),
+                    Stream.concat(key.stream().map(visit.remote()::quote), Stream.of(number))
+                            .toList());
+            return placed(() -> KeyChecksums.read(visit.select(query, sql.params()), limit));
+        });
     }
 
     @Override

@@ -5,9 +5,12 @@ import static io.smelter.sql.Names.fold;
 import io.smelter.project.Settings;
 import io.smelter.sql.Engine;
 import io.smelter.sql.SqlText;
+import io.smelter.sql.SqlType;
 import io.smelter.sql.Token;
+import io.smelter.warehouse.Dialect;
 import java.util.Comparator;
 import java.util.Map;
+import java.util.Optional;
 
 /** The databases whose drivers need more than JDBC says. */
 enum Vendor {
@@ -68,5 +71,24 @@ enum Vendor {
     /** Any column of SQLite may hold any value, and its driver would read a word as 0, and cut or round a number. */
     boolean isLooselyTyped() {
         return this == SQLITE;
+    }
+
+    /** What {@link Dialect#asWholeNumber} gives, if this database's SQL is known. */
+    Optional<String> asWholeNumber(String value, SqlType type) {
+        if (!type.isInteger() && !type.hasDate()) {
+            return Optional.empty();
+        }
+        return switch (this) {
+            case SQLSERVER -> Optional.of(Dialect.of(Engine.SQLSERVER).asWholeNumber(value, type));
+            case DUCKDB -> Optional.of(Dialect.of(Engine.DUCKDB).asWholeNumber(value, type));
+            // An infinite time has no number. Like any other difference, that only leads to a survey.
+            case POSTGRESQL ->
+                Optional.of(
+                        type.isInteger()
+                                ? value
+                                : "case when isfinite(%1$s) then date_part('epoch', %1$s) * 1000000 end"
+                                        .formatted(value));
+            case SQLITE, OTHER -> Optional.empty();
+        };
     }
 }
