@@ -3,6 +3,7 @@ package io.smelter.control;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.function.BiFunction;
 import java.util.function.Function;
@@ -36,7 +37,14 @@ public record TableState(
             @Nullable String surrogateKey,
             List<String> versioned,
             Map<String, String> masks,
-            Map<String, String> lookups) {}
+            Map<String, String> lookups,
+            Remembered remembered) {
+
+        /** States that were stored before anything was remembered lack the field. */
+        public Layout {
+            remembered = Objects.requireNonNullElse(remembered, Remembered.NOTHING);
+        }
+    }
 
     /**
      * What the rows were made from, and the last loads that did something that the tables above must know of.

@@ -33,6 +33,7 @@ record Discretion(Table table) {
             "records",
             "sheet",
             "selector",
+            "\"",
             "smelter check");
 
     /** For work that handles the clear values. */

@@ -2,6 +2,7 @@ package io.smelter.load;
 
 import io.smelter.control.IncrementalState;
 import io.smelter.control.LoadedFile;
+import io.smelter.control.Remembered;
 import io.smelter.control.TableState.Lineage.Effect;
 import io.smelter.control.Watermark;
 import java.util.List;
@@ -21,7 +22,8 @@ record Loaded(
         Effect effect,
         Optional<Watermark> watermark,
         List<LoadedFile> files,
-        Optional<IncrementalState> incremental) {
+        Optional<IncrementalState> incremental,
+        Remembered remembered) {
 
     /** A view or a script. */
     static Loaded withoutRows(List<String> columns, boolean changed) {
@@ -32,6 +34,7 @@ record Loaded(
                 new Effect(false, changed, changed, changed, false),
                 Optional.empty(),
                 List.of(),
-                Optional.empty());
+                Optional.empty(),
+                Remembered.NOTHING);
     }
 }

@@ -2,6 +2,7 @@ package io.smelter.load;
 
 import io.smelter.control.IncrementalState;
 import io.smelter.control.LoadedFile;
+import io.smelter.control.Remembered;
 import io.smelter.control.TableState;
 import io.smelter.control.Watermark;
 import io.smelter.project.Table;
@@ -29,6 +30,10 @@ public record Past(
                     "Run " + last.runId()
                             + " has loaded this table while this older run was waiting for its service. Retry it if it is still wanted.");
         });
+    }
+
+    Remembered remembered() {
+        return state.map(last -> last.layout().remembered()).orElse(Remembered.NOTHING);
     }
 
     long lastLoadId() {

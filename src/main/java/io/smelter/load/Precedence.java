@@ -9,15 +9,19 @@ import io.smelter.project.Source;
 import io.smelter.project.Table;
 import io.smelter.project.Write;
 import io.smelter.source.Extraction;
+import io.smelter.source.FileOrder;
 import io.smelter.source.Trace;
+import io.smelter.source.Workspace;
 import io.smelter.sql.Names;
 import io.smelter.sql.SqlType;
 import io.smelter.warehouse.Column;
 import io.smelter.warehouse.Dialect;
+import io.smelter.warehouse.Query;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -31,7 +35,9 @@ import org.jspecify.annotations.Nullable;
 record Precedence(
         List<Column> identity, List<String> order, @Nullable String byColumn) {
 
-    static Precedence of(Landing landing, Extraction.Scope scope, Dialect dialect) {
+    private static final String FILE_RANK = Trace.PREFIX + "file_rank";
+
+    static Precedence of(Landing landing, Extraction.Scope scope) {
         Table table = landing.table();
         String changedAt = table.dimension().changedAt();
         List<Column> identity = new ArrayList<>(landing.key());
@@ -57,9 +63,36 @@ record Precedence(
         }
         if (table.source() instanceof Source.Files
                 && (table.write() instanceof Write.Merge || table.write() instanceof Write.Append)) {
-            order.add(dialect.exact(Trace.FILE, SqlType.TEXT).get(0) + arrival);
+            order.add(FILE_RANK + arrival);
         }
         return new Precedence(identity, order, columns.isEmpty() ? null : columns.get(0));
+    }
+
+    /**
+     * The rows with all that the order needs. Their files' names are ranked in Java, since SQL cannot sort digits as
+     * numbers in the same way on every engine.
+     */
+    Query sortable(Query rows, Workspace workspace) {
+        if (order.stream().noneMatch(term -> term.startsWith(FILE_RANK))) {
+            return rows;
+        }
+        Dialect dialect = workspace.load().dialect();
+        Column file = dialect.column(Trace.FILE, SqlType.TEXT);
+        Query distinct = rows.select(file.quoted(), "group by " + Repeats.grouping(List.of(file), dialect));
+        List<String> names = workspace.load().query(distinct.sql(), row -> row.getString(1)).stream()
+                .sorted(FileOrder::compare)
+                .toList();
+        Query ranks = workspace.receive(
+                List.of(file, dialect.column(FILE_RANK, SqlType.BIGINT)),
+                IntStream.range(0, names.size())
+                        .mapToObj(i -> new Object[] {names.get(i), (long) i})
+                        .toList());
+        return Query.of("select t.*, f.%s from %s join (%s) f on %s"
+                .formatted(
+                        FILE_RANK,
+                        rows.from(),
+                        ranks.sql(),
+                        dialect.equal("t." + Trace.FILE, "f." + Trace.FILE, SqlType.TEXT)));
     }
 
     /** Whether a key's earlier rows in a batch leave a trace: as versions, as a first value or as a previous one. */

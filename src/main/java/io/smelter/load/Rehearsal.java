@@ -130,7 +130,7 @@ public final class Rehearsal {
         Instant now = context.clock().instant();
         Consumer<String> warn = warning -> notes.add(table.name() + ": " + new Discretion(table).scrubbed(warning));
         try (Workspace workspace =
-                new Workspace(context.warehouse(), context.sources().spool(), session, warn)) {
+                new Workspace(context.warehouse(), context.sources().spool(), session, warn, past.remembered())) {
             ReadRequest request = new ReadRequest(
                     table, new Range.None(), context.sources().files(table, past.files()), target.loadedBefore(), now);
             Extraction extraction = context.sources().read(request, workspace);

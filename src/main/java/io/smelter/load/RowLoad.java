@@ -69,7 +69,7 @@ final class RowLoad {
 
     private Optional<Loaded> load(ReadRequest request, Consumer<String> warn) {
         try (Workspace workspace =
-                new Workspace(context.warehouse(), context.sources().spool(), session, warn)) {
+                new Workspace(context.warehouse(), context.sources().spool(), session, warn, past.remembered())) {
             Extraction extraction = context.sources().read(request, workspace);
             Landing landing;
             IncrementalRead read;
@@ -106,6 +106,7 @@ final class RowLoad {
                 !read.range().needsStage() && !read.reconciles() && flush.canTryDirect(batch, extraction.scope());
         Optional<Written> direct = triesDirect ? flush.tryDirect(batch) : Optional.empty();
         Written written;
+        boolean renamed = false;
         if (direct.isPresent()) {
             written = direct.get();
         } else {
@@ -115,6 +116,8 @@ final class RowLoad {
             screened.requireOneRowPerKey();
             stage = Optional.of(screened);
             target.prepare(landing);
+            new CutTies(workspace, target, landing).refuse(screened, request.range());
+            renamed = new RenamedFiles(workspace, target, landing, stamp).follow(extraction.files());
             lookups.repair();
             Extraction.Scope scope = request.range() instanceof Range.All all && !all.findsMissing()
                     ? Extraction.Scope.PARTIAL
@@ -136,6 +139,9 @@ final class RowLoad {
         Optional<Watermark> watermark = read.range().nextWatermark(stage);
         boolean backdated = read.report(stage, written.counts().missing(), report);
         Optional<IncrementalState> incremental = read.remember(stage, watermark);
+        if (written.lost() + written.counts().updated() > 0) {
+            workspace.overwrote();
+        }
         workspace.finish();
         new Members(session, target, landing, inserter).ensure();
         report.lookedUp(lookups.finish(report::warn));
@@ -143,7 +149,7 @@ final class RowLoad {
             new ShrinkGuard(session, target, context.binder().project()).check(written);
         }
         Indexes.ensure(target, landing);
-        var effect = effect(written, lookups.repairedAny(), backdated);
+        var effect = effect(written, lookups.repairedAny() || renamed, backdated);
         long rows = past.state()
                 .map(TableState::rowCount)
                 .filter(known -> !effect.changed())
@@ -151,13 +157,22 @@ final class RowLoad {
         List<String> versioned = Column.names(landing.attributes()).stream()
                 .filter(name -> table.scd(name) == Scd.VERSIONED)
                 .toList();
-        return new Loaded(landing.sourced(), versioned, rows, effect, watermark, extraction.files(), incremental);
+        return new Loaded(
+                landing.sourced(),
+                versioned,
+                rows,
+                effect,
+                watermark,
+                extraction.files(),
+                incremental,
+                workspace.observations().after());
     }
 
     private List<String> replacedFiles(ReadRequest request, Extraction extraction) {
         boolean replaces =
                 table.write() instanceof Write.Append append && append.changedFiles() == Write.ChangedFiles.REPLACE;
         return extraction.files().stream()
+                .filter(file -> file.formerName() == null)
                 .map(LoadedFile::name)
                 .filter(name -> replaces && request.files().wasLoaded(name))
                 .toList();

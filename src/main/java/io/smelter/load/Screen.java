@@ -62,7 +62,7 @@ record Screen(Workspace workspace, SqlBinder binder, Table table, Landing landin
     }
 
     private Stage stage(Batch batch, boolean expectsNoFault, String keeps, boolean reportsRejects) {
-        Precedence precedence = Precedence.of(landing, scope, binder.dialect());
+        Precedence precedence = Precedence.of(landing, scope);
         boolean tracesOrder = table.source() instanceof Source.Files || scope == Extraction.Scope.CHANGES;
         boolean expectsRivals = scope == Extraction.Scope.CHANGES || precedence.byColumn() != null;
         Optional<Stage> untraced = expectsNoFault && !(reportsRejects && tracesOrder && expectsRivals)
@@ -74,7 +74,8 @@ record Screen(Workspace workspace, SqlBinder binder, Table table, Landing landin
                         && !(tracesOrder && rows.hasRivals()))
                 .orElseGet(() -> stage(batch, batch.traced(), Trace.ALL, precedence, keeps));
         if (stage.hasRivals()) {
-            Query ranked = new Ranking(landing, precedence, scope, binder.dialect()).of(stage.accepted());
+            Query ranked = new Ranking(landing, precedence, scope, binder.dialect())
+                    .of(precedence.sortable(stage.accepted(), workspace));
             stage.settle(Query.allOf(workspace.materialise(ranked)));
         }
         return stage;

@@ -14,6 +14,7 @@ import io.smelter.source.FileSet;
 import io.smelter.source.Range;
 import io.smelter.source.ReadRequest;
 import io.smelter.warehouse.Column;
+import io.smelter.warehouse.Failure;
 import io.smelter.warehouse.Session;
 import java.util.List;
 import java.util.Map;
@@ -111,8 +112,24 @@ final class TableLoad {
         report.finish();
     }
 
+    /** Whether files that are not ready keep the table as it is. A rebuild has dropped it by now, and so has to fail. */
+    private boolean waitsForFiles(Past past) {
+        Optional<String> reason = target.past()
+                .state()
+                .flatMap(last -> files(past).reasonToWait(table, last.layout().remembered()));
+        if (reason.isPresent() && target.startsOver()) {
+            throw new Failure(reason.get());
+        }
+        reason.ifPresent(report::warn);
+        return reason.isPresent();
+    }
+
     private boolean load() {
         Past past = past();
+        if (waitsForFiles(past)) {
+            report.passOver();
+            return true;
+        }
         ReadPlan plan = plan(past);
         Optional<String> inputs = Inputs.hash(context, table, plan, files(past), past);
         Loaded loaded;
@@ -172,7 +189,8 @@ final class TableLoad {
                 table.dimension().surrogateKey(),
                 loaded.versioned(),
                 table.rules().masks(),
-                Repairs.meanings(table, project));
+                Repairs.meanings(table, project),
+                loaded.remembered());
         boolean smelters = target.isSmelters() && !(table.write() instanceof Write.Script);
         ledger.record(
                 target.name(),

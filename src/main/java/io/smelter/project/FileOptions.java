@@ -12,6 +12,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param format absent where each file's name or media type is to show it
  * @param delimiter absent where the header is to show it
+ * @param quote one character, or empty for none; absent where it is not stated, and double quotes are in doubt
  * @param records where the array of records is in a JSON document
  * @param explode an array in each record, whose elements become the rows
  * @param selector CSS for an HTML table
@@ -21,6 +22,7 @@ public record FileOptions(
         @Nullable Format format,
         Charset encoding,
         @Nullable String delimiter,
+        @Nullable String quote,
         boolean header,
         @Nullable String sheet,
         @Nullable JsonPath records,
@@ -33,7 +35,7 @@ public record FileOptions(
     public Optional<String> misfit(Format actual) {
         List<String> suited =
                 switch (actual) {
-                    case CSV, TSV -> List.of("encoding", "delimiter", "header");
+                    case CSV, TSV -> List.of("encoding", "delimiter", "quote", "header");
                     case JSON, JSONL -> List.of("encoding", "records", "explode", "raw");
                     case PARQUET -> List.of();
                     case XLSX -> List.of("header", "sheet");
@@ -49,6 +51,7 @@ public record FileOptions(
         List<String> stated = new ArrayList<>();
         addIf(stated, "encoding", !encoding.equals(StandardCharsets.UTF_8));
         addIf(stated, "delimiter", delimiter != null);
+        addIf(stated, "quote", quote != null);
         addIf(stated, "header", !header);
         addIf(stated, "sheet", sheet != null);
         addIf(stated, "records", records != null);

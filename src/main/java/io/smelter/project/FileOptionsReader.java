@@ -9,8 +9,8 @@ import java.util.Optional;
 
 /** Reads the keys of {@code source:} that say how its files are read. */
 final class FileOptionsReader {
-    static final List<String> KEYS =
-            List.of("format", "encoding", "delimiter", "header", "sheet", "records", "explode", "selector", "raw");
+    static final List<String> KEYS = List.of(
+            "format", "encoding", "delimiter", "quote", "header", "sheet", "records", "explode", "selector", "raw");
 
     private FileOptionsReader() {}
 
@@ -23,6 +23,7 @@ final class FileOptionsReader {
                 source.get("format").as(FileOptionsReader::format).orElse(null),
                 source.get("encoding").as(FileOptionsReader::encoding).orElse(StandardCharsets.UTF_8),
                 source.get("delimiter").as(FileOptionsReader::delimiter).orElse(null),
+                source.get("quote").as(FileOptionsReader::quoteCharacter).orElse(null),
                 header,
                 source.get("sheet").text().orElse(null),
                 source.get("records").as(FileOptionsReader::path).orElse(null),
@@ -30,6 +31,9 @@ final class FileOptionsReader {
                 source.get("selector").text().orElse(null),
                 source.get("raw").flag(false));
         Optional.ofNullable(options.format()).flatMap(options::misfit).ifPresent(source::problem);
+        if (options.quote() != null && options.quote().equals(options.delimiter())) {
+            source.get("quote").problem("'quote' and 'delimiter' are the same character. Change one.");
+        }
         if (options.raw() && options.explode() != null) {
             source.get("explode").problem("'raw' keeps each record whole, and 'explode' splits it. Remove one.");
         }
@@ -59,6 +63,17 @@ final class FileOptionsReader {
                     "The delimiter must be one character in quotes, such as \";\" or \"\\t\".");
         }
         return delimiter;
+    }
+
+    private static String quoteCharacter(String text) {
+        if (text.equalsIgnoreCase("none")) {
+            return "";
+        }
+        if (text.length() != 1 || text.charAt(0) <= ' ' || ",;|".contains(text)) {
+            throw new IllegalArgumentException(
+                    "The quote must be none, or one character that is no space or separator, such as '\"'.");
+        }
+        return text;
     }
 
     private static Charset encoding(String name) {

@@ -46,8 +46,8 @@ final class LogicReader {
             return value.entries().stream()
                     .filter(entry ->
                             !entry.key().equals("description") || value.key().equals("columns"))
-                    .filter(entry ->
-                            !entry.key().equals("ready") || !value.key().equals("source"))
+                    .filter(entry -> !List.of("ready", "late_files").contains(entry.key())
+                            || !value.key().equals("source"))
                     .filter(entry -> !value.key().equals("headers") || !UrlReader.isCredential(entry.key()))
                     .map(entry -> entry.key() + ":" + essence(entry))
                     .collect(joining(",", "{", "}"));

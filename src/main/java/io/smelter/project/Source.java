@@ -35,8 +35,22 @@ public sealed interface Source {
         FileOptions options();
     }
 
-    /** Files below the data folder. */
-    record File(Place place, String glob, FileOptions options) implements Files {}
+    /**
+     * Files below the data folder.
+     *
+     * @param loadsLateFiles whether a file may overwrite the rows of one that has a later name and is gone
+     */
+    record File(Place place, String glob, Ready ready, boolean loadsLateFiles, FileOptions options) implements Files {}
+
+    /**
+     * What shows that a file is whole.
+     *
+     * @param age how long it must have been left unmodified
+     * @param marker the name of a file that must be beside it, with {@link #FILE} for its own name
+     */
+    record Ready(@Nullable Duration age, @Nullable String marker) {
+        public static final String FILE = "{file}";
+    }
 
     /** The body of a request to Smelter. */
     record Push(Place place, FileOptions options) implements Files {}

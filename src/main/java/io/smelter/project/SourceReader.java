@@ -40,10 +40,12 @@ final class SourceReader {
             return database(source.allowing(DATABASE_KEYS), settings);
         }
         return file(
-                source.allowing(
-                        Stream.of(List.of("file", "url", PUSH, "calendar"), FileOptionsReader.KEYS, DATABASE_KEYS)
-                                .flatMap(List::stream)
-                                .toList()),
+                source.allowing(Stream.of(
+                                List.of("file", "ready", "late_files", "url", PUSH, "calendar"),
+                                FileOptionsReader.KEYS,
+                                DATABASE_KEYS)
+                        .flatMap(List::stream)
+                        .toList()),
                 table);
     }
 
@@ -94,7 +96,31 @@ final class SourceReader {
     private static Source file(Setting source, Setting table) {
         Setting glob = source.isMap() ? source.get("file").required("orders/*.csv") : source.get("file");
         return new Source.File(
-                glob.place(), glob.as(SourceReader::glob).orElse(""), FileOptionsReader.read(source, table));
+                glob.place(),
+                glob.as(SourceReader::glob).orElse(""),
+                ready(source.get("ready")),
+                source.get("late_files").oneOf("load").isPresent(),
+                FileOptionsReader.read(source, table));
+    }
+
+    private static Source.Ready ready(Setting ready) {
+        ready.allowing("age", "marker");
+        if (ready.isMap()
+                && !ready.get("age").isPresent()
+                && !ready.get("marker").isPresent()) {
+            ready.problem("'ready' needs an age or a marker, as in {age: 5m} or {marker: \"{file}.done\"}.");
+        }
+        return new Source.Ready(
+                ready.get("age").as(Durations::parse).orElse(null),
+                ready.get("marker").as(SourceReader::marker).orElse(null));
+    }
+
+    private static String marker(String text) {
+        if (!text.replace(Source.Ready.FILE, "").matches("[^/\\\\{}*?\\x00]+") || text.matches("\\.+")) {
+            throw new IllegalArgumentException(
+                    "A marker is the name of a file in the same folder, such as \"{file}.done\" or _SUCCESS.");
+        }
+        return text;
     }
 
     private static String glob(String text) {

@@ -1,7 +1,5 @@
 package io.smelter.source;
 
-import static io.smelter.sql.Names.fold;
-
 import io.smelter.project.Format;
 import io.smelter.project.Place;
 import io.smelter.warehouse.Failure;
@@ -10,20 +8,13 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.InputStreamReader;
 import java.io.Reader;
-import java.io.UncheckedIOException;
 import java.nio.charset.Charset;
 import java.nio.charset.CodingErrorAction;
-import java.nio.file.FileSystems;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.PathMatcher;
 import java.nio.file.attribute.BasicFileAttributes;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
-import java.util.TreeSet;
-import java.util.stream.Stream;
 import java.util.zip.CRC32;
 import java.util.zip.CRC32C;
 import java.util.zip.Checksum;
@@ -50,77 +41,16 @@ public record DataFile(
         }
     }
 
-    /** The files that a glob matches in any letter case, in name order. */
+    /** The finished files that a glob matches in any letter case, in {@link FileOrder}. */
     public static List<DataFile> matching(Path folder, String glob) {
-        if (!Files.isDirectory(folder)) {
-            throw new Failure("The data folder " + folder + " does not exist. Name it with --data.");
-        }
-        try {
-            Path root = folder.toRealPath();
-            Set<Path> found = new TreeSet<>();
-            collect(root, List.of(glob.split("/+", -1)), found);
-
-            List<DataFile> files = new ArrayList<>();
-            for (Path path : found) {
-                String name = Place.fileName(root, path);
-                if (!path.toRealPath().startsWith(root)) {
-                    throw new Failure(
-                            name
-                                    + " is a link to outside the data folder. Copy it in, or name a folder that holds it with --data.");
-                }
-                files.add(new DataFile(
-                        name,
-                        path.toRealPath(),
-                        stampOf(path),
-                        Format.ofFileName(name).orElse(null)));
-            }
-            if (files.size() > 1 && !isPattern(glob)) {
-                throw new Failure("'" + glob + "' matches " + files.get(0).name() + " and "
-                        + files.get(1).name() + ", which differ only in letter case. Remove one.");
-            }
-            return files;
-        } catch (IOException | UncheckedIOException e) {
-            throw new Failure("The data folder cannot be read: " + e + ".", e);
-        }
-    }
-
-    private static void collect(Path at, List<String> parts, Set<Path> found) throws IOException {
-        if (parts.isEmpty()) {
-            if (Files.isRegularFile(at)) {
-                found.add(at);
-            }
-            return;
-        }
-        if (!Files.isDirectory(at)) {
-            return;
-        }
-        String part = parts.get(0);
-        List<String> rest = parts.subList(1, parts.size());
-        if (part.equals("**")) {
-            collect(at, rest.isEmpty() ? List.of("*") : rest, found);
-        }
-        PathMatcher matcher = FileSystems.getDefault().getPathMatcher("glob:" + fold(part));
-        try (Stream<Path> children = Files.list(at)) {
-            for (Path child : children.toList()) {
-                String name = child.getFileName().toString();
-                // Hidden files and Office's lock files are never data, unless they are named outright.
-                boolean visible = !name.startsWith(".") && !name.startsWith("~$");
-                if (part.equals("**")) {
-                    if (visible && !Files.isSymbolicLink(child)) {
-                        collect(child, parts, found);
-                    }
-                } else if (name.equalsIgnoreCase(part) || (visible && matcher.matches(Path.of(fold(name))))) {
-                    collect(child, rest, found);
-                }
-            }
-        }
+        return FileListing.of(folder, glob).files();
     }
 
     public static boolean isPattern(String text) {
         return text.matches("(?s).*[*?\\[{].*");
     }
 
-    private static String stampOf(Path path) throws IOException {
+    static String stampOf(Path path) throws IOException {
         BasicFileAttributes attributes = Files.readAttributes(path, BasicFileAttributes.class);
         // Copying can set a file's modification time, but not its change time.
         boolean hasChangeTime =

@@ -1,5 +1,6 @@
 package io.smelter.source;
 
+import io.smelter.control.Remembered;
 import io.smelter.warehouse.Column;
 import io.smelter.warehouse.Query;
 import io.smelter.warehouse.Relation;
@@ -8,6 +9,7 @@ import io.smelter.warehouse.Session;
 import io.smelter.warehouse.Warehouse;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Iterator;
 import java.util.List;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -21,9 +23,17 @@ public final class Workspace implements AutoCloseable {
     private final List<String> temporaryTables = new ArrayList<>();
     private final List<Path> temporaryFiles = new ArrayList<>();
     private final List<Runnable> finalChecks = new ArrayList<>();
+    private final List<Runnable> overwriteChecks = new ArrayList<>();
+    private final Observations observations;
     private @Nullable Session intake;
 
+    /** For a source that no table has loaded. */
     public Workspace(Warehouse warehouse, Spool spool, Session load, Consumer<String> warnings) {
+        this(warehouse, spool, load, warnings, Remembered.NOTHING);
+    }
+
+    public Workspace(Warehouse warehouse, Spool spool, Session load, Consumer<String> warnings, Remembered remembered) {
+        this.observations = new Observations(remembered);
         this.warehouse = warehouse;
         this.spool = spool;
         this.load = load;
@@ -48,6 +58,10 @@ public final class Workspace implements AutoCloseable {
         return intake;
     }
 
+    public Observations observations() {
+        return observations;
+    }
+
     public void warn(String sentence) {
         warnings.accept(sentence);
     }
@@ -67,6 +81,26 @@ public final class Workspace implements AutoCloseable {
         return new Relation(session, Query.allOf(table), columns);
     }
 
+    /** A few rows as a temporary table of the load's session. */
+    public Query receive(List<Column> columns, List<Object[]> rows) {
+        Iterator<Object[]> rest = rows.iterator();
+        return receive(load, columns, new Rows() {
+                    @Override
+                    public List<Column> columns() {
+                        return columns;
+                    }
+
+                    @Override
+                    public @Nullable Object @Nullable [] next() {
+                        return rest.hasNext() ? rest.next() : null;
+                    }
+
+                    @Override
+                    public void close() {}
+                })
+                .query();
+    }
+
     /** The name of a temporary table, in the load's session, of the query's rows. */
     public String materialise(Query query) {
         String table = load.catalog().materialise(query);
@@ -84,6 +118,16 @@ public final class Workspace implements AutoCloseable {
     /** Something that can be known only once the rows have been read, and that throws if it is amiss. */
     public void checkAtEnd(Runnable check) {
         finalChecks.add(check);
+    }
+
+    /** Something that throws if the batch, which may add rows, has no right to change stored ones. */
+    public void checkOnOverwrite(Runnable check) {
+        overwriteChecks.add(check);
+    }
+
+    /** The load has updated or deleted stored rows. */
+    public void overwrote() {
+        overwriteChecks.forEach(Runnable::run);
     }
 
     /** For a load that goes on to commit; a rollback tidies by itself. */

@@ -164,7 +164,9 @@ class WriteModesTest extends EngineSuite {
                 .data("in/1 copy.csv", "id,name\n1,a\n")
                 .data("in/2.csv", "id,name\n1,a\n2,b\n");
 
-        assertThat(load().warnings()).singleElement().asString().contains("in/1 copy.csv was passed over");
+        assertThat(sandbox.failure()).contains("in/1 copy.csv", "same_content");
+        defined("in/*.csv", COLUMNS + "write: append\nsame_content: skip");
+        assertThat(load().rows().read()).isEqualTo(2);
         sandbox.delete("data/in/1.csv");
         assertThat(load().rows().read()).isZero();
         sandbox.load(RunRequest.EVERYTHING.with().fullRefresh(true).build());

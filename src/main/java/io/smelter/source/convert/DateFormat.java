@@ -17,17 +17,21 @@ import java.util.regex.Pattern;
  *
  * @param pattern as strptime takes it
  */
-record DateFormat(SqlType type, String pattern) implements Spelling {
+record DateFormat(SqlType type, String pattern, Runnable onSeventhDigit) implements Spelling {
     private static final Pattern ADJOINING_NUMBERS = Pattern.compile("(%[YymdHIMS]){2,}");
     private static final String FINAL_OFFSET = Parsing.OFFSET + "$";
 
     @Override
     public Map<String, String> questions(String value) {
-        return Map.of();
+        // Only %n takes more than six digits of a second.
+        return pattern.contains("%n") ? Map.of("seventhDigit", contains(value, "[.,]\\d{6}0*[1-9]")) : Map.of();
     }
 
     @Override
     public List<UnaryOperator<String>> steps(Answers answers) {
+        if (answers.any("seventhDigit")) {
+            onSeventhDigit.run();
+        }
         return List.of(pattern.endsWith("%z") ? this::plainWithOwnOffset : value -> plain(value, pattern));
     }
 

@@ -13,9 +13,13 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 
 /** Tells 3 April from March 4, and rewrites the spellings that can mean only one thing. */
-record DateSpelling(String column, SqlType type, TextShape shape, Runnable onSeventhDigit) implements Spelling {
+record DateSpelling(String column, SqlType type, TextShape shape, SpellingMemory memory, Runnable onSeventhDigit)
+        implements Spelling {
+    private static final String DAY_FIRST = "dayFirst";
+    private static final String MONTH_FIRST = "monthFirst";
     private static final List<String> MARKS = List.of("/", ".", "-");
     private static final String YEAR_LAST = yearLast("(\\d{1,2})", "(\\d{1,2})");
     private static final String YEAR_FIRST = "^(\\d{4})[./](\\d{1,2})[./](\\d{1,2})";
@@ -43,19 +47,26 @@ record DateSpelling(String column, SqlType type, TextShape shape, Runnable onSev
             return questionsOfOrder(value, provenMark().get());
         }
         Map<String, String> questions = new HashMap<>(Map.of(
-                "dayFirst", contains(value, yearLast(OVER_TWELVE, MONTH)),
-                "monthFirst", contains(value, yearLast(MONTH, OVER_TWELVE)),
+                DAY_FIRST,
+                contains(value, yearLast(OVER_TWELVE, MONTH)),
+                MONTH_FIRST,
+                contains(value, yearLast(MONTH, OVER_TWELVE)),
                 "either",
-                        "%s and ltrim(%s, '0') <> ltrim(%s, '0')"
-                                .formatted(
-                                        contains(value, yearLast(MONTH, MONTH)),
-                                        extract(value, YEAR_LAST, 1),
-                                        extract(value, YEAR_LAST, 2)),
-                "yearFirst", contains(value, YEAR_FIRST),
-                "compact", contains(value, COMPACT),
-                "named", contains(value, NAMED),
-                "twelveHour", contains(value, "[AaPp][Mm]$"),
-                "seventhDigit", contains(value, ":\\d\\d\\.\\d{6}0*[1-9]")));
+                "%s and ltrim(%s, '0') <> ltrim(%s, '0')"
+                        .formatted(
+                                contains(value, yearLast(MONTH, MONTH)),
+                                extract(value, YEAR_LAST, 1),
+                                extract(value, YEAR_LAST, 2)),
+                "yearFirst",
+                contains(value, YEAR_FIRST),
+                "compact",
+                contains(value, COMPACT),
+                "named",
+                contains(value, NAMED),
+                "twelveHour",
+                contains(value, "[AaPp][Mm]$"),
+                "seventhDigit",
+                contains(value, ":\\d\\d\\.\\d{6}0*[1-9]")));
         MARKS.forEach(mark -> questions.put(mark, contains(value, "^\\d{1,2}[" + mark + "]\\d{1,2}[./-]\\d{4}")));
         return questions;
     }
@@ -76,9 +87,9 @@ record DateSpelling(String column, SqlType type, TextShape shape, Runnable onSev
         String second = "try_cast(" + part(value, mark, 2) + " as tinyint)";
         String dayThenMonth = "%s between 13 and 31 and %s between 1 and 12";
         return Map.of(
-                "dayFirst",
+                DAY_FIRST,
                 dayThenMonth.formatted(first, second),
-                "monthFirst",
+                MONTH_FIRST,
                 dayThenMonth.formatted(second, first),
                 "either",
                 "%1$s between 1 and 12 and %2$s between 1 and 12 and %1$s <> %2$s".formatted(first, second),
@@ -141,17 +152,39 @@ record DateSpelling(String column, SqlType type, TextShape shape, Runnable onSev
         return steps;
     }
 
+    /** The order is remembered for each mark: 25.04.2026 says nothing of 03/04/2026, which another hand has written. */
     private boolean isDayFirst(Answers answers) {
-        // 25.04.2026 says nothing of 03/04/2026, which another hand has written.
-        boolean isProven = answers.any("dayFirst") != answers.any("monthFirst")
-                && MARKS.stream().filter(answers::any).count() == 1;
-        if (answers.any("either") && !isProven) {
-            String example = answers.example("either");
-            throw new Failure(
-                    "In column '%s', '%s' may have the day or the month first. Say which: add format: \"%s\" or format: \"%s\" to the column."
-                            .formatted(column, example, formatOf(example, "dd", "MM"), formatOf(example, "MM", "dd")));
+        List<String> marks = MARKS.stream().filter(answers::any).toList();
+        if (answers.any("either")) {
+            String order = onlyOrder(marks, answers);
+            marks.forEach(mark -> memory.note(mark, order));
+            return order.equals(DAY_FIRST);
         }
-        return answers.count("dayFirst") >= answers.count("monthFirst");
+        String order = answers.count(DAY_FIRST) >= answers.count(MONTH_FIRST) ? DAY_FIRST : MONTH_FIRST;
+        // Among several marks, the values may contradict what is known of one, but prove nothing new of it.
+        marks.stream()
+                .filter(mark -> answers.any(order)
+                        && (marks.size() == 1 || memory.recall(mark).isPresent()))
+                .forEach(mark -> memory.note(mark, order));
+        return order.equals(DAY_FIRST);
+    }
+
+    /** For dates that fit both orders: the one on which this batch's other dates and the earlier loads all agree. */
+    private String onlyOrder(List<String> marks, Answers answers) {
+        List<String> earlier =
+                marks.stream().flatMap(mark -> memory.recall(mark).stream()).toList();
+        List<String> orders = Stream.concat(
+                        earlier.stream(), Stream.of(DAY_FIRST, MONTH_FIRST).filter(answers::any))
+                .distinct()
+                .toList();
+        boolean isAgreed = orders.equals(List.of(DAY_FIRST)) || orders.equals(List.of(MONTH_FIRST));
+        if (isAgreed && (marks.size() == 1 || earlier.size() == marks.size())) {
+            return orders.get(0);
+        }
+        String example = answers.example("either");
+        throw new Failure((isAgreed || earlier.isEmpty() ? "In" : "The order of dates has changed between loads, so in")
+                + " column '%s', '%s' may have the day or the month first. Say which: add format: \"%s\" or format: \"%s\" to the column."
+                        .formatted(column, example, formatOf(example, "dd", "MM"), formatOf(example, "MM", "dd")));
     }
 
     private static String formatOf(String example, String first, String second) {

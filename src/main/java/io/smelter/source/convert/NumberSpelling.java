@@ -21,8 +21,15 @@ import org.jspecify.annotations.Nullable;
 
 /** Tells 1,234.50 from 1.234,50, and rewrites the signs and exponents that can mean only one thing. */
 record NumberSpelling(
-        String column, SqlType type, @Nullable String decimalMark, TextShape shape, Consumer<String> warnings)
+        String column,
+        SqlType type,
+        @Nullable String decimalMark,
+        TextShape shape,
+        SpellingMemory memory,
+        Consumer<String> warnings)
         implements Spelling {
+    private static final String ASPECT = "decimal";
+    private static final String REMEDY = "add decimal: \".\" or decimal: \",\" to the column.";
     private static final String SPACING = " '’\u00A0\u2009\u202F";
     /** The typographic minus, an accountant's brackets, and the sign behind the number. */
     private static final String ODD_NEGATIVE = "^(?:−(.*)|\\((.*)\\)|(.*)-)$";
@@ -96,11 +103,23 @@ record NumberSpelling(
                 .filter(mark -> decimalMark == null || decimalMark.equals(mark.decimal))
                 .filter(mark -> {
                     // Otherwise three decimals may be thousands.
-                    boolean isSettled = decimalMark != null || (mark == Mark.POINT && !shape.mayBeEuropean());
+                    boolean isSettled = decimalMark != null
+                            || (mark == Mark.POINT
+                                    && !shape.mayBeEuropean()
+                                    && memory.recall(ASPECT)
+                                            .orElse(mark.decimal)
+                                            .equals(mark.decimal));
                     return shape.allWithDigits(
                             "-?9+([" + mark.decimal + "]" + (isSettled ? "9+" : "(99?|9{4,})") + ")?");
                 })
                 .findFirst();
+    }
+
+    @Override
+    public void noteProven() {
+        if (!shape.allWithDigits("-?9+")) {
+            memory.note(ASPECT, provenMark().orElseThrow().decimal);
+        }
     }
 
     private static String withPoint(String value) {
@@ -129,6 +148,7 @@ record NumberSpelling(
     @Override
     public List<UnaryOperator<String>> steps(Answers answers) {
         if (provenMark().isPresent()) {
+            noteProven();
             return provenMark().get() == Mark.POINT ? List.of() : List.of(NumberSpelling::withPoint);
         }
         List<UnaryOperator<String>> steps = new ArrayList<>();
@@ -146,6 +166,27 @@ record NumberSpelling(
     }
 
     private Mark mark(Answers answers) {
+        Mark mark = memory.recall(ASPECT)
+                .filter(earlier -> answers.any("either"))
+                .map(earlier -> asBefore(earlier, answers))
+                .orElseGet(() -> byValues(answers));
+        if (answers.any("point") || answers.any("comma") || answers.any("either")) {
+            memory.note(ASPECT, mark.decimal);
+        }
+        return mark;
+    }
+
+    /** Text that fits both marks is read as it always was, unless other values speak against that. */
+    private Mark asBefore(String earlier, Answers answers) {
+        return Arrays.stream(Mark.values())
+                .filter(mark -> mark.decimal.equals(earlier) && !answers.any(mark == Mark.POINT ? "comma" : "point"))
+                .findFirst()
+                .orElseThrow(() -> new Failure(
+                        "The decimal mark has changed between loads, so in column '%s', '%s' can be read in two ways. Say which is the decimal mark: %s"
+                                .formatted(column, answers.example("either"), REMEDY)));
+    }
+
+    private Mark byValues(Answers answers) {
         long point = answers.count("point");
         long comma = answers.count("comma");
         if (!answers.any("either") || (point == 0) != (comma == 0)) {
@@ -154,16 +195,16 @@ record NumberSpelling(
         if (point == 0 && !answers.any("eitherWithComma") && !shape.mayBeEuropean()) {
             return Mark.POINT;
         }
-        String remedy = "add decimal: \".\" or decimal: \",\" to the column.";
+
         if (point == 0 && onlyGroupingFits(answers)) {
             warnings.accept(
                     "In column '%s', the mark in '%s' was taken to group thousands. To say which is the decimal mark, %s"
-                            .formatted(column, answers.example("either"), remedy));
+                            .formatted(column, answers.example("either"), REMEDY));
             return answers.any("eitherWithComma") ? Mark.POINT : Mark.COMMA;
         }
         throw new Failure(
                 "In column '%s', the mark in '%s' may group thousands or start the decimals. Say which is the decimal mark: %s"
-                        .formatted(column, answers.example("either"), remedy));
+                        .formatted(column, answers.example("either"), REMEDY));
     }
 
     /** In whole numbers the mark of 1,234 can only group: but one 1.500 among many like 2.000 is a bad value. */

@@ -34,6 +34,9 @@ sealed interface Spelling permits NumberSpelling, DateSpelling, DateFormat {
         return Optional.empty();
     }
 
+    /** Remembers the spelling of a column that is {@link #provenCastable}, as {@link #steps} does for any other. */
+    default void noteProven() {}
+
     /** Whether the outlines of a column that is {@link #provenCastable} also prove that no value's cast can fail. */
     default boolean isProvenValid() {
         return false;

@@ -1,5 +1,6 @@
 package io.smelter.source.convert;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import io.smelter.source.Batch;
@@ -31,6 +32,7 @@ final class Typing {
     private final Batch batch;
     private final List<Wanted> wanted;
     private final Map<Wanted, String> mapTargets;
+    private final Map<String, SpellingMemory> memories;
     private final Dialect dialect;
     private final Parsing parsing;
     private final Map<Wanted, Integer> positions = new HashMap<>();
@@ -41,7 +43,8 @@ final class Typing {
     /** Those of them whose cast cannot fail. DuckDB's readers parse such a column straight into its type. */
     private final Set<Wanted> valid = new HashSet<>();
 
-    Typing(Workspace workspace, Cleansing.Result cleaned) {
+    Typing(Workspace workspace, Cleansing.Result cleaned, Map<String, SpellingMemory> memories) {
+        this.memories = memories;
         this.workspace = workspace;
         this.batch = cleaned.batch();
         this.wanted = cleaned.wanted();
@@ -59,6 +62,7 @@ final class Typing {
     private void noteProofs(Wanted column, Spelling spelling) {
         spelling.provenCastable().ifPresent(step -> {
             castable.put(column, step.apply(textOf(column)));
+            spelling.noteProven();
             if (spelling.isProvenValid()) {
                 valid.add(column);
             }
@@ -294,20 +298,29 @@ final class Typing {
         SqlType type = column.to().type();
         String name = column.to().name();
         TextShape shape = batch.shape(column.from().name());
+        SpellingMemory memory = requireNonNull(memories.get(name));
         if (type.isNumber()) {
-            return Optional.of(new NumberSpelling(name, type, column.reading().decimalMark(), shape, workspace::warn));
+            return Optional.of(
+                    new NumberSpelling(name, type, column.reading().decimalMark(), shape, memory, workspace::warn));
         }
         if (!type.hasDate() && !type.hasTime()) {
             return Optional.empty();
         }
         String format = column.reading().format();
         if (format != null) {
-            return Optional.of(new DateFormat(type, format));
+            return Optional.of(new DateFormat(type, format, () -> cutDigits(column)));
         }
-        return Optional.of(new DateSpelling(name, type, shape, () -> {
-            if (type.hasTime() && !parsing.staysText(type)) {
-                workspace.warnOfCutDigits(name);
+        return Optional.of(new DateSpelling(name, type, shape, memory, () -> {
+            if (!parsing.staysText(type)) {
+                cutDigits(column);
             }
         }));
+    }
+
+    private void cutDigits(Wanted column) {
+        if (column.to().type().hasTime()) {
+            CutDigits.note(column, workspace);
+            workspace.warnOfCutDigits(column.to().name());
+        }
     }
 }

@@ -17,11 +17,12 @@ import java.util.function.UnaryOperator;
  *
  * @param spaced whether a space belongs to the separator, as in "id, name"
  */
-record CsvLayout(Layout table, Charset encoding, char delimiter, boolean spaced) {
+record CsvLayout(Layout table, Charset encoding, char delimiter, char quote, boolean spaced) {
+    static final char USUAL_QUOTE = '"';
     private static final String DELIMITERS = ",;\t|";
 
     static CsvLayout find(DataFile file, FileOptions source, List<String> expected, UnaryOperator<Layout> naming) {
-        Sample sample = Sample.of(file, source.encoding());
+        Sample sample = Sample.of(file, source);
         if (source.header() && sample.text().isBlank()) {
             throw file.failure(1, "The file is empty: it has not even a header. Export it again.");
         }
@@ -31,7 +32,17 @@ record CsvLayout(Layout table, Charset encoding, char delimiter, boolean spaced)
                 .mapToObj(delimiter -> Reading.withoutHeader((char) delimiter, sample.records((char) delimiter)))
                 .iterator());
         return new CsvLayout(
-                naming.apply(finder.layout(reading)), source.encoding(), reading.delimiter(), reading.isSpaced());
+                naming.apply(finder.layout(reading)),
+                source.encoding(),
+                reading.delimiter(),
+                sample.quote(),
+                reading.isSpaced());
+    }
+
+    /** To turn quoting off, the quote is a character that no file may have. */
+    static char quoteOf(FileOptions source) {
+        String stated = source.quote();
+        return stated == null ? USUAL_QUOTE : stated.isEmpty() ? DataFile.UNDECODABLE : stated.charAt(0);
     }
 
     static String delimiters(DataFile file, FileOptions source, List<String> expected) {
@@ -41,9 +52,10 @@ record CsvLayout(Layout table, Charset encoding, char delimiter, boolean spaced)
     }
 
     /** {@link CsvScan} follows the same quoting rules. */
-    static CsvReader.CsvReaderBuilder parser(char delimiter) {
+    static CsvReader.CsvReaderBuilder parser(char delimiter, char quote) {
         return CsvReader.builder()
                 .fieldSeparator(delimiter)
+                .quoteCharacter(quote)
                 // No line is a comment, but the builder refuses its default, #, as a separator.
                 .commentCharacter('\0')
                 .trimWhitespacesAroundQuotes(true)

@@ -15,7 +15,7 @@ public final class CsvPreview {
 
     /** Split by the separator on which most lines agree. Empty if two do equally well. */
     public static Optional<Preview> of(DataFile file, FileOptions options) {
-        Sample sample = Sample.of(file, options.encoding());
+        Sample sample = Sample.of(file, options);
         Comparator<Preview> byAgreement = Comparator.comparing(
                         (Preview preview) -> preview.width() > 1 ? preview.linesOfWidth(preview.width()) : 0)
                 .thenComparing(Preview::width);

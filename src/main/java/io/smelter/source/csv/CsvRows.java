@@ -22,6 +22,8 @@ import org.jspecify.annotations.Nullable;
 
 /** The rows of an irregular file, parsed in Java so that every line is accounted for: a row, a reject, or empty. */
 final class CsvRows implements Items<FileRows.Row> {
+    private final CsvLayout layout;
+    private final SwallowedRows swallowedRows;
     private final Layout table;
     private final int[] fieldOfColumn;
     private final Reader text;
@@ -34,21 +36,24 @@ final class CsvRows implements Items<FileRows.Row> {
         }
     }
 
-    private CsvRows(CsvLayout layout, List<Column> columns) throws IOException {
+    private CsvRows(CsvLayout layout, List<Column> columns, SwallowedRows swallowedRows) throws IOException {
+        this.layout = layout;
+        this.swallowedRows = swallowedRows;
         this.table = layout.table();
         this.fieldOfColumn = columns.stream()
                 .mapToInt(column -> table.indexOf(column.name()))
                 .toArray();
         this.text = layout.file().open(layout.encoding());
-        this.records = CsvLayout.parser(layout.delimiter())
+        this.records = CsvLayout.parser(layout.delimiter(), layout.quote())
                 .build(handler(layout), text)
                 .iterator();
     }
 
-    static FileRows of(List<CsvLayout> files, List<Column> columns, Dialect dialect) {
+    static FileRows of(List<CsvLayout> files, List<Column> columns, SwallowedRows swallowedRows, Dialect dialect) {
         return new FileRows(
                 files.stream()
-                        .map(layout -> new Contents<FileRows.Row>(layout.file(), () -> new CsvRows(layout, columns)))
+                        .map(layout -> new Contents<FileRows.Row>(
+                                layout.file(), () -> new CsvRows(layout, columns, swallowedRows)))
                         .toList(),
                 columns,
                 dialect);
@@ -60,6 +65,7 @@ final class CsvRows implements Items<FileRows.Row> {
             while (records.hasNext()) {
                 CsvRecord record = records.next();
                 List<String> fields = record.getFields();
+                swallowedRows.refuse(layout, record.getStartingLineNumber(), fields);
                 if (table.isInTable(record.getStartingLineNumber()) && Fields.filledWidth(fields) > 0) {
                     return row(record.getStartingLineNumber(), fields);
                 }

@@ -28,6 +28,8 @@ final class CsvScan {
     /** DuckDB takes lines of two million bytes. */
     private static final int MAX_PLAIN_CHARS = 500_000;
 
+    private static final String UNQUOTED = " If the file does not quote its fields, add quote: none to the source.";
+
     private enum Quoting {
         NONE,
         OPEN,
@@ -74,7 +76,7 @@ final class CsvScan {
         this.recordLine = line;
         this.chunkStart = start;
         this.recordStart = start;
-        this.marks = new Marks(delimiter);
+        this.marks = new Marks(delimiter, layout.quote());
         this.outlines = new Outlines[layout.table().names().size()];
         Arrays.setAll(outlines, column -> new Outlines());
         this.longest = new int[outlines.length];
@@ -87,12 +89,13 @@ final class CsvScan {
                 && layout.table().firstLine() >= layout.table().headerLine()
                 && layout.table().maxFields() == layout.table().names().size()
                 && !layout.spaced()
+                && layout.quote() == CsvLayout.USUAL_QUOTE
                 && !telltale(layout).equals(Telltale.NONE)
                 && !DataFile.isPattern(layout.file().path().toString());
     }
 
     private static Telltale telltale(CsvLayout layout) {
-        return Telltale.of(layout.table(), new Marks(layout.delimiter()));
+        return Telltale.of(layout.table(), new Marks(layout.delimiter(), layout.quote()));
     }
 
     static ScannedFile ofWhole(CsvLayout layout, Runnable heedCancel) {
@@ -156,6 +159,7 @@ final class CsvScan {
                     recordLine,
                     quoting == Quoting.OPEN
                             ? "A quote opens here and is not closed within 8 million characters. Close it, or double it."
+                                    + UNQUOTED
                             : "This row has more than 8 million characters, which is the limit.");
         }
     }
@@ -246,7 +250,7 @@ final class CsvScan {
         boolean lineEnd = c == '\r' || c == '\n';
         if (DataFile.isNotText(c)) {
             throw layout.file().notText(c, line, layout.encoding());
-        } else if (c == '"') {
+        } else if (c == layout.quote()) {
             quote(chunk, at);
         } else if (quoting == Quoting.OPEN || c == BYTE_ORDER_MARK) {
             recordIsOdd |= c != delimiter;
@@ -331,7 +335,8 @@ final class CsvScan {
     private void end() {
         settleCarriageReturn();
         if (quoting == Quoting.OPEN) {
-            throw failure(recordLine, "A quote opens in this row and is never closed. Close it, or double it.");
+            throw failure(
+                    recordLine, "A quote opens in this row and is never closed. Close it, or double it." + UNQUOTED);
         }
         if (!isAtStartOfRecord()) {
             endRecord();
@@ -343,7 +348,7 @@ final class CsvScan {
                 line,
                 "Text follows a closing quote, so the end of the field is unclear"
                         + (line == recordLine ? "" : " (its row starts on line " + recordLine + ")")
-                        + ". Put the whole field in quotes and double those inside it, or set 'delimiter'.");
+                        + ". Put the whole field in quotes and double those inside it, or set 'delimiter'." + UNQUOTED);
     }
 
     private Failure failure(long at, String sentence) {

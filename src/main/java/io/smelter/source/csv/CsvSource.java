@@ -95,7 +95,7 @@ public final class CsvSource {
             tracedParts.add(read.selectWithLines(columns));
         }
         if (!irregular.isEmpty() || layouts.isEmpty()) {
-            try (FileRows rows = CsvRows.of(irregular, columns, dialect)) {
+            try (FileRows rows = CsvRows.of(irregular, columns, new SwallowedRows(source, headers.rules()), dialect)) {
                 String received =
                         workspace.receive(intake, rows.columns(), rows).query().sql();
                 parts.add(received);

@@ -9,22 +9,30 @@ import io.smelter.source.Words;
 final class Marks {
     static final char BYTE_ORDER_MARK = '\uFEFF';
 
-    private static final long QUOTES = Words.eightOf('"');
     private static final long PAST_LINE_ENDS = Words.eightOf('\r' + 1);
 
     private final char delimiter;
     private final long delimiters;
+    private final char quote;
+    private final long quotes;
     private int surplusBytes;
 
-    Marks(char delimiter) {
+    Marks(char delimiter, char quote) {
+        this.quote = quote;
+        this.quotes = eightOf(quote);
         this.delimiter = delimiter;
-        this.delimiters = delimiter < 0x80 ? Words.eightOf(delimiter) : QUOTES;
+        this.delimiters = eightOf(delimiter);
+    }
+
+    /** A character beyond ASCII is found by its top bits, so any other mark can stand in for it. */
+    private static long eightOf(char mark) {
+        return Words.eightOf(mark < 0x80 ? mark : '\n');
     }
 
     boolean isMark(int c) {
         return c == delimiter
                 || c == '\n'
-                || c == '"'
+                || c == quote
                 || c == '\r'
                 || c == '\0'
                 || c == UNDECODABLE
@@ -47,7 +55,7 @@ final class Marks {
         for (int at = from; ; at += Long.BYTES) {
             long word = Words.at(bytes, at);
             long suspects = Words.equal(word, delimiters)
-                    | Words.equal(word, QUOTES)
+                    | Words.equal(word, quotes)
                     | Words.below(word, PAST_LINE_ENDS)
                     | (word & Words.TOP_BITS);
             if (suspects != 0) {

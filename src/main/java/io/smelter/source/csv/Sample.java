@@ -2,6 +2,7 @@ package io.smelter.source.csv;
 
 import de.siegmar.fastcsv.reader.CsvParseException;
 import de.siegmar.fastcsv.reader.CsvRecord;
+import io.smelter.project.FileOptions;
 import io.smelter.source.DataFile;
 import io.smelter.source.layout.Fields;
 import io.smelter.source.layout.LayoutFinder;
@@ -14,12 +15,13 @@ import java.util.Iterator;
 import java.util.List;
 
 /** The first lines of a file, to try separators on. */
-record Sample(String text) {
+record Sample(String text, char quote) {
     private static final int MAX_CHARS = 1 << 20;
     /** Leaves room for empty lines, and for line breaks in quotes. */
     private static final int MAX_LINES = 10 * LayoutFinder.SAMPLE_LINES;
 
-    static Sample of(DataFile file, Charset encoding) {
+    static Sample of(DataFile file, FileOptions options) {
+        Charset encoding = options.encoding();
         try (Reader reader = file.open(encoding)) {
             StringBuilder text = new StringBuilder();
             char[] chunk = new char[8192];
@@ -36,7 +38,9 @@ record Sample(String text) {
                 text.append(chunk, 0, read);
             }
             int lastLineEnd = Math.max(text.lastIndexOf("\n"), text.lastIndexOf("\r"));
-            return new Sample(reader.read() < 0 || lastLineEnd < 0 ? text.toString() : text.substring(0, lastLineEnd));
+            return new Sample(
+                    reader.read() < 0 || lastLineEnd < 0 ? text.toString() : text.substring(0, lastLineEnd),
+                    CsvLayout.quoteOf(options));
         } catch (IOException e) {
             throw file.unreadable(e);
         }
@@ -45,8 +49,9 @@ record Sample(String text) {
     /** The records that are not blank, as far as the quoting makes sense with this separator. */
     List<Line> records(char delimiter) {
         List<Line> records = new ArrayList<>();
-        Iterator<CsvRecord> all = CsvLayout.parser(delimiter).ofCsvRecord(text).iterator();
-        boolean hasQuotes = text.indexOf('"') >= 0;
+        Iterator<CsvRecord> all =
+                CsvLayout.parser(delimiter, quote).ofCsvRecord(text).iterator();
+        boolean hasQuotes = text.indexOf(quote) >= 0;
         try {
             while (records.size() < LayoutFinder.SAMPLE_LINES && all.hasNext()) {
                 CsvRecord record = all.next();

@@ -71,7 +71,8 @@ final class Sieve {
 
     private static CsvLayout copy(CsvLayout layout, Path path) {
         DataFile copy = DataFile.spooled(layout.file().name(), path, Optional.empty());
-        return new CsvLayout(layout.table().in(copy), layout.encoding(), layout.delimiter(), layout.spaced());
+        return new CsvLayout(
+                layout.table().in(copy), layout.encoding(), layout.delimiter(), layout.quote(), layout.spaced());
     }
 
     /** Up to that place, that many line feeds or the end, whichever comes first. Gives the number of line feeds. */

@@ -35,7 +35,7 @@ public final class FileReader {
                 .toList();
         return switch (format) {
             case CSV, TSV -> new CsvSource(options, headers, workspace).read(plain);
-            case JSON, JSONL -> new JsonSource(options, request.table(), headers, workspace).read(plain);
+            case JSON, JSONL -> new JsonSource(options, request, headers, workspace).read(plain);
             case PARQUET -> new ParquetSource(headers, profiles, workspace).read(plain);
             case XLSX, HTML -> new GridSource(options, headers, profiles, workspace).read(plain);
         };

@@ -44,6 +44,9 @@ final class Arrival implements Rows {
                 .map(column -> dialect.column(column.name(), type(column)))
                 .toList();
         this.keepers = rows.columns().stream().map(this::keeper).toList();
+        rows.columns().stream()
+                .filter(Arrival::isUnstatedDecimal)
+                .forEach(column -> visit.workspace().observations().noteTypedAtSource(column.name()));
     }
 
     private SqlType type(Column column) {
@@ -113,6 +116,7 @@ final class Arrival implements Rows {
         if (lost == 0) {
             return time;
         }
+        visit.workspace().observations().noteCutByReader(column.name());
         visit.workspace().warnOfCutDigits(column.name());
         return time.minus(lost, ChronoUnit.NANOS);
     }

@@ -17,6 +17,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -61,6 +62,11 @@ final class Flattening {
     }
 
     Stream<FileRow> rows(JsonRecord record) {
+        return rows(record, null);
+    }
+
+    /** Also tells each sound row's keys, in lower case: those that land, and those beside them that do not. */
+    Stream<FileRow> rows(JsonRecord record, @Nullable Consumer<Set<String>> keysOfRow) {
         JsonNode tree = record.tree();
         if (record.flaw() != null) {
             return Stream.of(record.rejected(record.flaw()));
@@ -69,14 +75,14 @@ final class Flattening {
             List<Map.Entry<String, JsonNode>> declared = tree.properties().stream()
                     .filter(entry -> isRead(entry.getKey()) && !entry.getKey().equalsIgnoreCase(FileOptions.PAYLOAD))
                     .toList();
-            return Stream.of(row(record, declared, steps -> Trees.at(tree, steps)));
+            return Stream.of(row(record, declared, steps -> Trees.at(tree, steps), keysOfRow));
         }
         if (!tree.isObject() && !(tree.isArray() && !paths.isEmpty())) {
             return Stream.of(record.rejected("is not a JSON object"));
         }
         Explosion nested = explosion;
         if (nested == null) {
-            return Stream.of(row(record, tree.properties(), steps -> Trees.at(tree, steps)));
+            return Stream.of(row(record, tree.properties(), steps -> Trees.at(tree, steps), keysOfRow));
         }
         JsonNode array = Trees.at(tree, nested.path().steps());
         if (!array.isArray() && !array.isNull() && !array.isMissingNode()) {
@@ -86,13 +92,15 @@ final class Flattening {
                 .map(element -> row(
                         record,
                         nested.keys(tree, element),
-                        steps -> steps.isEmpty() ? element : nested.at(tree, element, steps)));
+                        steps -> steps.isEmpty() ? element : nested.at(tree, element, steps),
+                        keysOfRow));
     }
 
     private FileRow row(
             JsonRecord record,
             Collection<Map.Entry<String, JsonNode>> keys,
-            Function<List<JsonPath.Step>, JsonNode> lookUp) {
+            Function<List<JsonPath.Step>, JsonNode> lookUp,
+            @Nullable Consumer<Set<String>> keysOfRow) {
         Map<String, Field> fields = new LinkedHashMap<>();
         for (Map.Entry<String, JsonNode> key : keys) {
             if (fields.put(fold(key.getKey()), Trees.field(key.getKey(), key.getValue())) != null) {
@@ -124,7 +132,36 @@ final class Flattening {
                 displaced.add(name);
             }
         }
+        if (keysOfRow != null) {
+            keysOfRow.accept(keys(record, landing, lookUp));
+        }
         return new FileRow.Sound(record.place(), landing);
+    }
+
+    private Set<String> keys(JsonRecord record, List<Field> landing, Function<List<JsonPath.Step>, JsonNode> lookUp) {
+        Set<String> keys = new HashSet<>();
+        landing.forEach(field -> keys.add(fold(field.name())));
+        if (raw) {
+            Trees.keys(record.tree()).forEach(key -> keys.add(fold(key)));
+        }
+        for (JsonPath path : paths) {
+            String prefix = "";
+            for (int depth = 1; depth < path.steps().size(); depth++) {
+                String within = prefix
+                        + (path.steps().get(depth - 1) instanceof JsonPath.Key key ? fold(key.name()) : "[]") + ".";
+                JsonNode parent = lookUp.apply(path.steps().subList(0, depth));
+                Trees.keys(parent).forEach(key -> keys.add(within + fold(key)));
+                // Under a null, or past the end of an array, a value is null and no key is gone.
+                if (parent.isNull()
+                        || (parent.isArray()
+                                && path.steps().get(depth) instanceof JsonPath.Index index
+                                && index.position() >= parent.size())) {
+                    keys.add(fold(path.text()));
+                }
+                prefix = within;
+            }
+        }
+        return keys;
     }
 
     private boolean isRenamed(String from) {

@@ -7,6 +7,7 @@ import io.smelter.project.FileOptions;
 import io.smelter.project.Table;
 import io.smelter.source.Batch;
 import io.smelter.source.DataFile;
+import io.smelter.source.ReadRequest;
 import io.smelter.source.Slice;
 import io.smelter.source.Workspace;
 import io.smelter.source.layout.Headers;
@@ -20,9 +21,11 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /** JSON and JSON Lines as one batch. DuckDB reads flat records as plain lines; Java reads the rest. */
-public record JsonSource(FileOptions options, Table table, Headers headers, Workspace workspace) {
+public record JsonSource(FileOptions options, ReadRequest request, Headers headers, Workspace workspace) {
 
     public Batch read(List<DataFile> files) {
+        Table table = request.table();
+
         List<Contents<JsonRecord>> records = files.stream()
                 .map(file -> new JsonFile(file, options).records())
                 .toList();
@@ -30,6 +33,7 @@ public record JsonSource(FileOptions options, Table table, Headers headers, Work
                 options.explode() == null ? null : Explosion.of(options.explode(), records, workspace.load());
         Flattening flattening = new Flattening(table.rules(), options.raw(), explosion);
 
+        LostKeys lostKeys = new LostKeys(request, headers.known(), records, flattening, workspace);
         Profiles scanned = new Profiles(table, workspace);
         PlainLines plain = new PlainLines(scanned, workspace);
         Optional<List<DataFile>> lines = flattening.leavesAsTheyAre(List.of())
@@ -38,13 +42,19 @@ public record JsonSource(FileOptions options, Table table, Headers headers, Work
         if (lines.isPresent()
                 && plain.proves(lines.get(), Slice.USUAL_BYTES)
                 && flattening.leavesAsTheyAre(scanned.names())) {
-            return plain.read(lines.get(), columns(files, scanned.names(), plain.rows()));
+            return plain.read(lines.get(), columns(files, scanned.names(), plain.rows(), lostKeys));
         }
 
         Profiles profiles = new Profiles(table, workspace);
         RecordBatch batch = new RecordBatch(
                 records.stream().map(file -> file.flatMap(flattening::rows)).toList(), profiles, workspace);
-        long rows = batch.survey();
+        long rows = new RecordBatch(
+                        records.stream()
+                                .map(file -> file.flatMap(record -> flattening.rows(record, lostKeys::meet)))
+                                .toList(),
+                        profiles,
+                        workspace)
+                .survey();
         if (explosion != null) {
             requireOneMeaning(files.get(0), explosion, profiles.names());
         }
@@ -53,10 +63,11 @@ public record JsonSource(FileOptions options, Table table, Headers headers, Work
                 .forEach(key -> workspace.warn("The key '" + key
                         + "' was not loaded, because a declared column has its name. To keep it, declare a column with from: $."
                         + key));
-        List<String> columns = columns(files, profiles.names(), rows);
+        List<String> columns = columns(files, profiles.names(), rows, lostKeys);
         if (columns.isEmpty()) {
             batch.files().forEach(JsonSource::requireNoFlaw);
         }
+
         return batch.read(columns, false);
     }
 
@@ -68,7 +79,7 @@ public record JsonSource(FileOptions options, Table table, Headers headers, Work
     }
 
     private void requireOneMeaning(DataFile file, Explosion explosion, List<String> found) {
-        for (ColumnRule column : table.rules().columns()) {
+        for (ColumnRule column : request.table().rules().columns()) {
             String inner = explosion.qualified(column.from());
             if (explosion.outerKeys().contains(fold(column.from())) && Names.contains(found, inner)) {
                 throw file.failure(
@@ -79,8 +90,8 @@ public record JsonSource(FileOptions options, Table table, Headers headers, Work
         }
     }
 
-    /** A record may leave out a key that has no value, so one that all lack is null, and only worth a warning. */
-    private List<String> columns(List<DataFile> files, List<String> found, long rows) {
+    /** A record may leave out a key that has no value, so one that all lack is null, unless {@link LostKeys} objects. */
+    private List<String> columns(List<DataFile> files, List<String> found, long rows, LostKeys lostKeys) {
         List<String> expected = headers.expected();
         List<String> absent = headers.known().stream()
                 .filter(name -> !Names.contains(found, name))
@@ -94,6 +105,9 @@ public record JsonSource(FileOptions options, Table table, Headers headers, Work
                             "No record has any of the table's columns; they have "
                                     + (found.isEmpty() ? "no keys" : Names.abridgeQuoted(found))
                                     + ". If the records are in an array further in, name it with 'records'.");
+        }
+        if (rows > 0) {
+            lostKeys.check(found);
         }
         if (rows > 0 && !absent.isEmpty()) {
             workspace.warn("No record has " + Names.abridge(absent) + ", so null was loaded. The records have "

@@ -100,6 +100,7 @@ final class PlainLines {
     Batch read(List<DataFile> files, List<String> names) {
         Session intake = workspace.intake();
         List<Profile> columns = names.stream().map(profiles::of).toList();
+        profiles.noteTypedColumns();
         InPlace read = new InPlace(
                 files,
                 files.stream().map(file -> rowsByFile.getOrDefault(file, 0L)).toList(),

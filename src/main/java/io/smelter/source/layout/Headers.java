@@ -27,6 +27,10 @@ public final class Headers {
                 rules.columns().stream().filter(column -> !column.isFileName()).toList();
     }
 
+    public Rules rules() {
+        return rules;
+    }
+
     /** The names by which to find a header; without one, the columns in order. */
     public List<String> expected() {
         return declared.isEmpty() ? known() : distinct(declared.stream().map(ColumnRule::from));

@@ -46,10 +46,7 @@ public record Layout(
         if (line < headerLine) {
             return Optional.of("stands above the header (move it below; if it is a title, put an empty line under it)");
         }
-        boolean fits = fields.size() >= minFields
-                && fields.size() <= maxFields
-                && fields.subList(names.size(), fields.size()).stream().allMatch(String::isBlank);
-        if (!fits) {
+        if (!hasWidthOfRow(fields)) {
             return Optional.of("has %d field%s where %s has %d"
                     .formatted(
                             fields.size(),
@@ -63,6 +60,12 @@ public record Layout(
                 ? Optional.of(
                         headerLine > 0 ? "repeats the header" : "is a header, though the source has header: false")
                 : Optional.empty();
+    }
+
+    public boolean hasWidthOfRow(List<String> fields) {
+        return fields.size() >= minFields
+                && fields.size() <= maxFields
+                && fields.subList(names.size(), fields.size()).stream().allMatch(String::isBlank);
     }
 
     private boolean isNameOf(int column, String field) {

@@ -160,6 +160,7 @@ public record ParquetSource(Headers headers, Profiles profiles, Workspace worksp
             if (profiles.of(column.name()).isDeclared()) {
                 return new Value(dialect().column(column.name(), SqlType.TEXT), text);
             }
+            workspace.observations().noteCutByReader(column.name());
             workspace.warn("Column '" + column.name() + "' has more than six digits of a second; the rest are cut.");
             return new Value(column, text);
         }
@@ -176,6 +177,7 @@ public record ParquetSource(Headers headers, Profiles profiles, Workspace worksp
                     common == null || type == null ? Optional.ofNullable(type) : common.widenedFor(type);
             if (common != null && both.isEmpty()) {
                 if (profiles.of(name).isDeclared()) {
+                    workspace.observations().noteTypedAtSource(name);
                     return SqlType.TEXT;
                 }
                 throw part.layout()

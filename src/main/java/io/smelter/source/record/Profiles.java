@@ -59,6 +59,13 @@ public final class Profiles {
         return column.type() != null && column.type().isNumber();
     }
 
+    /** Tells the typing which columns have no text of their own, once all values have been noted. */
+    public void noteTypedColumns() {
+        byName.values().stream()
+                .filter(profile -> !profile.has(Field.Kind.TEXT))
+                .forEach(profile -> workspace.observations().noteTypedAtSource(profile.name()));
+    }
+
     int size() {
         return byName.size();
     }

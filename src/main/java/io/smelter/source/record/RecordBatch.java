@@ -53,6 +53,7 @@ public record RecordBatch(List<Contents<FileRow>> files, Profiles profiles, Work
     /** With {@code mayBeEuropean}, nothing in the format says that the text 1.234 has a decimal point. */
     public Batch read(List<String> names, boolean mayBeEuropean) {
         List<Profile> columns = names.stream().map(profiles::of).toList();
+        profiles.noteTypedColumns();
         Session intake = workspace.intake();
         Map<String, TextShape> shapes = new HashMap<>();
         columns.stream()

@@ -44,6 +44,8 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** The scan's proofs, held against the two parsers. */
 class CsvScanPropertyTest {
+    private static final SwallowedRows AS_QUOTED =
+            new SwallowedRows(source(",", true), new Rules(List.of(), List.of(), List.of(), null, null, Map.of()));
     private static final List<String> FIELDS = List.of(
             "",
             "1",
@@ -96,7 +98,8 @@ class CsvScanPropertyTest {
                 List<Column> columns = scan.layout().table().names().stream()
                         .map(name -> session.dialect().column(name, SqlType.TEXT))
                         .toList();
-                List<List<Object>> parsed = all(CsvRows.of(List.of(scan.layout()), columns, session.dialect()));
+                List<List<Object>> parsed =
+                        all(CsvRows.of(List.of(scan.layout()), columns, AS_QUOTED, session.dialect()));
                 if (scan.shapes().get(0).all("-?9+")) {
                     assertThat(parsed)
                             .as(text)
@@ -170,7 +173,7 @@ class CsvScanPropertyTest {
                 .map(name -> new Column(name, SqlType.TEXT, ""))
                 .toList();
         Function<List<CsvLayout>, List<List<Object>>> parsed =
-                files -> all(CsvRows.of(files, columns, Dialect.of(Engine.DUCKDB)));
+                files -> all(CsvRows.of(files, columns, AS_QUOTED, Dialect.of(Engine.DUCKDB)));
 
         assertThat(scan.odd()).hasSizeBetween(500, 700);
         assertThat(parsed.apply(List.of(parts.plain().layout(), parts.odd())).stream()
@@ -217,7 +220,7 @@ class CsvScanPropertyTest {
     }
 
     private static FileOptions source(@Nullable String delimiter, boolean header) {
-        return new FileOptions(null, UTF_8, delimiter, header, null, null, null, null, false);
+        return new FileOptions(null, UTF_8, delimiter, "\"", header, null, null, null, null, false);
     }
 
     private ScannedFile scan(String text) throws IOException {

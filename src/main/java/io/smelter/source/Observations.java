@@ -1,0 +1,86 @@
+package io.smelter.source;
+
+import static io.smelter.sql.Names.fold;
+
+import io.smelter.control.Remembered;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
+
+/** What one load notices about its source, beside what earlier loads did. It is committed with the rows. */
+public final class Observations {
+    /** The spelling of a column that has come in both ways, and so settles nothing. */
+    private static final String MIXED = "mixed";
+
+    private final Remembered before;
+    private final Map<String, Map<String, String>> spellings = new TreeMap<>();
+    private final Set<String> cutColumns;
+    private final Set<String> cutByReader = new HashSet<>();
+    private final Set<String> typedAtSource = new HashSet<>();
+    private @Nullable Set<Integer> jsonKeys;
+    private @Nullable List<String> files;
+
+    Observations(Remembered before) {
+        this.before = before;
+        before.spellings().forEach((column, aspects) -> spellings.put(column, new TreeMap<>(aspects)));
+        this.cutColumns = new TreeSet<>(before.cutColumns());
+        this.jsonKeys = before.jsonKeys();
+    }
+
+    public Remembered before() {
+        return before;
+    }
+
+    public Remembered after() {
+        return new Remembered(spellings, cutColumns, jsonKeys, files);
+    }
+
+    public void noteSpelling(String column, String aspect, String spelling) {
+        spellings
+                .computeIfAbsent(fold(column), key -> new TreeMap<>())
+                .merge(aspect, spelling, (earlier, now) -> earlier.equals(now) ? now : MIXED);
+    }
+
+    public void forgetSpellings(String column) {
+        spellings.remove(fold(column));
+    }
+
+    /** The source has these values as numbers, so the text in which a reader hands them on is nobody's spelling. */
+    public void noteTypedAtSource(String sourceColumn) {
+        typedAtSource.add(fold(sourceColumn));
+    }
+
+    public boolean isTypedAtSource(String sourceColumn) {
+        return typedAtSource.contains(fold(sourceColumn));
+    }
+
+    /** A reader has cut digits of a second, before any rule saw the values. */
+    public void noteCutByReader(String sourceColumn) {
+        cutByReader.add(fold(sourceColumn));
+    }
+
+    public boolean isCutByReader(String sourceColumn) {
+        return cutByReader.contains(fold(sourceColumn));
+    }
+
+    public void noteCut(String column) {
+        cutColumns.add(fold(column));
+    }
+
+    /** Whether a column of the table has lost digits of a second, in this load or an earlier one. */
+    public boolean isCut(String column) {
+        return cutColumns.contains(fold(column));
+    }
+
+    public void noteJsonKeys(Set<Integer> all) {
+        jsonKeys = all;
+    }
+
+    public void noteFiles(List<String> names) {
+        files = names;
+    }
+}

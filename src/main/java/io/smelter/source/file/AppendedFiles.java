@@ -1,0 +1,146 @@
+package io.smelter.source.file;
+
+import io.smelter.control.LoadedFile;
+import io.smelter.project.Table;
+import io.smelter.project.Write;
+import io.smelter.source.DataFile;
+import io.smelter.source.FileOrder;
+import io.smelter.source.FileSet;
+import io.smelter.source.PlacedFailure;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Chooses the files of an append with no key, where reading a file twice would repeat its rows.
+ *
+ * <p>A file that has the content it was last loaded with is passed over. So is a loaded file under a new name, whose rows
+ * and record follow it. Any other file at a loaded path has changed, and {@code changed_files} decides. What is left is
+ * read, unless the table or this batch has its content already, where {@code same_content} decides.
+ */
+final class AppendedFiles {
+    private final FileSet files;
+    private final Table table;
+    private final Write.Append append;
+    private final boolean replaces;
+    private final Predicate<DataFile> hasRows;
+    private final Map<String, LoadedFile> last;
+    private final Map<String, LoadedFile> present;
+    /** The paths whose rows came from several contents. */
+    private final Set<String> reused = new HashSet<>();
+    /** Loaded files that are no longer at their paths, by identity. */
+    private final Map<String, List<LoadedFile>> departed;
+    /** For each fingerprint, a file that gave the table that content. */
+    private final Map<String, String> originals = new HashMap<>();
+
+    private final Set<String> rowless = new HashSet<>();
+    private final List<DataFile> read = new ArrayList<>();
+    private final List<LoadedFile> recorded = new ArrayList<>();
+
+    AppendedFiles(FileSet files, Table table, Predicate<DataFile> hasRows) {
+        this.files = files;
+        this.table = table;
+        this.append = (Write.Append) table.write();
+        this.replaces = append.changedFiles() == Write.ChangedFiles.REPLACE;
+        this.hasRows = hasRows;
+        this.last = files.lastLoadedByName();
+        this.present = files.presentByName();
+        this.departed = last.values().stream()
+                .filter(file -> !file.hasContentOf(present.get(file.name())))
+                .collect(Collectors.groupingBy(LoadedFile::identity));
+        files.loaded().stream()
+                .filter(file -> !replaces && !file.hasContentOf(last.get(file.name())))
+                .forEach(file -> reused.add(file.name()));
+    }
+
+    FileChoice choose() {
+        Map<String, String> renames = renames();
+        Set<String> vacated = vacated(renames);
+        // Content whose rows were swapped out, or are about to be, is in the table no more.
+        files.loaded().stream()
+                .filter(file -> !replaces
+                        || (file.hasContentOf(last.get(file.name()))
+                                && (vacated.contains(file.name())
+                                        || file.hasContentOf(present.getOrDefault(file.name(), file)))))
+                .forEach(file -> originals.putIfAbsent(file.fingerprint(), file.name()));
+        files.present().forEach((file, now) -> {
+            String former = renames.get(file.name());
+            if (former != null) {
+                recorded.add(vacated.contains(former) ? now.renamedFrom(former) : now);
+            } else if (!now.hasContentOf(last.get(file.name()))) {
+                take(file, now, vacated.contains(file.name()) ? null : last.get(file.name()), vacated);
+            }
+        });
+        return new FileChoice(read, recorded);
+    }
+
+    /** The former name of each renamed file. A file that overwrote a loaded one is no rename but a change of that one. */
+    private Map<String, String> renames() {
+        Map<String, String> renames = new HashMap<>();
+        Set<String> claimed = new HashSet<>();
+        for (LoadedFile now : files.present().values()) {
+            if (!now.hasContentOf(last.get(now.name()))) {
+                departed.getOrDefault(now.identity(), List.of()).stream()
+                        .map(LoadedFile::name)
+                        .filter(name -> !claimed.contains(name))
+                        .min(FileOrder::compare)
+                        .ifPresent(former -> {
+                            claimed.add(former);
+                            renames.put(now.name(), former);
+                        });
+            }
+        }
+        for (boolean dropped = true; dropped; ) {
+            Set<String> vacated = vacated(renames);
+            dropped = renames.keySet().removeIf(name -> last.containsKey(name) && !vacated.contains(name));
+        }
+        return renames;
+    }
+
+    /** The paths that renames leave free. A reused one keeps its rows, since most of them were other files'. */
+    private Set<String> vacated(Map<String, String> renames) {
+        return renames.values().stream().filter(name -> !reused.contains(name)).collect(Collectors.toSet());
+    }
+
+    /** A file that is new, or that has changed since it was loaded as {@code before}. */
+    private void take(DataFile file, LoadedFile now, @Nullable LoadedFile before, Set<String> vacated) {
+        if (before != null && append.changedFiles() == Write.ChangedFiles.REFUSE) {
+            throw new PlacedFailure(
+                    table.place(),
+                    file.name() + " has changed since it was loaded, and appending it again could repeat rows. Add"
+                            + " changed_files: replace if it is a correction, or changed_files: append if all its rows are new.");
+        }
+        if (before != null && replaces && append.sameContent() != Write.SameContent.LOAD) {
+            // Where a renamed file was recorded as a mere copy, its rows are still under the former name.
+            departed.getOrDefault(before.identity(), List.of()).stream()
+                    .map(LoadedFile::name)
+                    .filter(name ->
+                            !before.fingerprint().isEmpty() && !present.containsKey(name) && !vacated.contains(name))
+                    .forEach(name -> recorded.add(LoadedFile.emptied(name)));
+        }
+        String original = originals.putIfAbsent(now.fingerprint(), file.name());
+        if (original == null || append.sameContent() == Write.SameContent.LOAD) {
+            read.add(file);
+            recorded.add(now);
+        } else if (append.sameContent() == Write.SameContent.SKIP) {
+            // A copy is not recorded, since it has to load after all if its original is ever replaced.
+            if (before != null && replaces && !before.fingerprint().isEmpty()) {
+                recorded.add(LoadedFile.emptied(file.name()));
+            }
+        } else if (rowless.contains(now.fingerprint()) || !hasRows.test(file)) {
+            rowless.add(now.fingerprint());
+            recorded.add(now);
+        } else {
+            throw new PlacedFailure(
+                    table.place(),
+                    "A file has the same content as another: " + file.name() + " and " + original
+                            + ". Add same_content: skip if it was delivered twice, or same_content: load if its rows are new.");
+        }
+    }
+}

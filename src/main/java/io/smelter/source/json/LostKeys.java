@@ -1,0 +1,183 @@
+package io.smelter.source.json;
+
+import static io.smelter.sql.Names.fold;
+
+import io.smelter.project.ColumnRule;
+import io.smelter.project.Extract;
+import io.smelter.project.Source;
+import io.smelter.project.Table;
+import io.smelter.project.Write;
+import io.smelter.source.Limits;
+import io.smelter.source.Range;
+import io.smelter.source.ReadRequest;
+import io.smelter.source.Workspace;
+import io.smelter.source.record.Contents;
+import io.smelter.sql.Names;
+import io.smelter.warehouse.Failure;
+import io.smelter.warehouse.Query;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Tells an optional key that records leave out from one that was renamed or dropped, whose stored values would turn null.
+ *
+ * <p>Only a key whose column holds values can be lost. It is lost if no record of a complete read has it; if no record of
+ * a partial read has it, and one has a key that no load has met; or if such a new key takes over from it within the batch.
+ */
+final class LostKeys {
+    /** Past so many keys, an object's keys are data, and a new one means nothing. */
+    private static final int MOST_KEYS = 2 * Limits.COLUMNS;
+
+    private final ReadRequest request;
+    private final Table table;
+    private final Workspace workspace;
+    private final List<String> known;
+    private final List<Contents<JsonRecord>> files;
+    private final Flattening flattening;
+    private final @Nullable Set<Integer> metBefore;
+    private final Set<String> met = new HashSet<>();
+
+    /** @param known the source's names for the columns that are declared or were loaded */
+    LostKeys(
+            ReadRequest request,
+            List<String> known,
+            List<Contents<JsonRecord>> files,
+            Flattening flattening,
+            Workspace workspace) {
+        this.files = files;
+        this.flattening = flattening;
+        this.request = request;
+        this.table = request.table();
+        this.workspace = workspace;
+        this.known = known;
+        this.metBefore = workspace.observations().before().jsonKeys();
+    }
+
+    /** Of one row, in lower case. */
+    void meet(Set<String> keys) {
+        if (met.size() < MOST_KEYS) {
+            met.addAll(keys);
+        } else {
+            known.stream().map(Names::fold).filter(keys::contains).forEach(met::add);
+        }
+    }
+
+    /**
+     * Fails if a key is lost, and else remembers the batch's keys.
+     *
+     * @param columns the keys that land
+     */
+    void check(List<String> columns) {
+        columns.forEach(name -> met.add(fold(name)));
+        List<String> added =
+                met.stream().filter(key -> isNew(key, columns)).sorted().toList();
+        Set<String> replaced = added.isEmpty() || request.loadedColumns().isEmpty() ? Set.of() : replaced(added);
+        boolean missesAbsent = isComplete() || !added.isEmpty();
+        List<String> lost = Stream.concat(
+                        table.rules().columns().stream().map(ColumnRule::name), request.loadedColumns().stream())
+                .filter(column -> !table.rules().isRetired(column)
+                        && Names.contains(known, table.rules().sourceName(column)))
+                .distinct()
+                .filter(column -> replaced.contains(keyOf(column)) || (missesAbsent && !met.contains(keyOf(column))))
+                .filter(this::holdsValues)
+                .toList();
+        if (!lost.isEmpty()) {
+            throw new Failure("A key that held values is gone from the records: "
+                    + Names.abridgeQuoted(
+                            lost.stream().map(table.rules()::sourceName).toList()) + "."
+                    + (added.isEmpty() ? "" : " They now have " + Names.abridgeQuoted(added) + ".")
+                    + " If it was renamed, map it with 'from'; if it is gone or optional, add retired: " + lost + ".");
+        }
+        Set<Integer> all = new TreeSet<>(Objects.requireNonNullElse(metBefore, Set.of()));
+        met.stream().limit(Math.max(0, MOST_KEYS - all.size())).forEach(key -> all.add(key.hashCode()));
+        workspace.observations().noteJsonKeys(all);
+    }
+
+    private String keyOf(String column) {
+        return fold(table.rules().sourceName(column));
+    }
+
+    /** Without a record of the keys, the table's columns stand for them. Under a mask, undeclared keys have none. */
+    private boolean isNew(String key, List<String> columns) {
+        if (Names.contains(known, key) || table.rules().isRetired(key)) {
+            return false;
+        }
+        return (metBefore != null && metBefore.size() < MOST_KEYS)
+                ? !metBefore.contains(key.hashCode())
+                : table.rules().masks().isEmpty() && Names.contains(columns, key);
+    }
+
+    private boolean isComplete() {
+        if (request.range() instanceof Range.None) {
+            return table.source() instanceof Source.File && table.extract() instanceof Extract.Everything;
+        }
+        return table.isFlushed()
+                || (request.range() instanceof Range.All && !(table.extract() instanceof Extract.NewFiles));
+    }
+
+    /**
+     * The keys that a new one takes over from: each row has just one of the two, or no file has both. It reads the files
+     * once more, which only a batch with a new key pays for.
+     */
+    private Set<String> replaced(List<String> added) {
+        Set<String> old = known.stream().map(Names::fold).filter(met::contains).collect(Collectors.toSet());
+        Map<String, Set<String>> byRow = new HashMap<>();
+        Map<String, Set<String>> byFile = new HashMap<>();
+        for (String key : added) {
+            byRow.put(key, new HashSet<>(old));
+            // Where a page ends is chance.
+            byFile.put(key, new HashSet<>(table.source() instanceof Source.File ? old : Set.of()));
+        }
+        for (Contents<JsonRecord> file : files) {
+            Set<String> inFile = new HashSet<>();
+            Consumer<Set<String>> compare = keys -> {
+                byRow.forEach((key, rivals) -> rivals.removeIf(rival -> keys.contains(rival) == keys.contains(key)));
+                keys.stream().filter(met::contains).forEach(inFile::add);
+            };
+            file.flatMap(record -> flattening.rows(record, compare)).forEach(workspace.load(), row -> {});
+            byFile.forEach((key, rivals) -> rivals.removeIf(rival -> inFile.contains(rival) && inFile.contains(key)));
+        }
+        return Stream.concat(byRow.values().stream(), byFile.values().stream())
+                .flatMap(Set::stream)
+                .collect(Collectors.toSet());
+    }
+
+    private boolean holdsValues(String column) {
+        Optional<ColumnRule> rule = table.rules().column(column);
+        // Such a table follows its source in the columns that it does not declare.
+        if (table.write() instanceof Write.Recreate && rule.isEmpty()) {
+            return false;
+        }
+        // The table cannot show whether the key of such a column ever came.
+        if (rule.filter(stated -> !stated.store() || stated.reading().defaultText() != null)
+                .isPresent()) {
+            return metBefore != null && metBefore.contains(keyOf(column).hashCode());
+        }
+        // The members for unknown and corrupt keys have values of Smelter's own.
+        String surrogateKey = table.dimension().surrogateKey();
+        return workspace
+                .load()
+                .catalog()
+                .table(table.target())
+                .flatMap(stored -> stored.column(column)
+                        .map(found -> found.quoted() + " is not null"
+                                + Optional.ofNullable(surrogateKey)
+                                        .flatMap(stored::column)
+                                        .map(key -> " and " + key.quoted() + " >= 0")
+                                        .orElse("")))
+                .filter(condition -> workspace
+                        .load()
+                        .exists(Query.allOf(table.target().quoted()).select("1 as one", "where " + condition)))
+                .isPresent();
+    }
+}
