@@ -12,7 +12,6 @@ import io.smelter.project.Write;
 import io.smelter.source.FileSet;
 import io.smelter.source.Range;
 import io.smelter.sql.Hashes;
-import io.smelter.sql.Names;
 import io.smelter.sql.SqlText;
 import java.time.Instant;
 import java.util.Map;
@@ -36,10 +35,11 @@ public record ReadPlan(Range range, String logic, Optional<String> warning, Mome
     public record Moment(Instant now, String params, String files) {
 
         /** The params are by folded name, in their plain spelling. */
-        public static Moment of(Table table, Map<String, String> params, FileSet files, Instant now) {
-            String picking = table.params().stream()
-                    .map(Names::fold)
-                    .distinct()
+        public static Moment of(Project project, Table table, Map<String, String> params, FileSet files, Instant now) {
+            if (table.extract() instanceof Extract.Everything) {
+                return new Moment(now, "", "");
+            }
+            String picking = project.analysis().paramsThatPickRows(table).stream()
                     .sorted()
                     .map(name -> name + "=" + params.get(name))
                     .collect(joining("\0"));

@@ -3,6 +3,7 @@ package io.smelter.load;
 import static java.util.Objects.requireNonNull;
 
 import io.smelter.control.IncrementalState;
+import io.smelter.project.ProjectAnalysis;
 import io.smelter.project.Source;
 import io.smelter.project.Table;
 import io.smelter.project.Write;
@@ -80,6 +81,7 @@ final class Reconciliation {
         Batch rows = range.survey(landing.wanted(), surveyed, differing.map(DifferingKeys::inSource));
         Stage survey = new Screen(workspace, binder, table, landing, Extraction.Scope.PARTIAL).survey(rows);
         this.comparison = new MissedRows(workspace, stored, survey, cursor, isCandidate(), compared(binder));
+        requireNoKeyLost();
         boolean isCurrent =
                 table.source() instanceof Source.Database || table.write().missing() == Write.Missing.DELETE;
         this.missed = landing.key().isEmpty()
@@ -112,9 +114,44 @@ final class Reconciliation {
             return List.of();
         }
         Landing landing = stored.landing();
-        return landing.attributes().stream()
-                .filter(column -> Names.contains(landing.sourced(), column.name()))
-                .toList();
+        Stream<Column> sourced =
+                landing.attributes().stream().filter(column -> Names.contains(landing.sourced(), column.name()));
+        if (!(table.source() instanceof Source.Model) || reconcile.purpose() == Range.Reconcile.Purpose.NEW_PARAMS) {
+            return sourced.toList();
+        }
+        // A value that the clock or a param computes is meant to stay as the row was read.
+        ProjectAnalysis analysis = binder.project().analysis();
+        ProjectAnalysis.TableAnalysis sql = analysis.of(table);
+        return sql.findings().dependsOnMoreThanInputs().isPresent()
+                ? List.of()
+                : sourced.filter(column -> analysis.paramsThatPickRows(table)
+                                .containsAll(sql.rows().column(column.name()).params()))
+                        .toList();
+    }
+
+    /** A key that no record has any more may be optional, unless records that are otherwise as stored had values for it. */
+    private void requireNoKeyLost() {
+        Landing landing = stored.landing();
+        if (landing.key().isEmpty() || !storesCursor()) {
+            return;
+        }
+        workspace
+                .observations()
+                .absentKeys()
+                .forEach((name, failure) -> Column.find(comparison.compared(), name)
+                        .ifPresent(column -> {
+                            String wasSet =
+                                    "select 1 as one from (%s) d where d.%s is not null and exists (select 1 from %s where %s and t.%2$s is null and not %s)"
+                                            .formatted(
+                                                    stored.target().liveRows().sql(),
+                                                    column.quoted(),
+                                                    comparison.present().from(),
+                                                    stored.sameKey(),
+                                                    stored.differIn(List.of(cursor)));
+                            if (stored.session().exists(Query.of(wasSet))) {
+                                throw failure.get();
+                            }
+                        }));
     }
 
     /** A condition for the rows ({@code t}) behind the watermark that are compared. */

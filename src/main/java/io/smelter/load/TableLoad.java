@@ -79,6 +79,7 @@ final class TableLoad {
                 context.request(),
                 past,
                 ReadPlan.Moment.of(
+                        project,
                         table,
                         context.request().params(),
                         files(past),

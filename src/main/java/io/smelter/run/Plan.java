@@ -190,7 +190,7 @@ public record Plan(
                                             table,
                                             request,
                                             past,
-                                            ReadPlan.Moment.of(table, request.params(), FileSet.NONE, now))
+                                            ReadPlan.Moment.of(project, table, request.params(), FileSet.NONE, now))
                                     .range()
                                     .explanation()
                             : null,

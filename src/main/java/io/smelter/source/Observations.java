@@ -3,12 +3,14 @@ package io.smelter.source;
 import static io.smelter.sql.Names.fold;
 
 import io.smelter.control.Remembered;
+import io.smelter.warehouse.Failure;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** What one load notices about its source, beside what earlier loads did. It is committed with the rows. */
@@ -21,6 +23,7 @@ public final class Observations {
     private final Set<String> cutColumns;
     private final Set<String> cutByReader = new HashSet<>();
     private final Set<String> typedAtSource = new HashSet<>();
+    private final Map<String, Supplier<Failure>> absentKeys = new TreeMap<>();
     private @Nullable Set<Integer> jsonKeys;
     private @Nullable List<String> files;
 
@@ -74,6 +77,15 @@ public final class Observations {
     /** Whether a column of the table has lost digits of a second, in this load or an earlier one. */
     public boolean isCut(String column) {
         return cutColumns.contains(fold(column));
+    }
+
+    /** No record has this column's key. The failure is for whoever can show that the key is not just optional. */
+    public void noteAbsentKey(String column, Supplier<Failure> ifLost) {
+        absentKeys.put(column, ifLost);
+    }
+
+    public Map<String, Supplier<Failure>> absentKeys() {
+        return absentKeys;
     }
 
     public void noteJsonKeys(Set<Integer> all) {

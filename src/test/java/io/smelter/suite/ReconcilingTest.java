@@ -177,6 +177,19 @@ class ReconcilingTest extends EngineSuite {
     }
 
     @Test
+    void aJsonKeyThatOldRecordsHaveLostFailsTheLoad() {
+        sandbox.project("bronze/o.yaml", FILE.replace("csv", "jsonl") + MERGE + BY_DAY);
+        String record = "{\"id\": %d, \"day\": \"2026-01-0%1$d\"%s}\n";
+        sandbox.data("o.jsonl", record.formatted(1, ", \"n\": 5") + record.formatted(2, ""))
+                .load();
+        sandbox.data("o.jsonl", record.formatted(3, "")).load();
+
+        assertThat(sandbox.data("o.jsonl", record.formatted(1, "") + record.formatted(3, ""))
+                        .failure())
+                .contains("gone from the records: 'n'");
+    }
+
+    @Test
     void aFilteredRowMovesNoWatermark() {
         sandbox.project("bronze/o.yaml", FILE + MERGE + "extract: {cursor: n}\nwhere: id < 900");
 

@@ -83,24 +83,35 @@ final class LostKeys {
                 met.stream().filter(key -> isNew(key, columns)).sorted().toList();
         Set<String> replaced = added.isEmpty() || request.loadedColumns().isEmpty() ? Set.of() : replaced(added);
         boolean missesAbsent = isComplete() || !added.isEmpty();
-        List<String> lost = Stream.concat(
+        List<String> expected = Stream.concat(
                         table.rules().columns().stream().map(ColumnRule::name), request.loadedColumns().stream())
                 .filter(column -> !table.rules().isRetired(column)
                         && Names.contains(known, table.rules().sourceName(column)))
                 .distinct()
+                .toList();
+        List<String> lost = expected.stream()
                 .filter(column -> replaced.contains(keyOf(column)) || (missesAbsent && !met.contains(keyOf(column))))
                 .filter(this::holdsValues)
                 .toList();
         if (!lost.isEmpty()) {
-            throw new Failure("A key that held values is gone from the records: "
-                    + Names.abridgeQuoted(
-                            lost.stream().map(table.rules()::sourceName).toList()) + "."
-                    + (added.isEmpty() ? "" : " They now have " + Names.abridgeQuoted(added) + ".")
-                    + " If it was renamed, map it with 'from'; if it is gone or optional, add retired: " + lost + ".");
+            throw failure(lost, added);
         }
+        expected.stream()
+                .filter(column -> !met.contains(keyOf(column)))
+                .forEach(column ->
+                        workspace.observations().noteAbsentKey(column, () -> failure(List.of(column), added)));
+
         Set<Integer> all = new TreeSet<>(Objects.requireNonNullElse(metBefore, Set.of()));
         met.stream().limit(Math.max(0, MOST_KEYS - all.size())).forEach(key -> all.add(key.hashCode()));
         workspace.observations().noteJsonKeys(all);
+    }
+
+    private Failure failure(List<String> lost, List<String> added) {
+        return new Failure("A key that held values is gone from the records: "
+                + Names.abridgeQuoted(
+                        lost.stream().map(table.rules()::sourceName).toList()) + "."
+                + (added.isEmpty() ? "" : " They now have " + Names.abridgeQuoted(added) + ".")
+                + " If it was renamed, map it with 'from'; if it is gone or optional, add retired: " + lost + ".");
     }
 
     private String keyOf(String column) {
