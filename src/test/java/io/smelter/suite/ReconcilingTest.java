@@ -265,7 +265,7 @@ class ReconcilingTest extends EngineSuite {
     @Test
     void aParamThatOnlyComputesAValueAppliesToTheRowsThatAreRead() {
         sandbox.project("smelter.yaml", "params: {batch: int}").project("bronze/o.yaml", FILE);
-        model("m", MERGE + BY_DAY, "select id, day, @batch as n, n as own from bronze.o");
+        model("m", MERGE + BY_DAY, "select id, day, @batch as n, o.n as own from bronze.o o");
         file("1,01,1", "2,02,1", "3,05,1").load(RunRequest.EVERYTHING.withParams(Map.of("batch", "7")));
 
         file("1,01,1", "2,02,2", "3,05,1", "4,03,1").load(RunRequest.EVERYTHING.withParams(Map.of("batch", "8")));
