@@ -13,15 +13,13 @@ enum Action {
     UPDATE(2),
     /** It ends the current version, if there is one, and starts another. */
     VERSION(3),
-    /** It changes a version at the very moment that this started. */
-    CORRECT(4),
-    DELETE(5),
+    DELETE(4),
     /** A delete of what is not there. */
-    GONE(6),
+    GONE(5),
     /** Older than the stored row. */
-    LATE(7),
-    /** The same values at a later time, which the stored row has to know so as to tell what is late. */
-    CONFIRM(8),
+    LATE(6),
+    /** The same values at another time, which the stored row has to know so as to tell what is late. */
+    CONFIRM(7),
     NONE(0);
 
     static final String COLUMN = Trace.PREFIX + "action";

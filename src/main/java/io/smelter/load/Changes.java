@@ -23,7 +23,7 @@ final class Changes {
         this.differences = differences;
         Session session = workspace.load();
         this.rows = Query.allOf(workspace.materialise(classified));
-        this.ofKey = "partition by " + Repeats.grouping(landing.key(), session.dialect());
+        this.ofKey = "partition by " + landing.keys(session.dialect()).grouping(landing.key());
         this.severalPerKey = Precedence.keepsEveryChange(landing.table());
         String kind = String.join(", ", Action.COLUMN, Predecessors.STATE, Trace.DELETED);
         this.tallies = session.query(
@@ -92,7 +92,7 @@ final class Changes {
 
     RowCounts counts(long accepted, long missing) {
         long filtered = sum(tally -> tally.action() == Action.GONE && tally.deletion() == Deletion.FILTERED_OUT);
-        long updated = count(Action.UPDATE, Action.VERSION, Action.CORRECT);
+        long updated = count(Action.UPDATE, Action.VERSION);
         long deleted = count(Action.DELETE, Action.GONE) - filtered;
         long unchanged = accepted - sum(tally -> tally.action() != Action.CONFIRM);
         return new RowCounts(

@@ -1,10 +1,9 @@
 package io.smelter.load;
 
+import static io.smelter.load.Lateness.LATE;
 import static io.smelter.load.Predecessors.ABSENT;
 import static io.smelter.load.Predecessors.AT;
 import static io.smelter.load.Predecessors.DELETED;
-import static io.smelter.load.Predecessors.FLOOR;
-import static io.smelter.load.Predecessors.LATE;
 import static io.smelter.load.Predecessors.LIVE;
 import static io.smelter.load.Predecessors.RETIMED;
 import static io.smelter.load.Predecessors.SEQUENCE;
@@ -23,7 +22,7 @@ import java.util.List;
 import java.util.Map;
 
 /** Names each accepted row's {@link Action}, from the row and what came before it. */
-record Classifier(StoredRows stored, Policies policies) {
+record Classifier(StoredRows stored, Policies policies, Lateness lateness, Lookups lookups) {
 
     /** The rows that call for anything, with their action. */
     Query changes(Query accepted) {
@@ -31,9 +30,12 @@ record Classifier(StoredRows stored, Policies policies) {
                 new ArrayList<>(List.of(Column.list(stored.landing().written()), Trace.DELETED, STATE, SEQUENCE, AT));
         policies.attributes(Scd.FIXED, Scd.WITH_PREVIOUS).forEach(column -> kept.add(policies.before(column)));
         policies.attributes(Scd.WITH_PREVIOUS).forEach(column -> kept.add(policies.storedPrevious(column)));
+        if (lateness.meetsFutureVersions()) {
+            kept.add(Lateness.STORED_TIME);
+        }
         kept.add(new Differences(stored.target().table(), policies).ofRow() + " as " + Differences.COLUMN);
-        return new Predecessors(stored, policies)
-                .beside(accepted)
+        return new Predecessors(stored, policies, lateness, lookups)
+                .beside(lookups.resolve(accepted))
                 .select(String.join(", ", kept) + ", " + action() + " as " + Action.COLUMN)
                 .select("*", "where " + Action.COLUMN + " <> " + Action.NONE.sql());
     }
@@ -49,10 +51,7 @@ record Classifier(StoredRows stored, Policies policies) {
         if (table.write() instanceof Write.Merge) {
             String returns = STATE + " = " + DELETED;
             if (table.isVersioned()) {
-                String atStartOfStored = SEQUENCE + " = 1 and " + AT + " <= " + FLOOR;
-                cases.put(returns, Action.VERSION);
-                cases.put(differs(Scd.VERSIONED) + " and " + atStartOfStored, Action.CORRECT);
-                cases.put(differs(Scd.VERSIONED), Action.VERSION);
+                cases.put(returns + " or " + differs(Scd.VERSIONED), Action.VERSION);
             }
             cases.put(returns + " or " + differs(Scd.OVERWRITTEN, Scd.WITH_PREVIOUS), Action.UPDATE);
             cases.put(RETIMED + " = 1", Action.CONFIRM);

@@ -24,6 +24,16 @@ final class Conditions {
         return choice(condition, "1", "0");
     }
 
+    /** The greater of two values; the second, if the first is null. SQL Server 2019 has no such function. */
+    static String greatest(String one, String other) {
+        return choice(one + " > " + other, one, other);
+    }
+
+    /** The lesser of two values; the second, if the first is null. */
+    static String least(String one, String other) {
+        return choice(one + " < " + other, one, other);
+    }
+
     static String choice(String condition, String then, String otherwise) {
         return "case when " + condition + " then " + then + " else " + otherwise + " end";
     }

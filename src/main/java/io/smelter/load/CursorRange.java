@@ -17,6 +17,7 @@ import io.smelter.sql.TypedValue;
 import io.smelter.warehouse.Column;
 import io.smelter.warehouse.Dialect;
 import io.smelter.warehouse.Query;
+import io.smelter.warehouse.Session;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.BiFunction;
@@ -182,7 +183,7 @@ final class CursorRange {
         return column.isPresent() && extraction.position().isEmpty();
     }
 
-    Optional<Watermark> nextWatermark(Optional<Stage> stage) {
+    Optional<Watermark> nextWatermark(Optional<Stage> stage, Session session) {
         Optional<String> name = table.extract().watermarkOf();
         if (name.isEmpty() || request.range() instanceof Range.Between) {
             return past.watermark();
@@ -197,7 +198,9 @@ final class CursorRange {
                 .position()
                 .filter(position -> !isScreened || position.type().is(SqlType.Kind.BINARY))
                 .or(() -> column.flatMap(cursor -> stage.flatMap(rows -> rows.highest(
-                        cursor.to().name(), Bounds.present(cursor.to().type(), request.now())))));
+                        cursor.to().name(), Bounds.present(cursor.to().type(), request.now())))))
+                .map(value -> stage.map(rows -> landing.future().holdBack(value, name.get(), session, rows, landing))
+                        .orElse(value));
         // The lookback may find only rows below the watermark. A feed's or a complete read's position is right wherever
         // it is.
         if (request.range() instanceof Range.Since since

@@ -63,7 +63,8 @@ record Flush(Session session, Target target, Landing landing, Inserter inserter,
         Query written = Query.allOf(target.name().quoted());
         String keys = landing.key().isEmpty()
                 ? dialect.count()
-                : dialect.distinctAtLeast(Column.list(landing.key())).orElse("0");
+                : dialect.distinctAtLeast(landing.keys(dialect).grouping(landing.key()))
+                        .orElse("0");
         String counts = "%s, max(case when %s is null then 1 else 0 end), %s"
                 .formatted(dialect.count(), StampColumns.LOAD_ID, keys);
         Found found = session.first(
@@ -72,16 +73,16 @@ record Flush(Session session, Target target, Landing landing, Inserter inserter,
                 .orElseThrow();
         boolean isSound = !found.hasFlawed()
                 && (found.keysAtLeast() == found.rows()
-                        || !session.exists(Repeats.of(written, landing.key(), dialect)));
+                        || !session.exists(landing.keys(dialect).repeated(written, landing.key())));
         return isSound ? OptionalLong.of(found.rows()) : OptionalLong.empty();
     }
 
     Written write(Stage stage, Window window, List<String> replacedFiles) {
+        Query rows = lookups.resolveBeforeClearing(stage.accepted());
         long cleared = target.table().write() instanceof Write.Window
                 ? window.clearFor(stage)
                 : target.rowsBefore() + clearFiles(replacedFiles);
-        return Written.inserted(
-                inserter.insert(new Relation(session, lookups.resolve(stage.accepted()), landing.written())), cleared);
+        return Written.inserted(inserter.insert(new Relation(session, rows, landing.written())), cleared);
     }
 
     private long clearFiles(List<String> files) {

@@ -233,6 +233,11 @@ final class IncrementalRead {
                 : 0;
     }
 
+    /** Whether reconciling has made the batch one that wins over newer stored rows. */
+    boolean batchWins() {
+        return reconciliation.filter(Reconciliation::batchWins).isPresent();
+    }
+
     /** Before the batch is written. */
     Written deleteMissing() {
         return reconciliation.map(Reconciliation::deleteMissing).orElse(Written.NOTHING);

@@ -34,8 +34,10 @@ final class Inputs {
         }
         Stream<String> params = table.params().stream()
                 .map(use -> String.valueOf(context.binder().params().get(fold(use))));
-        Stream<String> upstream = past.inputs().values().stream()
-                .map(state -> state.map(found -> found.lineage().changedIn()).toString());
+        // A dimension's way of comparing decides the keys of its facts, even if none of its rows has changed.
+        Stream<String> upstream = past.inputs().entrySet().stream()
+                .map(input -> input.getValue().map(found -> found.lineage().changedIn())
+                        + (input.getKey().dimension().isLoose() ? " loose" : ""));
         return Optional.of(
                 Hashes.of(Stream.of(Stream.of(plan.logic(), table.definition(), files.summary()), params, upstream)
                         .flatMap(part -> part)

@@ -69,9 +69,12 @@ record Inserter(Session session, Target target, Landing landing, Stamp stamp) {
                 session.number("select max(" + quote(surrogateKey) + ") from "
                         + target.name().quoted()));
         String order = Column.list(landing.key())
-                + Column.find(rows.columns(), Managed.VALID_FROM)
-                        .map(from -> ", " + from.quoted())
-                        .orElse("");
+                + Stream.concat(
+                                Stream.of(Managed.VALID_FROM),
+                                Stream.ofNullable(target.table().dimension().changedAt()))
+                        .flatMap(name -> Column.find(rows.columns(), name).stream())
+                        .map(time -> ", " + time.quoted())
+                        .collect(joining());
         return highest + " + row_number() over (order by " + order + ")";
     }
 }

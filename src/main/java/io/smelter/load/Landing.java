@@ -16,6 +16,7 @@ import io.smelter.sql.SqlType;
 import io.smelter.warehouse.Column;
 import io.smelter.warehouse.Dialect;
 import io.smelter.warehouse.Failure;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -30,15 +31,22 @@ import java.util.function.Predicate;
  * @param columns the column in the stage for each of those: the table's, unless it is not stored
  * @param written the table's columns that a row brings: those of the source, and its lookups
  * @param shape all the table's columns, as they are to be
+ * @param future which of its rows are from the future at the time of this load
  */
-record Landing(Table table, List<Wanted> wanted, List<Column> columns, List<Column> written, List<Column> shape) {
+record Landing(
+        Table table,
+        List<Wanted> wanted,
+        List<Column> columns,
+        List<Column> written,
+        List<Column> shape,
+        FutureRows future) {
 
     /**
      * Matches the batch to the definition and to the stored table.
      *
      * @throws Failure if that would lose a column, its values or the table's history
      */
-    static Landing plan(Target target, Batch batch, Project project, Consumer<String> warn) {
+    static Landing plan(Target target, Batch batch, Project project, Instant now, Consumer<String> warn) {
         target.requireWritable();
         requireSameMasks(target);
         Table table = target.table();
@@ -66,7 +74,8 @@ record Landing(Table table, List<Wanted> wanted, List<Column> columns, List<Colu
                         .map(column -> isStored(table, column.name()) ? inTable.apply(column) : column)
                         .toList(),
                 brought.stream().map(inTable).toList(),
-                shape);
+                shape,
+                new FutureRows(now, target.dialect()));
         Succession.requireFollowable(target, landing);
         return landing;
     }
@@ -132,11 +141,15 @@ record Landing(Table table, List<Wanted> wanted, List<Column> columns, List<Colu
                 .toList();
     }
 
+    KeyComparison keys(Dialect dialect) {
+        return KeyComparison.of(table, dialect);
+    }
+
     /** A condition that two rows, by their aliases, have the same key. */
     String sameKey(Dialect dialect, String stored, String other) {
         return key().stream()
-                .map(column ->
-                        dialect.equal(stored + "." + column.quoted(), other + "." + column.quoted(), column.type()))
+                .map(column -> keys(dialect)
+                        .equal(column, stored + "." + column.quoted(), other + "." + column.quoted(), column.type()))
                 .collect(joining(" and "));
     }
 
@@ -147,6 +160,7 @@ record Landing(Table table, List<Wanted> wanted, List<Column> columns, List<Colu
                 wanted.stream().filter(column -> named.test(column.to().name())).toList(),
                 columns.stream().filter(column -> named.test(column.name())).toList(),
                 written.stream().filter(column -> named.test(column.name())).toList(),
-                shape);
+                shape,
+                future);
     }
 }

@@ -78,7 +78,7 @@ final class LookupJoin {
                         dimension.name() + " has no column '" + name + "' yet. Load it first, or run with upstream."));
     }
 
-    private Failure failure(String sentence) {
+    Failure failure(String sentence) {
         return new PlacedFailure(lookup.dimension().place(), sentence);
     }
 
@@ -123,19 +123,24 @@ final class LookupJoin {
     }
 
     private String members(String condition) {
+        return versions(lookup.asOf() == null ? condition + " and " + isLatest() : condition);
+    }
+
+    private String isLatest() {
+        return Managed.isLatest(dialect, dimension.isVersioned(), flagsDeletes);
+    }
+
+    private String versions(String condition) {
         List<String> columns = new ArrayList<>(List.of(quote(surrogateKey()) + " as " + key()));
         List<Column> matched = matched();
         for (int i = 0; i < matched.size(); i++) {
             columns.add(matched.get(i).quoted() + " as " + alias + "_match" + i);
         }
-        String isLatest = Managed.isLatest(dialect, dimension.isVersioned(), flagsDeletes);
         String where = Managed.isRealMember(dimension) + " and " + condition;
-        if (lookup.asOf() == null) {
-            where += " and " + isLatest;
-        } else {
+        if (lookup.asOf() != null) {
             columns.add(Managed.VALID_FROM + " as " + alias + "_from");
             columns.add(Managed.VALID_TO + " as " + alias + "_to");
-            columns.add(Conditions.asNumber(isLatest) + " as " + alias + "_latest");
+            columns.add(Conditions.asNumber(isLatest()) + " as " + alias + "_latest");
         }
         return "(select " + String.join(", ", columns) + " from "
                 + stored.name().quoted() + " where " + where + ") " + alias;
@@ -145,23 +150,57 @@ final class LookupJoin {
         return lookup.match().keySet().stream().map(this::theirs).toList();
     }
 
+    /** This table's columns that it matches on. */
+    List<Column> values() {
+        return lookup.match().values().stream().map(landing::column).toList();
+    }
+
     /** A condition that the member is that of the row with this alias. At most one is. */
     String matches(String row) {
+        String sameKey = hasKeyOf(row, dimension.dimension().isLoose());
+        return lookup.asOf() == null
+                ? sameKey
+                : "%s and ((%s.%s is null and %s_latest = 1) or (%s))"
+                        .formatted(sameKey, row, quote(lookup.asOf()), alias, holdsAtTimeOf(row));
+    }
+
+    /** A condition that some version has the row's values as its key, compared loosely or exactly. */
+    String hasMember(String row, boolean loose) {
+        return "exists (select 1 from " + versions(Conditions.ALWAYS) + " where " + hasKeyOf(row, loose) + ")";
+    }
+
+    /** A condition that this surrogate key is that of any version of the row's member. */
+    String isMemberOf(String surrogateKey, String row) {
+        return "exists (select 1 from %s where %s = %s and %s)"
+                .formatted(
+                        versions(Conditions.ALWAYS),
+                        key(),
+                        surrogateKey,
+                        hasKeyOf(row, dimension.dimension().isLoose()));
+    }
+
+    /** Whether looking the same values up again may give a newer version, as it does where no time picks one. */
+    boolean canDrift() {
+        return dimension.isVersioned();
+    }
+
+    /** A condition that no time picks the version for the row with this alias. */
+    String takesLatest(String row) {
+        return lookup.asOf() == null ? Conditions.ALWAYS : row + "." + quote(lookup.asOf()) + " is null";
+    }
+
+    private String hasKeyOf(String row, boolean loose) {
+        KeyComparison keys = new KeyComparison(dimension, dialect, loose);
         List<String> conditions = new ArrayList<>();
-        for (String name : lookup.match().values()) {
+        for (Column ours : values()) {
             Column theirs = matched().get(conditions.size());
-            Column ours = landing.column(name);
             String member = alias + "_match" + conditions.size();
-            String value = row + "." + quote(name);
+            String value = row + "." + ours.quoted();
             SqlType type = theirs.type().widenedFor(ours.type()).orElse(theirs.type());
             conditions.add(
                     matchesByDay(theirs, ours)
                             ? member + " = cast(" + value + " as date)"
-                            : dialect.equal(member, value, type));
-        }
-        if (lookup.asOf() != null) {
-            conditions.add("((%s.%s is null and %s_latest = 1) or (%s))"
-                    .formatted(row, quote(lookup.asOf()), alias, holdsAtTimeOf(row)));
+                            : keys.equal(theirs, member, value, type));
         }
         return String.join(" and ", conditions);
     }
@@ -173,12 +212,17 @@ final class LookupJoin {
                 .formatted(dialect.inUtc(row + "." + asOf.quoted(), asOf.type()), alias);
     }
 
-    /** Smelter never writes members that would multiply a row, but the user may have. */
-    void requireOneMemberPerRow(Session session) {
-        new Soundness(session, dimension, matched(), flagsDeletes && dimension.isVersioned())
-                .fault()
-                .ifPresent(fault -> {
-                    throw failure(fault + " A row could match several members, or none. Correct them.");
-                });
+    /**
+     * Smelter never writes members that would multiply a row, but the user may have, and a dimension may have become
+     * loose since its last load.
+     */
+    void requireOneMemberPerRow(Session session, boolean madeBySmelter) {
+        Soundness soundness = new Soundness(session, dimension, matched(), flagsDeletes && dimension.isVersioned());
+        if (!madeBySmelter) {
+            soundness.fault().ifPresent(fault -> {
+                throw failure(fault + " A row could match several members, or none. Correct them.");
+            });
+        }
+        soundness.requireNoCollision();
     }
 }

@@ -10,7 +10,10 @@ import io.smelter.project.Lookup;
 import io.smelter.project.Scd;
 import io.smelter.project.StampColumns;
 import io.smelter.project.Table;
+import io.smelter.project.Write;
 import io.smelter.source.SqlBinder;
+import io.smelter.warehouse.Column;
+import io.smelter.warehouse.Failure;
 import io.smelter.warehouse.Query;
 import io.smelter.warehouse.Session;
 import java.util.ArrayList;
@@ -19,8 +22,12 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
-/** Gives rows the surrogate keys of their dimensions' members. */
+/**
+ * Gives rows the surrogate keys of their dimensions' members. A stored row that is read again keeps the version that it
+ * has, as long as it names the same member; only {@link Repairs} move it otherwise.
+ */
 final class Lookups {
     private static final String UNKNOWN = String.valueOf(Managed.UNKNOWN);
 
@@ -31,7 +38,11 @@ final class Lookups {
     private final Landing landing;
     private final Stamp stamp;
     private final List<LookupJoin> joins = new ArrayList<>();
+    private final StoredRows stored;
     private final Repairs repairs;
+    private @Nullable Query resolved;
+    private @Nullable String temporaryTable;
+    private long resolvedWithinTable;
 
     Lookups(Session session, SqlBinder binder, Target target, Landing landing, Past past, Stamp stamp) {
         this.session = session;
@@ -40,7 +51,8 @@ final class Lookups {
         this.table = target.table();
         this.landing = landing;
         this.stamp = stamp;
-        this.repairs = new Repairs(new StoredRows(session, target, landing, stamp), binder, past);
+        this.stored = new StoredRows(session, target, landing, stamp);
+        this.repairs = new Repairs(stored, binder, past);
         for (Lookup lookup : table.lookups()) {
             Table dimension =
                     binder.project().directory().find(lookup.dimension().name()).orElseThrow();
@@ -49,8 +61,9 @@ final class Lookups {
                     ? landing.sourced()
                     : state.map(last -> last.layout().columns()).orElse(List.of());
             LookupJoin join = new LookupJoin(session, lookup, dimension, sourced, landing);
-            if (!join.isOfItself() && state.filter(TableState::madeBySmelter).isEmpty()) {
-                join.requireOneMemberPerRow(session);
+            if (!join.isOfItself()) {
+                join.requireOneMemberPerRow(
+                        session, state.filter(TableState::madeBySmelter).isPresent());
             }
             joins.add(join);
         }
@@ -69,7 +82,60 @@ final class Lookups {
                 .map(join -> key(join, join.isOfItself() ? UNKNOWN : found(join)) + " as "
                         + quote(join.lookup().column()))
                 .collect(joining(", "));
-        return rows.select("t.*, " + keys, ofOthers().map(Lookups::leftJoin).collect(joining(" ")));
+        resolved = rows.select("t.*, " + keys, ofOthers().map(Lookups::leftJoin).collect(joining(" ")));
+        return resolved;
+    }
+
+    /**
+     * The same for rows that are about to take the place of stored ones. Where a key tells which, the keys that those
+     * keep are set aside, so this must be called before they are deleted.
+     */
+    Query resolveBeforeClearing(Query rows) {
+        Query fresh = resolve(rows);
+        if (target.startsEmpty() || landing.key().isEmpty() || ofOthers().noneMatch(LookupJoin::canDrift)) {
+            return fresh;
+        }
+        Query before = target.latestRows();
+        // Stored rows that share a key would multiply the new one.
+        if (!Succession.keyIsProven(target) && session.exists(Repeats.of(before, landing.key(), session.dialect()))) {
+            return fresh;
+        }
+        temporaryTable = session.catalog()
+                .materialise(fresh.select(
+                        landing.written().stream()
+                                .map(column -> valueBesideStored(column) + " as " + column.quoted())
+                                .collect(joining(", ")),
+                        stored.leftJoin()));
+        return Query.allOf(temporaryTable);
+    }
+
+    /** The column's value for a resolved row (alias {@code t}) beside its key's stored row (alias {@code d}). */
+    String valueBesideStored(Column column) {
+        String fresh = "t." + column.quoted();
+        return ofOthers()
+                .filter(join -> join.canDrift() && join.lookup().column().equalsIgnoreCase(column.name()))
+                .findFirst()
+                .map(join -> Conditions.choice(keepsKey(join), "d." + column.quoted(), fresh))
+                .orElse(fresh);
+    }
+
+    private String keepsKey(LookupJoin join) {
+        String key = quote(join.lookup().column());
+        // Where the stored row does not show what it was matched on, the member that it points at does.
+        boolean showsValues = join.values().stream().allMatch(column -> isUpToDate(column.name()));
+        String asOf = join.lookup().asOf();
+        return String.join(
+                " and ",
+                Managed.isRealKey("t." + key),
+                Managed.isRealKey("d." + key),
+                join.takesLatest("t"),
+                asOf != null && isUpToDate(asOf) ? join.takesLatest("d") : Conditions.ALWAYS,
+                showsValues ? "not " + stored.differIn(join.values()) : join.isMemberOf("d." + key, "t"));
+    }
+
+    /** Whether a stored row has the value that the column had when the row was last read. */
+    private boolean isUpToDate(String column) {
+        return Landing.isStored(table, column) && !target.gained(column) && table.scd(column) != Scd.FIXED;
     }
 
     private static String leftJoin(LookupJoin join) {
@@ -100,16 +166,48 @@ final class Lookups {
         }
     }
 
+    /** Whether rows that were stored before this load may have got other keys. Known after {@link #finish}. */
     boolean repairedAny() {
-        return repairs.changedRows();
+        return repairs.changedRows() || (resolvedWithinTable > 0 && !target.startsEmpty());
     }
 
-    /** Resolves the lookups into the table itself, and counts how they all went. */
+    /**
+     * Resolves the lookups into the table itself, and counts how they all went. The rows that were resolved must still be
+     * readable.
+     *
+     * @throws Failure if a value nearly matches a member, and the dimension does not say what that means
+     */
     List<LookupCounts> finish(Consumer<String> warn) {
         if (joins.isEmpty()) {
             return List.of();
         }
+        Optional.ofNullable(temporaryTable).ifPresent(session.catalog()::dropTemporary);
         joins.stream().filter(LookupJoin::isOfItself).forEach(this::resolveWithinTable);
+        List<LookupCounts> counts = count(warn);
+        for (int i = 0; i < joins.size(); i++) {
+            requireNoNearMiss(joins.get(i), counts.get(i).unknown() > 0);
+        }
+        return counts;
+    }
+
+    private void requireNoNearMiss(LookupJoin join, boolean wroteUnknown) {
+        NearMisses nearMisses = new NearMisses(session, table, join);
+        if (!nearMisses.arePossible()) {
+            return;
+        }
+        Query unknown = repairs.unknownRows(join);
+        if (join.readsStoredColumns()) {
+            if (wroteUnknown || repairs.searched(join) || (join.isOfItself() && session.exists(unknown))) {
+                nearMisses.requireNone(unknown);
+            }
+        } else if (resolved != null
+                && (wroteUnknown || (table.write() instanceof Write.Merge && session.exists(unknown)))) {
+            nearMisses.requireNone(
+                    resolved.select("*", "where " + quote(join.lookup().column()) + " = " + UNKNOWN));
+        }
+    }
+
+    private List<LookupCounts> count(Consumer<String> warn) {
         String counts = joins.stream()
                 .flatMap(join -> Stream.of(Managed.UNKNOWN, Managed.CORRUPT)
                         .map(member ->
@@ -138,22 +236,18 @@ final class Lookups {
         Lookup lookup = join.lookup();
         String id = quote(requireNonNull(table.dimension().surrogateKey()));
         String column = quote(lookup.column());
-        // An ended version keeps the member that it had, unless what it matches on can be overwritten.
-        boolean endedKeepTheirs = lookup.asOf() == null
-                && table.isVersioned()
-                && lookup.match().values().stream()
-                        .allMatch(name -> table.rules().isKey(name) || table.scd(name) == Scd.VERSIONED);
-        String isOpen = endedKeepTheirs
-                ? "(%s or coalesce(%s, %s) = %3$s)"
-                        .formatted(Managed.isLatest(session.dialect(), true, false), column, UNKNOWN)
-                : Conditions.ALWAYS;
-        Query resolved = Query.allOf(target.name().quoted())
-                .select("*", "where " + Managed.isRealMember(table) + " and " + isOpen)
-                .select("t." + id + " as _sm_id, " + key(join, found(join)) + " as _sm_key", leftJoin(join));
-        session.execute(stamp.update(
+        String found = found(join);
+        if (join.canDrift() && !repairs.hasNewMeaning(join)) {
+            found = Conditions.choice(
+                    join.takesLatest("t") + " and " + join.isMemberOf("t." + column, "t"), "t." + column, found);
+        }
+        Query keys = Query.allOf(target.name().quoted())
+                .select("*", "where " + Managed.isRealMember(table))
+                .select("t." + id + " as _sm_id, " + key(join, found) + " as _sm_key", leftJoin(join));
+        resolvedWithinTable += session.execute(stamp.update(
                 target,
                 Map.of(lookup.column(), "_sm_key"),
-                resolved.from(),
+                keys.from(),
                 "d.%s = _sm_id and (d.%s is null or d.%2$s <> _sm_key)".formatted(id, column)));
     }
 }

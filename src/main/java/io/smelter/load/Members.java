@@ -21,10 +21,11 @@ import java.util.stream.Stream;
 record Members(Session session, Target target, Landing landing, Inserter inserter) {
     static final int LONGEST_LABEL = 7;
 
-    void ensure() {
+    /** Returns whether a stored member got other values. */
+    boolean ensure() {
         String key = target.table().dimension().surrogateKey();
         if (key == null) {
-            return;
+            return false;
         }
         List<Long> present = session.query(
                 "select " + quote(key) + " from " + target.name().quoted() + " where " + quote(key) + " between "
@@ -33,6 +34,7 @@ record Members(Session session, Target target, Landing landing, Inserter inserte
         List<Column> columns = Stream.concat(Stream.of(landing.column(key)), landing.written().stream())
                 .distinct()
                 .toList();
+        long relabelled = 0;
         for (int member : List.of(Managed.UNKNOWN, Managed.CORRUPT)) {
             Map<String, String> values = new LinkedHashMap<>();
             columns.forEach(column -> values.put(column.name(), value(column, member, key)));
@@ -43,9 +45,14 @@ record Members(Session session, Target target, Landing landing, Inserter inserte
                 inserter.insert(new Relation(session, Query.of(row), columns));
             } else if (target.wasAltered()) {
                 // A column that is new needs its labels too.
-                session.execute(session.dialect().update(target.name(), values, "", quote(key) + " = " + member));
+                String differs = Conditions.any(columns.stream()
+                        .map(column ->
+                                session.dialect().differs(column.quoted(), value(column, member, key), column.type())));
+                relabelled += session.execute(
+                        inserter.stamp().update(target, values, "", quote(key) + " = " + member + " and " + differs));
             }
         }
+        return relabelled > 0;
     }
 
     private String value(Column column, int member, String surrogateKey) {

@@ -20,7 +20,7 @@ import java.util.OptionalLong;
 
 /** Writes by key: classifies the batch against the table, then applies each column's policy to the rows that differ. */
 final class Merge {
-    private static final Action[] OVERWRITING = {Action.UPDATE, Action.VERSION, Action.CORRECT};
+    private static final Action[] OVERWRITING = {Action.UPDATE, Action.VERSION};
 
     private final Workspace workspace;
     private final Target target;
@@ -40,22 +40,22 @@ final class Merge {
         this.stored = new StoredRows(workspace.load(), target, landing, stamp);
     }
 
-    Written write(Stage stage, Extraction.Scope scope, Range range) {
-        // An update would change all rows of a repeated key, and the counts would multiply.
-        if (!Succession.keyIsProven(target)) {
-            new Soundness(workspace.load(), table, landing.key(), target.flagsDeletes())
-                    .fault()
-                    .ifPresent(fault -> {
-                        throw new Failure(fault + " Correct them, or choose another key"
-                                + (target.isSmelters() ? ", or rebuild the table." : "."));
-                    });
-        }
+    /**
+     * @param batchWins whether the batch has all that the source holds for its keys, and the table is to follow it. Each
+     *     key's last row then wins even over a stored row that is newer
+     */
+    Written write(Stage stage, Extraction.Scope scope, Range range, boolean batchWins) {
+        requireSoundKeys();
         Policies policies = new Policies(target, landing, range);
+        Lateness lateness = new Lateness(stored, policies, stage.accepted(), batchWins);
         Changes changes = new Changes(
                 workspace,
                 landing,
                 new Differences(table, policies),
-                new Classifier(stored, policies).changes(lookups.resolve(stage.accepted())));
+                new Classifier(stored, policies, lateness, lookups).changes(stage.accepted()));
+        if (table.isVersioned()) {
+            new LateChanges(stored, policies, changes).check(batchWins, workspace::warn);
+        }
         MissingKeys missing = new MissingKeys(stored, workspace::warn);
         if (table.write() instanceof Write.Merge merge && !target.startsEmpty()) {
             if (scope == Extraction.Scope.COMPLETE) {
@@ -64,14 +64,16 @@ final class Merge {
                 missing.warnOfFiltered(stage);
             }
         }
+        long retimed;
         if (table.isVersioned()) {
-            new Versions(stored, inserter, policies, changes).write(workspace::warn);
+            retimed = new Versions(stored, inserter, policies, changes, lateness).write();
             overwriteEveryVersion(policies, changes);
         } else {
             writeInPlace(policies, changes);
+            retimed = keepLastTime(policies, changes);
         }
         policies.attributes(Scd.WITH_PREVIOUS).forEach(column -> keepPrevious(column, policies, changes));
-        keepOrderOfDeletes(policies, changes);
+        retimed += keepOrderOfDeletes(policies, changes);
         long lost = changes.count(Action.DELETE) + missing.deleted();
         boolean keepsDeleted = target.flagsDeletes() || table.isVersioned();
         return new Written(
@@ -81,18 +83,32 @@ final class Merge {
                 // A delete that is undone within the batch removes nothing.
                 lost > 0 && changes.severalPerKey()
                         ? OptionalLong.empty()
-                        : OptionalLong.of(changes.count(Action.INSERT, Action.VERSION) - (keepsDeleted ? 0 : lost)));
+                        : OptionalLong.of(changes.count(Action.INSERT, Action.VERSION) - (keepsDeleted ? 0 : lost)),
+                retimed > 0 || changes.include(OVERWRITING));
+    }
+
+    /** An update would change all rows of a repeated key, and the counts would multiply. */
+    private void requireSoundKeys() {
+        Soundness soundness = new Soundness(workspace.load(), table, landing.key(), target.flagsDeletes());
+        if (!Succession.keyIsProven(target)) {
+            soundness.fault().ifPresent(fault -> {
+                throw new Failure(fault + " Correct them, or choose another key"
+                        + (target.isSmelters() ? ", or rebuild the table." : "."));
+            });
+        }
+        if (!target.startsEmpty()) {
+            soundness.requireNoCollision();
+        }
     }
 
     /** For a table with one row for each key. */
     private void writeInPlace(Policies policies, Changes changes) {
-        List<Column> changedAt = policies.changedAt().stream().toList();
         if (changes.include(Action.INSERT)) {
             inserter.insert(new Relation(stored.session(), changes.with(Action.INSERT), landing.written()));
         }
         if (changes.include(Action.UPDATE)) {
             Map<String, String> assignments = copying(changes.updatedColumns());
-            assignments.putAll(copying(changedAt));
+            assignments.putAll(copying(policies.changedAt().stream().toList()));
             if (target.flagsDeletes()) {
                 assignments.put(Managed.IS_DELETED, stored.dialect().truth(false));
             }
@@ -102,10 +118,16 @@ final class Merge {
             stored.delete(stored.hasKeyIn(changes.lastOfEachKey(changes.with(Action.UPDATE, Action.DELETE))
                     .select("*", "where " + Action.isAny(Action.DELETE))));
         }
-        if (!changedAt.isEmpty() && changes.include(Action.CONFIRM, Action.DELETE, Action.GONE)) {
-            Query timed = Deletion.withOwnTime(changes.with(Action.UPDATE, Action.CONFIRM, Action.DELETE, Action.GONE));
-            stored.annotate(copying(changedAt), changes.lastOfEachKey(timed), stored.differIn(changedAt));
+    }
+
+    /** The stored row takes the time of the last row that it stands for, which tells later loads what is late. */
+    private long keepLastTime(Policies policies, Changes changes) {
+        List<Column> changedAt = policies.changedAt().stream().toList();
+        if (changedAt.isEmpty() || !changes.include(Action.CONFIRM, Action.DELETE, Action.GONE)) {
+            return 0;
         }
+        Query timed = Deletion.withOwnTime(changes.with(Action.UPDATE, Action.CONFIRM, Action.DELETE, Action.GONE));
+        return stored.update(copying(changedAt), changes.lastOfEachKey(timed), stored.differIn(changedAt));
     }
 
     /** Types 1 and 3 take the key's last value. */
@@ -126,13 +148,14 @@ final class Merge {
         }
     }
 
-    private void keepOrderOfDeletes(Policies policies, Changes changes) {
+    private long keepOrderOfDeletes(Policies policies, Changes changes) {
         List<Column> columns = policies.takenFromDeletes();
-        if (target.flagsDeletes() && !columns.isEmpty() && changes.include(Action.DELETE, Action.GONE)) {
-            stored.annotate(
-                    copying(columns),
-                    changes.lastOfEachKey(Deletion.withOwnTime(changes.with(Action.DELETE, Action.GONE))),
-                    stored.has(Managed.IS_DELETED) + " and " + stored.differIn(columns));
+        if (!target.flagsDeletes() || columns.isEmpty() || !changes.include(Action.DELETE, Action.GONE)) {
+            return 0;
         }
+        return stored.update(
+                copying(columns),
+                changes.lastOfEachKey(Deletion.withOwnTime(changes.with(Action.DELETE, Action.GONE))),
+                stored.isDeleted() + " and " + stored.differIn(columns));
     }
 }

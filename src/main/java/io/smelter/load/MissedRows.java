@@ -5,7 +5,6 @@ import static java.util.stream.Collectors.joining;
 import io.smelter.project.Scd;
 import io.smelter.project.Table;
 import io.smelter.project.Write;
-import io.smelter.source.Bounds;
 import io.smelter.source.Trace;
 import io.smelter.source.Workspace;
 import io.smelter.sql.SqlType;
@@ -14,7 +13,9 @@ import io.smelter.warehouse.Dialect;
 import io.smelter.warehouse.Query;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.function.BooleanSupplier;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
 /**
@@ -60,13 +61,10 @@ record MissedRows(
                                 Conditions.asNumber(isOlder(ordering())),
                                 "(" + flagged + ")",
                                 differs);
-        String identity = Stream.concat(landing.key().stream(), Stream.of(cursor))
-                .distinct()
-                .map(column -> "t." + column.quoted())
-                .collect(joining(", "));
+
         String name = workspace.materialise(present()
                 .select(
-                        identity + ", " + Conditions.asNumber(isOlder(storedCursor)) + " as " + IS_OLDER,
+                        identity() + ", " + Conditions.asNumber(isOlder(storedCursor)) + " as " + IS_OLDER,
                         "left join (%s) d on %s where %s and (%s)"
                                 .formatted(
                                         target.latestRows().sql(),
@@ -77,6 +75,39 @@ record MissedRows(
         boolean hasStale =
                 stored.session().exists(all.select("*", "where " + IS_OLDER + " = 1")) && !isCurrent.getAsBoolean();
         return hasStale ? all.select("*", "where " + IS_OLDER + " = 0") : all;
+    }
+
+    private String identity() {
+        return Stream.concat(stored.landing().key().stream(), Stream.of(cursor))
+                .distinct()
+                .map(column -> "t." + column.quoted())
+                .collect(joining(", "));
+    }
+
+    /**
+     * If some stored rows are newer, by {@code latest_by} or {@code changed_at}, than any that the source still has for
+     * their keys: the further rows that a batch needs in order to win over them. Those are all the rows behind the watermark
+     * of these keys, and of the keys that the batch has anyway.
+     */
+    Optional<Query> toWinOverNewerRows(String isBehind) {
+        String outdone = "select * from (%s) d where %s and not exists (select 1 from %s where %s and %s = 0)"
+                .formatted(
+                        stored.target().latestRows().sql(),
+                        stored.hasKeyIn(present()),
+                        present().from(),
+                        stored.sameKey(),
+                        Conditions.asNumber(isOlder(ordering())));
+        if (ordering().isEmpty() || !stored.session().exists(Query.of(outdone))) {
+            return Optional.empty();
+        }
+        String sameKey = stored.landing().sameKey(stored.dialect(), "d", "t");
+        UnaryOperator<String> hasKeyOf = rows -> "exists (select 1 from (" + rows + ") d where " + sameKey + ")";
+        Query inRange = survey.all().select("*", "where not (" + isBehind + ")");
+        return Optional.of(Query.allOf(workspace.materialise(survey.accepted()
+                .select(
+                        identity() + ", 0 as " + IS_OLDER,
+                        "where " + candidate + " and (" + hasKeyOf.apply(outdone) + " or "
+                                + hasKeyOf.apply(inRange.sql()) + ")"))));
     }
 
     /** The rows whose keys the source still has for the table. A rejected row is not missing. */
@@ -101,11 +132,8 @@ record MissedRows(
 
     private String isOlder(List<Column> ordering) {
         return Conditions.any(ordering.stream()
-                .map(column -> "t.%1$s < d.%1$s".formatted(column.quoted())
-                        + Bounds.present(column.type(), stored.stamp().loadedAt())
-                                .map(now -> " and d." + column.quoted() + " <= "
-                                        + stored.dialect().literal(now))
-                                .orElse("")));
+                .map(column -> "t.%1$s < d.%1$s".formatted(column.quoted()) + " and not ("
+                        + stored.landing().future().isFuture("d", column) + ")"));
     }
 
     /**

@@ -45,7 +45,7 @@ final class MissingKeys {
     /** What that did to the table. */
     Written written() {
         boolean keepsDeleted = target.flagsDeletes() || target.table().isVersioned();
-        return new Written(RowCounts.missing(found), 0, deleted, OptionalLong.of(keepsDeleted ? 0 : -deleted));
+        return new Written(RowCounts.missing(found), 0, deleted, OptionalLong.of(keepsDeleted ? 0 : -deleted), false);
     }
 
     /** The same for the stored rows ({@code d}) that meet a condition, of which the stage has all that the source has. */

@@ -35,7 +35,7 @@ import org.jspecify.annotations.Nullable;
 record Precedence(
         List<Column> identity, List<String> order, @Nullable String byColumn) {
 
-    private static final String FILE_RANK = Trace.PREFIX + "file_rank";
+    static final String FILE_RANK = Trace.PREFIX + "file_rank";
 
     static Precedence of(Landing landing, Extraction.Scope scope) {
         Table table = landing.table();
@@ -52,14 +52,15 @@ record Precedence(
         List<String> columns = Stream.of(changedAt, table.rules().latestBy())
                 .filter(Objects::nonNull)
                 .collect(Collectors.toCollection(ArrayList::new));
-        // Nulls sort last under desc on both engines.
         List<String> order = columns.stream()
-                .map(column -> quote(column) + " desc")
+                .map(column -> landing.future().latestFirst(landing.column(column)))
                 .collect(Collectors.toCollection(ArrayList::new));
         if (table.extract() instanceof Extract.Cursor cursor && !Names.contains(columns, cursor.column())) {
             columns.add(cursor.column());
-            order.add("case when " + quote(cursor.column()) + " is null then 1 else 0 end");
-            order.add(quote(cursor.column()) + arrival);
+            order.add(
+                    table.write() instanceof Write.Append
+                            ? "case when %1$s is null then 1 else 0 end, %1$s".formatted(quote(cursor.column()))
+                            : landing.future().latestFirst(landing.column(cursor.column())));
         }
         if (table.source() instanceof Source.Files
                 && (table.write() instanceof Write.Merge || table.write() instanceof Write.Append)) {

@@ -2,11 +2,13 @@ package io.smelter.load;
 
 import static io.smelter.load.Conditions.asNumber;
 import static io.smelter.load.Conditions.choice;
+import static io.smelter.load.Lateness.FLOOR;
+import static io.smelter.load.Lateness.LATE;
+import static io.smelter.load.Lateness.STORED_TIME;
 import static io.smelter.sql.Names.quote;
 
 import io.smelter.project.Scd;
 import io.smelter.project.Table;
-import io.smelter.project.Write;
 import io.smelter.source.Trace;
 import io.smelter.warehouse.Column;
 import io.smelter.warehouse.Dialect;
@@ -30,53 +32,51 @@ final class Predecessors {
     static final String SEQUENCE = Trace.PREFIX + "sequence";
     /** When the change takes effect. */
     static final String AT = Trace.PREFIX + "at";
-    /** The earliest time at which the stored history can still change. */
-    static final String FLOOR = Trace.PREFIX + "floor";
-    /** 1 if the row is older than the stored one. */
-    static final String LATE = Trace.PREFIX + "late";
     /** 1 if its {@code changed_at} is not the stored one. */
     static final String RETIMED = Trace.PREFIX + "retimed";
 
     private static final String TIMELESS = Deletion.isTimeless(Trace.DELETED);
+    /** The row's own time in UTC, if the change can take effect then. */
+    private static final String OWN_TIME = Trace.PREFIX + "own_time";
 
     private final StoredRows stored;
     private final Table table;
     private final Landing landing;
     private final Dialect dialect;
     private final Policies policies;
+    private final Lateness lateness;
+    private final Lookups lookups;
 
-    Predecessors(StoredRows stored, Policies policies) {
+    Predecessors(StoredRows stored, Policies policies, Lateness lateness, Lookups lookups) {
         this.stored = stored;
         this.table = stored.target().table();
         this.landing = stored.landing();
         this.dialect = stored.dialect();
         this.policies = policies;
+        this.lateness = lateness;
+        this.lookups = lookups;
     }
 
     Query beside(Query accepted) {
         Query rows = besideStored(accepted);
         return Precedence.keepsEveryChange(table)
                 ? besideEachOther(rows)
-                : rows.select("t.*, 1 as " + SEQUENCE + ", " + takesEffect(Conditions.ALWAYS) + " as " + AT);
+                : rows.select("t.*, 1 as " + SEQUENCE + ", " + whenLoaded() + " as " + AT);
     }
 
     private Query besideStored(Query accepted) {
         String absent = "d." + landing.key().get(0).quoted() + " is null";
-        String deleted = stored.target().flagsDeletes() ? stored.has(Managed.IS_DELETED) : Conditions.NEVER;
-        String beginning = dialect.literal(Managed.BEGINNING);
-        String floor = table.isVersioned()
-                ? choice(absent, beginning, choice(deleted, "d." + Managed.VALID_TO, "d." + Managed.VALID_FROM))
-                : beginning;
-        String late =
-                "not (" + Deletion.isTimeless("t." + Trace.DELETED) + ") and (" + isOlder(policies.ordering()) + ")";
-
         List<String> columns = new ArrayList<>();
-        landing.written().forEach(column -> columns.add("t." + column.quoted()));
+        for (Column column : landing.written()) {
+            // All versions of a key keep its first spelling.
+            String value = landing.keys(dialect).isLoose(column)
+                    ? choice(absent, mixable("t." + column.quoted(), column), mixable("d." + column.quoted(), column))
+                    : lookups.valueBesideStored(column);
+            columns.add(value + " as " + column.quoted());
+        }
         columns.add("t." + Trace.DELETED);
         columns.add("case when %s then %d when %s then %d else %d end as %s"
-                .formatted(absent, ABSENT, deleted, DELETED, LIVE, STATE));
-        columns.add(floor + " as " + FLOOR);
-        columns.add(asNumber(late) + " as " + LATE);
+                .formatted(absent, ABSENT, stored.isDeleted(), DELETED, LIVE, STATE));
         columns.add(asNumber(stored.differIn(policies.changedAt().stream().toList())) + " as " + RETIMED);
         for (Column column : policies.attributes(Scd.FIXED)) {
             String first = choice(absent, mixable("t." + column.quoted(), column), "d." + column.quoted());
@@ -88,22 +88,12 @@ final class Predecessors {
         for (Column column : policies.attributes(Scd.WITH_PREVIOUS)) {
             columns.add("d." + quote(Managed.previous(column.name())) + " as " + policies.storedPrevious(column));
         }
-        return accepted.select(
-                String.join(", ", columns),
-                "left join (" + stored.target().latestRows().sql() + ") d on " + landing.sameKey(dialect, "d", "t"));
-    }
-
-    private String isOlder(List<Column> ordering) {
-        if (ordering.isEmpty() || table.write() instanceof Write.Append) {
-            return Conditions.NEVER;
-        }
-        return "t.%1$s < d.%1$s or (t.%1$s is null and d.%1$s is not null) or (t.%1$s = d.%1$s and (%2$s))"
-                .formatted(ordering.get(0).quoted(), isOlder(ordering.subList(1, ordering.size())));
+        return lateness.judge(accepted, columns);
     }
 
     private Query besideEachOther(Query rows) {
         // Late rows stand apart, so that none of them is another's predecessor.
-        String ofKey = "partition by " + Repeats.grouping(landing.key(), dialect) + ", " + LATE;
+        String ofKey = "partition by " + landing.keys(dialect).grouping(landing.key()) + ", " + LATE;
         String inTime = " order by " + asNumber(TIMELESS) + ", "
                 + policies.changedAt().orElseThrow().quoted();
         String amongAll = " over (" + ofKey + inTime + ")";
@@ -113,15 +103,18 @@ final class Predecessors {
         String isFirstAlike = "row_number()" + amongAlike + " = 1";
         String followsOnlyIdleDeletes =
                 STATE + " = " + ABSENT + " and " + Trace.DELETED + " is null and " + isFirstAlike;
-        String time = Trace.PREFIX + "time";
 
-        List<String> columns =
-                new ArrayList<>(List.of(Column.list(landing.written()), Trace.DELETED, FLOOR, LATE, RETIMED));
+        List<String> columns = new ArrayList<>(List.of(Trace.DELETED, LATE, RETIMED, STORED_TIME));
+        for (Column column : landing.written()) {
+            columns.add(
+                    landing.keys(dialect).isLoose(column)
+                            ? "first_value(%1$s)%2$s as %1$s".formatted(column.quoted(), amongAll)
+                            : column.quoted());
+        }
         columns.add("row_number()" + amongAll + " as " + SEQUENCE);
         columns.add("case when %s or (%s) then %s when lag(%s)%s is null then %d else %d end as %3$s"
                 .formatted(isFirst, followsOnlyIdleDeletes, STATE, Trace.DELETED, amongAll, LIVE, DELETED));
-        // A delete with no time of its own comes after all its key's changes, even if their clock runs ahead.
-        columns.add(choice(TIMELESS, "max(" + time + ") over (" + ofKey + ")", time) + " as " + AT);
+        columns.add((table.isVersioned() ? takesEffect(ofKey) : whenLoaded()) + " as " + AT);
         for (Column column : policies.attributes(Scd.FIXED)) {
             columns.add("first_value(%1$s)%2$s as %1$s".formatted(policies.before(column), amongAlike));
         }
@@ -132,7 +125,7 @@ final class Predecessors {
         }
         policies.attributes(Scd.WITH_PREVIOUS).forEach(column -> columns.add(policies.storedPrevious(column)));
         // T-SQL allows no window inside another, so the time has a select of its own.
-        Query timed = rows.select("t.*, " + takesEffect("count(*) over (" + ofKey + ") = 1") + " as " + time);
+        Query timed = table.isVersioned() ? rows.select("t.*, " + ownTime(ofKey) + " as " + OWN_TIME) : rows;
         return timed.select(String.join(", ", columns));
     }
 
@@ -145,15 +138,40 @@ final class Predecessors {
         return dialect.inDefaultCollation(value, column.type());
     }
 
-    /** Never before the floor. A member that returns with the time that it had when it left returns now. */
-    private String takesEffect(String isOnlyRow) {
-        String now = stored.stamp().time(dialect);
-        String own = policies.changedAt()
-                .filter(at -> table.isVersioned())
-                .map(at -> choice(TIMELESS, now, asTimestamp(at)))
-                .orElse(now);
-        String returnsNow = STATE + " = " + DELETED + " and " + isOnlyRow + " and " + now + " > " + FLOOR;
-        return choice(own + " >= " + FLOOR, own, choice(returnsNow, now, FLOOR));
+    /**
+     * A row cannot take effect at its own time if that has not moved on from what is stored, or if the stored history has
+     * already gone past it, as after a delete that happened when it was loaded.
+     */
+    private String ownTime(String ofKey) {
+        Column changedAt = policies.changedAt().orElseThrow();
+        String own = Conditions.greatest(asTimestamp(changedAt), dialect.literal(Managed.BEGINNING));
+        String isUnusable =
+                "%s or %s < %s or %s <= %s".formatted(TIMELESS, own, FLOOR, changedAt.quoted(), Lateness.SETTLED_TIME);
+        if (lateness.meetsFutureVersions()) {
+            // A stored row from the future keeps its time only if it comes again behind new rows.
+            isUnusable += " or (%s = %s and count(*) over (%s) = 1)".formatted(changedAt.quoted(), STORED_TIME, ofKey);
+        }
+        return choice(isUnusable, "null", own);
+    }
+
+    /**
+     * A change with no usable time happens when it is loaded, but keeps its place among its key's changes: a delete with
+     * no time at all comes after them, even if their clock runs ahead, and any other row before them.
+     */
+    private String takesEffect(String ofKey) {
+        String ofOthers = "(" + OWN_TIME + ") over (" + ofKey + ")";
+        return "coalesce(%s, %s)"
+                .formatted(
+                        OWN_TIME,
+                        choice(
+                                TIMELESS,
+                                Conditions.greatest("max" + ofOthers, whenLoaded()),
+                                Conditions.least("min" + ofOthers, whenLoaded())));
+    }
+
+    /** A version whose clock runs ahead must not end before it starts. */
+    private String whenLoaded() {
+        return Conditions.greatest(FLOOR, stored.stamp().time(dialect));
     }
 
     private String asTimestamp(Column changedAt) {

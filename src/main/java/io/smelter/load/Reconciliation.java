@@ -55,6 +55,7 @@ final class Reconciliation {
     private final Optional<DifferingKeys> differing;
     private final MissedRows comparison;
     private final Query missed;
+    private final boolean batchWins;
 
     Reconciliation(
             Workspace workspace,
@@ -76,7 +77,7 @@ final class Reconciliation {
                 : range.bounds().reachingBack(cursor.type(), reconcile.from());
         Landing landing = range.isFilteredBySource() ? stored.landing().only(this::isSurveyed) : stored.landing();
         this.differing = range.probe()
-                .filter(probe -> reconcile.purpose() != Range.Reconcile.Purpose.LATE_NUMBERS)
+                .filter(probe -> reconcile.purpose() != Range.Reconcile.Purpose.LATE_NUMBERS && !mayWinOverNewerRows())
                 .flatMap(probe -> DifferingKeys.find(stored, range, probe, surveyed, deletes()));
         Batch rows = range.survey(landing.wanted(), surveyed, differing.map(DifferingKeys::inSource));
         Stage survey = new Screen(workspace, binder, table, landing, Extraction.Scope.PARTIAL).survey(rows);
@@ -84,9 +85,25 @@ final class Reconciliation {
         requireNoKeyLost();
         boolean isCurrent =
                 table.source() instanceof Source.Database || table.write().missing() == Write.Missing.DELETE;
-        this.missed = landing.key().isEmpty()
+        Query lacking = landing.key().isEmpty()
                 ? comparison.byCount(isCurrent)
                 : comparison.byKey(() -> isCurrent || holdsEveryStoredKey());
+        Optional<Query> winning =
+                mayWinOverNewerRows() ? comparison.toWinOverNewerRows(range.isBehind()) : Optional.empty();
+        this.missed = winning.map(more -> Query.of(lacking.sql() + " union all " + more.sql()))
+                .orElse(lacking);
+        this.batchWins = winning.isPresent();
+    }
+
+    /** Like a complete read, one that deletes makes the table follow the source even where the stored row is newer. */
+    private boolean mayWinOverNewerRows() {
+        return deletes()
+                && surveyed.equals(Bounds.NONE)
+                && (table.rules().latestBy() != null || table.dimension().changedAt() != null);
+    }
+
+    boolean batchWins() {
+        return batchWins;
     }
 
     private boolean deletes() {

@@ -137,7 +137,7 @@ public final class Rehearsal {
             if (extraction.batch().columns().isEmpty()) {
                 throw new Untried("has no files yet, and declares no columns");
             }
-            Landing landing = Landing.plan(target, extraction.batch(), project, warn);
+            Landing landing = Landing.plan(target, extraction.batch(), project, now, warn);
             CursorRange cursor = new CursorRange(
                     landing,
                     request,

@@ -2,8 +2,8 @@ package io.smelter.load;
 
 import static io.smelter.sql.Names.fold;
 import static io.smelter.sql.Names.quote;
+import static java.util.Objects.requireNonNull;
 
-import io.smelter.control.TableState;
 import io.smelter.project.Lookup;
 import io.smelter.project.Project;
 import io.smelter.project.Source;
@@ -11,8 +11,12 @@ import io.smelter.project.Table;
 import io.smelter.source.SqlBinder;
 import io.smelter.warehouse.Column;
 import io.smelter.warehouse.Failure;
+import io.smelter.warehouse.Query;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 
 /**
@@ -21,12 +25,15 @@ import java.util.TreeMap;
  */
 final class Repairs {
     private static final String UNKNOWN = String.valueOf(Managed.UNKNOWN);
+    /** Ends the meaning of a lookup into a dimension with {@code compare: loose}. */
+    private static final String LOOSE = ", compared loosely";
 
     private final StoredRows stored;
     private final Target target;
     private final SqlBinder binder;
     private final Past past;
     private final Map<Lookup, Long> repaired = new HashMap<>();
+    private final Set<Lookup> searched = new HashSet<>();
     private long released;
 
     Repairs(StoredRows stored, SqlBinder binder, Past past) {
@@ -42,7 +49,9 @@ final class Repairs {
         for (Lookup lookup : table.lookups()) {
             Table dimension =
                     project.directory().find(lookup.dimension().name()).orElseThrow();
-            meanings.put(fold(lookup.column()), lookup.meaning(dimension.target()));
+            meanings.put(
+                    fold(lookup.column()),
+                    lookup.meaning(dimension.target()) + (dimension.dimension().isLoose() ? LOOSE : ""));
         }
         return meanings;
     }
@@ -55,25 +64,58 @@ final class Repairs {
         return released > 0 || repaired.values().stream().anyMatch(rows -> rows > 0);
     }
 
+    /** Whether stored rows at -1 have looked for their member again. */
+    boolean searched(LookupJoin join) {
+        return searched.contains(join.lookup());
+    }
+
+    /** Whether the stored keys were found by another table, match or time, or by none. */
+    boolean hasNewMeaning(LookupJoin join) {
+        return isNew(join)
+                || !meaningBefore(join)
+                        .orElseThrow()
+                        .replace(LOOSE, "")
+                        .equals(meaning(join).replace(LOOSE, ""));
+    }
+
+    private boolean isNew(LookupJoin join) {
+        return target.gained(join.lookup().column()) || meaningBefore(join).isEmpty();
+    }
+
+    private String meaning(LookupJoin join) {
+        return requireNonNull(meanings(target.table(), binder.project())
+                .get(fold(join.lookup().column())));
+    }
+
+    private Optional<String> meaningBefore(LookupJoin join) {
+        return target.layout().isEmpty()
+                ? Optional.of(meaning(join))
+                : target.layout()
+                        .map(layout -> layout.lookups().get(fold(join.lookup().column())));
+    }
+
     void apply(LookupJoin join) {
-        String column = fold(join.lookup().column());
-        Map<String, String> now = meanings(target.table(), binder.project());
-        Map<String, String> before =
-                target.layout().map(TableState.Layout::lookups).orElse(now);
-        if (target.gained(column) || !before.containsKey(column)) {
+        boolean isLoose = join.dimension().dimension().isLoose();
+        boolean wasLoose =
+                meaningBefore(join).filter(meaning -> meaning.endsWith(LOOSE)).isPresent();
+        if (isNew(join)) {
             startOver(join.lookup());
-        } else if (!before.get(column).equals(now.get(column))) {
+        } else if (hasNewMeaning(join)) {
             requireStoredColumns(join, "The lookup '" + join.lookup().column() + "' has changed");
             startOver(join.lookup());
         } else if (isRekeyed(join)) {
             requireStoredColumns(join, join.dimension().name() + " has new keys");
             release(join, Managed.isRealKey(keyOf(join)));
-        } else if (isUnchanged(join)) {
+        } else if (isUnchanged(join) && isLoose == wasLoose) {
             return;
         } else if (join.dimension().source() instanceof Source.Calendar) {
             releaseDroppedDays(join);
         } else if (join.lookup().asOf() != null && join.readsStoredColumns()) {
             releaseEndedVersions(join);
+        }
+        if (wasLoose && !isLoose) {
+            requireStoredColumns(join, "The lookup '" + join.lookup().column() + "' has changed");
+            release(join, Managed.isRealKey(keyOf(join)) + " and not " + join.isMemberOf(keyOf(join), "d"));
         }
         if (join.readsStoredColumns()) {
             findMembers(join);
@@ -132,7 +174,17 @@ final class Repairs {
         released += stored.updateWhere(condition, Map.of(join.lookup().column(), UNKNOWN));
     }
 
+    /** The table's rows that have no member. */
+    Query unknownRows(LookupJoin join) {
+        return Query.of("select * from %s d where %s = %s and %s"
+                .formatted(target.name().quoted(), keyOf(join), UNKNOWN, Managed.isRealMember(target.table())));
+    }
+
     private void findMembers(LookupJoin join) {
+        if (!stored.session().exists(unknownRows(join))) {
+            return;
+        }
+        searched.add(join.lookup());
         String condition = String.join(
                 " and ", keyOf(join) + " = " + UNKNOWN, Managed.isRealMember(target.table()), join.matches("d"));
         String update =

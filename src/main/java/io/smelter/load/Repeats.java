@@ -16,9 +16,14 @@ final class Repeats {
 
     /** The repeated values of these columns, with how often each occurs. */
     static Query of(Query rows, List<Column> columns, Dialect dialect) {
+        return of(rows, Column.list(columns), grouping(columns, dialect), dialect);
+    }
+
+    /** The same, by any grouping, and a select list that suits it. */
+    static Query of(Query rows, String values, String grouping, Dialect dialect) {
         return rows.select(
-                Column.list(columns) + ", " + dialect.count() + " as " + COUNT,
-                "group by " + grouping(columns, dialect) + " having " + dialect.count() + " > 1");
+                values + ", " + dialect.count() + " as " + COUNT,
+                "group by " + grouping + " having " + dialect.count() + " > 1");
     }
 
     /** What to group or partition by, so that only identical values fall together. */

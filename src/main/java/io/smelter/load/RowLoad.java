@@ -78,7 +78,7 @@ final class RowLoad {
                     return Optional.empty();
                 }
                 landing = Landing.plan(
-                        target, extraction.batch(), context.binder().project(), report::warn);
+                        target, extraction.batch(), context.binder().project(), report.startedAt(), report::warn);
                 read = new IncrementalRead(
                         workspace,
                         context.binder(),
@@ -114,6 +114,7 @@ final class RowLoad {
             report.count(screened.screenedOut());
             screened.keepRejects(claim.runId(), () -> read.countedRejects(screened), report, workspace::warn);
             screened.requireOneRowPerKey();
+            landing.future().warnOfOvertaken(session, screened, landing, workspace::warn);
             stage = Optional.of(screened);
             target.prepare(landing);
             new CutTies(workspace, target, landing).refuse(screened, request.range());
@@ -128,7 +129,15 @@ final class RowLoad {
                             table.write() instanceof Write.Merge
                                             || (table.write() instanceof Write.Append && !table.isKeylessAppend())
                                     ? new Merge(workspace, target, landing, inserter, lookups, stamp)
-                                            .write(screened, scope, range)
+                                            .write(
+                                                    screened,
+                                                    scope,
+                                                    range,
+                                                    read.batchWins()
+                                                            || (scope == Extraction.Scope.COMPLETE
+                                                                    && table.write()
+                                                                                    .missing()
+                                                                            == Write.Missing.DELETE))
                                     : flush.write(
                                             screened,
                                             new Window(session, target, landing, read.range(), range),
@@ -136,20 +145,20 @@ final class RowLoad {
         }
         report.count(report.rows().plus(written.counts()));
         requireAllRead(extraction.batch(), read);
-        Optional<Watermark> watermark = read.range().nextWatermark(stage);
+        Optional<Watermark> watermark = read.range().nextWatermark(stage, session);
         boolean backdated = read.report(stage, written.counts().missing(), report);
         Optional<IncrementalState> incremental = read.remember(stage, watermark);
         if (written.lost() + written.counts().updated() > 0) {
             workspace.overwrote();
         }
-        workspace.finish();
-        new Members(session, target, landing, inserter).ensure();
+        boolean relabelled = new Members(session, target, landing, inserter).ensure();
         report.lookedUp(lookups.finish(report::warn));
+        workspace.finish();
         if (!context.request().force()) {
             new ShrinkGuard(session, target, context.binder().project()).check(written);
         }
         Indexes.ensure(target, landing);
-        var effect = effect(written, lookups.repairedAny() || renamed, backdated);
+        var effect = effect(written, lookups.repairedAny() || relabelled || renamed, backdated);
         long rows = past.state()
                 .map(TableState::rowCount)
                 .filter(known -> !effect.changed())
@@ -209,7 +218,7 @@ final class RowLoad {
 
     private TableState.Lineage.Effect effect(Written written, boolean repaired, boolean backdated) {
         boolean removed = table.isFlushed() || (written.lost() > 0 && !target.flagsDeletes());
-        boolean updated = repaired || written.lost() + written.counts().updated() > 0;
+        boolean updated = repaired || written.updated() || written.lost() > 0;
         boolean changed = removed || updated || target.wasAltered() || written.gained() > 0;
         return new TableState.Lineage.Effect(table.isFlushed(), changed, updated, removed, changed && backdated);
     }

@@ -8,6 +8,7 @@ import io.smelter.source.Trace;
 import io.smelter.sql.Json;
 import io.smelter.warehouse.Column;
 import io.smelter.warehouse.Dialect;
+import io.smelter.warehouse.Failure;
 import io.smelter.warehouse.Query;
 import io.smelter.warehouse.Rows;
 import io.smelter.warehouse.Session;
@@ -21,8 +22,7 @@ record Soundness(Session session, Table table, List<Column> key, boolean flagsDe
     Optional<String> fault() {
         Dialect dialect = session.dialect();
         List<Column> validity = Managed.validity(dialect, table.isVersioned(), flagsDeletes);
-        Query rows = Query.of("select * from %s where %s and not %s"
-                .formatted(table.target().quoted(), Managed.isRealMember(table), anyIsNull(key)));
+        Query rows = members();
         String isLatest = Managed.isLatest(dialect, table.isVersioned(), flagsDeletes);
 
         Optional<String> fault = validity.isEmpty()
@@ -36,6 +36,25 @@ record Soundness(Session session, Table table, List<Column> key, boolean flagsDe
                                 "have a key whose last version is not marked as current or as deleted",
                                 withoutLatest(rows, isLatest)))
                 : fault;
+    }
+
+    /** Keys that were stored as different members cannot become one: facts point at each. */
+    void requireNoCollision() {
+        KeyComparison keys = KeyComparison.of(table, session.dialect());
+        if (key.stream().noneMatch(keys::isLoose)) {
+            return;
+        }
+        Query spellings = members().select(Column.list(key), "group by " + byKey());
+        example("have keys that differ only in letter case or trailing spaces", keys.repeated(spellings, key))
+                .ifPresent(fault -> {
+                    throw new Failure(fault + " They cannot become one member. Use compare: exact, or rebuild "
+                            + table.name() + " with its facts.");
+                });
+    }
+
+    private Query members() {
+        return Query.of("select * from %s where %s and not %s"
+                .formatted(table.target().quoted(), Managed.isRealMember(table), anyIsNull(key)));
     }
 
     private Query overlapping(Query rows) {
@@ -57,8 +76,8 @@ record Soundness(Session session, Table table, List<Column> key, boolean flagsDe
         try (Rows found = session.stream(session.dialect().first(1, Column.list(key), offenders.from()))) {
             return found.toMaps(1).stream()
                     .findFirst()
-                    .map(row ->
-                            "The stored rows of " + table.target() + " " + fault + ", as in " + Json.write(row) + ".");
+                    .map(row -> "The stored rows of " + table.target() + " " + fault
+                            + (table.rules().masks().isEmpty() ? ", as in " + Json.write(row) : "") + ".");
         }
     }
 }

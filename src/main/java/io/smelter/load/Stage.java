@@ -63,10 +63,15 @@ final class Stage {
                 ? some.select("%s, %s as _sm_rows, %2$s as _sm_keys".formatted(Verdict.COLUMN, count), byVerdict)
                 : some.select(
                                 Verdict.COLUMN + ", " + count + " as _sm_rows",
-                                byVerdict + ", " + Repeats.grouping(key, session.dialect()))
+                                byVerdict + ", "
+                                        + landing.keys(session.dialect()).grouping(key))
                         .select(Verdict.COLUMN + ", sum(_sm_rows), " + count, byVerdict);
         return session.query(
                 tallies.sql(), row -> new Tally(Verdict.of(row.getInt(1)), row.getLong(2), row.getLong(3)));
+    }
+
+    Precedence precedence() {
+        return precedence;
     }
 
     /** Whether accepted rows share a key. */
@@ -181,10 +186,10 @@ final class Stage {
                     "group by " + Repeats.grouping(landing.columns(), dialect));
         }
         Query repeated = rivals.select(
-                Column.list(identity)
+                landing.keys(dialect).values(identity)
                         + ", min(%1$s) as _sm_file1, max(%1$s) as _sm_file2, min(%2$s) as _sm_line1, max(%2$s) as _sm_line2"
                                 .formatted(Trace.FILE, Trace.LINE),
-                "group by " + Repeats.grouping(identity, dialect) + " having count(*) > 1");
+                "group by " + landing.keys(dialect).grouping(identity) + " having count(*) > 1");
         try (Rows found = session.stream(dialect.first(1, "*", repeated.from() + " order by _sm_line1"))) {
             found.toMaps(1).forEach(row -> {
                 throw new Failure(repeatedKey(row));

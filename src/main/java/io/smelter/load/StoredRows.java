@@ -19,6 +19,11 @@ record StoredRows(Session session, Target target, Landing landing, Stamp stamp) 
         return landing.sameKey(dialect(), "d", "t") + " and " + Managed.isRealMember(target.table());
     }
 
+    /** A join that sets each row beside its key's last stored row, if it has one. */
+    String leftJoin() {
+        return "left join (" + target.latestRows().sql() + ") d on " + landing.sameKey(dialect(), "d", "t");
+    }
+
     /** A condition that the stored row's key is among these rows'. */
     String hasKeyIn(Query rows) {
         return "exists (select 1 from " + rows.from() + " where " + landing.sameKey(dialect(), "d", "t") + ")";
@@ -29,15 +34,15 @@ record StoredRows(Session session, Target target, Landing landing, Stamp stamp) 
         return "d." + flag + " = " + dialect().truth(true);
     }
 
-    /** Updates and stamps the stored rows that meet the condition, each from the one row of its key. */
-    void update(Map<String, String> assignments, Query onePerKey, String condition) {
-        session.execute(stamp.update(target, assignments, onePerKey.from(), sameKey() + " and (" + condition + ")"));
+    /** A condition that the stored row is flagged as deleted. */
+    String isDeleted() {
+        return target.flagsDeletes() ? has(Managed.IS_DELETED) : Conditions.NEVER;
     }
 
-    /** The same for what is no change of the row, and so gets no stamp. */
-    void annotate(Map<String, String> assignments, Query onePerKey, String condition) {
-        session.execute(
-                dialect().update(target.name(), assignments, onePerKey.from(), sameKey() + " and (" + condition + ")"));
+    /** Updates and stamps the stored rows that meet the condition, each from the one row of its key, and counts them. */
+    long update(Map<String, String> assignments, Query onePerKey, String condition) {
+        return session.execute(
+                stamp.update(target, assignments, onePerKey.from(), sameKey() + " and (" + condition + ")"));
     }
 
     long updateWhere(String condition, Map<String, String> assignments) {

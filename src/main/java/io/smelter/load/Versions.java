@@ -17,11 +17,9 @@ import io.smelter.warehouse.Relation;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Consumer;
-import java.util.stream.Stream;
 
 /** Type 2: ends versions and starts new ones, so that those of a key never overlap. */
-record Versions(StoredRows stored, Inserter inserter, Policies policies, Changes changes) {
+record Versions(StoredRows stored, Inserter inserter, Policies policies, Changes changes, Lateness lateness) {
     private static final Action[] OPENING = {Action.INSERT, Action.VERSION};
     /** Which of its key's new versions a row belongs to; 0 is the stored one. */
     private static final String NUMBER = Trace.PREFIX + "version";
@@ -33,15 +31,12 @@ record Versions(StoredRows stored, Inserter inserter, Policies policies, Changes
     private static final String NEXT_ACTION = Trace.PREFIX + "next_action";
     private static final String ACTION_AFTER_NEXT = Trace.PREFIX + "action_after_next";
 
-    void write(Consumer<String> warn) {
-        policies.changedAt().ifPresent(changedAt -> {
-            warnOfLostHistory(changedAt, warn);
-            keepLastTime(changedAt);
-        });
-        String isCurrent = stored.has(Managed.IS_CURRENT);
-        if (changes.include(Action.CORRECT)) {
-            stored.update(copying(policies.attributes(Scd.VERSIONED)), changes.with(Action.CORRECT), isCurrent);
+    /** Returns how many stored versions took another {@code changed_at}. */
+    long write() {
+        if (lateness.meetsFutureVersions()) {
+            pullBackFromFuture();
         }
+        long retimed = policies.changedAt().map(this::keepLastTime).orElse(0L);
         if (changes.returns() > 0) {
             stored.updateWhere(
                     stored.has(Managed.IS_DELETED) + " and " + stored.hasKeyIn(changes.with(Action.VERSION)),
@@ -52,11 +47,37 @@ record Versions(StoredRows stored, Inserter inserter, Policies policies, Changes
             stored.update(
                     stored.closing(AT, asBoolean(staysDeleted)),
                     boundaries().select("*", "where " + PLACE + " = 1"),
-                    isCurrent);
+                    stored.has(Managed.IS_CURRENT));
         }
         if (changes.include(OPENING)) {
             inserter.insert(opened());
         }
+        return retimed;
+    }
+
+    /**
+     * What was to happen in the future happens no later than the change that has overtaken it. A version that had yet to
+     * start may so be left with no time at all; it stays, because facts may have its key.
+     */
+    private void pullBackFromFuture() {
+        KeyComparison keys = stored.landing().keys(stored.dialect());
+        List<Column> key = stored.landing().key();
+        Query overtaking = changes.without(Action.LATE)
+                .select(
+                        "%s, min(%s) as %2$s".formatted(keys.values(key), AT),
+                        "where %s or %s < %s group by %s"
+                                .formatted(
+                                        Action.isAny(Action.VERSION, Action.DELETE),
+                                        policies.changedAt().orElseThrow().quoted(),
+                                        Lateness.STORED_TIME,
+                                        keys.grouping(key)));
+        String start = "d." + Managed.VALID_FROM;
+        String end = "d." + Managed.VALID_TO;
+        String endsLater = "not (" + stored.has(Managed.IS_CURRENT) + ") and " + end + " > " + AT;
+        Map<String, String> assignments = new LinkedHashMap<>();
+        assignments.put(Managed.VALID_FROM, Conditions.least(start, AT));
+        assignments.put(Managed.VALID_TO, choice(endsLater, AT, end));
+        stored.update(assignments, overtaking, start + " > " + AT + " or (" + endsLater + ")");
     }
 
     /** The rows that are not late, each with the version that it belongs to. */
@@ -119,39 +140,17 @@ record Versions(StoredRows stored, Inserter inserter, Policies policies, Changes
     }
 
     /** The stored version takes the time of the last row that it stands for, which tells later loads what is late. */
-    private void keepLastTime(Column changedAt) {
-        if (changes.include(Action.CONFIRM, Action.UPDATE, Action.CORRECT, Action.DELETE, Action.GONE)) {
-            Query ofStored = Deletion.withOwnTime(numbered()).select("*", "where " + NUMBER + " = 0");
-            String isLatest =
-                    Managed.isLatest(stored.dialect(), true, stored.target().flagsDeletes());
-            stored.annotate(
-                    copying(List.of(changedAt)),
-                    changes.lastOfEachKey(ofStored),
-                    isLatest + " and " + stored.differIn(List.of(changedAt)));
+    private long keepLastTime(Column changedAt) {
+        if (!changes.include(Action.CONFIRM, Action.UPDATE, Action.DELETE, Action.GONE)) {
+            return 0;
         }
-    }
-
-    /** Most late rows are old ones read again. One that the stored history contradicts is news, and is lost. */
-    private void warnOfLostHistory(Column changedAt, Consumer<String> warn) {
-        if (!changes.include(Action.LATE)) {
-            return;
-        }
-        String time = stored.dialect().inUtc("t." + changedAt.quoted(), changedAt.type());
-        String versionThen = "select 1 from %s d where %s and %s >= d.%s and %3$s < d.%s"
-                .formatted(
-                        stored.target().name().quoted(), stored.sameKey(), time, Managed.VALID_FROM, Managed.VALID_TO);
-        String unknownChange = "%s is null and not exists (%s and not %s)"
-                .formatted(Trace.DELETED, versionThen, stored.differIn(policies.attributes(Scd.VERSIONED)));
-        String unknownDelete = "%s is not null and exists (%s)".formatted(Trace.DELETED, versionThen);
-        long lost = Stream.of(unknownChange, unknownDelete)
-                .mapToLong(unknown ->
-                        stored.session().count(changes.with(Action.LATE).select("*", "where " + unknown)))
-                .sum();
-        if (lost > 0) {
-            warn.accept(lost
-                    + " of the superseded rows came after later changes of their key, and are not in the stored history."
-                    + " A rebuild from a source that has all changes would put them in.");
-        }
+        Query ofStored = Deletion.withOwnTime(numbered()).select("*", "where " + NUMBER + " = 0");
+        String isLatest =
+                Managed.isLatest(stored.dialect(), true, stored.target().flagsDeletes());
+        return stored.update(
+                copying(List.of(changedAt)),
+                changes.lastOfEachKey(ofStored),
+                isLatest + " and " + stored.differIn(List.of(changedAt)));
     }
 
     private String asBoolean(String condition) {

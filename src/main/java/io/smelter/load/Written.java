@@ -9,13 +9,15 @@ import java.util.OptionalLong;
  * @param gained how many rows, or members, the table has that it did not have
  * @param lost how many it had and has no more, be they only flagged
  * @param growth how many more rows are stored, versions and flagged ones included, if the counts tell
+ * @param updated whether a stored row got other values. One whose {@code changed_at} alone moved did, though the counts
+ *     call it unchanged
  */
-record Written(RowCounts counts, long gained, long lost, OptionalLong growth) {
+record Written(RowCounts counts, long gained, long lost, OptionalLong growth, boolean updated) {
 
     static final Written NOTHING = inserted(0, 0);
 
     static Written inserted(long rows, long cleared) {
-        return new Written(RowCounts.inserted(rows), rows, cleared, OptionalLong.of(rows - cleared));
+        return new Written(RowCounts.inserted(rows), rows, cleared, OptionalLong.of(rows - cleared), false);
     }
 
     Written plus(Written other) {
@@ -25,6 +27,7 @@ record Written(RowCounts counts, long gained, long lost, OptionalLong growth) {
                 lost + other.lost,
                 growth.isPresent() && other.growth.isPresent()
                         ? OptionalLong.of(growth.getAsLong() + other.growth.getAsLong())
-                        : OptionalLong.empty());
+                        : OptionalLong.empty(),
+                updated || other.updated);
     }
 }

@@ -196,6 +196,15 @@ record Contradictions(Table table, Setting root) {
                 "compare",
                 "'compare' says how a dimension's key is matched. Add 'surrogate_key', or remove it.");
         refuse(
+                table.dimension().isLoose() && rules.masks().keySet().stream().anyMatch(rules::isKey),
+                "compare",
+                "A masked key has lost its spelling before it is compared. Give it one spelling with its column's rules instead.");
+        refuse(
+                table.dimension().skipsLateChanges()
+                        && !(table.isVersioned() && table.dimension().changedAt() != null),
+                "late_changes",
+                "'late_changes' is for versions (scd: 2) that start at 'changed_at'. Remove it.");
+        refuse(
                 surrogateKey != null && rules.isKey(surrogateKey),
                 "surrogate_key",
                 "Smelter makes the surrogate key's values. Give it a name that is not in 'key'.");

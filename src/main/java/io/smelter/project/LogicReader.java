@@ -19,6 +19,7 @@ final class LogicReader {
             "deletes",
             "scd",
             "changed_at",
+            "compare",
             "lookups");
 
     private LogicReader() {}
@@ -35,6 +36,9 @@ final class LogicReader {
                         .filter(Setting::isPresent)
                         // A window's answer about its range must not bring on a full read, whose range is everything.
                         .filter(entry -> !entry.key().equals("missing") || !(write instanceof Write.Window))
+                        // Keys are compared exactly without it too.
+                        .filter(entry -> !entry.key().equals("compare")
+                                || !essence(entry).contains("exact"))
                         .map(entry -> entry.key() + essence(entry))
                         .collect(joining("", "", origin)),
                 root.get("on_change").oneOf("keep").isEmpty());

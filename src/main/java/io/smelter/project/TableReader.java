@@ -98,6 +98,7 @@ final class TableReader {
                         : root.get("surrogate_key").text().orElse(null),
                 Scd.read(root.get("scd")).orElse(Scd.OVERWRITTEN),
                 root.get("changed_at").text().orElse(null),
+                root.get("late_changes").oneOf("skip").isPresent(),
                 WriteReader.word(root.get("compare"), Dimension.Compare.UNSTATED, "exact", "loose"));
     }
 

@@ -36,7 +36,16 @@ final class WriteReader {
             "replace", ofRows("truncate", "surrogate_key", "compare"),
             "recreate", ofRows("surrogate_key", "compare"),
             "append", ofRows("changed_files", "same_content", "surrogate_key", "compare"),
-            "merge", ofRows("missing", "deletes", "deleted_when", "surrogate_key", "compare", "scd", "changed_at"),
+            "merge",
+                    ofRows(
+                            "missing",
+                            "deletes",
+                            "deleted_when",
+                            "surrogate_key",
+                            "compare",
+                            "scd",
+                            "changed_at",
+                            "late_changes"),
             "window", ofRows("missing"),
             "view", List.of("target", "retries", "timeout"),
             "script", List.of("timeout", "produces", "fail_on_message")));

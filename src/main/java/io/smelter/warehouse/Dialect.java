@@ -65,6 +65,9 @@ public sealed interface Dialect permits DuckDbDialect, SqlServerDialect {
     /** Expressions that are all equal just when two values are the same, letter case and trailing spaces included. */
     List<String> exact(String expression, SqlType type);
 
+    /** Text without its letter case and trailing spaces, in a form that {@code =} compares exactly under any collation. */
+    String loose(String expression, SqlType type);
+
     /** The value, fit to share an expression with text of any other column. */
     String inDefaultCollation(String expression, SqlType type);
 

@@ -131,6 +131,12 @@ final class DuckDbDialect implements Dialect {
         return List.of(expression);
     }
 
+    /** Left to itself, rtrim also takes no-break spaces, which SQL Server's keeps. */
+    @Override
+    public String loose(String expression, SqlType type) {
+        return "lower(rtrim(" + expression + ", ' '))";
+    }
+
     @Override
     public String equal(String indexed, String other, SqlType type) {
         return indexed + " = " + other;

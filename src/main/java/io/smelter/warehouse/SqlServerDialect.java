@@ -134,15 +134,27 @@ final class SqlServerDialect implements Dialect {
         return switch (type.kind()) {
             // = pads with spaces, even under a binary collation, and pads bytes with zeros.
             case TEXT, JSON -> {
-                // Collating a varchar would lose the characters of another code page. One more character than the type
-                // has keeps a longer value from being cut to an equal one.
-                String unicode = cast(expression, SqlType.text(type.size() == 0 ? 0 : type.size() + 1));
+                String unicode = asUnicode(expression, type);
                 yield List.of(unicode + BINARY_COLLATION, "datalength(" + unicode + ")");
             }
             case BINARY -> List.of(expression, "datalength(" + expression + ")");
             case OTHER -> List.of("cast(" + expression + " as varbinary(max))");
             default -> List.of(expression);
         };
+    }
+
+    /**
+     * Collating a varchar would lose the characters of another code page. One more character than the type has keeps a
+     * longer value from being cut to an equal one.
+     */
+    private String asUnicode(String expression, SqlType type) {
+        return cast(expression, SqlType.text(type.size() == 0 ? 0 : type.size() + 1));
+    }
+
+    /** The collation decides what lower does: a Turkish one has another I, and those before version 100 lack letters. */
+    @Override
+    public String loose(String expression, SqlType type) {
+        return "lower(rtrim(" + asUnicode(expression, type) + ") collate Latin1_General_100_BIN2)";
     }
 
     @Override

@@ -89,7 +89,8 @@ class HistoryTest extends EngineSuite {
 
     @Test
     void eachChangeInABatchCountsAndLateOnesAreSetAside() {
-        define(TIMED + "key: [id]\ncolumns: {id: int, since: date, op: {store: false}, city: {scd: 2}, tier: {scd: 3},"
+        define(TIMED
+                + "late_changes: skip\nkey: [id]\ncolumns: {id: int, since: date, op: {store: false}, city: {scd: 2}, tier: {scd: 3},"
                 + " joined: {scd: 0}}");
         String log = LOG + """
                 1,2026-01-09,,Bonn,Alf,gold,c
@@ -117,19 +118,20 @@ class HistoryTest extends EngineSuite {
         assertThat(reread.rows().superseded()).isEqualTo(6);
         assertThat(reread.warnings()).isEmpty();
         Step late = load(LOG + "1,2026-01-04,,Paris,Old,none,x\n1,2026-01-07,D,,,,\n");
-        assertThat(late.warnings()).singleElement().asString().contains("2 of the superseded rows", "rebuild");
+        assertThat(late.warnings()).singleElement().asString().contains("in 2 rows", "rebuild");
         assertThat(everything()).isEqualTo(before);
 
-        // A correction of the same day; a second delete, which outranks a return before it; a delete before any row.
+        // A second change on the same day; a second delete, which outranks a return before it; a delete before any row.
         load(LOG
                 + "1,2026-01-09,,Bern,Alf,gold,c\n2,2026-01-20,D,,,,\n3,2026-01-01,D,,,,\n3,2026-01-02,,Rome,Cy,a,a\n");
         load(LOG + "2,2026-01-15,,Oslo,Bo,basic,b\n");
-        assertThat(members("id, city, _valid_from, _is_current").subList(2, 6))
+        assertThat(members("id, city, since, _is_current").subList(2, 7))
                 .containsExactly(
+                        "1|Bonn|2026-01-09|false",
+                        "2|Oslo|2026-01-04|false",
+                        "2|Oslo|2026-01-20|false",
                         "1|Bern|2026-01-09|true",
-                        "2|Oslo|1900-01-01|false",
-                        "2|Oslo|2026-01-06|false",
-                        "3|Rome|1900-01-01|true");
+                        "3|Rome|2026-01-02|true");
     }
 
     @Test

@@ -107,9 +107,17 @@ class RandomHistoriesTest extends EngineSuite {
                                         .collect(joining("\n")));
 
         for (String batch : batches(models, random)) {
-            Run run =
-                    sandbox.data("log.csv", "id,since,op,t0,t1,t2,t3\n" + batch).load();
-            assertThat(run.steps()).flatMap(Step::warnings).as("seed %d", seed).isEmpty();
+            // Rows with a mistyped year leave no trace, since rows of their keys follow them.
+            String mistyped = batch.lines()
+                    .filter(line -> random.nextInt(10) == 0)
+                    .map(line -> line.substring(0, line.indexOf(',')) + ",2999-01-01,,x,x,x,x\n")
+                    .collect(joining());
+            Run run = sandbox.data("log.csv", "id,since,op,t0,t1,t2,t3\n" + mistyped + batch)
+                    .load();
+            assertThat(run.steps())
+                    .flatMap(Step::warnings)
+                    .as("seed %d", seed)
+                    .allMatch(warning -> warning.contains("is in the future"));
             assertThat(sandbox.rows(
                             "select a.id from gold.versioned a join gold.versioned b on a.id = b.id and a.sk <> b.sk"
                                     + " where (a._valid_from < b._valid_to and b._valid_from < a._valid_to)"
@@ -137,6 +145,98 @@ class RandomHistoriesTest extends EngineSuite {
                 .isEqualTo(models.stream()
                         .flatMap(model -> versions(model).stream())
                         .toList());
+    }
+
+    /** A source that holds each key's present row, whose time moves on, stands still, goes back or is in the future. */
+    @Test
+    void randomSnapshotsEqualAModelWhateverTheirTimes() {
+        long seed = Long.getLong("smelter.seed", 5);
+        Random random = new Random(seed);
+        String merge = """
+                source: {file: now.csv}
+                write: merge
+                key: [id]
+                missing: delete
+                max_shrink: 100%
+                columns: {id: int, since: date}
+                """;
+        sandbox.project("gold/versioned.yaml", merge + "surrogate_key: sk\nscd: 2\nchanged_at: since")
+                .project("gold/flat.yaml", merge + "latest_by: since")
+                .project("gold/facts.yaml", """
+                        source: {file: facts.csv}
+                        write: merge
+                        key: [id, round]
+                        columns: {id: int, round: int}
+                        lookups: {sk: {table: gold.versioned, match: {id: id}}}
+                        """)
+                .project("gold/copy.sql", """
+                        /*---
+                        extract: {cursor: _load_id}
+                        write: merge
+                        key: [sk]
+                        ---*/ select sk, since, _valid_from as starts, _valid_to as ends, _load_id from gold.versioned""");
+        Map<Integer, String> present = new TreeMap<>();
+        Map<Integer, LocalDate> times = new TreeMap<>();
+        Map<Integer, List<String>> versions = new TreeMap<>();
+        List<String> facts = new ArrayList<>();
+        List<String> closed = List.of();
+        for (int round = 0; round < 2 * BATCHES; round++) {
+            for (int id = 0; id < KEYS; id++) {
+                String city = List.of("a", "b", "c").get(random.nextInt(3));
+                LocalDate moved = START.minusYears(5).plusDays(round);
+                times.put(
+                        id,
+                        switch (random.nextInt(6)) {
+                            case 0 -> times.getOrDefault(id, moved);
+                            case 1 -> moved.minusDays(random.nextInt(5));
+                            case 2 -> moved.plusYears(900L + random.nextInt(3));
+                            default -> moved;
+                        });
+                if (random.nextInt(6) == 0) {
+                    present.remove(id);
+                    continue;
+                }
+                if (!city.equals(present.put(id, city))) {
+                    versions.computeIfAbsent(id, key -> new ArrayList<>()).add(id + "|" + city);
+                }
+                facts.add(round + "|" + id + "|" + city);
+            }
+            List<String> rows = present.keySet().stream()
+                    .map(id -> id + "|" + present.get(id) + "|" + times.get(id))
+                    .toList();
+            sandbox.data("now.csv", "id,city,since\n" + String.join("\n", rows).replace('|', ','))
+                    .data(
+                            "facts.csv",
+                            "round,id,seen\n" + String.join("\n", facts).replace('|', ','))
+                    .load();
+
+            String as = "seed " + seed + ", round " + round;
+            assertThat(sandbox.rows("select id, city, since from gold.flat order by id"))
+                    .as(as)
+                    .isEqualTo(rows)
+                    .isEqualTo(
+                            sandbox.rows(
+                                    "select id, city, since from gold.versioned where sk > 0 and _is_current = '1' order by id"));
+            assertThat(sandbox.rows("select id, city from gold.versioned where sk > 0 order by id, sk"))
+                    .as(as)
+                    .isEqualTo(versions.values().stream().flatMap(List::stream).toList());
+            assertThat(sandbox.rows("select a.id from gold.versioned a join gold.versioned b on a.id = b.id"
+                            + " where a._valid_to < a._valid_from or (a.sk < b.sk and b._valid_from < a._valid_to)"))
+                    .as(as)
+                    .isEmpty();
+            List<String> closedNow = sandbox.rows(
+                    "select sk, city, _valid_from, _valid_to from gold.versioned where _valid_to < '2900-01-01'");
+            assertThat(closedNow.containsAll(closed)).as(as).isTrue();
+            closed = closedNow;
+            assertThat(sandbox.rows("select round, f.id, city from gold.facts f join gold.versioned v on v.sk = f.sk"
+                            + " order by round, f.id"))
+                    .as(as)
+                    .isEqualTo(facts);
+            assertThat(sandbox.rows("select sk, since, starts, ends from gold.copy order by sk"))
+                    .as(as)
+                    .isEqualTo(
+                            sandbox.rows("select sk, since, _valid_from, _valid_to from gold.versioned order by sk"));
+        }
     }
 
     private static List<String> versions(Model model) {
