@@ -68,6 +68,19 @@ public record ColumnRule(
             @Nullable String max,
             List<String> allowed) {}
 
+    /** A rule that only gives a column its type. */
+    public static ColumnRule of(String name, Reading reading) {
+        return new ColumnRule(
+                name,
+                name,
+                new Cleaning(false, null, List.of(), List.of(), Optional.empty()),
+                reading,
+                new Demands(false, null, null, List.of()),
+                null,
+                true,
+                null);
+    }
+
     public @Nullable SqlType type() {
         return reading.type();
     }

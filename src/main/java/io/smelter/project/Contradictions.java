@@ -1,7 +1,6 @@
 package io.smelter.project;
 
 import io.smelter.sql.Engine;
-import io.smelter.sql.Names;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -246,14 +245,7 @@ record Contradictions(Table table, Setting root) {
         if (rules.masks().isEmpty()) {
             return;
         }
-        for (ColumnRule clear : rules.columns()) {
-            rules.columns().stream()
-                    .filter(masked -> clear.mask() == null && masked.mask() != null && contains(clear, masked))
-                    .findFirst()
-                    .ifPresent(masked -> root.get("columns")
-                            .problem("'" + clear.name() + "' would show what '" + masked.name()
-                                    + "' masks. Give it a mask too, or remove it."));
-        }
+        MaskedPaths.of(table).exposure().ifPresent(root.get("columns")::problem);
         String cursor = table.extract() instanceof Extract.Cursor by && !by.isLoadId() ? by.column() : null;
         List<String> ordering = Stream.of(
                         cursor, rules.latestBy(), table.dimension().changedAt())
@@ -275,20 +267,6 @@ record Contradictions(Table table, Setting root) {
                     "columns",
                     "That mask would make different keys the same. Use mask: hash for '" + name + "'.");
         }
-    }
-
-    private boolean contains(ColumnRule outer, ColumnRule inner) {
-        boolean isWholeRecord = table.source() instanceof Source.Files files
-                && files.options().raw()
-                && outer.from().equalsIgnoreCase("payload");
-        List<JsonPath.Step> around = steps(outer);
-        List<JsonPath.Step> within = steps(inner);
-        return isWholeRecord || (around.size() <= within.size() && around.equals(within.subList(0, around.size())));
-    }
-
-    private static List<JsonPath.Step> steps(ColumnRule column) {
-        String from = Names.fold(column.from());
-        return JsonPath.parse(from).map(JsonPath::steps).orElse(List.of(new JsonPath.Key(from)));
     }
 
     private void refuse(boolean contradiction, String key, String message) {

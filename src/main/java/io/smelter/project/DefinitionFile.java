@@ -44,12 +44,13 @@ record DefinitionFile(
                 : Optional.empty();
     }
 
-    /** A header in the wrong place or left open would otherwise pass for a comment, and its keys be ignored. */
-    boolean hasStrayHeader() {
-        return isSql()
-                && yaml().isEmpty()
-                && Pattern.compile("/\\*\\s*---\\s+(?:#.*\\s+)*[a-z_]+:")
-                        .matcher(text)
-                        .find();
+    /** A model's text with spaces in place of its header. */
+    String withoutHeader() {
+        Matcher header = HEADER.matcher(text);
+        if (!header.lookingAt()) {
+            return text;
+        }
+        int start = header.start(1) - "/*---".length();
+        return text.substring(0, start) + " ".repeat(header.end() - start) + text.substring(header.end());
     }
 }

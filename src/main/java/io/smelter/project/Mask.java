@@ -15,9 +15,18 @@ public sealed interface Mask {
 
     /** HMAC-SHA-256, so that equal values still join and nobody without the key can try guesses. */
     record Hash(String key) implements Mask {
+        public static final String NAME = "hash";
+
+        /** The fewest characters of a key that the warehouse has not used before. */
+        public static final int SHORTEST_KEY = 16;
+
+        public boolean hasShortKey() {
+            return key.strip().length() < SHORTEST_KEY;
+        }
+
         @Override
         public String toString() {
-            return "hash " + Hashes.of("mask key " + key).substring(0, 6);
+            return NAME + " " + Hashes.of("mask key " + key).substring(0, 6);
         }
     }
 

@@ -34,6 +34,7 @@ final class Setting {
     private final int line;
     private final @Nullable Node node;
     private @Nullable Map<String, Setting> entries;
+    private boolean isReportedEmpty;
 
     private Setting(Document document, String key, int line, @Nullable Node node) {
         this.document = document;
@@ -77,15 +78,23 @@ final class Setting {
         return node instanceof SequenceNode;
     }
 
-    /** This map, having reported each key that is not one of these. */
+    /** This map, having reported each key that is not one of these, or that has no value. */
     Setting allowing(Collection<String> keys) {
         for (Setting entry : entries()) {
             if (!keys.contains(entry.key)) {
                 String named = mayBeRestOfPassword(entry) ? "" : " '" + entry.shownKey() + "'";
                 entry.problem("Unknown key" + named + "." + Names.hint(entry.key, keys));
+            } else if (!entry.isPresent() && !entry.meansNull()) {
+                entry.problem("'" + entry.key + "' has no value. Give it one, or remove the key.");
+                entry.isReportedEmpty = true;
             }
         }
         return this;
+    }
+
+    /** Whether a null is a value here. Anywhere else it would pass for a key that was left out. */
+    private boolean meansNull() {
+        return key.equals("else") || (key.equals("null_if") && !raw(node).isEmpty());
     }
 
     /** Within braces, a comma ends an unquoted password and makes a key of what follows. */
@@ -179,8 +188,17 @@ final class Setting {
         return document.variables().usedIn(raw(node));
     }
 
+    /** The items of a list in which a null would be passed over, having reported any. */
+    List<Setting> values() {
+        List<Setting> items = items();
+        items.stream()
+                .filter(item -> !item.isPresent())
+                .forEach(item -> item.problem("An item of '" + key + "' has no value. Give it one, or remove it."));
+        return items;
+    }
+
     List<String> texts() {
-        return items().stream().flatMap(item -> item.text().stream()).toList();
+        return values().stream().flatMap(item -> item.text().stream()).toList();
     }
 
     /** The items as they are written, so that NULL is a word like any other. */
@@ -193,7 +211,7 @@ final class Setting {
 
     /** This setting, having reported its absence. */
     Setting required(String example) {
-        if (!isPresent()) {
+        if (!isPresent() && !isReportedEmpty) {
             problem("'" + shownKey() + "' is missing. Add it, as in " + shownKey() + ": " + example);
         }
         return this;

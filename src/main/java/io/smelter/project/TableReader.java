@@ -60,9 +60,6 @@ final class TableReader {
         if (root.get("source").isPresent()) {
             root.get("source").problem("A model's source is its SQL. Remove 'source', or make this a YAML file.");
         }
-        if (file.hasStrayHeader()) {
-            problems.add(file.place(), "The header must come first, open with /*--- and close with ---*/.");
-        }
         SqlText whole = new SqlText(file.text(), engine);
         if (write instanceof Write.Script) {
             return new Source.Model(new UserSql(whole, file.place()));
@@ -150,7 +147,7 @@ final class TableReader {
 
     private Storage storage() {
         return new Storage(
-                root.get("indexes").items().stream()
+                root.get("indexes").values().stream()
                         .map(Setting::texts)
                         .filter(index -> !index.isEmpty())
                         .toList(),

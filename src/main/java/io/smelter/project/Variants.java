@@ -1,0 +1,60 @@
+package io.smelter.project;
+
+import io.smelter.sql.Names;
+import java.util.List;
+import java.util.Objects;
+
+/**
+ * The files of one table: a general one, and those for single engines. All are looked at whichever engine runs, so that a
+ * mask that production would lose is found on a laptop.
+ */
+record Variants(List<DefinitionFile> files, Surroundings surroundings, Problems problems) {
+    /** A variant without a header only respells the SQL: it keeps the keys and checks of the general file. */
+    DefinitionFile headerOf(DefinitionFile file) {
+        return file.yaml().isPresent()
+                ? file
+                : files.stream()
+                        .filter(general -> general.engine() == null && general.isSql())
+                        .findFirst()
+                        .orElse(file);
+    }
+
+    void report() {
+        for (DefinitionFile file : files) {
+            if (file.isSql()
+                    && StrayHeaders.anyIn(
+                            file.withoutHeader(), Objects.requireNonNullElse(file.engine(), surroundings.engine()))) {
+                problems.add(
+                        file.place(),
+                        "The header must come first, open with /*--- and close with ---*/. Keys in any other comment"
+                                + " would be ignored: move them into the one header, or reword the comment.");
+            }
+            if (file.engine() != null) {
+                reportLostMasks(file);
+            }
+        }
+    }
+
+    private void reportLostMasks(DefinitionFile variant) {
+        List<String> own = maskedIn(headerOf(variant));
+        for (DefinitionFile other : files) {
+            maskedIn(other).stream()
+                    .filter(column -> !Names.contains(own, column))
+                    .forEach(column -> problems.add(
+                            variant.place(),
+                            "This variant has no mask on '" + column + "', which " + other.path()
+                                    + " masks. Give it the same mask."));
+        }
+    }
+
+    /** What else is wrong with the file is reported by the engine that reads it. */
+    private List<String> maskedIn(DefinitionFile file) {
+        return Setting.parse(file.path(), file.yaml().orElse(""), surroundings, new Problems())
+                .get("columns")
+                .entries()
+                .stream()
+                .filter(column -> column.get("mask").isPresent())
+                .map(Setting::key)
+                .toList();
+    }
+}
