@@ -1,6 +1,7 @@
 package io.smelter.load;
 
 import io.smelter.control.LoadedFiles;
+import io.smelter.control.TableRecords;
 import io.smelter.control.TableState;
 import io.smelter.control.TableStates;
 import io.smelter.control.Watermarks;
@@ -16,7 +17,9 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 import java.util.function.Function;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
 /**
@@ -27,6 +30,9 @@ public final class Ledger {
     private final Session session;
     private final Function<List<TableName>, Map<String, TableState>> stored;
     private final Map<String, TableState> pending = new HashMap<>();
+    /** The old target of each table that this transaction renames, under which its records are until the end. */
+    private final Map<TableName, TableName> moved = new HashMap<>();
+
     private final List<Runnable> writes = new ArrayList<>();
 
     public Ledger(Session session) {
@@ -44,21 +50,69 @@ public final class Ledger {
         return new Ledger(session, targets -> all);
     }
 
-    /** The last loads of a table and of those that it reads. */
+    /** The last loads of a table and of those that it reads. One that is yet to be renamed has those of its old name. */
     public Past pastOf(Table table, Project project) {
         Collection<Table> inputs = project.graph().inputs(table);
-        Map<String, TableState> states = stored.apply(Stream.concat(Stream.of(table), inputs.stream())
-                .map(Table::target)
-                .toList());
-        Function<Table, Optional<TableState>> stateOf = each -> Optional.ofNullable(pending.getOrDefault(
-                each.target().key(), states.get(each.target().key())));
+        Function<TableName, Optional<TableState>> states = lookUp(Stream.concat(Stream.of(table), inputs.stream()));
         Map<Table, Optional<TableState>> ofInputs = new LinkedHashMap<>();
-        inputs.forEach(input -> ofInputs.put(input, stateOf.apply(input)));
+        inputs.forEach(input -> ofInputs.put(input, states.apply(recordedAs(input, states))));
+        TableName recorded = recordedAs(table, states);
+        TableName written = moved.getOrDefault(recorded, recorded);
         return new Past(
-                stateOf.apply(table),
-                table.extract().watermarkOf().flatMap(cursor -> new Watermarks(session).find(table.target())),
-                table.extract() instanceof Extract.NewFiles ? new LoadedFiles(session).of(table.target()) : List.of(),
+                states.apply(recorded),
+                table.extract().watermarkOf().flatMap(cursor -> new Watermarks(session).find(written)),
+                table.extract() instanceof Extract.NewFiles ? new LoadedFiles(session).of(written) : List.of(),
                 ofInputs);
+    }
+
+    /** The target under which a table's state is on record: its own, unless it is yet to be renamed. */
+    TableName recordedAs(Table table) {
+        return table.renamedFrom() == null ? table.target() : recordedAs(table, lookUp(Stream.of(table)));
+    }
+
+    private static TableName recordedAs(Table table, Function<TableName, Optional<TableState>> states) {
+        TableName former = table.renamedFrom();
+        return former != null
+                        && states.apply(table.target()).isEmpty()
+                        && states.apply(former).map(TableState::rowCount).isPresent()
+                ? former
+                : table.target();
+    }
+
+    /** Reads the states of these tables, under their present and their former targets, in one query. */
+    private Function<TableName, Optional<TableState>> lookUp(Stream<Table> tables) {
+        Map<String, TableState> states = stored.apply(tables.flatMap(
+                        table -> Stream.concat(Stream.of(table.target()), Stream.ofNullable(table.renamedFrom())))
+                .toList());
+        return target -> Optional.ofNullable(pending.getOrDefault(target.key(), states.get(target.key())));
+    }
+
+    Optional<TableState> stateOf(TableName target) {
+        return Optional.ofNullable(pending.get(target.key()))
+                .or(() -> Optional.ofNullable(stored.apply(List.of(target)).get(target.key())));
+    }
+
+    /** Every table's state, by its target in lower case. */
+    Map<String, TableState> states() {
+        Map<String, TableState> all = new TreeMap<>(new TableStates(session).all());
+        all.putAll(pending);
+        moved.values().forEach(former -> all.remove(former.key()));
+        return all;
+    }
+
+    /** Gives a target all the records of another, whose state this is. */
+    void move(TableName from, TableName to, TableState state) {
+        moved.put(to, from);
+        pending.put(to.key(), state);
+        later(() -> new TableRecords(session).move(from, to));
+    }
+
+    /** Changes another table's layout. Its state is read again for the write, since it may have loaded meanwhile. */
+    void amend(TableName target, UnaryOperator<TableState.Layout> change) {
+        UnaryOperator<TableState> amended = state -> state.with(change.apply(state.layout()));
+        stateOf(target).map(amended).ifPresent(state -> pending.put(target.key(), state));
+        TableStates states = new TableStates(session);
+        later(() -> states.find(List.of(target)).values().forEach(state -> states.save(target, amended.apply(state))));
     }
 
     void record(TableName target, TableState state) {

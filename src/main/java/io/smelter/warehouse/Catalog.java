@@ -2,6 +2,7 @@ package io.smelter.warehouse;
 
 import static java.util.stream.Collectors.joining;
 
+import io.smelter.sql.Names;
 import io.smelter.sql.TableName;
 import java.util.Collection;
 import java.util.List;
@@ -42,6 +43,16 @@ public abstract sealed class Catalog permits DuckDbCatalog, SqlServerCatalog {
     public void drop(StoredTable table) {
         session.execute(
                 "drop " + (table.isView() ? "view " : "table ") + table.name().quoted());
+    }
+
+    /** Gives a table another name, in any schema. Standard SQL cannot move one, so between schemas it is copied. */
+    public void rename(TableName from, TableName to) {
+        if (from.schema().equalsIgnoreCase(to.schema())) {
+            session.execute("alter table " + from.quoted() + " rename to " + Names.quote(to.table()));
+        } else {
+            session.execute("create table " + to.quoted() + " as select * from " + from.quoted());
+            session.execute("drop table " + from.quoted());
+        }
     }
 
     public void addColumn(TableName table, Column column) {

@@ -138,6 +138,49 @@ final class SqlServerCatalog extends Catalog {
                 .get(0);
     }
 
+    /** Between schemas the table moves under a third name, since either schema may have a table of the other name. */
+    @Override
+    public void rename(TableName from, TableName to) {
+        // Smelter's indexes are named by a hash of the table's name, so the load makes them again.
+        index(from, List.of(), List.of(), false);
+        if (from.schema().equalsIgnoreCase(to.schema())) {
+            renameInSchema(from, to.table());
+            return;
+        }
+        // A transfer drops the table's permissions.
+        List<String> permissions = permissions(from, to);
+        String moving = "smelter_" + Hashes.of(from.key()).substring(0, 16);
+        renameInSchema(from, moving);
+        session.execute(
+                "alter schema " + quote(to.schema()) + " transfer " + new TableName(from.schema(), moving).quoted());
+        renameInSchema(new TableName(to.schema(), moving), to.table());
+        permissions.forEach(session::execute);
+    }
+
+    private void renameInSchema(TableName table, String name) {
+        session.execute("exec sp_rename " + dialect.text(table.quoted()) + ", " + dialect.text(name) + ", 'OBJECT'");
+    }
+
+    /** The statements that give one table the permissions of another. A column's come last, as they override. */
+    private List<String> permissions(TableName of, TableName to) {
+        return session.query(
+                "select state, permission_name, col_name(major_id, minor_id), user_name(grantee_principal_id)"
+                        + " from sys.database_permissions where class = 1 and major_id = object_id(?) order by minor_id",
+                row -> {
+                    String state = row.getString(1).strip();
+                    String column = row.getString(3);
+                    return "%s %s on %s%s to %s%s"
+                            .formatted(
+                                    state.equals("D") ? "deny" : state.equals("R") ? "revoke" : "grant",
+                                    row.getString(2),
+                                    to.quoted(),
+                                    column == null ? "" : " (" + quote(column) + ")",
+                                    quote(row.getString(4)),
+                                    state.equals("W") ? " with grant option" : "");
+                },
+                of.quoted());
+    }
+
     @Override
     public void widen(TableName table, Column column) {
         index(table, List.of(), List.of(), false);
