@@ -36,6 +36,13 @@ record Shape(Target target, Consumer<String> warn) {
                 || table.storage().indexes().stream().anyMatch(index -> Names.contains(index, column));
     }
 
+    /** The one of these columns whose previous value the named column keeps. */
+    static Optional<String> behindPrevious(String name, List<String> columns) {
+        return columns.stream()
+                .filter(column -> Managed.previous(column).equalsIgnoreCase(name))
+                .findFirst();
+    }
+
     List<Column> of(List<Column> brought) {
         List<Column> needed = withManaged(brought);
         List<Column> shape = target.isSmelters() ? smelters(needed, brought) : users(needed);
@@ -109,7 +116,7 @@ record Shape(Target target, Consumer<String> warn) {
         List<Column> shape = new ArrayList<>();
         for (Column old : stored.columns()) {
             Optional<Column> now = Column.find(fresh, old.name());
-            shape.add(now.isEmpty() || old.hasTypeOf(now.get()) ? old : evolved(old, now.get()));
+            shape.add(now.isEmpty() || old.hasTypeOf(now.get()) ? old : evolved(old, now.get(), brought));
         }
         for (Column added : needed) {
             if (stored.column(added.name()).isEmpty()) {
@@ -122,7 +129,7 @@ record Shape(Target target, Consumer<String> warn) {
         return shape;
     }
 
-    private Column evolved(Column old, Column now) {
+    private Column evolved(Column old, Column now, List<Column> brought) {
         Table table = target.table();
         Optional<SqlType> wider = old.type().widenedFor(now.type());
         if (wider.isPresent()
@@ -134,12 +141,31 @@ record Shape(Target target, Consumer<String> warn) {
             Column widened = target.dialect().column(old.name(), wider.get());
             return widened.hasTypeOf(old) ? old : widened;
         }
-        // With no rows to keep, a type that the definition asks for loses nothing.
-        if (target.startsEmpty()
-                && table.rules().column(old.name()).map(ColumnRule::type).isPresent()) {
-            return now.named(old.name());
+        return retyped(old, now, brought);
+    }
+
+    /** A column of the source takes its new type, and {@link Retyping} proves that its stored values can follow. */
+    private Column retyped(Column old, Column now, List<Column> brought) {
+        Table table = target.table();
+        String origin = Column.find(brought, old.name())
+                .map(Column::name)
+                .or(() -> behindPrevious(old.name(), Column.names(brought)))
+                .filter(name -> table.lookup(name).isEmpty())
+                .orElseThrow(() -> Retyping.refusal(old, now, ""));
+        boolean isDeclared = table.rules().column(origin).map(ColumnRule::type).isPresent();
+        // The type of a file's column may follow from its values, where one stray value would change it.
+        if (!isDeclared && table.source() instanceof Source.Files) {
+            throw new Failure(
+                    "The column '%s' is stored as %s and now comes as %s. Declare it as %2$s to keep that type, or as %3$s to convert it."
+                            .formatted(origin, old.type(), now.type()));
         }
-        throw new Failure("The column '" + old.name() + "' is stored as " + old.type() + " and now comes as "
-                + now.type() + ". Declare it as " + old.type() + ", or rebuild the table.");
+        if (!target.startsEmpty()
+                && (old.type().is(SqlType.Kind.OTHER) || now.type().is(SqlType.Kind.OTHER))) {
+            throw Retyping.refusal(old, now, "");
+        }
+        if (!isDeclared && target.startsEmpty()) {
+            warn.accept("The column '%s' was %s, and is now %s.".formatted(old.name(), old.type(), now.type()));
+        }
+        return now.named(old.name());
     }
 }

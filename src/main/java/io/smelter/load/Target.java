@@ -1,6 +1,9 @@
 package io.smelter.load;
 
+import static java.util.Objects.requireNonNull;
+
 import io.smelter.control.TableState;
+import io.smelter.control.TableStates;
 import io.smelter.project.Source;
 import io.smelter.project.StampColumns;
 import io.smelter.project.Table;
@@ -18,7 +21,9 @@ import io.smelter.warehouse.Session;
 import io.smelter.warehouse.StoredTable;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /** A table's place in the warehouse, as the load found it, and the changes to its definition. */
@@ -29,6 +34,7 @@ final class Target {
     private final Past past;
     private final boolean isSmelters;
     private final List<String> gained = new ArrayList<>();
+    private final Map<String, TableState.FormerType> formerTypes = new TreeMap<>();
     private @Nullable StoredTable stored;
     private @Nullable TableState state;
     private boolean isEmpty;
@@ -36,6 +42,7 @@ final class Target {
     private boolean startsOver;
     private boolean prepared;
     private boolean altered;
+    private boolean rewroteRows;
     private boolean keepsKeys;
 
     private Target(Session session, Table table, Past past) {
@@ -74,6 +81,9 @@ final class Target {
                         ? target.stored == null && !(table.write() instanceof Write.Script)
                         : target.isEmpty && (last.rowCount() > 0 || !hasRows))
                 .isPresent();
+        if (target.isSmelters) {
+            target.layout().ifPresent(layout -> target.formerTypes.putAll(layout.formerTypes()));
+        }
         return target;
     }
 
@@ -196,6 +206,34 @@ final class Target {
         return altered;
     }
 
+    /** Whether this load gave stored rows another type or spelling. */
+    boolean rewroteRows() {
+        return rewroteRows;
+    }
+
+    void noteRewrittenRows() {
+        rewroteRows = true;
+    }
+
+    /** Of the columns whose stored values were converted to text, by their names in lower case. */
+    Map<String, TableState.FormerType> formerTypes() {
+        return startsEmpty() ? Map.of() : formerTypes;
+    }
+
+    /** Takes note that this load has converted some of the columns, which are now these. */
+    void retyped(List<Column> columns, List<Retyping.Change> changes, long loadId) {
+        remember(columns);
+        noteRewrittenRows();
+        for (Retyping.Change change : changes) {
+            String name = Names.fold(change.to().name());
+            formerTypes.remove(name);
+            if (change.to().type().isText()) {
+                formerTypes.put(
+                        name, new TableState.FormerType(change.from().type().toString(), loadId));
+            }
+        }
+    }
+
     /** Whether this load added the column to rows that were there. */
     boolean gained(String column) {
         return Names.contains(gained, column);
@@ -203,12 +241,39 @@ final class Target {
 
     /** Refuses a load that would have to drop or redefine something of the user's. */
     void requireWritable() {
-        if (!isSmelters && (stored().isEmpty() || table.write() instanceof Write.View)) {
+        if (hasLostItsState() || (!isSmelters && (stored().isEmpty() || table.write() instanceof Write.View))) {
             throw notSmelters();
         }
     }
 
+    /** Such a table would pass for the user's, and get the rows that it has a second time. */
+    private boolean hasLostItsState() {
+        return state == null
+                && stored != null
+                && !stored.isView()
+                && stored.column(StampColumns.LOAD_ID).isPresent();
+    }
+
+    /** The target that this table had before the user renamed it, if just one table with its columns has vanished. */
+    private Optional<String> likelyFormerTarget() {
+        StoredTable found = requireNonNull(stored);
+        List<String> vanished = new TableStates(session)
+                .all().entrySet().stream()
+                        .filter(other -> other.getValue().layout().columns().stream()
+                                .allMatch(column -> found.column(column).isPresent()))
+                        .filter(other -> other.getValue().rowCount() != null)
+                        .map(Map.Entry::getKey)
+                        .filter(other -> catalog().table(TableName.ofKey(other)).isEmpty())
+                        .toList();
+        return vanished.stream().findFirst().filter(only -> vanished.size() == 1);
+    }
+
     private Failure notSmelters() {
+        if (hasLostItsState()) {
+            return new Failure(name() + " has a column _load_id, but Smelter has no record of loading it. If it was"
+                    + " renamed, add renamed_from: " + likelyFormerTarget().orElse("SCHEMA.OLD_NAME")
+                    + " to its definition. If it is a table of your own, remove its column _load_id.");
+        }
         return new Failure(name()
                 + " was not made by Smelter, which will not drop or redefine it. Drop it yourself, choose another"
                 + " target, or load a table with write: replace.");
