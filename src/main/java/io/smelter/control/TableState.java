@@ -1,9 +1,10 @@
 package io.smelter.control;
 
+import static java.util.Objects.requireNonNullElse;
+
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.function.BiFunction;
 import java.util.function.Function;
@@ -29,6 +30,8 @@ public record TableState(
      * @param columns those that came from the source
      * @param versioned the type 2 columns
      * @param lookups what each lookup's keys stand for, by its column in lower case
+     * @param formerTypes of the columns that were converted to text, by their names in lower case
+     * @param outdatedBy the columns upstream, as {@code table.column}, whose masks changed after the rows took their values
      */
     public record Layout(
             String write,
@@ -38,12 +41,32 @@ public record TableState(
             List<String> versioned,
             Map<String, String> masks,
             Map<String, String> lookups,
+            Map<String, FormerType> formerTypes,
+            List<String> outdatedBy,
             Remembered remembered) {
-
-        /** States that were stored before anything was remembered lack the field. */
+        /** Earlier releases did not write the last three. */
         public Layout {
-            remembered = Objects.requireNonNullElse(remembered, Remembered.NOTHING);
+            remembered = requireNonNullElse(remembered, Remembered.NOTHING);
+            formerTypes = requireNonNullElse(formerTypes, Map.of());
+            outdatedBy = requireNonNullElse(outdatedBy, List.of());
         }
+
+        public Layout withLookups(Map<String, String> other) {
+            return new Layout(
+                    write, columns, key, surrogateKey, versioned, masks, other, formerTypes, outdatedBy, remembered);
+        }
+
+        public Layout withOutdatedBy(List<String> other) {
+            return new Layout(
+                    write, columns, key, surrogateKey, versioned, masks, lookups, formerTypes, other, remembered);
+        }
+    }
+
+    /** The type that a text column had until the load that converted it. */
+    public record FormerType(String type, long loadId) {}
+
+    public TableState with(Layout other) {
+        return new TableState(madeBySmelter, other, lineage, rowCount, runId, loadId, loadedAt);
     }
 
     /**

@@ -2,9 +2,7 @@ package io.smelter.load;
 
 import static java.util.stream.Collectors.joining;
 
-import io.smelter.control.TableState;
 import io.smelter.project.Lookup;
-import io.smelter.project.Mask;
 import io.smelter.project.Project;
 import io.smelter.project.Source;
 import io.smelter.project.StampColumns;
@@ -19,7 +17,6 @@ import io.smelter.warehouse.Failure;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Predicate;
@@ -48,7 +45,6 @@ record Landing(
      */
     static Landing plan(Target target, Batch batch, Project project, Instant now, Consumer<String> warn) {
         target.requireWritable();
-        requireSameMasks(target);
         Table table = target.table();
         List<Wanted> wanted = new Mapping(target, batch.columns()).wanted();
         List<Column> brought = new ArrayList<>(wanted.stream()
@@ -78,17 +74,6 @@ record Landing(
                 new FutureRows(now, target.dialect()));
         Succession.requireFollowable(target, landing);
         return landing;
-    }
-
-    /** Old rows would keep their clear values, or have hashes that no new row matches. */
-    private static void requireSameMasks(Target target) {
-        Map<String, String> now = target.table().rules().masks();
-        target.layout().map(TableState.Layout::masks).ifPresent(before -> {
-            if (target.table().isFlushed() ? !before.entrySet().containsAll(now.entrySet()) : !before.equals(now)) {
-                throw new Failure("The stored rows were loaded with other masks, or another " + Mask.KEY_VARIABLE
-                        + ". Change that back, or rebuild the table, which drops its rows and rejects.");
-            }
-        });
     }
 
     static boolean isStored(Table table, String column) {

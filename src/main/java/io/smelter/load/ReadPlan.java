@@ -180,8 +180,12 @@ public record ReadPlan(Range range, String logic, Optional<String> warning, Mome
                                                 ? ""
                                                 : state.lineage().createdIn()))
                                 .orElse(""));
-        return Hashes.of(Stream.of(Stream.of(table.logic().text()), routines, upstream)
-                .flatMap(part -> part)
-                .collect(joining("\0")));
+        return LogicHash.of(
+                project,
+                table,
+                past,
+                Stream.of(Stream.of(table.logic().text()), routines, upstream)
+                        .flatMap(part -> part)
+                        .collect(joining("\0")));
     }
 }

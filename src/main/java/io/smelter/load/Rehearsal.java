@@ -29,6 +29,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * Tries a project's files and SQL without loading a row. Tables that are missing or would change are made empty, inside a
@@ -61,9 +62,10 @@ public final class Rehearsal {
                     problems.add(e.problem());
                     break;
                 }
-                sound.forEach(table -> rehearse(session, table));
+                Ledger ledger = new Ledger(session);
+                sound.forEach(table -> rehearse(session, ledger, table));
                 while (!untried.isEmpty() && session.isUsable()) {
-                    attempt(session, untried.pop()).ifPresent(sound::add);
+                    attempt(session, ledger, untried.pop()).ifPresent(sound::add);
                 }
             }
         } while (!untried.isEmpty());
@@ -72,18 +74,24 @@ public final class Rehearsal {
 
     private void prepare(Session session) {
         Migrations.apply(session, context.clock().instant());
-        Set<String> defined =
-                project.tables().stream().map(table -> table.target().key()).collect(Collectors.toSet());
+        Set<String> defined = project.tables().stream()
+                .flatMap(table -> Stream.concat(Stream.of(table.target()), Stream.ofNullable(table.renamedFrom())))
+                .map(TableName::key)
+                .collect(Collectors.toSet());
         new TreeMap<>(new TableStates(session).all()).forEach((target, state) -> {
             if (state.madeBySmelter() && !defined.contains(target)) {
                 notes.add(target
-                        + " was loaded by Smelter, and no definition is left for it. Drop it if it is not needed.");
+                        + " was loaded by Smelter, and no definition is left for it."
+                        + (state.rowCount() == null
+                                ? ""
+                                : " If it was renamed, add renamed_from: " + target
+                                        + " to its new definition, which then keeps its rows and history."));
             }
         });
         Preparation.within(session, context);
     }
 
-    private Optional<Table> attempt(Session session, Table table) {
+    private Optional<Table> attempt(Session session, Ledger ledger, Table table) {
         Optional<Table> lacking = project.graph().upstream(table).stream()
                 .filter(input -> passedOver.contains(input.name()))
                 .findFirst();
@@ -101,7 +109,7 @@ public final class Rehearsal {
                     return Optional.empty();
                 }
             }
-            rehearse(session, table);
+            rehearse(session, ledger, table);
             passedOver.remove(table.name());
             return Optional.of(table);
         } catch (Untried e) {
@@ -114,8 +122,13 @@ public final class Rehearsal {
         }
     }
 
-    private void rehearse(Session session, Table table) {
-        Target target = Target.inspect(session, table, new Ledger(session).pastOf(table, project));
+    private void rehearse(Session session, Ledger ledger, Table table) {
+        if (new Renaming(session, project, ledger).apply(table)) {
+            notes.add(table.name() + " will take the place of " + table.renamedFrom() + " at its next load.");
+        }
+        Target target = Target.inspect(session, table, ledger.pastOf(table, project));
+        new MaskChange(session, project, ledger, target, target.past()).requireFollowable();
+        DimensionSwitch.requireNone(target, target.past(), project);
         if (table.write() instanceof Write.View) {
             target.defineView(context.binder());
         } else if (!(table.write() instanceof Write.Script)) {
@@ -138,7 +151,7 @@ public final class Rehearsal {
                 throw new Untried("has no files yet, and declares no columns");
             }
             Landing landing = Landing.plan(target, extraction.batch(), project, now, warn);
-            CursorRange cursor = new CursorRange(
+            new Retyping(context, session, target, landing).prove(); CursorRange cursor = new CursorRange(
                     landing,
                     request,
                     extraction,

@@ -79,6 +79,7 @@ final class RowLoad {
                 }
                 landing = Landing.plan(
                         target, extraction.batch(), context.binder().project(), report.startedAt(), report::warn);
+                new Retyping(context, session, target, landing).apply(stamp, warn);
                 read = new IncrementalRead(
                         workspace,
                         context.binder(),
@@ -117,6 +118,7 @@ final class RowLoad {
             landing.future().warnOfOvertaken(session, screened, landing, workspace::warn);
             stage = Optional.of(screened);
             target.prepare(landing);
+            new Respelling(context, new StoredRows(session, target, landing, stamp)).apply(screened.accepted());
             new CutTies(workspace, target, landing).refuse(screened, request.range());
             renamed = new RenamedFiles(workspace, target, landing, stamp).follow(extraction.files());
             lookups.repair();
@@ -218,7 +220,7 @@ final class RowLoad {
 
     private TableState.Lineage.Effect effect(Written written, boolean repaired, boolean backdated) {
         boolean removed = table.isFlushed() || (written.lost() > 0 && !target.flagsDeletes());
-        boolean updated = repaired || written.updated() || written.lost() > 0;
+        boolean updated = repaired || target.rewroteRows() || written.updated() || written.lost() > 0;
         boolean changed = removed || updated || target.wasAltered() || written.gained() > 0;
         return new TableState.Lineage.Effect(table.isFlushed(), changed, updated, removed, changed && backdated);
     }

@@ -56,6 +56,11 @@ public record Sift(LoadContext context, Claim claim, List<StepReport> reports, C
     }
 
     private boolean isUnchanged(List<StepReport> group, Session session, Ledger ledger) {
+        if (group.stream()
+                .map(StepReport::table)
+                .anyMatch(table -> !ledger.recordedAs(table).equals(table.target()))) {
+            return false;
+        }
         return group.get(0).doing(() -> new Unpushed(session, context).passOver(group))
                 || group.stream()
                         .allMatch(report -> report.doing(

@@ -17,7 +17,6 @@ import io.smelter.warehouse.Column;
 import io.smelter.warehouse.Failure;
 import io.smelter.warehouse.Session;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -133,6 +132,12 @@ final class TableLoad {
         }
         ReadPlan plan = plan(past);
         Optional<String> inputs = Inputs.hash(context, table, plan, files(past), past);
+        MaskChange masks = new MaskChange(session, project, ledger, target, past);
+        masks.requireFollowable();
+        masks.requireCleanInputs();
+        if (!context.request().force()) {
+            DimensionSwitch.requireNone(target, past, project);
+        }
         Loaded loaded;
         if (table.write() instanceof Write.Script) {
             loaded = Loaded.withoutRows(List.of(), true);
@@ -170,6 +175,7 @@ final class TableLoad {
             new Checks(session, context.binder(), table, context.clock().instant()).run(report);
         }
         record(loaded, past, plan.logic(), inputs.orElse(null));
+        masks.record(claim.runId(), report::warn);
         return true;
     }
 
@@ -191,6 +197,8 @@ final class TableLoad {
                 loaded.versioned(),
                 table.rules().masks(),
                 Repairs.meanings(table, project),
+                target.formerTypes(),
+                List.of(),
                 loaded.remembered());
         boolean smelters = target.isSmelters() && !(table.write() instanceof Write.Script);
         ledger.record(
@@ -215,17 +223,8 @@ final class TableLoad {
             ledger.later(() -> new LoadedFiles(session).forget(target.name()));
         }
         ledger.later(() -> new LoadedFiles(session).add(target.name(), loaded.files(), id));
-        boolean newlyMasked = !layout.masks().isEmpty()
-                && !layout.masks()
-                        .equals(target.past()
-                                .state()
-                                .map(state -> state.layout().masks())
-                                .orElse(Map.of()));
-        if (newlyMasked || context.request().rebuilds(table.name())) {
+        if (context.request().rebuilds(table.name())) {
             ledger.later(() -> new Rejects(session).forget(table.name(), claim.runId()));
-        }
-        if (newlyMasked) {
-            ledger.later(() -> new Rejects(session).withdrawQuotes(table.name(), claim.runId()));
         }
     }
 }

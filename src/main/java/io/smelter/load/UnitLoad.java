@@ -85,6 +85,8 @@ public final class UnitLoad {
     }
 
     private void load(List<StepReport> group, Session session, Ledger ledger) {
+        Renaming renaming = new Renaming(session, context.binder().project(), ledger);
+        group.forEach(report -> report.doing(() -> renaming.apply(report.table())));
         if (group.get(0).doing(() -> new Unpushed(session, context).passOver(group))) {
             return;
         }

@@ -39,6 +39,7 @@ final class ProjectReader {
         Directory directory = new Directory(tables, routines, surroundings.database(), problems);
         Graph graph = Graph.of(tables, settings.groups(), directory, problems);
         tables.forEach(new Relationships(directory, graph, problems)::report);
+        Renames.report(tables, directory, problems);
         problems.throwIfAny();
         return new Project(
                 files, settings, routines, directory, graph, new ProjectAnalysis(directory, surroundings.engine()));
@@ -69,10 +70,9 @@ final class ProjectReader {
                     file.place(), "A table's name cannot have a dot. Variants end in .duckdb.sql or .sqlserver.sql.");
             return Optional.empty();
         }
-        // A variant without a header only respells the SQL: it keeps the keys and checks of the general file.
-        DefinitionFile header = file.yaml().isPresent()
-                ? file
-                : general.filter(DefinitionFile::isSql).orElse(file);
+        Variants all = new Variants(variants, surroundings, problems);
+        all.report();
+        DefinitionFile header = all.headerOf(file);
         int before = problems.count();
         Setting root = Setting.parse(header.path(), header.yaml().orElse(""), surroundings, problems);
         // What follows from unreadable YAML is no news.

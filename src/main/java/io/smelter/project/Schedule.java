@@ -34,7 +34,7 @@ public record Schedule(
         if (!entry.key().matches("[\\p{L}\\d_-]{1,100}")) {
             entry.problem("A schedule's name is up to 100 letters, digits, _ and -. Rename '" + entry.key() + "'.");
         }
-        if (entry.has("select") && entry.get("select").items().isEmpty()) {
+        if (entry.get("select").isPresent() && entry.get("select").items().isEmpty()) {
             entry.get("select").problem("'select' is empty. Name what to load, or leave it out to load everything.");
         }
         Map<String, String> params = new TreeMap<>();

@@ -97,7 +97,7 @@ final class SettingsReader {
     }
 
     static List<Table.Reference> references(Setting list) {
-        return list.items().stream()
+        return list.values().stream()
                 .flatMap(item -> item.tableName().map(name -> new Table.Reference(name, item.place())).stream())
                 .toList();
     }

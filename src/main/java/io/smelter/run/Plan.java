@@ -27,6 +27,7 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
@@ -132,7 +133,9 @@ public record Plan(
 
     private static Set<String> locks(List<Table> tables) {
         return tables.stream()
-                .flatMap(table -> Stream.concat(Stream.of(table.target()), table.outputs().stream()))
+                .flatMap(table ->
+                        Stream.concat(Stream.of(table.target(), table.renamedFrom()), table.outputs().stream()))
+                .filter(Objects::nonNull)
                 .map(TableName::key)
                 .collect(Collectors.toCollection(TreeSet::new));
     }

@@ -6,6 +6,12 @@ import static io.smelter.sql.Names.quote;
 /** A schema-qualified name. It keeps its spelling, and is equal to any other letter case of it. */
 public record TableName(String schema, String table) {
 
+    /** The name that has this {@link #key}. */
+    public static TableName ofKey(String key) {
+        int dot = key.indexOf('.');
+        return new TableName(key.substring(0, dot), key.substring(dot + 1));
+    }
+
     public String quoted() {
         return quote(schema) + "." + quote(table);
     }

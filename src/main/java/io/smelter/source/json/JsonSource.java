@@ -4,9 +4,11 @@ import static io.smelter.sql.Names.fold;
 
 import io.smelter.project.ColumnRule;
 import io.smelter.project.FileOptions;
+import io.smelter.project.MaskedPaths;
 import io.smelter.project.Table;
 import io.smelter.source.Batch;
 import io.smelter.source.DataFile;
+import io.smelter.source.PlacedFailure;
 import io.smelter.source.ReadRequest;
 import io.smelter.source.Slice;
 import io.smelter.source.Workspace;
@@ -31,6 +33,11 @@ public record JsonSource(FileOptions options, ReadRequest request, Headers heade
                 .toList();
         Explosion explosion =
                 options.explode() == null ? null : Explosion.of(options.explode(), records, workspace.load());
+        if (explosion != null) {
+            MaskedPaths.of(table, explosion.outerKeys()).exposure().ifPresent(sentence -> {
+                throw new PlacedFailure(table.place(), sentence);
+            });
+        }
         Flattening flattening = new Flattening(table.rules(), options.raw(), explosion);
 
         LostKeys lostKeys = new LostKeys(request, headers.known(), records, flattening, workspace);
