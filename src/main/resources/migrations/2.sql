@@ -3,3 +3,17 @@ create table etl.known_rejects (
     target {text(260)} not null,
     row_identity {text} not null
 );
+
+-- Where the process that queued the run reads its inputs. Only a process that reads the same ones works on it.
+alter table etl.runs add input_signature {text} null;
+
+-- The unfinished runs that the process may work on, and the schedules that it fires.
+alter table etl.workers add duties {text} null;
+
+-- The services that fire each schedule: those with these inputs, and with most of these tables in their project.
+create table etl.schedule_owners (
+    name {text(100)} not null,
+    owner {text} not null,
+    -- The owner from which it was taken while that was away, and which gets it back on its return.
+    former_owner {text} null
+);

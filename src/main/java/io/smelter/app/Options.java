@@ -51,7 +51,7 @@ public record Options(Path project, Path data, Address warehouse, Map<String, St
     }
 
     Projects projects() {
-        return new Projects(project, surroundings());
+        return new Projects(project, data, surroundings());
     }
 
     public Surroundings surroundings() {

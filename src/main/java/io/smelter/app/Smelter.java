@@ -3,6 +3,7 @@ package io.smelter.app;
 import io.smelter.control.Firings;
 import io.smelter.control.Migrations;
 import io.smelter.control.RunRequest;
+import io.smelter.control.StoredSecrets;
 import io.smelter.project.Project;
 import io.smelter.project.Schedule;
 import io.smelter.run.Plan;
@@ -11,6 +12,8 @@ import io.smelter.run.RunListener;
 import io.smelter.run.Runner;
 import io.smelter.run.Workload;
 import io.smelter.source.Spool;
+import io.smelter.warehouse.Address;
+import io.smelter.warehouse.DuckDbCopy;
 import io.smelter.warehouse.Warehouse;
 import java.time.Clock;
 import java.time.ZoneOffset;
@@ -41,10 +44,6 @@ public final class Smelter implements AutoCloseable {
         this.warehouse = warehouse;
         this.spool = options.spool();
         this.projects = projects;
-        warehouse.write(session -> {
-            warehouse.allowLong(session);
-            Migrations.apply(session, clock.instant());
-        });
         this.runner = new Runner(warehouse, projects, options, clock);
         this.firesSchedules = options.firesSchedules();
         this.runs = new Runs(warehouse, projects, runner, clock);
@@ -74,12 +73,29 @@ public final class Smelter implements AutoCloseable {
         try {
             Runner.Options runner = options.runner(isService, spool);
             warehouse = Warehouse.open(options.warehouse(), options.engine(spool));
+            if (migrate(warehouse)) {
+                if (options.warehouse() instanceof Address.DuckDb file) {
+                    warehouse.close();
+                    DuckDbCopy.eraseDeletedRows(file, options.engine(spool));
+                    warehouse = Warehouse.open(file, options.engine(spool));
+                }
+                warehouse.write(session -> new StoredSecrets(session).erased());
+            }
             return new Smelter(warehouse, projects, runner, options.mostPushedMebibytes(), clock());
         } catch (RuntimeException e) {
             Optional.ofNullable(warehouse).ifPresent(Warehouse::close);
             spool.close();
             throw e;
         }
+    }
+
+    /** Says whether secrets were removed whose bytes may still be in the storage. */
+    private static boolean migrate(Warehouse warehouse) {
+        return warehouse.transaction(session -> {
+            warehouse.allowLong(session);
+            Migrations.apply(session, clock().instant());
+            return new StoredSecrets(session).needErasing();
+        });
     }
 
     /** In milliseconds, which every engine keeps. */

@@ -2,6 +2,7 @@ package io.smelter.cli;
 
 import static java.util.stream.Collectors.joining;
 
+import io.smelter.project.Secrets;
 import io.smelter.sql.Json;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
@@ -34,7 +35,7 @@ final class LogLines {
         String text = message(entry) + trace(entry).map(trace -> "\n" + trace).orElse("");
         // Indented, a text with a line break cannot pass for an entry of its own.
         return TIME.format(entry.getInstant()) + " " + entry.getLevel() + (scope.isEmpty() ? " " : " [" + scope + "] ")
-                + Terminal.withoutPasswords(text).lines().collect(joining("\n  "));
+                + Secrets.hideInMessage(text).lines().collect(joining("\n  "));
     }
 
     static String json(ExtLogRecord entry) {
@@ -45,7 +46,7 @@ final class LogLines {
         fields.putAll(scope(entry));
         fields.put("message", message(entry));
         trace(entry).ifPresent(trace -> fields.put("trace", trace));
-        fields.replaceAll((name, value) -> Terminal.withoutPasswords(value));
+        fields.replaceAll((name, value) -> Secrets.hideInMessage(value));
         return Json.write(fields);
     }
 

@@ -3,6 +3,7 @@ package io.smelter.cli;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
+import io.smelter.project.Secrets;
 import java.io.BufferedWriter;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
@@ -22,8 +23,6 @@ import org.jspecify.annotations.Nullable;
 /** Standard output and error: always UTF-8, and with no control character that Smelter did not mean. */
 final class Terminal {
     private static final Pattern CONTROL = Pattern.compile("[\\p{Cc}\\u202a-\\u202e\\u2066-\\u2069]");
-    private static final Pattern PASSWORD =
-            Pattern.compile("(?i)((?:password|pwd|secret)\\s*=\\s*)(?:\\{(?:[^}]|}})*+}|[^;\\n]*[^;\\n'.])");
 
     private static final String WIPE_BELOW = "\033[J";
     private static final String WRAP_OFF = "\033[?7l";
@@ -98,17 +97,13 @@ final class Terminal {
 
     /** To standard error. A mistyped command has its arguments quoted back, and one of them may be a JDBC URL. */
     static void complain(@Nullable String text) {
-        log(withoutPasswords(String.valueOf(text)));
+        log(Secrets.hideInMessage(String.valueOf(text)));
     }
 
     /** To standard error. The caller answers for the passwords in it. */
     static void log(String text) {
         ERR.println(
                 text.lines().map(line -> visible(line.replace("\t", "    "))).collect(joining("\n")));
-    }
-
-    static String withoutPasswords(String text) {
-        return PASSWORD.matcher(text).replaceAll("$1***");
     }
 
     /** Spells control characters out, in a way that leaves JSON valid. */

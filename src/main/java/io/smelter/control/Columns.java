@@ -31,6 +31,11 @@ final class Columns {
         return Json.read(row.getString(column), type);
     }
 
+    static <T> @Nullable T jsonOrNull(ResultSet row, String column, TypeReference<T> type) throws SQLException {
+        String json = row.getString(column);
+        return json == null ? null : Json.read(json, type);
+    }
+
     /** The stored duration, or the time so far of what is still running. */
     static @Nullable Long duration(ResultSet row, Instant now) throws SQLException {
         Instant started = instant(row, "started_at");

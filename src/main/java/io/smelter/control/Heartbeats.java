@@ -1,19 +1,31 @@
 package io.smelter.control;
 
+import com.fasterxml.jackson.core.type.TypeReference;
+import io.smelter.sql.Json;
 import io.smelter.warehouse.Session;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.Objects;
+import java.util.Set;
 
 /** The processes that work in a shared warehouse. One that has not been heard from is taken for dead. */
 public record Heartbeats(Session session, Instant now) {
 
-    public record Worker(String id, boolean isService) {}
+    /**
+     * A process.
+     *
+     * @param duties the unfinished runs that it may work on and the schedules that it fires, as of its last beat
+     */
+    public record Worker(String id, boolean isService, Set<String> duties) {}
 
     public void beat(Worker worker) {
-        if (session.execute("update etl.workers set seen_at = ? where id = ?", now, worker.id()) == 0) {
+        String duties = Json.write(worker.duties());
+        if (session.execute("update etl.workers set seen_at = ?, duties = ? where id = ?", now, duties, worker.id())
+                == 0) {
             session.execute("delete from etl.workers where seen_at < ?", now.minus(Duration.ofDays(1)));
-            session.execute("insert into etl.workers values (?, ?, ?)", worker.id(), worker.isService(), now);
+            session.execute(
+                    "insert into etl.workers values (?, ?, ?, ?)", worker.id(), worker.isService(), now, duties);
         }
     }
 
@@ -23,8 +35,12 @@ public record Heartbeats(Session session, Instant now) {
 
     public List<Worker> heardWithin(Duration silence) {
         return session.query(
-                "select id, is_service from etl.workers where seen_at >= ?",
-                row -> new Worker(row.getString(1), row.getBoolean(2)),
+                "select id, is_service, duties from etl.workers where seen_at >= ?",
+                row -> new Worker(
+                        row.getString(1),
+                        row.getBoolean(2),
+                        Objects.requireNonNullElse(
+                                Columns.jsonOrNull(row, "duties", new TypeReference<Set<String>>() {}), Set.of())),
                 now.minus(silence));
     }
 }

@@ -23,6 +23,9 @@ import java.util.regex.Pattern;
 public final class Migrations {
     static final int LATEST = 2;
 
+    /** The first version that stores no secret. */
+    private static final int WITHOUT_SECRETS = 2;
+
     private static final TableName HISTORY = new TableName(Project.CONTROL_SCHEMA, "migrations");
     private static final Pattern TYPE = Pattern.compile("\\{([a-z]+(\\(\\d+\\))?)}");
 
@@ -47,6 +50,9 @@ public final class Migrations {
         for (version++; version <= LATEST; version++) {
             run(session, version + ".sql");
             run(session, version + "." + session.dialect().engine().id() + ".sql");
+            if (version == WITHOUT_SECRETS) {
+                new StoredSecrets(session).remove();
+            }
             session.execute("insert into etl.migrations values (?, ?)", version, now);
         }
     }

@@ -1,5 +1,7 @@
 package io.smelter.control;
 
+import static java.util.Objects.requireNonNull;
+
 import io.smelter.warehouse.Session;
 import java.time.Instant;
 import java.util.List;
@@ -11,7 +13,7 @@ public record Outbox(Session session) {
      *
      * @param webhook its place in the run's project, since its URL is a secret and is not stored
      */
-    public record Letter(long runId, int webhook, int attempts, String projectHash) {}
+    public record Letter(long runId, int webhook, int attempts, Instant finishedAt) {}
 
     void expect(long runId, int webhooks, Instant now) {
         for (int webhook = 0; webhook < webhooks; webhook++) {
@@ -22,9 +24,13 @@ public record Outbox(Session session) {
     /** Those of finished runs, oldest first. */
     public List<Letter> due(Instant now) {
         return session.query(
-                "select n.run_id, n.webhook, n.attempts, r.project_hash from etl.notifications n join etl.runs r on r.id = n.run_id"
+                "select n.run_id, n.webhook, n.attempts, r.finished_at from etl.notifications n join etl.runs r on r.id = n.run_id"
                         + " where n.due_at <= ? and r.finished_at is not null order by n.run_id, n.webhook",
-                row -> new Letter(row.getLong(1), row.getInt(2), row.getInt(3), row.getString(4)),
+                row -> new Letter(
+                        row.getLong(1),
+                        row.getInt(2),
+                        row.getInt(3),
+                        requireNonNull(Columns.instant(row, "finished_at"))),
                 now);
     }
 

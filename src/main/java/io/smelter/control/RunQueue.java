@@ -1,8 +1,10 @@
 package io.smelter.control;
 
 import com.fasterxml.jackson.core.type.TypeReference;
+import io.smelter.project.InputSignature;
 import io.smelter.project.Project;
 import io.smelter.project.ProjectFiles;
+import io.smelter.project.StoredProject;
 import io.smelter.sql.Json;
 import io.smelter.sql.TableName;
 import io.smelter.warehouse.Session;
@@ -25,17 +27,24 @@ public record RunQueue(Session session) {
             Origin origin,
             RunRequest request,
             Project project,
+            StoredProject stored,
+            InputSignature inputs,
             List<TableName> steps,
             List<Unit> units,
             @Nullable String commandWorker,
             @Nullable Delivery delivery,
             @Nullable String refusal) {
         public NewRun refused(String reason) {
-            return new NewRun(origin, request, project, List.of(), List.of(), commandWorker, null, reason);
+            return new NewRun(
+                    origin, request, project, stored, inputs, List.of(), List.of(), commandWorker, null, reason);
         }
     }
 
-    /** What never changes about a run. */
+    /**
+     * What never changes about a run.
+     *
+     * @param inputs absent for a run that was queued before they were recorded
+     */
     public record Order(
             long runId,
             String trigger,
@@ -44,6 +53,7 @@ public record RunQueue(Session session) {
             List<Unit> units,
             String projectHash,
             String routinesHash,
+            @Nullable InputSignature inputs,
             @Nullable String commandWorker,
             @Nullable Delivery delivery) {
 
@@ -55,16 +65,12 @@ public record RunQueue(Session session) {
 
     public long add(NewRun run, Instant now) {
         long id = Counters.next(session, "run");
-        ProjectFiles files = run.project().files();
-        String hash = files.hash();
-        if (session.number("select count(*) from etl.projects where hash = ?", hash) == 0) {
-            session.execute("insert into etl.projects values (?, ?)", hash, Json.write(files.texts()));
-        }
+        store(run.stored());
         session.execute(
                 "insert into etl.runs (id, status, triggered_by, started_by, schedule, retry_of, dry_run, request, units, project_hash,"
-                        + " routines_hash, command_worker, delivery, refusal, queued_at) values (?, 'queued', ?, ?, ?, "
+                        + " routines_hash, input_signature, command_worker, delivery, refusal, queued_at) values (?, 'queued', ?, ?, ?, "
                         + run.origin().retryOf()
-                        + ", ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                        + ", ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
                 id,
                 run.origin().trigger(),
                 run.origin().startedBy(),
@@ -72,8 +78,9 @@ public record RunQueue(Session session) {
                 run.request().dryRun(),
                 Json.write(run.request()),
                 Json.write(run.units()),
-                hash,
+                run.stored().hash(),
                 run.project().routinesHash(),
+                Json.write(run.inputs()),
                 run.commandWorker(),
                 run.delivery() == null ? null : Json.write(run.delivery()),
                 run.refusal(),
@@ -91,6 +98,15 @@ public record RunQueue(Session session) {
         return id;
     }
 
+    void store(StoredProject project) {
+        if (session.number("select count(*) from etl.projects where hash = ?", project.hash()) == 0) {
+            session.execute(
+                    "insert into etl.projects values (?, ?)",
+                    project.hash(),
+                    Json.write(project.files().texts()));
+        }
+    }
+
     /** How many runs are unfinished. */
     public long length() {
         return session.number("select count(*) from etl.runs where status in ('queued', 'running')");
@@ -98,7 +114,7 @@ public record RunQueue(Session session) {
 
     public Order order(long runId) {
         return session.first(
-                        "select triggered_by, refusal, request, units, project_hash, routines_hash, command_worker, delivery from etl.runs where id = ?",
+                        "select triggered_by, refusal, request, units, project_hash, routines_hash, input_signature, command_worker, delivery from etl.runs where id = ?",
                         row -> new Order(
                                 runId,
                                 row.getString("triggered_by"),
@@ -107,10 +123,9 @@ public record RunQueue(Session session) {
                                 Columns.json(row, "units", new TypeReference<>() {}),
                                 row.getString("project_hash"),
                                 row.getString("routines_hash"),
+                                Columns.jsonOrNull(row, "input_signature", new TypeReference<InputSignature>() {}),
                                 row.getString("command_worker"),
-                                row.getString("delivery") == null
-                                        ? null
-                                        : Columns.json(row, "delivery", new TypeReference<Delivery>() {})),
+                                Columns.jsonOrNull(row, "delivery", new TypeReference<Delivery>() {})),
                         runId)
                 .orElseThrow();
     }

@@ -184,8 +184,6 @@ public record ReadPlan(Range range, String logic, Optional<String> warning, Mome
                 project,
                 table,
                 past,
-                Stream.of(Stream.of(table.logic().text()), routines, upstream)
-                        .flatMap(part -> part)
-                        .collect(joining("\0")));
+                Stream.concat(routines, upstream).map(part -> "\0" + part).collect(joining()));
     }
 }

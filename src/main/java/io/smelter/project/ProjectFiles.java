@@ -1,9 +1,7 @@
 package io.smelter.project;
 
 import static io.smelter.sql.Names.fold;
-import static java.util.stream.Collectors.joining;
 
-import io.smelter.sql.Hashes;
 import io.smelter.sql.Names;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -19,7 +17,7 @@ import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 
-/** The text of a project's files, by path. A run keeps this, so that later edits do not reach it. */
+/** The text of a project's files, by path. A run keeps a {@link StoredProject} of them. */
 public record ProjectFiles(SortedMap<String, String> texts) {
     public static final String SETTINGS = "smelter.yaml";
     static final String ROUTINES = "routines";
@@ -101,11 +99,5 @@ public record ProjectFiles(SortedMap<String, String> texts) {
         } catch (IOException e) {
             problems.add(place, "This file cannot be read: " + e);
         }
-    }
-
-    public String hash() {
-        return Hashes.of(texts.entrySet().stream()
-                .map(file -> file.getKey() + '\0' + file.getValue())
-                .collect(joining("\0")));
     }
 }

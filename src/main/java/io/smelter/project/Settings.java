@@ -1,6 +1,7 @@
 package io.smelter.project;
 
 import static io.smelter.sql.Names.fold;
+import static java.util.stream.Collectors.joining;
 
 import io.smelter.sql.Engine;
 import java.time.Duration;
@@ -44,8 +45,19 @@ public record Settings(
         public String location() {
             Matcher database =
                     Pattern.compile("(?i);\\s*database(name)?\\s*=[^;]*").matcher(url);
-            return url.replaceFirst("(?s)[;?].*", "").replaceFirst("(//|:)[^/:]*[:/][^/]*@", "$1")
-                    + (database.find() ? database.group() : "");
+            return Secrets.withoutSettings(url) + (database.find() ? database.group() : "");
+        }
+
+        /** The location, with the other settings by which drivers choose a server or a schema. */
+        String address() {
+            return location()
+                    + Pattern.compile(
+                                    "(?i)(?<=[;?&])\\s*(server(name)?|instancename|host|port(number)?|db|catalog|(current)?schema|search_?path)\\s*=[^;&]*")
+                            .matcher(url)
+                            .results()
+                            .map(setting -> ";" + setting.group().strip())
+                            .sorted()
+                            .collect(joining());
         }
 
         @Override

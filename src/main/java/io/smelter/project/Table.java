@@ -41,9 +41,10 @@ public record Table(
     /**
      * The part of a definition that decides the rows, without its comments and layout.
      *
+     * @param textWithSecrets the same with the credentials in a URL's query or a script, as it used to be hashed
      * @param rereadOnChange whether a change of it makes the next load read everything
      */
-    public record Logic(String text, boolean rereadOnChange) {}
+    public record Logic(String text, String textWithSecrets, boolean rereadOnChange) {}
 
     public String layer() {
         return name.schema();

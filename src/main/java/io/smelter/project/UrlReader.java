@@ -7,7 +7,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -20,18 +19,7 @@ final class UrlReader {
     /** Anything shorter turns up in links by chance. */
     static final int SHORTEST_SECRET = 6;
 
-    private static final Pattern CREDENTIAL_IN_QUERY =
-            Pattern.compile("(?i)[?&](?:[^=&]*(?:key|token|secret|sig|pass|auth)[^=&]*|code)=([^&#{]+)");
-
-    /** Not just any key: a header such as X-Partition-Key picks rows. */
-    private static final Pattern CREDENTIAL_HEADER = Pattern.compile(
-            "(?i)auth(?!or\\b)|token|secret|cookie|password|signature|(^|^x|api|app|access|subscription)[-_]?key");
-
     private UrlReader() {}
-
-    static boolean isCredential(String header) {
-        return CREDENTIAL_HEADER.matcher(header).find();
-    }
 
     static Source read(Setting source, Setting table, Settings settings) {
         Setting url = source.get("url");
@@ -82,10 +70,10 @@ final class UrlReader {
         Stream<String> variables = Stream.concat(Stream.of(source.get("url")), source.get("headers").entries().stream())
                 .flatMap(setting -> setting.variableValues().stream())
                 .filter(value -> value.length() >= SHORTEST_SECRET && !value.matches("(?i)https?://.*"));
-        Stream<String> named = CREDENTIAL_IN_QUERY.matcher(url.text()).results().map(match -> match.group(1));
+        Stream<String> named = Secrets.inQuery(url.text());
         // Without the word before it, as in "Bearer TOKEN".
         Stream<String> sent = headers.entrySet().stream()
-                .filter(header -> isCredential(header.getKey()))
+                .filter(header -> Secrets.isCredentialHeader(header.getKey()))
                 .map(header -> header.getValue().replaceFirst("^[A-Za-z]+ +", ""))
                 .filter(value -> value.length() >= SHORTEST_SECRET);
         return Stream.of(variables, named, sent).flatMap(part -> part).collect(Collectors.toUnmodifiableSet());

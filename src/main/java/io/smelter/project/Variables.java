@@ -3,6 +3,7 @@ package io.smelter.project;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -32,6 +33,39 @@ record Variables(Map<String, String> values) {
             return "";
         }
         return value;
+    }
+
+    /** The values of the variables that the text uses, by name, but for those that are named like a credential. */
+    Stream<Map.Entry<String, String>> plainValuesIn(String text) {
+        return USE.matcher(text)
+                .results()
+                .filter(use -> use.group(1).isEmpty() && !Secrets.isCredentialName(use.group(2)))
+                .map(use -> Map.entry(use.group(2), valueOf(use, problem -> {})));
+    }
+
+    /** The text filled in, with nothing for the variables that are named like a credential. */
+    String filledInPlainly(String text) {
+        return USE.matcher(text)
+                .replaceAll(use -> Secrets.isCredentialName(use.group(2))
+                        ? ""
+                        : Matcher.quoteReplacement(valueOf(use, problem -> {})));
+    }
+
+    /** The text without its uses that have no default, or an empty one. */
+    static String withoutBareUses(String text) {
+        return USE.matcher(text).replaceAll(use -> use.group(1).isEmpty() && !hasDefault(use) ? "" : "$0");
+    }
+
+    /** Replaces the defaults of the variables that are named like a credential. In each use, group 3 is the default. */
+    static String replaceSecretDefaults(String text, Function<MatchResult, String> replacement) {
+        return USE.matcher(text)
+                .replaceAll(use -> hasDefault(use) && Secrets.isCredentialName(use.group(2))
+                        ? "$1\\${$2:" + Matcher.quoteReplacement(replacement.apply(use)) + "}"
+                        : "$0");
+    }
+
+    private static boolean hasDefault(MatchResult use) {
+        return use.group(3) != null && !use.group(3).isEmpty();
     }
 
     /** What the environment puts into the text. */

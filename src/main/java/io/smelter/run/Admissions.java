@@ -14,21 +14,26 @@ import org.jspecify.annotations.Nullable;
 final class Admissions {
     private final Dispatcher dispatcher;
     private final Presence presence;
+    private final Projects projects;
     private final int longestQueue;
     private final Clock clock;
 
-    Admissions(Dispatcher dispatcher, Presence presence, int longestQueue, Clock clock) {
+    Admissions(Dispatcher dispatcher, Presence presence, Projects projects, int longestQueue, Clock clock) {
         this.dispatcher = dispatcher;
         this.presence = presence;
+        this.projects = projects;
         this.longestQueue = longestQueue;
         this.clock = clock;
     }
 
     RunQueue.NewRun newRun(Plan plan, Origin origin, @Nullable Delivery delivery) {
+        Projects.Version version = projects.versionOf(plan.project());
         return new RunQueue.NewRun(
                 origin,
                 plan.request(),
                 plan.project(),
+                version.stored(),
+                version.inputs().forTables(plan.tables()),
                 plan.tables().stream().map(Table::name).toList(),
                 plan.units(),
                 presence.me().isService() ? null : presence.me().id(),

@@ -22,7 +22,7 @@ final class Agenda {
     /** A unit whose worker has died this often is more likely the cause than the victim. */
     private static final int MAX_ATTEMPTS = 10;
 
-    record Open(Board.OpenRun run, RunQueue.Order order) {}
+    record Open(Board.OpenRun run, RunQueue.Order order, Attendance.Takers takers) {}
 
     record Move(
             Open open,
@@ -77,16 +77,18 @@ final class Agenda {
             // A worker taken for dead may have committed since: nothing is decided until the board is read again.
             return;
         }
-        boolean serviceAlive = living.stream().anyMatch(Heartbeats.Worker::isService);
         Set<String> routinesInUse = new HashSet<>();
         for (Open open : runs) {
-            // A service's run does not hold up the command line while no service is there to work on it.
-            boolean attended = open.order().commandWorker() != null || serviceAlive;
-            if (attended) {
+            if (isAttended(open)) {
                 routinesInUse.add(open.order().routinesHash());
-                advance(open, routinesInUse.size() == 1);
             }
+            advance(open, routinesInUse.size() == 1);
         }
+    }
+
+    /** A run that no live process may work on holds up no other. */
+    private static boolean isAttended(Open open) {
+        return open.takers() instanceof Attendance.Me || open.takers() instanceof Attendance.Others;
     }
 
     private void reclaim(Open open) {
@@ -113,6 +115,8 @@ final class Agenda {
                         open.order().delivery() == null
                                 ? "The command that started the run was stopped."
                                 : "The service that held the pushed rows stopped before it had loaded them. Push them again.");
+            } else if (open.takers() instanceof Attendance.GivenUp givenUp && step.status() == Status.QUEUED) {
+                move(open, unit, step, Status.FAILED, givenUp.error());
             } else if (orphaned && step.attempt() >= MAX_ATTEMPTS) {
                 move(
                         open,
@@ -172,14 +176,23 @@ final class Agenda {
             }
         }
         // Later runs queue behind these, table by table.
-        waiting.forEach(taken::add);
+        if (isAttended(open)) {
+            waiting.forEach(taken::add);
+        }
         List<Status> all = List.of(status);
-        if (all.stream().allMatch(Status::isFinished)) {
+        if (all.stream().allMatch(Status::isFinished) && !isEndedElsewhere(open)) {
             boolean success = !open.order().isRefused() && all.stream().allMatch(Status::isSuccess);
             finished.add(new Finished(
                     open,
                     success ? Status.SUCCEEDED : all.contains(Status.CANCELLED) ? Status.CANCELLED : Status.FAILED));
         }
+    }
+
+    /** A service ends its own runs, so that they count in its metrics. */
+    private static boolean isEndedElsewhere(Open open) {
+        return open.takers() instanceof Attendance.Others
+                && open.order().commandWorker() == null
+                && open.run().cancellation() == null;
     }
 
     /** Before anything else of the run. Scripts stay out: they always run, and a crash would report them as interrupted. */
@@ -198,7 +211,7 @@ final class Agenda {
 
     private boolean isMine(Open open, Unit unit) {
         String owner = open.order().owner(unit);
-        return owner == null ? me.isService() : owner.equals(me.id());
+        return open.takers() instanceof Attendance.Me && (owner == null || owner.equals(me.id()));
     }
 
     private void offer(Open open, Unit unit, Purpose purpose) {

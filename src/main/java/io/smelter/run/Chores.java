@@ -21,11 +21,11 @@ final class Chores {
     private final Clock clock;
     private Instant nextExpiry = Instant.MIN;
 
-    Chores(Warehouse warehouse, Projects projects, Dispatcher dispatcher, Clock clock) {
+    Chores(Warehouse warehouse, Projects projects, Dispatcher dispatcher, Notifier notifier, Clock clock) {
         this.warehouse = warehouse;
         this.projects = projects;
         this.dispatcher = dispatcher;
-        this.notifier = new Notifier(warehouse, projects, clock);
+        this.notifier = notifier;
         this.clock = clock;
     }
 

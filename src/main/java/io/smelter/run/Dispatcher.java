@@ -2,6 +2,7 @@ package io.smelter.run;
 
 import io.smelter.control.Board;
 import io.smelter.control.Claim;
+import io.smelter.control.Heartbeats;
 import io.smelter.control.Rejects;
 import io.smelter.control.RowCounts;
 import io.smelter.control.RunQueue;
@@ -73,6 +74,7 @@ final class Dispatcher {
 
     private final Warehouse warehouse;
     private final Presence presence;
+    private final Attendance attendance;
     private final Supplier<RunListener> listener;
     private final Clock clock;
     private final Map<Long, RunQueue.Order> orders = new HashMap<>();
@@ -82,9 +84,15 @@ final class Dispatcher {
     /** Fair, so that a crowd of requests cannot keep the workers from their turn. */
     private final ReentrantLock lock = new ReentrantLock(true);
 
-    Dispatcher(Warehouse warehouse, Presence presence, Supplier<RunListener> listener, Clock clock) {
+    Dispatcher(
+            Warehouse warehouse,
+            Presence presence,
+            Attendance attendance,
+            Supplier<RunListener> listener,
+            Clock clock) {
         this.warehouse = warehouse;
         this.presence = presence;
+        this.attendance = attendance;
         this.listener = listener;
         this.clock = clock;
     }
@@ -112,8 +120,10 @@ final class Dispatcher {
             List<Board.OpenRun> seen = lastSeen;
             while (true) {
                 seen = board.openRuns(seen);
-                List<Agenda.Open> runs = withOrders(seen, session);
-                Agenda agenda = new Agenda(runs, presence.me(), runs.isEmpty() ? List.of() : presence.living(session));
+                readOrders(seen, session);
+                List<Heartbeats.Worker> living = seen.isEmpty() ? List.of() : presence.living(session);
+                List<Agenda.Open> runs = attendance.of(seen, orders, living, session);
+                Agenda agenda = new Agenda(runs, presence.me(), living);
                 agenda.moves().forEach(move -> apply(move, session, board));
                 if (agenda.moves().isEmpty()) {
                     List<Board.OpenRun> settled = seen;
@@ -140,11 +150,9 @@ final class Dispatcher {
         });
     }
 
-    private List<Agenda.Open> withOrders(List<Board.OpenRun> runs, Session session) {
+    private void readOrders(List<Board.OpenRun> runs, Session session) {
         orders.keySet().retainAll(runs.stream().map(Board.OpenRun::id).collect(Collectors.toSet()));
-        return runs.stream()
-                .map(run -> new Agenda.Open(run, orders.computeIfAbsent(run.id(), new RunQueue(session)::order)))
-                .toList();
+        runs.forEach(run -> orders.computeIfAbsent(run.id(), new RunQueue(session)::order));
     }
 
     private void apply(Agenda.Move move, Session session, Board board) {

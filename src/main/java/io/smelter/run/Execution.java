@@ -13,8 +13,8 @@ import io.smelter.load.Sift;
 import io.smelter.load.StepReport;
 import io.smelter.load.UnitLoad;
 import io.smelter.project.Project;
-import io.smelter.project.ProjectException;
 import io.smelter.project.Safeguards;
+import io.smelter.project.Secrets;
 import io.smelter.project.Table;
 import io.smelter.project.Write;
 import io.smelter.warehouse.Backoff;
@@ -77,7 +77,7 @@ final class Execution {
     private void trySift() {
         try {
             attempt(List.of());
-        } catch (Failure | ProjectException e) {
+        } catch (Failure e) {
             LOG.debug("Run {}: its tables are looked at one by one", claim.runId());
         }
     }
@@ -101,9 +101,6 @@ final class Execution {
                 retried.add("Attempt " + (retried.size() + 1) + " met a transient fault and was repeated: "
                         + failure.getMessage());
                 backOff(retried.size(), () -> brake.halted().isPresent());
-            } catch (ProjectException e) {
-                fail("The run's project cannot be read by this replica: " + e.getMessage());
-                return;
             } catch (RuntimeException | OutOfMemoryError | StackOverflowError | LinkageError e) {
                 // Whatever it is, the step must not stay running under a live worker.
                 LOG.error("Run {}: {} met an internal error", claim.runId(), tables(), e);
@@ -193,7 +190,8 @@ final class Execution {
     }
 
     private List<Board.Outcome> outcomes(String error) {
-        Brake.Halt why = brake.halted().orElse(new Brake.Halt(Status.FAILED, error));
+        // An engine's error may quote the statement that it is about.
+        Brake.Halt why = brake.halted().orElse(new Brake.Halt(Status.FAILED, Secrets.hideInSql(error)));
         Instant now = clock.instant();
         return reports.isEmpty()
                 ? Collections.nCopies(

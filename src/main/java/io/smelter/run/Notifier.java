@@ -1,24 +1,28 @@
 package io.smelter.run;
 
-import static java.util.Objects.requireNonNull;
-
 import io.smelter.control.Firings;
 import io.smelter.control.Outbox;
 import io.smelter.control.Run;
 import io.smelter.control.RunHistory;
+import io.smelter.control.RunQueue;
 import io.smelter.control.Status;
-import io.smelter.project.ProjectException;
+import io.smelter.project.Project;
+import io.smelter.project.StoredProject;
 import io.smelter.project.Webhook;
 import io.smelter.source.web.Http;
 import io.smelter.sql.Json;
 import io.smelter.warehouse.Backoff;
+import io.smelter.warehouse.Session;
 import io.smelter.warehouse.Warehouse;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.HashMap;
 import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
@@ -27,10 +31,16 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.locks.LockSupport;
+import java.util.stream.Collectors;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Tells the webhooks of finished runs, at least once each. */
+/**
+ * Tells the webhooks of finished runs, at least once each.
+ *
+ * <p>A message is sent by a process that may work on its run. If none has done so within the wait, as when the run failed
+ * for want of one, any process with the same project sends it. A process that lacks the webhook's URL leaves it alone.
+ */
 final class Notifier {
     private static final Logger LOG = LoggerFactory.getLogger(Notifier.class);
     private static final Duration TIMEOUT = Duration.ofSeconds(10);
@@ -45,12 +55,20 @@ final class Notifier {
 
     private final Warehouse warehouse;
     private final Projects projects;
+    private final RunProjects runProjects;
+    private final Vacancies vacancies;
     private final Clock clock;
+
+    /** For the messages that were not this process's to send. */
+    private final Map<String, Instant> nextLook = new HashMap<>();
+
     private Instant nextIdleLook = Instant.MIN;
 
-    Notifier(Warehouse warehouse, Projects projects, Clock clock) {
+    Notifier(Warehouse warehouse, Projects projects, RunProjects runProjects, Vacancies vacancies, Clock clock) {
         this.warehouse = warehouse;
         this.projects = projects;
+        this.runProjects = runProjects;
+        this.vacancies = vacancies;
         this.clock = clock;
     }
 
@@ -78,9 +96,20 @@ final class Notifier {
     /** Says whether any message has to be tried again. */
     private boolean sendDue() {
         Set<Integer> down = new HashSet<>();
-        for (Outbox.Letter letter : warehouse.read(session -> new Outbox(session).due(clock.instant()))) {
+        List<Outbox.Letter> due = warehouse.read(session -> new Outbox(session).due(clock.instant()));
+        Set<String> duties = due.stream().map(Notifier::duty).collect(Collectors.toSet());
+        vacancies.forgetAllBut(duties);
+        nextLook.keySet().retainAll(duties);
+        for (Outbox.Letter letter : due) {
             // One webhook that hangs must not hold up the others with each of its messages.
-            if (!down.contains(letter.webhook()) && take(letter) && !dealWith(letter)) {
+            if (down.contains(letter.webhook())
+                    || clock.instant().isBefore(nextLook.getOrDefault(duty(letter), Instant.MIN))) {
+                continue;
+            }
+            Optional<Webhook> webhook = warehouse.read(session -> webhook(letter, session));
+            if (webhook.isEmpty()) {
+                leave(letter);
+            } else if (take(letter) && !dealWith(letter, webhook.get())) {
                 down.add(letter.webhook());
             }
         }
@@ -92,20 +121,17 @@ final class Notifier {
                 session -> new Outbox(session).take(letter, clock.instant().plus(TIMEOUT.multipliedBy(3))));
     }
 
-    private boolean dealWith(Outbox.Letter letter) {
+    private boolean dealWith(Outbox.Letter letter, Webhook webhook) {
         Optional<Trouble> trouble = Optional.empty();
         Optional<Run> run = warehouse.read(session -> new RunHistory(session, clock.instant()).find(letter.runId()));
-        Optional<Webhook> webhook = webhook(letter);
-        if (run.isPresent() && webhook.isPresent() && isNews(run.get(), webhook.get())) {
-            trouble = post(run.get(), webhook.get());
+        if (run.isPresent() && isNews(run.get(), webhook)) {
+            trouble = post(run.get(), webhook);
         }
-        boolean again = trouble.filter(Trouble::isTransient).isPresent()
-                && clock.instant()
-                        .isBefore(requireNonNull(run.orElseThrow().finishedAt()).plus(GIVE_UP_AFTER));
+        boolean again = trouble.filter(Trouble::isTransient).isPresent() && !isTooOld(letter);
         trouble.ifPresent(found -> LOG.warn(
                 "Run {}: {} {}; {}",
                 letter.runId(),
-                webhook.orElseThrow(),
+                webhook,
                 found.cause(),
                 again ? "it will be tried again" : "the message is dropped"));
 
@@ -119,18 +145,37 @@ final class Notifier {
         return !again;
     }
 
-    private Optional<Webhook> webhook(Outbox.Letter letter) {
-        try {
-            return projects.stored(letter.projectHash(), warehouse).settings().webhooks().stream()
-                    .skip(letter.webhook())
-                    .findFirst();
-        } catch (ProjectException e) {
-            LOG.warn(
-                    "Run {}: no webhook is told, since its project cannot be read here: {}",
-                    letter.runId(),
-                    e.getMessage());
-            return Optional.empty();
+    /** Empty if the message is not for this process to send. */
+    private Optional<Webhook> webhook(Outbox.Letter letter, Session session) {
+        RunQueue.Order order = new RunQueue(session).order(letter.runId());
+        Optional<Project> project;
+        if (runProjects.decide(order, List.of(), session) instanceof RunProjects.Mine mine) {
+            project = Optional.of(mine.project());
+        } else {
+            project = vacancies.isOverdue(duty(letter)) ? runProjects.ifSameProject(order, session) : Optional.empty();
         }
+        return project.flatMap(found -> found.settings().webhooks().stream()
+                        .skip(letter.webhook())
+                        .findFirst())
+                .filter(webhook -> !StoredProject.hasMarker(webhook.url().toString()));
+    }
+
+    private void leave(Outbox.Letter letter) {
+        vacancies.observe(duty(letter), List.of());
+        nextLook.put(duty(letter), clock.instant().plus(vacancies.longestWait()));
+        if (vacancies.isOverdue(duty(letter)) && isTooOld(letter)) {
+            LOG.warn("Run {}: no service has its webhook any more; the message is dropped", letter.runId());
+            warehouse.write(session -> new Outbox(session).remove(letter));
+        }
+    }
+
+    private boolean isTooOld(Outbox.Letter letter) {
+        return !clock.instant().isBefore(letter.finishedAt().plus(GIVE_UP_AFTER));
+    }
+
+    /** With its attempts, so that the wait starts again whenever another process has tried. */
+    private static String duty(Outbox.Letter letter) {
+        return letter.runId() + " " + letter.webhook() + " " + letter.attempts();
     }
 
     /** A micro-batch that keeps failing is told of once an hour. */

@@ -8,6 +8,8 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
 import java.util.concurrent.ThreadLocalRandom;
 
 /** This process among those that work in the warehouse. An embedded warehouse has no other, so it needs no heartbeat. */
@@ -17,6 +19,8 @@ final class Presence {
     private final Duration deadAfter;
     private final Clock clock;
     private volatile boolean left;
+    private volatile Set<String> runs = Set.of();
+    private volatile Set<String> schedules = Set.of();
     private Instant lastBeat = Instant.EPOCH;
     private Instant reachableSince = Instant.EPOCH;
 
@@ -25,7 +29,8 @@ final class Presence {
         this.me = new Heartbeats.Worker(
                 ProcessHandle.current().pid() + "-"
                         + Long.toHexString(ThreadLocalRandom.current().nextLong()),
-                isService);
+                isService,
+                Set.of());
         this.deadAfter = deadAfter;
         this.clock = clock;
     }
@@ -34,11 +39,35 @@ final class Presence {
         return me;
     }
 
+    /** The next beat tells the others that this process may work on these runs. */
+    void attendTo(Set<String> duties) {
+        runs = duties;
+    }
+
+    /** The next beat tells the others that this process fires these schedules. */
+    void fire(Set<String> duties) {
+        schedules = duties;
+    }
+
+    /** Whether no other process can be in the warehouse while this one is. */
+    boolean isAlone() {
+        return !warehouse.isShared();
+    }
+
+    List<Heartbeats.Worker> otherServices(List<Heartbeats.Worker> living) {
+        return living.stream()
+                .filter(worker -> worker.isService() && !worker.id().equals(me.id()))
+                .toList();
+    }
+
     /** Says that this process is alive, if it is time to. */
     synchronized void beat() {
         Instant now = clock.instant();
         if (warehouse.isShared() && !left && now.isAfter(lastBeat.plus(deadAfter.dividedBy(6)))) {
-            warehouse.write(session -> new Heartbeats(session, now).beat(me));
+            Set<String> duties = new TreeSet<>(runs);
+            duties.addAll(schedules);
+            warehouse.write(session ->
+                    new Heartbeats(session, now).beat(new Heartbeats.Worker(me.id(), me.isService(), duties)));
             if (!lastBeat.equals(Instant.EPOCH) && now.isAfter(lastBeat.plus(deadAfter.dividedBy(2)))) {
                 reachableSince = now;
             }

@@ -1,37 +1,42 @@
 package io.smelter.run;
 
-import io.smelter.control.RunQueue;
+import io.smelter.project.InputSignature;
 import io.smelter.project.Problem;
 import io.smelter.project.Project;
 import io.smelter.project.ProjectException;
 import io.smelter.project.ProjectFiles;
 import io.smelter.project.Schedule;
+import io.smelter.project.StoredProject;
 import io.smelter.project.Surroundings;
-import io.smelter.warehouse.Warehouse;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
-import org.jspecify.annotations.Nullable;
+import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The project as its folder has it now, or as a run was queued with it. Parsing is redone only after an edit. */
+/** The project as its folder has it now, and as it had it lately. Parsing is redone only after an edit. */
 public final class Projects {
     private static final Logger LOG = LoggerFactory.getLogger(Projects.class);
+    private static final int VERSIONS_KEPT = 8;
 
-    private record Parsed(String hash, Project project) {}
+    /** One version of the folder, with what a run that is queued with it stores. */
+    record Version(Project project, StoredProject stored, InputSignature inputs) {}
 
     private final Path folder;
+    private final Path dataFolder;
     private final Surroundings surroundings;
-    private volatile @Nullable Parsed ofFolder;
-    private volatile @Nullable Parsed ofRun;
+
+    /** Newest first. */
+    private volatile List<Version> versions = List.of();
+
     private String reported = "";
 
-    public Projects(Path folder, Surroundings surroundings) {
+    public Projects(Path folder, Path dataFolder, Surroundings surroundings) {
         this.folder = folder;
+        this.dataFolder = dataFolder;
         this.surroundings = surroundings;
     }
 
@@ -42,15 +47,34 @@ public final class Projects {
      */
     public Project current() {
         ProjectFiles files = ProjectFiles.read(folder, surroundings);
-        String hash = files.hash();
         synchronized (this) {
-            Parsed parsed = ofFolder;
-            if (parsed == null || !parsed.hash().equals(hash)) {
-                parsed = new Parsed(hash, withPlannableSchedules(Project.parse(files, surroundings)));
-                ofFolder = parsed;
+            if (versions.isEmpty() || !versions.get(0).project().files().equals(files)) {
+                Version version = versionOf(withPlannableSchedules(Project.parse(files, surroundings)));
+                versions = Stream.concat(Stream.of(version), versions.stream())
+                        .limit(VERSIONS_KEPT)
+                        .toList();
             }
-            return parsed.project();
+            return versions.get(0).project();
         }
+    }
+
+    Version versionOf(Project project) {
+        return versions.stream()
+                .filter(version -> version.project().files().equals(project.files()))
+                .findFirst()
+                .orElseGet(() -> new Version(project, new StoredProject(project.files()), inputsOf(project)));
+    }
+
+    InputSignature inputsOf(Project project) {
+        return InputSignature.of(project, dataFolder, surroundings);
+    }
+
+    /** The valid versions that this process has read lately, newest first. There is at least one. */
+    List<Version> versions() {
+        if (versions.isEmpty()) {
+            current();
+        }
+        return versions;
     }
 
     /** A misspelt selection should show now, and not at two in the morning. */
@@ -77,8 +101,7 @@ public final class Projects {
 
     /** The same, without another look at the folder. */
     Project lastValid() {
-        Parsed parsed = ofFolder;
-        return parsed == null ? current() : parsed.project();
+        return versions().get(0).project();
     }
 
     /** Reads the folder for nobody in particular, and gives what is wrong with it. That is logged when it changes. */
@@ -105,15 +128,12 @@ public final class Projects {
         }
     }
 
-    Project stored(String hash, Warehouse warehouse) {
-        for (Parsed parsed : Arrays.asList(ofFolder, ofRun)) {
-            if (parsed != null && parsed.hash().equals(hash)) {
-                return parsed.project();
-            }
-        }
-        Project project =
-                Project.parse(warehouse.read(session -> new RunQueue(session).projectFiles(hash)), surroundings);
-        ofRun = new Parsed(hash, project);
-        return project;
+    /**
+     * Parses a stored project with this process's secrets and variables.
+     *
+     * @throws ProjectException if it needs a variable that is not set here
+     */
+    Project restore(ProjectFiles stored) {
+        return Project.parse(versions().get(0).stored().withSecrets(stored), surroundings);
     }
 }

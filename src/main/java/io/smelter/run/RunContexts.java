@@ -8,6 +8,7 @@ import io.smelter.project.Project;
 import io.smelter.source.SqlBinder;
 import io.smelter.source.read.Sources;
 import io.smelter.sql.TableName;
+import io.smelter.warehouse.Failure;
 import io.smelter.warehouse.Session;
 import io.smelter.warehouse.Warehouse;
 import java.time.Clock;
@@ -19,13 +20,13 @@ import java.util.function.Consumer;
 /** Gives a worker the project and params that a run was queued with, with the warehouse prepared for them. */
 final class RunContexts {
     private final Warehouse warehouse;
-    private final Projects projects;
+    private final RunProjects projects;
     private final Runner.Options options;
     private final Clock clock;
     private final Map<Long, LoadContext> contexts = new ConcurrentHashMap<>();
     private final Set<Long> prepared = ConcurrentHashMap.newKeySet();
 
-    RunContexts(Warehouse warehouse, Projects projects, Runner.Options options, Clock clock) {
+    RunContexts(Warehouse warehouse, RunProjects projects, Runner.Options options, Clock clock) {
         this.warehouse = warehouse;
         this.projects = projects;
         this.options = options;
@@ -34,7 +35,8 @@ final class RunContexts {
 
     LoadContext of(RunQueue.Order order) {
         return contexts.computeIfAbsent(order.runId(), id -> {
-            Project project = projects.stored(order.projectHash(), warehouse);
+            Project project =
+                    projects.claimed(id).orElseThrow(() -> new Failure("Another worker has taken over this step."));
             SqlBinder binder =
                     SqlBinder.of(project, warehouse.dialect(), order.request().params());
             return new LoadContext(

@@ -28,7 +28,7 @@ public final class Runner implements AutoCloseable {
     /**
      * How this process works.
      *
-     * @param isService a service works on every service's runs; a command only on its own
+     * @param isService a service works on the runs of every service that reads the same inputs; a command only on its own
      * @param deadAfter how long another process may be silent before its work is taken over
      * @param drain how long the loads under way may go on once the process is told to stop
      * @param longestQueue how many runs may be unfinished before a request for another is refused
@@ -68,12 +68,20 @@ public final class Runner implements AutoCloseable {
         this.options = options;
         this.clock = clock;
         this.presence = new Presence(warehouse, options.isService(), options.deadAfter(), clock);
-        this.dispatcher = new Dispatcher(warehouse, presence, () -> listener, clock);
-        this.admissions = new Admissions(dispatcher, presence, options.longestQueue(), clock);
+        RunProjects runProjects = new RunProjects(projects);
+        Supplier<Vacancies> vacancies = () -> new Vacancies(options.deadAfter(), clock);
+        this.dispatcher = new Dispatcher(
+                warehouse, presence, new Attendance(runProjects, presence, vacancies.get()), () -> listener, clock);
+        this.admissions = new Admissions(dispatcher, presence, projects, options.longestQueue(), clock);
         this.claims = new Claims(dispatcher, presence.me().id(), clock);
         this.handouts = new Handouts(this::turn, claims::giveUp, clock);
-        this.contexts = new RunContexts(warehouse, projects, options, clock);
-        this.chores = new Chores(warehouse, projects, dispatcher, clock);
+        this.contexts = new RunContexts(warehouse, runProjects, options, clock);
+        this.chores = new Chores(
+                warehouse,
+                projects,
+                dispatcher,
+                new Notifier(warehouse, projects, runProjects, vacancies.get(), clock),
+                clock);
         presence.beat();
         this.workers = new Workers(
                 presence.me().id(),
@@ -88,7 +96,12 @@ public final class Runner implements AutoCloseable {
         ticker.repeat("watchdog", TICK, () -> workers.executions().forEach(Execution::watch));
         if (options.isService()) {
             Schedules schedules = new Schedules(
-                    projects, dispatcher, admissions, id -> lastSeen.stream().anyMatch(run -> run.id() == id), clock);
+                    projects,
+                    dispatcher,
+                    admissions,
+                    new ScheduleOwnership(presence, vacancies.get()),
+                    id -> lastSeen.stream().anyMatch(run -> run.id() == id),
+                    clock);
             chores.startForService(ticker, () -> {
                 if (options.firesSchedules() && !isStopping() && schedules.fireDue()) {
                     workers.wake();

@@ -6,49 +6,64 @@ import io.smelter.control.RunQueue;
 import io.smelter.project.Project;
 import io.smelter.project.ProjectException;
 import io.smelter.project.Schedule;
+import io.smelter.project.StoredProject;
 import io.smelter.warehouse.Session;
 import java.time.Clock;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.LongPredicate;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Starts the project's schedules. How far each has fired commits with the run that it queued, so a firing happens once
  * however many replicas there are, and all that were missed come to one.
  */
 final class Schedules {
+    /** How often a schedule that is another service's is looked at. */
+    private static final Duration BETWEEN_LOOKS = Duration.ofSeconds(2);
+
     private final Projects projects;
     private final Dispatcher dispatcher;
     private final Admissions admissions;
+    private final ScheduleOwnership ownership;
     private final LongPredicate seemsUnfinished;
     private final Clock clock;
     private final Map<Schedule, Instant> notBefore = new HashMap<>();
     private final Map<Schedule, Long> awaitedRun = new HashMap<>();
+    private @Nullable StoredProject lastVersion;
 
     /** {@code seemsUnfinished} goes by the last look at the board, so that waiting for a run costs no query. */
     Schedules(
             Projects projects,
             Dispatcher dispatcher,
             Admissions admissions,
+            ScheduleOwnership ownership,
             LongPredicate seemsUnfinished,
             Clock clock) {
         this.projects = projects;
         this.dispatcher = dispatcher;
         this.admissions = admissions;
+        this.ownership = ownership;
         this.seemsUnfinished = seemsUnfinished;
         this.clock = clock;
     }
 
     /** Says whether it queued anything. */
     boolean fireDue() {
+        StoredProject version = projects.versions().get(0).stored();
+        if (!version.equals(lastVersion)) {
+            // An edit may have changed whose the schedules are.
+            lastVersion = version;
+            notBefore.clear();
+        }
         if (projects.lastValid().settings().schedules().stream().noneMatch(this::mayBeDue)) {
             return false;
         }
         Optional<ProjectException> broken = projects.look();
         Project project = projects.lastValid();
-        notBefore.keySet().retainAll(project.settings().schedules());
         awaitedRun.keySet().retainAll(project.settings().schedules());
         boolean queued = false;
         for (Schedule schedule : project.settings().schedules()) {
@@ -66,6 +81,10 @@ final class Schedules {
     private boolean fire(Schedule schedule, Project project, Optional<ProjectException> broken, Session session) {
         Firings firings = new Firings(session);
         Instant now = clock.instant();
+        if (!ownership.acquire(schedule, projects.versionOf(project), session)) {
+            notBefore.put(schedule, now.plus(BETWEEN_LOOKS));
+            return false;
+        }
         Optional<Instant> firedUntil = firings.firedUntil(schedule);
         if (firedUntil.isEmpty()) {
             firings.begin(schedule, now);

@@ -2,6 +2,7 @@ package io.smelter.warehouse;
 
 import static io.smelter.sql.Names.fold;
 
+import io.smelter.project.Secrets;
 import io.smelter.sql.Engine;
 import java.nio.file.Path;
 import java.util.regex.Matcher;
@@ -78,8 +79,7 @@ public sealed interface Address {
 
         @Override
         public String toString() {
-            return url.replaceFirst("(?s)[;?].*", "").replaceFirst("//.*@", "//")
-                    + (database() == null ? "" : ";databaseName=" + database());
+            return Secrets.withoutSettings(url) + (database() == null ? "" : ";databaseName=" + database());
         }
     }
 }

@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.Test;
 
 class AgendaTest {
-    private static final Heartbeats.Worker ME = new Heartbeats.Worker("me", true);
+    private static final Heartbeats.Worker ME = new Heartbeats.Worker("me", true, Set.of());
 
     private static Agenda ofUnstartedRunWithOnlyChanged(Status steps, @Nullable String cancellation) {
         List<String> tables = List.of("bronze.a", "bronze.b");
@@ -31,8 +31,8 @@ class AgendaTest {
                         new Unit(List.of(tables.indexOf(table)), List.of(), Set.of(table), Set.of(), Map.of(), true))
                 .toList();
         RunRequest request = RunRequest.EVERYTHING.with().onlyChanged(true).build();
-        RunQueue.Order order = new RunQueue.Order(1, "api", false, request, units, "", "", null, null);
-        return new Agenda(List.of(new Agenda.Open(run, order)), ME, List.of(ME));
+        RunQueue.Order order = new RunQueue.Order(1, "api", false, request, units, "", "", null, null, null);
+        return new Agenda(List.of(new Agenda.Open(run, order, new Attendance.Me())), ME, List.of(ME));
     }
 
     @Test

@@ -1,5 +1,6 @@
 package io.smelter.source.jdbc;
 
+import io.smelter.project.Secrets;
 import io.smelter.project.Settings;
 import io.smelter.sql.Engine;
 import io.smelter.warehouse.Dialect;
@@ -7,14 +8,10 @@ import io.smelter.warehouse.Failure;
 import io.smelter.warehouse.SqlFailure;
 import java.io.IOException;
 import java.sql.SQLException;
-import java.util.Objects;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** A source's errors as sentences that name the connection, and never its password. */
 record SourceFaults(Settings.Connection connection) {
-    private static final Pattern PASSWORD_IN_URL = Pattern.compile(
-            "(?i)(?:password|pwd|secret|token)\\s*=\\s*(\\{.*?}|[^;&]+)|//[^/:]*:([^/]+)@|:\\w+/([^/]+)@");
     /** A shorter one is part of too many words, and hiding it there would give it away. */
     private static final int SHORTEST_HIDDEN = 4;
 
@@ -31,22 +28,11 @@ record SourceFaults(Settings.Connection connection) {
                 ? Dialect.of(Engine.SQLSERVER).explain(error)
                 : standard(error);
         // Some drivers quote the URL, or a part of it.
-        String message = passwords()
-                .filter(password -> password.length() >= SHORTEST_HIDDEN)
-                .reduce(
-                        explained.getMessage().replace(connection.url(), connection.location()),
-                        (text, password) -> text.replace(password, "***"));
+        String message = Secrets.hide(
+                explained.getMessage().replace(connection.url(), connection.location()),
+                Stream.concat(Stream.ofNullable(connection.password()), Secrets.inJdbcUrl(connection.url()))
+                        .filter(password -> password.length() >= SHORTEST_HIDDEN));
         return new Failure("The connection '" + connection.name() + "' " + what + ": " + message, explained);
-    }
-
-    private Stream<String> passwords() {
-        return Stream.concat(
-                        Stream.of(connection.password()),
-                        PASSWORD_IN_URL
-                                .matcher(connection.url())
-                                .results()
-                                .flatMap(match -> Stream.of(match.group(1), match.group(2), match.group(3))))
-                .filter(Objects::nonNull);
     }
 
     /** By the standard's codes: a lost connection, a deadlock, a server that is shutting down or full. */

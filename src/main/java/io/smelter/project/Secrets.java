@@ -1,0 +1,135 @@
+package io.smelter.project;
+
+import java.util.Comparator;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.regex.MatchResult;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/**
+ * Finds passwords, tokens and keys in text.
+ *
+ * <p>There are two questions. What <em>may</em> be a secret is not shown or stored, so that test errs toward yes. What
+ * <em>is</em> a credential is taken not to decide any row, so that test errs toward no.
+ */
+public final class Secrets {
+    private static final String HIDDEN = "***";
+    private static final String PASSWORD = "password|pwd|secret";
+
+    /** A value of a SQL Server URL that is between braces, in which a closing brace is doubled. */
+    private static final String BRACED = "\\{(?:[^}]|}})*+}";
+
+    /** Drivers and web services have many ways to take a secret, so the mere look of one counts. */
+    private static final String SUSPECT = "pass|pw|secret|token|key|credential|auth|sig";
+
+    private static final Pattern SUSPECT_NAME = Pattern.compile("(?i)" + SUSPECT + "|cookie");
+    private static final Pattern SUSPECT_URL =
+            Pattern.compile("(?i)@|(?:" + SUSPECT + ")[\\w.-]*\\s*=|[?&](?:code|appid)=");
+    private static final Pattern SUSPECT_PARAMETER =
+            Pattern.compile("(?i)[?&](?:[^=&]*(?:" + SUSPECT + ")[^=&]*|code|appid)=([^&#{]+)");
+
+    /** Not just any key: a header such as X-Partition-Key picks rows. Stored hashes of logic depend on this pattern. */
+    private static final Pattern CREDENTIAL_HEADER = Pattern.compile(
+            "(?i)auth(?!or\\b)|token|secret|cookie|password|signature|(^|^x|api|app|access|subscription)[-_]?key");
+
+    private static final String CREDENTIAL = "key|sig|auth|appid|(?:[\\w.-]*[-_.])?(?:" + PASSWORD
+            + "|pass|passwd|signature|credential|(?:api|app|access|auth|client|private|secret|subscription)[-_]?(?:key|token|secret)|token)";
+    private static final Pattern CREDENTIAL_NAME = Pattern.compile("(?i)" + CREDENTIAL);
+    private static final Pattern CREDENTIAL_PARAMETER = Pattern.compile("(?i)([?&](?:" + CREDENTIAL + ")=)[^&#{]*");
+
+    private static final Pattern IN_JDBC_URL = Pattern.compile(
+            "(?i)(?:" + PASSWORD + "|token)\\s*=\\s*(" + BRACED + "|[^;&]+)|//[^/:]*:([^/]+)@|:\\w+/([^/]+)@");
+    private static final Pattern IN_MESSAGE =
+            Pattern.compile("(?i)((?:" + PASSWORD + ")\\s*=\\s*)(?:" + BRACED + "|[^;\\n]*[^;\\n'.])");
+
+    /** As in {@code create login … with password = '…'}, {@code secret '…'} and the connection string of {@code openrowset}. */
+    private static final Pattern IN_SQL = Pattern.compile(
+            "(?i)((?:" + PASSWORD + "|secret_access_key)(?: *[= ] *N?'(?=.*')|=(?![$@'\"])))((?<=')(?:[^'\\n]|'')++|"
+                    + BRACED + "|[^;'\"\\s]++)");
+
+    private static final Pattern PASSWORD_PROPERTY =
+            Pattern.compile("(?i);\\s*password\\s*=\\s*(" + BRACED + "\\s*|[^;]*)");
+    private static final Pattern PASSWORD_PARAMETER = Pattern.compile("(?i)(?<=[?&])password=[^&]*&?");
+
+    private Secrets() {}
+
+    /** Whether a header of this name may hold a secret. */
+    static boolean isSuspectName(String name) {
+        return SUSPECT_NAME.matcher(name).find();
+    }
+
+    /** Whether a JDBC or web URL may hold a secret. */
+    public static boolean mayBeIn(String url) {
+        return SUSPECT_URL.matcher(url).find();
+    }
+
+    static boolean isCredentialHeader(String name) {
+        return CREDENTIAL_HEADER.matcher(name).find();
+    }
+
+    /** For the name of a variable, or of a parameter in a URL's query. */
+    static boolean isCredentialName(String name) {
+        return CREDENTIAL_NAME.matcher(name).matches();
+    }
+
+    /** The values in a web URL's query that may be secrets. */
+    static Stream<String> inQuery(String url) {
+        return SUSPECT_PARAMETER.matcher(url).results().map(match -> match.group(1));
+    }
+
+    /** A web URL without the values of the credentials in its query. */
+    static String withoutCredentials(String url) {
+        return CREDENTIAL_PARAMETER.matcher(url).replaceAll("$1");
+    }
+
+    public static Stream<String> inJdbcUrl(String url) {
+        return IN_JDBC_URL
+                .matcher(url)
+                .results()
+                .flatMap(match -> Stream.of(match.group(1), match.group(2), match.group(3)))
+                .filter(Objects::nonNull);
+    }
+
+    /** A JDBC URL's driver, server and path, with no login and no settings. */
+    public static String withoutSettings(String url) {
+        return url.replaceFirst("(?s)[;?].*", "").replaceFirst("(//|:)[^/:]*[:/][^/]*@", "$1");
+    }
+
+    /** A JDBC URL without its {@code password} setting. */
+    public static String withoutPassword(String url) {
+        // Where settings follow a ?, a semicolon may be part of one.
+        return url.matches("(?s)[^;]*\\?.*")
+                ? PASSWORD_PARAMETER.matcher(url).replaceAll("").replaceFirst("[?&]$", "")
+                : PASSWORD_PROPERTY.matcher(url).replaceAll("");
+    }
+
+    /** The same, unless what is left may still hold a secret. */
+    public static Optional<String> harmless(String url) {
+        // A password with an unescaped separator in it would leave its tail behind.
+        boolean hasTail = url.matches("(?is).*password\\s*=[^{;&]*[;&][^=;&]+([;&].*)?");
+        return Optional.of(withoutPassword(url)).filter(rest -> !hasTail && !mayBeIn(rest));
+    }
+
+    /** Hides these values wherever they occur. The longest goes first, since it may contain another. */
+    public static String hide(String text, Stream<String> secrets) {
+        return secrets.sorted(Comparator.comparing(String::length).reversed())
+                .reduce(text, (shown, secret) -> shown.replace(secret, HIDDEN));
+    }
+
+    /** Hides the passwords of any JDBC URL that a message quotes. */
+    public static String hideInMessage(String message) {
+        return IN_MESSAGE.matcher(message).replaceAll("$1" + HIDDEN);
+    }
+
+    public static String hideInSql(String sql) {
+        return replaceInSql(sql, match -> HIDDEN);
+    }
+
+    /** In each match, group 2 is the password. */
+    static String replaceInSql(String sql, Function<MatchResult, String> replacement) {
+        return IN_SQL.matcher(sql).replaceAll(match -> "$1" + Matcher.quoteReplacement(replacement.apply(match)));
+    }
+}
