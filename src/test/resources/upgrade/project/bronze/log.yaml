@@ -1,0 +1,2 @@
+source: {file: "log/*.csv"}
+write: append

@@ -1,0 +1,2 @@
+source: {file: regions.csv}
+write: recreate

@@ -1,0 +1,4 @@
+/*---
+write: view
+---*/
+select sum(cents) as cents from gold.fact_orders

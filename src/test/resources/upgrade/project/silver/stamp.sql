@@ -1,0 +1,4 @@
+/*---
+write: script
+---*/
+select 1 as done where 'password=made-up-in-sql' <> ''
