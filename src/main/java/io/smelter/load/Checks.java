@@ -26,10 +26,39 @@ record Checks(Session session, SqlBinder binder, Table table, Instant now) {
     private static final int SAMPLES = 5;
     private static final int LONGEST_SAMPLE_IN_SENTENCE = 300;
 
+    static Checks of(Session session, LoadContext context, Table table) {
+        return new Checks(session, context.binder(), table, context.clock().instant());
+    }
+
     /** Runs all of them before it fails, so that one run shows everything that is wrong. */
     void run(StepReport report) {
+        run(table.safeguards().checks(), report);
+    }
+
+    /** For a table that is passed over: runs the checks that can fail though nothing in the project has changed. */
+    void rerun(StepReport report) {
+        run(thoseThatCanLapse(), report);
+    }
+
+    /**
+     * Whether {@link #rerun} is sure to have nothing to report. It runs no SQL of the user's, whose failure could end the
+     * transaction for other tables.
+     */
+    boolean stillHold() {
+        return thoseThatCanLapse().stream()
+                .allMatch(check ->
+                        check.rule().userSql().isEmpty() && offence(check).isEmpty());
+    }
+
+    private List<Check> thoseThatCanLapse() {
+        return table.safeguards().checks().stream()
+                .filter(binder.project().analysis()::canFailByItself)
+                .toList();
+    }
+
+    private void run(List<Check> checks, StepReport report) {
         List<Failure> failures = new ArrayList<>();
-        for (Check check : table.safeguards().checks()) {
+        for (Check check : checks) {
             offence(check).ifPresent(failed -> {
                 report.failed(failed);
                 Failure failure = new PlacedFailure(check.place(), sentence(check, failed));

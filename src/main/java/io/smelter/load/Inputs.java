@@ -4,12 +4,13 @@ import static io.smelter.sql.Names.fold;
 import static java.util.stream.Collectors.joining;
 
 import io.smelter.project.Project;
+import io.smelter.project.Source;
 import io.smelter.project.Table;
 import io.smelter.project.Write;
 import io.smelter.source.FileSet;
 import io.smelter.source.Range;
 import io.smelter.sql.Hashes;
-import java.util.List;
+import io.smelter.sql.analysis.Findings;
 import java.util.Optional;
 import java.util.stream.Stream;
 
@@ -17,19 +18,27 @@ import java.util.stream.Stream;
 final class Inputs {
     private Inputs() {}
 
-    /** None, if the table reads something whose changes Smelter cannot see. */
+    /**
+     * Whether the same hash means the same rows. It does not where the SQL reads the clock, a file or a table outside the
+     * project, or cannot be followed. This parses the SQL, so it is asked last.
+     */
+    static boolean decideTheRows(Project project, Table table) {
+        boolean hasSql =
+                table.source() instanceof Source.Model || !table.conditions().isEmpty();
+        if (!hasSql) {
+            return true;
+        }
+        Findings findings = project.analysis().of(table).findings();
+        // A header that reads the table itself sees other rows after each load.
+        return findings.dependsOnMoreThanInputs().isEmpty()
+                && !findings.tables().contains(table.name());
+    }
+
+    /** None, if Smelter cannot tell whether the source has changed. */
     static Optional<String> hash(LoadContext context, Table table, ReadPlan plan, FileSet files, Past past) {
-        Project project = context.binder().project();
-        List<Table> seenThrough = Stream.concat(
-                        Stream.of(table),
-                        past.inputs().keySet().stream().filter(input -> input.write() instanceof Write.View))
-                .toList();
-        boolean opaque = !table.source().showsChanges()
+        if (!table.source().showsChanges()
                 || table.write() instanceof Write.Script
-                || seenThrough.stream()
-                        .flatMap(each -> each.warehouseSql().stream())
-                        .anyMatch(sql -> project.directory().readsBeyondProject(sql.text()));
-        if (opaque || plan.range() instanceof Range.Between) {
+                || plan.range() instanceof Range.Between) {
             return Optional.empty();
         }
         Stream<String> params = table.params().stream()

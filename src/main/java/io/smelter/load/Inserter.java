@@ -3,20 +3,25 @@ package io.smelter.load;
 import static io.smelter.sql.Names.quote;
 import static java.util.stream.Collectors.joining;
 
+import io.smelter.control.TableState;
+import io.smelter.project.Project;
+import io.smelter.project.Source;
 import io.smelter.project.StampColumns;
+import io.smelter.project.Write;
 import io.smelter.warehouse.Column;
 import io.smelter.warehouse.Dialect;
 import io.smelter.warehouse.Relation;
 import io.smelter.warehouse.Session;
 import io.smelter.warehouse.StoredTable;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.LongSupplier;
 import java.util.stream.Stream;
 
 /** Adds rows to the target, with the surrogate key, the validity and the stamp that they do not bring. */
-record Inserter(Session session, Target target, Landing landing, Stamp stamp) {
+record Inserter(Session session, Project project, Target target, Landing landing, Stamp stamp) {
 
     long insert(Relation rows) {
         return insert(rows, Conditions.ALWAYS);
@@ -54,12 +59,39 @@ record Inserter(Session session, Target target, Landing landing, Stamp stamp) {
                                                 .orElseThrow()))
                         .toList());
         String table = target.name().quoted();
-        LongSupplier insert = target.wasSmall()
-                ? () -> session.catalog().insert(table, complete)
-                : () -> session.catalog().insertMany(table, complete);
+        LongSupplier insert = mayBeMany() && needsNoOrder()
+                ? () -> session.catalog().insertMany(table, complete)
+                : () -> session.catalog().insert(table, complete);
         return identity.flatMap(name -> Column.find(rows.columns(), name)).isPresent()
                 ? session.catalog().withIdentityInsert(target.name(), insert)
                 : insert.getAsLong();
+    }
+
+    /** A guess, which spares a small model the analysis of its SQL. */
+    private boolean mayBeMany() {
+        Past past = target.past();
+        if (past.state().isPresent() || !isModel()) {
+            return !target.wasSmall();
+        }
+        List<Optional<TableState>> tables = past.inputs().entrySet().stream()
+                .filter(input -> !(input.getKey().write() instanceof Write.View))
+                .map(Map.Entry::getValue)
+                .toList();
+        return tables.isEmpty() || !tables.stream().allMatch(Target::isSmall);
+    }
+
+    /** Without the order, a limit would take whichever rows a thread reads first. */
+    private boolean needsNoOrder() {
+        return !isModel()
+                || project.analysis()
+                        .of(target.table())
+                        .findings()
+                        .dependsOnRowOrder()
+                        .isEmpty();
+    }
+
+    private boolean isModel() {
+        return target.table().source() instanceof Source.Model;
     }
 
     /** Members are never removed, so no key is ever given twice. In key order, so that a rebuild gives the same keys. */

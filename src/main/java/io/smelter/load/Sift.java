@@ -63,7 +63,9 @@ public record Sift(LoadContext context, Claim claim, List<StepReport> reports, C
         }
         return group.get(0).doing(() -> new Unpushed(session, context).passOver(group))
                 || group.stream()
-                        .allMatch(report -> report.doing(
-                                () -> new TableLoad(context, claim, session, ledger, report).isUnchanged()));
+                        .allMatch(report -> report.doing(() -> new TableLoad(context, claim, session, ledger, report)
+                                        .isUnchanged()
+                                // Otherwise the unit's own load runs the checks, and reports on them.
+                                && Checks.of(session, context, report.table()).stillHold()));
     }
 }

@@ -99,7 +99,13 @@ public final class UnitLoad {
             group.get(0).passOver();
         } else if (context.request().onlyChanged()
                 && loads.stream().allMatch(load -> load.report().doing(load::isUnchanged))) {
-            group.forEach(StepReport::passOver);
+            for (StepReport report : group) {
+                report.doing(() -> {
+                    Checks.of(session, context, report.table()).rerun(report);
+                    return true;
+                });
+                report.passOver();
+            }
         } else {
             ForeignKeys keys = group.get(0).doing(() -> new ForeignKeys(session, loads));
             group.get(0).doing(keys::release);

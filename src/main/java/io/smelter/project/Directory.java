@@ -4,6 +4,7 @@ import io.smelter.sql.Mention;
 import io.smelter.sql.Names;
 import io.smelter.sql.SqlText;
 import io.smelter.sql.TableName;
+import io.smelter.sql.rewrite.TableRenaming;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -127,9 +128,18 @@ public final class Directory {
 
     /** With the target in place of each project name that has one. */
     public SqlText withTargets(SqlText sql) {
-        return sql.withTables(mention -> Optional.ofNullable(isLocal(mention) ? byName.get(mention.name()) : null)
-                .filter(table -> !table.target().equals(table.name()))
-                .map(Table::target));
+        return TableRenaming.apply(
+                sql,
+                mention -> (isThisDatabase(mention.database()) ? find(mention.name()) : Optional.<Table>empty())
+                        .filter(table -> !table.target().equals(table.name()))
+                        .filter(table -> mention.name().equals(table.name())
+                                || mention.name().equals(table.target()))
+                        .map(table -> new TableRenaming.Renamed(table.name(), table.target())));
+    }
+
+    /** Whether this is the name of one of the project's tables, or of a view or function in {@code routines/}. */
+    public boolean defines(@Nullable String databasePart, TableName name) {
+        return isThisDatabase(databasePart) && (find(name).isPresent() || routineBodies.containsKey(name));
     }
 
     private List<Mention> local(SqlText sql) {

@@ -199,7 +199,6 @@ public final class ProjectAnalysis {
         if (throughViews && table.write() instanceof Write.View && table.source() instanceof Source.Model model) {
             return new Definitions.ModelView(table.name(), model.sql().text());
         }
-        return new Definitions.Stored(
-                table.name(), columns.of(table), List.of(StampColumns.LOADED_AT, StampColumns.LOAD_ID));
+        return new Definitions.Stored(table.name(), columns.of(table), StampColumns.ALL);
     }
 }

@@ -4,25 +4,46 @@ import static io.smelter.sql.Names.fold;
 
 import io.smelter.project.Place;
 import io.smelter.project.Project;
+import io.smelter.project.Source;
+import io.smelter.project.StampColumns;
+import io.smelter.project.Table;
 import io.smelter.project.UserSql;
 import io.smelter.sql.Mention;
 import io.smelter.sql.Names;
 import io.smelter.sql.SqlText;
 import io.smelter.sql.TableName;
 import io.smelter.sql.TypedValue;
+import io.smelter.sql.rewrite.ColumnHiding;
 import io.smelter.warehouse.Column;
 import io.smelter.warehouse.Dialect;
 import io.smelter.warehouse.Query;
+import io.smelter.warehouse.Relation;
 import io.smelter.warehouse.Session;
 import io.smelter.warehouse.SqlFailure;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
-/** Makes a project's SQL ready for one run: params become typed literals, and tables go by their targets. */
-public record SqlBinder(Project project, Dialect dialect, Map<String, TypedValue> params) {
+/**
+ * Makes a project's SQL ready for one run: params become typed literals, tables go by their targets, and a model's stars
+ * leave out the stamps.
+ */
+public final class SqlBinder {
+    private final Project project;
+    private final Dialect dialect;
+    private final Map<String, TypedValue> params;
+    /** Each model as it was last sent, by which an error in a statement around it finds its line. */
+    private final Map<UserSql, Query> sentModels = new ConcurrentHashMap<>();
+
+    public SqlBinder(Project project, Dialect dialect, Map<String, TypedValue> params) {
+        this.project = project;
+        this.dialect = dialect;
+        this.params = params;
+    }
 
     /** The binder for params as a run stores them: by folded name, in their plain spelling. */
     public static SqlBinder of(Project project, Dialect dialect, Map<String, String> params) {
@@ -33,8 +54,40 @@ public record SqlBinder(Project project, Dialect dialect, Map<String, TypedValue
         return new SqlBinder(project, dialect, values);
     }
 
+    public Project project() {
+        return project;
+    }
+
+    public Dialect dialect() {
+        return dialect;
+    }
+
+    public Map<String, TypedValue> params() {
+        return params;
+    }
+
     public Query query(UserSql sql) {
         return dialect.embed(bound(sql));
+    }
+
+    /** The rows of a table that is a model. */
+    public Relation model(Session session, Table table) {
+        UserSql sql = ((Source.Model) table.source()).sql();
+        ColumnHiding.Tables tables = new ColumnHiding.Tables() {
+            @Override
+            public boolean mayHaveHiddenColumns(@Nullable String database, TableName name) {
+                return project.directory().defines(database, name);
+            }
+
+            @Override
+            public Optional<List<String>> columns(TableName name) {
+                return session.catalog().formerTable(name).map(stored -> Column.names(stored.columns()));
+            }
+        };
+        Query query =
+                dialect.embed(ColumnHiding.apply(bound(sql), StampColumns.ALL, StampColumns.namedBy(table), tables));
+        sentModels.put(sql, query);
+        return new Relation(session, query, describe(session, sql, query));
     }
 
     /** In parentheses. */
@@ -50,8 +103,12 @@ public record SqlBinder(Project project, Dialect dialect, Map<String, TypedValue
 
     /** The columns of a user's query; an error gets the file and line, and the nearest table if one is unknown. */
     public List<Column> describe(Session session, UserSql sql) {
+        return describe(session, sql, query(sql));
+    }
+
+    private List<Column> describe(Session session, UserSql sql, Query query) {
         try {
-            return session.catalog().describe(query(sql));
+            return session.catalog().describe(query);
         } catch (SqlFailure e) {
             Optional<Mention> unknown = sql.text().mentions().stream()
                     .filter(mention -> mention.database() == null
@@ -87,7 +144,7 @@ public record SqlBinder(Project project, Dialect dialect, Map<String, TypedValue
         try {
             return work.get();
         } catch (SqlFailure e) {
-            int line = e.lineIn(query(model).body());
+            int line = e.lineIn(sentModels.getOrDefault(model, query(model)).body());
             // DuckDB takes a position in a view's own text for one in the statement.
             boolean isSure = line >= model.text().tokens().get(0).line()
                     && project.directory().readsOnlyStoredRows(model.text());

@@ -19,7 +19,7 @@ public enum Engine {
     }
 
     /** The schema of a name that is written without one. */
-    public String defaultSchema() {
+    String defaultSchema() {
         return defaultSchema;
     }
 }

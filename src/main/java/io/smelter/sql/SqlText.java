@@ -4,13 +4,13 @@ import static io.smelter.sql.Names.fold;
 import static java.util.stream.Collectors.joining;
 
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Function;
 import java.util.function.IntPredicate;
 import org.jspecify.annotations.Nullable;
 
@@ -25,7 +25,8 @@ public final class SqlText {
         }
     }
 
-    private record Edit(int start, int end, String replacement) {}
+    /** Other text for the characters from {@code start} up to {@code end}. */
+    public record Edit(int start, int end, String replacement) {}
 
     private static final Set<String> AFTER_TABLE_REFERENCE = Set.of("""
             anti asof begin commit cross declare delete drop else end except exec execute fetch for from full go group
@@ -45,6 +46,10 @@ public final class SqlText {
 
     public String text() {
         return text;
+    }
+
+    public Engine engine() {
+        return engine;
     }
 
     public List<Token> tokens() {
@@ -181,6 +186,11 @@ public final class SqlText {
         return AFTER_TABLE_REFERENCE.contains(fold(word));
     }
 
+    /** The same for a token. A name in quotes is always an alias. */
+    public static boolean endsTableReference(Token token) {
+        return token.kind() == Token.Kind.WORD && endsTableReference(token.text());
+    }
+
     /** The text from one token up to, but without, another. */
     public SqlText slice(int from, int to) {
         return with(
@@ -253,21 +263,35 @@ public final class SqlText {
         return edited(edits);
     }
 
-    /** With each mention that the function knows another name for replaced by that name. */
-    public SqlText withTables(Function<Mention, Optional<TableName>> rename) {
-        return edited(mentions().stream()
-                .flatMap(at -> rename.apply(at).map(name -> new Edit(at.start(), at.end(), name.quoted())).stream())
-                .toList());
+    /** An edit that puts text before a token. */
+    public Edit before(int token, String addition) {
+        return new Edit(tokens.get(token).start(), tokens.get(token).start(), addition);
     }
 
-    private SqlText edited(List<Edit> edits) {
+    public Edit after(int token, String addition) {
+        return new Edit(tokens.get(token).end(), tokens.get(token).end(), addition);
+    }
+
+    /** An edit of the tokens from one up to, but without, another. */
+    public Edit replacing(int from, int to, String replacement) {
+        return new Edit(tokens.get(from).start(), tokens.get(to - 1).end(), replacement);
+    }
+
+    /** With edits that do not overlap. Additions at one place keep their order. */
+    public SqlText edited(List<Edit> edits) {
         if (edits.isEmpty()) {
             return this;
         }
         StringBuilder result = new StringBuilder();
         int done = 0;
-        for (Edit edit : edits) {
+        for (Edit edit : edits.stream()
+                .sorted(Comparator.comparingInt(Edit::start).thenComparingInt(Edit::end))
+                .toList()) {
             result.append(text, done, edit.start()).append(edit.replacement());
+            text.substring(edit.start(), edit.end())
+                    .chars()
+                    .filter(c -> c == '\n')
+                    .forEach(result::appendCodePoint);
             done = edit.end();
         }
         return with(result.append(text, done, text.length()).toString());

@@ -3,6 +3,8 @@ package io.smelter.sql;
 import static io.smelter.sql.Names.fold;
 import static io.smelter.sql.Names.quote;
 
+import java.util.List;
+
 /** A schema-qualified name. It keeps its spelling, and is equal to any other letter case of it. */
 public record TableName(String schema, String table) {
 
@@ -10,6 +12,13 @@ public record TableName(String schema, String table) {
     public static TableName ofKey(String key) {
         int dot = key.indexOf('.');
         return new TableName(key.substring(0, dot), key.substring(dot + 1));
+    }
+
+    /** By the parts of a dotted name. A schema that is left out is the engine's default. */
+    public static TableName of(List<String> parts, Engine engine) {
+        int last = parts.size() - 1;
+        String schema = last > 0 ? parts.get(last - 1) : "";
+        return new TableName(schema.isEmpty() ? engine.defaultSchema() : schema, parts.get(last));
     }
 
     public String quoted() {

@@ -17,7 +17,7 @@ public record Token(Kind kind, String text, int start, int end, int line, int de
         SYMBOL
     }
 
-    boolean isName() {
+    public boolean isName() {
         return kind == Kind.WORD || kind == Kind.QUOTED_NAME;
     }
 

@@ -2,7 +2,6 @@ package io.smelter.warehouse;
 
 import static io.smelter.sql.Names.quote;
 
-import io.smelter.sql.SqlText;
 import io.smelter.sql.SqlType;
 import io.smelter.sql.TableName;
 import io.smelter.sql.Values;
@@ -217,19 +216,10 @@ final class DuckDbCatalog extends Catalog {
     /** Keeping the order leaves half-filled row groups, which the next checkpoint would write all over again. */
     @Override
     public long insertMany(String table, Relation rows) {
-        if (picksByPosition(rows.query())) {
-            return insert(table, rows);
-        }
         return session.under(
                 "set session preserve_insertion_order = false",
                 "reset session preserve_insertion_order",
                 () -> insert(table, rows));
-    }
-
-    /** Without the order, a limit over a file would take whichever rows a thread reads first. */
-    private boolean picksByPosition(Query query) {
-        return new SqlText(query.sql(), session.dialect().engine())
-                .tokens().stream().anyMatch(token -> token.isAny("limit", "offset", "fetch"));
     }
 
     /** The appender fills whole rows, so the table is a temporary one of just these columns. */

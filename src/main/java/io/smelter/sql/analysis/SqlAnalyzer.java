@@ -3,7 +3,6 @@ package io.smelter.sql.analysis;
 import io.smelter.sql.Engine;
 import io.smelter.sql.SqlText;
 import io.smelter.sql.TableName;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -193,9 +192,6 @@ public final class SqlAnalyzer {
     }
 
     private TableName nameOf(List<String> parts) {
-        List<String> qualified = new ArrayList<>(parts);
-        qualified.add(0, "");
-        String schema = qualified.get(parts.size() - 1);
-        return new TableName(schema.isEmpty() ? engine.defaultSchema() : schema, qualified.get(parts.size()));
+        return TableName.of(parts, engine);
     }
 }

@@ -1,0 +1,6 @@
+/*---
+extract: {cursor: _load_id}
+write: merge
+key: [id]
+---*/
+select * from silver.orders where amount > 0
