@@ -157,10 +157,8 @@ public record ReadPlan(Range range, String logic, Optional<String> warning, Mome
         } else if (past.state().isPresent()
                 && table.extract() instanceof Extract.Cursor cursor
                 && cursor.isLoadId()
-                && table.source() instanceof Source.Model model) {
-            return project.directory().tablesIn(model.sql().text()).stream()
-                    .flatMap(input -> new UpstreamStamps(table, model.sql().text(), input).hidden(past).stream())
-                    .findFirst();
+                && table.source() instanceof Source.Model) {
+            return UpstreamStamps.reasonToReadAll(project, table, past);
         }
         return Optional.empty();
     }

@@ -99,7 +99,7 @@ final class RowLoad {
             Workspace workspace, ReadRequest request, Extraction extraction, Landing landing, IncrementalRead read) {
         Batch batch = read.batch();
         Lookups lookups = new Lookups(session, context.binder(), target, landing, past, stamp);
-        Inserter inserter = new Inserter(session, target, landing, stamp);
+        Inserter inserter = new Inserter(session, context.binder().project(), target, landing, stamp);
         Flush flush = new Flush(session, target, landing, inserter, lookups);
 
         Optional<Stage> stage = Optional.empty();
@@ -222,6 +222,8 @@ final class RowLoad {
         boolean removed = table.isFlushed() || (written.lost() > 0 && !target.flagsDeletes());
         boolean updated = repaired || target.rewroteRows() || written.updated() || written.lost() > 0;
         boolean changed = removed || updated || target.wasAltered() || written.gained() > 0;
-        return new TableState.Lineage.Effect(table.isFlushed(), changed, updated, removed, changed && backdated);
+        // A column that is added or retyped changes stored rows without stamping them, as a removal does.
+        return new TableState.Lineage.Effect(
+                table.isFlushed(), changed, updated, removed || target.wasAltered(), changed && backdated);
     }
 }

@@ -100,7 +100,8 @@ final class TableLoad {
                 && !context.request().fullRefresh()
                 && !context.request().reconcile()
                 && !plan.reconciles()
-                && inputs.equals(past.state().map(state -> state.lineage().inputs()));
+                && inputs.equals(past.state().map(state -> state.lineage().inputs()))
+                && Inputs.decideTheRows(project, table);
     }
 
     void run() {

@@ -7,7 +7,6 @@ import io.smelter.control.TableStates;
 import io.smelter.project.Source;
 import io.smelter.project.StampColumns;
 import io.smelter.project.Table;
-import io.smelter.project.UserSql;
 import io.smelter.project.Write;
 import io.smelter.source.SqlBinder;
 import io.smelter.sql.Names;
@@ -17,6 +16,7 @@ import io.smelter.warehouse.Column;
 import io.smelter.warehouse.Dialect;
 import io.smelter.warehouse.Failure;
 import io.smelter.warehouse.Query;
+import io.smelter.warehouse.Relation;
 import io.smelter.warehouse.Session;
 import io.smelter.warehouse.StoredTable;
 import java.util.ArrayList;
@@ -130,10 +130,11 @@ final class Target {
 
     /** As its last load left it. */
     boolean wasSmall() {
-        return past.state()
-                .map(TableState::rowCount)
-                .filter(rows -> rows < FEW_ROWS)
-                .isPresent();
+        return isSmall(past.state());
+    }
+
+    static boolean isSmall(Optional<TableState> state) {
+        return state.map(TableState::rowCount).filter(rows -> rows < FEW_ROWS).isPresent();
     }
 
     /** Whether its rows come from outside, where a source can be cut short without an error. */
@@ -294,14 +295,13 @@ final class Target {
     List<Column> defineView(SqlBinder binder) {
         requireWritable();
         Succession.requireNoHistoryLost(this);
-        UserSql sql = ((Source.Model) table.source()).sql();
-        List<Column> columns = binder.describe(session, sql);
+        Relation rows = binder.model(session, table);
         boolean isView = stored != null && stored.isView();
         if (stored != null && !isView) {
             catalog().drop(stored);
         }
-        catalog().defineView(name(), binder.query(sql), isView);
-        return columns;
+        catalog().defineView(name(), rows.query(), isView);
+        return rows.columns();
     }
 
     /** Gives the table its columns, and empties one that is flushed. Only the first call does anything. */

@@ -188,6 +188,14 @@ class ModelRewritingTest extends EngineSuite {
     }
 
     @Test
+    void aFunctionMayHaveATargetsName() {
+        sandbox.project(
+                "silver/t.sql", "/*--- target: " + sql("main", "dbo") + ".upper ---*/ select name from bronze.a");
+
+        verify(new Case("select upper(t.name) as name from silver.t", "name", 2));
+    }
+
+    @Test
     void aScriptsStatementsNameColumnsByEitherName() {
         sandbox.project("gold/s.sql", """
                         /*--- write: script ---*/

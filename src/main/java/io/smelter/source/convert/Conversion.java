@@ -54,13 +54,13 @@ public final class Conversion {
 
     /** A rejected row as it was read, by column. A table with a mask shows only what it would have landed in the clear. */
     private static Map<String, String> record(Batch batch, List<Wanted> wanted) {
-        boolean masks = wanted.stream().anyMatch(column -> column.mask() != null);
+
         Map<String, String> record = new LinkedHashMap<>();
         for (Column column : batch.columns()) {
             List<Wanted> takers = wanted.stream()
                     .filter(each -> each.from().name().equals(column.name()))
                     .toList();
-            if (!masks || !takers.isEmpty()) {
+            if (!takers.isEmpty()) {
                 record.put(
                         column.name(),
                         takers.stream().anyMatch(each -> each.mask() != null)

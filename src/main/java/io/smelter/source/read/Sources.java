@@ -6,7 +6,6 @@ import io.smelter.control.LoadedFile;
 import io.smelter.project.Format;
 import io.smelter.project.Source;
 import io.smelter.project.Table;
-import io.smelter.project.UserSql;
 import io.smelter.source.Batch;
 import io.smelter.source.CursorProbe;
 import io.smelter.source.DataFile;
@@ -27,7 +26,6 @@ import io.smelter.sql.Names;
 import io.smelter.sql.TableName;
 import io.smelter.warehouse.Column;
 import io.smelter.warehouse.Failure;
-import io.smelter.warehouse.Relation;
 import java.nio.file.Path;
 import java.util.HashSet;
 import java.util.List;
@@ -83,10 +81,7 @@ public record Sources(Path dataFolder, Spool spool, SqlBinder binder, Map<TableN
         } else if (source instanceof Source.Calendar calendar) {
             return Extraction.of(Batch.of(CalendarSource.of(calendar, workspace.intake())), range);
         }
-        UserSql model = ((Source.Model) source).sql();
-        return Extraction.of(
-                Batch.of(new Relation(workspace.load(), binder.query(model), binder.describe(workspace.load(), model))),
-                range);
+        return Extraction.of(Batch.of(binder.model(workspace.load(), request.table())), range);
     }
 
     private Batch body(Source.Push push, ReadRequest request, Workspace workspace) {

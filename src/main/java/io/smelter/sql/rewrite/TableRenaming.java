@@ -61,7 +61,7 @@ public final class TableRenaming {
         outline.blocks().forEach(this::chooseQualifiers);
         outline.blocks().forEach(this::requalify);
         found.forEach((mention, names) -> {
-            if (!inColumns.contains(mention.start())) {
+            if (mention.name().equals(names.name()) && !inColumns.contains(mention.start())) {
                 edits.add(
                         new Edit(mention.start(), mention.end(), names.target().quoted()));
             }
