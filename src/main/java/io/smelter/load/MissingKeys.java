@@ -39,7 +39,7 @@ final class MissingKeys {
                 && session.count(target.liveRows()) == stage.count(Verdict.ACCEPTED) - changes.unmatched()) {
             return;
         }
-        handle(policy, stage, Conditions.ALWAYS);
+        handle(policy, stage, "not " + stored.hasKeyIn(stage.with(Verdict.ACCEPTED, Verdict.REJECTED)));
     }
 
     /** What that did to the table. */
@@ -48,12 +48,14 @@ final class MissingKeys {
         return new Written(RowCounts.missing(found), 0, deleted, OptionalLong.of(keepsDeleted ? 0 : -deleted), false);
     }
 
-    /** The same for the stored rows ({@code d}) that meet a condition, of which the stage has all that the source has. */
-    void handle(Write.Missing policy, Stage stage, String among) {
-        // A rejected row is not missing.
-        String lacked = among + " and not "
-                + stored.hasKeyIn(stage.with(Verdict.ACCEPTED, Verdict.REJECTED)
-                        .select("*", "where " + Deletion.isNotFilteredOut()));
+    /** Deletes those of the stored rows ({@code d}) that meet a condition and whose keys a survey of the source lacks. */
+    void deleteLacking(Stage survey, Query present, String among) {
+        handle(Write.Missing.DELETE, survey, among + " and not " + stored.hasKeyIn(present));
+    }
+
+    /** A rejected row is not missing, so the condition for the missing rows must allow for those. */
+    private void handle(Write.Missing policy, Stage stage, String lacked) {
+
         found = session.count(
                 Query.of("select 1 as one from (" + target.liveRows().sql() + ") d where " + lacked));
         if (found == 0 || policy == Write.Missing.KEEP) {

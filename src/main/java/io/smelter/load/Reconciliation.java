@@ -267,7 +267,7 @@ final class Reconciliation {
     Written deleteMissing() {
         MissingKeys missing = new MissingKeys(stored, workspace::warn);
         if (deletes()) {
-            missing.handle(Write.Missing.DELETE, comparison.survey(), isSurveyedRow());
+            missing.deleteLacking(comparison.survey(), comparison.present(), isSurveyedRow());
         }
         return missing.written();
     }

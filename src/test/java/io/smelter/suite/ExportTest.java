@@ -84,7 +84,7 @@ class ExportTest extends EngineSuite {
 
     @Test
     void noFormulaStartsInsideAField() throws IOException {
-        sandbox.project("bronze/t.yaml", "source: {file: t.csv, delimiter: ','}")
+        sandbox.project("bronze/t.yaml", "source: {file: t.csv, delimiter: ',', quote: '\"'}")
                 .data("t.csv", "note\na;=1+1\nb\t @c\n\"d\n+e\"\n\"f;\"\"=2\"\ng;h-i\n")
                 .load();
 
