@@ -151,7 +151,8 @@ public final class Rehearsal {
                 throw new Untried("has no files yet, and declares no columns");
             }
             Landing landing = Landing.plan(target, extraction.batch(), project, now, warn);
-            new Retyping(context, session, target, landing).prove(); CursorRange cursor = new CursorRange(
+            new Retyping(context, session, target, landing).prove();
+            CursorRange cursor = new CursorRange(
                     landing,
                     request,
                     extraction,

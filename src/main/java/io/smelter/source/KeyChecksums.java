@@ -27,7 +27,7 @@ public record KeyChecksums(long width) {
     /** How many rows a range has, and the sum of their hashes. */
     public record Checksum(long rows, BigDecimal sum) {}
 
-    /** @param numbers SQL for the key's columns and then for the cursor, each a whole number */
+    /** The query for the checksums, given SQL for the key's columns and then for the cursor, each a whole number. */
     public Query of(Query rows, List<String> numbers) {
         String hash = numbers.stream()
                 .map(number -> "cast(" + number + " as bigint) % " + MODULUS)

@@ -9,7 +9,7 @@ public sealed interface Range {
     /** For people: what it reads, and why. */
     String explanation();
 
-    /** @param findsMissing whether the stored keys that the read lacks count as missing */
+    /** Every row. Unless {@code findsMissing}, the stored keys that the read lacks do not count as missing. */
     record All(String why, boolean findsMissing) implements Range {
         public All(String why) {
             this(why, true);

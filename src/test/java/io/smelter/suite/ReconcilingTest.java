@@ -123,18 +123,19 @@ class ReconcilingTest extends EngineSuite {
     }
 
     @Test
-void aReconcileThatDeletesWinsOverNewerStoredRows() {
-sandbox.project("bronze/o.yaml", FILE + MERGE + BY_DAY + "latest_by: n\nmissing: delete");
-load("1,01,5", "1,02,9", "2,01,7", "2,09,3");
-load("1,01,5", "2,01,7", "2,09,3");
-assertThat(rows("bronze.o")).containsExactly("1|9", "2|7");
+    void aReconcileThatDeletesWinsOverNewerStoredRows() {
+        sandbox.project("bronze/o.yaml", FILE + MERGE + BY_DAY + "latest_by: n\nmissing: delete");
+        load("1,01,5", "1,02,9", "2,01,7", "2,09,3");
+        load("1,01,5", "2,01,7", "2,09,3");
+        assertThat(rows("bronze.o")).containsExactly("1|9", "2|7");
 
-sandbox.load(RECONCILE);
+        sandbox.load(RECONCILE);
 
-assertThat(rows("bronze.o")).containsExactly("1|5", "2|7");
-}
+        assertThat(rows("bronze.o")).containsExactly("1|5", "2|7");
+    }
 
-@Test void aLogIsComparedByEachKeysLastRow() {
+    @Test
+    void aLogIsComparedByEachKeysLastRow() {
         sandbox.project("bronze/o.yaml", FILE + MERGE + BY_DAY + "deleted_when: n = 0\nwhere: n < 9")
                 .project("bronze/first.yaml", FILE + BY_DAY + "write: append\nkey: [id]");
         String[] log = {"1,01,1", "1,02,2", "2,01,1", "2,03,0", "3,01,9", "4,01,1", "5,09,1"};
