@@ -1,8 +1,16 @@
 package io.smelter.control;
 
+import com.fasterxml.jackson.core.type.TypeReference;
+import io.smelter.project.InputSignature;
+import io.smelter.project.ProjectFiles;
+import io.smelter.sql.Json;
 import io.smelter.warehouse.Session;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Predicate;
 
 /** Forgets old runs, with all that belongs to them. */
 public record Expiry(Session session) {
@@ -13,17 +21,56 @@ public record Expiry(Session session) {
     private static final String EXPIRED = "etl.runs where finished_at < ? and id not in (select run_id from etl.tables)"
             + " and id not in (select max(s.run_id) from etl.steps s join etl.runs r on r.id = s.run_id"
             + " where s.status in ('succeeded', 'failed') group by s.table_name, s.status, r.dry_run)"
-            + " and not (triggered_by = 'push' and id in (select run_id from etl.steps where rows_rejected > 0))"
-            + " order by id";
+            + " and not (triggered_by = 'push' and id in (select run_id from etl.steps where rows_rejected > 0))";
 
-    /** The oldest of the runs that ended before this and need not be kept. */
-    public List<Long> find(Instant before) {
+    /** What runs were queued with. The signature is empty for those of the first release. */
+    private record QueuedWith(String projectHash, String signature) {}
+
+    /**
+     * Some of the runs that have expired. One of another project, or with other inputs, must also have outlived the
+     * {@code keep_runs} that it was queued with, so that a laptop's setting does not shorten production's history.
+     *
+     * @param keepRuns and {@code inputs} are this process's
+     * @param isOwnProject judges a project by the names of its tables
+     */
+    public List<Long> find(Instant now, Duration keepRuns, InputSignature inputs, Predicate<Set<String>> isOwnProject) {
+        Instant before = now.minus(keepRuns);
         // Most of the time none is that old, which is far quicker to tell.
         String anyOld = session.dialect().first(1, "id", "etl.runs where finished_at < ?");
         if (session.query(anyOld, row -> true, before).isEmpty()) {
             return List.of();
         }
-        return session.query(session.dialect().first(RUNS_AT_ONCE, "id", EXPIRED), row -> row.getLong(1), before);
+        for (QueuedWith queued : session.query(
+                "select distinct project_hash, coalesce(input_signature, '') from " + EXPIRED,
+                row -> new QueuedWith(row.getString(1), row.getString(2)),
+                before)) {
+            ProjectFiles project = new RunQueue(session).projectFiles(queued.projectHash());
+            boolean isOwn = !queued.signature().isEmpty()
+                    && Json.read(queued.signature(), new TypeReference<InputSignature>() {})
+                            .differenceFrom(inputs)
+                            .isEmpty()
+                    && isOwnProject.test(project.tableNames());
+            List<Long> runs = (isOwn ? Optional.of(keepRuns) : project.keepRuns())
+                    .map(kept -> endedBefore(kept.compareTo(keepRuns) > 0 ? now.minus(kept) : before, queued))
+                    .orElse(List.of());
+            if (!runs.isEmpty()) {
+                return runs;
+            }
+        }
+        return List.of();
+    }
+
+    private List<Long> endedBefore(Instant before, QueuedWith queued) {
+        return session.query(
+                session.dialect()
+                        .first(
+                                RUNS_AT_ONCE,
+                                "id",
+                                EXPIRED + " and project_hash = ? and coalesce(input_signature, '') = ? order by id"),
+                row -> row.getLong(1),
+                before,
+                queued.projectHash(),
+                queued.signature());
     }
 
     /** No run may be queued meanwhile, or it could lose its project's files. */

@@ -2,6 +2,7 @@ package io.smelter.project;
 
 import static io.smelter.sql.Names.fold;
 
+import io.smelter.sql.Engine;
 import io.smelter.sql.Names;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -10,11 +11,15 @@ import java.nio.file.FileVisitOption;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** The text of a project's files, by path. A run keeps a {@link StoredProject} of them. */
@@ -57,6 +62,28 @@ public record ProjectFiles(SortedMap<String, String> texts) {
         }
         problems.throwIfAny();
         return new ProjectFiles(texts);
+    }
+
+    /** The tables that the paths name, as {@code layer.table} in lower case. */
+    public Set<String> tableNames() {
+        return texts.keySet().stream()
+                .filter(path -> !path.equals(SETTINGS))
+                .map(path -> DefinitionFile.of(fold(path), ""))
+                .filter(file -> !file.folder().equals(ROUTINES))
+                .map(file -> file.folder() + "." + file.name())
+                .collect(Collectors.toSet());
+    }
+
+    /** The project's {@code keep_runs}, unless a variable sets it, whose value only its own process knows. */
+    public Optional<Duration> keepRuns() {
+        Setting settings = Setting.parse(
+                SETTINGS,
+                texts.getOrDefault(SETTINGS, ""),
+                new Surroundings(Engine.DUCKDB, null, Map.of()),
+                new Problems());
+        return settings.get("keep_runs").usesVariables()
+                ? Optional.empty()
+                : Optional.of(SettingsReader.keepRuns(settings));
     }
 
     /** Whether the folder has a {@code smelter.yaml}, or a table in one of the default layers. */

@@ -183,6 +183,10 @@ final class Setting {
         return document.problems().count() == before ? Optional.of(text) : Optional.empty();
     }
 
+    boolean usesVariables() {
+        return raw(node).contains("${");
+    }
+
     /** What the environment put into it. */
     List<String> variableValues() {
         return document.variables().usedIn(raw(node));

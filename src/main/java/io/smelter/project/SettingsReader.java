@@ -31,7 +31,11 @@ final class SettingsReader {
                 root.get("notify").items().stream()
                         .flatMap(entry -> Webhook.read(entry).stream())
                         .toList(),
-                root.get("keep_runs").as(Durations::positive).orElse(DEFAULT_KEEP_RUNS));
+                keepRuns(root));
+    }
+
+    static Duration keepRuns(Setting root) {
+        return root.get("keep_runs").as(Durations::positive).orElse(DEFAULT_KEEP_RUNS);
     }
 
     static List<String> layers(Setting root) {

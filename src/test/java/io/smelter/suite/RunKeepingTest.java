@@ -12,10 +12,14 @@ import io.smelter.control.Status;
 import io.smelter.testing.EngineSuite;
 import java.io.ByteArrayInputStream;
 import java.nio.charset.StandardCharsets;
+import java.nio.file.Path;
+import java.time.LocalDate;
+import java.time.ZoneOffset;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 /** How long runs and their keys last. */
 class RunKeepingTest extends EngineSuite {
@@ -91,5 +95,34 @@ class RunKeepingTest extends EngineSuite {
         assertThat(sandbox.rows("select coalesce(run_id, 0) from etl.watermark_moves order by 1"))
                 .containsExactly("0", "" + latestLoad, "" + latestFailure, "4", "6");
         assertThat(sandbox.value("select count(*) from etl.projects")).isEqualTo("1");
+    }
+
+    @Test
+    void aProcessWithAnotherProjectOrOtherInputsDoesNotShortenTheHistory(@TempDir Path otherData) {
+        RunRequest nothing = RunRequest.EVERYTHING.only(List.of("silver"));
+        Runnable expire = () -> {
+            sandbox.stop();
+            Smelter.forCommand(sandbox.options(), nothing).close();
+        };
+        sandbox.project("smelter.yaml", "keep_runs: 30d").project("gold/a.sql", "select 1 as n");
+        for (int daysOld : List.of(40, 20, 0)) {
+            long id = sandbox.load().id();
+            sandbox.execute("update etl.runs set finished_at = '%s' where id = %d"
+                    .formatted(LocalDate.now(ZoneOffset.UTC).minusDays(daysOld), id));
+        }
+        Path project = sandbox.options().project();
+        Path data = sandbox.options().data();
+
+        sandbox.project("smelter.yaml", "keep_runs: 7d").using(project, otherData);
+        expire.run();
+        assertThat(sandbox.rows("select id from etl.runs order by id")).containsExactly("2", "3");
+
+        sandbox.using(project, data).delete("project/gold/a.sql").project("gold/b.sql", "select 1 as n");
+        expire.run();
+        assertThat(sandbox.rows("select id from etl.runs order by id")).containsExactly("2", "3");
+
+        sandbox.project("gold/a.sql", "select 1 as n");
+        expire.run();
+        assertThat(sandbox.rows("select id from etl.runs")).containsExactly("3");
     }
 }
