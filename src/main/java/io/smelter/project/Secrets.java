@@ -45,10 +45,17 @@ public final class Secrets {
     private static final Pattern IN_MESSAGE =
             Pattern.compile("(?i)((?:" + PASSWORD + ")\\s*=\\s*)(?:" + BRACED + "|[^;\\n]*[^;\\n'.])");
 
-    /** As in {@code create login … with password = '…'}, {@code secret '…'} and the connection string of {@code openrowset}. */
-    private static final Pattern IN_SQL = Pattern.compile(
-            "(?i)((?:" + PASSWORD + "|secret_access_key)(?: *[= ] *N?'(?=.*')|=(?![$@'\"])))((?<=')(?:[^'\\n]|'')++|"
-                    + BRACED + "|[^;'\"\\s]++)");
+    /** The names that SQL and connection strings give to secrets. */
+    private static final String SQL_SECRET =
+            PASSWORD + "|secret_access_key|(?:bearer|session|access)_token|accountkey|sharedaccess(?:key|signature)";
+
+    /**
+     * As in {@code create login … with password = '…'}, {@code secret '…'}, the connection string of {@code openrowset},
+     * and {@code attach 'postgresql://user:…@host'}.
+     */
+    private static final Pattern IN_SQL = Pattern.compile("(?i)((?:" + SQL_SECRET
+            + ")(?:\\h*[=\\h]\\h*N?'(?=.*')|=(?![$@'\"]))|://[^/:@\\s'\"]+:(?=[^/\\s'\"$][^/\\s'\"]*@))"
+            + "((?<=')(?:[^'\\n]|'')++|(?<=:)[^/\\s'\"]+(?=@)|" + BRACED + "|[^;'\"\\s]++)");
 
     private static final Pattern PASSWORD_PROPERTY =
             Pattern.compile("(?i);\\s*password\\s*=\\s*(" + BRACED + "\\s*|[^;]*)");

@@ -54,6 +54,12 @@ class StoredProjectTest {
                         groups: {}
                         """),
                 Arguments.of(SETTINGS, "notify:\r\n  url: http://h.example/Wombat # Wombat\r\nkeep_runs: 9d\r\n"),
+                Arguments.of("bronze/a.sql", """
+                        /*--- write: script ---*/ attach 'postgresql://etl:a@Wombat@h:5432/d' as erp;
+                        create secret s (type http, bearer_token 'Wombat');
+                        create secret t (type azure, connection_string 'AccountName=a;AccountKey=Wombat==');
+                        create login a with password\t=\t'Wombat'
+                        """),
                 Arguments.of(TABLE, "source: {url: 'https://h.example/a.csv?day=1&api_key=Wombat'}"),
                 Arguments.of(TABLE, "source: {url: 'https://h.example/a.csv?X-Amz-Signature=${SIG:Wombat}'}"),
                 Arguments.of(TABLE, "source: {url: 'https://h.example/${BOT_TOKEN:Wombat}/a.csv'}"),
