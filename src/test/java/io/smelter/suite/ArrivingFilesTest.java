@@ -223,4 +223,43 @@ class ArrivingFilesTest extends EngineSuite {
         sandbox.load();
         assertThat(paths()).containsExactly("1|s/b.csv", "3|s/a.csv");
     }
+
+    @Test
+    void aFileThatIsMovedWithinThePatternAsksBeforeItUndoesNewerOnes() throws IOException {
+        define("t", "file: in/**", MERGE);
+        put("in/day1.csv", "1,1");
+        put("in/day2.csv", "1,2");
+        sandbox.load();
+        Files.createDirectory(path("in/done"));
+        move("in/day1.csv", "in/done/day1.csv");
+        assertThat(sandbox.failure()).contains("in/done/day1.csv was loaded as in/day1.csv", "late_files: load");
+
+        move("in/day2.csv", "in/done/day2.csv");
+        sandbox.load();
+        assertThat(rows("t")).containsExactly("1|2");
+        put("in/day3.csv", "1,3");
+        assertThat(sandbox.failure()).contains("which comes before in/day3.csv");
+
+        define("t", "file: in/*.csv", MERGE);
+        sandbox.load();
+        assertThat(rows("t")).containsExactly("1|3");
+    }
+
+    @Test
+    void aGroupWaitsAsOne() throws IOException {
+        define("t", "file: in/*.csv", "");
+        define("u", "file: u.csv", "");
+        sandbox.project("smelter.yaml", "groups: {both: [bronze.u, bronze.t]}");
+        put("in/1.csv", "1,1");
+        put("u.csv", "1,1");
+        sandbox.load();
+        put("in/2.csv.part", "1,2");
+        put("u.csv", "1,2");
+        sandbox.delete("data/in/1.csv").load();
+        assertThat(rows("u")).isEqualTo(rows("t")).containsExactly("1|1");
+
+        move("in/2.csv.part", "in/2.csv");
+        sandbox.load();
+        assertThat(rows("u")).isEqualTo(rows("t")).containsExactly("1|2");
+    }
 }

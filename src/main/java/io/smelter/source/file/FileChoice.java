@@ -37,9 +37,10 @@ record FileChoice(List<DataFile> read, List<LoadedFile> recorded) {
                         && table.rules().latestBy() == null
                         && table.dimension().changedAt() == null);
         Set<String> present = files.presentByName().keySet();
+        FirstNames firstNames = new FirstNames(files);
         Optional<String> lastGone = files.loaded().stream()
-                .map(LoadedFile::name)
-                .filter(name -> laterWins && !present.contains(name))
+                .filter(file -> laterWins && !present.contains(file.name()))
+                .map(firstNames::of)
                 .max(FileOrder::compare);
         Map<String, LoadedFile> last = files.lastLoadedByName();
         List<DataFile> read = new ArrayList<>();
@@ -58,21 +59,31 @@ record FileChoice(List<DataFile> read, List<LoadedFile> recorded) {
                 read.add(file);
             }
         });
-        if (!late.isEmpty() && !source.loadsLateFiles()) {
+        Optional<String> question = late.isEmpty()
+                ? firstNames
+                        .outOfOrder(read)
+                        .map(renamed -> "A renamed file could undo newer rows: " + renamed
+                                + ". Keep loaded files out of the pattern or, if the new names give the right order, add"
+                                + " late_files: load to the source.")
+                : Optional.of("A late file could undo newer rows: by name, " + Names.abridge(late) + " comes before "
+                        + lastGone.orElseThrow()
+                        + ", which was loaded and is gone. Put the later files back or, if a file that"
+                        + " arrives later is newer, add late_files: load to the source.");
+        if (laterWins && question.isPresent() && !source.loadsLateFiles()) {
             Runnable ask = () -> {
-                throw new PlacedFailure(
-                        source.place(),
-                        "A late file could undo newer rows: by name, " + Names.abridge(late) + " comes before "
-                                + lastGone.orElseThrow()
-                                + ", which was loaded and is gone. Put the later files back or, if a file that"
-                                + " arrives later is newer, add late_files: load to the source.");
+                throw new PlacedFailure(source.place(), question.get());
             };
-            // A new key is harmless, unless the file that is gone may have deleted it.
-            if (deletes) {
+            // A new key is harmless, unless the file that is gone may have deleted it. A renamed file can also win over
+            // a new one in the same batch, which changes no stored row.
+            if (deletes
+                    || (late.isEmpty()
+                            && recorded.stream()
+                                    .anyMatch(file -> firstNames.of(file).equals(file.name())))) {
                 ask.run();
             }
             workspace.checkOnOverwrite(ask);
         }
+
         if (readsAll && !hasAllEverLoaded(files)) {
             workspace.warn("Some files that were loaded are gone or have changed, so their rows were not read again."
                     + lastGone.map(gone -> " Nor were the files before " + gone + ", which would have undone it.")
