@@ -91,7 +91,7 @@ public record Rejects(Session session) {
     public void withdrawQuotes(TableName table, long beforeRun) {
         session.execute(
                 "update etl.steps set notes = null, error = case when error is not null then 'Withdrawn when the table got a mask.' end"
-                        + " where run_id < ? and table_name = ? and status in ('succeeded', 'failed')",
+                        + " where run_id < ? and table_name = ? and status not in ('queued', 'running')",
                 beforeRun,
                 table.key());
     }

@@ -33,6 +33,7 @@ record Discretion(Table table) {
             "records",
             "sheet",
             "selector",
+            "headers",
             "\"",
             "smelter check");
 

@@ -19,6 +19,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -45,6 +46,7 @@ record Mapping(Target target, List<Column> read) {
                                             .flatMap(List::stream)
                                             .toList(),
                                     column.name()))) {
+                requireNoLostMask(column);
                 wanted.add(wanted(column, column.name(), null));
             }
         }
@@ -59,6 +61,25 @@ record Mapping(Target target, List<Column> read) {
         }
         requireAll(declared, wanted.stream().map(column -> column.to().name()).toList());
         return wanted;
+    }
+
+    /**
+     * Deleting the last masked column from a definition makes the undeclared columns land, and that one among them. The
+     * state lacks its name in the source, so any column that was kept out may be the one.
+     */
+    private void requireNoLostMask(Column undeclared) {
+        Set<String> masked =
+                target.layout().map(layout -> layout.masks().keySet()).orElse(Set.of());
+        boolean wasClear =
+                !Names.contains(masked, undeclared.name()) && Names.contains(target.loadedBefore(), undeclared.name());
+        if (!wasClear
+                && !StampColumns.include(undeclared.name())
+                && masked.stream()
+                        .anyMatch(name -> target.table().rules().column(name).isEmpty())) {
+            throw new Failure(
+                    "A masked column was taken out of the definition, so '" + undeclared.name()
+                            + "' would now land unmasked. Put the mask back or, if that is wanted, declare the column without one.");
+        }
     }
 
     private Optional<Column> sourceOf(ColumnRule rule) {

@@ -3,17 +3,20 @@ package io.smelter.load;
 import static io.smelter.sql.Names.fold;
 import static java.util.stream.Collectors.joining;
 
+import io.smelter.control.KnownRejects;
 import io.smelter.control.Rejects;
 import io.smelter.control.TableState;
 import io.smelter.project.ColumnRule;
 import io.smelter.project.Mask;
 import io.smelter.project.Project;
+import io.smelter.project.Source;
 import io.smelter.project.Table;
 import io.smelter.project.Write;
 import io.smelter.sql.Names;
 import io.smelter.sql.TableName;
 import io.smelter.sql.analysis.SourceColumn;
 import io.smelter.warehouse.Failure;
+import io.smelter.warehouse.Query;
 import io.smelter.warehouse.Session;
 import java.util.List;
 import java.util.Map;
@@ -72,16 +75,38 @@ final class MaskChange {
 
     /** Old rows would keep their clear values, or have hashes that no new row matches. */
     private void requireSameMasks() {
-        Map<String, String> now = table.rules().masks();
         target.layout().map(TableState.Layout::masks).ifPresent(before -> {
-            if (table.isFlushed() ? !before.entrySet().containsAll(now.entrySet()) : !before.equals(now)) {
-                throw new Failure("The stored rows were loaded with other masks, or another " + Mask.KEY_VARIABLE
-                        + ". Change that back, or rebuild the table, which drops its rows and rejects."
-                        + naming(reach(changedColumns()).holders())
-                                .map(" "::concat)
-                                .orElse(""));
+            boolean hasLostOne = !table.rules().masks().keySet().containsAll(before.keySet());
+            if ((hasNewMask(before) || (hasLostOne && !table.isFlushed())) && !wasEmptiedByItsUser()) {
+                throw new Failure(
+                        "The stored rows were loaded with other masks, another type of a hashed column, or another "
+                                + Mask.KEY_VARIABLE + ". Change that back, or " + startingOver() + "."
+                                + naming(reach(changedColumns()).holders())
+                                        .map(" "::concat)
+                                        .orElse(""));
             }
         });
+    }
+
+    private boolean hasNewMask(Map<String, String> before) {
+        return table.rules().columns().stream()
+                .anyMatch(column ->
+                        column.mask() != null && !column.isMaskedAs(before.getOrDefault(fold(column.name()), "")));
+    }
+
+    /** The target does not look whether a table that is replaced has rows. */
+    private boolean wasEmptiedByItsUser() {
+        return !target.isSmelters() && !session.exists(Query.allOf(target.name().quoted()));
+    }
+
+    /** A rebuild refuses a table that the user made, and one that holds pushed rows. */
+    private String startingOver() {
+        if (!target.isSmelters()) {
+            return "empty the table yourself";
+        }
+        return table.source() instanceof Source.Push
+                ? "drop the table yourself, and push its rows again"
+                : "rebuild the table, which drops its rows and rejects";
     }
 
     /** A key that the warehouse's tables were hashed with has to go on working, however short it is. */
@@ -98,7 +123,8 @@ final class MaskChange {
     }
 
     private boolean isInUse(String mask) {
-        Predicate<TableState> hasIt = state -> state.layout().masks().containsValue(mask);
+        Predicate<TableState> hasIt =
+                state -> state.layout().masks().values().stream().anyMatch(record -> record.startsWith(mask));
         return past.state().filter(hasIt).isPresent()
                 || ledger.states().values().stream().anyMatch(hasIt);
     }
@@ -116,16 +142,19 @@ final class MaskChange {
 
     /** After the table's load: withdraws what earlier runs quoted, and marks the tables that hold old values. */
     void record(long runId, Consumer<String> warn) {
-        Map<String, String> masks = table.rules().masks();
+
         Map<String, String> before =
                 target.past().state().map(state -> state.layout().masks()).orElse(Map.of());
-        if (!outdatedBy.isEmpty() || (!masks.isEmpty() && !masks.equals(before))) {
+        if (!outdatedBy.isEmpty() || hasNewMask(before)) {
             withdraw(table, runId);
         }
         List<String> changed = changedColumns();
         if (!changed.isEmpty()) {
             MaskReach reach = reach(changed);
-            reach.readers().forEach(reader -> withdraw(reader, runId));
+            for (Table reader : reach.readers()) {
+                withdraw(reader, runId);
+                ledger.later(new KnownRejects(session, ledger.recordedAs(reader))::forget);
+            }
             reach.holders().forEach(holder -> mark(holder, changed));
             naming(reach.holders()).ifPresent(warn);
         }
@@ -154,7 +183,7 @@ final class MaskChange {
         boolean hadValues = Names.contains(before.columns(), column.name())
                 || before.columns().stream()
                         .anyMatch(name -> table.rules().column(name).isEmpty());
-        return hadValues && !was.equals(column.mask().toString());
+        return hadValues && !column.isMaskedAs(was);
     }
 
     private MaskReach reach(List<String> columns) {

@@ -55,7 +55,7 @@ final class MaskReach {
         return holders;
     }
 
-    /** The tables whose rejects and messages may quote the values. */
+    /** The tables whose rejects and messages may quote the values, as the error of a cast in a filter does. */
     List<Table> readers() {
         return readers;
     }
@@ -66,7 +66,11 @@ final class MaskReach {
                 .flatMap(check -> check.rule().userSql().stream())
                 .flatMap(sql -> project.directory().tablesIn(sql.text()).stream())
                 .anyMatch(input -> tables.contains(input.name()));
-        if ((readsAny(table) && follow(table)) || checksQuote) {
+        boolean reads = readsAny(table);
+        if (reads) {
+            follow(table);
+        }
+        if (reads || checksQuote) {
             readers.add(table);
         }
     }
@@ -81,8 +85,8 @@ final class MaskReach {
                         .anyMatch(input -> tables.contains(input.name()));
     }
 
-    /** Notes which of the model's columns have the values, and says whether its query gives any of them. */
-    private boolean follow(Table model) {
+    /** Notes which of the model's columns have the values. */
+    private void follow(Table model) {
         Optional<List<ColumnLineage>> lineage = project.analysis().lineage(model, this::storedColumns);
         Predicate<String> isGiven = name -> lineage.stream()
                 .flatMap(List::stream)
@@ -103,7 +107,6 @@ final class MaskReach {
         if (!held.isEmpty() || isScript(model) || (isView && givesAny)) {
             tables.add(model.name());
         }
-        return givesAny || !held.isEmpty();
     }
 
     private boolean hasValues(SourceColumn source) {

@@ -113,24 +113,27 @@ final class TableLoad {
         report.finish();
     }
 
-    /** Whether files that are not ready keep the table as it is. A rebuild has dropped it by now, and so has to fail. */
-    private boolean waitsForFiles(Past past) {
-        Optional<String> reason = target.past()
+    /** Why files that are not ready keep the table, and so its whole group, as it is. */
+    Optional<String> reasonToWait() {
+        return target.past()
                 .state()
-                .flatMap(last -> files(past).reasonToWait(table, last.layout().remembered()));
-        if (reason.isPresent() && target.startsOver()) {
-            throw new Failure(reason.get());
+                .filter(last -> table.source() instanceof Source.File)
+                .flatMap(last -> files(past()).reasonToWait(table, last.layout().remembered()));
+    }
+
+    /** Passes over the table. A rebuild has dropped it by now, and so has to fail. */
+    boolean waitFor(String reason) {
+        if (target.startsOver()) {
+            throw new Failure(reason);
         }
-        reason.ifPresent(report::warn);
-        return reason.isPresent();
+        report.warn(reason);
+        report.passOver();
+        return true;
     }
 
     private boolean load() {
         Past past = past();
-        if (waitsForFiles(past)) {
-            report.passOver();
-            return true;
-        }
+
         ReadPlan plan = plan(past);
         Optional<String> inputs = Inputs.hash(context, table, plan, files(past), past);
         MaskChange masks = new MaskChange(session, project, ledger, target, past);

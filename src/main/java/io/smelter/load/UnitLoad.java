@@ -11,6 +11,7 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import org.slf4j.Logger;
@@ -106,13 +107,21 @@ public final class UnitLoad {
                 });
                 report.passOver();
             }
-        } else {
+        } else if (!waitsForFiles(loads)) {
             ForeignKeys keys = group.get(0).doing(() -> new ForeignKeys(session, loads));
             group.get(0).doing(keys::release);
             keys.inLoadOrder(context.binder().project().graph()).forEach(TableLoad::run);
             keys.restore();
         }
         group.forEach(StepReport::groupLoaded);
+    }
+
+    private static boolean waitsForFiles(List<TableLoad> group) {
+        Optional<String> reason = group.stream()
+                .flatMap(load -> load.report().doing(load::reasonToWait).stream())
+                .findFirst();
+        reason.ifPresent(why -> group.forEach(load -> load.report().doing(() -> load.waitFor(why))));
+        return reason.isPresent();
     }
 
     private boolean end(Session session) {

@@ -1,7 +1,9 @@
 package io.smelter.project;
 
+import io.smelter.sql.Names;
 import io.smelter.sql.SqlType;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -88,6 +90,26 @@ public record ColumnRule(
     /** Whether a value can come out as another one, and not merely as another type. */
     public boolean rewrites() {
         return cleaning.isAny() || reading.defaultText() != null || reading.round() != null || reading.nullIfInvalid();
+    }
+
+    /**
+     * The column's mask as its table's state records it, or nothing. A hash is made of the typed value's text, so its
+     * record also tells apart the types that spell a value differently, as 007, 7 and 7.00.
+     */
+    public String maskRecord() {
+        if (!(mask instanceof Mask.Hash)) {
+            return Objects.toString(mask, "");
+        }
+        SqlType type = Objects.requireNonNullElse(type(), SqlType.TEXT);
+        return mask + " of "
+                + (type.isExactNumber()
+                        ? "scale " + type.scale()
+                        : Names.fold(type.kind().name()));
+    }
+
+    /** Whether values that were stored under this record are masked as new ones are. The first release recorded no type. */
+    public boolean isMaskedAs(String record) {
+        return record.equals(maskRecord()) || record.equals(Objects.toString(mask, ""));
     }
 
     public boolean isFileName() {

@@ -50,6 +50,6 @@ public record Rules(
     public Map<String, String> masks() {
         return columns.stream()
                 .filter(column -> column.mask() != null)
-                .collect(Collectors.toMap(column -> fold(column.name()), column -> String.valueOf(column.mask())));
+                .collect(Collectors.toMap(column -> fold(column.name()), ColumnRule::maskRecord));
     }
 }

@@ -1,8 +1,10 @@
 package io.smelter.project;
 
+import io.smelter.sql.Engine;
 import io.smelter.sql.Names;
 import java.util.List;
 import java.util.Objects;
+import java.util.stream.Stream;
 
 /**
  * The files of one table: a general one, and those for single engines. All are looked at whichever engine runs, so that a
@@ -29,10 +31,17 @@ record Variants(List<DefinitionFile> files, Surroundings surroundings, Problems 
                         "The header must come first, open with /*--- and close with ---*/. Keys in any other comment"
                                 + " would be ignored: move them into the one header, or reword the comment.");
             }
-            if (file.engine() != null) {
+            if (files.size() > 1 && isReadBySomeEngine(file)) {
                 reportLostMasks(file);
             }
         }
+    }
+
+    /** The general file is the variant of every engine that has none of its own. */
+    private boolean isReadBySomeEngine(DefinitionFile file) {
+        return file.engine() != null
+                || Stream.of(Engine.values())
+                        .anyMatch(engine -> files.stream().noneMatch(other -> other.engine() == engine));
     }
 
     private void reportLostMasks(DefinitionFile variant) {

@@ -47,11 +47,16 @@ final class Chores {
     }
 
     private void expire() {
-        Instant before = clock.instant().minus(projects.lastValid().settings().keepRuns());
+        Projects.Version own = projects.versions().get(0);
         while (true) {
             List<Long> runs = warehouse.read(session -> {
                 warehouse.allowLong(session);
-                return new Expiry(session).find(before);
+                return new Expiry(session)
+                        .find(
+                                clock.instant(),
+                                own.project().settings().keepRuns(),
+                                own.inputs(),
+                                tables -> RunProjects.isVersionOf(tables, own.project()));
             });
             if (runs.isEmpty()) {
                 return;

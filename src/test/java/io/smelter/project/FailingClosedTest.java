@@ -107,6 +107,10 @@ class FailingClosedTest {
                 .singleElement()
                 .asString()
                 .startsWith("silver/m.sqlserver.sql: This variant has no mask on 'card'");
+        assertThat(problems("silver/m.duckdb.sql", masked, "silver/m.sql", "select 2"))
+                .singleElement()
+                .asString()
+                .startsWith("silver/m.sql: This variant has no mask on 'card'");
         assertThat(problems("silver/m.duckdb.sql", masked, "silver/m.sqlserver.sql", "select 2"))
                 .hasSize(1);
         assertThat(problems("silver/m.sql", "/*-- MASK --*/ select 1", "silver/m.duckdb.sql", "select 2"))

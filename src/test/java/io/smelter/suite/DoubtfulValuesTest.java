@@ -252,4 +252,15 @@ class DoubtfulValuesTest extends EngineSuite {
         sandbox.load();
         assertThat(rows("v")).containsExactly("new");
     }
+
+    @Test
+    void aStrayQuoteThatCoveredSeparatorsLetsNoMaskedValueThrough() {
+        define("source: {file: t.csv}; columns: {id: int, note: text, card: {mask: last4}}");
+        for (String rows : List.of("1,\"big, red,41111\n2,5 inch\",42222\n", "1,\"big,41111\n2,5, inch\",42222\n")) {
+            assertThat(sandbox.data("t.csv", "id,note,card\n" + rows).failure()).contains("rows by themselves");
+        }
+        sandbox.data("t.csv", "id,note,card\n1,\"Hi, Bob\nso, long, Ann\",41111\n")
+                .load();
+        assertThat(rows("card")).containsExactly("*1111");
+    }
 }

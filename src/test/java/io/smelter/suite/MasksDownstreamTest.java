@@ -173,4 +173,78 @@ class MasksDownstreamTest extends EngineSuite {
 
         assertThat(sandbox.failure("bronze.o")).contains("'b' would show what 'a' masks");
     }
+
+    @Test
+    void aHashedColumnKeepsATypeThatSpellsItsValuesAlike() {
+        String keyed = "source: {file: k.csv}\nwrite: merge\nkey: id\ncolumns: {id: {type: %s, mask: hash}}";
+        sandbox.data("k.csv", "id\n007\n")
+                .project("bronze/k.yaml", keyed.formatted("int"))
+                .project("silver/kept.sql", MERGE.formatted("") + "select id from bronze.k")
+                .load();
+        sandbox.project("bronze/k.yaml", keyed.formatted("bigint")).load();
+
+        sandbox.project("bronze/k.yaml", keyed.formatted("text"));
+        assertThat(sandbox.failure()).contains("another type of a hashed column", "silver.kept (rebuild it)");
+        assertThat(failed(rebuild("bronze.k"))).containsExactly("silver.kept");
+        assertThat(failed(rebuild("silver.kept"))).isEmpty();
+        assertThat(sandbox.value("select count(*) from silver.kept")).isEqualTo("1");
+    }
+
+    @Test
+    void aHashThatWasRecordedWithoutItsTypeGoesOn() {
+        card("{type: bigint, mask: hash}");
+        sandbox.project("silver/kept.sql", MERGE.formatted("") + "select id, card from bronze.c")
+                .load();
+        sandbox.execute("update etl.tables set layout = replace(layout, ' of scale 0', '')");
+
+        assertThat(step(sandbox.load(), "bronze.c").warnings()).isEmpty();
+        assertThat(sandbox.value("select layout from etl.tables where target = 'bronze.c'"))
+                .contains("of scale 0");
+    }
+
+    @Test
+    void aReadersEarlierErrorsAndKnownRejectsAreWithdrawn() {
+        sandbox.project("silver/cast.sql", "select id from bronze.c where cast(card as int) > 0")
+                .project(
+                        "silver/picky.sql",
+                        MERGE.formatted(
+                                        "extract: {cursor: n}\nmax_rejects: 2\ncolumns: {id: int, card: {store: false}}")
+                                + "select 'x' as id, id as n, card from bronze.c")
+                .load("bronze.c", "silver.picky");
+        sandbox.failure("silver.cast");
+        assertThat(tablesWithTheCard()).contains("etl.steps", "etl.known_rejects");
+
+        card("{mask: last4}");
+        sandbox.load(RunRequest.EVERYTHING
+                .with()
+                .select(List.of("bronze.c"))
+                .rebuild(List.of("bronze.c"))
+                .build());
+        assertThat(tablesWithTheCard()).isEmpty();
+    }
+
+    @Test
+    void aTableOfTheUsersTakesAMaskOnceItIsEmptied() {
+        sandbox.execute("create schema bronze", "create table bronze.c (id int, card varchar(20), city varchar(20))")
+                .load();
+        card("{mask: last4}");
+        assertThat(sandbox.failure()).contains("empty the table yourself");
+
+        sandbox.execute("delete from bronze.c").load();
+        assertThat(sandbox.rows("select distinct card from bronze.c")).containsExactly("************4444");
+    }
+
+    @Test
+    void deletingAMaskedColumnFromTheDefinitionDoesNotLandIt() {
+        String definition = "source: {file: c.csv}\ncolumns: {id: int, city: text%s}";
+        sandbox.project("bronze/c.yaml", definition.formatted(", pan: {from: card, mask: drop}"))
+                .load();
+
+        sandbox.project("bronze/c.yaml", definition.formatted(""));
+        assertThat(sandbox.failure()).contains("'card' would now land unmasked");
+        assertThat(tablesWithTheCard()).isEmpty();
+
+        sandbox.project("bronze/c.yaml", definition.formatted(", card: text")).load();
+        assertThat(tablesWithTheCard()).containsExactly("bronze.c");
+    }
 }

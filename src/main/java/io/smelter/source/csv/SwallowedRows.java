@@ -68,7 +68,14 @@ record SwallowedRows(FileOptions options, Rules rules) {
                 || (later > 1 && lines.get(0).size() > table.maxFields());
         long rows = later + (first ? 1 : 0);
         // One faulty row among those that were swallowed must not let the others' masked values through.
-        return rows == lines.size() || (rows > 1 && !rules.masks().isEmpty());
+        return rows == lines.size()
+                || (!rules.masks().isEmpty() && (rows > 1 || (rows == 1 && hasWideRow(table, lines))));
+    }
+
+    /** Whether each line starts with a number, and one has the separators that its quotes were there to cover. */
+    private static boolean hasWideRow(Layout table, List<List<String>> lines) {
+        return lines.stream().allMatch(line -> line.get(0).matches("\\d+"))
+                && lines.stream().anyMatch(line -> line.size() > table.maxFields());
     }
 
     /** The fields of each line that is not blank. */
