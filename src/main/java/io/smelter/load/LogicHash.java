@@ -10,12 +10,19 @@ import java.util.List;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/** Hashes a table's logic so that neither a renamed table nor a new credential is a change that has it read again. */
+/**
+ * Hashes a table's logic so that neither a renamed table nor a new credential is a change that has it read again.
+ *
+ * <p>After such an edit the record holds two hashes: the one from before, which goes on identifying the logic, and that
+ * of the present text. So the logic is still known once {@code renamed_from} has been removed.
+ */
 final class LogicHash {
+    private static final String SEPARATOR = "=";
+
     private LogicHash() {}
 
     /**
-     * The hash on record, if the logic differs from it only in that; otherwise the logic's own.
+     * What is to be put on record.
      *
      * @param used the routines and the logic upstream that the table's own logic rests on
      */
@@ -30,12 +37,22 @@ final class LogicHash {
             }
         }
         // A hash that was stored with a credential in it stays valid until that credential changes.
-        List<String> former =
-                List.of(Hashes.of(withFormerNames), Hashes.of(table.logic().textWithSecrets() + used));
+        String own = Hashes.of(logic);
+        List<String> same =
+                List.of(own, Hashes.of(withFormerNames), Hashes.of(table.logic().textWithSecrets() + used));
         return past.state()
                 .map(state -> state.lineage().logic())
-                .filter(former::contains)
-                .orElseGet(() -> Hashes.of(logic));
+                .filter(recorded -> same.stream().anyMatch(recorded::endsWith))
+                .map(LogicHash::identity)
+                .filter(identity -> !identity.equals(own))
+                .map(identity -> identity + SEPARATOR + own)
+                .orElse(own);
+    }
+
+    /** The part of a record that stays the same as long as the logic does. */
+    static String identity(String recorded) {
+        int end = recorded.indexOf(SEPARATOR);
+        return end < 0 ? recorded : recorded.substring(0, end);
     }
 
     private static String replace(String logic, TableName name, TableName former) {

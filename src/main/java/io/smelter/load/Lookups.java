@@ -112,17 +112,24 @@ final class Lookups {
     /** The column's value for a resolved row (alias {@code t}) beside its key's stored row (alias {@code d}). */
     String valueBesideStored(Column column) {
         String fresh = "t." + column.quoted();
+        return keepsKey(column)
+                .map(keeps -> Conditions.choice(keeps, "d." + column.quoted(), fresh))
+                .orElse(fresh);
+    }
+
+    /** A condition that the row keeps the stored row's value, if the column is a lookup that could drift. */
+    Optional<String> keepsKey(Column column) {
         return ofOthers()
                 .filter(join -> join.canDrift() && join.lookup().column().equalsIgnoreCase(column.name()))
                 .findFirst()
-                .map(join -> Conditions.choice(keepsKey(join), "d." + column.quoted(), fresh))
-                .orElse(fresh);
+                .map(this::keepsKey);
     }
 
     private String keepsKey(LookupJoin join) {
         String key = quote(join.lookup().column());
-        // Where the stored row does not show what it was matched on, the member that it points at does.
-        boolean showsValues = join.values().stream().allMatch(column -> isUpToDate(column.name()));
+        // Where the stored row does not show what it was matched on, or two spellings may be one, its member decides.
+        boolean showsValues = !join.dimension().dimension().isLoose()
+                && join.values().stream().allMatch(column -> isUpToDate(column.name()));
         String asOf = join.lookup().asOf();
         return String.join(
                 " and ",

@@ -53,8 +53,9 @@ final class Merge {
                 landing,
                 new Differences(table, policies),
                 new Classifier(stored, policies, lateness, lookups).changes(stage.accepted()));
-        if (table.isVersioned()) {
-            new LateChanges(stored, policies, changes).check(batchWins, workspace::warn);
+        if (table.isVersioned() && policies.changedAt().isPresent()) {
+            new LateChanges(stored, policies, stage.accepted(), changes, range instanceof Range.All)
+                    .check(batchWins, workspace::warn);
         }
         MissingKeys missing = new MissingKeys(stored, workspace::warn);
         if (table.write() instanceof Write.Merge merge && !target.startsEmpty()) {

@@ -6,6 +6,7 @@ import static io.smelter.load.Lateness.FLOOR;
 import static io.smelter.load.Lateness.LATE;
 import static io.smelter.load.Lateness.STORED_TIME;
 import static io.smelter.sql.Names.quote;
+import static java.util.stream.Collectors.joining;
 
 import io.smelter.project.Scd;
 import io.smelter.project.Table;
@@ -60,7 +61,7 @@ final class Predecessors {
     Query beside(Query accepted) {
         Query rows = besideStored(accepted);
         return Precedence.keepsEveryChange(table)
-                ? besideEachOther(rows)
+                ? besideEachOther(withKeysOnceLeft(rows))
                 : rows.select("t.*, 1 as " + SEQUENCE + ", " + whenLoaded() + " as " + AT);
     }
 
@@ -73,6 +74,13 @@ final class Predecessors {
                     ? choice(absent, mixable("t." + column.quoted(), column), mixable("d." + column.quoted(), column))
                     : lookups.valueBesideStored(column);
             columns.add(value + " as " + column.quoted());
+            lookups.keepsKey(column)
+                    .filter(keeps -> Precedence.keepsEveryChange(table))
+                    .ifPresent(keeps -> {
+                        columns.add("t." + column.quoted() + " as " + foundKey(column));
+                        columns.add(choice("t." + Trace.DELETED + " is not null or (" + keeps + ")", "0", "1") + " as "
+                                + leavesKey(column));
+                    });
         }
         columns.add("t." + Trace.DELETED);
         columns.add("case when %s then %d when %s then %d else %d end as %s"
@@ -91,11 +99,49 @@ final class Predecessors {
         return lateness.judge(accepted, columns);
     }
 
-    private Query besideEachOther(Query rows) {
-        // Late rows stand apart, so that none of them is another's predecessor.
-        String ofKey = "partition by " + landing.keys(dialect).grouping(landing.key()) + ", " + LATE;
-        String inTime = " order by " + asNumber(TIMELESS) + ", "
+    /** Adds each lookup's final key: once a row has left the stored member, those after it keep no stored key. */
+    private Query withKeysOnceLeft(Query rows) {
+        String keys = landing.written().stream()
+                .filter(column -> lookups.keepsKey(column).isPresent())
+                .map(column -> ", case when max(%s) over (%s%s rows unbounded preceding) = 1 then %s else %s end as %s"
+                        .formatted(
+                                leavesKey(column),
+                                ofKey(),
+                                inTime(),
+                                foundKey(column),
+                                column.quoted(),
+                                finalValue(column)))
+                .collect(joining());
+        return keys.isEmpty() ? rows : rows.select("t.*" + keys);
+    }
+
+    private String foundKey(Column column) {
+        return Trace.PREFIX + "found" + landing.written().indexOf(column);
+    }
+
+    private String leavesKey(Column column) {
+        return Trace.PREFIX + "leaves" + landing.written().indexOf(column);
+    }
+
+    private String finalValue(Column column) {
+        return lookups.keepsKey(column).isPresent()
+                ? Trace.PREFIX + "final" + landing.written().indexOf(column)
+                : column.quoted();
+    }
+
+    /** Late rows stand apart, so that none of them is another's predecessor. */
+    private String ofKey() {
+        return "partition by " + landing.keys(dialect).grouping(landing.key()) + ", " + LATE;
+    }
+
+    private String inTime() {
+        return " order by " + asNumber(TIMELESS) + ", "
                 + policies.changedAt().orElseThrow().quoted();
+    }
+
+    private Query besideEachOther(Query rows) {
+        String ofKey = ofKey();
+        String inTime = inTime();
         String amongAll = " over (" + ofKey + inTime + ")";
         // A delete's values mean nothing, so a row is compared with the last one that was no delete.
         String amongAlike = " over (" + ofKey + ", " + asNumber(Trace.DELETED + " is null") + inTime + ")";
@@ -109,7 +155,7 @@ final class Predecessors {
             columns.add(
                     landing.keys(dialect).isLoose(column)
                             ? "first_value(%1$s)%2$s as %1$s".formatted(column.quoted(), amongAll)
-                            : column.quoted());
+                            : finalValue(column) + " as " + column.quoted());
         }
         columns.add("row_number()" + amongAll + " as " + SEQUENCE);
         columns.add("case when %s or (%s) then %s when lag(%s)%s is null then %d else %d end as %3$s"
@@ -120,7 +166,7 @@ final class Predecessors {
         }
         for (Column column : compared()) {
             String before = policies.before(column);
-            columns.add(choice(isFirstAlike, mixable(before, column), "lag(" + column.quoted() + ")" + amongAlike)
+            columns.add(choice(isFirstAlike, mixable(before, column), "lag(" + finalValue(column) + ")" + amongAlike)
                     + " as " + before);
         }
         policies.attributes(Scd.WITH_PREVIOUS).forEach(column -> columns.add(policies.storedPrevious(column)));

@@ -21,7 +21,8 @@ import java.util.stream.Stream;
  * Gives the source's spelling to values that were stored under another type and converted to text. The source's 007 was
  * stored as 7, and would otherwise pass for a new key or for a change.
  *
- * <p>Only rows that have not changed since their conversion are in doubt. The batch's values that differ from theirs are
+ * <p>A value is in doubt until its row changes. A key stays so, since a repair or another conversion stamps a row without
+ * reading it, and a key that is taken for a new one repeats the row. The batch's values that differ from those are
  * read as the former type and spelt plainly again. Where that gives the stored text, the two are the same value, and the
  * stored row takes the batch's spelling. A key does so only in the load that converts it, and only if the batch has one
  * spelling of it. Otherwise 007 may just as well be a new key, and the load asks.
@@ -61,7 +62,7 @@ record Respelling(LoadContext context, StoredRows stored) {
         if (spellings.isEmpty()) {
             return 0;
         }
-        String isItsRow = isInDoubt(key) + " and " + same("d." + name, "t." + PLAIN, column);
+        String isItsRow = same("d." + name, "t." + PLAIN, column);
         String pairs =
                 recasting.workspace().materialise(spellings.get().select("*", "where " + anyStoredRow(isItsRow)));
         String hasRival = "exists (select 1 from %s o where o.%s = t.%2$s and o.%s <> t.%3$s)"

@@ -71,13 +71,41 @@ record Versions(StoredRows stored, Inserter inserter, Policies policies, Changes
                                         policies.changedAt().orElseThrow().quoted(),
                                         Lateness.STORED_TIME,
                                         keys.grouping(key)));
+        pullBack(stored, overtaking, AT);
+    }
+
+    /**
+     * For the keys whose current row meets the condition and is about to be closed as missing: a version from the future
+     * must not keep the one before it valid until then.
+     */
+    static void cancelFuture(StoredRows stored, String condition) {
+        String changedAt = stored.target().table().dimension().changedAt();
+        if (changedAt == null) {
+            return;
+        }
+        String horizon = stored.landing().future().horizonInUtc(stored.landing().column(changedAt));
+        Query planned = Query.of("select %s from %s d where d.%s > %s and %s and %s"
+                .formatted(
+                        Column.list(stored.landing().key()),
+                        stored.target().name().quoted(),
+                        Managed.VALID_FROM,
+                        horizon,
+                        stored.has(Managed.IS_CURRENT),
+                        condition));
+        if (stored.session().exists(planned)) {
+            pullBack(stored, planned, stored.stamp().time(stored.dialect()));
+        }
+    }
+
+    /** Has the versions of these keys start and end no later than the time, which may be a column of theirs. */
+    private static void pullBack(StoredRows stored, Query onePerKey, String time) {
         String start = "d." + Managed.VALID_FROM;
         String end = "d." + Managed.VALID_TO;
-        String endsLater = "not (" + stored.has(Managed.IS_CURRENT) + ") and " + end + " > " + AT;
+        String endsLater = "not (" + stored.has(Managed.IS_CURRENT) + ") and " + end + " > " + time;
         Map<String, String> assignments = new LinkedHashMap<>();
-        assignments.put(Managed.VALID_FROM, Conditions.least(start, AT));
-        assignments.put(Managed.VALID_TO, choice(endsLater, AT, end));
-        stored.update(assignments, overtaking, start + " > " + AT + " or (" + endsLater + ")");
+        assignments.put(Managed.VALID_FROM, Conditions.least(start, time));
+        assignments.put(Managed.VALID_TO, choice(endsLater, time, end));
+        stored.update(assignments, onePerKey, start + " > " + time + " or (" + endsLater + ")");
     }
 
     /** The rows that are not late, each with the version that it belongs to. */

@@ -26,6 +26,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -73,6 +74,12 @@ public final class SqlBinder {
     /** The rows of a table that is a model. */
     public Relation model(Session session, Table table) {
         UserSql sql = ((Source.Model) table.source()).sql();
+        Query query = dialect.embed(withoutStamps(session, bound(sql), StampColumns.namedBy(table)));
+        sentModels.put(sql, query);
+        return new Relation(session, query, describe(session, sql, query));
+    }
+
+    private SqlText withoutStamps(Session session, SqlText sql, List<String> needed) {
         ColumnHiding.Tables tables = new ColumnHiding.Tables() {
             @Override
             public boolean mayHaveHiddenColumns(@Nullable String database, TableName name) {
@@ -84,10 +91,7 @@ public final class SqlBinder {
                 return session.catalog().formerTable(name).map(stored -> Column.names(stored.columns()));
             }
         };
-        Query query =
-                dialect.embed(ColumnHiding.apply(bound(sql), StampColumns.ALL, StampColumns.namedBy(table), tables));
-        sentModels.put(sql, query);
-        return new Relation(session, query, describe(session, sql, query));
+        return ColumnHiding.apply(sql, StampColumns.ALL, needed, tables);
     }
 
     /** In parentheses. */
@@ -157,21 +161,36 @@ public final class SqlBinder {
         for (SqlText.Batch batch : script.text().batches()) {
             // Sent one by one, a statement's error has its line. A syntax error must still stop all of them.
             List<SqlText.Batch> statements = batch.statements();
-            boolean oneByOne = statements.size() > 1 && session.catalog().parses(bound(batch));
+            boolean oneByOne = statements.size() > 1
+                    && session.catalog()
+                            .parses(dialect.bindScript(project.directory().withTargets(batch.sql()), params));
             (oneByOne ? statements : List.of(batch)).forEach(part -> execute(session, part, script.place()));
         }
     }
 
     private void execute(Session session, SqlText.Batch batch, Place script) {
         try {
-            session.execute(bound(batch));
+            session.execute(bound(session, batch));
         } catch (SqlFailure e) {
             int line = Math.max(e.line(), batch.sql().tokens().get(0).line());
             throw PlacedFailure.at(script.lineOfText(batch.line()).lineOfText(line), e);
         }
     }
 
-    private String bound(SqlText.Batch batch) {
-        return dialect.bindScript(project.directory().withTargets(batch.sql()), params);
+    /** A view or a function passes the stamps on to the models that name them, unless they would set equal rows apart. */
+    private String bound(Session session, SqlText.Batch batch) {
+        SqlText sql = project.directory().withTargets(batch.sql());
+        boolean hidesStamps = batch.statements().size() == 1
+                && !sql.creates("view", "function", "macro").isEmpty()
+                && comparesWholeRows(sql);
+        return dialect.bindScript(hidesStamps ? withoutStamps(session, sql, List.of()) : sql, params);
+    }
+
+    private static boolean comparesWholeRows(SqlText sql) {
+        return IntStream.range(1, sql.tokens().size())
+                .anyMatch(i -> sql.is(i, "except", "intersect", "natural")
+                        || (sql.is(i, "union") && !sql.is(i + 1, "all"))
+                        || (sql.is(i, "distinct") && sql.is(i - 1, "select") && !sql.is(i + 1, "on"))
+                        || (sql.is(i, "all") && sql.is(i - 1, "by") && sql.is(i - 2, "group")));
     }
 }

@@ -158,12 +158,13 @@ class HistoryTest extends EngineSuite {
 
         assertThat(load(stays).rows().missing()).isEqualTo(1);
 
+        String loaded = sandbox.value("select max(_loaded_at) from gold.d");
         assertThat(members("id, city, _valid_from, _valid_to"))
                 .containsExactly(
                         "1|Oslo|1900-01-01|2026-01-01T22:30:00",
                         "1|Rome|2026-01-01T22:30:00|9999-12-31",
-                        "2|Oslo|1900-01-01|2999-01-01",
-                        "2|Bonn|2999-01-01|2999-01-01");
+                        "2|Oslo|1900-01-01|" + loaded,
+                        "2|Bonn|" + loaded + "|" + loaded);
     }
 
     @Test
