@@ -47,9 +47,11 @@ final class Inputs {
         Stream<String> upstream = past.inputs().entrySet().stream()
                 .map(input -> input.getValue().map(found -> found.lineage().changedIn())
                         + (input.getKey().dimension().isLoose() ? " loose" : ""));
-        return Optional.of(
-                Hashes.of(Stream.of(Stream.of(plan.logic(), table.definition(), files.summary()), params, upstream)
-                        .flatMap(part -> part)
-                        .collect(joining("\0"))));
+        return Optional.of(Hashes.of(Stream.of(
+                        Stream.of(LogicHash.identity(plan.logic()), table.definition(), files.summary()),
+                        params,
+                        upstream)
+                .flatMap(part -> part)
+                .collect(joining("\0"))));
     }
 }

@@ -6,12 +6,13 @@ import static io.smelter.sql.Names.quote;
 import io.smelter.project.Scd;
 import io.smelter.project.Table;
 import io.smelter.source.Trace;
+import io.smelter.source.Workspace;
 import io.smelter.warehouse.Column;
 import io.smelter.warehouse.Failure;
 import io.smelter.warehouse.Query;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.Consumer;
+import java.util.Optional;
 import java.util.function.Function;
 
 /**
@@ -32,6 +33,7 @@ final class LateChanges {
     /** 1 if no row of the batch has the time at which the version starts. */
     private static final String STARTED_AT_LOAD = Trace.PREFIX + "started_at_load";
 
+    private final Workspace workspace;
     private final StoredRows stored;
     private final Table table;
     private final Column changedAt;
@@ -40,8 +42,18 @@ final class LateChanges {
     private final Changes changes;
     private final boolean readsAll;
 
+    /** @param rows the batch's rows of the suspects' keys, but for deletes, each with a flag for each column that it changes */
+    private record Evidence(Query suspects, Query rows) {}
+
     /** @param readsAll whether the batch starts where the source does */
-    LateChanges(StoredRows stored, Policies policies, Query accepted, Changes changes, boolean readsAll) {
+    LateChanges(
+            Workspace workspace,
+            StoredRows stored,
+            Policies policies,
+            Query accepted,
+            Changes changes,
+            boolean readsAll) {
+        this.workspace = workspace;
         this.stored = stored;
         this.table = stored.target().table();
         this.changedAt = policies.changedAt().orElseThrow();
@@ -55,13 +67,17 @@ final class LateChanges {
     }
 
     /** @param batchWins whether the definition has settled it already: such a batch rewrites no closed version */
-    void check(boolean batchWins, Consumer<String> warn) {
+    void check(boolean batchWins) {
         if (!changes.include(Action.LATE)) {
             return;
         }
         long deletes = stored.session().count(unknownDeletes());
-        boolean hasSuspects = stored.session().exists(suspects());
-        long lost = deletes + (hasSuspects ? stored.session().count(unknownChanges(column -> Conditions.ALWAYS)) : 0);
+        Optional<Evidence> evidence =
+                Optional.of(suspects()).filter(stored.session()::exists).map(this::gather);
+        long lost = deletes
+                + evidence.map(found -> stored.session().count(unknownChanges(found, column -> Conditions.ALWAYS)))
+                        .orElse(0L);
+
         if (lost == 0) {
             return;
         }
@@ -69,12 +85,13 @@ final class LateChanges {
                 + (lost == 1 ? " row." : " rows.");
         if (!batchWins
                 && !table.dimension().skipsLateChanges()
-                && (deletes > 0 || stored.session().exists(unknownChanges(this::wasWrittenWith)))) {
+                && (deletes > 0
+                        || stored.session().exists(unknownChanges(evidence.orElseThrow(), this::wasWrittenWith)))) {
             throw new Failure(
                     fault
                             + " Add late_changes: skip to go on without them, or rebuild the table from a source that has all changes.");
         }
-        warn.accept(fault + " A rebuild from a source that has all changes would put them in.");
+        workspace.warn(fault + " A rebuild from a source that has all changes would put them in.");
     }
 
     private Query unknownDeletes() {
@@ -101,45 +118,53 @@ final class LateChanges {
                                 .formatted(heldAt(time("t")), startedLate, stored.differIn(versioned))));
     }
 
-    /** The suspects that no version which is read again accounts for. A column counts in those that meet its condition. */
-    private Query unknownChanges(Function<Column, String> counts) {
-        String differs = Conditions.any(versioned.stream()
-                .map(column -> "(d.%s = 1 and %s)".formatted(changesIn(column), stored.differIn(List.of(column)))));
-        return suspects()
-                .select(
-                        "*",
-                        "where not " + anyOf(versionsReadAgain(counts), covers(time("t")) + " and not " + differs));
+    private Evidence gather(Query found) {
+        Query suspects = Query.allOf(workspace.materialise(found));
+        String inOrder = " over (partition by " + byKey() + " order by " + changedAt.quoted() + ")";
+        List<String> beside =
+                new ArrayList<>(List.of("t.*", "lag(" + time("t") + ")" + inOrder + " as " + TIME_BEFORE));
+        List<String> flags =
+                new ArrayList<>(List.of(Column.list(stored.landing().key()), changedAt.quoted(), TIME_BEFORE));
+        for (Column column : versioned) {
+            String before = Trace.PREFIX + "value_before" + versioned.indexOf(column);
+            beside.add("lag(" + column.quoted() + ")" + inOrder + " as " + before);
+            flags.add(asNumber(stored.dialect().differs(before, column.quoted(), column.type())) + " as "
+                    + changesIn(column));
+        }
+        Query rows = Query.of("select * from (%s) d where %s is null and %s"
+                        .formatted(accepted.sql(), Trace.DELETED, stored.hasKeyIn(suspects)))
+                .select(String.join(", ", beside))
+                .select(String.join(", ", flags));
+        return new Evidence(suspects, Query.allOf(workspace.materialise(rows)));
     }
 
-    /** With a flag for each column that changes among the batch's rows of the version. */
-    private Query versionsReadAgain(Function<Column, String> counts) {
+    /** The suspects that no version which is read again accounts for. A column counts in those that meet its condition. */
+    private Query unknownChanges(Evidence evidence, Function<Column, String> counts) {
+        String contradicts = Conditions.any(versioned.stream()
+                .map(column -> "(o.%s = 1 and %s and %s)"
+                        .formatted(changesIn(column), stored.differIn(List.of(column)), counts.apply(column))));
+        String isContradicted = anyRow(
+                evidence.rows(), String.join(" and ", covers(time("o")), covers("o." + TIME_BEFORE), contradicts));
+        return evidence.suspects()
+                .select(
+                        "*",
+                        "where not "
+                                + anyOf(
+                                        versionsReadAgain(evidence.suspects()),
+                                        covers(time("t")) + " and not " + isContradicted));
+    }
+
+    private Query versionsReadAgain(Query suspects) {
         String inOrder =
                 " over (partition by %s order by %s, %s)".formatted(byKey(), changedAt.quoted(), Managed.VALID_FROM);
         Query versions = Query.of("select d.*, lag(%s)%s as %s from (%s) d where %s"
-                .formatted(time("d"), inOrder, TIME_BEFORE, allVersions().sql(), stored.hasKeyIn(suspects())));
-        Query readAgain = Query.of("select d.*, %s as %s from (%s) d where %s"
+                .formatted(time("d"), inOrder, TIME_BEFORE, allVersions().sql(), stored.hasKeyIn(suspects)));
+        return Query.of("select d.*, %s as %s from (%s) d where %s"
                 .formatted(
                         asNumber("not " + inBatch(time("o") + " = d." + Managed.VALID_FROM)),
                         STARTED_AT_LOAD,
                         versions.sql(),
                         isReadAgain()));
-        List<String> columns = new ArrayList<>(List.of("d.*"));
-        for (Column column : versioned) {
-            String changesWithin = anyRow(changesOf(column), covers(time("o")) + " and " + covers("o." + TIME_BEFORE));
-            columns.add(asNumber(counts.apply(column) + " and " + changesWithin) + " as " + changesIn(column));
-        }
-        return Query.of("select " + String.join(", ", columns) + " from (" + readAgain.sql() + ") d");
-    }
-
-    /** The batch's rows in which the column has another value than in their key's row before. */
-    private Query changesOf(Column column) {
-        String inOrder = " over (partition by " + byKey() + " order by " + changedAt.quoted() + ") as ";
-        String before = Trace.PREFIX + "value_before";
-        return accepted.select(
-                        "t.*, lag(" + time("t") + ")" + inOrder + TIME_BEFORE + ", lag(" + column.quoted() + ")"
-                                + inOrder + before,
-                        "where " + Trace.DELETED + " is null")
-                .select("*", "where " + stored.dialect().differs(before, column.quoted(), column.type()));
     }
 
     /** A condition that the table had the column when the version was written. Surrogate keys are given in order. */
@@ -148,8 +173,10 @@ final class LateChanges {
         if (key == null) {
             return stored.target().gained(column.name()) ? Conditions.NEVER : Conditions.ALWAYS;
         }
-        Query first = allVersions().select("min(" + quote(key) + ")", "where " + column.quoted() + " is not null");
-        return "d." + quote(key) + " >= (" + first.sql() + ")";
+        Query first = allVersions()
+                .select("coalesce(min(" + quote(key) + "), 0)", "where " + column.quoted() + " is not null");
+        long firstKey = stored.session().number(first.sql());
+        return firstKey == 0 ? Conditions.NEVER : "d." + quote(key) + " >= " + firstKey;
     }
 
     /** The late rows that meet the condition, but for those whose time a version has. */

@@ -54,8 +54,8 @@ final class Merge {
                 new Differences(table, policies),
                 new Classifier(stored, policies, lateness, lookups).changes(stage.accepted()));
         if (table.isVersioned() && policies.changedAt().isPresent()) {
-            new LateChanges(stored, policies, stage.accepted(), changes, range instanceof Range.All)
-                    .check(batchWins, workspace::warn);
+            new LateChanges(workspace, stored, policies, stage.accepted(), changes, range instanceof Range.All)
+                    .check(batchWins);
         }
         MissingKeys missing = new MissingKeys(stored, workspace::warn);
         if (table.write() instanceof Write.Merge merge && !target.startsEmpty()) {

@@ -92,6 +92,7 @@ final class MissingKeys {
         Dialect dialect = session.dialect();
         String start = "d." + Managed.VALID_FROM;
         String now = stored.stamp().time(dialect);
+        Versions.cancelFuture(stored, lacked);
         return stored.updateWhere(
                 lacked + " and " + stored.has(Managed.IS_CURRENT),
                 stored.closing(Conditions.choice(start + " > " + now, start, now), dialect.truth(true)));

@@ -60,7 +60,8 @@ public record ReadPlan(Range range, String logic, Optional<String> warning, Mome
     public static ReadPlan of(Project project, Table table, RunRequest request, Past past, Moment moment) {
         String logic = logic(project, table, past);
         String before = past.state().map(state -> state.lineage().logic()).orElse(logic);
-        boolean changed = !logic.equals(before) && table.logic().rereadOnChange();
+        boolean changed = !LogicHash.identity(logic).equals(LogicHash.identity(before))
+                && table.logic().rereadOnChange();
         if (table.source() instanceof Source.Push) {
             return new ReadPlan(new Range.Pushed(), logic, Optional.empty(), moment);
         }
@@ -173,7 +174,7 @@ public record ReadPlan(Range range, String logic, Optional<String> warning, Mome
                 : project.directory().tablesIn(model.sql().text()).stream()
                         .map(input -> past.of(input)
                                 // A table that was rebuilt may have other rows behind the same times.
-                                .map(state -> state.lineage().logic()
+                                .map(state -> LogicHash.identity(state.lineage().logic())
                                         + (input.isFlushed()
                                                 ? ""
                                                 : state.lineage().createdIn()))

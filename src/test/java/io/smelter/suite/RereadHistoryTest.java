@@ -166,14 +166,15 @@ class RereadHistoryTest extends EngineSuite {
         sandbox.project("bronze/a.yaml", "source: {file: t.csv}")
                 .project("bronze/b.yaml", "source: {file: t.csv}")
                 .data("t.csv", "n\n1\n")
-                .load();
+                .load("bronze.a");
+        sandbox.load("bronze.b");
 
         sandbox.project(
                         "routines/both.sql",
                         "create view bronze.either as select * from bronze.a union select * from bronze.b\nGO\n"
                                 + "create view bronze.stamped as select * from bronze.a union all select * from bronze.b")
                 .project("silver/once.sql", "select * from bronze.either")
-                .project("silver/loads.sql", "select count(distinct _load_id) as n from bronze.stamped")
+                .project("silver/loads.sql", "select count(_load_id) as n from bronze.stamped")
                 .load();
 
         assertThat(sandbox.rows("select n from silver.once")).containsExactly("1");

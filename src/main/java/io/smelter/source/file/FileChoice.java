@@ -31,7 +31,7 @@ record FileChoice(List<DataFile> read, List<LoadedFile> recorded) {
         Table table = request.table();
         boolean readsAll = request.range() instanceof Range.All;
         boolean deletes = table.write() instanceof Write.Merge merge && merge.deletedWhen() != null;
-        // Where the later file wins, one that comes late is followed by its successors again.
+        // A file that comes late to a merge is followed by its successors again, which win at least its ties.
         boolean laterWins = deletes
                 || (table.write() instanceof Write.Merge
                         && table.rules().latestBy() == null
@@ -55,7 +55,7 @@ record FileChoice(List<DataFile> read, List<LoadedFile> recorded) {
                 if (precedesGone) {
                     late.add(file.name());
                 }
-            } else if (!precedesGone && (readsAll || (laterWins && !read.isEmpty()))) {
+            } else if (!precedesGone && (readsAll || (table.write() instanceof Write.Merge && !read.isEmpty()))) {
                 read.add(file);
             }
         });
