@@ -76,6 +76,22 @@ final class CursorRange {
         return bounds;
     }
 
+    /** The ordinary range, starting no later than this value; with none, it has no lower end. */
+    Bounds reachingBack(@Nullable String from) {
+        return bounds.reachingBack(type(), from);
+    }
+
+    /** The type of the cursor's values as they are read. The stored column's may be wider. */
+    SqlType type() {
+        return column.orElseThrow().to().type();
+    }
+
+    /** SQL for a staged row's cursor value, in that type. */
+    String asRead() {
+        Column staged = column();
+        return staged.type().equals(type()) ? staged.quoted() : dialect.cast(staged.quoted(), type());
+    }
+
     /** The cursor as the stage has it. */
     Column column() {
         return landing.column(column.orElseThrow().to().name());
@@ -197,8 +213,8 @@ final class CursorRange {
         Optional<TypedValue> reached = extraction
                 .position()
                 .filter(position -> !isScreened || position.type().is(SqlType.Kind.BINARY))
-                .or(() -> column.flatMap(cursor -> stage.flatMap(rows -> rows.highest(
-                        cursor.to().name(), Bounds.present(cursor.to().type(), request.now())))))
+                .or(() -> column.flatMap(cursor ->
+                        stage.flatMap(rows -> rows.highest(this, Bounds.present(type(), request.now())))))
                 .map(value -> stage.map(rows -> landing.future().holdBack(value, name.get(), session, rows, landing))
                         .orElse(value));
         // The lookback may find only rows below the watermark. A feed's or a complete read's position is right wherever

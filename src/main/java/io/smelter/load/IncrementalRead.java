@@ -14,7 +14,6 @@ import io.smelter.source.Batch;
 import io.smelter.source.Bounds;
 import io.smelter.source.Extraction;
 import io.smelter.source.Range;
-import io.smelter.source.Range.Reconcile.Purpose;
 import io.smelter.source.ReadRequest;
 import io.smelter.source.SqlBinder;
 import io.smelter.source.Workspace;
@@ -79,19 +78,19 @@ final class IncrementalRead {
         this.rejects = new RejectMemory(session, target, landing, range, past);
         this.reconciliation = reason(request.range()).map(reason -> {
             target.prepare(landing);
-            return new Reconciliation(workspace, binder, stored, range, reason, skipped(session, table, past));
+            return new Reconciliation(workspace, binder, stored, range, reason, skipped(session, past));
         });
         this.widened = reconciliation.flatMap(Reconciliation::widenedBatch);
         this.batch = widened.orElseGet(range::typedInRange);
     }
 
     /** The range to ask the source for. What was skipped from the very start need not even be read. */
-    static Range toAsk(Session session, Table table, Past past, Range planned) {
+    static Range toAsk(Session session, Past past, Range planned) {
         if (!(planned instanceof Range.Since since) || since.reconcile().isEmpty()) {
             return planned;
         }
         Range.Reconcile reconcile = since.reconcile().get();
-        return skipped(session, table, past)
+        return skipped(session, past)
                 .floor()
                 .map(floor -> (Range) new Range.Since(since.watermark(), Optional.of(noEarlierThan(floor, reconcile))))
                 .orElse(planned);
@@ -107,11 +106,11 @@ final class IncrementalRead {
         return isLater ? reconcile : new Range.Reconcile(reconcile.purpose(), reconcile.why(), floor.toString());
     }
 
-    private static SkippedRanges skipped(Session session, Table table, Past past) {
+    private static SkippedRanges skipped(Session session, Past past) {
         return SkippedRanges.of(
                 new Watermarks(session)
                         .movesByHand(
-                                table.target(),
+                                past.recordedAs(),
                                 Instant.ofEpochMilli(past.incremental().readInFullAt())),
                 SqlType.parse(past.watermark().orElseThrow().type()));
     }
@@ -125,10 +124,8 @@ final class IncrementalRead {
         String from = cursor.reconcile().from();
         return since.reconcile()
                 .or(() -> lateNumbers()
-                        .map(late -> from == null
-                                ? late
-                                : noEarlierThan(
-                                        Bounds.reconciledFrom(range.column().type(), from), late)));
+                        .map(late ->
+                                from == null ? late : noEarlierThan(Bounds.reconciledFrom(range.type(), from), late)));
     }
 
     private Optional<Range.Reconcile> lateNumbers() {
@@ -156,6 +153,7 @@ final class IncrementalRead {
     private boolean watchesGaps() {
         return table.extract() instanceof Extract.Cursor cursor
                 && !cursor.isLoadId()
+                && range.type().isExactNumber()
                 && range.column().type().isExactNumber()
                 && !ReconcileSchedule.isAtEveryLoad(table, cursor.reconcile());
     }
@@ -239,7 +237,15 @@ final class IncrementalRead {
     }
 
     /** Before the batch is written. */
-    Written deleteMissing() {
+    Written deleteMissing(Stage stage) {
+        if (plan.range() instanceof Range.All all
+                && !all.findsMissing()
+                && table.extract() instanceof Extract.ChangeFeed
+                && table.write().missing() == Write.Missing.DELETE) {
+            MissingKeys missing = new MissingKeys(new StoredRows(session, target, landing, stamp), workspace::warn);
+            missing.deleteUnlessOnlyFiltered(stage);
+            return missing.written();
+        }
         return reconciliation.map(Reconciliation::deleteMissing).orElse(Written.NOTHING);
     }
 
@@ -253,13 +259,13 @@ final class IncrementalRead {
                     + (missingKeys == 0 ? "" : ", and " + missingKeys + " stored keys that the source lacks");
             report.reading(new Range.Since(((Range.Since) plan.range()).watermark(), Optional.of(reason)).explanation()
                     + "; that found " + found);
-            if (missed > 0 && reason.purpose() != Purpose.NEW_PARAMS && reason.purpose() != Purpose.LATE_NUMBERS) {
+            if (missed > 0 && reason.purpose().isRegular()) {
                 report.warn("Reconciling loaded " + missed + (missed == 1 ? " row" : " rows")
                         + " that the cursor had missed.");
             }
         });
         return missed > 0
-                || (table.extract() instanceof Extract.Cursor
+                || (!(table.extract() instanceof Extract.Everything)
                         && (plan.range() instanceof Range.Between || isComplete()));
     }
 
@@ -283,7 +289,7 @@ final class IncrementalRead {
                 || past.state().isEmpty()
                 || (plan.range() instanceof Range.Since since
                         && since.reconcile()
-                                .filter(reason -> reason.purpose() != Purpose.LATE_NUMBERS)
+                                .filter(reason -> reason.purpose().isRegular())
                                 .isPresent());
         return Optional.of(new IncrementalState(
                 isComplete() ? now : last.readInFullAt(),
@@ -301,10 +307,8 @@ final class IncrementalRead {
     private List<Gap> nextGaps(Optional<Stage> stage, Watermark watermark) {
         NumberGaps gaps = gaps();
         BigDecimal from = number(range.bounds()).orElse(null);
-        BigDecimal to = number(Bounds.of(
-                        new Range.Since(watermark.value()),
-                        (Extract.Cursor) table.extract(),
-                        range.column().type()))
+        BigDecimal to = number(
+                        Bounds.of(new Range.Since(watermark.value()), (Extract.Cursor) table.extract(), range.type()))
                 .orElseThrow();
         List<Gap> passed = stage.map(rows -> gaps.find(session, rows.all(), from, to))
                 .orElseGet(() -> gaps.find(batch.session(), batch.rows().query(), from, to));

@@ -3,6 +3,7 @@ package io.smelter.load;
 import static java.util.stream.Collectors.joining;
 
 import io.smelter.project.Scd;
+import io.smelter.project.Source;
 import io.smelter.project.Table;
 import io.smelter.project.Write;
 import io.smelter.source.Trace;
@@ -62,9 +63,12 @@ record MissedRows(
                                 "(" + flagged + ")",
                                 differs);
 
+        // If the table stores nothing that orders a key's rows, any row of a stored key may be the older one.
+        String mayBeStale =
+                storedCursor.isEmpty() && ordering().isEmpty() ? "not (" + absent + ")" : isOlder(storedCursor);
         String name = workspace.materialise(present()
                 .select(
-                        identity() + ", " + Conditions.asNumber(isOlder(storedCursor)) + " as " + IS_OLDER,
+                        identity() + ", " + Conditions.asNumber(mayBeStale) + " as " + IS_OLDER,
                         "left join (%s) d on %s where %s and (%s)"
                                 .formatted(
                                         target.latestRows().sql(),
@@ -140,8 +144,10 @@ record MissedRows(
      * With no key: the cursor values whose rows are to be replaced. Those are the ones where that only adds rows and, in a
      * source that is current, also those where no fewer come back. Other differences get a warning, since a row that
      * the table lacks may be a new one or a correction of a stored one.
+     *
+     * @param isCurrentIfWhole whether the source counts as current too if it has fewer rows than the table at no cursor value
      */
-    Query byCount(boolean isCurrent) {
+    Query byCount(boolean isCurrent, boolean isCurrentIfWhole) {
         Dialect dialect = stored.dialect();
         List<Column> columns = Stream.concat(
                         Stream.of(cursor),
@@ -154,14 +160,17 @@ record MissedRows(
         Query inSource = present().select(values + ", 1 as _sm_surplus", "where " + candidate);
         Query inTable = Query.allOf(stored.target().name().quoted())
                 .select(values + ", -1 as _sm_surplus", "where " + candidate);
-        Query differing = Query.allOf(workspace.materialise(Query.of(inSource.sql() + " union all " + inTable.sql())
+        Query unequal = Query.allOf(workspace.materialise(Query.of(inSource.sql() + " union all " + inTable.sql())
                 .select(
                         cursor.quoted() + ", sum(_sm_surplus) as _sm_surplus",
                         "group by " + Repeats.grouping(columns, dialect))
                 .select(
-                        cursor.quoted() + ", sum(_sm_surplus) as _sm_growth, min(_sm_surplus) as _sm_least",
-                        "group by " + cursor.quoted() + " having max(_sm_surplus) > 0")));
-        String replaceable = isCurrent ? "_sm_growth >= 0" : "_sm_least >= 0";
+                        cursor.quoted()
+                                + ", sum(_sm_surplus) as _sm_growth, min(_sm_surplus) as _sm_least, max(_sm_surplus) as _sm_most",
+                        "group by " + cursor.quoted() + " having max(abs(_sm_surplus)) > 0")));
+        Query differing = unequal.select("*", "where _sm_most > 0");
+        boolean hasShrunk = stored.session().exists(unequal.select("*", "where _sm_growth < 0"));
+        String replaceable = isCurrent || (isCurrentIfWhole && !hasShrunk) ? "_sm_growth >= 0" : "_sm_least >= 0";
         long unsettled = stored.session().count(differing.select("*", "where not (" + replaceable + ")"));
         if (unsettled > 0) {
             workspace.warn(
@@ -169,6 +178,13 @@ record MissedRows(
                             + unsettled
                             + " of the cursor's values. With no key, nothing tells a correction from a new row, so they were left. Backfill them, or add a key.");
         }
-        return differing.select(cursor.quoted(), "where " + replaceable);
+        Query taken = differing.select(cursor.quoted(), "where " + replaceable);
+        if (hasShrunk
+                && !(stored.target().table().source() instanceof Source.Files)
+                && stored.session().exists(taken)) {
+            workspace.warn(
+                    "Behind the watermark, the source has gained rows at some of the cursor's values and lost rows at others. With no key, a row that has moved is now in the table twice. Backfill them, or add a key.");
+        }
+        return taken;
     }
 }

@@ -1,10 +1,14 @@
 package io.smelter.load;
 
 import io.smelter.control.RowCounts;
+import io.smelter.project.Scd;
 import io.smelter.project.Write;
+import io.smelter.sql.Names;
+import io.smelter.warehouse.Column;
 import io.smelter.warehouse.Dialect;
 import io.smelter.warehouse.Query;
 import io.smelter.warehouse.Session;
+import java.util.List;
 import java.util.OptionalLong;
 import java.util.function.Consumer;
 
@@ -51,6 +55,25 @@ final class MissingKeys {
     /** Deletes those of the stored rows ({@code d}) that meet a condition and whose keys a survey of the source lacks. */
     void deleteLacking(Stage survey, Query present, String among) {
         handle(Write.Missing.DELETE, survey, among + " and not " + stored.hasKeyIn(present));
+    }
+
+    /**
+     * For a change feed's table that is read whole under new params, and so passes over the changes that were waiting. It
+     * deletes the keys that those would have deleted: the ones that are gone, or have changed and are filtered. A filtered
+     * row that is still as stored was picked by an earlier value, and stays.
+     */
+    void deleteUnlessOnlyFiltered(Stage stage) {
+        Landing landing = stored.landing();
+        List<Column> following = landing.attributes().stream()
+                .filter(column -> Names.contains(landing.sourced(), column.name())
+                        && target.table().scd(column.name()) != Scd.FIXED
+                        && !target.gained(column.name()))
+                .toList();
+        deleteLacking(
+                stage,
+                stage.with(Verdict.ACCEPTED, Verdict.REJECTED),
+                "not exists (select 1 from %s where %s and not %s)"
+                        .formatted(stage.with(Verdict.FILTERED).from(), stored.sameKey(), stored.differIn(following)));
     }
 
     /** A rejected row is not missing, so the condition for the missing rows must allow for those. */

@@ -77,11 +77,11 @@ public record ReadPlan(Range range, String logic, Optional<String> warning, Mome
         }
         Range range = reasonToReadAll(project, table, request, past, changed)
                 .<Range>map(Range.All::new)
-                .orElseGet(() -> incremental(table, request, past, moment));
+                .orElseGet(() -> incremental(project, table, request, past, moment));
         return new ReadPlan(range, logic, changed ? beyondReach(table) : Optional.empty(), moment);
     }
 
-    private static Range incremental(Table table, RunRequest request, Past past, Moment moment) {
+    private static Range incremental(Project project, Table table, RunRequest request, Past past, Moment moment) {
         Optional<String> watermark = past.watermark()
                 .filter(mark -> table.extract().watermarkOf().orElse("").equals(mark.cursor()))
                 .map(Watermark::value);
@@ -91,7 +91,7 @@ public record ReadPlan(Range range, String logic, Optional<String> warning, Mome
         if (table.extract() instanceof Extract.Cursor cursor) {
             return new Range.Since(
                     watermark.orElseThrow(),
-                    new ReconcileSchedule(table, cursor.reconcile(), request, past, moment).due());
+                    new ReconcileSchedule(table, project, cursor.reconcile(), request, past, moment).due());
         }
         // With no cursor to compare by, reconciling is reading everything.
         if (request.reconcile()) {
@@ -143,6 +143,8 @@ public record ReadPlan(Range range, String logic, Optional<String> warning, Mome
                                     : " nothing was read. An ordinary run appends the source's rows again, and a rebuild starts afresh."));
         } else if (past.state().isPresent() && changed && !(table.source() instanceof Source.Model)) {
             warning = Optional.of("The definition has changed, but" + unread);
+        } else if (readsFiles && moment.hasOtherParamsThan(past)) {
+            warning = Optional.of("A param that picks its rows has a new value, but the files of" + unread);
         }
         return new ReadPlan(range, logic, warning, moment);
     }

@@ -4,6 +4,7 @@ import io.smelter.control.IncrementalState;
 import io.smelter.control.RunRequest;
 import io.smelter.control.TableState;
 import io.smelter.project.Extract;
+import io.smelter.project.Project;
 import io.smelter.project.Source;
 import io.smelter.project.Table;
 import io.smelter.project.Write;
@@ -11,13 +12,19 @@ import io.smelter.source.Range;
 import io.smelter.source.Range.Reconcile.Purpose;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
 import java.util.Optional;
 
 /** Decides whether a load of a cursor table also compares the table with its source, and says why. */
 record ReconcileSchedule(
-        Table table, Extract.Reconcile settings, RunRequest request, Past past, ReadPlan.Moment moment) {
+        Table table,
+        Project project,
+        Extract.Reconcile settings,
+        RunRequest request,
+        Past past,
+        ReadPlan.Moment moment) {
     private static final Duration DEFAULT_INTERVAL = Duration.ofDays(1);
 
     Optional<Range.Reconcile> due() {
@@ -27,7 +34,11 @@ record ReconcileSchedule(
             return Optional.of(reconcile(mayDelete, "the run asks for it"));
         }
         if (moment.hasOtherParamsThan(past)) {
-            return Optional.of(new Range.Reconcile(Purpose.NEW_PARAMS, ReadPlan.NEW_PARAMS, settings.from()));
+            // A param that has a new value at every load must not put off the deletes for good.
+            return Optional.of(
+                    mayDelete && settings.deletes() && hasIntervalPassed()
+                            ? reconcile(true, "that is due")
+                            : new Range.Reconcile(Purpose.NEW_PARAMS, ReadPlan.NEW_PARAMS, settings.from()));
         }
         // A watermark that was set before the first load says where to start.
         boolean isAutomatic = settings.automatic() && past.state().isPresent();
@@ -48,13 +59,19 @@ record ReconcileSchedule(
                     table.source() instanceof Source.File && last.files().equals(moment.files());
             return isAsReconciled ? Optional.empty() : Optional.of("its files are read whole");
         }
-        Duration interval = Objects.requireNonNullElse(settings.every(), DEFAULT_INTERVAL);
-        // A nightly load that starts a little earlier than the last one must not put it off for another day.
-        Instant due = Instant.ofEpochMilli(last.reconciledAt()).plus(interval).minus(interval.dividedBy(20));
-        if (!moment.now().isBefore(due)) {
+        if (hasIntervalPassed()) {
             return Optional.of("that is due");
         }
         return settings.every() == null ? changedInput(last.reconciledIn()) : Optional.empty();
+    }
+
+    private boolean hasIntervalPassed() {
+        Duration interval = Objects.requireNonNullElse(settings.every(), DEFAULT_INTERVAL);
+        // A nightly load that starts a little earlier than the last one must not put it off for another day.
+        Instant due = Instant.ofEpochMilli(past.incremental().reconciledAt())
+                .plus(interval)
+                .minus(interval.dividedBy(20));
+        return !moment.now().isBefore(due);
     }
 
     /** Files are read whole anyway, so comparing them costs little more. */
@@ -67,13 +84,10 @@ record ReconcileSchedule(
 
     /** An input whose old rows may have changed under cursor values that the model has passed. */
     private Optional<String> changedInput(long since) {
-        if (!(table.source() instanceof Source.Model)
-                || (table.extract() instanceof Extract.Cursor cursor && cursor.isLoadId())) {
+        if (table.extract() instanceof Extract.Cursor cursor && cursor.isLoadId()) {
             return Optional.empty();
         }
-        return past.inputs().keySet().stream()
-                .filter(input -> table.lookups().stream()
-                        .noneMatch(lookup -> lookup.dimension().name().equals(input.name())))
+        return inputsThatGiveRows(project, table, past).stream()
                 .flatMap(input -> past
                         .of(input)
                         .map(TableState::lineage)
@@ -82,6 +96,15 @@ record ReconcileSchedule(
                                 + (lineage.createdIn() > since ? " was replaced" : " has loaded older rows"))
                         .stream())
                 .findFirst();
+    }
+
+    /** A model's inputs, but for the dimensions that it only looks up. */
+    static List<Table> inputsThatGiveRows(Project project, Table table, Past past) {
+        return past.inputs().keySet().stream()
+                .filter(input -> table.source() instanceof Source.Model
+                        && (table.lookups().stream().noneMatch(input::isLookedUpBy)
+                                || project.analysis().readBy(table).contains(input)))
+                .toList();
     }
 
     /** A source that cannot be asked to count is asked once more for the numbers that its last answer had gaps in. */

@@ -3,7 +3,6 @@ package io.smelter.load;
 import static java.util.Objects.requireNonNull;
 
 import io.smelter.control.IncrementalState;
-import io.smelter.project.ProjectAnalysis;
 import io.smelter.project.Source;
 import io.smelter.project.Table;
 import io.smelter.project.Write;
@@ -72,10 +71,8 @@ final class Reconciliation {
         this.reconcile = reconcile;
         this.skipped = skipped;
         // Without a stored cursor, only the whole source can show that a key is gone.
-        this.surveyed = deletes() && !storesCursor()
-                ? Bounds.NONE
-                : range.bounds().reachingBack(cursor.type(), reconcile.from());
-        Landing landing = range.isFilteredBySource() ? stored.landing().only(this::isSurveyed) : stored.landing();
+        this.surveyed = deletes() && !storesCursor() ? Bounds.NONE : range.reachingBack(reconcile.from());
+        Landing landing = surveysValues() ? stored.landing() : stored.landing().only(this::isSurveyed);
         this.differing = range.probe()
                 .filter(probe -> reconcile.purpose() != Range.Reconcile.Purpose.LATE_NUMBERS && !mayWinOverNewerRows())
                 .flatMap(probe -> DifferingKeys.find(stored, range, probe, surveyed, deletes()));
@@ -86,8 +83,9 @@ final class Reconciliation {
         boolean isCurrent =
                 table.source() instanceof Source.Database || table.write().missing() == Write.Missing.DELETE;
         Query lacking = landing.key().isEmpty()
-                ? comparison.byCount(isCurrent)
-                : comparison.byKey(() -> isCurrent || holdsEveryStoredKey());
+                ? comparison.byCount(
+                        isCurrent && !hasNewParams(), table.source() instanceof Source.Model && !hasNewParams())
+                : comparison.byKey(() -> isCurrent || readsNoDelivery(binder) || holdsEveryStoredKey());
         Optional<Query> winning =
                 mayWinOverNewerRows() ? comparison.toWinOverNewerRows(range.isBehind()) : Optional.empty();
         this.missed = winning.map(more -> Query.of(lacking.sql() + " union all " + more.sql()))
@@ -104,6 +102,20 @@ final class Reconciliation {
 
     boolean batchWins() {
         return batchWins;
+    }
+
+    private boolean hasNewParams() {
+        return reconcile.purpose() == Range.Reconcile.Purpose.NEW_PARAMS;
+    }
+
+    /**
+     * A database has to send its values too where nothing less tells its rows from the stored ones: if the cursor is not
+     * stored, or if there is no key and a param picks other rows now.
+     */
+    private boolean surveysValues() {
+        return !range.isFilteredBySource()
+                || !storesCursor()
+                || (hasNewParams() && stored.landing().key().isEmpty());
     }
 
     private boolean deletes() {
@@ -127,23 +139,15 @@ final class Reconciliation {
 
     /** The columns whose stored values would be the same as the source's if the cursor had missed nothing. */
     private List<Column> compared(SqlBinder binder) {
-        if (range.isFilteredBySource() || !table.logic().rereadOnChange()) {
+        if (!surveysValues() || !table.logic().rereadOnChange()) {
             return List.of();
         }
         Landing landing = stored.landing();
-        Stream<Column> sourced =
-                landing.attributes().stream().filter(column -> Names.contains(landing.sourced(), column.name()));
-        if (!(table.source() instanceof Source.Model) || reconcile.purpose() == Range.Reconcile.Purpose.NEW_PARAMS) {
-            return sourced.toList();
-        }
         // A value that the clock or a param computes is meant to stay as the row was read.
-        ProjectAnalysis analysis = binder.project().analysis();
-        ProjectAnalysis.TableAnalysis sql = analysis.of(table);
-        return sql.findings().dependsOnMoreThanInputs().isPresent()
-                ? List.of()
-                : sourced.filter(column -> analysis.paramsThatPickRows(table)
-                                .containsAll(sql.rows().column(column.name()).params()))
-                        .toList();
+        return landing.attributes().stream()
+                .filter(column -> Names.contains(landing.sourced(), column.name())
+                        && !binder.project().analysis().dependsOnTimeOfReading(table, column.name()))
+                .toList();
     }
 
     /** A key that no record has any more may be optional, unless records that are otherwise as stored had values for it. */
@@ -176,9 +180,15 @@ final class Reconciliation {
         Dialect dialect = stored.dialect();
         String value = "t." + cursor.quoted();
         Bounds behind = new Bounds(
-                range.bounds().reachingBack(cursor.type(), reconcile.from()).lower(),
-                range.bounds().lower());
+                range.reachingBack(reconcile.from()).lower(), range.bounds().lower());
         return behind.contains(value, dialect::literal) + " and not " + skipped.contain(value, dialect);
+    }
+
+    /** A model can pass on a stale delivery only from a table that is replaced by each one. */
+    private boolean readsNoDelivery(SqlBinder binder) {
+        return table.source() instanceof Source.Model model
+                && !binder.project().directory().readsBeyondProject(model.sql().text())
+                && binder.project().analysis().readBy(table).stream().noneMatch(Table::isFlushed);
     }
 
     /** A source that has forgotten no key is a whole export, and not a delivery of some changes. */
@@ -224,13 +234,13 @@ final class Reconciliation {
 
     /** The rows of the ordinary range together with those at the missed cursor values; none if nothing was missed. */
     Optional<Batch> widenedBatch() {
-        Query distinct = missed.select("distinct " + cursor.quoted());
+        Query distinct = missed.select("distinct " + range.asRead() + " as " + cursor.quoted());
         List<TypedValue> values = values(stored.dialect().first(MOST_VALUES_FETCHED + 1, "*", distinct.from()));
         if (values.isEmpty()) {
             return Optional.empty();
         }
         TypedValue lowest =
-                values(missed.select("min(" + cursor.quoted() + ")").sql()).get(0);
+                values(missed.select("min(" + range.asRead() + ")").sql()).get(0);
         return Optional.of(range.typedWith(lowest, values.size() > MOST_VALUES_FETCHED ? List.of() : values));
     }
 
@@ -238,7 +248,7 @@ final class Reconciliation {
         List<TypedValue> values = new ArrayList<>();
         try (Rows rows = stored.session().stream(select)) {
             for (Object[] row; (row = rows.next()) != null; ) {
-                values.add(new TypedValue(cursor.type(), requireNonNull(row[0])));
+                values.add(new TypedValue(range.type(), requireNonNull(row[0])));
             }
         }
         return values;

@@ -43,7 +43,7 @@ record RejectMemory(Session session, Target target, Landing landing, CursorRange
     }
 
     private KnownRejects known() {
-        return new KnownRejects(session, target.name());
+        return new KnownRejects(session, past.recordedAs());
     }
 
     private String identity() {

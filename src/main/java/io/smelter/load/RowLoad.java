@@ -126,7 +126,7 @@ final class RowLoad {
                     ? Extraction.Scope.PARTIAL
                     : extraction.scope();
             Range range = scope == Extraction.Scope.COMPLETE ? new Range.All("") : request.range();
-            written = read.deleteMissing()
+            written = read.deleteMissing(screened)
                     .plus(
                             table.write() instanceof Write.Merge
                                             || (table.write() instanceof Write.Append && !table.isKeylessAppend())

@@ -118,9 +118,9 @@ final class Stage {
         return rows;
     }
 
-    /** The column's highest value in any row, except one that was filtered, or rejected for that very value. */
-    Optional<TypedValue> highest(String columnName, Optional<TypedValue> atMost) {
-        Column column = landing.column(columnName);
+    /** The cursor's highest value in any row, except one that was filtered, or rejected for that very value. */
+    Optional<TypedValue> highest(CursorRange cursor, Optional<TypedValue> atMost) {
+        Column column = cursor.column();
         String where = "where not (%s) and %s and not (%s and coalesce(%s, '') = %s)"
                         .formatted(
                                 Verdict.FILTERED.holds(),
@@ -128,13 +128,13 @@ final class Stage {
                                 Verdict.REJECTED.holds(),
                                 Trace.COLUMN,
                                 session.dialect().text(column.name()))
-                + atMost.map(limit -> " and " + column.quoted() + " <= "
+                + atMost.map(limit -> " and " + cursor.asRead() + " <= "
                                 + session.dialect().literal(limit))
                         .orElse("");
         try (Rows highest = session.stream(
-                rows.select("max(" + column.quoted() + ")", where).sql())) {
+                rows.select("max(" + cursor.asRead() + ")", where).sql())) {
             return Optional.ofNullable(requireNonNull(highest.next())[0])
-                    .map(value -> new TypedValue(column.type(), value));
+                    .map(value -> new TypedValue(cursor.type(), value));
         }
     }
 

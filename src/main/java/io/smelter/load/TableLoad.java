@@ -158,7 +158,7 @@ final class TableLoad {
             }
             ReadRequest request = new ReadRequest(
                     table,
-                    IncrementalRead.toAsk(session, table, past, plan.range()),
+                    IncrementalRead.toAsk(session, past, plan.range()),
                     files(past),
                     target.loadedBefore(),
                     report.startedAt());
@@ -183,12 +183,23 @@ final class TableLoad {
         return true;
     }
 
+    /** A model hands on the older rows that its inputs have loaded, so the cursor tables above it have to reconcile. */
+    private TableState.Lineage.Effect passingOnOlderRows(TableState.Lineage.Effect own, Past past) {
+        boolean passesOn = own.changed()
+                && !table.extract().canBackfill()
+                && ReconcileSchedule.inputsThatGiveRows(project, table, past).stream()
+                        .flatMap(input -> past.of(input).stream())
+                        .anyMatch(input -> input.lineage().backdatedIn() > past.lastLoadId());
+        return new TableState.Lineage.Effect(
+                own.created(), own.changed(), own.updated(), own.removed(), own.backdated() || passesOn);
+    }
+
     private void record(Loaded loaded, Past past, String logic, @Nullable String inputs) {
         long id = claim.loadId();
         TableState.Lineage lineage = TableState.Lineage.after(
                 past.state().map(TableState::lineage),
                 id,
-                loaded.effect(),
+                passingOnOlderRows(loaded.effect(), past),
                 logic,
                 inputs,
                 loaded.watermark().map(Watermark::value).orElse(null),

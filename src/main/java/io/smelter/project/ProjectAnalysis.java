@@ -50,10 +50,14 @@ public final class ProjectAnalysis {
      */
     public record TableAnalysis(Findings findings, RowSet rows, Derivation conditions) {}
 
+    /** A table's analysis that takes in the query of its source database, if it has one, with the findings of each part. */
+    private record SourceAnalysis(TableAnalysis table, List<Findings> findings) {}
+
     private final Directory directory;
     private final Engine engine;
     private final SqlAnalyzer.Cache cache = new SqlAnalyzer.Cache();
     private final Map<TableName, TableAnalysis> tables = new ConcurrentHashMap<>();
+    private final Map<TableName, SourceAnalysis> sources = new ConcurrentHashMap<>();
     private final Map<TableName, Set<String>> pickingParams = new ConcurrentHashMap<>();
     private final Map<Check, Findings> checks = new ConcurrentHashMap<>();
 
@@ -107,13 +111,18 @@ public final class ProjectAnalysis {
     }
 
     /**
-     * The table's params, in lower case, that have a say in which rows it gets: through a filter, join, grouping or limit,
+     * The params of the table and of the views that it reads, in lower case, that have a say in which rows it gets: through a filter, join, grouping or limit,
      * its key, cursor or {@code latest_by}, a condition of its header, or its URL. The others only compute a value, or
      * serve a check. Where the SQL is unknown, all of them pick rows.
      */
     public Set<String> paramsThatPickRows(Table table) {
         return pickingParams.computeIfAbsent(table.name(), name -> {
-            Set<String> all = table.params().stream().map(Names::fold).collect(Collectors.toSet());
+            Set<String> all = Stream.concat(
+                            Stream.of(table),
+                            readBy(table).stream().filter(input -> input.write() instanceof Write.View))
+                    .flatMap(each -> each.params().stream())
+                    .map(Names::fold)
+                    .collect(Collectors.toSet());
             if (table.source() instanceof Source.Database) {
                 all.remove(Source.Database.WATERMARK);
             }
@@ -124,17 +133,46 @@ public final class ProjectAnalysis {
         });
     }
 
-    private Optional<Set<String>> findPickingParams(Table table) {
-        List<Findings> findings = new ArrayList<>();
-        TableAnalysis analysis;
-        if (table.source() instanceof Source.Database database && database.isQuery()) {
-            SqlAnalyzer remote = new SqlAnalyzer(database.connection().engine(), Definitions.NONE, cache);
-            analysis = withHeader(table, remote.query(database.sql().text()), analyzer(ColumnNames.UNKNOWN, true));
-            findings.add(remote.findings());
-        } else {
-            analysis = of(table);
+    /** The tables and views that the table's query and conditions read, also through those views. */
+    public List<Table> readBy(Table table) {
+        Stream<UserSql> query = table.source() instanceof Source.Model model ? Stream.of(model.sql()) : Stream.empty();
+        return Stream.concat(query, table.conditions().stream())
+                .flatMap(sql -> directory.tablesIn(sql.text()).stream())
+                .filter(input -> !input.name().equals(table.name()))
+                .flatMap(input -> Stream.concat(
+                        Stream.of(input),
+                        input.write() instanceof Write.View ? readBy(input).stream() : Stream.empty()))
+                .distinct()
+                .toList();
+    }
+
+    /**
+     * Whether a column's value is known to depend on when its row was read: the clock computes it, or a param that picks no
+     * rows.
+     */
+    public boolean dependsOnTimeOfReading(Table table, String column) {
+        if (!(table.source() instanceof Source.Model || table.source() instanceof Source.Database)) {
+            return false;
         }
-        findings.add(analysis.findings());
+        Derivation value = withSource(table).table().rows().column(column);
+        return value.isVolatile() || !paramsThatPickRows(table).containsAll(value.params());
+    }
+
+    private SourceAnalysis withSource(Table table) {
+        return sources.computeIfAbsent(table.name(), name -> {
+            if (table.source() instanceof Source.Database database && database.isQuery()) {
+                SqlAnalyzer remote = new SqlAnalyzer(database.connection().engine(), Definitions.NONE, cache);
+                TableAnalysis analysis =
+                        withHeader(table, remote.query(database.sql().text()), analyzer(ColumnNames.UNKNOWN, true));
+                return new SourceAnalysis(analysis, List.of(remote.findings(), analysis.findings()));
+            }
+            return new SourceAnalysis(of(table), List.of(of(table).findings()));
+        });
+    }
+
+    private Optional<Set<String>> findPickingParams(Table table) {
+        TableAnalysis analysis = withSource(table).table();
+        List<Findings> findings = withSource(table).findings();
         if (findings.stream().anyMatch(each -> each.unknown().isPresent())) {
             return Optional.empty();
         }

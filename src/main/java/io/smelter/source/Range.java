@@ -50,7 +50,12 @@ public sealed interface Range {
             /** To load the rows that new values of params pick. */
             NEW_PARAMS,
             /** To load numbers that committed late. It covers the latest rows only. */
-            LATE_NUMBERS
+            LATE_NUMBERS;
+
+            /** Whether it does all that a reconcile by the schedule does, and so takes the place of one. */
+            public boolean isRegular() {
+                return this == MISSED_ROWS || this == MISSED_ROWS_AND_DELETES;
+            }
         }
     }
 

@@ -5,12 +5,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.smelter.app.ProjectCheck;
 import io.smelter.control.RowCounts;
 import io.smelter.control.Run;
+import io.smelter.control.RunRequest;
 import io.smelter.control.Step;
 import io.smelter.testing.ChangeServer;
 import io.smelter.testing.EngineSuite;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -71,6 +73,23 @@ abstract class ChangeFeedScenarios<S extends ChangeServer> extends EngineSuite {
 
     static String warnings(Run run, String table) {
         return String.join("\n", step(run, "bronze." + table).warnings());
+    }
+
+    @Test
+    void aNewParamLosesNoDeleteAndKeepsTheRowsOfTheEarlierValue() {
+        change(insert(4, "d", 2));
+        server.follow("item");
+        String where = "where: n between @low and @low + 1";
+        sandbox.project("smelter.yaml", server.reader().settings() + "params: {low: {type: int, default: 1}}")
+                .project("bronze/captured.yaml", CAPTURED + BY_ID + where)
+                .project("bronze/tracked.yaml", TRACKED + BY_ID + where);
+        load();
+        change("delete from dbo.item where id = 2", "update dbo.item set n = 9 where id = 4");
+        server.awaitCapture();
+
+        sandbox.load(RunRequest.EVERYTHING.withParams(Map.of("low", "3")));
+
+        assertBothHave("1|1", "3|3");
     }
 
     @Test

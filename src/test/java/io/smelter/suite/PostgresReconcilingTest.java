@@ -12,6 +12,7 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -79,6 +80,73 @@ class PostgresReconcilingTest extends PostgresSuite {
         sandbox.load(RECONCILE);
 
         assertThat(rows("w")).isEqualTo(rows("o")).hasSize(2997);
+    }
+
+    @Test
+    void aNewParamReplacesNoOldRowsOfAKeylessWindow() {
+        erp.execute(
+                "create table o (id int, n int, day date)",
+                "insert into o values (1, 1, '2020-01-01'), (2, 2, '2020-01-01'), (3, 2, '2020-01-02'), (4, 1, '2020-01-09')");
+        sandbox.project("smelter.yaml", erp.settings() + "params: {n: int}")
+                .project(
+                        "bronze/o.yaml",
+                        query("select * from o where n = @n or id = 4") + "write: window\nextract: {cursor: day}")
+                .load(RunRequest.EVERYTHING.withParams(Map.of("n", "1")));
+
+        Step step = sandbox.load(RunRequest.EVERYTHING.withParams(Map.of("n", "2")))
+                .steps()
+                .get(0);
+
+        assertThat(rows("o")).containsExactly("1|1", "3|2", "4|1");
+        assertThat(step.warnings()).anyMatch(warning -> warning.contains("at 1 of the cursor's values"));
+    }
+
+    @Test
+    void aQueryThatCannotFilterKeepsTheTimesAtWhichItsRowsWereRead() {
+        erp.execute(
+                "create table o (id int, n int, day text)",
+                "insert into o values (1, 1, '2020-01-01'), (2, 1, '2020-01-02'), (3, 1, '2020-01-09')");
+        sandbox.project(
+                        "bronze/o.yaml",
+                        query("select id, n, day, current_timestamp as seen from o") + MERGE
+                                + "extract: {cursor: day}\ncolumns: {day: date}")
+                .load();
+        erp.execute("update o set n = 2 where id = 1");
+
+        assertThat(sandbox.load(RECONCILE).steps().get(0).reads()).contains("found 1 row behind");
+        assertThat(rows("o")).containsExactly("1|2", "2|1", "3|1");
+    }
+
+    @Test
+    void aLateUpdateIsFoundThoughTheCursorIsNotStoredAndAKeylessWindowTellsOfAMovedRow() {
+        erp.execute(
+                "create table o (id int, n int, day date)",
+                "insert into o values (1, 1, '2020-01-01'), (2, 1, '2020-01-09')");
+        sandbox.project("bronze/o.yaml", table("o") + MERGE + "extract: {cursor: day}\ncolumns: {day: {store: false}}")
+                .project("bronze/w.yaml", table("o") + "write: window\nextract: {cursor: day}")
+                .load();
+        erp.execute("update o set n = 2, day = '2020-01-02' where id = 1");
+
+        Step window = step(sandbox.load(RECONCILE), "bronze.w");
+
+        assertThat(rows("o")).containsExactly("1|2", "2|1");
+        assertThat(window.warnings()).anyMatch(warning -> warning.contains("a row that has moved"));
+    }
+
+    @Test
+    void theUndeclaredColumnsOfAMaskedTableCauseNoFullReadAndSoNoDelete() {
+        erp.execute(
+                "create table o (id int, n int, card text, note text)",
+                "insert into o values (1, 1, '12345678', 'a'), (2, 1, '12345678', 'b')");
+        sandbox.project(
+                        "bronze/o.yaml",
+                        table("o") + MERGE
+                                + "extract: {cursor: id}\nmissing: delete\ncolumns: {id: int, n: int, card: {mask: last4}}")
+                .load();
+        erp.execute("delete from o where id = 1");
+
+        assertThat(sandbox.load().steps().get(0).warnings()).isEmpty();
+        assertThat(rows("o")).containsExactly("1|1", "2|1");
     }
 
     @Test

@@ -52,7 +52,9 @@ record Visit(Source.Database source, ReadRequest request, Remote remote, Workspa
                         && rules().columns().stream()
                                 .noneMatch(rule -> rule.from().equalsIgnoreCase(name)))
                 .toList();
+        // A table with a mask lands only its declared columns, so the others would seem new at every load.
         if (added.isEmpty()
+                || !rules().masks().isEmpty()
                 || request.loadedColumns().isEmpty()
                 || !(range() instanceof Range.Since || range() instanceof Range.Between)) {
             return false;

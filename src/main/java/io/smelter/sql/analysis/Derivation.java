@@ -9,9 +9,11 @@ import java.util.Set;
  *
  * @param params in lower case; never fewer than it uses, even where it is not exact
  * @param isExact false where the columns are a guess, as for a name that several tables may have
+ * @param isVolatile whether it is known to read the clock, the session or a random number
  */
-public record Derivation(Set<SourceColumn> columns, Set<String> params, Form form, boolean isExact) {
-    public static final Derivation CONSTANT = new Derivation(Set.of(), Set.of(), Form.COMPUTED, true);
+public record Derivation(
+        Set<SourceColumn> columns, Set<String> params, Form form, boolean isExact, boolean isVolatile) {
+    public static final Derivation CONSTANT = new Derivation(Set.of(), Set.of(), Form.COMPUTED, true, false);
     public static final Derivation UNKNOWN = CONSTANT.inexact();
 
     public enum Form {
@@ -26,11 +28,11 @@ public record Derivation(Set<SourceColumn> columns, Set<String> params, Form for
     }
 
     static Derivation copyOf(SourceColumn column) {
-        return new Derivation(Set.of(column), Set.of(), Form.COPY, true);
+        return new Derivation(Set.of(column), Set.of(), Form.COPY, true, false);
     }
 
     static Derivation ofParam(String name) {
-        return new Derivation(Set.of(), Set.of(name), Form.COMPUTED, true);
+        return new Derivation(Set.of(), Set.of(name), Form.COMPUTED, true, false);
     }
 
     /** A value that is computed from all of these. */
@@ -45,7 +47,8 @@ public record Derivation(Set<SourceColumn> columns, Set<String> params, Form for
                 Set.copyOf(columns),
                 Set.copyOf(params),
                 operands.stream().anyMatch(Derivation::isAggregated) ? Form.AGGREGATED : Form.COMPUTED,
-                operands.stream().allMatch(Derivation::isExact));
+                operands.stream().allMatch(Derivation::isExact),
+                operands.stream().anyMatch(Derivation::isVolatile));
     }
 
     /** A value that comes from one of these in some rows and from another in others, as in a union. */
@@ -73,10 +76,14 @@ public record Derivation(Set<SourceColumn> columns, Set<String> params, Form for
     }
 
     Derivation as(Form other) {
-        return new Derivation(columns, params, other, isExact);
+        return new Derivation(columns, params, other, isExact, isVolatile);
     }
 
     Derivation inexact() {
-        return new Derivation(columns, params, form, false);
+        return new Derivation(columns, params, form, false, isVolatile);
+    }
+
+    Derivation asVolatile() {
+        return new Derivation(columns, params, form, isExact, true);
     }
 }

@@ -240,6 +240,6 @@ final class ExpressionWalker {
 
     private Derivation changing(String function, Derivation value) {
         findings().goBeyondInputs("uses " + fold(function) + ", whose value changes by itself");
-        return value;
+        return value.asVolatile();
     }
 }
