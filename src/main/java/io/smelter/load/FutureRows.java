@@ -71,7 +71,8 @@ record FutureRows(Instant now, Dialect dialect) {
         if (time.isEmpty()) {
             return watermark;
         }
-        Query earliest = overtakers(stage, landing, time.get()).select("min(_sm_latest)");
+        Query earliest =
+                overtakers(stage, landing, time.get()).select(dialect.cast("min(_sm_latest)", watermark.type()));
         try (Rows rows = session.stream(earliest.sql())) {
             return Optional.ofNullable(rows.next())
                     .map(row -> row[0])

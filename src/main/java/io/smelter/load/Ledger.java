@@ -59,6 +59,7 @@ public final class Ledger {
         TableName recorded = recordedAs(table, states);
         TableName written = moved.getOrDefault(recorded, recorded);
         return new Past(
+                written,
                 states.apply(recorded),
                 table.extract().watermarkOf().flatMap(cursor -> new Watermarks(session).find(written)),
                 table.extract() instanceof Extract.NewFiles ? new LoadedFiles(session).of(written) : List.of(),

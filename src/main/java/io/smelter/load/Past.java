@@ -6,13 +6,19 @@ import io.smelter.control.Remembered;
 import io.smelter.control.TableState;
 import io.smelter.control.Watermark;
 import io.smelter.project.Table;
+import io.smelter.sql.TableName;
 import io.smelter.warehouse.Failure;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
-/** What is on record about a table when its load starts. */
+/**
+ * What is on record about a table when its load starts.
+ *
+ * @param recordedAs the target under which its records are, which is its former one until a rename commits
+ */
 public record Past(
+        TableName recordedAs,
         Optional<TableState> state,
         Optional<Watermark> watermark,
         List<LoadedFile> files,
@@ -20,7 +26,7 @@ public record Past(
 
     /** For a table whose rows are gone, so that nothing counts as read. */
     Past forgotten() {
-        return new Past(Optional.empty(), Optional.empty(), List.of(), inputs);
+        return new Past(recordedAs, Optional.empty(), Optional.empty(), List.of(), inputs);
     }
 
     /** A command may overtake a run whose service is down. That run's older SQL and params must not undo it. */

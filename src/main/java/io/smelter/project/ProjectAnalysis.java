@@ -111,9 +111,9 @@ public final class ProjectAnalysis {
     }
 
     /**
-     * The params of the table and of the views that it reads, in lower case, that have a say in which rows it gets: through a filter, join, grouping or limit,
-     * its key, cursor or {@code latest_by}, a condition of its header, or its URL. The others only compute a value, or
-     * serve a check. Where the SQL is unknown, all of them pick rows.
+     * The params of the table and of the views that it reads, in lower case, that have a say in which rows it gets:
+     * through a filter, join, grouping or limit, its key, cursor or {@code latest_by}, a condition of its header, or its URL.
+     * The others only compute a value, or serve a check. Where the SQL is unknown, all of them pick rows.
      */
     public Set<String> paramsThatPickRows(Table table) {
         return pickingParams.computeIfAbsent(table.name(), name -> {
