@@ -252,7 +252,7 @@ final class IncrementalRead {
     /** Tells what reconciling found, and says whether rows from behind the watermark may have been written. */
     boolean report(Optional<Stage> stage, long missingKeys, StepReport report) {
         long missed = stage.filter(rows -> widened.isPresent())
-                .map(rows -> session.count(rows.accepted().select("*", "where " + range.isBehind())))
+                .map(rows -> reconciliation.orElseThrow().countFound(rows))
                 .orElse(0L);
         reconciliation.map(Reconciliation::reason).ifPresent(reason -> {
             String found = missed + (missed == 1 ? " row" : " rows") + " behind the watermark"

@@ -16,7 +16,6 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.BooleanSupplier;
-import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
 /**
@@ -104,14 +103,55 @@ record MissedRows(
         if (ordering().isEmpty() || !stored.session().exists(Query.of(outdone))) {
             return Optional.empty();
         }
-        String sameKey = stored.landing().sameKey(stored.dialect(), "d", "t");
-        UnaryOperator<String> hasKeyOf = rows -> "exists (select 1 from (" + rows + ") d where " + sameKey + ")";
         Query inRange = survey.all().select("*", "where not (" + isBehind + ")");
-        return Optional.of(Query.allOf(workspace.materialise(survey.accepted()
+        return Optional.of(behindOfKeys(hasKeyOf(outdone) + " or " + hasKeyOf(inRange.sql())));
+    }
+
+    /**
+     * In a table with versions: the rows behind the watermark of each key that has a row which those versions contradict.
+     * The merge needs them all to tell a late change, about which it asks, from an old row that is read again.
+     */
+    Optional<Query> toJudgeLateChanges() {
+        Table table = stored.target().table();
+        List<Column> versioned = compared.stream()
+                .filter(column -> table.scd(column.name()) == Scd.VERSIONED)
+                .toList();
+        if (table.dimension().changedAt() == null || table.dimension().skipsLateChanges() || versioned.isEmpty()) {
+            return Optional.empty();
+        }
+        Column changedAt = stored.landing().column(table.dimension().changedAt());
+        String time = stored.dialect().inUtc("t." + changedAt.quoted(), changedAt.type());
+        String anyVersion =
+                "exists (select 1 from " + stored.target().name().quoted() + " d where " + stored.sameKey() + " and ";
+        Query suspects = survey.accepted()
                 .select(
-                        identity() + ", 0 as " + IS_OLDER,
-                        "where " + candidate + " and (" + hasKeyOf.apply(outdone) + " or "
-                                + hasKeyOf.apply(inRange.sql()) + ")"))));
+                        "*",
+                        "where %s and %s is null and %s%s >= d.%s and %4$s < d.%s and %s and %s) and not %3$sd.%s = t.%9$s)"
+                                .formatted(
+                                        candidate,
+                                        Trace.DELETED,
+                                        anyVersion,
+                                        time,
+                                        Managed.VALID_FROM,
+                                        Managed.VALID_TO,
+                                        "(not (" + stored.has(Managed.IS_CURRENT) + ") or "
+                                                + isOlder(List.of(changedAt)) + ")",
+                                        stored.differIn(versioned),
+                                        changedAt.quoted()));
+        if (!stored.session().exists(suspects)) {
+            return Optional.empty();
+        }
+        return Optional.of(behindOfKeys(hasKeyOf(suspects.sql())));
+    }
+
+    private String hasKeyOf(String rows) {
+        return "exists (select 1 from (" + rows + ") d where "
+                + stored.landing().sameKey(stored.dialect(), "d", "t") + ")";
+    }
+
+    private Query behindOfKeys(String condition) {
+        return Query.allOf(workspace.materialise(survey.accepted()
+                .select(identity() + ", 0 as " + IS_OLDER, "where " + candidate + " and (" + condition + ")")));
     }
 
     /** The rows whose keys the source still has for the table. A rejected row is not missing. */

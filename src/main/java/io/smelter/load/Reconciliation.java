@@ -53,7 +53,10 @@ final class Reconciliation {
     private final Bounds surveyed;
     private final Optional<DifferingKeys> differing;
     private final MissedRows comparison;
+    private final Query found;
+    /** The rows that were found, and those that the merge needs beside them. */
     private final Query missed;
+
     private final boolean batchWins;
 
     Reconciliation(
@@ -88,9 +91,28 @@ final class Reconciliation {
                 : comparison.byKey(() -> isCurrent || readsNoDelivery(binder) || holdsEveryStoredKey());
         Optional<Query> winning =
                 mayWinOverNewerRows() ? comparison.toWinOverNewerRows(range.isBehind()) : Optional.empty();
-        this.missed = winning.map(more -> Query.of(lacking.sql() + " union all " + more.sql()))
-                .orElse(lacking);
+        this.found = union(lacking, winning);
+        this.missed = union(found, comparison.toJudgeLateChanges());
         this.batchWins = winning.isPresent();
+    }
+
+    private static Query union(Query rows, Optional<Query> more) {
+        return more.map(others -> Query.of(rows.sql() + " union all " + others.sql()))
+                .orElse(rows);
+    }
+
+    /** How many of the stage's rows the table had missed. */
+    long countFound(Stage stage) {
+        return stored.session().count(stage.accepted().select("*", "where " + isAmong(found)));
+    }
+
+    private String isAmong(Query identities) {
+        Landing landing = stored.landing();
+        return "exists (select 1 from (%s) d where d.%s = t.%2$s%s)"
+                .formatted(
+                        identities.sql(),
+                        cursor.quoted(),
+                        landing.key().isEmpty() ? "" : " and " + landing.sameKey(stored.dialect(), "d", "t"));
     }
 
     /** Like a complete read, one that deletes makes the table follow the source even where the stored row is newer. */
@@ -257,11 +279,8 @@ final class Reconciliation {
     /** A condition for the screened rows ({@code t}) of the widened batch that are to be written or rejected. */
     String keeps(RejectMemory rejects) {
         Landing landing = stored.landing();
-        String isMissed = "exists (select 1 from (%s) d where d.%s = t.%2$s%s)"
-                .formatted(
-                        missed.sql(),
-                        cursor.quoted(),
-                        landing.key().isEmpty() ? "" : " and " + landing.sameKey(stored.dialect(), "d", "t"));
+        String isMissed = isAmong(missed);
+
         return "not (%s) or (%s and ((%s and %s) or (%s and (%4$s or %s) and not %s)))"
                 .formatted(
                         range.isBehind(),

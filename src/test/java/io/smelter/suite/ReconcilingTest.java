@@ -162,6 +162,19 @@ class ReconcilingTest extends EngineSuite {
     }
 
     @Test
+    void aLateChangeBehindTheStoredVersionsAsksAsAFullReadWould() {
+        String dimension = FILE + MERGE + BY_DAY + "changed_at: day\nscd: 2\n";
+        sandbox.project("bronze/o.yaml", dimension);
+        load("1,01,1", "1,03,1", "1,06,2", "2,08,1");
+        assertThat(load("1,01,1", "1,02,1", "1,03,1", "1,06,2", "2,09,1").warnings())
+                .isEmpty();
+
+        assertThat(file("1,01,1", "1,03,1", "1,04,7", "1,06,2", "2,09,1").failure())
+                .contains("late_changes: skip");
+        sandbox.project("bronze/o.yaml", dimension + "late_changes: skip").load();
+    }
+
+    @Test
     void keysAreComparedAfterRulesAndMasks() {
         sandbox.variable("SMELTER_MASK_KEY", "0123456789abcdef0123456789abcdef")
                 .project(
