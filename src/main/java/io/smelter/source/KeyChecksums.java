@@ -22,6 +22,8 @@ public record KeyChecksums(long width) {
     /** The largest prime whose square fits a bigint with room to add. */
     private static final long MODULUS = 2_147_483_647;
 
+    private static final long OTHER_MODULUS = 2_147_483_629;
+    private static final long SMALL_MODULUS = 65_521;
     private static final long MULTIPLIER = 1_103_515_245;
 
     /** How many rows a range has, and the sum of their hashes. */
@@ -29,15 +31,23 @@ public record KeyChecksums(long width) {
 
     /** The query for the checksums, given SQL for the key's columns and then for the cursor, each a whole number. */
     public Query of(Query rows, List<String> numbers) {
-        String hash = numbers.stream()
-                .map(number -> "cast(" + number + " as bigint) % " + MODULUS)
+        String key = numbers.subList(0, numbers.size() - 1).stream()
+                .map(KeyChecksums::reduced)
                 .reduce((so, next) -> "(" + so + " * " + MULTIPLIER + " + " + next + ") % " + MODULUS)
                 .orElseThrow();
-        // Squared, so that two changes cannot cancel each other out by merely having opposite signs.
+        // Each key gives its cursor value a weight of its own, so that two changes do not cancel each other out. The
+        // cursor is named only once, since turning a time into a number is most of the source's work.
+        String weight = "(%1$s * %2$d %% %3$d * (%1$s %% %4$d) %% %3$d + 1)"
+                .formatted(key, MULTIPLIER, OTHER_MODULUS, SMALL_MODULUS);
+        String hash =
+                "(" + reduced(numbers.get(numbers.size() - 1)) + " + " + MULTIPLIER + ") * " + weight + " % " + MODULUS;
+
         return rows.select(range(numbers.get(0)) + " as range_start, " + hash + " as row_hash")
-                .select(
-                        "range_start, count(*) as row_total, sum(row_hash * row_hash % " + MODULUS + ") as hash_total",
-                        "where range_start is not null group by range_start");
+                .select("range_start, count(*) as row_total, sum(row_hash) as hash_total", "group by range_start");
+    }
+
+    private static String reduced(String number) {
+        return "cast(" + number + " as bigint) % " + MODULUS;
     }
 
     /** By the start of the range. None, if there are more ranges than the limit. */
@@ -45,7 +55,12 @@ public record KeyChecksums(long width) {
         Map<Long, Checksum> sums = new HashMap<>();
         try (result) {
             for (Object[] row; sums.size() <= limit && (row = result.next()) != null; ) {
-                sums.put(number(row[0]).longValue(), new Checksum(number(row[1]).longValue(), number(row[2])));
+                // A null key is in no range, and the survey always includes it.
+                if (row[0] != null) {
+                    sums.put(
+                            number(row[0]).longValue(),
+                            new Checksum(number(row[1]).longValue(), number(row[2])));
+                }
             }
         }
         return Optional.of(sums).filter(all -> all.size() <= limit);
