@@ -5,7 +5,6 @@ import io.smelter.project.ProjectException;
 import io.smelter.run.RequestException;
 import io.smelter.sql.Names;
 import io.smelter.warehouse.Failure;
-import java.util.concurrent.CompletableFuture;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Model.CommandSpec;
@@ -48,10 +47,9 @@ public final class Main {
 
     public static void main(String[] args) {
         Logs.toStandardError();
-        CompletableFuture<Void> headStart = HeadStart.of(args);
-        int exit = commandLine().execute(args);
-        headStart.join();
-        System.exit(exit);
+        // Every command works in UTC, because JDBC drivers pass times through the JVM's zone.
+        System.setProperty("user.timezone", "UTC");
+        System.exit(commandLine().execute(args));
     }
 
     static CommandLine commandLine() {

@@ -5,6 +5,8 @@ import static java.util.Objects.requireNonNull;
 import io.smelter.sql.Json;
 import io.smelter.warehouse.Failure;
 import io.smelter.warehouse.Session;
+import java.sql.ResultSet;
+import java.sql.SQLException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -13,20 +15,19 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** The unfinished runs, and every change to their steps' status. */
+/** Reads the unfinished runs from the control tables, and makes every change to their steps' status. */
 public record Board(Session session, Instant now) {
 
     public record OpenStep(
             String table,
             Status status,
             int attempt,
-            @Nullable String worker,
-            long loadId) {}
+            @Nullable String worker) {}
 
     /**
      * An unfinished run, with its steps by number.
      *
-     * @param cancellation a sentence, once it has been asked to stop
+     * @param cancellation the reason to stop, once the run has been cancelled
      */
     public record OpenRun(
             long id, @Nullable Instant startedAt, @Nullable String cancellation, List<OpenStep> steps) {}
@@ -41,26 +42,40 @@ public record Board(Session session, Instant now) {
             Notes notes,
             @Nullable String error) {}
 
-    /** Oldest first. */
+    /** Reads the unfinished runs with their steps, oldest first. */
     public List<OpenRun> openRuns() {
-        return openRuns(List.of());
+        Map<Long, OpenRun> runs = new LinkedHashMap<>();
+        // It is a left join because a run that was refused has no steps.
+        session.query(
+                "select r.id, r.started_at, r.cancellation, s.table_name, s.status, s.attempt, s.worker"
+                        + " from etl.runs r left join etl.steps s on s.run_id = r.id"
+                        + " where r.status in ('queued', 'running') order by r.id, s.step",
+                row -> addStep(row, runs));
+        return List.copyOf(runs.values());
     }
 
-    /** The same, at less cost, given what an earlier look saw that has been committed. */
-    public List<OpenRun> openRuns(List<OpenRun> seen) {
-        return new OpenRuns(session, seen).read();
+    private static OpenRun addStep(ResultSet row, Map<Long, OpenRun> runs) throws SQLException {
+        long id = row.getLong("id");
+        OpenRun run = runs.get(id);
+        if (run == null) {
+            run = new OpenRun(id, Columns.instant(row, "started_at"), row.getString("cancellation"), new ArrayList<>());
+            runs.put(id, run);
+        }
+        String table = row.getString("table_name");
+        if (table != null) {
+            run.steps()
+                    .add(new OpenStep(
+                            table, Status.of(row.getString("status")), row.getInt("attempt"), row.getString("worker")));
+        }
+        return run;
     }
 
-    public long nextLoadId() {
-        return Counters.next(session, "load");
-    }
-
-    /** Units that may run side by side have no table in common, so they can share a load id. */
-    public List<Claim> claim(OpenRun run, List<Unit> units, String worker, long loadId) {
+    /** Marks a unit's steps as running under a worker and a new load id. */
+    public Claim claim(OpenRun run, Unit unit, String worker) {
+        long loadId = Counters.next(session, "load");
         session.execute(
                 "update etl.steps set status = 'running', attempt = attempt + 1, worker = ?, load_id = ?, started_at = ?"
-                        + " where run_id = ? and step in "
-                        + Columns.numbers(Unit.stepsOf(units)),
+                        + " where run_id = ? and step in " + Columns.numbers(unit.steps()),
                 worker,
                 loadId,
                 now,
@@ -68,30 +83,28 @@ public record Board(Session session, Instant now) {
         if (run.startedAt() == null) {
             session.execute("update etl.runs set status = 'running', started_at = ? where id = ?", now, run.id());
         }
-        return units.stream()
-                .map(unit -> new Claim(
-                        run.id(),
-                        unit.steps(),
-                        unit.steps().stream()
-                                .map(step -> run.steps().get(step).table())
-                                .toList(),
-                        loadId))
-                .toList();
-    }
-
-    /** Puts back steps that were claimed and not tried. */
-    public void unclaim(long runId, List<Integer> steps) {
-        if (!steps.isEmpty()) {
-            session.execute(
-                    "update etl.steps set status = 'queued', attempt = attempt - 1, started_at = null"
-                            + " where run_id = ? and status = 'running' and step in " + Columns.numbers(steps),
-                    runId);
-        }
+        List<String> tables =
+                unit.steps().stream().map(step -> run.steps().get(step).table()).toList();
+        return new Claim(run.id(), unit.steps(), tables, loadId);
     }
 
     /**
-     * Moves steps that no live worker holds, unless they have moved meanwhile. Moving one off {@code running} is what
-     * stops a worker that only seemed dead from committing.
+     * Requeues the steps of a claim that no worker has started, if the claim was committed. The worker is compared too,
+     * because another process can be given the load id of a claim that was rolled back.
+     */
+    public void unclaim(Claim claim, String worker) {
+        session.execute(
+                "update etl.steps set status = 'queued', attempt = attempt - 1, started_at = null"
+                        + " where run_id = ? and status = 'running' and load_id = ? and worker = ? and step in "
+                        + Columns.numbers(claim.steps()),
+                claim.runId(),
+                claim.loadId(),
+                worker);
+    }
+
+    /**
+     * Changes the status of steps that no live worker holds, and says whether they still had the status {@code from}.
+     * Once a step is no longer {@code running}, a worker that only seemed dead cannot commit it.
      */
     public boolean move(long runId, Unit unit, Status from, Status to, @Nullable String error) {
         String steps = " where run_id = ? and status = ? and step in " + Columns.numbers(unit.steps());
@@ -108,7 +121,7 @@ public record Board(Session session, Instant now) {
         return moved;
     }
 
-    /** Says whether the run was still unfinished. No load's transaction writes this row, so this never waits for one. */
+    /** Asks a run to stop, and says whether it was unfinished. No load writes the run's row, so this never waits for one. */
     public boolean requestCancel(long runId, @Nullable String caller) {
         return session.execute(
                         "update etl.runs set cancellation = ? where id = ? and status in ('queued', 'running') and cancellation is null",
@@ -117,7 +130,7 @@ public record Board(Session session, Instant now) {
                 > 0;
     }
 
-    /** Gives the time that the run took. */
+    /** Records the end of a run, and gives the time that it took. */
     public Duration finish(OpenRun run, Status status) {
         Instant started = run.startedAt() == null ? now : run.startedAt();
         Duration took = Duration.between(started, now);
@@ -134,6 +147,7 @@ public record Board(Session session, Instant now) {
         return took;
     }
 
+    /** Says whether the steps are still running under this claim. */
     public boolean isHeld(Claim claim) {
         return session.number(
                         "select count(*) from etl.steps where run_id = ? and step = ? and status = 'running' and load_id = ?",
@@ -143,48 +157,44 @@ public record Board(Session session, Instant now) {
                 == 1;
     }
 
-    /** Ends steps of a claim, and says whether the claim still held. If not, the transaction must not commit. */
+    /** Ends the steps of a claim, and says whether the claim still held. If not, the transaction must not commit. */
     public boolean end(Claim claim, Map<Integer, Outcome> byStep) {
-        Map<Outcome, List<Integer>> alike = new LinkedHashMap<>();
-        byStep.forEach((step, outcome) ->
-                alike.computeIfAbsent(outcome, key -> new ArrayList<>()).add(step));
-        return alike.entrySet().stream().allMatch(steps -> end(claim, steps.getValue(), steps.getKey()));
+        return byStep.entrySet().stream().allMatch(step -> end(claim, step.getKey(), step.getValue()));
     }
 
-    /** The same, for a transaction that has done the steps' work. */
+    /** Ends steps of a claim in the transaction that did their work, and fails it if the claim no longer holds. */
     public void endOrFail(Claim claim, Map<Integer, Outcome> byStep) {
         if (!end(claim, byStep)) {
             throw new Failure("Another worker has taken over this step.");
         }
     }
 
-    private boolean end(Claim claim, List<Integer> steps, Outcome outcome) {
+    private boolean end(Claim claim, int step, Outcome outcome) {
         RowCounts rows = outcome.rows();
-        return steps.size()
-                == session.execute(
-                        "update etl.steps set status = ?, started_at = ?, finished_at = ?, duration_ms = ?, rows_read = ?,"
-                                + " rows_inserted = ?, rows_updated = ?, rows_unchanged = ?, rows_deleted = ?, rows_superseded = ?,"
-                                + " rows_filtered = ?, rows_rejected = ?, rows_missing = ?, watermark = ?, notes = ?, error = ?"
-                                + " where run_id = ? and status = 'running' and load_id = ? and step in "
-                                + Columns.numbers(steps),
-                        outcome.status().toString(),
-                        outcome.startedAt(),
-                        outcome.finishedAt(),
-                        Duration.between(outcome.startedAt(), outcome.finishedAt())
-                                .toMillis(),
-                        rows.read(),
-                        rows.inserted(),
-                        rows.updated(),
-                        rows.unchanged(),
-                        rows.deleted(),
-                        rows.superseded(),
-                        rows.filtered(),
-                        rows.rejected(),
-                        rows.missing(),
-                        outcome.watermark(),
-                        outcome.notes().equals(Notes.NONE) ? null : Json.write(outcome.notes()),
-                        outcome.error(),
-                        claim.runId(),
-                        claim.loadId());
+        long ended = session.execute(
+                "update etl.steps set status = ?, started_at = ?, finished_at = ?, duration_ms = ?, rows_read = ?,"
+                        + " rows_inserted = ?, rows_updated = ?, rows_unchanged = ?, rows_deleted = ?, rows_superseded = ?,"
+                        + " rows_filtered = ?, rows_rejected = ?, rows_missing = ?, watermark = ?, notes = ?, error = ?"
+                        + " where run_id = ? and status = 'running' and load_id = ? and step = ?",
+                outcome.status().toString(),
+                outcome.startedAt(),
+                outcome.finishedAt(),
+                Duration.between(outcome.startedAt(), outcome.finishedAt()).toMillis(),
+                rows.read(),
+                rows.inserted(),
+                rows.updated(),
+                rows.unchanged(),
+                rows.deleted(),
+                rows.superseded(),
+                rows.filtered(),
+                rows.rejected(),
+                rows.missing(),
+                outcome.watermark(),
+                outcome.notes().equals(Notes.NONE) ? null : Json.write(outcome.notes()),
+                outcome.error(),
+                claim.runId(),
+                claim.loadId(),
+                step);
+        return ended == 1;
     }
 }

@@ -22,7 +22,7 @@ import java.util.Set;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** What a step has found so far. It outlives the transaction, so that a failed step can still tell. */
+/** Collects a step's counts, warnings and times. It outlives the transaction, so that a failed step can report them. */
 public final class StepReport {
     private static final int MAX_MESSAGES = 1000;
 
@@ -54,7 +54,7 @@ public final class StepReport {
         return table;
     }
 
-    /** Does some of the step's work. A failure is then known to be this step's, and names its file if no other. */
+    /** Does some of the step's work. A failure is blamed on this step, and gets the table's file if it names no other. */
     <T> T doing(Supplier<T> work) {
         boolean done = false;
         busySince = clock.instant();
@@ -70,7 +70,7 @@ public final class StepReport {
         }
     }
 
-    /** How long its present work has taken, without the other tables of its unit. Any thread may ask. */
+    /** Gives how long the present work on this table has taken, for its timeout. Any thread may call this. */
     public Duration busyFor() {
         Instant since = busySince;
         return since == null ? Duration.ZERO : Duration.between(since, clock.instant());
@@ -145,15 +145,10 @@ public final class StepReport {
         return outcome(success, watermarkAfter, null);
     }
 
-    /** With no time of its own, so that such steps end alike and one statement records them. */
-    Board.Outcome unchangedAt(Instant now) {
-        passOver();
-        startedAt = now;
-        finishedAt = now;
-        return success();
-    }
-
-    /** How the steps of a unit end when it fails. A dry run's earlier tables have done all that was asked of them. */
+    /**
+     * Gives the outcomes of a failed unit's steps. The step that threw gets the error and the others are skipped, except
+     * that the groups which a dry run had completed succeed, since they were never going to commit.
+     */
     public static List<Board.Outcome> failure(List<StepReport> unit, Status status, String error, boolean dryRun) {
         StepReport culprit =
                 unit.stream().filter(report -> report.threw).findFirst().orElse(unit.get(0));

@@ -3,7 +3,6 @@ package io.smelter.run;
 import io.smelter.control.Board;
 import io.smelter.control.Heartbeats;
 import io.smelter.control.RunQueue;
-import io.smelter.control.RunRequest;
 import io.smelter.control.Status;
 import io.smelter.control.Unit;
 import java.util.ArrayList;
@@ -17,13 +16,31 @@ import java.util.Set;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** What is to be done about the unfinished runs as they stand. A pure function of them and of who is alive. */
+/**
+ * Decides what to do about the unfinished runs. It is a pure function of those runs and of the live processes.
+ *
+ * <p>The first pass recovers. It requeues or fails the units whose process has died, and ends the queued units of runs
+ * that were cancelled or that no process can work on. Every other running unit locks its tables and counts against its
+ * connections' limits. If this pass changes any status, nothing more is decided.
+ *
+ * <p>The second pass goes through the runs, oldest first, and through each run's queued units in order:
+ *
+ * <ol>
+ *   <li>A unit is skipped if a step that it needs has ended without success.
+ *   <li>A unit is ready if this process may work on it, the steps that it needs have succeeded, its tables are not
+ *       locked, its connections are below their limits, and no older run has other routines. It then locks its tables.
+ *   <li>The run's waiting units lock their tables against later runs, so that each table is loaded in the order of the runs.
+ *   <li>The run is finished if all its steps have ended.
+ * </ol>
+ */
 final class Agenda {
-    /** A unit whose worker has died this often is more likely the cause than the victim. */
+    /** A unit fails once its process has died this often, because the unit is then the likely cause. */
     private static final int MAX_ATTEMPTS = 10;
 
+    /** An unfinished run, with what it was queued with and who may work on it. */
     record Open(Board.OpenRun run, RunQueue.Order order, Attendance.Takers takers) {}
 
+    /** A change of status for all the steps of a unit. */
     record Move(
             Open open,
             Unit unit,
@@ -31,18 +48,11 @@ final class Agenda {
             Status to,
             @Nullable String error) {}
 
-    /** What a worker is to do with its claim. */
-    enum Purpose {
-        LOAD,
-        /** End the steps that are unchanged, and give up the rest. */
-        SIFT
-    }
-
-    record Ready(Open open, Unit unit, Purpose purpose) {}
+    record Ready(Open open, Unit unit) {}
 
     record Finished(Open open, Status status) {}
 
-    /** Locks: exclusive on what is written, shared on what is read. */
+    /** Table locks, which are exclusive for a table that is written and shared for one that is read. */
     private record Locks(Set<String> writes, Set<String> reads) {
         Locks() {
             this(new HashSet<>(), new HashSet<>());
@@ -74,7 +84,7 @@ final class Agenda {
         this.alive = living.stream().map(Heartbeats.Worker::id).collect(Collectors.toSet());
         runs.forEach(this::reclaim);
         if (!moves.isEmpty()) {
-            // A worker taken for dead may have committed since: nothing is decided until the board is read again.
+            // A worker that was taken for dead may have committed since, so the steps must be read again first.
             return;
         }
         Set<String> routinesInUse = new HashSet<>();
@@ -86,7 +96,7 @@ final class Agenda {
         }
     }
 
-    /** A run that no live process may work on holds up no other. */
+    /** Says whether a live process may work on the run. Only such a run makes later runs wait. */
     private static boolean isAttended(Open open) {
         return open.takers() instanceof Attendance.Me || open.takers() instanceof Attendance.Others;
     }
@@ -147,11 +157,6 @@ final class Agenda {
         Status[] status = steps.stream().map(Board.OpenStep::status).toArray(Status[]::new);
 
         List<Unit> waiting = new ArrayList<>();
-        if (routinesAgree) {
-            toSift(open)
-                    .filter(all -> isMine(open, all) && taken.allow(all))
-                    .ifPresent(all -> offer(open, all, Purpose.SIFT));
-        }
         for (Unit unit : open.order().units()) {
             if (status[unit.steps().get(0)] != Status.QUEUED) {
                 continue;
@@ -172,10 +177,11 @@ final class Agenda {
                     && unit.after().stream().allMatch(step -> status[step].isSuccess())
                     && taken.allow(unit)
                     && hasConnections(unit)) {
-                offer(open, unit, Purpose.LOAD);
+                ready.add(new Ready(open, unit));
+                take(unit);
             }
         }
-        // Later runs queue behind these, table by table.
+        // The waiting units lock their tables, so that a later run cannot overtake them.
         if (isAttended(open)) {
             waiting.forEach(taken::add);
         }
@@ -188,35 +194,16 @@ final class Agenda {
         }
     }
 
-    /** A service ends its own runs, so that they count in its metrics. */
+    /** Says whether another service is to finish the run. Each finishes its own, so that they count in its metrics. */
     private static boolean isEndedElsewhere(Open open) {
         return open.takers() instanceof Attendance.Others
                 && open.order().commandWorker() == null
                 && open.run().cancellation() == null;
     }
 
-    /** Before anything else of the run. Scripts stay out: they always run, and a crash would report them as interrupted. */
-    private static Optional<Unit> toSift(Open open) {
-        RunRequest request = open.order().request();
-        if (!request.onlyChanged()
-                || !request.rebuild().isEmpty()
-                || open.run().startedAt() != null
-                || open.run().steps().stream().anyMatch(step -> step.status() != Status.QUEUED)) {
-            return Optional.empty();
-        }
-        List<Unit> units =
-                open.order().units().stream().filter(Unit::repeatable).toList();
-        return units.size() > 1 ? Optional.of(Unit.around(units)) : Optional.empty();
-    }
-
     private boolean isMine(Open open, Unit unit) {
         String owner = open.order().owner(unit);
         return open.takers() instanceof Attendance.Me && (owner == null || owner.equals(me.id()));
-    }
-
-    private void offer(Open open, Unit unit, Purpose purpose) {
-        ready.add(new Ready(open, unit, purpose));
-        take(unit);
     }
 
     private boolean hasConnections(Unit unit) {
@@ -228,7 +215,7 @@ final class Agenda {
         return moves;
     }
 
-    /** Any or all of these may be claimed. */
+    /** Gives the units that may be claimed, most urgent first. They can all run at the same time. */
     List<Ready> ready() {
         return ready;
     }

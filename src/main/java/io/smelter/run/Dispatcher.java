@@ -14,8 +14,6 @@ import java.time.Clock;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.Iterator;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -24,47 +22,37 @@ import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Applies the agenda to the control tables. One thread of one process does so at a time. */
+/**
+ * Moves the unfinished runs forward in the control tables, and claims units for this process's workers.
+ *
+ * <p>{@link #advanceRuns} does these steps in one transaction, under a lock that one thread of one process holds at a time:
+ *
+ * <ol>
+ *   <li>It requeues any unit whose claim may have been committed without this process hearing of it.
+ *   <li>It reads the unfinished runs and the live processes, and has {@link Agenda} decide what to do about them.
+ *   <li>If the agenda changes any step's status, it writes the changes and goes back to step 2.
+ *   <li>It finishes the runs whose steps have all ended.
+ *   <li>If a worker is asking, it claims the first ready unit for that worker.
+ * </ol>
+ *
+ * <p>The log, the listener and those who wait for a run are told only after the commit.
+ */
 final class Dispatcher {
     /** A claimed unit, with what its run was queued with. */
-    record Assignment(Claim claim, RunQueue.Order order, Agenda.Purpose purpose) {}
+    record Assignment(Claim claim, RunQueue.Order order) {}
 
     /**
-     * How many units to claim.
+     * The result of {@link #advanceRuns}.
      *
-     * @param now one for each worker that is asking
-     * @param ahead so many more of the last one's run, for workers that are about to ask
-     */
-    record Demand(int now, int ahead) {
-        static final Demand NONE = new Demand(0, 0);
-
-        /** No script waits under a claim, since a crash would report it as interrupted; nor does a source's connection. */
-        List<Agenda.Ready> of(List<Agenda.Ready> ready) {
-            if (now == 0 || ready.size() <= now) {
-                return ready.subList(0, Math.min(now, ready.size()));
-            }
-            long run = ready.get(now - 1).open().run().id();
-            Stream<Agenda.Ready> more = ready.stream()
-                    .skip(now)
-                    .takeWhile(next -> next.open().run().id() == run
-                            && next.unit().repeatable()
-                            && next.unit().connections().isEmpty())
-                    .limit(ahead);
-            return Stream.concat(ready.stream().limit(now), more).toList();
-        }
-    }
-
-    /**
-     * What one look at the board came to.
-     *
-     * @param moreReady whether another worker would find something to claim
+     * @param assignment the unit that was claimed, if one was asked for and one was ready
+     * @param moreReady whether another worker would find a unit to claim
+     * @param endedRun whether any run was finished
      * @param open the runs that are still unfinished
      */
-    record Turn(List<Assignment> assignments, boolean moreReady, boolean endedRun, List<Board.OpenRun> open) {
+    record Progress(Optional<Assignment> assignment, boolean moreReady, boolean endedRun, List<Board.OpenRun> open) {
         Set<Long> openIds() {
             return open.stream().map(Board.OpenRun::id).collect(Collectors.toSet());
         }
@@ -79,25 +67,35 @@ final class Dispatcher {
     private final Clock clock;
     private final Map<Long, RunQueue.Order> orders = new HashMap<>();
     private final List<Runnable> afterCommit = new ArrayList<>();
-    private List<Board.OpenRun> lastSeen = List.of();
+    private final Waiters waiters;
 
-    /** Fair, so that a crowd of requests cannot keep the workers from their turn. */
+    /** The claims whose commit was not acknowledged. No worker has them, so they would stay running for ever. */
+    private final List<Claim> unconfirmed = new ArrayList<>();
+
+    private volatile List<Board.OpenRun> lastSeen = List.of();
+
+    /** The lock is fair, so that many requests at once cannot keep the workers from claiming. */
     private final ReentrantLock lock = new ReentrantLock(true);
 
     Dispatcher(
             Warehouse warehouse,
             Presence presence,
             Attendance attendance,
+            Waiters waiters,
             Supplier<RunListener> listener,
             Clock clock) {
         this.warehouse = warehouse;
         this.presence = presence;
         this.attendance = attendance;
+        this.waiters = waiters;
         this.listener = listener;
         this.clock = clock;
     }
 
-    /** Commits work that changes the queue. DuckDB has no locks to wait for, so threads take turns here too. */
+    /**
+     * Commits work that changes the queue, while no other thread or process can. The database's lock keeps out other
+     * processes, and a Java lock keeps out other threads, because DuckDB has no locks to wait for.
+     */
     <T> T exclusively(Function<Session, T> work) {
         lock.lock();
         try {
@@ -113,28 +111,45 @@ final class Dispatcher {
         }
     }
 
-    /** Skips what cannot run, reclaims from the dead, finishes runs, and claims ready units. */
-    Turn turn(Demand demand) {
-        return exclusively(session -> {
+    /** Brings the unfinished runs up to date and, if {@code claimUnit} is set, claims one ready unit for the caller. */
+    Progress advanceRuns(boolean claimUnit) {
+        // The waiters are listed first, because a run that is queued after the read would look finished.
+        Set<Long> awaited = waiters.runs();
+        Progress progress = exclusively(session -> {
             Board board = new Board(session, clock.instant());
-            List<Board.OpenRun> seen = lastSeen;
+            // A transaction whose answer was lost held the lock until it ended, so its claim is visible by now.
+            unconfirmed.forEach(claim -> board.unclaim(claim, presence.me().id()));
             while (true) {
-                seen = board.openRuns(seen);
-                readOrders(seen, session);
-                List<Heartbeats.Worker> living = seen.isEmpty() ? List.of() : presence.living(session);
-                List<Agenda.Open> runs = attendance.of(seen, orders, living, session);
-                Agenda agenda = new Agenda(runs, presence.me(), living);
-                agenda.moves().forEach(move -> apply(move, session, board));
+                List<Board.OpenRun> runs = board.openRuns();
+                readOrders(runs, session);
+                List<Heartbeats.Worker> living = runs.isEmpty() ? List.of() : presence.living(session);
+                Agenda agenda = new Agenda(attendance.of(runs, orders, living, session), presence.me(), living);
                 if (agenda.moves().isEmpty()) {
-                    List<Board.OpenRun> settled = seen;
-                    afterCommit.add(() -> lastSeen = settled);
-                    return conclude(runs, agenda, board, demand);
+                    List<Board.OpenRun> open = finishRuns(runs, agenda, board);
+                    Optional<Assignment> assignment = claimUnit ? claimFirstReady(agenda, board) : Optional.empty();
+                    afterCommit.add(() -> lastSeen = open);
+                    afterCommit.add(unconfirmed::clear);
+                    boolean moreReady = agenda.ready().size() > (assignment.isPresent() ? 1 : 0);
+                    return new Progress(
+                            assignment, moreReady, !agenda.finished().isEmpty(), open);
                 }
+                agenda.moves().forEach(move -> apply(move, session, board));
             }
         });
+        Set<Long> open = progress.openIds();
+        awaited.stream().filter(run -> !open.contains(run)).forEach(waiters::release);
+        return progress;
     }
 
-    /** A running load has read its watermark already, and would overwrite a change. */
+    /** Gives the runs that were unfinished at the last {@link #advanceRuns}, without asking the database. */
+    List<Board.OpenRun> lastSeen() {
+        return lastSeen;
+    }
+
+    /**
+     * Commits work on a table's state, or refuses if the table is being loaded. A running load has read its watermark
+     * already, and would overwrite the change.
+     */
     <T> T whileNotLoading(TableName table, Function<Session, T> work) {
         return exclusively(session -> {
             boolean loading = new Board(session, clock.instant())
@@ -178,9 +193,9 @@ final class Dispatcher {
         }
     }
 
-    private Turn conclude(List<Agenda.Open> runs, Agenda agenda, Board board, Demand demand) {
-        List<Board.OpenRun> open =
-                new ArrayList<>(runs.stream().map(Agenda.Open::run).toList());
+    /** Finishes the runs that the agenda says have ended, and gives the others. */
+    private List<Board.OpenRun> finishRuns(List<Board.OpenRun> runs, Agenda agenda, Board board) {
+        List<Board.OpenRun> open = new ArrayList<>(runs);
         for (Agenda.Finished finished : agenda.finished()) {
             Board.OpenRun run = finished.open().run();
             Duration took = board.finish(run, finished.status());
@@ -190,30 +205,15 @@ final class Dispatcher {
                 listener.get().runEnded(finished.open().order().trigger(), finished.status(), took);
             });
         }
-        List<Agenda.Ready> taken = demand.of(agenda.ready());
-        return new Turn(
-                claim(taken, board),
-                agenda.ready().size() > taken.size(),
-                !agenda.finished().isEmpty(),
-                open);
+        return open;
     }
 
-    private List<Assignment> claim(List<Agenda.Ready> taken, Board board) {
-        Map<Long, List<Agenda.Ready>> byRun = taken.stream()
-                .collect(Collectors.groupingBy(
-                        ready -> ready.open().run().id(), LinkedHashMap::new, Collectors.toList()));
-        long loadId = taken.isEmpty() ? 0 : board.nextLoadId();
-        List<Assignment> assignments = new ArrayList<>();
-        for (List<Agenda.Ready> ready : byRun.values()) {
-            Agenda.Open open = ready.get(0).open();
-            Iterator<Claim> claims = board.claim(
-                            open.run(),
-                            ready.stream().map(Agenda.Ready::unit).toList(),
-                            presence.me().id(),
-                            loadId)
-                    .iterator();
-            ready.forEach(each -> assignments.add(new Assignment(claims.next(), open.order(), each.purpose())));
-        }
-        return assignments;
+    private Optional<Assignment> claimFirstReady(Agenda agenda, Board board) {
+        return agenda.ready().stream().findFirst().map(ready -> {
+            Claim claim =
+                    board.claim(ready.open().run(), ready.unit(), presence.me().id());
+            unconfirmed.add(claim);
+            return new Assignment(claim, ready.open().order());
+        });
     }
 }

@@ -9,7 +9,6 @@ import io.smelter.control.Rejects;
 import io.smelter.control.RowCounts;
 import io.smelter.control.Status;
 import io.smelter.load.LoadContext;
-import io.smelter.load.Sift;
 import io.smelter.load.StepReport;
 import io.smelter.load.UnitLoad;
 import io.smelter.project.Project;
@@ -30,12 +29,20 @@ import java.util.Optional;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Sees one claimed unit through to a recorded end, trying again after transient faults. */
+/** Loads one claimed unit, tries again after transient faults, and records its failure if it does not commit. */
 final class Execution {
+    /** Holds what all the executions of a process share. */
+    record Factory(Warehouse warehouse, RunContexts contexts, Supplier<RunListener> listener, Clock clock) {
+        Execution create(Dispatcher.Assignment assignment) {
+            return new Execution(this, assignment);
+        }
+    }
+
     private static final Logger LOG = LoggerFactory.getLogger(Execution.class);
 
     private final Warehouse warehouse;
@@ -47,39 +54,17 @@ final class Execution {
     private final Brake brake = new Brake();
     private volatile List<StepReport> reports = List.of();
 
-    Execution(
-            Warehouse warehouse,
-            RunContexts contexts,
-            Dispatcher.Assignment assignment,
-            RunListener listener,
-            Clock clock) {
-        this.warehouse = warehouse;
-        this.contexts = contexts;
+    private Execution(Factory factory, Dispatcher.Assignment assignment) {
+        this.warehouse = factory.warehouse();
+        this.contexts = factory.contexts();
         this.assignment = assignment;
         this.claim = assignment.claim();
-        this.listener = listener;
-        this.clock = clock;
+        this.listener = factory.listener().get();
+        this.clock = factory.clock();
     }
 
     void run() {
-        if (isSift()) {
-            trySift();
-        } else {
-            LogScope.within(claim.runId(), tables(), this::attemptUntilRecorded);
-        }
-    }
-
-    private boolean isSift() {
-        return assignment.purpose() == Agenda.Purpose.SIFT;
-    }
-
-    /** Whatever stops it will stop the load of the table concerned too, which reports it. */
-    private void trySift() {
-        try {
-            attempt(List.of());
-        } catch (Failure e) {
-            LOG.debug("Run {}: its tables are looked at one by one", claim.runId());
-        }
+        LogScope.within(claim.runId(), tables(), this::attemptUntilRecorded);
     }
 
     private String tables() {
@@ -102,7 +87,7 @@ final class Execution {
                         + failure.getMessage());
                 backOff(retried.size(), () -> brake.halted().isPresent());
             } catch (RuntimeException | OutOfMemoryError | StackOverflowError | LinkageError e) {
-                // Whatever it is, the step must not stay running under a live worker.
+                // Any error is recorded, because nothing else ends a step whose process is still alive.
                 LOG.error("Run {}: {} met an internal error", claim.runId(), tables(), e);
                 fail("Smelter met an internal error, and rolled the load back: " + e);
                 return;
@@ -111,12 +96,12 @@ final class Execution {
     }
 
     private void attempt(List<String> retried) {
-        // The connection may have been lost after the commit went through.
+        // A retry stops if the claim has ended, because the connection may have been lost after the commit.
         if (!retried.isEmpty() && !warehouse.read(session -> new Board(session, clock.instant()).isHeld(claim))) {
             return;
         }
         if (!retried.isEmpty()) {
-            // The attempt before has kept its rejects through its rollback.
+            // The last attempt saved its rejects when it rolled back. They are deleted, or they would be stored twice.
             warehouse.write(session ->
                     claim.tables().forEach(table -> new Rejects(session).clear(claim.runId(), table)));
         }
@@ -127,14 +112,8 @@ final class Execution {
                 .toList();
         retried.forEach(reports.get(0)::warn);
         contexts.prepare(assignment.order(), brake::attach);
-        if (isSift()) {
-            new Sift(context, claim, reports, brake::attach)
-                    .run(assignment.order().units())
-                    .forEach((table, outcome) -> LogScope.within(claim.runId(), table, () -> tell(table, outcome)));
-        } else {
-            new UnitLoad(context, claim, reports, brake::attach).run();
-            reports.forEach(report -> tell(report.table().name().key(), report.success()));
-        }
+        new UnitLoad(context, claim, reports, brake::attach).run();
+        reports.forEach(report -> tell(report.table().name().key(), report.success()));
     }
 
     private void tell(String table, Board.Outcome outcome) {
@@ -171,7 +150,7 @@ final class Execution {
         for (int tries = 1; !brake.isAbandoned(); tries++) {
             try {
                 List<Board.Outcome> outcomes = outcomes(error);
-                // Another worker may have taken over, or the commit gone through after all.
+                // Nothing is reported if the claim has ended: another worker took over, or the commit did go through.
                 if (warehouse.transaction(
                         session -> new Board(session, clock.instant()).end(claim, claim.byStep(outcomes)))) {
                     IntStream.range(0, outcomes.size())
@@ -190,7 +169,7 @@ final class Execution {
     }
 
     private List<Board.Outcome> outcomes(String error) {
-        // An engine's error may quote the statement that it is about.
+        // Secrets are hidden because an engine's error may quote the statement that failed.
         Brake.Halt why = brake.halted().orElse(new Brake.Halt(Status.FAILED, Secrets.hideInSql(error)));
         Instant now = clock.instant();
         return reports.isEmpty()
@@ -224,7 +203,7 @@ final class Execution {
         }
     }
 
-    /** Enforces the timeout, and repeats a cancel. */
+    /** Stops the load if a table is past its timeout, and sends any cancel to the database again. */
     void watch() {
         for (StepReport report : reports) {
             Duration limit = report.table().safeguards().timeout();

@@ -14,16 +14,14 @@ import io.smelter.warehouse.Warehouse;
 import java.nio.file.Path;
 import java.time.Clock;
 import java.time.Duration;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** This process's part in the runs: it queues them, and keeps its workers and waiters in step with the board. */
+/** Queues and cancels runs, and owns this process's dispatcher, workers and background threads. */
 public final class Runner implements AutoCloseable {
     /**
      * How this process works.
@@ -53,15 +51,12 @@ public final class Runner implements AutoCloseable {
     private final Presence presence;
     private final Dispatcher dispatcher;
     private final Admissions admissions;
-    private final Claims claims;
-    private final Handouts handouts;
     private final RunContexts contexts;
     private final Chores chores;
     private final Workers workers;
     private final Ticker ticker = new Ticker();
     private final Waiters waiters = new Waiters();
     private volatile RunListener listener = RunListener.NOBODY;
-    private volatile List<Board.OpenRun> lastSeen = List.of();
 
     public Runner(Warehouse warehouse, Projects projects, Options options, Clock clock) {
         this.warehouse = warehouse;
@@ -71,10 +66,13 @@ public final class Runner implements AutoCloseable {
         RunProjects runProjects = new RunProjects(projects);
         Supplier<Vacancies> vacancies = () -> new Vacancies(options.deadAfter(), clock);
         this.dispatcher = new Dispatcher(
-                warehouse, presence, new Attendance(runProjects, presence, vacancies.get()), () -> listener, clock);
+                warehouse,
+                presence,
+                new Attendance(runProjects, presence, vacancies.get()),
+                waiters,
+                () -> listener,
+                clock);
         this.admissions = new Admissions(dispatcher, presence, projects, options.longestQueue(), clock);
-        this.claims = new Claims(dispatcher, presence.me().id(), clock);
-        this.handouts = new Handouts(this::turn, claims::giveUp, clock);
         this.contexts = new RunContexts(warehouse, runProjects, options, clock);
         this.chores = new Chores(
                 warehouse,
@@ -88,11 +86,11 @@ public final class Runner implements AutoCloseable {
                 warehouse,
                 options,
                 ticker,
-                handouts,
-                assignment -> new Execution(warehouse, contexts, assignment, listener, clock));
+                dispatcher,
+                new Execution.Factory(warehouse, contexts, () -> listener, clock));
         workers.start();
         ticker.repeat("heartbeat", TICK, presence::beat);
-        ticker.repeat("dispatch", TICK, this::lookForWork);
+        ticker.repeat("dispatch", TICK, this::poll);
         ticker.repeat("watchdog", TICK, () -> workers.executions().forEach(Execution::watch));
         if (options.isService()) {
             Schedules schedules = new Schedules(
@@ -100,7 +98,7 @@ public final class Runner implements AutoCloseable {
                     dispatcher,
                     admissions,
                     new ScheduleOwnership(presence, vacancies.get()),
-                    id -> lastSeen.stream().anyMatch(run -> run.id() == id),
+                    id -> dispatcher.lastSeen().stream().anyMatch(run -> run.id() == id),
                     clock);
             chores.startForService(ticker, () -> {
                 if (options.firesSchedules() && !isStopping() && schedules.fireDue()) {
@@ -110,9 +108,9 @@ public final class Runner implements AutoCloseable {
         }
     }
 
-    /** Queues a run. A key that is taken gives its run instead. */
+    /** Queues a run, and gives its id. If the idempotency key was used before, it gives the id of that run instead. */
     public long submit(Supplier<Plan> plan, Origin origin, Optional<IdempotencyKeys.Key> key) {
-        // Before it is planned: a repeat gets its run even if the project has been broken since.
+        // The key is looked up before planning, so that a repeat gets its run even if the project is now invalid.
         return key.flatMap(found -> warehouse.read(session -> Admissions.runWith(found, session)))
                 .orElseGet(() -> {
                     long id = admit(admissions.newRun(plan.get(), origin, null), key)
@@ -122,7 +120,7 @@ public final class Runner implements AutoCloseable {
                 });
     }
 
-    /** Queues the run that loads a body in this process's spool. A key that is taken gives its run instead. */
+    /** Queues a run that loads a pushed body from this process's spool, unless the idempotency key has a run already. */
     public Queued push(Plan plan, Origin origin, Table table, Sources.Body body, Optional<IdempotencyKeys.Key> key) {
         Delivery delivery = new Delivery(
                 plan.tables().indexOf(table),
@@ -130,7 +128,7 @@ public final class Runner implements AutoCloseable {
                 String.valueOf(body.file().getFileName()),
                 body.format());
         Queued queued = admit(admissions.newRun(plan, origin, delivery), key);
-        // While a worker here is loading the table, it takes the next push itself.
+        // No worker is woken while one is loading this table, because that one will claim the next push.
         if (queued.isNew() && workers.executions().stream().noneMatch(execution -> execution.loads(table))) {
             workers.wake();
         }
@@ -145,11 +143,10 @@ public final class Runner implements AutoCloseable {
         return admissions.admit(run, key);
     }
 
-    /** Has the run's loads rolled back, in whichever process they are, and the rest not started. */
+    /** Cancels a run. Its running loads are rolled back, in whichever process they are, and the rest never start. */
     public void cancel(long runId, @Nullable String caller) {
         dispatcher.exclusively(session -> new Board(session, clock.instant()).requestCancel(runId, caller));
-        handouts.giveUpSpare(claim -> claim.runId() == runId);
-        lookForWork();
+        poll();
     }
 
     /**
@@ -170,7 +167,7 @@ public final class Runner implements AutoCloseable {
     }
 
     public Workload workload() {
-        List<Board.OpenRun> runs = lastSeen;
+        List<Board.OpenRun> runs = dispatcher.lastSeen();
         int queued = (int) runs.stream().filter(run -> run.startedAt() == null).count();
         return new Workload(queued, runs.size() - queued, workers.executions().size(), options.workers());
     }
@@ -179,27 +176,20 @@ public final class Runner implements AutoCloseable {
         return workers.isStopping();
     }
 
-    /** Finds what no wake-up announced: work left by a dead process, or freed or cancelled by another replica. */
-    private void lookForWork() {
-        handouts.giveUpSpareIfStalled();
-        if (turn(Dispatcher.Demand.NONE).moreReady()) {
+    /**
+     * Advances the runs, passes cancels on to the loads under way, and wakes a worker if a unit is ready. Polling finds what
+     * no wake-up announces: work that a dead process left, or that another replica freed or cancelled.
+     */
+    private void poll() {
+        Dispatcher.Progress progress = dispatcher.advanceRuns(/* claimUnit= */ false);
+        progress.open().stream()
+                .filter(run -> run.cancellation() != null)
+                .forEach(run -> workers.executions().forEach(execution -> execution.cancelIfOf(run)));
+        contexts.forgetAllBut(progress.openIds());
+        if (progress.moreReady()) {
             workers.wakeIfAnyIsIdle();
         }
         ticker.reached();
-    }
-
-    private Dispatcher.Turn turn(Dispatcher.Demand demand) {
-        // Taken first: a run that is queued after the board was read is not in it, and yet is not finished.
-        Set<Long> waitedFor = new HashSet<>(waiters.runs());
-        Dispatcher.Turn turn = claims.turn(demand);
-        lastSeen = turn.open();
-        turn.open().stream()
-                .filter(run -> run.cancellation() != null)
-                .forEach(run -> workers.executions().forEach(execution -> execution.cancelIfOf(run)));
-        waitedFor.removeAll(turn.openIds());
-        waitedFor.forEach(waiters::release);
-        contexts.forgetAllBut(turn.openIds());
-        return turn;
     }
 
     /**
@@ -215,11 +205,11 @@ public final class Runner implements AutoCloseable {
         ticker.close();
         workers.close();
         ticker.guarded(() -> {
-            handouts.giveUpSpare(any -> true);
-            // Once it has left, it would not end the runs whose last steps it has just finished.
-            turn(Dispatcher.Demand.NONE);
+            // The first call finishes the runs whose last steps have just ended here, which only a live process does.
+            // The second releases the units that this process still held when it left.
+            dispatcher.advanceRuns(/* claimUnit= */ false);
             presence.leave();
-            turn(Dispatcher.Demand.NONE);
+            dispatcher.advanceRuns(/* claimUnit= */ false);
             if (!options.isService()) {
                 chores.finishCommand();
             }

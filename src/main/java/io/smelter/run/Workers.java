@@ -7,11 +7,10 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
-import java.util.function.Function;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** This process's workers. Each, once woken, loads one unit after another until none is ready. */
+/** This process's worker threads. A worker that is woken claims and loads one unit after another until none is ready. */
 final class Workers {
     private static final Logger LOG = LoggerFactory.getLogger(Workers.class);
     private static final Duration TIME_TO_ROLL_BACK = Duration.ofSeconds(8);
@@ -19,11 +18,12 @@ final class Workers {
     private final Warehouse warehouse;
     private final Runner.Options options;
     private final Ticker ticker;
-    private final Handouts handouts;
-    private final Function<Dispatcher.Assignment, Execution> newExecution;
+    private final Dispatcher dispatcher;
+    private final Execution.Factory factory;
     private final WorkerPool pool;
     private final Set<Execution> executions = ConcurrentHashMap.newKeySet();
     private final AtomicInteger awake = new AtomicInteger();
+    private final AtomicInteger claiming = new AtomicInteger();
     private volatile boolean stopping;
 
     Workers(
@@ -31,13 +31,13 @@ final class Workers {
             Warehouse warehouse,
             Runner.Options options,
             Ticker ticker,
-            Handouts handouts,
-            Function<Dispatcher.Assignment, Execution> newExecution) {
+            Dispatcher dispatcher,
+            Execution.Factory factory) {
         this.warehouse = warehouse;
         this.options = options;
         this.ticker = ticker;
-        this.handouts = handouts;
-        this.newExecution = newExecution;
+        this.dispatcher = dispatcher;
+        this.factory = factory;
         boolean clustered = options.isService() && warehouse.isShared();
         this.pool = new WorkerPool(process, options.workers(), clustered ? warehouse : null, this::work);
     }
@@ -46,7 +46,7 @@ final class Workers {
         pool.start();
     }
 
-    /** If this fails, the work stays queued, and the ticker finds it. */
+    /** Wakes one worker. A failure is only logged, because the next poll finds the queued work. */
     void wake() {
         ticker.guarded(pool::wake);
     }
@@ -57,7 +57,7 @@ final class Workers {
         }
     }
 
-    /** The loads under way. */
+    /** Gives the loads that are under way. */
     Set<Execution> executions() {
         return Collections.unmodifiableSet(executions);
     }
@@ -67,7 +67,7 @@ final class Workers {
     }
 
     private boolean hasIdle() {
-        return executions.size() + handouts.asking() < options.workers();
+        return executions.size() + claiming.get() < options.workers();
     }
 
     private void work() {
@@ -81,30 +81,38 @@ final class Workers {
 
     private void workUntilNothingIsReady() {
         while (!stopping) {
-            Handouts.Handout handout = handouts.next();
-            handout.assignment().ifPresent(assignment -> execute(assignment, handout.moreReady()));
-            if (options.isService() && handout.endedRun()) {
-                // Those who waited for the run have their answer by now.
+            Dispatcher.Progress progress = claimUnit();
+            progress.assignment().ifPresent(assignment -> execute(assignment, progress.moreReady()));
+            if (options.isService() && progress.endedRun()) {
+                // The warehouse is tidied only now, so that those who waited for the run are not delayed by it.
                 warehouse.tidy();
             }
-            if (handout.assignment().isEmpty()) {
+            if (progress.assignment().isEmpty()) {
                 return;
             }
         }
     }
 
+    private Dispatcher.Progress claimUnit() {
+        claiming.incrementAndGet();
+        try {
+            return dispatcher.advanceRuns(/* claimUnit= */ true);
+        } finally {
+            claiming.decrementAndGet();
+        }
+    }
+
     private void execute(Dispatcher.Assignment assignment, boolean moreReady) {
-        Execution execution = newExecution.apply(assignment);
+        Execution execution = factory.create(assignment);
         executions.add(execution);
         try {
-            // Other replicas look for themselves.
+            // A worker is woken only if this process has an idle one, because other replicas poll for themselves.
             if (moreReady && hasIdle()) {
                 wake();
             }
             execution.run();
         } finally {
             executions.remove(execution);
-            handouts.done(assignment);
         }
     }
 

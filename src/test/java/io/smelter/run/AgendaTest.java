@@ -1,5 +1,12 @@
 package io.smelter.run;
 
+import static io.smelter.control.Status.CANCELLED;
+import static io.smelter.control.Status.FAILED;
+import static io.smelter.control.Status.QUEUED;
+import static io.smelter.control.Status.RUNNING;
+import static io.smelter.control.Status.SKIPPED;
+import static io.smelter.control.Status.SUCCEEDED;
+import static io.smelter.control.Status.UNCHANGED;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.smelter.control.Board;
@@ -11,42 +18,149 @@ import io.smelter.control.Unit;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.Test;
 
 class AgendaTest {
     private static final Heartbeats.Worker ME = new Heartbeats.Worker("me", true, Set.of());
 
-    private static Agenda ofUnstartedRunWithOnlyChanged(Status steps, @Nullable String cancellation) {
-        List<String> tables = List.of("bronze.a", "bronze.b");
-        Board.OpenRun run = new Board.OpenRun(
-                1,
-                null,
-                cancellation,
-                tables.stream()
-                        .map(table -> new Board.OpenStep(table, steps, 0, null, 0))
-                        .toList());
-        List<Unit> units = tables.stream()
-                .map(table ->
-                        new Unit(List.of(tables.indexOf(table)), List.of(), Set.of(table), Set.of(), Map.of(), true))
+    /** A unit of one step, with that step's state. */
+    private record Load(Unit unit, Board.OpenStep step) {}
+
+    private static Unit unit(int step, String table, Integer... after) {
+        return new Unit(List.of(step), List.of(after), Set.of(table), Set.of(), Map.of(), true);
+    }
+
+    private static Load load(Unit unit, Status status) {
+        return new Load(unit, new Board.OpenStep(table(unit), status, 1, ME.id()));
+    }
+
+    private static Load orphan(Unit unit, int attempt) {
+        return new Load(unit, new Board.OpenStep(table(unit), RUNNING, attempt, "dead"));
+    }
+
+    private static String table(Unit unit) {
+        return unit.writes().iterator().next();
+    }
+
+    private static Agenda.Open run(long id, Load... loads) {
+        return run(id, "routines", null, new Attendance.Me(), loads);
+    }
+
+    private static Agenda.Open run(
+            long id, String routines, @Nullable String cancellation, Attendance.Takers takers, Load... loads) {
+        List<Unit> units = Stream.of(loads).map(Load::unit).toList();
+        return new Agenda.Open(
+                new Board.OpenRun(
+                        id, null, cancellation, Stream.of(loads).map(Load::step).toList()),
+                new RunQueue.Order(id, "api", false, RunRequest.EVERYTHING, units, "", routines, null, null, null),
+                takers);
+    }
+
+    private static Agenda agenda(Agenda.Open... runs) {
+        return new Agenda(List.of(runs), ME, List.of(ME));
+    }
+
+    private static List<String> ready(Agenda.Open... runs) {
+        return agenda(runs).ready().stream()
+                .map(ready -> ready.open().run().id() + " " + table(ready.unit()))
                 .toList();
-        RunRequest request = RunRequest.EVERYTHING.with().onlyChanged(true).build();
-        RunQueue.Order order = new RunQueue.Order(1, "api", false, request, units, "", "", null, null, null);
-        return new Agenda(List.of(new Agenda.Open(run, order, new Attendance.Me())), ME, List.of(ME));
+    }
+
+    private static List<String> moves(Agenda.Open... runs) {
+        return agenda(runs).moves().stream()
+                .map(move -> table(move.unit()) + " " + move.to())
+                .toList();
     }
 
     @Test
-    void aRunWithOnlyChangedIsSiftedBeforeAnyOfItLoads() {
-        assertThat(ofUnstartedRunWithOnlyChanged(Status.QUEUED, null).ready())
-                .extracting(Agenda.Ready::purpose)
-                .containsExactly(Agenda.Purpose.SIFT);
+    void aUnitIsReadyOnceItsInputsHaveSucceededOrAreUnchanged() {
+        assertThat(ready(run(
+                        1,
+                        load(unit(0, "a"), UNCHANGED),
+                        load(unit(1, "b", 0), QUEUED),
+                        load(unit(2, "c", 1), QUEUED),
+                        load(unit(3, "d"), QUEUED))))
+                .containsExactly("1 b", "1 d");
     }
 
     @Test
-    void oneThatWasCancelledInTheQueueIsNotSifted() {
-        Agenda agenda = ofUnstartedRunWithOnlyChanged(Status.CANCELLED, "The run was cancelled.");
+    void aFailureSkipsEverythingDownstream() {
+        assertThat(moves(run(
+                        1,
+                        load(unit(0, "a"), FAILED),
+                        load(unit(1, "b", 0), QUEUED),
+                        load(unit(2, "c", 1), QUEUED),
+                        load(unit(3, "d"), QUEUED))))
+                .containsExactly("b skipped", "c skipped");
+    }
 
-        assertThat(agenda.finished()).extracting(Agenda.Finished::status).containsExactly(Status.CANCELLED);
+    @Test
+    void aLaterRunWaitsOnlyForTheTablesThatAnEarlierOneStillNeeds() {
+        Agenda.Open earlier = run(1, load(unit(0, "a"), RUNNING), load(unit(1, "b", 0), QUEUED));
+        Agenda.Open later = run(2, load(unit(0, "a"), QUEUED), load(unit(1, "b"), QUEUED), load(unit(2, "c"), QUEUED));
+
+        assertThat(ready(earlier, later)).containsExactly("2 c");
+    }
+
+    @Test
+    void aRunThatNoProcessCanWorkOnHoldsUpNoOther() {
+        Agenda.Open unattended = run(1, "other", null, new Attendance.Nobody(), load(unit(0, "a"), QUEUED));
+
+        assertThat(ready(unattended, run(2, load(unit(0, "a"), QUEUED)))).containsExactly("2 a");
+    }
+
+    @Test
+    void aRunWithOtherRoutinesWaitsForTheEarlierRuns() {
+        Agenda.Open edited = run(2, "edited", null, new Attendance.Me(), load(unit(0, "b"), QUEUED));
+
+        assertThat(ready(run(1, load(unit(0, "a"), QUEUED)), edited)).containsExactly("1 a");
+    }
+
+    @Test
+    void aConnectionHasNoMoreReadersThanItsLimit() {
+        Load[] readers = IntStream.range(0, 3)
+                .mapToObj(i -> load(
+                        new Unit(List.of(i), List.of(), Set.of("t" + i), Set.of(), Map.of("erp", 2), true),
+                        i == 0 ? RUNNING : QUEUED))
+                .toArray(Load[]::new);
+
+        assertThat(ready(run(1, readers))).containsExactly("1 t1");
+    }
+
+    @Test
+    void aDeadWorkersUnitIsRequeuedUnlessItIsAScriptOrKeepsDying() {
+        Unit script = new Unit(List.of(1), List.of(), Set.of("script"), Set.of(), Map.of(), false);
+        Agenda.Open run = run(
+                1, orphan(unit(0, "a"), 9), orphan(script, 1), orphan(unit(2, "b"), 10), load(unit(3, "c"), QUEUED));
+
+        assertThat(moves(run)).containsExactly("a queued", "script failed", "b failed");
+        assertThat(ready(run)).isEmpty();
+    }
+
+    @Test
+    void aCancelEndsTheQueuedUnitsAndLeavesARunningOneToItsWorker() {
+        assertThat(moves(run(
+                        1,
+                        "routines",
+                        "Cancelled.",
+                        new Attendance.Me(),
+                        load(unit(0, "a"), RUNNING),
+                        load(unit(1, "b"), QUEUED))))
+                .containsExactly("b cancelled");
+    }
+
+    @Test
+    void aRunIsFinishedWhenAllItsStepsHaveEnded() {
+        Agenda agenda = agenda(
+                run(1, load(unit(0, "a"), SUCCEEDED), load(unit(1, "b"), UNCHANGED)),
+                run(2, load(unit(0, "a"), FAILED), load(unit(1, "b"), SKIPPED)),
+                run(3, load(unit(0, "a"), FAILED), load(unit(1, "b"), CANCELLED)),
+                run(4, load(unit(0, "a"), FAILED), load(unit(1, "b"), RUNNING)));
+
+        assertThat(agenda.finished()).extracting(Agenda.Finished::status).containsExactly(SUCCEEDED, FAILED, CANCELLED);
         assertThat(agenda.ready()).isEmpty();
     }
 }

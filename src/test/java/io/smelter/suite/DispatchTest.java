@@ -30,7 +30,7 @@ class DispatchTest extends EngineSuite {
     }
 
     @Test
-    void workersThatShareTurnsClaimEachUnitOnceAndAfterItsInputs() {
+    void workersClaimEachUnitOnceAndAfterItsInputs() {
         for (int i = 0; i < 8; i++) {
             sandbox.project("bronze/t" + i + ".sql", i == 3 ? "select nothing" : "select " + i + " as n")
                     .project("silver/t" + i + ".sql", "select n from bronze.t" + i);
@@ -43,7 +43,7 @@ class DispatchTest extends EngineSuite {
     }
 
     @Test
-    void whatWasClaimedAheadGoesBackWhenTheWorkerIsHeldUp() {
+    void onlyTheUnitThatAWorkerIsLoadingShowsAsRunning() {
         CompletableFuture<WebServer.Answer> page = new CompletableFuture<>();
         try (WebServer server = new WebServer()) {
             server.answers(request -> page.join());

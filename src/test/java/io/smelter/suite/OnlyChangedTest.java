@@ -12,7 +12,7 @@ import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
-/** A run with onlyChanged looks at all its tables at once, and must then load just what it would have one by one. */
+/** A run with onlyChanged loads the tables whose inputs have changed, and passes over the others. */
 class OnlyChangedTest extends EngineSuite {
     private static final RunRequest ONLY_CHANGED =
             RunRequest.EVERYTHING.with().onlyChanged(true).build();
@@ -38,15 +38,13 @@ class OnlyChangedTest extends EngineSuite {
     }
 
     @Test
-    void whatIsUnchangedTakesOneClaimAndKeepsItsWatermark() {
+    void whatIsUnchangedKeepsItsWatermark() {
         sandbox.load();
 
         Run run = sandbox.load(ONLY_CHANGED);
 
         assertThat(tables(run, Status.UNCHANGED)).hasSize(5);
         assertThat(step(run, "silver.a").watermark()).isEqualTo("1");
-        assertThat(sandbox.value("select count(distinct load_id) from etl.steps where run_id = " + run.id()))
-                .isEqualTo("1");
     }
 
     @Test
