@@ -13,6 +13,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the unfinished runs from the control tables, and makes every change to their steps' status. */
@@ -70,22 +71,33 @@ public record Board(Session session, Instant now) {
         return run;
     }
 
-    /** Marks a unit's steps as running under a worker and a new load id. */
-    public Claim claim(OpenRun run, Unit unit, String worker) {
+    /**
+     * Marks a unit's steps as running under a worker and a new load id, if they are still queued. The update's row count
+     * decides who has the claim, so two workers cannot both get it.
+     *
+     * @throws Failure if only some of the steps were queued; the transaction must then not commit
+     */
+    public Optional<Claim> claim(OpenRun run, Unit unit, String worker) {
         long loadId = Counters.next(session, "load");
-        session.execute(
+        long claimed = session.execute(
                 "update etl.steps set status = 'running', attempt = attempt + 1, worker = ?, load_id = ?, started_at = ?"
-                        + " where run_id = ? and step in " + Columns.numbers(unit.steps()),
+                        + " where run_id = ? and status = 'queued' and step in " + Columns.numbers(unit.steps()),
                 worker,
                 loadId,
                 now,
                 run.id());
+        if (claimed == 0) {
+            return Optional.empty();
+        }
+        if (claimed != unit.steps().size()) {
+            throw takenOver();
+        }
         if (run.startedAt() == null) {
             session.execute("update etl.runs set status = 'running', started_at = ? where id = ?", now, run.id());
         }
         List<String> tables =
                 unit.steps().stream().map(step -> run.steps().get(step).table()).toList();
-        return new Claim(run.id(), unit.steps(), tables, loadId);
+        return Optional.of(new Claim(run.id(), unit.steps(), tables, loadId));
     }
 
     /**
@@ -165,7 +177,7 @@ public record Board(Session session, Instant now) {
     /** Ends steps of a claim in the transaction that did their work, and fails it if the claim no longer holds. */
     public void endOrFail(Claim claim, Map<Integer, Outcome> byStep) {
         if (!end(claim, byStep)) {
-            throw new Failure("Another worker has taken over this step.");
+            throw takenOver();
         }
     }
 
@@ -196,5 +208,9 @@ public record Board(Session session, Instant now) {
                 claim.loadId(),
                 step);
         return ended == 1;
+    }
+
+    private static Failure takenOver() {
+        return new Failure("Another worker has taken over this step.");
     }
 }

@@ -209,11 +209,14 @@ final class Dispatcher {
     }
 
     private Optional<Assignment> claimFirstReady(Agenda agenda, Board board) {
-        return agenda.ready().stream().findFirst().map(ready -> {
-            Claim claim =
+        for (Agenda.Ready ready : agenda.ready()) {
+            Optional<Claim> claim =
                     board.claim(ready.open().run(), ready.unit(), presence.me().id());
-            unconfirmed.add(claim);
-            return new Assignment(claim, ready.open().order());
-        });
+            if (claim.isPresent()) {
+                unconfirmed.add(claim.get());
+                return Optional.of(new Assignment(claim.get(), ready.open().order()));
+            }
+        }
+        return Optional.empty();
     }
 }
