@@ -6,7 +6,7 @@ import java.util.Optional;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
-/** How other threads stop a unit's load: to end it with a status, or to leave it to be reclaimed. */
+/** Lets other threads stop a unit's load. A halted load ends with a status, and an abandoned one is left to be requeued. */
 final class Brake {
     /** Why the unit was told to give up, and the status that it then gets. */
     record Halt(Status status, String sentence) {}
@@ -15,13 +15,13 @@ final class Brake {
     private volatile boolean abandoned;
     private volatile @Nullable Session working;
 
-    /** The session that the load now works in. */
+    /** Notes the session that the load now works in, so that its statements can be cancelled. */
     void attach(Session session) {
         working = session;
         repeat();
     }
 
-    /** The first reason stands. It takes effect at the next {@link #repeat}. */
+    /** Asks the load to end with this status, from the next {@link #repeat} on. Only the first reason is kept. */
     void halt(Status status, String sentence) {
         halt.compareAndSet(null, new Halt(status, sentence));
     }
@@ -31,9 +31,9 @@ final class Brake {
         repeat();
     }
 
-    /** A cancel that arrives between two statements is lost, so it is sent for as long as the work goes on. */
+    /** Cancels the running statement of a stopped load. It is called repeatedly, because a cancel between two statements is lost. */
     void repeat() {
-        if (abandoned || halt.get() != null) {
+        if (isStopped()) {
             Optional.ofNullable(working).ifPresent(Session::cancel);
         }
     }
@@ -44,5 +44,10 @@ final class Brake {
 
     boolean isAbandoned() {
         return abandoned;
+    }
+
+    /** Says whether the load has been halted or abandoned. */
+    boolean isStopped() {
+        return abandoned || halt.get() != null;
     }
 }

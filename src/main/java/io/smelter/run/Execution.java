@@ -111,7 +111,7 @@ final class Execution {
                 .map(name -> new StepReport(project.find(name).orElseThrow(), clock))
                 .toList();
         retried.forEach(reports.get(0)::warn);
-        contexts.prepare(assignment.order(), brake::attach);
+        contexts.prepare(assignment.order(), brake);
         new UnitLoad(context, claim, reports, brake::attach).run();
         reports.forEach(report -> tell(report.table().name().key(), report.success()));
     }

@@ -9,22 +9,25 @@ import io.smelter.source.SqlBinder;
 import io.smelter.source.read.Sources;
 import io.smelter.sql.TableName;
 import io.smelter.warehouse.Failure;
-import io.smelter.warehouse.Session;
 import io.smelter.warehouse.Warehouse;
 import java.time.Clock;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.Consumer;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.ReentrantLock;
 
 /** Gives a worker the project and params that a run was queued with, with the warehouse prepared for them. */
 final class RunContexts {
+    private static final int MILLIS_BETWEEN_CHECKS = 50;
+
     private final Warehouse warehouse;
     private final RunProjects projects;
     private final Runner.Options options;
     private final Clock clock;
     private final Map<Long, LoadContext> contexts = new ConcurrentHashMap<>();
     private final Set<Long> prepared = ConcurrentHashMap.newKeySet();
+    private final ReentrantLock preparing = new ReentrantLock();
 
     RunContexts(Warehouse warehouse, RunProjects projects, Runner.Options options, Clock clock) {
         this.warehouse = warehouse;
@@ -58,12 +61,39 @@ final class RunContexts {
                         new Sources.Body(options.spool().folder().resolve(delivery.file()), delivery.format()));
     }
 
-    /** Once for each run, by whichever worker comes first; the others wait. */
-    synchronized void prepare(RunQueue.Order order, Consumer<Session> onSession) {
-        if (!prepared.contains(order.runId())) {
-            Preparation.ensure(of(order), onSession);
-            prepared.add(order.runId());
+    /**
+     * Creates a run's schemas and applies its changed routines, unless that has been done. A run that is prepared never
+     * waits here. Other runs prepare one at a time: {@link Agenda} lets runs overlap only if they have the same routines,
+     * so a routine that one of them is applying is one that the others need too.
+     *
+     * @throws Failure if the load is stopped while it waits
+     */
+    void prepare(RunQueue.Order order, Brake brake) {
+        if (prepared.contains(order.runId())) {
+            return;
         }
+        lockUnlessStopped(brake);
+        try {
+            if (!prepared.contains(order.runId())) {
+                Preparation.ensure(of(order), brake::attach);
+                prepared.add(order.runId());
+            }
+        } finally {
+            preparing.unlock();
+        }
+    }
+
+    private void lockUnlessStopped(Brake brake) {
+        try {
+            while (!brake.isStopped()) {
+                if (preparing.tryLock(MILLIS_BETWEEN_CHECKS, TimeUnit.MILLISECONDS)) {
+                    return;
+                }
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+        throw new Failure("The load was stopped.");
     }
 
     void forgetAllBut(Set<Long> open) {
