@@ -9,7 +9,9 @@ import io.smelter.warehouse.Failure;
 import io.smelter.warehouse.Warehouse;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.time.Clock;
 import java.time.Duration;
+import java.time.ZoneOffset;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -18,16 +20,22 @@ import org.jspecify.annotations.Nullable;
  * How Smelter is started.
  *
  * @param environment the process's variables: those of {@code ${VAR}}, and Smelter's own
+ * @param clock the source of the present time. It must tick in whole milliseconds, which every engine can store
  */
-public record Options(Path project, Path data, Address warehouse, Map<String, String> environment) {
+public record Options(Path project, Path data, Address warehouse, Map<String, String> environment, Clock clock) {
     private static final int DEFAULT_WORKERS = 4;
     private static final int DEFAULT_MOST_PUSHED_MEBIBYTES = 2048;
     private static final int DEFAULT_SECONDS_UNTIL_DEAD = 30;
     private static final int DEFAULT_SECONDS_TO_DRAIN = 20;
     private static final int DEFAULT_LONGEST_QUEUE = 200;
 
+    /** Uses the system's clock. */
+    public Options(Path project, Path data, Address warehouse, Map<String, String> environment) {
+        this(project, data, warehouse, environment, Clock.tickMillis(ZoneOffset.UTC));
+    }
+
     /**
-     * Takes each of the three from its flag, or else from its variable, or else its default.
+     * Takes the project, the data folder and the warehouse each from its flag, or else its variable, or else its default.
      *
      * @throws Failure if the warehouse is neither a file nor a SQL Server URL
      */
@@ -50,8 +58,12 @@ public record Options(Path project, Path data, Address warehouse, Map<String, St
         return flag != null ? flag : variable != null && !variable.isBlank() ? variable : otherwise;
     }
 
+    public Options withClock(Clock other) {
+        return new Options(project, data, warehouse, environment, other);
+    }
+
     Projects projects() {
-        return new Projects(project, data, surroundings());
+        return new Projects(project, data, surroundings(), clock);
     }
 
     public Surroundings surroundings() {
@@ -83,12 +95,12 @@ public record Options(Path project, Path data, Address warehouse, Map<String, St
         return word.equalsIgnoreCase("on");
     }
 
-    /** A worker needs two connections when it saves a failed load's rejects; the rest answer requests. */
+    /** Gives engine settings that let SQL read no files but those in the data folder and the spool. */
     public Warehouse.Options engine(Spool spool) {
         return engine(List.of(realDataFolder(), spool.folder()), spool.folder().resolve("duckdb"));
     }
 
-    /** For the user's own statements, which may read any file. */
+    /** Gives engine settings for the user's own statements, which may read any file. */
     Warehouse.Options unconfinedEngine() {
         return engine(List.of(), null);
     }
@@ -98,10 +110,11 @@ public record Options(Path project, Path data, Address warehouse, Map<String, St
         if (memory != null && !memory.matches("(?i)\\d+(\\.\\d+)? ?[MGT]i?B")) {
             throw new Failure("SMELTER_DUCKDB_MEMORY must be a size such as 512MB or 2GB, not '" + memory + "'.");
         }
+        // Each worker gets two connections, which it needs to save a failed load's rejects. The rest answer requests.
         return new Warehouse.Options(2 * workers() + 16, readable, spill, memory);
     }
 
-    /** DuckDB compares paths with their links resolved. */
+    /** Resolves the links in the data folder's path, because DuckDB compares resolved paths. */
     private Path realDataFolder() {
         try {
             return data.toRealPath();

@@ -24,6 +24,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -34,7 +35,7 @@ import java.util.stream.Stream;
 
 /** {@code smelter check}: finds what a run would trip over, and changes nothing. */
 public final class ProjectCheck {
-    /** Notes are worth knowing, but stop no run. */
+    /** What the check found. A problem would stop a run, and a note would not. */
     public record Report(int tables, List<Problem> problems, List<String> notes) {}
 
     private ProjectCheck() {}
@@ -49,12 +50,15 @@ public final class ProjectCheck {
         List<String> notes = new ArrayList<>(strayFolders(options, project));
         try (Spool spool = Spool.open();
                 Warehouse warehouse = open(options, spool, notes)) {
-            SqlBinder binder = new SqlBinder(project, warehouse.dialect(), sampleParams(project));
+            SqlBinder binder = new SqlBinder(
+                    project,
+                    warehouse.dialect(),
+                    sampleParams(project, options.clock().instant()));
             Rehearsal.Findings findings = new Rehearsal(new LoadContext(
                             warehouse,
                             new Sources(options.data(), spool, binder),
                             RunRequest.EVERYTHING,
-                            Smelter.clock()))
+                            options.clock()))
                     .run();
             notes.addAll(findings.notes());
             return new Report(project.tables().size(), findings.problems(), notes);
@@ -80,8 +84,8 @@ public final class ProjectCheck {
         return Warehouse.open(options.warehouse(), engine);
     }
 
-    /** Compiling needs only the types, so a param with no default gets any value. */
-    private static Map<String, TypedValue> sampleParams(Project project) {
+    /** Gives each param its default, or else any value of its type, since compiling needs only the types. */
+    private static Map<String, TypedValue> sampleParams(Project project, Instant now) {
         Map<String, TypedValue> values = new HashMap<>();
         for (Param param : project.settings().params()) {
             SqlType type = param.type();
@@ -94,11 +98,7 @@ public final class ProjectCheck {
                         case BINARY -> "00";
                         default -> "0";
                     };
-            values.put(
-                    fold(param.name()),
-                    param.value(
-                            Objects.requireNonNullElse(param.defaultText(), sample),
-                            Smelter.clock().instant()));
+            values.put(fold(param.name()), param.value(Objects.requireNonNullElse(param.defaultText(), sample), now));
         }
         return values;
     }

@@ -16,19 +16,19 @@ import io.smelter.warehouse.Address;
 import io.smelter.warehouse.DuckDbCopy;
 import io.smelter.warehouse.Warehouse;
 import java.time.Clock;
-import java.time.ZoneOffset;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
 
 /**
- * The application, wired by constructors. The command line and the HTTP service are doors to this.
+ * The application, wired by constructors. The command line and the HTTP service both call it.
  *
  * <p>Its methods throw {@link ProjectException} for an invalid project, {@link RequestException} for a request that
  * cannot be met, and {@link Failure} when the warehouse does not answer.
  */
 public final class Smelter implements AutoCloseable {
     private final Warehouse warehouse;
+    private final Clock clock;
     private final Spool spool;
     private final Projects projects;
     private final Runner runner;
@@ -42,6 +42,7 @@ public final class Smelter implements AutoCloseable {
 
     private Smelter(Warehouse warehouse, Projects projects, Runner.Options options, int mostPushed, Clock clock) {
         this.warehouse = warehouse;
+        this.clock = clock;
         this.spool = options.spool();
         this.projects = projects;
         this.runner = new Runner(warehouse, projects, options, clock);
@@ -53,17 +54,17 @@ public final class Smelter implements AutoCloseable {
         this.watermarks = new TableWatermarks(warehouse, projects, runner, clock);
     }
 
-    /** For a service, which also takes up the runs that other services queued or left. */
+    /** Opens Smelter as a service, which also works on the runs that other services queued or left. */
     public static Smelter forService(Options options) {
         Projects projects = options.projects();
         projects.current();
         return open(options, projects, true);
     }
 
-    /** For one run from the command line. A request that cannot be planned leaves the warehouse unopened. */
+    /** Opens Smelter for one run from the command line. It plans first, so that a bad request leaves the warehouse unopened. */
     public static Smelter forCommand(Options options, RunRequest request) {
         Projects projects = options.projects();
-        Plan.of(projects.current(), request, clock().instant());
+        Plan.of(projects.current(), request, options.clock().instant());
         return open(options, projects, false);
     }
 
@@ -73,7 +74,7 @@ public final class Smelter implements AutoCloseable {
         try {
             Runner.Options runner = options.runner(isService, spool);
             warehouse = Warehouse.open(options.warehouse(), options.engine(spool));
-            if (migrate(warehouse)) {
+            if (migrate(warehouse, options.clock())) {
                 if (options.warehouse() instanceof Address.DuckDb file) {
                     warehouse.close();
                     DuckDbCopy.eraseDeletedRows(file, options.engine(spool));
@@ -81,7 +82,7 @@ public final class Smelter implements AutoCloseable {
                 }
                 warehouse.write(session -> new StoredSecrets(session).erased());
             }
-            return new Smelter(warehouse, projects, runner, options.mostPushedMebibytes(), clock());
+            return new Smelter(warehouse, projects, runner, options.mostPushedMebibytes(), options.clock());
         } catch (RuntimeException e) {
             Optional.ofNullable(warehouse).ifPresent(Warehouse::close);
             spool.close();
@@ -89,18 +90,18 @@ public final class Smelter implements AutoCloseable {
         }
     }
 
-    /** Says whether secrets were removed whose bytes may still be in the storage. */
-    private static boolean migrate(Warehouse warehouse) {
+    /** Applies the migrations, and says whether they removed secrets whose bytes may still be in the storage. */
+    private static boolean migrate(Warehouse warehouse, Clock clock) {
         return warehouse.transaction(session -> {
             warehouse.allowLong(session);
-            Migrations.apply(session, clock().instant());
+            Migrations.apply(session, clock.instant());
             return new StoredSecrets(session).needErasing();
         });
     }
 
-    /** In milliseconds, which every engine keeps. */
-    static Clock clock() {
-        return Clock.tickMillis(ZoneOffset.UTC);
+    /** Gives the clock that this instance goes by. */
+    public Clock clock() {
+        return clock;
     }
 
     /** The project as its folder has it now. */
@@ -112,11 +113,11 @@ public final class Smelter implements AutoCloseable {
         return runs;
     }
 
-    /** As the project had them when it was last valid, which is what the service goes by. */
+    /** Lists the schedules of the last valid version of the project, which are those that the service fires. */
     public List<ScheduleView> schedules() {
         List<Schedule> schedules = projects.currentOrLastValid().settings().schedules();
         return warehouse.read(session -> schedules.stream()
-                .map(schedule -> ScheduleView.of(schedule, firesSchedules, new Firings(session), clock().instant()))
+                .map(schedule -> ScheduleView.of(schedule, firesSchedules, new Firings(session), clock.instant()))
                 .toList());
     }
 
@@ -141,7 +142,7 @@ public final class Smelter implements AutoCloseable {
         return watermarks;
     }
 
-    /** Keep it: it remembers what it has read. */
+    /** Makes a reader of the tables' health. Callers should keep it, because it then reads only what is new. */
     public Vitals newVitals() {
         return new Vitals(warehouse);
     }
@@ -159,9 +160,9 @@ public final class Smelter implements AutoCloseable {
     }
 
     /**
-     * Asks the warehouse for a sign of life.
+     * Checks that the warehouse answers.
      *
-     * @throws Failure if there is none
+     * @throws Failure if it does not
      */
     public void ping() {
         warehouse.read(session -> session.number("select count(*) from etl.migrations"));

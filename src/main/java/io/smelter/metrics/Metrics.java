@@ -14,7 +14,6 @@ import io.smelter.app.Vitals;
 import io.smelter.project.ProjectException;
 import io.smelter.project.Table;
 import io.smelter.warehouse.Failure;
-import java.time.Clock;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
@@ -32,15 +31,16 @@ public final class Metrics {
     private final Vitals vitals;
     private final PrometheusMeterRegistry registry = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
     private final RunMeters runs = new RunMeters(registry);
-    private final TableGauges gauges = new TableGauges(registry, Clock.systemUTC());
+    private final TableGauges gauges;
     private List<Table> tables = List.of();
     private CompletableFuture<Void> reading = CompletableFuture.completedFuture(null);
     private volatile boolean isProjectValid;
     private volatile boolean isWarehouseUp;
 
-    /** Counts from now on. */
+    /** Registers the meters. They count only what happens from now on. */
     public Metrics(Smelter smelter) {
         this.smelter = smelter;
+        this.gauges = new TableGauges(registry, smelter.clock());
         this.vitals = smelter.newVitals();
         smelter.listen(runs);
         gauge("warehouse.up", "1 if the warehouse answers", () -> isWarehouseUp ? 1 : 0);
@@ -70,7 +70,7 @@ public final class Metrics {
         Gauge.builder("smelter." + name, value).description(description).register(registry);
     }
 
-    /** Where the control tables are out of reach or slow, the tables' gauges stay as they were last read. */
+    /** Renders the metrics. If the control tables are slow or out of reach, the tables' gauges keep their last values. */
     public String scrape(boolean warehouseIsUp, Executor background) {
         isWarehouseUp = warehouseIsUp;
         List<Table> current = readProject();
@@ -83,7 +83,7 @@ public final class Metrics {
         return registry.scrape();
     }
 
-    /** As it was when it was last valid. */
+    /** Reads the project, and notes whether it is valid. If it is not, the last valid version stays in use. */
     private synchronized List<Table> readProject() {
         try {
             tables = smelter.project().tables();
@@ -95,7 +95,7 @@ public final class Metrics {
         return tables;
     }
 
-    /** Scrapes share a reading, so that a database that hangs holds one thread. */
+    /** Starts a read of the control tables unless one is under way, so that a database that hangs holds only one thread. */
     private synchronized CompletableFuture<Void> readStandings(List<Table> current, Executor background) {
         if (reading.isDone()) {
             reading = CompletableFuture.runAsync(

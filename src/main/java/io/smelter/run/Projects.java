@@ -9,7 +9,7 @@ import io.smelter.project.Schedule;
 import io.smelter.project.StoredProject;
 import io.smelter.project.Surroundings;
 import java.nio.file.Path;
-import java.time.Instant;
+import java.time.Clock;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -17,7 +17,7 @@ import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The project as its folder has it now, and as it had it lately. Parsing is redone only after an edit. */
+/** Reads the project's folder, and keeps its last few valid versions. It parses again only after an edit. */
 public final class Projects {
     private static final Logger LOG = LoggerFactory.getLogger(Projects.class);
     private static final int VERSIONS_KEPT = 8;
@@ -28,16 +28,18 @@ public final class Projects {
     private final Path folder;
     private final Path dataFolder;
     private final Surroundings surroundings;
+    private final Clock clock;
 
     /** Newest first. */
     private volatile List<Version> versions = List.of();
 
     private String reported = "";
 
-    public Projects(Path folder, Path dataFolder, Surroundings surroundings) {
+    public Projects(Path folder, Path dataFolder, Surroundings surroundings, Clock clock) {
         this.folder = folder;
         this.dataFolder = dataFolder;
         this.surroundings = surroundings;
+        this.clock = clock;
     }
 
     /**
@@ -77,12 +79,12 @@ public final class Projects {
         return versions;
     }
 
-    /** A misspelt selection should show now, and not at two in the morning. */
-    private static Project withPlannableSchedules(Project project) {
+    /** Plans every schedule once, so that a misspelt selection is reported now and not when the schedule fires. */
+    private Project withPlannableSchedules(Project project) {
         List<Problem> problems = new ArrayList<>();
         for (Schedule schedule : project.settings().schedules()) {
             try {
-                Plan.of(project, schedule, Instant.now());
+                Plan.of(project, schedule, clock.instant());
             } catch (RequestException e) {
                 problems.add(new Problem(schedule.place(), String.valueOf(e.getMessage())));
             }
@@ -93,18 +95,18 @@ public final class Projects {
         return project;
     }
 
-    /** The project as the folder has it now or, if that is broken, had it last. */
+    /** Reads the folder, and gives the last valid version of the project if the present one is invalid. */
     public Project currentOrLastValid() {
         look();
         return lastValid();
     }
 
-    /** The same, without another look at the folder. */
+    /** Gives the last valid version of the project, without reading the folder again. */
     Project lastValid() {
         return versions().get(0).project();
     }
 
-    /** Reads the folder for nobody in particular, and gives what is wrong with it. That is logged when it changes. */
+    /** Reads the folder, and returns its problems instead of throwing them. They are logged whenever they change. */
     Optional<ProjectException> look() {
         try {
             current();

@@ -22,6 +22,7 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -38,6 +39,7 @@ public final class Sandbox implements AutoCloseable {
     private final Path folder;
     private final String warehouse;
     private final Map<String, String> environment = new HashMap<>();
+    private final SettableClock clock = new SettableClock();
     private Path project;
     private Path data;
     private @Nullable Smelter smelter;
@@ -97,8 +99,14 @@ public final class Sandbox implements AutoCloseable {
         return this;
     }
 
+    /** Gives the clock of every Smelter that is opened with {@link #options}. */
+    public SettableClock clock() {
+        return clock;
+    }
+
     public Options options() {
-        return Options.of(project.toString(), data.toString(), warehouse, environment);
+        return Options.of(project.toString(), data.toString(), warehouse, environment)
+                .withClock(clock.withZone(ZoneOffset.UTC));
     }
 
     public Smelter smelter() {
