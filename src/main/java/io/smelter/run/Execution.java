@@ -18,6 +18,7 @@ import io.smelter.project.Table;
 import io.smelter.project.Write;
 import io.smelter.warehouse.Backoff;
 import io.smelter.warehouse.Failure;
+import io.smelter.warehouse.Retry;
 import io.smelter.warehouse.Warehouse;
 import java.time.Clock;
 import java.time.Duration;
@@ -27,8 +28,6 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.ThreadLocalRandom;
-import java.util.concurrent.locks.LockSupport;
-import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.slf4j.Logger;
@@ -73,19 +72,20 @@ final class Execution {
 
     private void attemptUntilRecorded() {
         List<String> retried = new ArrayList<>();
+        Retry retry = new Retry(Execution::delayWithJitter, brake::isStopped);
         while (!brake.isAbandoned()) {
             try {
                 attempt(retried);
                 return;
             } catch (Failure failure) {
-                if (brake.halted().isPresent() || !failure.isTransient() || retried.size() >= retries()) {
+                if (brake.halted().isPresent() || !failure.isTransient() || !retry.isWithin(retries())) {
                     fail(failure.getMessage());
                     return;
                 }
                 LOG.warn("Run {}: {} is tried again: {}", claim.runId(), tables(), Gist.of(failure.getMessage()));
-                retried.add("Attempt " + (retried.size() + 1) + " met a transient fault and was repeated: "
+                retried.add("Attempt " + retry.attempt() + " met a transient fault and was repeated: "
                         + failure.getMessage());
-                backOff(retried.size(), () -> brake.halted().isPresent());
+                retry.awaitNext();
             } catch (RuntimeException | OutOfMemoryError | StackOverflowError | LinkageError e) {
                 // Any error is recorded, because nothing else ends a step whose process is still alive.
                 LOG.error("Run {}: {} met an internal error", claim.runId(), tables(), e);
@@ -147,7 +147,8 @@ final class Execution {
 
     /** Records the failure, however long the database takes to come back. A stopped unit is left to be reclaimed. */
     private void fail(String error) {
-        for (int tries = 1; !brake.isAbandoned(); tries++) {
+        Retry retry = new Retry(Execution::delayWithJitter, brake::isAbandoned);
+        while (!brake.isAbandoned()) {
             try {
                 List<Board.Outcome> outcomes = outcomes(error);
                 // Nothing is reported if the claim has ended: another worker took over, or the commit did go through.
@@ -163,7 +164,7 @@ final class Execution {
                         claim.runId(),
                         tables(),
                         Gist.of(e.getMessage()));
-                backOff(tries, () -> false);
+                retry.awaitNext();
             }
         }
     }
@@ -183,14 +184,10 @@ final class Execution {
                         assignment.order().request().dryRun());
     }
 
-    private void backOff(int tries, BooleanSupplier cutShort) {
-        long millis = Backoff.OF_A_LOAD.after(tries).toMillis();
-        // The jitter keeps two parties to a deadlock from meeting again.
-        Instant until =
-                clock.instant().plusMillis(millis + ThreadLocalRandom.current().nextLong(millis / 2));
-        while (clock.instant().isBefore(until) && !brake.isAbandoned() && !cutShort.getAsBoolean()) {
-            LockSupport.parkNanos(Duration.ofMillis(50).toNanos());
-        }
+    /** Lengthens the usual delay by up to half at random, so that two parties to a deadlock do not meet again. */
+    private static Duration delayWithJitter(int attempt) {
+        long millis = Backoff.OF_A_LOAD.after(attempt).toMillis();
+        return Duration.ofMillis(millis + ThreadLocalRandom.current().nextLong(millis / 2));
     }
 
     boolean loads(Table table) {

@@ -12,6 +12,7 @@ import io.smelter.project.Webhook;
 import io.smelter.source.web.Http;
 import io.smelter.sql.Json;
 import io.smelter.warehouse.Backoff;
+import io.smelter.warehouse.Retry;
 import io.smelter.warehouse.Session;
 import io.smelter.warehouse.Warehouse;
 import java.net.http.HttpRequest;
@@ -30,25 +31,24 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
-import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Collectors;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Tells the webhooks of finished runs, at least once each.
+ * Sends a message to each webhook when a run finishes, at least once.
  *
- * <p>A message is sent by a process that may work on its run. If none has done so within the wait, as when the run failed
- * for want of one, any process with the same project sends it. A process that lacks the webhook's URL leaves it alone.
+ * <p>A message is sent by a process that may work on its run. If none has sent it within the wait, as when the run failed
+ * because there was no such process, any process with the same project sends it. A process that lacks the webhook's URL leaves it alone.
  */
 final class Notifier {
     private static final Logger LOG = LoggerFactory.getLogger(Notifier.class);
     private static final Duration TIMEOUT = Duration.ofSeconds(10);
     private static final Backoff BACKOFF = new Backoff(Duration.ofMinutes(15));
     private static final Duration GIVE_UP_AFTER = Duration.ofDays(1);
-    private static final int TRIES_OF_A_COMMAND = 3;
+    private static final int RETRIES_OF_A_COMMAND = 2;
 
-    /** For a project without webhooks: runs that were queued with another version of it may have left messages. */
+    /** How often a project without webhooks looks for messages, which runs of its earlier versions may have left. */
     private static final Duration BETWEEN_IDLE_LOOKS = Duration.ofMinutes(1);
 
     private record Trouble(String cause, boolean isTransient) {}
@@ -59,7 +59,7 @@ final class Notifier {
     private final Vacancies vacancies;
     private final Clock clock;
 
-    /** For the messages that were not this process's to send. */
+    /** When to look again at each message that was not this process's to send. */
     private final Map<String, Instant> nextLook = new HashMap<>();
 
     private Instant nextIdleLook = Instant.MIN;
@@ -79,13 +79,11 @@ final class Notifier {
         }
     }
 
-    /** A command cannot stay for long. What it fails to send is left to a service, or to the next command. */
+    /** Sends the due messages, with a few retries only. What a command fails to send is left to a service or the next command. */
     void sendBeforeExit() {
-        for (int tries = 1; hasWebhooks() && sendDue() && tries < TRIES_OF_A_COMMAND; tries++) {
-            Instant due = clock.instant().plus(BACKOFF.after(tries));
-            while (clock.instant().isBefore(due)) {
-                LockSupport.parkUntil(due.toEpochMilli());
-            }
+        Retry retry = new Retry(BACKOFF::after, () -> false);
+        while (hasWebhooks() && sendDue() && retry.isWithin(RETRIES_OF_A_COMMAND)) {
+            retry.awaitNext();
         }
     }
 
@@ -93,7 +91,7 @@ final class Notifier {
         return !projects.lastValid().settings().webhooks().isEmpty();
     }
 
-    /** Says whether any message has to be tried again. */
+    /** Sends the messages that are due, and says whether any has to be tried again. */
     private boolean sendDue() {
         Set<Integer> down = new HashSet<>();
         List<Outbox.Letter> due = warehouse.read(session -> new Outbox(session).due(clock.instant()));
@@ -101,7 +99,7 @@ final class Notifier {
         vacancies.forgetAllBut(duties);
         nextLook.keySet().retainAll(duties);
         for (Outbox.Letter letter : due) {
-            // One webhook that hangs must not hold up the others with each of its messages.
+            // A webhook that has just failed gets no more messages in this round, so that it cannot hold up the others.
             if (down.contains(letter.webhook())
                     || clock.instant().isBefore(nextLook.getOrDefault(duty(letter), Instant.MIN))) {
                 continue;
@@ -145,7 +143,7 @@ final class Notifier {
         return !again;
     }
 
-    /** Empty if the message is not for this process to send. */
+    /** Finds the message's webhook, or nothing if the message is not for this process to send. */
     private Optional<Webhook> webhook(Outbox.Letter letter, Session session) {
         RunQueue.Order order = new RunQueue(session).order(letter.runId());
         Optional<Project> project;
@@ -173,12 +171,12 @@ final class Notifier {
         return !clock.instant().isBefore(letter.finishedAt().plus(GIVE_UP_AFTER));
     }
 
-    /** With its attempts, so that the wait starts again whenever another process has tried. */
+    /** Names a message. The name includes its attempts, so that the wait starts again whenever another process has tried. */
     private static String duty(Outbox.Letter letter) {
         return letter.runId() + " " + letter.webhook() + " " + letter.attempts();
     }
 
-    /** A micro-batch that keeps failing is told of once an hour. */
+    /** Says whether the webhook wants to hear of this run. A frequent schedule that keeps failing is reported once an hour. */
     private boolean isNews(Run run, Webhook webhook) {
         return webhook.when().contains(run.status().toString())
                 && !(run.status() == Status.FAILED
@@ -201,7 +199,7 @@ final class Notifier {
                     ? Optional.empty()
                     : Optional.of(new Trouble("answered " + status, Http.isWorthRepeating(status)));
         } catch (ExecutionException e) {
-            // The cause's message may quote the URL.
+            // Only the cause's class is reported, because its message may quote the URL.
             String kind = Objects.requireNonNullElse(e.getCause(), e).getClass().getSimpleName();
             return Optional.of(new Trouble("could not be reached (" + kind + ")", true));
         } catch (TimeoutException e) {
