@@ -40,16 +40,6 @@ record Checks(Session session, SqlBinder binder, Table table, Instant now) {
         run(thoseThatCanLapse(), report);
     }
 
-    /**
-     * Whether {@link #rerun} is sure to have nothing to report. It runs no SQL of the user's, whose failure could end the
-     * transaction for other tables.
-     */
-    boolean stillHold() {
-        return thoseThatCanLapse().stream()
-                .allMatch(check ->
-                        check.rule().userSql().isEmpty() && offence(check).isEmpty());
-    }
-
     private List<Check> thoseThatCanLapse() {
         return table.safeguards().checks().stream()
                 .filter(binder.project().analysis()::canFailByItself)

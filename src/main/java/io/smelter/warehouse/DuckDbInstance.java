@@ -12,7 +12,6 @@ import java.time.Duration;
 import java.util.Map;
 import java.util.Properties;
 import java.util.UUID;
-import java.util.concurrent.locks.LockSupport;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -29,7 +28,7 @@ final class DuckDbInstance {
             Map.of("autoinstall_known_extensions", "false", DuckDBDriver.JDBC_STREAM_RESULTS, "true");
 
     private static final Logger LOG = LoggerFactory.getLogger(DuckDbInstance.class);
-    private static final int TRIES_TO_REOPEN = 20;
+    private static final int RETRIES_TO_REOPEN = 19;
 
     private final @Nullable Path file;
     private final String url;
@@ -44,15 +43,6 @@ final class DuckDbInstance {
         this.url = "jdbc:duckdb:" + (file == null ? ":memory:smelter-" + UUID.randomUUID() : file);
         this.options = options;
         this.keeper = open(file, url, options);
-    }
-
-    static void loadDriver() {
-        try {
-            Class.forName("org.duckdb.DuckDBNative");
-            Class.forName(DuckDBDriver.class.getName());
-        } catch (ClassNotFoundException e) {
-            throw new IllegalStateException(e);
-        }
     }
 
     private static DuckDBConnection open(@Nullable Path file, String url, Warehouse.Options options) {
@@ -152,16 +142,17 @@ final class DuckDbInstance {
     /** Works only once every other connection is closed, which is given a moment. The log brings back all commits. */
     synchronized void reopen() {
         close();
-        for (int tries = 1; ; tries++) {
+        Retry retry = new Retry(attempt -> Duration.ofMillis(50), () -> false);
+        while (true) {
             try {
                 keeper = open(file, url, options);
                 LOG.warn("The warehouse was opened again after an error; nothing that was committed is lost");
                 return;
             } catch (Failure e) {
-                if (tries == TRIES_TO_REOPEN) {
+                if (!retry.isWithin(RETRIES_TO_REOPEN)) {
                     throw e;
                 }
-                LockSupport.parkNanos(Duration.ofMillis(50).toNanos());
+                retry.awaitNext();
             }
         }
     }

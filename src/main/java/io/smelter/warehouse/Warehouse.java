@@ -67,11 +67,6 @@ public abstract sealed class Warehouse implements AutoCloseable permits DuckDbWa
                 : DuckDbWarehouse.at(((Address.DuckDb) address).file(), options);
     }
 
-    /** Does ahead of time what makes the first opening slow. */
-    public static void loadEmbeddedEngine() {
-        DuckDbInstance.loadDriver();
-    }
-
     /** An empty DuckDB that lasts until it is closed. */
     public static Warehouse inMemory(Options options) {
         return DuckDbWarehouse.at(null, options);

@@ -43,7 +43,7 @@ class PostgresReconcilingTest extends PostgresSuite {
                 "delete from o where id = 4");
         assertThat(sandbox.load().steps().get(0).rows().read()).isEqualTo(1);
 
-        sandbox.backdateReconcile("bronze.o", Duration.ofDays(1));
+        sandbox.clock().advance(Duration.ofDays(1));
         Step step = sandbox.load().steps().get(0);
 
         assertThat(rows("o")).containsExactly("1|2", "2|2", "3|1", "4|1", "6|1");

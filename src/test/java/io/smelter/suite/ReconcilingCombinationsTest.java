@@ -138,10 +138,10 @@ class ReconcilingCombinationsTest extends EngineSuite {
                 MERGE + "missing: delete\nextract: {cursor: day, reconcile: {deletes: true}}\n",
                 "select * from bronze.o where n <= @top");
         file("1,01,1", "2,02,1", "3,05,1").load(with("top", 1));
-        sandbox.backdateReconcile("silver.m", Duration.ofHours(12));
+        sandbox.clock().advance(Duration.ofHours(12));
         file("2,02,1", "3,05,1").load(with("top", 2));
         assertThat(rows("silver.m")).hasSize(3);
-        sandbox.backdateReconcile("silver.m", Duration.ofHours(12));
+        sandbox.clock().advance(Duration.ofHours(12));
 
         sandbox.load(with("top", 3));
 

@@ -244,7 +244,7 @@ class ReconcilingTest extends EngineSuite {
         load("1,05,1", "2,02,1");
         assertThat(rows("silver.m")).containsExactly("1|1");
 
-        sandbox.backdateReconcile("silver.m", Duration.ofHours(23));
+        sandbox.clock().advance(Duration.ofHours(23));
         Run run = sandbox.load(RunRequest.EVERYTHING.with().onlyChanged(true).build());
 
         assertThat(rows("silver.m")).containsExactly("1|1", "2|1");

@@ -49,6 +49,10 @@ class ReplicasTest extends ServerSuite {
         sandbox.variable("SMELTER_DEAD_AFTER_SECONDS", "6")
                 .execute("create table dbo.Origin (n int)", "insert into dbo.Origin values (1)")
                 .project("gold/t.sql", "select n from dbo.Origin");
+        // The table is loaded once first. Otherwise the silent replica would stop early, at a table that it has no
+        // record of.
+        sandbox.load();
+        sandbox.stop();
         Relay relay = relay();
         // At the load's first look at its table, where it holds no lock yet.
         CompletableFuture<Void> stalled = relay.stallAt("\"gold\".\"t\"");

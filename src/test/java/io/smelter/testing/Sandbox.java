@@ -21,7 +21,6 @@ import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -30,7 +29,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** A project folder, a data folder and an empty warehouse, with Smelter running on them. */
@@ -209,13 +207,5 @@ public final class Sandbox implements AutoCloseable {
     public void close() {
         stop();
         engine.drop(warehouse);
-    }
-
-    /** Makes a table's last reconcile seem this much older. */
-    public void backdateReconcile(String target, Duration by) {
-        String lineage = Pattern.compile("(?<=\"reconciledAt\":)\\d+")
-                .matcher(value("select lineage from etl.tables where target = '" + target + "'"))
-                .replaceAll(time -> String.valueOf(Long.parseLong(time.group()) - by.toMillis()));
-        execute("update etl.tables set lineage = '" + lineage + "' where target = '" + target + "'");
     }
 }

@@ -4,6 +4,7 @@ import io.smelter.project.Source;
 import io.smelter.source.Workspace;
 import io.smelter.warehouse.Backoff;
 import io.smelter.warehouse.Failure;
+import io.smelter.warehouse.Retry;
 import java.net.URI;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
@@ -15,7 +16,6 @@ import java.time.format.DateTimeFormatter;
 import java.time.format.DateTimeParseException;
 import java.util.Optional;
 import java.util.Set;
-import java.util.concurrent.locks.LockSupport;
 
 /**
  * Gets one page, through redirects and retries, and keeps the credentials with the origin that they are for. Its
@@ -25,8 +25,6 @@ final class Fetcher {
     private static final int MOST_REDIRECTS = 10;
     private static final Set<Integer> REDIRECTS = Set.of(301, 302, 303, 307, 308);
     private static final Duration LONGEST_RETRY_AFTER = Duration.ofMinutes(5);
-
-    private static final Duration BETWEEN_LOOKS = Duration.ofMillis(50);
 
     private final Source.Url source;
     private final URI home;
@@ -95,7 +93,8 @@ final class Fetcher {
         if (isHome(url)) {
             source.headers().forEach(request::setHeader);
         }
-        for (int attempt = 1; ; attempt++) {
+        Retry retry = new Retry(Backoff.OF_A_LOAD::after, this::failIfCancelled);
+        while (true) {
             String fault;
             Optional<Duration> asked = Optional.empty();
             try {
@@ -109,18 +108,18 @@ final class Fetcher {
             } catch (Download.Lost e) {
                 fault = String.valueOf(e.getMessage());
             }
-            if (attempt > retries) {
+            if (!retry.isWithin(retries)) {
+                int attempt = retry.attempt();
                 throw failure(number, fault + (attempt > 1 ? ", at the last of " + attempt + " attempts." : "."));
             }
-            Duration wait = asked.orElse(Backoff.OF_A_LOAD.after(attempt));
-            if (wait.compareTo(LONGEST_RETRY_AFTER) > 0) {
+            if (asked.isPresent() && asked.get().compareTo(LONGEST_RETRY_AFTER) > 0) {
                 throw failure(
                         number,
                         fault + " and asked for a wait of more than " + LONGEST_RETRY_AFTER.toMinutes()
                                 + " minutes. Run again later.");
             }
             workspace.warn("The server " + fault + ", and a page was asked for again.");
-            pause(wait);
+            asked.ifPresentOrElse(retry::awaitNext, retry::awaitNext);
         }
     }
 
@@ -137,12 +136,10 @@ final class Fetcher {
         }
     }
 
-    private void pause(Duration wait) {
-        long end = System.nanoTime() + wait.toNanos();
-        while (System.nanoTime() - end < 0) {
-            workspace.load().requireNotCancelled();
-            LockSupport.parkNanos(BETWEEN_LOOKS.toNanos());
-        }
+    /** Ends a wait by throwing, once the load has been cancelled. */
+    private boolean failIfCancelled() {
+        workspace.load().requireNotCancelled();
+        return false;
     }
 
     private static Failure failure(int number, String predicate) {
