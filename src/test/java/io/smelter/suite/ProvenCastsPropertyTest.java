@@ -20,7 +20,7 @@ import org.junit.jupiter.api.io.TempDir;
 /** Whole loads that take every shortcut, held against the same loads with none: read by Java, and typed by the rules. */
 class ProvenCastsPropertyTest {
     private static final int COLUMNS = 3;
-    private static final int ROWS_TO_SIFT = 10_500;
+    private static final int MANY_ROWS = 10_500;
 
     /** @param edges values that have an outline of the usual ones, or nearly */
     private record Family(List<String> types, List<String> usual, List<String> edges) {}
@@ -92,9 +92,9 @@ class ProvenCastsPropertyTest {
         boolean isJson = round % 4 == 1;
         String ending = isJson ? ".jsonl" : ".csv";
         for (int file = random.nextInt(2); file < 2; file++) {
-            boolean sifts = round % 4 == 0 && file == 1;
-            List<List<String>> rows = rows(families, sifts ? ROWS_TO_SIFT : 6);
-            List<String> lines = isJson ? json(rows) : csv(rows, sifts);
+            boolean isLarge = round % 4 == 0 && file == 1;
+            List<List<String>> rows = rows(families, isLarge ? MANY_ROWS : 6);
+            List<String> lines = isJson ? json(rows) : csv(rows);
             String lineEnd = pick(List.of("\n", "\r\n"));
             String text = String.join(lineEnd, lines) + pick(List.of("", lineEnd));
             // An exponent, or line ends of both kinds, leave a file to Java.
@@ -151,14 +151,12 @@ class ProvenCastsPropertyTest {
         return rows;
     }
 
-    private List<String> csv(List<List<String>> rows, boolean hasOddRecords) {
+    private List<String> csv(List<List<String>> rows) {
         List<String> lines = new ArrayList<>(List.of("note,id,c0,c1,c2"));
         for (List<String> row : rows) {
-            boolean isOdd = hasOddRecords && lines.size() > 200 && random.nextInt(500) == 0;
-            String start = isOdd ? pick(List.of("\"a\nb\"", "5\" disk", "a,b")) : "x";
             lines.add(row.stream()
                     .map(value -> random.nextInt(4) == 0 ? '"' + value + '"' : value)
-                    .collect(joining(",", start + "," + lines.size() + ",", "")));
+                    .collect(joining(",", "x," + lines.size() + ",", "")));
         }
         return lines;
     }

@@ -12,16 +12,14 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
-import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.List;
 import java.util.stream.IntStream;
 import org.apache.commons.io.input.ReaderInputStream;
 
 /**
  * One pass over a file's text, as UTF-8, that builds no values. It refuses what no parser can read safely (a wrong encoding,
  * broken quoting), and proves whether the file is so plain that DuckDB's parser, which can drop or merge irregular
- * lines without a word, will give exactly one row for each line, or which records keep it from being so.
+ * lines without a word, will give exactly one row for each line.
  */
 final class CsvScan {
     private static final int CHUNK_BYTES = 1 << 16;
@@ -46,14 +44,11 @@ final class CsvScan {
     private final int[] longest;
     private final Telltale telltale;
 
-    private final List<OddRecord> odd = new ArrayList<>();
-
-    private long chunkStart;
     private boolean plain;
     private long rows;
     private long line;
     private long recordLine;
-    private long recordStart;
+
     private int emptyLinesAtEnd;
     private boolean sawLf;
     private boolean sawCrLf;
@@ -74,8 +69,7 @@ final class CsvScan {
         this.headerLine = layout.table().headerLine();
         this.line = start == 0 ? 1 : headerLine + 1;
         this.recordLine = line;
-        this.chunkStart = start;
-        this.recordStart = start;
+
         this.marks = new Marks(delimiter, layout.quote());
         this.outlines = new Outlines[layout.table().names().size()];
         Arrays.setAll(outlines, column -> new Outlines());
@@ -135,7 +129,7 @@ final class CsvScan {
             heedCancel.run();
             int end = marks.endOfWholeValues(chunk, length);
             scan(chunk, start, end);
-            chunkStart += end;
+
             int kept = length - end;
             System.arraycopy(chunk, end, chunk, 0, kept);
             length = kept + text.readNBytes(chunk, kept, CHUNK_BYTES - kept);
@@ -242,7 +236,6 @@ final class CsvScan {
                 fieldChars++;
             } else {
                 sawCrLf = true;
-                recordStart = chunkStart + at + 1;
             }
             return;
         }
@@ -258,7 +251,7 @@ final class CsvScan {
         } else if (lineEnd) {
             endRecord();
             sawLf |= c == '\n';
-            recordStart = chunkStart + at + 1;
+
         } else {
             endField();
         }
@@ -320,9 +313,10 @@ final class CsvScan {
             plain &= !recordIsOdd;
         } else if (!recordIsOdd) {
             rows++;
-        } else if (plain) {
-            odd.add(new OddRecord(recordStart, line - recordLine + 1));
-            plain = odd.size() <= OddRecord.MOST;
+            plain &= emptyLinesAtEnd == 0;
+        } else {
+            // At the end, empty lines shift no line number. But in a file of one column, DuckDB takes them for nulls.
+            plain &= isEmpty && outlines.length > 1;
         }
         emptyLinesAtEnd = isEmpty && recordLine > headerLine ? emptyLinesAtEnd + 1 : 0;
         recordIsOdd = false;
@@ -356,16 +350,13 @@ final class CsvScan {
     }
 
     private ScannedFile result() {
-        // At the end, empty lines shift no line number. But in a file of one column, DuckDB takes them for nulls.
-        int harmless = outlines.length > 1 ? emptyLinesAtEnd : 0;
+
         return new ScannedFile(
                 layout,
                 plain,
                 sawLf,
                 sawCrLf,
                 rows,
-                0,
-                plain ? odd.subList(0, odd.size() - harmless) : List.of(),
                 IntStream.range(0, outlines.length)
                         .mapToObj(column -> outlines[column].shape(longest[column], delimiter != ','))
                         .toList());

@@ -24,20 +24,12 @@ import java.util.OptionalLong;
 
 /** Delimited files as one batch of text columns. DuckDB reads the plain ones where they lie; Java reads the rest. */
 public final class CsvSource {
-    /** Java parses fewer before they could be copied and planned. */
-    private static final int FEWEST_ROWS_TO_SIEVE = 10_000;
-
     private final FileOptions source;
     private final Headers headers;
     private final Workspace workspace;
-    private final int fewestRowsToSieve;
 
     public CsvSource(FileOptions source, Headers headers, Workspace workspace) {
-        this(source, headers, workspace, FEWEST_ROWS_TO_SIEVE);
-    }
 
-    CsvSource(FileOptions source, Headers headers, Workspace workspace, int fewestRowsToSieve) {
-        this.fewestRowsToSieve = fewestRowsToSieve;
         this.source = source;
         this.headers = headers;
         this.workspace = workspace;
@@ -69,26 +61,15 @@ public final class CsvSource {
                 }
             }
             PlainFiles.Form form = PlainFiles.Form.of(file);
-            boolean isReadInPlace = (file.isPlain() || isWorthSieving(file))
-                    && (plain.containsKey(form) || plain.size() < Limits.READS_IN_PLACE);
+            boolean isReadInPlace = file.isPlain() && (plain.containsKey(form) || plain.size() < Limits.READS_IN_PLACE);
             if (!isReadInPlace) {
                 irregular.add(file.layout());
                 continue;
             }
-            List<ScannedFile> alike = plain.computeIfAbsent(form, key -> new ArrayList<>());
+            plain.computeIfAbsent(form, key -> new ArrayList<>()).add(file);
             size += file.rows();
-            if (file.isPlain()) {
-                alike.add(file);
-            } else {
-                Sieve.Parts sieved = Sieve.part(
-                        file,
-                        workspace.temporaryFile(),
-                        workspace.temporaryFile(),
-                        workspace.load()::requireNotCancelled);
-                alike.add(sieved.plain());
-                irregular.add(sieved.odd());
-            }
         }
+
         for (List<ScannedFile> alike : plain.values()) {
             PlainFiles read = new PlainFiles(alike, dialect);
             parts.add(read.select(columns));
@@ -109,10 +90,6 @@ public final class CsvSource {
                 OptionalLong.of(size),
                 shapes,
                 irregular.isEmpty() ? Batch.Doubt.NONE : Batch.Doubt.FLAWS);
-    }
-
-    private boolean isWorthSieving(ScannedFile file) {
-        return file.hasPlainRows() && file.rows() >= fewestRowsToSieve;
     }
 
     private static Query union(List<String> selects) {

@@ -20,20 +20,11 @@ record PlainFiles(List<ScannedFile> files, Dialect dialect) {
     }
 
     String select(List<Column> columns) {
-        return select(columns, inPlace().trace()) + withoutGaps("where");
+        return select(columns, inPlace().trace());
     }
 
     String selectWithLines(List<Column> columns) {
-        return select(columns, inPlace().traceWithLines()) + withoutGaps("qualify");
-    }
-
-    /** Every row of a plain file has a value. */
-    private String withoutGaps(String clause) {
-        return files.stream().allMatch(file -> file.gaps() == 0)
-                ? ""
-                : IntStream.range(0, layout().table().names().size())
-                        .mapToObj(i -> "t.c" + i)
-                        .collect(joining(", ", " " + clause + " coalesce(", ") is not null"));
+        return select(columns, inPlace().traceWithLines());
     }
 
     private CsvLayout layout() {
@@ -43,7 +34,7 @@ record PlainFiles(List<ScannedFile> files, Dialect dialect) {
     private InPlace inPlace() {
         return new InPlace(
                 files.stream().map(file -> file.layout().file()).toList(),
-                files.stream().map(file -> file.rows() + file.gaps()).toList(),
+                files.stream().map(ScannedFile::rows).toList(),
                 layout().table().headerLine(),
                 dialect);
     }

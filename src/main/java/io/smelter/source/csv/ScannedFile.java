@@ -6,27 +6,17 @@ import io.smelter.warehouse.Failure;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 
 /**
  * What {@link CsvScan} has found of a file, or of a slice of it.
  *
- * @param isRegular whether it is plain but for its odd records and, maybe, its line ends
+ * @param isRegular whether it is plain but maybe for its line ends
  * @param rows how many plain ones there are, if it is regular
- * @param gaps how many rows of nulls a {@link Sieve} has put among them
  * @param shapes of its columns, in order
  */
 record ScannedFile(
-        CsvLayout layout,
-        boolean isRegular,
-        boolean hasLf,
-        boolean hasCrLf,
-        long rows,
-        long gaps,
-        List<OddRecord> odd,
-        List<TextShape> shapes) {
+        CsvLayout layout, boolean isRegular, boolean hasLf, boolean hasCrLf, long rows, List<TextShape> shapes) {
 
     /** Plain files are scanned on all cores. The others are then scanned in order, so that the first fault is named. */
     static List<ScannedFile> all(List<CsvLayout> layouts, int sliceBytes, Runnable heedCancel) {
@@ -44,14 +34,12 @@ record ScannedFile(
             return Optional.empty();
         }
         AtomicBoolean irregular = new AtomicBoolean();
-        AtomicLong odd = new AtomicLong();
+
         try {
             return Slice.cut(layout.file(), sliceBytes).parallelStream()
                     .filter(slice -> !irregular.get())
                     .map(slice -> CsvScan.ofSlice(layout, slice, heedCancel))
-                    .peek(scanned -> irregular.compareAndSet(
-                            false,
-                            !scanned.isRegular() || odd.addAndGet(scanned.odd().size()) > OddRecord.MOST))
+                    .peek(scanned -> irregular.compareAndSet(false, !scanned.isRegular()))
                     .reduce(ScannedFile::and)
                     .filter(whole -> !irregular.get());
         } catch (Failure faultOrCutQuote) {
@@ -67,8 +55,6 @@ record ScannedFile(
                 hasLf || next.hasLf,
                 hasCrLf || next.hasCrLf,
                 rows + next.rows,
-                gaps + next.gaps,
-                Stream.concat(odd.stream(), next.odd.stream()).toList(),
                 IntStream.range(0, shapes.size())
                         .mapToObj(i -> shapes.get(i).and(next.shapes.get(i)))
                         .toList());
@@ -76,10 +62,7 @@ record ScannedFile(
 
     /** Whether DuckDB will give exactly one row for each line under the header. */
     boolean isPlain() {
-        return hasPlainRows() && odd.isEmpty();
-    }
 
-    boolean hasPlainRows() {
         return isRegular && !(hasLf && hasCrLf) && rows > 0;
     }
 }

@@ -1,7 +1,6 @@
 package io.smelter.source.csv;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -12,13 +11,10 @@ import io.smelter.source.DataFile;
 import io.smelter.source.FileSet;
 import io.smelter.source.Spool;
 import io.smelter.source.TextShape;
-import io.smelter.source.Trace;
 import io.smelter.source.Workspace;
 import io.smelter.source.layout.Headers;
-import io.smelter.sql.Engine;
 import io.smelter.sql.SqlType;
 import io.smelter.warehouse.Column;
-import io.smelter.warehouse.Dialect;
 import io.smelter.warehouse.Failure;
 import io.smelter.warehouse.Rows;
 import io.smelter.warehouse.Session;
@@ -29,14 +25,11 @@ import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Comparator;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
-import java.util.function.Function;
 import java.util.function.UnaryOperator;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.Test;
@@ -78,7 +71,7 @@ class CsvScanPropertyTest {
     void duckDbReadsAPlainFileAsFastCsvDoes() throws IOException {
         Random random = new Random(1);
         int plain = 0;
-        int sifted = 0;
+
         try (Spool spool = Spool.open();
                 Warehouse warehouse = Warehouse.inMemory(
                         new Warehouse.Options(1, List.of(folder.toRealPath(), spool.folder()), null, null));
@@ -105,15 +98,14 @@ class CsvScanPropertyTest {
                             .as(text)
                             .allMatch(row -> String.valueOf(row.get(0)).matches("null|[\\d-]+"));
                 }
-                if (scan.hasPlainRows() && scan.layout().table().names().equals(names)) {
-                    plain += scan.isPlain() ? 1 : 0;
-                    sifted += scan.isPlain() ? 0 : 1;
+                if (scan.isPlain() && scan.layout().table().names().equals(names)) {
+                    plain++;
                     Headers headers = new Headers(
                             new Rules(List.of(), List.of(), List.of(), null, null, Map.of()), names, FileSet.NONE);
                     try (Workspace workspace = new Workspace(warehouse, spool, session, warning -> {})) {
                         // Twice over, as the lines of a later file are numbered from the rows of those before it.
                         DataFile file = scan.layout().file();
-                        Batch batch = new CsvSource(source, headers, workspace, 1).read(List.of(file, file));
+                        Batch batch = new CsvSource(source, headers, workspace).read(List.of(file, file));
                         assertThat(all(batch.tracedRows().stream()))
                                 .as(text)
                                 .hasSize((int) batch.size().orElseThrow())
@@ -125,7 +117,7 @@ class CsvScanPropertyTest {
                 }
             }
         }
-        assertThat(sifted).isGreaterThan(50);
+
         assertThat(plain).isGreaterThan(100);
     }
 
@@ -158,28 +150,6 @@ class CsvScanPropertyTest {
                         .hasMessageStartingWith("f.csv:21832: This line is not UTF-8");
             }
         }
-    }
-
-    @Test
-    void aLargeFileIsSiftedWhereverItsOddRecordsAre() throws IOException {
-        Random random = new Random(1);
-        List<String> odd = List.of("", ",", "1", "1,2,3", "a,b", "1,\"é\r\nx\ny\"", "1,5\" disk", " \"1\" ,2");
-        String text = IntStream.range(0, 30_000)
-                .mapToObj(i -> random.nextInt(50) == 0 ? pick(random, odd) : i + ",日")
-                .collect(joining("\r\n", "a,b\r\n", ""));
-        ScannedFile scan = scan(text);
-        Sieve.Parts parts = Sieve.part(scan, folder.resolve("plain"), folder.resolve("odd"), () -> {});
-        List<Column> columns = Stream.of("a", "b")
-                .map(name -> new Column(name, SqlType.TEXT, ""))
-                .toList();
-        Function<List<CsvLayout>, List<List<Object>>> parsed =
-                files -> all(CsvRows.of(files, columns, AS_QUOTED, Dialect.of(Engine.DUCKDB)));
-
-        assertThat(scan.odd()).hasSizeBetween(500, 700);
-        assertThat(parsed.apply(List.of(parts.plain().layout(), parts.odd())).stream()
-                        .sorted(Comparator.comparing(row -> (Long) row.get(2 + Trace.ALL.indexOf(Trace.LINE))))
-                        .toList())
-                .isEqualTo(parsed.apply(List.of(scan.layout())));
     }
 
     @Test
