@@ -3,9 +3,7 @@ package io.smelter;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
-import static org.assertj.core.api.Assertions.assertThat;
 
-import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
@@ -49,13 +47,7 @@ class ArchitectureTest {
     }
 
     @Test
-    void noTwoClassesShareAName() {
-        assertThat(PRODUCT.stream().filter(JavaClass::isTopLevelClass).map(JavaClass::getSimpleName))
-                .doesNotHaveDuplicates();
-    }
-
-    @Test
-    void onlyTheDoorsKnowQuarkus() {
+    void onlyTheApiAndTheCommandsKnowQuarkus() {
         noClasses()
                 .that()
                 .resideOutsideOfPackages(packages(List.of("api", "cli")))

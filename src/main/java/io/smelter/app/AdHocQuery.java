@@ -1,5 +1,6 @@
 package io.smelter.app;
 
+import io.smelter.warehouse.Engines;
 import io.smelter.warehouse.Rows;
 import io.smelter.warehouse.Session;
 import io.smelter.warehouse.Warehouse;
@@ -15,7 +16,7 @@ public final class AdHocQuery {
      * @throws SqlFailure if the engine refuses it; any other {@link Failure} means that the warehouse did not open
      */
     public static void run(Options options, String sql, Consumer<Rows> reader) {
-        try (Warehouse warehouse = Warehouse.open(options.warehouse(), options.unconfinedEngine());
+        try (Warehouse warehouse = Engines.open(options.warehouse(), options.unconfinedEngine());
                 Session session = warehouse.privateSession()) {
             session.streamIfRows(sql).ifPresent(rows -> {
                 try (rows) {

@@ -2,7 +2,7 @@ package io.smelter.app;
 
 import io.smelter.project.Surroundings;
 import io.smelter.run.Projects;
-import io.smelter.run.Runner;
+import io.smelter.run.RunnerOptions;
 import io.smelter.source.Spool;
 import io.smelter.warehouse.Address;
 import io.smelter.warehouse.Failure;
@@ -70,8 +70,8 @@ public record Options(Path project, Path data, Address warehouse, Map<String, St
         return new Surroundings(warehouse.engine(), warehouse.database(), environment);
     }
 
-    Runner.Options runner(boolean isService, Spool spool) {
-        return new Runner.Options(
+    RunnerOptions runner(boolean isService, Spool spool) {
+        return new RunnerOptions(
                 isService,
                 workers(),
                 data,

@@ -10,13 +10,14 @@ import io.smelter.project.Place;
 import io.smelter.project.Problem;
 import io.smelter.project.Project;
 import io.smelter.project.ProjectException;
-import io.smelter.project.ProjectFiles;
+import io.smelter.project.ProjectFolderReader;
 import io.smelter.source.Spool;
 import io.smelter.source.SqlBinder;
 import io.smelter.source.read.Sources;
 import io.smelter.sql.SqlType;
 import io.smelter.sql.TypedValue;
 import io.smelter.warehouse.Address;
+import io.smelter.warehouse.Engines;
 import io.smelter.warehouse.Failure;
 import io.smelter.warehouse.Warehouse;
 import io.smelter.warehouse.WarehouseInUse;
@@ -72,16 +73,16 @@ public final class ProjectCheck {
         Warehouse.Options engine = options.engine(spool);
         if (options.warehouse() instanceof Address.DuckDb embedded) {
             if (!Files.exists(embedded.file())) {
-                return Warehouse.inMemory(engine);
+                return Engines.inMemory(engine);
             }
             try {
-                return Warehouse.open(embedded, engine);
+                return Engines.open(embedded, engine);
             } catch (WarehouseInUse e) {
                 notes.add("The warehouse is held by another process, so the project was tried on an empty one.");
-                return Warehouse.inMemory(engine);
+                return Engines.inMemory(engine);
             }
         }
-        return Warehouse.open(options.warehouse(), engine);
+        return Engines.open(options.warehouse(), engine);
     }
 
     /** Gives each param its default, or else any value of its type, since compiling needs only the types. */
@@ -111,7 +112,7 @@ public final class ProjectCheck {
                 boolean read = project.files().texts().keySet().stream().anyMatch(path -> path.startsWith(name + "/"));
                 if (!read
                         && !name.startsWith(".")
-                        && !ProjectFiles.definitionsIn(folder).isEmpty()) {
+                        && !ProjectFolderReader.definitionsIn(folder).isEmpty()) {
                     notes.add(
                             name
                                     + "/ has SQL or YAML files, but is not under 'layers' in smelter.yaml, so they are not loaded.");

@@ -13,6 +13,7 @@ import io.smelter.run.Plan;
 import io.smelter.run.Projects;
 import io.smelter.run.RequestException;
 import io.smelter.run.Runner;
+import io.smelter.run.Submission;
 import io.smelter.source.Spool;
 import io.smelter.source.Upload;
 import io.smelter.source.read.Sources;
@@ -83,7 +84,7 @@ public final class Pushes {
         Received received = receive(request, source, body);
         Upload upload = received.upload();
         try {
-            Runner.Queued queued = runner.push(
+            Submission queued = runner.push(
                     plan,
                     Origin.push(caller),
                     table,

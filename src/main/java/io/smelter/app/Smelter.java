@@ -10,10 +10,12 @@ import io.smelter.run.Plan;
 import io.smelter.run.Projects;
 import io.smelter.run.RunListener;
 import io.smelter.run.Runner;
+import io.smelter.run.RunnerOptions;
 import io.smelter.run.Workload;
 import io.smelter.source.Spool;
 import io.smelter.warehouse.Address;
 import io.smelter.warehouse.DuckDbCopy;
+import io.smelter.warehouse.Engines;
 import io.smelter.warehouse.Warehouse;
 import java.time.Clock;
 import java.util.List;
@@ -40,7 +42,7 @@ public final class Smelter implements AutoCloseable {
     private final TableWatermarks watermarks;
     private final AtomicBoolean closed = new AtomicBoolean();
 
-    private Smelter(Warehouse warehouse, Projects projects, Runner.Options options, int mostPushed, Clock clock) {
+    private Smelter(Warehouse warehouse, Projects projects, RunnerOptions options, int mostPushed, Clock clock) {
         this.warehouse = warehouse;
         this.clock = clock;
         this.spool = options.spool();
@@ -72,13 +74,13 @@ public final class Smelter implements AutoCloseable {
         Spool spool = Spool.open();
         Warehouse warehouse = null;
         try {
-            Runner.Options runner = options.runner(isService, spool);
-            warehouse = Warehouse.open(options.warehouse(), options.engine(spool));
+            RunnerOptions runner = options.runner(isService, spool);
+            warehouse = Engines.open(options.warehouse(), options.engine(spool));
             if (migrate(warehouse, options.clock())) {
                 if (options.warehouse() instanceof Address.DuckDb file) {
                     warehouse.close();
                     DuckDbCopy.eraseDeletedRows(file, options.engine(spool));
-                    warehouse = Warehouse.open(file, options.engine(spool));
+                    warehouse = Engines.open(file, options.engine(spool));
                 }
                 warehouse.write(session -> new StoredSecrets(session).erased());
             }

@@ -3,6 +3,7 @@ package io.smelter.control;
 import com.fasterxml.jackson.core.type.TypeReference;
 import io.smelter.project.InputSignature;
 import io.smelter.project.ProjectFiles;
+import io.smelter.project.StoredProject;
 import io.smelter.sql.Json;
 import io.smelter.warehouse.Session;
 import java.time.Duration;
@@ -49,8 +50,8 @@ public record Expiry(Session session) {
                     && Json.read(queued.signature(), new TypeReference<InputSignature>() {})
                             .differenceFrom(inputs)
                             .isEmpty()
-                    && isOwnProject.test(project.tableNames());
-            List<Long> runs = (isOwn ? Optional.of(keepRuns) : project.keepRuns())
+                    && isOwnProject.test(StoredProject.tableNames(project));
+            List<Long> runs = (isOwn ? Optional.of(keepRuns) : StoredProject.keepRuns(project))
                     .map(kept -> endedBefore(kept.compareTo(keepRuns) > 0 ? now.minus(kept) : before, queued))
                     .orElse(List.of());
             if (!runs.isEmpty()) {

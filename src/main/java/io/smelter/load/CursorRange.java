@@ -213,9 +213,9 @@ final class CursorRange {
         Optional<TypedValue> reached = extraction
                 .position()
                 .filter(position -> !isScreened || position.type().is(SqlType.Kind.BINARY))
-                .or(() -> column.flatMap(cursor ->
-                        stage.flatMap(rows -> rows.highest(this, Bounds.present(type(), request.now())))))
-                .map(value -> stage.map(rows -> landing.future().holdBack(value, name.get(), session, rows, landing))
+                .or(() -> column.flatMap(cursor -> stage.flatMap(
+                        rows -> rows.highest(column(), asRead(), type(), Bounds.present(type(), request.now())))))
+                .map(value -> stage.map(rows -> new OvertakenRows(session, rows, landing).holdBack(value, name.get()))
                         .orElse(value));
         // The lookback may find only rows below the watermark. A feed's or a complete read's position is right wherever
         // it is.

@@ -137,7 +137,7 @@ final class IncrementalRead {
             Batch whole = range.typedWithin(Bounds.NONE);
             return gaps().count(whole.session(), whole.rows().query(), seen);
         });
-        return NumberGaps.firstChanged(seen, present).map(NumberGaps::reconcileFrom);
+        return NumberGaps.firstChanged(seen, present).map(ReconcileSchedule::reconcileFrom);
     }
 
     /** The watched ranges that this load does not read anyway. */

@@ -23,6 +23,9 @@ final class Managed {
     static final int UNKNOWN = -1;
     static final int CORRUPT = -2;
 
+    /** The length of "Unknown" and "Corrupt", the labels that those two members get. */
+    static final int LONGEST_LABEL = 7;
+
     private Managed() {}
 
     static String previous(String column) {

@@ -26,7 +26,7 @@ import org.jspecify.annotations.Nullable;
 /** Decides what each column of a batch becomes: its name, its type, and whether it may be null. */
 record Mapping(Target target, List<Column> read) {
     private static final SqlType HASH = SqlType.text(64);
-    private static final SqlType MEMBER_TEXT = SqlType.text(Members.LONGEST_LABEL);
+    private static final SqlType MEMBER_TEXT = SqlType.text(Managed.LONGEST_LABEL);
 
     List<Wanted> wanted() {
         Table table = target.table();

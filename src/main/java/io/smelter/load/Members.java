@@ -19,7 +19,6 @@ import java.util.stream.Stream;
 
 /** A dimension's two standing members, which facts point at when they have no real one. */
 record Members(Session session, Target target, Landing landing, Inserter inserter) {
-    static final int LONGEST_LABEL = 7;
 
     /** Returns whether a stored member got other values. */
     boolean ensure() {
@@ -67,13 +66,14 @@ record Members(Session session, Target target, Landing landing, Inserter inserte
         boolean nullable = target.stored()
                 .filter(stored -> stored.notNull().contains(name))
                 .isEmpty();
-        if (nullable && !(type.isText() && !table.rules().isKey(name) && type.holds(SqlType.text(LONGEST_LABEL)))) {
+        if (nullable
+                && !(type.isText() && !table.rules().isKey(name) && type.holds(SqlType.text(Managed.LONGEST_LABEL)))) {
             return dialect.tryCast("null", column);
         }
         return switch (type.kind()) {
             case TEXT ->
-                dialect.text(
-                        label.substring(0, type.size() == 0 ? LONGEST_LABEL : Math.min(type.size(), LONGEST_LABEL)));
+                dialect.text(label.substring(
+                        0, type.size() == 0 ? Managed.LONGEST_LABEL : Math.min(type.size(), Managed.LONGEST_LABEL)));
             case DATE, TIMESTAMP, TIMESTAMPTZ -> dialect.cast(dialect.text("1900-01-01"), type);
             case TIME -> dialect.cast(dialect.text("00:00:00"), type);
             case UUID -> dialect.literal(new TypedValue(type, new UUID(0, -member)));

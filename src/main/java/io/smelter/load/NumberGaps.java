@@ -3,7 +3,6 @@ package io.smelter.load;
 import static java.util.Objects.requireNonNull;
 
 import io.smelter.control.IncrementalState.Gap;
-import io.smelter.source.Range;
 import io.smelter.source.RangeChecksums;
 import io.smelter.warehouse.Column;
 import io.smelter.warehouse.Query;
@@ -41,13 +40,6 @@ record NumberGaps(Column cursor, boolean isUnique, Instant now) {
     private static final long MOST_ROWS_IN_RANGE = 20_000;
     private static final int PARTS_OF_A_SPLIT = 16;
     private static final int MOST_SPLITS = 16;
-
-    static Range.Reconcile reconcileFrom(Gap gap) {
-        return new Range.Reconcile(
-                Range.Reconcile.Purpose.LATE_NUMBERS,
-                "a lower number may have committed late",
-                gap.from() == null ? null : gap.from().toPlainString());
-    }
 
     /** The lowest range whose rows are no longer those that were seen. */
     static Optional<Gap> firstChanged(List<Gap> seen, List<Gap> present) {

@@ -112,7 +112,7 @@ record ReconcileSchedule(
         return past.incremental().gaps().stream()
                 .filter(gap -> isFilteredUnseen(table.source()))
                 .findFirst()
-                .map(NumberGaps::reconcileFrom);
+                .map(ReconcileSchedule::reconcileFrom);
     }
 
     /** Whether the source is handed the watermark and can be asked nothing else: a procedure, or a URL that has one. */
@@ -122,5 +122,13 @@ record ReconcileSchedule(
                 : source instanceof Source.Database database
                         && database.isQuery()
                         && !database.sql().text().isQuery();
+    }
+
+    /** The reconcile that loads the numbers which may have committed late into a gap. */
+    static Range.Reconcile reconcileFrom(IncrementalState.Gap gap) {
+        return new Range.Reconcile(
+                Range.Reconcile.Purpose.LATE_NUMBERS,
+                "a lower number may have committed late",
+                gap.from() == null ? null : gap.from().toPlainString());
     }
 }

@@ -31,9 +31,7 @@ final class Retyping {
     private final LoadContext context;
     private final Session session;
     private final Target target;
-    private final List<Change> changes;
-
-    record Change(Column from, Column to) {}
+    private final List<TypeChange> changes;
 
     Retyping(LoadContext context, Session session, Target target, Landing landing) {
         this.context = context;
@@ -41,17 +39,10 @@ final class Retyping {
         this.target = target;
         this.changes = target.stored().filter(stored -> !target.startsEmpty()).stream()
                 .flatMap(stored -> stored.columns().stream())
-                .flatMap(old -> Column.find(landing.shape(), old.name()).map(now -> new Change(old, now)).stream())
+                .flatMap(old -> Column.find(landing.shape(), old.name()).map(now -> new TypeChange(old, now)).stream())
                 .filter(change ->
                         change.from().type().widenedFor(change.to().type()).isEmpty())
                 .toList();
-    }
-
-    /** The error for a column whose stored values cannot follow it to its new type. */
-    static Failure refusal(Column old, Column now, String reason) {
-        return new Failure(
-                "The column '%s' is stored as %s and now comes as %s%s. Declare it as %2$s, or rebuild the table."
-                        .formatted(old.name(), old.type(), now.type(), reason));
     }
 
     /** Fails as {@link #apply} would, and changes nothing. */
@@ -69,7 +60,7 @@ final class Retyping {
             return;
         }
         Recasting.run(context, session, recasting -> rewrite(recasting, stamp));
-        for (Change change : changes) {
+        for (TypeChange change : changes) {
             warn.accept("The stored values of '%s' were converted from %s to %s."
                     .formatted(
                             change.to().name(),
@@ -86,7 +77,7 @@ final class Retyping {
         values.put(StampColumns.LOADED_AT, stamp.time(session.dialect()));
         values.put(StampColumns.LOAD_ID, stamp.id(session.dialect()));
         StringBuilder from = new StringBuilder(copy + " t");
-        for (Change change : changes) {
+        for (TypeChange change : changes) {
             String alias = "c" + changes.indexOf(change);
             from.append(
                     " left join %s %s on %2$s.%s = t.%3$s".formatted(converted(recasting, copy, change), alias, ROW));
@@ -95,7 +86,7 @@ final class Retyping {
         List<Column> columns = stored.columns().stream()
                 .map(column -> changes.stream()
                         .filter(change -> change.from().equals(column))
-                        .map(Change::to)
+                        .map(TypeChange::to)
                         .findFirst()
                         .orElse(column))
                 .toList();
@@ -113,7 +104,7 @@ final class Retyping {
     }
 
     /** A temporary table of the column's new values. Members -1 and -2 are left out, and get their labels afresh. */
-    private String converted(Recasting recasting, String copy, Change change) {
+    private String converted(Recasting recasting, String copy, TypeChange change) {
         Column from = change.from();
         Column to = change.to();
         String values = recasting
@@ -125,7 +116,7 @@ final class Retyping {
                         || Managed.previous(rule.name()).equalsIgnoreCase(to.name()))
                 .map(ColumnRule::reading)
                 .findFirst();
-        Supplier<Failure> unreadable = () -> refusal(from, to, ", and its values can be read in two ways");
+        Supplier<Failure> unreadable = () -> TypeChange.refusal(from, to, ", and its values can be read in two ways");
         String converted = recasting
                 .convert(
                         values,
@@ -139,12 +130,12 @@ final class Retyping {
                 ? converted
                 : recasting.convert(converted, to, from, null, ".").orElseThrow(unreadable);
         firstLost(values, proof, change).ifPresent(value -> {
-            throw refusal(from, to, ", which would not keep its value '" + value + "'");
+            throw TypeChange.refusal(from, to, ", which would not keep its value '" + value + "'");
         });
         return converted;
     }
 
-    private Optional<String> firstLost(String values, String proof, Change change) {
+    private Optional<String> firstLost(String values, String proof, TypeChange change) {
         Dialect dialect = session.dialect();
         SqlType type = change.from().type();
         String was = "t." + change.from().quoted();

@@ -115,7 +115,7 @@ final class RowLoad {
             report.count(screened.screenedOut());
             screened.keepRejects(claim.runId(), () -> read.countedRejects(screened), report, workspace::warn);
             screened.requireOneRowPerKey();
-            landing.future().warnOfOvertaken(session, screened, landing, workspace::warn);
+            new OvertakenRows(session, screened, landing).warnOfAny(workspace::warn);
             stage = Optional.of(screened);
             target.prepare(landing);
             new Respelling(context, new StoredRows(session, target, landing, stamp)).apply(screened.accepted());

@@ -144,14 +144,14 @@ record Shape(Target target, Consumer<String> warn) {
         return retyped(old, now, brought);
     }
 
-    /** A column of the source takes its new type, and {@link Retyping} proves that its stored values can follow. */
+    /** A column of the source takes its new type, and {@code Retyping} proves that its stored values can follow. */
     private Column retyped(Column old, Column now, List<Column> brought) {
         Table table = target.table();
         String origin = Column.find(brought, old.name())
                 .map(Column::name)
                 .or(() -> behindPrevious(old.name(), Column.names(brought)))
                 .filter(name -> table.lookup(name).isEmpty())
-                .orElseThrow(() -> Retyping.refusal(old, now, ""));
+                .orElseThrow(() -> TypeChange.refusal(old, now, ""));
         boolean isDeclared = table.rules().column(origin).map(ColumnRule::type).isPresent();
         // The type of a file's column may follow from its values, where one stray value would change it.
         if (!isDeclared && table.source() instanceof Source.Files) {
@@ -161,7 +161,7 @@ record Shape(Target target, Consumer<String> warn) {
         }
         if (!target.startsEmpty()
                 && (old.type().is(SqlType.Kind.OTHER) || now.type().is(SqlType.Kind.OTHER))) {
-            throw Retyping.refusal(old, now, "");
+            throw TypeChange.refusal(old, now, "");
         }
         if (!isDeclared && target.startsEmpty()) {
             warn.accept("The column '%s' was %s, and is now %s.".formatted(old.name(), old.type(), now.type()));

@@ -11,6 +11,7 @@ import io.smelter.project.Place;
 import io.smelter.project.Table;
 import io.smelter.source.PlacedFailure;
 import io.smelter.source.Trace;
+import io.smelter.sql.SqlType;
 import io.smelter.sql.TypedValue;
 import io.smelter.warehouse.Column;
 import io.smelter.warehouse.Dialect;
@@ -118,9 +119,12 @@ final class Stage {
         return rows;
     }
 
-    /** The cursor's highest value in any row, except one that was filtered, or rejected for that very value. */
-    Optional<TypedValue> highest(CursorRange cursor, Optional<TypedValue> atMost) {
-        Column column = cursor.column();
+    /**
+     * The cursor's highest value in any row, except one that was filtered, or rejected for that very value.
+     *
+     * @param asRead SQL for the column's value in the type that it was read as
+     */
+    Optional<TypedValue> highest(Column column, String asRead, SqlType type, Optional<TypedValue> atMost) {
         String where = "where not (%s) and %s and not (%s and coalesce(%s, '') = %s)"
                         .formatted(
                                 Verdict.FILTERED.holds(),
@@ -128,13 +132,12 @@ final class Stage {
                                 Verdict.REJECTED.holds(),
                                 Trace.COLUMN,
                                 session.dialect().text(column.name()))
-                + atMost.map(limit -> " and " + cursor.asRead() + " <= "
-                                + session.dialect().literal(limit))
+                + atMost.map(limit ->
+                                " and " + asRead + " <= " + session.dialect().literal(limit))
                         .orElse("");
-        try (Rows highest = session.stream(
-                rows.select("max(" + cursor.asRead() + ")", where).sql())) {
-            return Optional.ofNullable(requireNonNull(highest.next())[0])
-                    .map(value -> new TypedValue(cursor.type(), value));
+        try (Rows highest =
+                session.stream(rows.select("max(" + asRead + ")", where).sql())) {
+            return Optional.ofNullable(requireNonNull(highest.next())[0]).map(value -> new TypedValue(type, value));
         }
     }
 

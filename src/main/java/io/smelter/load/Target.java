@@ -222,10 +222,10 @@ final class Target {
     }
 
     /** Takes note that this load has converted some of the columns, which are now these. */
-    void retyped(List<Column> columns, List<Retyping.Change> changes, long loadId) {
+    void retyped(List<Column> columns, List<TypeChange> changes, long loadId) {
         remember(columns);
         noteRewrittenRows();
-        for (Retyping.Change change : changes) {
+        for (TypeChange change : changes) {
             String name = Names.fold(change.to().name());
             formerTypes.remove(name);
             if (change.to().type().isText()) {

@@ -86,7 +86,7 @@ final class ColumnReader {
                                 .toList()),
                 mask,
                 column.get("store").flag(true) && !(mask instanceof Mask.Drop),
-                Scd.read(column.get("scd")).orElse(null));
+                scd(column.get("scd")).orElse(null));
     }
 
     private static ColumnRule.Cleaning cleaning(Setting column) {
@@ -168,5 +168,9 @@ final class ColumnReader {
                     + " to a long random secret, and keep it.");
         }
         return new Mask.Hash(key);
+    }
+
+    static Optional<Scd> scd(Setting setting) {
+        return setting.oneOf("0", "1", "2", "3").map(type -> Scd.values()[Integer.parseInt(type)]);
     }
 }

@@ -17,15 +17,6 @@ public record Project(
         ProjectAnalysis analysis) {
     public static final String CONTROL_SCHEMA = "etl";
 
-    /**
-     * Validates the files.
-     *
-     * @throws ProjectException with every problem found
-     */
-    public static Project parse(ProjectFiles files, Surroundings surroundings) {
-        return new ProjectReader(files, surroundings).read();
-    }
-
     /** Every table, each after those that it reads. */
     public List<Table> tables() {
         return graph.units().stream().flatMap(List::stream).toList();

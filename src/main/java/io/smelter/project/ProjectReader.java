@@ -16,17 +16,26 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Turns a project's files into validated definitions. */
-final class ProjectReader {
+public final class ProjectReader {
     private final ProjectFiles files;
     private final Surroundings surroundings;
     private final Problems problems = new Problems();
 
-    ProjectReader(ProjectFiles files, Surroundings surroundings) {
+    private ProjectReader(ProjectFiles files, Surroundings surroundings) {
         this.files = files;
         this.surroundings = surroundings;
     }
 
-    Project read() {
+    /**
+     * Validates the files.
+     *
+     * @throws ProjectException with every problem found
+     */
+    public static Project parse(ProjectFiles files, Surroundings surroundings) {
+        return new ProjectReader(files, surroundings).read();
+    }
+
+    private Project read() {
         Settings settings = SettingsReader.read(Setting.parse(
                 ProjectFiles.SETTINGS, files.texts().getOrDefault(ProjectFiles.SETTINGS, ""), surroundings, problems));
         List<Table> tables = new ArrayList<>();

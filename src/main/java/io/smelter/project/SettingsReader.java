@@ -26,10 +26,10 @@ final class SettingsReader {
                 root.get("params").entries().stream().map(SettingsReader::param).toList(),
                 root.get("groups").entries().stream().map(SettingsReader::group).toList(),
                 root.get("schedules").entries().stream()
-                        .flatMap(entry -> Schedule.read(entry).stream())
+                        .flatMap(entry -> ScheduleReader.read(entry).stream())
                         .toList(),
                 root.get("notify").items().stream()
-                        .flatMap(entry -> Webhook.read(entry).stream())
+                        .flatMap(entry -> WebhookReader.read(entry).stream())
                         .toList(),
                 keepRuns(root));
     }

@@ -1,7 +1,5 @@
 package io.smelter.project;
 
-import static io.smelter.sql.Names.fold;
-
 import java.time.Duration;
 import java.time.LocalDate;
 import java.util.Comparator;
@@ -15,9 +13,7 @@ import org.jspecify.annotations.Nullable;
 public sealed interface Source {
 
     /** The word for it in plans and in the API. */
-    default String kind() {
-        return fold(getClass().getSimpleName());
-    }
+    String kind();
 
     /** Whether Smelter can tell, without reading it, that it is as at the last load. */
     default boolean showsChanges() {
@@ -25,7 +21,12 @@ public sealed interface Source {
     }
 
     /** SQL that runs in the warehouse. */
-    record Model(UserSql sql) implements Source {}
+    record Model(UserSql sql) implements Source {
+        @Override
+        public String kind() {
+            return "model";
+        }
+    }
 
     /** Rows that come as files, which one reader reads wherever they are from. */
     sealed interface Files extends Source {
@@ -40,7 +41,12 @@ public sealed interface Source {
      *
      * @param loadsLateFiles whether a file may overwrite the rows of one that has a later name and is gone
      */
-    record File(Place place, String glob, Ready ready, boolean loadsLateFiles, FileOptions options) implements Files {}
+    record File(Place place, String glob, Ready ready, boolean loadsLateFiles, FileOptions options) implements Files {
+        @Override
+        public String kind() {
+            return "file";
+        }
+    }
 
     /**
      * What shows that a file is whole.
@@ -53,7 +59,12 @@ public sealed interface Source {
     }
 
     /** The body of a request to Smelter. */
-    record Push(Place place, FileOptions options) implements Files {}
+    record Push(Place place, FileOptions options) implements Files {
+        @Override
+        public String kind() {
+            return "push";
+        }
+    }
 
     /**
      * Pages over HTTP.
@@ -72,6 +83,14 @@ public sealed interface Source {
             FileOptions options)
             implements Files {
 
+        /** Anything shorter turns up in links by chance. */
+        static final int SHORTEST_SECRET = 6;
+
+        @Override
+        public String kind() {
+            return "url";
+        }
+
         public boolean isPageSize(String placeholder) {
             return pageSize != null && placeholder.equalsIgnoreCase(UrlTemplate.SIZE);
         }
@@ -80,7 +99,7 @@ public sealed interface Source {
         public String redact(String text) {
             return Stream.concat(
                             secrets.stream(),
-                            headers.values().stream().filter(value -> value.length() >= UrlReader.SHORTEST_SECRET))
+                            headers.values().stream().filter(value -> value.length() >= SHORTEST_SECRET))
                     .sorted(Comparator.comparing(String::length).reversed())
                     .reduce(text, (shown, secret) -> shown.replace(secret, "***"));
         }
@@ -107,11 +126,21 @@ public sealed interface Source {
     record Database(Settings.Connection connection, UserSql sql, boolean isQuery) implements Source {
         /** The param that stands for the lowest cursor value that a load wants. */
         public static final String WATERMARK = "watermark";
+
+        @Override
+        public String kind() {
+            return "database";
+        }
     }
 
     /** One row for each day, both ends included. */
     record Calendar(LocalDate from, LocalDate to) implements Source {
         public static final String DATE = "date";
         public static final String DATE_KEY = "date_key";
+
+        @Override
+        public String kind() {
+            return "calendar";
+        }
     }
 }

@@ -3,14 +3,19 @@ package io.smelter.project;
 import static io.smelter.sql.Names.fold;
 import static java.util.stream.Collectors.joining;
 
+import io.smelter.sql.Engine;
 import io.smelter.sql.Hashes;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 
 /**
  * A project's files as the warehouse keeps them: line for line, but with no secret and no YAML comment.
@@ -105,5 +110,27 @@ public final class StoredProject {
 
     private static String markerOf(String place) {
         return "secret-" + Hashes.of(place).substring(0, 16) + ".invalid";
+    }
+
+    /** The tables that the paths name, as {@code layer.table} in lower case. */
+    public static Set<String> tableNames(ProjectFiles files) {
+        return files.texts().keySet().stream()
+                .filter(path -> !path.equals(ProjectFiles.SETTINGS))
+                .map(path -> DefinitionFile.of(fold(path), ""))
+                .filter(file -> !file.folder().equals(ProjectFiles.ROUTINES))
+                .map(file -> file.folder() + "." + file.name())
+                .collect(Collectors.toSet());
+    }
+
+    /** The project's {@code keep_runs}, unless a variable sets it, whose value only its own process knows. */
+    public static Optional<Duration> keepRuns(ProjectFiles files) {
+        Setting settings = Setting.parse(
+                ProjectFiles.SETTINGS,
+                files.texts().getOrDefault(ProjectFiles.SETTINGS, ""),
+                new Surroundings(Engine.DUCKDB, null, Map.of()),
+                new Problems());
+        return settings.get("keep_runs").usesVariables()
+                ? Optional.empty()
+                : Optional.of(SettingsReader.keepRuns(settings));
     }
 }

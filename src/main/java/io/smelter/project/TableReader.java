@@ -93,7 +93,7 @@ final class TableReader {
                 source instanceof Source.Calendar
                         ? Source.Calendar.DATE_KEY
                         : root.get("surrogate_key").text().orElse(null),
-                Scd.read(root.get("scd")).orElse(Scd.OVERWRITTEN),
+                ColumnReader.scd(root.get("scd")).orElse(Scd.OVERWRITTEN),
                 root.get("changed_at").text().orElse(null),
                 root.get("late_changes").oneOf("skip").isPresent(),
                 WriteReader.word(root.get("compare"), Dimension.Compare.UNSTATED, "exact", "loose"));
@@ -110,7 +110,7 @@ final class TableReader {
                         match,
                         entry.get("as_of").text().orElse(null),
                         entry.get("corrupt_when").sql().orElse(null),
-                        Scd.read(entry.get("scd")).orElse(null)));
+                        ColumnReader.scd(entry.get("scd")).orElse(null)));
     }
 
     /** This table's column for each of another's. */

@@ -16,9 +16,6 @@ final class UrlReader {
 
     private static final Duration DEFAULT_TIMEOUT = Duration.ofSeconds(60);
 
-    /** Anything shorter turns up in links by chance. */
-    static final int SHORTEST_SECRET = 6;
-
     private UrlReader() {}
 
     static Source read(Setting source, Setting table, Settings settings) {
@@ -69,13 +66,13 @@ final class UrlReader {
     private static Set<String> secrets(Setting source, UrlTemplate url, Map<String, String> headers) {
         Stream<String> variables = Stream.concat(Stream.of(source.get("url")), source.get("headers").entries().stream())
                 .flatMap(setting -> setting.variableValues().stream())
-                .filter(value -> value.length() >= SHORTEST_SECRET && !value.matches("(?i)https?://.*"));
+                .filter(value -> value.length() >= Source.Url.SHORTEST_SECRET && !value.matches("(?i)https?://.*"));
         Stream<String> named = Secrets.inQuery(url.text());
         // Without the word before it, as in "Bearer TOKEN".
         Stream<String> sent = headers.entrySet().stream()
                 .filter(header -> Secrets.isCredentialHeader(header.getKey()))
                 .map(header -> header.getValue().replaceFirst("^[A-Za-z]+ +", ""))
-                .filter(value -> value.length() >= SHORTEST_SECRET);
+                .filter(value -> value.length() >= Source.Url.SHORTEST_SECRET);
         return Stream.of(variables, named, sent).flatMap(part -> part).collect(Collectors.toUnmodifiableSet());
     }
 

@@ -1,10 +1,7 @@
 package io.smelter.project;
 
 import java.net.URI;
-import java.net.URISyntaxException;
-import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Collectors;
 
 /**
  * Where to tell of finished runs. Its URL is usually a secret, so no message quotes it.
@@ -12,30 +9,6 @@ import java.util.stream.Collectors;
  * @param when the statuses to tell of
  */
 public record Webhook(Place place, URI url, Set<String> when) {
-    static Optional<Webhook> read(Setting entry) {
-        entry.allowing("url", "when");
-        Set<String> when = entry.get("when").items().stream()
-                .flatMap(word -> word.oneOf("failed", "succeeded", "cancelled").stream())
-                .collect(Collectors.toSet());
-        // Blank, as from ${ALERT_URL:}, turns it off where nobody is to be told.
-        return entry.get("url")
-                .required("\"${ALERT_URL}\"")
-                .as(text -> text.isBlank() ? Optional.<URI>empty() : Optional.of(url(text)))
-                .flatMap(url -> url)
-                .map(url -> new Webhook(entry.place(), url, when.isEmpty() ? Set.of("failed") : when));
-    }
-
-    private static URI url(String text) {
-        try {
-            URI url = new URI(text.strip());
-            if (UrlTemplate.isHttp(url) && url.getUserInfo() == null) {
-                return url;
-            }
-        } catch (URISyntaxException e) {
-            throw new IllegalArgumentException("'url' is malformed at character " + (e.getIndex() + 1) + ".", e);
-        }
-        throw new IllegalArgumentException("'url' is an http or https URL, with no user before its host.");
-    }
 
     @Override
     public String toString() {

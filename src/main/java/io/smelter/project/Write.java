@@ -1,7 +1,5 @@
 package io.smelter.project;
 
-import static io.smelter.sql.Names.fold;
-
 import io.smelter.sql.TableName;
 import java.util.List;
 import java.util.regex.Pattern;
@@ -10,10 +8,8 @@ import org.jspecify.annotations.Nullable;
 /** How rows get into the table. */
 public sealed interface Write {
 
-    /** The word after {@code write:}. */
-    default String mode() {
-        return fold(getClass().getSimpleName());
-    }
+    /** The word after {@code write:}. The control tables store it, and the API serves it. */
+    String mode();
 
     /** What becomes of stored rows that a read lacks. */
     default Missing missing() {
@@ -21,12 +17,27 @@ public sealed interface Write {
     }
 
     /** Flush and fill. Without {@code truncate}, rows are deleted, so that snapshot readers never wait. */
-    record Replace(boolean truncate) implements Write {}
+    record Replace(boolean truncate) implements Write {
+        @Override
+        public String mode() {
+            return "replace";
+        }
+    }
 
-    record Recreate() implements Write {}
+    record Recreate() implements Write {
+        @Override
+        public String mode() {
+            return "recreate";
+        }
+    }
 
     /** Adds rows; with a key, only those of new keys. */
-    record Append(ChangedFiles changedFiles, SameContent sameContent) implements Write {}
+    record Append(ChangedFiles changedFiles, SameContent sameContent) implements Write {
+        @Override
+        public String mode() {
+            return "append";
+        }
+    }
 
     /** What an append with no key does with a new file that has the content of a loaded one. */
     enum SameContent {
@@ -44,6 +55,12 @@ public sealed interface Write {
 
     record Merge(
             Missing missing, boolean flagsDeletes, @Nullable UserSql deletedWhen) implements Write {
+
+        @Override
+        public String mode() {
+            return "merge";
+        }
+
         boolean mayDelete(Extract extract) {
             return missing == Missing.DELETE || deletedWhen != null || extract instanceof Extract.ChangeFeed;
         }
@@ -57,10 +74,25 @@ public sealed interface Write {
     }
 
     /** Replaces the rows of the cursor values that were read. */
-    record Window(Missing missing) implements Write {}
+    record Window(Missing missing) implements Write {
+        @Override
+        public String mode() {
+            return "window";
+        }
+    }
 
-    record View() implements Write {}
+    record View() implements Write {
+        @Override
+        public String mode() {
+            return "view";
+        }
+    }
 
     /** The file runs as it is, outside the one-commit promise. */
-    record Script(List<TableName> produces, @Nullable Pattern failOnMessage) implements Write {}
+    record Script(List<TableName> produces, @Nullable Pattern failOnMessage) implements Write {
+        @Override
+        public String mode() {
+            return "script";
+        }
+    }
 }

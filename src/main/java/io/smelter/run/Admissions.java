@@ -42,10 +42,10 @@ final class Admissions {
     }
 
     /** One at a time, so that a worker never waits behind a crowd of requests. */
-    synchronized Runner.Queued admit(RunQueue.NewRun run, Optional<IdempotencyKeys.Key> key) {
+    synchronized Submission admit(RunQueue.NewRun run, Optional<IdempotencyKeys.Key> key) {
         return dispatcher.exclusively(session -> key.flatMap(found -> runWith(found, session))
-                .map(id -> new Runner.Queued(id, false))
-                .orElseGet(() -> new Runner.Queued(add(run, key, session), true)));
+                .map(id -> new Submission(id, false))
+                .orElseGet(() -> new Submission(add(run, key, session), true)));
     }
 
     static Optional<Long> runWith(IdempotencyKeys.Key key, Session session) {

@@ -5,6 +5,8 @@ import io.smelter.project.Problem;
 import io.smelter.project.Project;
 import io.smelter.project.ProjectException;
 import io.smelter.project.ProjectFiles;
+import io.smelter.project.ProjectFolderReader;
+import io.smelter.project.ProjectReader;
 import io.smelter.project.Schedule;
 import io.smelter.project.StoredProject;
 import io.smelter.project.Surroundings;
@@ -48,10 +50,10 @@ public final class Projects {
      * @throws ProjectException with every problem found
      */
     public Project current() {
-        ProjectFiles files = ProjectFiles.read(folder, surroundings);
+        ProjectFiles files = ProjectFolderReader.read(folder, surroundings);
         synchronized (this) {
             if (versions.isEmpty() || !versions.get(0).project().files().equals(files)) {
-                Version version = versionOf(withPlannableSchedules(Project.parse(files, surroundings)));
+                Version version = versionOf(withPlannableSchedules(ProjectReader.parse(files, surroundings)));
                 versions = Stream.concat(Stream.of(version), versions.stream())
                         .limit(VERSIONS_KEPT)
                         .toList();
@@ -136,6 +138,6 @@ public final class Projects {
      * @throws ProjectException if it needs a variable that is not set here
      */
     Project restore(ProjectFiles stored) {
-        return Project.parse(versions().get(0).stored().withSecrets(stored), surroundings);
+        return ProjectReader.parse(versions().get(0).stored().withSecrets(stored), surroundings);
     }
 }

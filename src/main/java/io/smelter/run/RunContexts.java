@@ -23,13 +23,13 @@ final class RunContexts {
 
     private final Warehouse warehouse;
     private final RunProjects projects;
-    private final Runner.Options options;
+    private final RunnerOptions options;
     private final Clock clock;
     private final Map<Long, LoadContext> contexts = new ConcurrentHashMap<>();
     private final Set<Long> prepared = ConcurrentHashMap.newKeySet();
     private final ReentrantLock preparing = new ReentrantLock();
 
-    RunContexts(Warehouse warehouse, RunProjects projects, Runner.Options options, Clock clock) {
+    RunContexts(Warehouse warehouse, RunProjects projects, RunnerOptions options, Clock clock) {
         this.warehouse = warehouse;
         this.projects = projects;
         this.options = options;

@@ -6,12 +6,10 @@ import io.smelter.control.IdempotencyKeys;
 import io.smelter.control.Origin;
 import io.smelter.control.RunQueue;
 import io.smelter.project.Table;
-import io.smelter.source.Spool;
 import io.smelter.source.read.Sources;
 import io.smelter.sql.TableName;
 import io.smelter.warehouse.Session;
 import io.smelter.warehouse.Warehouse;
-import java.nio.file.Path;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.List;
@@ -23,30 +21,11 @@ import org.jspecify.annotations.Nullable;
 
 /** Queues and cancels runs, and owns this process's dispatcher, workers and background threads. */
 public final class Runner implements AutoCloseable {
-    /**
-     * How this process works.
-     *
-     * @param isService a service works on the runs of every service that reads the same inputs; a command only on its own
-     * @param deadAfter how long another process may be silent before its work is taken over
-     * @param drain how long the loads under way may go on once the process is told to stop
-     * @param longestQueue how many runs may be unfinished before a request for another is refused
-     */
-    public record Options(
-            boolean isService,
-            int workers,
-            Path dataFolder,
-            Spool spool,
-            Duration deadAfter,
-            Duration drain,
-            int longestQueue,
-            boolean firesSchedules) {}
-
-    public record Queued(long runId, boolean isNew) {}
 
     private static final Duration TICK = Duration.ofMillis(500);
 
     private final Warehouse warehouse;
-    private final Options options;
+    private final RunnerOptions options;
     private final Clock clock;
     private final Presence presence;
     private final Dispatcher dispatcher;
@@ -58,7 +37,7 @@ public final class Runner implements AutoCloseable {
     private final Waiters waiters = new Waiters();
     private volatile RunListener listener = RunListener.NOBODY;
 
-    public Runner(Warehouse warehouse, Projects projects, Options options, Clock clock) {
+    public Runner(Warehouse warehouse, Projects projects, RunnerOptions options, Clock clock) {
         this.warehouse = warehouse;
         this.options = options;
         this.clock = clock;
@@ -121,13 +100,14 @@ public final class Runner implements AutoCloseable {
     }
 
     /** Queues a run that loads a pushed body from this process's spool, unless the idempotency key has a run already. */
-    public Queued push(Plan plan, Origin origin, Table table, Sources.Body body, Optional<IdempotencyKeys.Key> key) {
+    public Submission push(
+            Plan plan, Origin origin, Table table, Sources.Body body, Optional<IdempotencyKeys.Key> key) {
         Delivery delivery = new Delivery(
                 plan.tables().indexOf(table),
                 presence.me().id(),
                 String.valueOf(body.file().getFileName()),
                 body.format());
-        Queued queued = admit(admissions.newRun(plan, origin, delivery), key);
+        Submission queued = admit(admissions.newRun(plan, origin, delivery), key);
         // No worker is woken while one is loading this table, because that one will claim the next push.
         if (queued.isNew() && workers.executions().stream().noneMatch(execution -> execution.loads(table))) {
             workers.wake();
@@ -135,7 +115,7 @@ public final class Runner implements AutoCloseable {
         return queued;
     }
 
-    private Queued admit(RunQueue.NewRun run, Optional<IdempotencyKeys.Key> key) {
+    private Submission admit(RunQueue.NewRun run, Optional<IdempotencyKeys.Key> key) {
         if (isStopping()) {
             throw new RequestException(
                     RequestException.Kind.UNAVAILABLE, "The service is stopping. Try again shortly.");

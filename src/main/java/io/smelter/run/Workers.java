@@ -16,7 +16,7 @@ final class Workers {
     private static final Duration TIME_TO_ROLL_BACK = Duration.ofSeconds(8);
 
     private final Warehouse warehouse;
-    private final Runner.Options options;
+    private final RunnerOptions options;
     private final Ticker ticker;
     private final Dispatcher dispatcher;
     private final Execution.Factory factory;
@@ -29,7 +29,7 @@ final class Workers {
     Workers(
             String process,
             Warehouse warehouse,
-            Runner.Options options,
+            RunnerOptions options,
             Ticker ticker,
             Dispatcher dispatcher,
             Execution.Factory factory) {

@@ -11,10 +11,10 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.LongSupplier;
 
 /** An engine's tables: looking at them, making and changing them, and getting rows into them. */
-public abstract sealed class Catalog permits DuckDbCatalog, SqlServerCatalog {
+public abstract class Catalog {
     private static final AtomicLong TEMPORARY_TABLES = new AtomicLong();
 
-    final Session session;
+    protected final Session session;
 
     Catalog(Session session) {
         this.session = session;
@@ -137,11 +137,11 @@ public abstract sealed class Catalog permits DuckDbCatalog, SqlServerCatalog {
     /** Streams rows into an empty table, inside the transaction. A time may come as its text, which keeps every digit. */
     public abstract long receive(String table, List<Column> columns, Rows rows);
 
-    static String temporaryName() {
+    protected static String temporaryName() {
         return "smelter_" + TEMPORARY_TABLES.incrementAndGet();
     }
 
-    static String definitions(List<Column> columns) {
+    protected static String definitions(List<Column> columns) {
         return columns.stream()
                 .map(column -> column.quoted() + " " + column.nativeType() + " null")
                 .collect(joining(", "));

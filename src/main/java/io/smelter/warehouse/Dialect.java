@@ -15,14 +15,7 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** How an engine spells the expressions and statements that engines spell differently. It knows no write mode. */
-public sealed interface Dialect permits DuckDbDialect, SqlServerDialect {
-
-    static Dialect of(Engine engine) {
-        return switch (engine) {
-            case DUCKDB -> new DuckDbDialect();
-            case SQLSERVER -> new SqlServerDialect();
-        };
-    }
+public interface Dialect {
 
     Engine engine();
 

@@ -20,7 +20,7 @@ public final class DuckDbCopy {
     /** The warehouse must be closed. If anything goes wrong, the file stays as it is, and the log says so. */
     public static void eraseDeletedRows(Address.DuckDb address, Warehouse.Options options) {
         Warehouse.Options unconfined = new Warehouse.Options(1, List.of(), null, options.memory());
-        try (Warehouse warehouse = Warehouse.open(address, unconfined)) {
+        try (Warehouse warehouse = DuckDbWarehouse.at(address.file(), unconfined)) {
             replace(address.file().toRealPath(), warehouse);
         } catch (IOException | SqlFailure e) {
             LOG.warn(

@@ -93,7 +93,7 @@ final class DuckDbWarehouse extends Warehouse {
     }
 
     @Override
-    Connection connect() throws SQLException {
+    protected Connection connect() throws SQLException {
         return instance.connect();
     }
 

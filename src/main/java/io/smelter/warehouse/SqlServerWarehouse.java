@@ -97,7 +97,7 @@ final class SqlServerWarehouse extends Warehouse {
     }
 
     @Override
-    Connection connect() throws SQLException {
+    protected Connection connect() throws SQLException {
         Connection connection = new SQLServerDriver().connect(url, properties);
         Silence.limit(connection, millisOfLongWork);
         return connection;
@@ -111,7 +111,7 @@ final class SqlServerWarehouse extends Warehouse {
     }
 
     @Override
-    Session briefSession() {
+    protected Session briefSession() {
         return super.session();
     }
 
@@ -134,7 +134,7 @@ final class SqlServerWarehouse extends Warehouse {
     @Override
     public synchronized Optional<Session> separateIntake() {
         if (intake == null) {
-            intake = inMemory(options);
+            intake = DuckDbWarehouse.at(null, options);
         }
         return Optional.of(intake.session());
     }

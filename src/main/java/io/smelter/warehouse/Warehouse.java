@@ -18,7 +18,7 @@ import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 
 /** An open warehouse: its pool of connections, and the DuckDB in which outside rows are parsed. */
-public abstract sealed class Warehouse implements AutoCloseable permits DuckDbWarehouse, SqlServerWarehouse {
+public abstract class Warehouse implements AutoCloseable {
     /**
      * What an engine may use.
      *
@@ -56,22 +56,6 @@ public abstract sealed class Warehouse implements AutoCloseable permits DuckDbWa
         }
     }
 
-    /**
-     * Connects, making the file of an embedded warehouse if it is missing.
-     *
-     * @throws Failure with the cause and the remedy
-     */
-    public static Warehouse open(Address address, Options options) {
-        return address instanceof Address.SqlServer server
-                ? SqlServerWarehouse.open(server, options)
-                : DuckDbWarehouse.at(((Address.DuckDb) address).file(), options);
-    }
-
-    /** An empty DuckDB that lasts until it is closed. */
-    public static Warehouse inMemory(Options options) {
-        return DuckDbWarehouse.at(null, options);
-    }
-
     public Dialect dialect() {
         return dialect;
     }
@@ -99,10 +83,10 @@ public abstract sealed class Warehouse implements AutoCloseable permits DuckDbWa
         return privateSession();
     }
 
-    abstract Connection connect() throws SQLException;
+    protected abstract Connection connect() throws SQLException;
 
     /** The same for work on the control tables, which is short, so that a server's silence can end it. */
-    Session briefSession() {
+    protected Session briefSession() {
         return session();
     }
 
@@ -150,7 +134,7 @@ public abstract sealed class Warehouse implements AutoCloseable permits DuckDbWa
     void notice(SqlFailure failure) {}
 
     /** Closes the pool's connections, those in use too. */
-    void closeConnections() {
+    protected void closeConnections() {
         pool.flush(AgroalDataSource.FlushMode.ALL);
     }
 

@@ -4,12 +4,14 @@ import io.smelter.control.Claim;
 import io.smelter.control.RunRequest;
 import io.smelter.project.Project;
 import io.smelter.project.ProjectFiles;
+import io.smelter.project.ProjectReader;
 import io.smelter.project.Surroundings;
 import io.smelter.source.Spool;
 import io.smelter.source.SqlBinder;
 import io.smelter.source.read.Sources;
 import io.smelter.sql.Engine;
 import io.smelter.testing.Snapshot;
+import io.smelter.warehouse.Engines;
 import io.smelter.warehouse.RecordingServer;
 import io.smelter.warehouse.Session;
 import io.smelter.warehouse.Warehouse;
@@ -63,7 +65,7 @@ class LoadSqlTest {
                     "_is_deleted|bit|1|1|0|0||1|0");
 
     private void load(String name, Runnable onceInspected) {
-        Project project = Project.parse(
+        Project project = ProjectReader.parse(
                 new ProjectFiles(new TreeMap<>(Map.of("gold/stores.sql", DIMENSION, "gold/sales.sql", FACT))),
                 new Surroundings(Engine.SQLSERVER, "dw", Map.of()));
         Clock clock = Clock.fixed(Instant.parse("2026-01-02T03:04:05Z"), ZoneOffset.UTC);
@@ -72,7 +74,7 @@ class LoadSqlTest {
                 .answer(DESCRIBED + "select * from \"gold\".\"sales\"", "store int|day date");
         Session session = server.session();
         try (Spool spool = Spool.open();
-                Warehouse intake = Warehouse.inMemory(new Warehouse.Options(1, List.of(), null, null))) {
+                Warehouse intake = Engines.inMemory(new Warehouse.Options(1, List.of(), null, null))) {
             Sources sources = new Sources(spool.folder(), spool, SqlBinder.of(project, session.dialect(), Map.of()));
             TableLoad load = new TableLoad(
                     new LoadContext(intake, sources, RunRequest.EVERYTHING, clock),

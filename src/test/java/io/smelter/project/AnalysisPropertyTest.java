@@ -106,7 +106,7 @@ class AnalysisPropertyTest {
 
     /** Says whether the rows were claimed to be independent. */
     private static boolean verify(Statement duckDb, String model) throws SQLException {
-        Project project = Project.parse(
+        Project project = ProjectReader.parse(
                 new ProjectFiles(new TreeMap<>(Map.of(
                         "smelter.yaml",
                         "params: {p: int}",

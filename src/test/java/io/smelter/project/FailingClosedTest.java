@@ -22,7 +22,7 @@ class FailingClosedTest {
             files.put(pathsAndTexts[i], pathsAndTexts[i + 1].replace('⏎', '\n').replace("MASK", MASK));
         }
         try {
-            Project.parse(new ProjectFiles(files), new Surroundings(Engine.DUCKDB, "dw", Map.of()));
+            ProjectReader.parse(new ProjectFiles(files), new Surroundings(Engine.DUCKDB, "dw", Map.of()));
             return List.of();
         } catch (ProjectException e) {
             return e.problems().stream().map(Problem::toString).toList();

@@ -51,7 +51,7 @@ class ProjectAnalysisTest {
                 create function dbo.steps(@x int) returns int as begin declare @y int = 1; return @x + @y; end
                 """);
         files.put(path, definition.replace('⏎', '\n'));
-        return Project.parse(new ProjectFiles(files), new Surroundings(engine, "dw", Map.of()));
+        return ProjectReader.parse(new ProjectFiles(files), new Surroundings(engine, "dw", Map.of()));
     }
 
     private static Findings findings(Engine engine, String model) {
@@ -215,7 +215,7 @@ class ProjectAnalysisTest {
     @EnumSource(Engine.class)
     void itFollowsEveryTableOfTheCourse(Engine engine) {
         Surroundings surroundings = new Surroundings(engine, "dw", Map.of());
-        Project project = Project.parse(ProjectFiles.read(Path.of("sql"), surroundings), surroundings);
+        Project project = ProjectReader.parse(ProjectFolderReader.read(Path.of("sql"), surroundings), surroundings);
 
         assertThat(project.tables())
                 .allSatisfy(table -> assertThat(

@@ -22,7 +22,7 @@ class ProjectProblemsTest {
         for (int i = 0; i < pathsAndTexts.length; i += 2) {
             files.put(pathsAndTexts[i], pathsAndTexts[i + 1].replace('⏎', '\n'));
         }
-        return Project.parse(new ProjectFiles(files), new Surroundings(engine, "dw", Map.of("SET", "here")));
+        return ProjectReader.parse(new ProjectFiles(files), new Surroundings(engine, "dw", Map.of("SET", "here")));
     }
 
     private static List<String> problems(String... pathsAndTexts) {

@@ -165,7 +165,7 @@ class SchemaTest {
 
         private String problems(JsonNode document) {
             try {
-                Project.parse(
+                ProjectReader.parse(
                         new ProjectFiles(new TreeMap<>(Map.of(file, document.toString()))),
                         new Surroundings(Engine.DUCKDB, null, Map.of()));
                 return "";

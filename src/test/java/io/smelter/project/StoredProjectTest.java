@@ -78,7 +78,7 @@ class StoredProjectTest {
 
     /** All that a load takes from the places in which secrets stand, with the lines that messages give. */
     private static List<Object> meaning(ProjectFiles files) {
-        Project project = Project.parse(files, HERE);
+        Project project = ProjectReader.parse(files, HERE);
         return List.of(
                 project.settings().connections(),
                 project.settings().webhooks(),
@@ -104,7 +104,7 @@ class StoredProjectTest {
     }
 
     private static InputSignature signature(ProjectFiles files) {
-        return InputSignature.of(Project.parse(files, HERE), Path.of("data"), HERE);
+        return InputSignature.of(ProjectReader.parse(files, HERE), Path.of("data"), HERE);
     }
 
     @Test
@@ -118,7 +118,7 @@ class StoredProjectTest {
     }
 
     private static String logic(String query) {
-        return Project.parse(files(TABLE, "source: {url: 'https://h.example/a.csv?" + query + "'}"), HERE)
+        return ProjectReader.parse(files(TABLE, "source: {url: 'https://h.example/a.csv?" + query + "'}"), HERE)
                 .tables()
                 .get(0)
                 .logic()

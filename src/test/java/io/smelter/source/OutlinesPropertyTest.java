@@ -8,6 +8,7 @@ import io.smelter.source.convert.Conversion;
 import io.smelter.source.convert.Wanted;
 import io.smelter.sql.SqlType;
 import io.smelter.warehouse.Dialect;
+import io.smelter.warehouse.Engines;
 import io.smelter.warehouse.Failure;
 import io.smelter.warehouse.Query;
 import io.smelter.warehouse.Relation;
@@ -97,7 +98,7 @@ class OutlinesPropertyTest {
         int shortcuts = 0;
         try (Spool spool = Spool.open();
                 Warehouse warehouse =
-                        Warehouse.inMemory(new Warehouse.Options(1, List.of(folder.toRealPath()), null, null));
+                        Engines.inMemory(new Warehouse.Options(1, List.of(folder.toRealPath()), null, null));
                 Session session = warehouse.session()) {
             for (int round = 0; round < Integer.getInteger("rounds", 200); round++) {
                 Family family = pick(FAMILIES);

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.smelter.app.Exports;
 import io.smelter.project.Format;
 import io.smelter.testing.EngineSuite;
+import io.smelter.warehouse.Engines;
 import io.smelter.warehouse.Warehouse;
 import java.io.IOException;
 import java.io.InputStream;
@@ -31,7 +32,7 @@ class ExportTest extends EngineSuite {
         try (InputStream content = export.content()) {
             Files.copy(content, file);
         }
-        try (Warehouse duckDb = Warehouse.inMemory(new Warehouse.Options(1, List.of(), null, null))) {
+        try (Warehouse duckDb = Engines.inMemory(new Warehouse.Options(1, List.of(), null, null))) {
             return duckDb.read(session -> session.query(
                     "select concat_ws('|', " + values + ") from '" + file + "'", row -> row.getString(1)));
         }

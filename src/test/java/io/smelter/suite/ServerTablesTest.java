@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.smelter.testing.ServerSuite;
 import io.smelter.testing.TestLogin;
 import io.smelter.warehouse.Address;
+import io.smelter.warehouse.Engines;
 import io.smelter.warehouse.Session;
 import io.smelter.warehouse.Warehouse;
 import java.util.List;
@@ -182,7 +183,7 @@ class ServerTablesTest extends ServerSuite {
                 .project("gold/t.sql", "select cast(5000000000 as bigint) as n, 'x' as added")
                 .load();
 
-        try (Warehouse warehouse = Warehouse.open(reader, new Warehouse.Options(1, List.of(), null, null));
+        try (Warehouse warehouse = Engines.open(reader, new Warehouse.Options(1, List.of(), null, null));
                 Session session = warehouse.session()) {
             assertThat(session.number("select n from gold.t")).isEqualTo(5_000_000_000L);
         }

@@ -13,6 +13,7 @@ import io.smelter.control.RunRequest;
 import io.smelter.control.Status;
 import io.smelter.control.Step;
 import io.smelter.sql.Values;
+import io.smelter.warehouse.Engines;
 import io.smelter.warehouse.Rows;
 import io.smelter.warehouse.Session;
 import io.smelter.warehouse.Warehouse;
@@ -190,7 +191,7 @@ public final class Sandbox implements AutoCloseable {
     /** The warehouse, by connections that are not Smelter's. */
     public Warehouse observer() {
         if (observer == null) {
-            observer = Warehouse.open(options().warehouse(), new Warehouse.Options(4, List.of(), null, null));
+            observer = Engines.open(options().warehouse(), new Warehouse.Options(4, List.of(), null, null));
         }
         return observer;
     }

@@ -47,7 +47,7 @@ class AddressTest {
                 null,
                 null);
 
-        assertThatThrownBy(() -> Warehouse.open(address, new Warehouse.Options(1, List.of(), null, null)))
+        assertThatThrownBy(() -> Engines.open(address, new Warehouse.Options(1, List.of(), null, null)))
                 .hasMessageContainingAll("127.0.0.1:" + port, "Check the host and port")
                 .hasMessageNotContaining("hunter2");
     }

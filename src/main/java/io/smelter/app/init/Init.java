@@ -10,6 +10,7 @@ import io.smelter.source.draft.FileDrafter;
 import io.smelter.source.jdbc.Inventory;
 import io.smelter.sql.Names;
 import io.smelter.sql.TableName;
+import io.smelter.warehouse.Engines;
 import io.smelter.warehouse.Failure;
 import io.smelter.warehouse.Session;
 import io.smelter.warehouse.Warehouse;
@@ -129,7 +130,7 @@ public final class Init {
 
     /** The real warehouse is never opened. */
     private Warehouse scratch(Path readable, Spool spool) {
-        return Warehouse.inMemory(
+        return Engines.inMemory(
                 new Options(options.project(), readable, options.warehouse(), options.environment()).engine(spool));
     }
 

@@ -2,6 +2,8 @@ package io.smelter.app.init;
 
 import io.smelter.project.Project;
 import io.smelter.project.ProjectFiles;
+import io.smelter.project.ProjectFolderReader;
+import io.smelter.project.ProjectReader;
 import io.smelter.project.Settings;
 import io.smelter.project.Source;
 import io.smelter.project.Surroundings;
@@ -43,8 +45,8 @@ final class ProjectFolder {
             throw new Failure(path + " is a file. Name the project's folder first: smelter init DIR FILE...");
         }
         this.path = path;
-        this.project = ProjectFiles.isProject(path, surroundings)
-                ? Project.parse(ProjectFiles.read(path, surroundings), surroundings)
+        this.project = ProjectFolderReader.isProject(path, surroundings)
+                ? ProjectReader.parse(ProjectFolderReader.read(path, surroundings), surroundings)
                 : null;
     }
 

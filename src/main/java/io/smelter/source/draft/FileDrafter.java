@@ -8,6 +8,7 @@ import io.smelter.project.Place;
 import io.smelter.project.Project;
 import io.smelter.project.ProjectException;
 import io.smelter.project.ProjectFiles;
+import io.smelter.project.ProjectReader;
 import io.smelter.project.Source;
 import io.smelter.project.Surroundings;
 import io.smelter.project.Table;
@@ -261,7 +262,7 @@ public record FileDrafter(Warehouse warehouse, Path dataFolder, Spool spool, Hin
                         .map(name -> YamlText.key(name) + ": {}")
                         .collect(joining(", ", "{", "}"));
         try {
-            return Project.parse(
+            return ProjectReader.parse(
                     new ProjectFiles(new TreeMap<>(Map.of("bronze/draft.yaml", yaml))),
                     new Surroundings(Engine.DUCKDB, null, Map.of()));
         } catch (ProjectException e) {

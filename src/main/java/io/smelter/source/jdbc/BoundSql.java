@@ -7,6 +7,7 @@ import io.smelter.source.Bounds;
 import io.smelter.sql.SqlText;
 import io.smelter.sql.TypedValue;
 import io.smelter.warehouse.Dialect;
+import io.smelter.warehouse.Engines;
 import io.smelter.warehouse.Query;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -28,7 +29,7 @@ record BoundSql(Query query, List<Object> params) {
         Map<String, TypedValue> values = new HashMap<>(params);
         watermark.ifPresent(value -> values.put(Source.Database.WATERMARK, value));
         Vendor vendor = Vendor.of(source.connection());
-        Dialect dialect = Dialect.of(source.connection().engine());
+        Dialect dialect = Engines.dialect(source.connection().engine());
         if (vendor == Vendor.SQLSERVER && !sql.isQuery()) {
             return new BoundSql(Query.of(dialect.bindScript(sql, values)), List.of());
         }

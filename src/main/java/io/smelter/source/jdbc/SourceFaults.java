@@ -3,7 +3,7 @@ package io.smelter.source.jdbc;
 import io.smelter.project.Secrets;
 import io.smelter.project.Settings;
 import io.smelter.sql.Engine;
-import io.smelter.warehouse.Dialect;
+import io.smelter.warehouse.Engines;
 import io.smelter.warehouse.Failure;
 import io.smelter.warehouse.SqlFailure;
 import java.io.IOException;
@@ -25,7 +25,7 @@ record SourceFaults(Settings.Connection connection) {
 
     private Failure failure(String what, SQLException error) {
         SqlFailure explained = connection.engine() == Engine.SQLSERVER
-                ? Dialect.of(Engine.SQLSERVER).explain(error)
+                ? Engines.dialect(Engine.SQLSERVER).explain(error)
                 : standard(error);
         // Some drivers quote the URL, or a part of it.
         String message = Secrets.hide(

@@ -8,6 +8,7 @@ import io.smelter.sql.SqlText;
 import io.smelter.sql.SqlType;
 import io.smelter.sql.Token;
 import io.smelter.warehouse.Dialect;
+import io.smelter.warehouse.Engines;
 import java.util.Comparator;
 import java.util.Map;
 import java.util.Optional;
@@ -79,8 +80,8 @@ enum Vendor {
             return Optional.empty();
         }
         return switch (this) {
-            case SQLSERVER -> Optional.of(Dialect.of(Engine.SQLSERVER).asWholeNumber(value, type));
-            case DUCKDB -> Optional.of(Dialect.of(Engine.DUCKDB).asWholeNumber(value, type));
+            case SQLSERVER -> Optional.of(Engines.dialect(Engine.SQLSERVER).asWholeNumber(value, type));
+            case DUCKDB -> Optional.of(Engines.dialect(Engine.DUCKDB).asWholeNumber(value, type));
             // An infinite time has no number. Like any other difference, that only leads to a survey.
             case POSTGRESQL ->
                 Optional.of(

@@ -15,6 +15,7 @@ import io.smelter.source.Workspace;
 import io.smelter.source.layout.Headers;
 import io.smelter.sql.SqlType;
 import io.smelter.warehouse.Column;
+import io.smelter.warehouse.Engines;
 import io.smelter.warehouse.Failure;
 import io.smelter.warehouse.Rows;
 import io.smelter.warehouse.Session;
@@ -73,7 +74,7 @@ class CsvScanPropertyTest {
         int plain = 0;
 
         try (Spool spool = Spool.open();
-                Warehouse warehouse = Warehouse.inMemory(
+                Warehouse warehouse = Engines.inMemory(
                         new Warehouse.Options(1, List.of(folder.toRealPath(), spool.folder()), null, null));
                 Session session = warehouse.session()) {
             for (int round = 0; round < Integer.getInteger("rounds", 800); round++) {

@@ -9,6 +9,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import io.smelter.source.DataFile;
 import io.smelter.source.Slice;
+import io.smelter.warehouse.Engines;
 import io.smelter.warehouse.Session;
 import io.smelter.warehouse.Warehouse;
 import java.io.IOException;
@@ -75,7 +76,7 @@ class LineScanPropertyTest {
         Random random = new Random(1);
         int proven = 0;
         try (Warehouse warehouse =
-                        Warehouse.inMemory(new Warehouse.Options(1, List.of(folder.toRealPath()), null, null));
+                        Engines.inMemory(new Warehouse.Options(1, List.of(folder.toRealPath()), null, null));
                 Session session = warehouse.session()) {
             for (int round = 0; round < Integer.getInteger("rounds", 3000); round++) {
                 String text = damaged(random, record(random) + "\n" + record(random));

@@ -15,6 +15,7 @@ import io.smelter.source.web.UrlSource.Allowance;
 import io.smelter.testing.Sandbox;
 import io.smelter.testing.TestEngine;
 import io.smelter.testing.WebServer;
+import io.smelter.warehouse.Engines;
 import io.smelter.warehouse.Session;
 import io.smelter.warehouse.Warehouse;
 import java.nio.file.Path;
@@ -33,7 +34,7 @@ class AllowanceTest {
         try (WebServer api = new WebServer();
                 Sandbox sandbox = new Sandbox(TestEngine.DUCKDB, folder);
                 Spool spool = Spool.open();
-                Warehouse warehouse = Warehouse.inMemory(new Warehouse.Options(1, List.of(), null, null));
+                Warehouse warehouse = Engines.inMemory(new Warehouse.Options(1, List.of(), null, null));
                 Session session = warehouse.session()) {
             Table table = sandbox.project(
                             "bronze/t.yaml", "source: {url: '" + api.url("/t") + "', paging: {type: link}}")
