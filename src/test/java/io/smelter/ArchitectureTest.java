@@ -15,8 +15,8 @@ import org.junit.jupiter.api.Test;
 
 /** The package order of docs/architecture.md. */
 class ArchitectureTest {
-    private static final List<String> ORDER =
-            List.of("sql", "project", "warehouse", "control", "source", "load", "run", "app", "metrics", "api", "cli");
+    private static final List<String> ORDER = List.of(
+            "error", "sql", "project", "warehouse", "control", "source", "load", "run", "app", "metrics", "api", "cli");
     private static final JavaClasses PRODUCT = new ClassFileImporter()
             .withImportOption(ImportOption.Predefined.DO_NOT_INCLUDE_TESTS)
             .withImportOption(location ->

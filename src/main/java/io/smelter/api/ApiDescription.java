@@ -1,12 +1,16 @@
 package io.smelter.api;
 
+import io.smelter.api.http.ProblemDetails;
+import io.smelter.api.resource.RejectView;
+import io.smelter.api.resource.RunBody;
+import io.smelter.api.security.Caller;
 import io.smelter.app.ProjectView;
 import io.smelter.app.TableView;
 import io.smelter.app.TableWatermarks;
-import io.smelter.control.Run;
-import io.smelter.control.RunSummary;
-import io.smelter.control.TableHistory;
-import io.smelter.run.Explanation;
+import io.smelter.control.history.Run;
+import io.smelter.control.history.RunSummary;
+import io.smelter.control.history.TableHistory;
+import io.smelter.run.plan.Explanation;
 import jakarta.ws.rs.core.Application;
 import org.eclipse.microprofile.openapi.annotations.Components;
 import org.eclipse.microprofile.openapi.annotations.OpenAPIDefinition;

@@ -1,8 +1,12 @@
 package io.smelter.api;
 
+import io.smelter.api.health.WarehouseProbe;
+import io.smelter.api.http.ProblemDetails;
+import io.smelter.api.security.Caller;
+import io.smelter.api.security.Redaction;
+import io.smelter.error.Failure;
+import io.smelter.error.RequestException;
 import io.smelter.project.ProjectException;
-import io.smelter.run.RequestException;
-import io.smelter.warehouse.Failure;
 import io.vertx.ext.web.RoutingContext;
 import jakarta.ws.rs.WebApplicationException;
 import jakarta.ws.rs.container.ContainerRequestContext;

@@ -5,9 +5,10 @@ import static java.util.Objects.requireNonNull;
 import io.quarkus.runtime.Quarkus;
 import io.quarkus.runtime.QuarkusApplication;
 import io.quarkus.vertx.http.HttpServer;
+import io.smelter.api.security.ListenerConfig;
 import io.smelter.app.Smelter;
+import io.smelter.error.Failure;
 import io.smelter.metrics.Metrics;
-import io.smelter.warehouse.Failure;
 import jakarta.enterprise.inject.Produces;
 import jakarta.inject.Singleton;
 import java.util.concurrent.atomic.AtomicReference;
@@ -20,7 +21,7 @@ import org.slf4j.LoggerFactory;
 public final class HttpService implements QuarkusApplication {
     private static final Logger LOG = LoggerFactory.getLogger(HttpService.class);
 
-    private record Served(Smelter smelter, Entrance entrance, Metrics metrics) {}
+    private record Served(Smelter smelter, ListenerConfig listenerConfig, Metrics metrics) {}
 
     /** Quarkus makes its own beans, and takes no object from its caller. */
     private static final AtomicReference<Served> SERVED = new AtomicReference<>();
@@ -32,10 +33,10 @@ public final class HttpService implements QuarkusApplication {
     }
 
     /** Returns when the process has been told to stop and the last request is answered. */
-    public static void serve(Smelter smelter, Entrance entrance) {
-        SERVED.set(new Served(smelter, entrance, new Metrics(smelter)));
-        System.setProperty("quarkus.http.host", entrance.address().getHostAddress());
-        System.setProperty("quarkus.http.port", String.valueOf(entrance.port()));
+    public static void serve(Smelter smelter, ListenerConfig listenerConfig) {
+        SERVED.set(new Served(smelter, listenerConfig, new Metrics(smelter)));
+        System.setProperty("quarkus.http.host", listenerConfig.address().getHostAddress());
+        System.setProperty("quarkus.http.port", String.valueOf(listenerConfig.port()));
         // Doorkeeper does it instead, and says what is wrong.
         System.setProperty("vertx.disableURIValidation", "true");
         AtomicReference<@Nullable Throwable> failure = new AtomicReference<>();
@@ -53,8 +54,8 @@ public final class HttpService implements QuarkusApplication {
 
     @Produces
     @Singleton
-    static Entrance entrance() {
-        return requireNonNull(SERVED.get()).entrance();
+    static ListenerConfig listenerConfig() {
+        return requireNonNull(SERVED.get()).listenerConfig();
     }
 
     @Produces
@@ -65,7 +66,7 @@ public final class HttpService implements QuarkusApplication {
 
     @Override
     public int run(String... args) {
-        LOG.info("Listening on http://{}:{}", entrance().host(), server.getPort());
+        LOG.info("Listening on http://{}:{}", listenerConfig().host(), server.getPort());
         Quarkus.waitForExit();
         return 0;
     }

@@ -1,6 +1,7 @@
 package io.smelter.api;
 
-import io.smelter.run.RequestException;
+import io.smelter.api.resource.RunBody;
+import io.smelter.error.RequestException;
 import io.smelter.sql.Names;
 import jakarta.ws.rs.QueryParam;
 import jakarta.ws.rs.container.ResourceInfo;

@@ -1,5 +1,9 @@
 package io.smelter.api;
 
+import io.smelter.api.health.WarehouseProbe;
+import io.smelter.api.http.ProblemDetails;
+import io.smelter.api.resource.CallerResource;
+import io.smelter.api.security.Redaction;
 import io.vertx.ext.web.RoutingContext;
 import jakarta.ws.rs.core.Response;
 import jakarta.ws.rs.core.UriInfo;

@@ -1,9 +1,9 @@
 package io.smelter.app;
 
-import io.smelter.warehouse.Engines;
 import io.smelter.warehouse.Rows;
 import io.smelter.warehouse.Session;
 import io.smelter.warehouse.Warehouse;
+import io.smelter.warehouse.engine.Engines;
 import java.util.function.Consumer;
 
 /** {@code smelter sql}: one statement of the user's, on the warehouse, with no project needed. */

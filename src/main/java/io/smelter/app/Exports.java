@@ -1,10 +1,10 @@
 package io.smelter.app;
 
-import io.smelter.control.Rejects;
-import io.smelter.load.RowOrder;
+import io.smelter.control.history.Rejects;
+import io.smelter.load.table.RowOrder;
 import io.smelter.project.Format;
 import io.smelter.project.Table;
-import io.smelter.run.Projects;
+import io.smelter.run.plan.Projects;
 import io.smelter.source.Spool;
 import io.smelter.warehouse.Session;
 import io.smelter.warehouse.StoredTable;

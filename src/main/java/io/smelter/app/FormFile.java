@@ -1,7 +1,7 @@
 package io.smelter.app;
 
+import io.smelter.error.RequestException;
 import io.smelter.project.Format;
-import io.smelter.run.RequestException;
 import java.io.BufferedInputStream;
 import java.io.IOException;
 import java.io.InputStream;

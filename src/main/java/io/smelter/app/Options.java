@@ -1,11 +1,11 @@
 package io.smelter.app;
 
-import io.smelter.project.Surroundings;
-import io.smelter.run.Projects;
-import io.smelter.run.RunnerOptions;
+import io.smelter.error.Failure;
+import io.smelter.project.ProjectEnvironment;
+import io.smelter.run.plan.Projects;
+import io.smelter.run.worker.RunnerOptions;
 import io.smelter.source.Spool;
 import io.smelter.warehouse.Address;
-import io.smelter.warehouse.Failure;
 import io.smelter.warehouse.Warehouse;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -63,11 +63,11 @@ public record Options(Path project, Path data, Address warehouse, Map<String, St
     }
 
     Projects projects() {
-        return new Projects(project, data, surroundings(), clock);
+        return new Projects(project, data, projectEnvironment(), clock);
     }
 
-    public Surroundings surroundings() {
-        return new Surroundings(warehouse.engine(), warehouse.database(), environment);
+    public ProjectEnvironment projectEnvironment() {
+        return new ProjectEnvironment(warehouse.engine(), warehouse.database(), environment);
     }
 
     RunnerOptions runner(boolean isService, Spool spool) {

@@ -2,7 +2,7 @@ package io.smelter.app;
 
 import static java.util.stream.Collectors.joining;
 
-import io.smelter.source.convert.Detour;
+import io.smelter.source.convert.IntakeTransfer;
 import io.smelter.sql.SqlType;
 import io.smelter.warehouse.Column;
 import io.smelter.warehouse.Query;
@@ -27,7 +27,7 @@ record ParquetExport(Warehouse warehouse, Session session) {
         // The transaction never commits, which is what drops the temporary table.
         try (Session intake = separate.get().begin();
                 Rows rows = session.stream(select)) {
-            List<Column> carried = Detour.carried(rows.columns(), intake.dialect());
+            List<Column> carried = IntakeTransfer.carried(rows.columns(), intake.dialect());
             String table = intake.catalog().createTemporary(carried);
             intake.catalog().receive(table, carried, rows);
             String values = selectList(rows.columns(), column -> restored(intake, table, column));

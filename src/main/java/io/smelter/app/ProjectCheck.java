@@ -3,24 +3,24 @@ package io.smelter.app;
 import static io.smelter.sql.Names.fold;
 
 import io.smelter.control.RunRequest;
-import io.smelter.load.LoadContext;
-import io.smelter.load.Rehearsal;
+import io.smelter.error.Failure;
+import io.smelter.error.Place;
+import io.smelter.error.Problem;
+import io.smelter.load.ProjectCompileCheck;
+import io.smelter.load.context.LoadContext;
 import io.smelter.project.Param;
-import io.smelter.project.Place;
-import io.smelter.project.Problem;
 import io.smelter.project.Project;
 import io.smelter.project.ProjectException;
-import io.smelter.project.ProjectFolderReader;
+import io.smelter.project.read.ProjectFolderReader;
 import io.smelter.source.Spool;
 import io.smelter.source.SqlBinder;
 import io.smelter.source.read.Sources;
 import io.smelter.sql.SqlType;
 import io.smelter.sql.TypedValue;
 import io.smelter.warehouse.Address;
-import io.smelter.warehouse.Engines;
-import io.smelter.warehouse.Failure;
 import io.smelter.warehouse.Warehouse;
 import io.smelter.warehouse.WarehouseInUse;
+import io.smelter.warehouse.engine.Engines;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -55,7 +55,7 @@ public final class ProjectCheck {
                     project,
                     warehouse.dialect(),
                     sampleParams(project, options.clock().instant()));
-            Rehearsal.Findings findings = new Rehearsal(new LoadContext(
+            ProjectCompileCheck.Findings findings = new ProjectCompileCheck(new LoadContext(
                             warehouse,
                             new Sources(options.data(), spool, binder),
                             RunRequest.EVERYTHING,

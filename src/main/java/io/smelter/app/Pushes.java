@@ -2,22 +2,22 @@ package io.smelter.app;
 
 import static java.util.stream.Collectors.joining;
 
-import io.smelter.control.IdempotencyKeys;
 import io.smelter.control.Origin;
 import io.smelter.control.RunRequest;
+import io.smelter.control.queue.IdempotencyKeys;
+import io.smelter.error.Failure;
+import io.smelter.error.RequestException;
 import io.smelter.project.Format;
 import io.smelter.project.Project;
 import io.smelter.project.Source;
 import io.smelter.project.Table;
-import io.smelter.run.Plan;
-import io.smelter.run.Projects;
-import io.smelter.run.RequestException;
 import io.smelter.run.Runner;
-import io.smelter.run.Submission;
+import io.smelter.run.dispatch.Submission;
+import io.smelter.run.plan.Plan;
+import io.smelter.run.plan.Projects;
 import io.smelter.source.Spool;
 import io.smelter.source.Upload;
 import io.smelter.source.read.Sources;
-import io.smelter.warehouse.Failure;
 import java.io.IOException;
 import java.io.InputStream;
 import java.time.Clock;

@@ -1,20 +1,20 @@
 package io.smelter.app;
 
-import io.smelter.control.IdempotencyKeys;
 import io.smelter.control.Origin;
-import io.smelter.control.Run;
-import io.smelter.control.RunHistory;
 import io.smelter.control.RunRequest;
-import io.smelter.control.RunSummary;
 import io.smelter.control.Status;
-import io.smelter.control.Step;
-import io.smelter.load.Ledger;
+import io.smelter.control.history.Run;
+import io.smelter.control.history.RunHistory;
+import io.smelter.control.history.RunSummary;
+import io.smelter.control.history.Step;
+import io.smelter.control.queue.IdempotencyKeys;
+import io.smelter.error.RequestException;
+import io.smelter.load.context.TableStateBuffer;
 import io.smelter.project.Project;
-import io.smelter.run.Explanation;
-import io.smelter.run.Plan;
-import io.smelter.run.Projects;
-import io.smelter.run.RequestException;
 import io.smelter.run.Runner;
+import io.smelter.run.plan.Explanation;
+import io.smelter.run.plan.Plan;
+import io.smelter.run.plan.Projects;
 import io.smelter.warehouse.Warehouse;
 import java.time.Clock;
 import java.util.List;
@@ -42,7 +42,7 @@ public final class Runs {
 
     public Explanation plan(RunRequest request) {
         Plan plan = Plan.of(projects.current(), request, clock.instant());
-        return warehouse.read(session -> plan.explain(Ledger.ofAllTables(session), clock.instant()));
+        return warehouse.read(session -> plan.explain(TableStateBuffer.ofAllTables(session), clock.instant()));
     }
 
     /** Queues a run, and returns it as it then stands. */

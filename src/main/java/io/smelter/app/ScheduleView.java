@@ -1,7 +1,7 @@
 package io.smelter.app;
 
-import io.smelter.control.Firings;
 import io.smelter.control.RunRequest;
+import io.smelter.control.queue.Firings;
 import io.smelter.project.Schedule;
 import io.smelter.project.Timing;
 import java.time.Instant;

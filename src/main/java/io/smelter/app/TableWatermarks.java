@@ -1,18 +1,18 @@
 package io.smelter.app;
 
-import io.smelter.control.Watermark;
-import io.smelter.control.Watermarks;
+import io.smelter.control.state.Watermark;
+import io.smelter.control.state.Watermarks;
+import io.smelter.error.Failure;
+import io.smelter.error.RequestException;
 import io.smelter.project.ColumnRule;
 import io.smelter.project.Table;
-import io.smelter.run.Projects;
-import io.smelter.run.RequestException;
 import io.smelter.run.Runner;
+import io.smelter.run.plan.Projects;
 import io.smelter.source.Bounds;
 import io.smelter.source.Range;
 import io.smelter.sql.SqlType;
 import io.smelter.sql.TypedValue;
 import io.smelter.warehouse.Column;
-import io.smelter.warehouse.Failure;
 import io.smelter.warehouse.Session;
 import io.smelter.warehouse.Warehouse;
 import java.time.Clock;

@@ -1,18 +1,18 @@
 package io.smelter.app;
 
-import io.smelter.control.Reject;
-import io.smelter.control.Rejects;
-import io.smelter.control.RunHistory;
 import io.smelter.control.Status;
-import io.smelter.control.TableHistory;
-import io.smelter.control.TableState;
-import io.smelter.control.TableStates;
-import io.smelter.load.RowOrder;
+import io.smelter.control.history.Reject;
+import io.smelter.control.history.Rejects;
+import io.smelter.control.history.RunHistory;
+import io.smelter.control.history.TableHistory;
+import io.smelter.control.state.TableState;
+import io.smelter.control.state.TableStates;
+import io.smelter.error.RequestException;
+import io.smelter.load.table.RowOrder;
 import io.smelter.project.Project;
 import io.smelter.project.Source;
 import io.smelter.project.Table;
-import io.smelter.run.Projects;
-import io.smelter.run.RequestException;
+import io.smelter.run.plan.Projects;
 import io.smelter.sql.SqlType;
 import io.smelter.sql.TableName;
 import io.smelter.warehouse.Column;

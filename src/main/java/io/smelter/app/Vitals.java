@@ -2,9 +2,9 @@ package io.smelter.app;
 
 import io.agroal.api.AgroalDataSourceMetrics;
 import io.smelter.control.Status;
-import io.smelter.control.StepEnds;
-import io.smelter.control.Watermark;
-import io.smelter.control.Watermarks;
+import io.smelter.control.history.StepEnds;
+import io.smelter.control.state.Watermark;
+import io.smelter.control.state.Watermarks;
 import io.smelter.project.Source;
 import io.smelter.project.Table;
 import io.smelter.source.Bounds;

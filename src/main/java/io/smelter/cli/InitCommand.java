@@ -3,7 +3,7 @@ package io.smelter.cli;
 import io.smelter.app.Options;
 import io.smelter.app.init.Init;
 import io.smelter.app.init.JdbcUrl;
-import io.smelter.run.RequestException;
+import io.smelter.error.RequestException;
 import io.smelter.source.draft.FileDrafter;
 import java.nio.file.Path;
 import java.util.ArrayList;

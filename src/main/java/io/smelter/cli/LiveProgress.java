@@ -1,8 +1,8 @@
 package io.smelter.cli;
 
-import io.smelter.control.Run;
 import io.smelter.control.Status;
-import io.smelter.warehouse.Failure;
+import io.smelter.control.history.Run;
+import io.smelter.error.Failure;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;

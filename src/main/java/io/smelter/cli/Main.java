@@ -1,10 +1,10 @@
 package io.smelter.cli;
 
 import io.quarkus.runtime.annotations.QuarkusMain;
+import io.smelter.error.Failure;
+import io.smelter.error.RequestException;
 import io.smelter.project.ProjectException;
-import io.smelter.run.RequestException;
 import io.smelter.sql.Names;
-import io.smelter.warehouse.Failure;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Model.CommandSpec;

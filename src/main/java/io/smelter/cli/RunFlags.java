@@ -1,7 +1,7 @@
 package io.smelter.cli;
 
 import io.smelter.control.RunRequest;
-import io.smelter.run.Plan;
+import io.smelter.run.plan.Plan;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;

@@ -3,11 +3,11 @@ package io.smelter.cli;
 import static java.util.stream.Collectors.joining;
 
 import io.smelter.cli.TextTable.Heading;
-import io.smelter.control.FailedCheck;
-import io.smelter.control.RowCounts;
-import io.smelter.control.Run;
 import io.smelter.control.Status;
-import io.smelter.control.Step;
+import io.smelter.control.history.FailedCheck;
+import io.smelter.control.history.RowCounts;
+import io.smelter.control.history.Run;
+import io.smelter.control.history.Step;
 import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.List;

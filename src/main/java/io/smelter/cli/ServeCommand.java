@@ -1,7 +1,7 @@
 package io.smelter.cli;
 
-import io.smelter.api.Entrance;
 import io.smelter.api.HttpService;
+import io.smelter.api.security.ListenerConfig;
 import io.smelter.app.Options;
 import io.smelter.app.Smelter;
 import java.util.concurrent.Callable;
@@ -34,11 +34,11 @@ final class ServeCommand implements Callable<Integer> {
     @SuppressWarnings("try") // Quarkus hears the signal itself; this one waits until the loads are rolled back.
     public Integer call() {
         // First, because an open Smelter at once takes up queued work.
-        Entrance entrance = Entrance.of(host, port, System.getenv());
+        ListenerConfig listenerConfig = ListenerConfig.of(host, port, System.getenv());
         Options options = locations.options();
         try (StopSignal stop = new StopSignal(options.drain());
                 Smelter smelter = Smelter.forService(options)) {
-            HttpService.serve(smelter, entrance);
+            HttpService.serve(smelter, listenerConfig);
         }
         return Exit.DONE;
     }

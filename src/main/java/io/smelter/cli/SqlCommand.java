@@ -5,7 +5,7 @@ import de.siegmar.fastcsv.writer.LineDelimiter;
 import de.siegmar.fastcsv.writer.QuoteStrategies;
 import io.smelter.app.AdHocQuery;
 import io.smelter.cli.TextTable.Heading;
-import io.smelter.run.RequestException;
+import io.smelter.error.RequestException;
 import io.smelter.sql.Values;
 import io.smelter.warehouse.Column;
 import io.smelter.warehouse.Rows;

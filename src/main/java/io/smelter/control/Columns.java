@@ -14,30 +14,30 @@ import java.util.Collection;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the control tables' nullable and JSON columns. */
-final class Columns {
+public final class Columns {
     private Columns() {}
 
-    static @Nullable Instant instant(ResultSet row, String column) throws SQLException {
+    public static @Nullable Instant instant(ResultSet row, String column) throws SQLException {
         LocalDateTime utc = row.getObject(column, LocalDateTime.class);
         return utc == null ? null : utc.toInstant(ZoneOffset.UTC);
     }
 
-    static @Nullable Long number(ResultSet row, String column) throws SQLException {
+    public static @Nullable Long number(ResultSet row, String column) throws SQLException {
         long value = row.getLong(column);
         return row.wasNull() ? null : value;
     }
 
-    static <T> T json(ResultSet row, String column, TypeReference<T> type) throws SQLException {
+    public static <T> T json(ResultSet row, String column, TypeReference<T> type) throws SQLException {
         return Json.read(row.getString(column), type);
     }
 
-    static <T> @Nullable T jsonOrNull(ResultSet row, String column, TypeReference<T> type) throws SQLException {
+    public static <T> @Nullable T jsonOrNull(ResultSet row, String column, TypeReference<T> type) throws SQLException {
         String json = row.getString(column);
         return json == null ? null : Json.read(json, type);
     }
 
     /** The stored duration, or the time so far of what is still running. */
-    static @Nullable Long duration(ResultSet row, Instant now) throws SQLException {
+    public static @Nullable Long duration(ResultSet row, Instant now) throws SQLException {
         Instant started = instant(row, "started_at");
         boolean running = Status.of(row.getString("status")) == Status.RUNNING;
         return running && started != null
@@ -45,7 +45,7 @@ final class Columns {
                 : number(row, "duration_ms");
     }
 
-    static String numbers(Collection<? extends Number> numbers) {
+    public static String numbers(Collection<? extends Number> numbers) {
         return numbers.stream().map(String::valueOf).collect(joining(", ", "(", ")"));
     }
 }

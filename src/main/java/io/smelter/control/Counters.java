@@ -3,10 +3,10 @@ package io.smelter.control;
 import io.smelter.warehouse.Session;
 
 /** Numbers that only rise. Taking one locks its row until the transaction ends. */
-final class Counters {
+public final class Counters {
     private Counters() {}
 
-    static long next(Session session, String name) {
+    public static long next(Session session, String name) {
         session.execute("update etl.counters set last_value = last_value + 1 where name = ?", name);
         return session.number("select last_value from etl.counters where name = ?", name);
     }

@@ -2,10 +2,12 @@ package io.smelter.load;
 
 import static java.util.Objects.requireNonNull;
 
+import io.smelter.error.PlacedFailure;
+import io.smelter.load.context.StepReport;
+import io.smelter.load.table.Target;
 import io.smelter.project.Graph;
 import io.smelter.project.Table;
 import io.smelter.project.Write;
-import io.smelter.source.PlacedFailure;
 import io.smelter.sql.TableName;
 import io.smelter.warehouse.ForeignKey;
 import io.smelter.warehouse.Query;

@@ -1,10 +1,10 @@
 package io.smelter.load;
 
-import io.smelter.control.IncrementalState;
-import io.smelter.control.LoadedFile;
-import io.smelter.control.Remembered;
-import io.smelter.control.TableState.Lineage.Effect;
-import io.smelter.control.Watermark;
+import io.smelter.control.state.IncrementalState;
+import io.smelter.control.state.LoadedFile;
+import io.smelter.control.state.Remembered;
+import io.smelter.control.state.TableState.ChangeMarkers.Effect;
+import io.smelter.control.state.Watermark;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;

@@ -1,6 +1,7 @@
 package io.smelter.load;
 
-import io.smelter.control.AppliedRoutines;
+import io.smelter.control.state.AppliedRoutines;
+import io.smelter.load.context.LoadContext;
 import io.smelter.project.Project;
 import io.smelter.project.Routine;
 import io.smelter.project.Write;

@@ -1,10 +1,37 @@
 package io.smelter.load;
 
-import io.smelter.control.Claim;
-import io.smelter.control.IncrementalState;
-import io.smelter.control.LoadedFile;
-import io.smelter.control.TableState;
-import io.smelter.control.Watermark;
+import io.smelter.control.queue.Claim;
+import io.smelter.control.state.IncrementalState;
+import io.smelter.control.state.LoadedFile;
+import io.smelter.control.state.TableState;
+import io.smelter.control.state.Watermark;
+import io.smelter.error.Failure;
+import io.smelter.load.change.RenamedFiles;
+import io.smelter.load.change.Respelling;
+import io.smelter.load.change.Retyping;
+import io.smelter.load.context.LoadContext;
+import io.smelter.load.context.PreviousLoad;
+import io.smelter.load.context.StepReport;
+import io.smelter.load.cursor.IncrementalRead;
+import io.smelter.load.lookup.Lookups;
+import io.smelter.load.mask.MaskedErrorScrubber;
+import io.smelter.load.merge.MergeWriter;
+import io.smelter.load.plan.ReadPlan;
+import io.smelter.load.stage.CutTies;
+import io.smelter.load.stage.OvertakenRows;
+import io.smelter.load.stage.RowValidator;
+import io.smelter.load.stage.Stage;
+import io.smelter.load.table.ColumnMapping;
+import io.smelter.load.table.Indexes;
+import io.smelter.load.table.Inserter;
+import io.smelter.load.table.Stamp;
+import io.smelter.load.table.StoredRows;
+import io.smelter.load.table.Target;
+import io.smelter.load.table.Written;
+import io.smelter.load.write.InsertWriter;
+import io.smelter.load.write.Members;
+import io.smelter.load.write.ShrinkGuard;
+import io.smelter.load.write.Window;
 import io.smelter.project.Scd;
 import io.smelter.project.Source;
 import io.smelter.project.Table;
@@ -16,7 +43,6 @@ import io.smelter.source.Range;
 import io.smelter.source.ReadRequest;
 import io.smelter.source.Workspace;
 import io.smelter.warehouse.Column;
-import io.smelter.warehouse.Failure;
 import io.smelter.warehouse.Query;
 import io.smelter.warehouse.Session;
 import java.util.List;
@@ -34,7 +60,7 @@ final class RowLoad {
     private final Session session;
     private final Target target;
     private final Table table;
-    private final Past past;
+    private final PreviousLoad previousLoad;
     private final ReadPlan plan;
     private final StepReport report;
     private final Stamp stamp;
@@ -44,7 +70,7 @@ final class RowLoad {
             Claim claim,
             Session session,
             Target target,
-            Past past,
+            PreviousLoad previousLoad,
             ReadPlan plan,
             StepReport report) {
         this.context = context;
@@ -52,7 +78,7 @@ final class RowLoad {
         this.session = session;
         this.target = target;
         this.table = target.table();
-        this.past = past;
+        this.previousLoad = previousLoad;
         this.plan = plan;
         this.report = report;
         this.stamp = new Stamp(claim.loadId(), report.startedAt());
@@ -60,47 +86,51 @@ final class RowLoad {
 
     /** Nothing, if not even the columns are known yet. */
     Optional<Loaded> run(ReadRequest request) {
-        Discretion discretion = new Discretion(table);
-        Supplier<Optional<Loaded>> load = () -> load(request, warning -> report.warn(discretion.scrubbed(warning)));
-        return discretion.over(() -> table.source() instanceof Source.Model model
+        MaskedErrorScrubber scrubber = new MaskedErrorScrubber(table);
+        Supplier<Optional<Loaded>> load = () -> load(request, warning -> report.warn(scrubber.scrubbed(warning)));
+        return scrubber.over(() -> table.source() instanceof Source.Model model
                 ? context.binder().selectingFrom(model.sql(), load)
                 : load.get());
     }
 
     private Optional<Loaded> load(ReadRequest request, Consumer<String> warn) {
-        try (Workspace workspace =
-                new Workspace(context.warehouse(), context.sources().spool(), session, warn, past.remembered())) {
+        try (Workspace workspace = new Workspace(
+                context.warehouse(), context.sources().spool(), session, warn, previousLoad.remembered())) {
             Extraction extraction = context.sources().read(request, workspace);
-            Landing landing;
+            ColumnMapping mapping;
             IncrementalRead read;
             try {
                 if (extraction.batch().columns().isEmpty()) {
                     return Optional.empty();
                 }
-                landing = Landing.plan(
+                mapping = ColumnMapping.plan(
                         target, extraction.batch(), context.binder().project(), report.startedAt(), report::warn);
-                new Retyping(context, session, target, landing).apply(stamp, warn);
+                new Retyping(context, session, target, mapping).apply(stamp, warn);
                 read = new IncrementalRead(
                         workspace,
                         context.binder(),
-                        new StoredRows(session, target, landing, stamp),
-                        past,
+                        new StoredRows(session, target, mapping, stamp),
+                        previousLoad,
                         plan,
                         request,
                         extraction);
             } finally {
                 extraction.probe().ifPresent(CursorProbe::close);
             }
-            return Optional.of(write(workspace, request, extraction, landing, read));
+            return Optional.of(write(workspace, request, extraction, mapping, read));
         }
     }
 
     private Loaded write(
-            Workspace workspace, ReadRequest request, Extraction extraction, Landing landing, IncrementalRead read) {
+            Workspace workspace,
+            ReadRequest request,
+            Extraction extraction,
+            ColumnMapping mapping,
+            IncrementalRead read) {
         Batch batch = read.batch();
-        Lookups lookups = new Lookups(session, context.binder(), target, landing, past, stamp);
-        Inserter inserter = new Inserter(session, context.binder().project(), target, landing, stamp);
-        Flush flush = new Flush(session, target, landing, inserter, lookups);
+        Lookups lookups = new Lookups(session, context.binder(), target, mapping, previousLoad, stamp);
+        Inserter inserter = new Inserter(session, context.binder().project(), target, mapping, stamp);
+        InsertWriter flush = new InsertWriter(session, target, mapping, inserter, lookups);
 
         Optional<Stage> stage = Optional.empty();
         boolean triesDirect =
@@ -111,16 +141,16 @@ final class RowLoad {
         if (direct.isPresent()) {
             written = direct.get();
         } else {
-            Stage screened = read.screen(!triesDirect && Screen.expectsNoFault(table, batch));
+            Stage screened = read.screen(!triesDirect && RowValidator.expectsNoFault(table, batch));
             report.count(screened.screenedOut());
             screened.keepRejects(claim.runId(), () -> read.countedRejects(screened), report, workspace::warn);
             screened.requireOneRowPerKey();
-            new OvertakenRows(session, screened, landing).warnOfAny(workspace::warn);
+            new OvertakenRows(session, screened, mapping).warnOfAny(workspace::warn);
             stage = Optional.of(screened);
-            target.prepare(landing);
-            new Respelling(context, new StoredRows(session, target, landing, stamp)).apply(screened.accepted());
-            new CutTies(workspace, target, landing).refuse(screened, request.range());
-            renamed = new RenamedFiles(workspace, target, landing, stamp).follow(extraction.files());
+            target.prepare(mapping);
+            new Respelling(context, new StoredRows(session, target, mapping, stamp)).apply(screened.accepted());
+            new CutTies(workspace, target, mapping).refuse(screened, request.range());
+            renamed = new RenamedFiles(workspace, target, mapping, stamp).follow(extraction.files());
             lookups.repair();
             Extraction.Scope scope = request.range() instanceof Range.All all && !all.findsMissing()
                     ? Extraction.Scope.PARTIAL
@@ -130,7 +160,7 @@ final class RowLoad {
                     .plus(
                             table.write() instanceof Write.Merge
                                             || (table.write() instanceof Write.Append && !table.isKeylessAppend())
-                                    ? new Merge(workspace, target, landing, inserter, lookups, stamp)
+                                    ? new MergeWriter(workspace, target, mapping, inserter, lookups, stamp)
                                             .write(
                                                     screened,
                                                     scope,
@@ -142,7 +172,7 @@ final class RowLoad {
                                                                             == Write.Missing.DELETE))
                                     : flush.write(
                                             screened,
-                                            new Window(session, target, landing, read.range(), range),
+                                            new Window(session, target, mapping, read.range(), range),
                                             replacedFiles(request, extraction)));
         }
         report.count(report.rows().plus(written.counts()));
@@ -153,23 +183,24 @@ final class RowLoad {
         if (written.lost() + written.counts().updated() > 0) {
             workspace.overwrote();
         }
-        boolean relabelled = new Members(session, target, landing, inserter).ensure();
+        boolean relabelled = new Members(session, target, mapping, inserter).ensure();
         report.lookedUp(lookups.finish(report::warn));
         workspace.finish();
         if (!context.request().force()) {
             new ShrinkGuard(session, target, context.binder().project()).check(written);
         }
-        Indexes.ensure(target, landing);
+        Indexes.ensure(target, mapping);
         var effect = effect(written, lookups.repairedAny() || relabelled || renamed, backdated);
-        long rows = past.state()
+        long rows = previousLoad
+                .state()
                 .map(TableState::rowCount)
                 .filter(known -> !effect.changed())
                 .orElseGet(() -> rowCount(written));
-        List<String> versioned = Column.names(landing.attributes()).stream()
+        List<String> versioned = Column.names(mapping.attributes()).stream()
                 .filter(name -> table.scd(name) == Scd.VERSIONED)
                 .toList();
         return new Loaded(
-                landing.sourced(),
+                mapping.sourced(),
                 versioned,
                 rows,
                 effect,
@@ -207,7 +238,7 @@ final class RowLoad {
         if (table.isFlushed() && table.dimension().surrogateKey() == null) {
             return written.gained();
         }
-        long before = past.state().map(TableState::rowCount).orElse(0L);
+        long before = previousLoad.state().map(TableState::rowCount).orElse(0L);
         boolean isSlight =
                 before > LARGEST_TABLE_THAT_IS_RECOUNTED && written.counts().read() < before / 100;
         return isSlight
@@ -218,12 +249,12 @@ final class RowLoad {
                 : session.count(Query.allOf(target.name().quoted()));
     }
 
-    private TableState.Lineage.Effect effect(Written written, boolean repaired, boolean backdated) {
+    private TableState.ChangeMarkers.Effect effect(Written written, boolean repaired, boolean backdated) {
         boolean removed = table.isFlushed() || (written.lost() > 0 && !target.flagsDeletes());
         boolean updated = repaired || target.rewroteRows() || written.updated() || written.lost() > 0;
         boolean changed = removed || updated || target.wasAltered() || written.gained() > 0;
         // A column that is added or retyped changes stored rows without stamping them, as a removal does.
-        return new TableState.Lineage.Effect(
+        return new TableState.ChangeMarkers.Effect(
                 table.isFlushed(), changed, updated, removed || target.wasAltered(), changed && backdated);
     }
 }

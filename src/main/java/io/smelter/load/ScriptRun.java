@@ -1,10 +1,13 @@
 package io.smelter.load;
 
-import io.smelter.control.Claim;
+import io.smelter.control.queue.Claim;
+import io.smelter.error.PlacedFailure;
+import io.smelter.load.context.LoadContext;
+import io.smelter.load.context.StepReport;
+import io.smelter.load.context.TableStateBuffer;
 import io.smelter.project.Source;
 import io.smelter.project.Table;
 import io.smelter.project.Write;
-import io.smelter.source.PlacedFailure;
 import io.smelter.warehouse.Session;
 import java.util.ArrayList;
 import java.util.List;
@@ -18,7 +21,9 @@ record ScriptRun(LoadContext context, StepReport report, Consumer<Session> onSes
         List<String> alarms = new ArrayList<>();
         try (Session session = context.warehouse().scriptSession()) {
             onSession.accept(session);
-            new Ledger(session).pastOf(table, context.binder().project()).requireNoLaterRunThan(claim.runId());
+            new TableStateBuffer(session)
+                    .previousLoadOf(table, context.binder().project())
+                    .requireNoLaterRunThan(claim.runId());
             session.onMessage(message -> {
                 report.print(message);
                 if (alarms.isEmpty()

@@ -1,11 +1,25 @@
 package io.smelter.load;
 
-import io.smelter.control.Claim;
-import io.smelter.control.LoadedFiles;
-import io.smelter.control.Rejects;
-import io.smelter.control.TableState;
-import io.smelter.control.Watermark;
-import io.smelter.control.Watermarks;
+import io.smelter.control.history.Rejects;
+import io.smelter.control.queue.Claim;
+import io.smelter.control.state.LoadedFiles;
+import io.smelter.control.state.TableState;
+import io.smelter.control.state.Watermark;
+import io.smelter.control.state.Watermarks;
+import io.smelter.error.Failure;
+import io.smelter.load.change.DimensionSwitch;
+import io.smelter.load.check.Checks;
+import io.smelter.load.context.LoadContext;
+import io.smelter.load.context.PreviousLoad;
+import io.smelter.load.context.StepReport;
+import io.smelter.load.context.TableStateBuffer;
+import io.smelter.load.cursor.IncrementalRead;
+import io.smelter.load.lookup.Repairs;
+import io.smelter.load.mask.MaskChange;
+import io.smelter.load.plan.InputFingerprint;
+import io.smelter.load.plan.ReadPlan;
+import io.smelter.load.plan.ReconcileSchedule;
+import io.smelter.load.table.Target;
 import io.smelter.project.Project;
 import io.smelter.project.Source;
 import io.smelter.project.Table;
@@ -14,7 +28,6 @@ import io.smelter.source.FileSet;
 import io.smelter.source.Range;
 import io.smelter.source.ReadRequest;
 import io.smelter.warehouse.Column;
-import io.smelter.warehouse.Failure;
 import io.smelter.warehouse.Session;
 import java.util.List;
 import java.util.Objects;
@@ -27,24 +40,24 @@ final class TableLoad {
     private final Project project;
     private final Claim claim;
     private final Session session;
-    private final Ledger ledger;
+    private final TableStateBuffer stateBuffer;
     private final StepReport report;
     private final Table table;
     private final Target target;
     private @Nullable FileSet files;
 
-    TableLoad(LoadContext context, Claim claim, Session session, Ledger ledger, StepReport report) {
+    TableLoad(LoadContext context, Claim claim, Session session, TableStateBuffer stateBuffer, StepReport report) {
         this.context = context;
         this.project = context.binder().project();
         this.claim = claim;
         this.session = session;
-        this.ledger = ledger;
+        this.stateBuffer = stateBuffer;
         this.report = report;
         this.table = report.table();
-        Past past = ledger.pastOf(table, project);
-        report.startsFrom(past.watermark());
-        past.requireNoLaterRunThan(claim.runId());
-        this.target = Target.inspect(session, table, past);
+        PreviousLoad previousLoad = stateBuffer.previousLoadOf(table, project);
+        report.startsFrom(previousLoad.watermark());
+        previousLoad.requireNoLaterRunThan(claim.runId());
+        this.target = Target.inspect(session, table, previousLoad);
         if (context.request().rebuilds(table.name())) {
             target.drop();
         }
@@ -59,49 +72,53 @@ final class TableLoad {
     }
 
     /** In a group, the tables that this one reads may have loaded since it was inspected. */
-    private Past past() {
-        Past past = project.graph().unit(table).size() == 1 ? target.past() : ledger.pastOf(table, project);
-        return target.startsOver() ? past.forgotten() : past;
+    private PreviousLoad previousLoad() {
+        PreviousLoad previousLoad = project.graph().unit(table).size() == 1
+                ? target.previousLoad()
+                : stateBuffer.previousLoadOf(table, project);
+        return target.startsOver() ? previousLoad.forgotten() : previousLoad;
     }
 
-    private FileSet files(Past past) {
+    private FileSet files(PreviousLoad previousLoad) {
         if (files == null) {
-            files = context.sources().files(table, past.files());
+            files = context.sources().files(table, previousLoad.files());
         }
         return files;
     }
 
-    private ReadPlan plan(Past past) {
+    private ReadPlan plan(PreviousLoad previousLoad) {
         return ReadPlan.of(
                 project,
                 table,
                 context.request(),
-                past,
+                previousLoad,
                 ReadPlan.Moment.of(
                         project,
                         table,
                         context.request().params(),
-                        files(past),
+                        files(previousLoad),
                         context.clock().instant()));
     }
 
     boolean isUnchanged() {
-        Past past = past();
-        ReadPlan plan = plan(past);
+        PreviousLoad previousLoad = previousLoad();
+        ReadPlan plan = plan(previousLoad);
         // A watermark that was reset or moved asks for a read.
-        boolean asLeft = past.state()
+        boolean asLeft = previousLoad
+                .state()
                 .filter(state -> Objects.equals(
                         state.lineage().watermark(),
-                        past.watermark().map(Watermark::value).orElse(null)))
+                        previousLoad.watermark().map(Watermark::value).orElse(null)))
                 .isPresent();
-        Optional<String> inputs = Inputs.hash(context, table, plan, files(past), past);
+        Optional<String> inputs = InputFingerprint.hash(context, table, plan, files(previousLoad), previousLoad);
         return asLeft
                 && inputs.isPresent()
                 && !context.request().fullRefresh()
                 && !context.request().reconcile()
                 && !plan.reconciles()
-                && inputs.equals(past.state().map(state -> state.lineage().inputs()))
-                && Inputs.decideTheRows(project, table);
+                && inputs.equals(
+                        previousLoad.state().map(state -> state.lineage().inputs()))
+                && InputFingerprint.decideTheRows(project, table);
     }
 
     void run() {
@@ -115,10 +132,11 @@ final class TableLoad {
 
     /** Why files that are not ready keep the table, and so its whole group, as it is. */
     Optional<String> reasonToWait() {
-        return target.past()
+        return target.previousLoad()
                 .state()
                 .filter(last -> table.source() instanceof Source.File)
-                .flatMap(last -> files(past()).reasonToWait(table, last.layout().remembered()));
+                .flatMap(last ->
+                        files(previousLoad()).reasonToWait(table, last.layout().remembered()));
     }
 
     /** Passes over the table. A rebuild has dropped it by now, and so has to fail. */
@@ -132,22 +150,23 @@ final class TableLoad {
     }
 
     private boolean load() {
-        Past past = past();
+        PreviousLoad previousLoad = previousLoad();
 
-        ReadPlan plan = plan(past);
-        Optional<String> inputs = Inputs.hash(context, table, plan, files(past), past);
-        MaskChange masks = new MaskChange(session, project, ledger, target, past);
+        ReadPlan plan = plan(previousLoad);
+        Optional<String> inputs = InputFingerprint.hash(context, table, plan, files(previousLoad), previousLoad);
+        MaskChange masks = new MaskChange(session, project, stateBuffer, target, previousLoad);
         masks.requireFollowable();
         masks.requireCleanInputs();
         if (!context.request().force()) {
-            DimensionSwitch.requireNone(target, past, project);
+            DimensionSwitch.requireNone(target, previousLoad, project);
         }
         Loaded loaded;
         if (table.write() instanceof Write.Script) {
             loaded = Loaded.withoutRows(List.of(), true);
         } else if (table.write() instanceof Write.View) {
             boolean asBefore = inputs.isPresent()
-                    && inputs.equals(past.state().map(state -> state.lineage().inputs()));
+                    && inputs.equals(
+                            previousLoad.state().map(state -> state.lineage().inputs()));
             loaded = Loaded.withoutRows(Column.names(target.defineView(context.binder())), !asBefore);
         } else {
             report.reading(plan.range().explanation());
@@ -158,17 +177,18 @@ final class TableLoad {
             }
             ReadRequest request = new ReadRequest(
                     table,
-                    IncrementalRead.toAsk(session, past, plan.range()),
-                    files(past),
+                    IncrementalRead.toAsk(session, previousLoad, plan.range()),
+                    files(previousLoad),
                     target.loadedBefore(),
                     report.startedAt());
-            Optional<Loaded> rows = new RowLoad(context, claim, session, target, past, plan, report).run(request);
+            Optional<Loaded> rows =
+                    new RowLoad(context, claim, session, target, previousLoad, plan, report).run(request);
             if (rows.isEmpty()) {
                 report.warn("No rows have come yet, and no columns are declared, so there is no table yet.");
                 return true;
             }
             loaded = rows.get();
-            long before = past.state().map(TableState::rowCount).orElse(0L);
+            long before = previousLoad.state().map(TableState::rowCount).orElse(0L);
             if (before > 0 && !target.isGuarded() && Objects.equals(loaded.rowCount(), 0L)) {
                 report.warn("The table had " + before
                         + " rows, and its query now gives none. The check rows: {min: 1} would refuse that.");
@@ -178,28 +198,29 @@ final class TableLoad {
         if (!(table.source() instanceof Source.Push) || context.sources().hasBodyFor(table)) {
             new Checks(session, context.binder(), table, context.clock().instant()).run(report);
         }
-        record(loaded, past, plan.logic(), inputs.orElse(null));
+        record(loaded, previousLoad, plan.logic(), inputs.orElse(null));
         masks.record(claim.runId(), report::warn);
         return true;
     }
 
     /** A model hands on the older rows that its inputs have loaded, so the cursor tables above it have to reconcile. */
-    private TableState.Lineage.Effect passingOnOlderRows(TableState.Lineage.Effect own, Past past) {
+    private TableState.ChangeMarkers.Effect passingOnOlderRows(
+            TableState.ChangeMarkers.Effect own, PreviousLoad previousLoad) {
         boolean passesOn = own.changed()
                 && !table.extract().canBackfill()
-                && ReconcileSchedule.inputsThatGiveRows(project, table, past).stream()
-                        .flatMap(input -> past.of(input).stream())
-                        .anyMatch(input -> input.lineage().backdatedIn() > past.lastLoadId());
-        return new TableState.Lineage.Effect(
+                && ReconcileSchedule.inputsThatGiveRows(project, table, previousLoad).stream()
+                        .flatMap(input -> previousLoad.of(input).stream())
+                        .anyMatch(input -> input.lineage().backdatedIn() > previousLoad.lastLoadId());
+        return new TableState.ChangeMarkers.Effect(
                 own.created(), own.changed(), own.updated(), own.removed(), own.backdated() || passesOn);
     }
 
-    private void record(Loaded loaded, Past past, String logic, @Nullable String inputs) {
+    private void record(Loaded loaded, PreviousLoad previousLoad, String logic, @Nullable String inputs) {
         long id = claim.loadId();
-        TableState.Lineage lineage = TableState.Lineage.after(
-                past.state().map(TableState::lineage),
+        TableState.ChangeMarkers lineage = TableState.ChangeMarkers.after(
+                previousLoad.state().map(TableState::lineage),
                 id,
-                passingOnOlderRows(loaded.effect(), past),
+                passingOnOlderRows(loaded.effect(), previousLoad),
                 logic,
                 inputs,
                 loaded.watermark().map(Watermark::value).orElse(null),
@@ -216,30 +237,32 @@ final class TableLoad {
                 List.of(),
                 loaded.remembered());
         boolean smelters = target.isSmelters() && !(table.write() instanceof Write.Script);
-        ledger.record(
+        stateBuffer.record(
                 target.name(),
                 new TableState(smelters, layout, lineage, loaded.rowCount(), claim.runId(), id, report.startedAt()));
 
         report.reaches(loaded.watermark());
         // A table that is no longer incremental must not find an old position again if it becomes so once more.
-        boolean hadWatermark =
-                target.past().state().map(state -> state.lineage().watermark()).isPresent();
+        boolean hadWatermark = target.previousLoad()
+                .state()
+                .map(state -> state.lineage().watermark())
+                .isPresent();
         if (hadWatermark || table.extract().watermarkOf().isPresent()) {
-            ledger.later(() -> new Watermarks(session)
+            stateBuffer.later(() -> new Watermarks(session)
                     .move(target.name(), loaded.watermark(), claim.runId(), null, report.startedAt()));
         }
-        boolean wasFlushed = target.past()
+        boolean wasFlushed = target.previousLoad()
                         .state()
                         .map(state -> state.layout().write())
                         .filter(mode -> !mode.equals(layout.write()))
                         .isPresent()
                 && table.isFlushed();
         if (target.startsOver() || wasFlushed) {
-            ledger.later(() -> new LoadedFiles(session).forget(target.name()));
+            stateBuffer.later(() -> new LoadedFiles(session).forget(target.name()));
         }
-        ledger.later(() -> new LoadedFiles(session).add(target.name(), loaded.files(), id));
+        stateBuffer.later(() -> new LoadedFiles(session).add(target.name(), loaded.files(), id));
         if (context.request().rebuilds(table.name())) {
-            ledger.later(() -> new Rejects(session).forget(table.name(), claim.runId()));
+            stateBuffer.later(() -> new Rejects(session).forget(table.name(), claim.runId()));
         }
     }
 }

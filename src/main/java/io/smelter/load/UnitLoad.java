@@ -1,11 +1,16 @@
 package io.smelter.load;
 
-import io.smelter.control.Board;
-import io.smelter.control.Claim;
-import io.smelter.control.Rejects;
+import io.smelter.control.history.Rejects;
+import io.smelter.control.queue.Claim;
+import io.smelter.control.queue.StepRepository;
+import io.smelter.error.Failure;
+import io.smelter.load.change.Renaming;
+import io.smelter.load.check.Checks;
+import io.smelter.load.context.LoadContext;
+import io.smelter.load.context.StepReport;
+import io.smelter.load.context.TableStateBuffer;
 import io.smelter.project.Graph;
 import io.smelter.project.Write;
-import io.smelter.warehouse.Failure;
 import io.smelter.warehouse.Session;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -54,18 +59,18 @@ public final class UnitLoad {
                 .begin();
         try {
             onSession.accept(session);
-            Ledger ledger = new Ledger(session);
+            TableStateBuffer stateBuffer = new TableStateBuffer(session);
             if (dryRun) {
                 Preparation.within(session, context);
             }
             // More than one group only in a dry run, where each table has to see what those before it would have
             // written.
-            groups().forEach(group -> load(group, session, ledger));
+            groups().forEach(group -> load(group, session, stateBuffer));
             if (dryRun) {
                 rollBackKeepingRejects(session);
                 context.warehouse().transaction(this::end);
             } else {
-                ledger.write();
+                stateBuffer.write();
                 end(session);
                 session.commit();
             }
@@ -85,15 +90,15 @@ public final class UnitLoad {
                 .values();
     }
 
-    private void load(List<StepReport> group, Session session, Ledger ledger) {
-        Renaming renaming = new Renaming(session, context.binder().project(), ledger);
+    private void load(List<StepReport> group, Session session, TableStateBuffer stateBuffer) {
+        Renaming renaming = new Renaming(session, context.binder().project(), stateBuffer);
         group.forEach(report -> report.doing(() -> renaming.apply(report.table())));
-        if (group.get(0).doing(() -> new Unpushed(session, context).passOver(group))) {
+        if (group.get(0).doing(() -> new AwaitedPushes(session, context).passOver(group))) {
             return;
         }
         List<TableLoad> loads = new ArrayList<>();
         for (StepReport report : group) {
-            loads.add(report.doing(() -> new TableLoad(context, claim, session, ledger, report)));
+            loads.add(report.doing(() -> new TableLoad(context, claim, session, stateBuffer, report)));
         }
         if (dryRun && group.get(0).table().write() instanceof Write.Script) {
             group.get(0).warn("A script cannot be rolled back, so a dry run passes over it.");
@@ -125,7 +130,7 @@ public final class UnitLoad {
     }
 
     private boolean end(Session session) {
-        new Board(session, context.clock().instant())
+        new StepRepository(session, context.clock().instant())
                 .endOrFail(
                         claim,
                         claim.byStep(reports.stream().map(StepReport::success).toList()));

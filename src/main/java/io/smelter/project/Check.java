@@ -2,6 +2,7 @@ package io.smelter.project;
 
 import static io.smelter.sql.Names.fold;
 
+import io.smelter.error.Place;
 import java.math.BigDecimal;
 import java.time.Duration;
 import java.util.List;

@@ -28,7 +28,7 @@ public final class Durations {
         return Duration.of(Long.parseLong(parts.group(1)), unit);
     }
 
-    static Duration positive(String text) {
+    public static Duration positive(String text) {
         Duration span = parse(text);
         if (span.isZero()) {
             throw new IllegalArgumentException("'" + text + "' is no time at all. Write 1s or more.");

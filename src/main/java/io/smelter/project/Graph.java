@@ -2,6 +2,7 @@ package io.smelter.project;
 
 import static java.util.stream.Collectors.joining;
 
+import io.smelter.error.Place;
 import io.smelter.sql.Mention;
 import io.smelter.sql.TableName;
 import java.util.ArrayDeque;
@@ -32,7 +33,8 @@ public final class Graph {
         this.problems = problems;
     }
 
-    static Graph of(List<Table> tables, List<Settings.Group> groups, Directory directory, Problems problems) {
+    public static Graph of(
+            List<Table> tables, List<Settings.Group> groups, TableResolver directory, Problems problems) {
         Graph graph = new Graph(problems);
         tables.forEach(table -> graph.link(table, directory));
         int before = problems.count();
@@ -44,7 +46,7 @@ public final class Graph {
         return graph;
     }
 
-    private void link(Table table, Directory directory) {
+    private void link(Table table, TableResolver directory) {
         for (UserSql sql : table.warehouseSql()) {
             boolean isQuery = table.source() instanceof Source.Model model
                     && model.sql().equals(sql)
@@ -68,7 +70,7 @@ public final class Graph {
         }
     }
 
-    private List<Table> resolve(Table.Reference reference, Directory directory) {
+    private List<Table> resolve(Table.Reference reference, TableResolver directory) {
         List<Table> tables = directory.writersOf(reference.name());
         if (tables.isEmpty()) {
             problems.add(reference.place(), directory.unknown(reference.name().toString()));
@@ -106,7 +108,7 @@ public final class Graph {
                 .collect(joining(" -> "));
     }
 
-    private void group(Settings.Group group, Directory directory) {
+    private void group(Settings.Group group, TableResolver directory) {
         List<Table> members = new ArrayList<>();
         for (Table.Reference member : group.members()) {
             for (Table table : resolve(member, directory)) {

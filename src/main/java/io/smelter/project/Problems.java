@@ -1,22 +1,24 @@
 package io.smelter.project;
 
+import io.smelter.error.Place;
+import io.smelter.error.Problem;
 import java.util.Comparator;
 import java.util.LinkedHashSet;
 import java.util.Set;
 
 /** Collects problems, so that one reading reports all of them. */
-final class Problems {
+public final class Problems {
     private final Set<Problem> found = new LinkedHashSet<>();
 
-    void add(Place place, String message) {
+    public void add(Place place, String message) {
         found.add(new Problem(place, message));
     }
 
-    int count() {
+    public int count() {
         return found.size();
     }
 
-    void throwIfAny() {
+    public void throwIfAny() {
         if (!found.isEmpty()) {
             throw new ProjectException(found.stream()
                     .sorted(Comparator.comparing(

@@ -12,7 +12,7 @@ public record Project(
         ProjectFiles files,
         Settings settings,
         List<Routine> routines,
-        Directory directory,
+        TableResolver directory,
         Graph graph,
         ProjectAnalysis analysis) {
     public static final String CONTROL_SCHEMA = "etl";

@@ -53,7 +53,7 @@ public final class ProjectAnalysis {
     /** A table's analysis that takes in the query of its source database, if it has one, with the findings of each part. */
     private record SourceAnalysis(TableAnalysis table, List<Findings> findings) {}
 
-    private final Directory directory;
+    private final TableResolver directory;
     private final Engine engine;
     private final SqlAnalyzer.Cache cache = new SqlAnalyzer.Cache();
     private final Map<TableName, TableAnalysis> tables = new ConcurrentHashMap<>();
@@ -61,7 +61,7 @@ public final class ProjectAnalysis {
     private final Map<TableName, Set<String>> pickingParams = new ConcurrentHashMap<>();
     private final Map<Check, Findings> checks = new ConcurrentHashMap<>();
 
-    ProjectAnalysis(Directory directory, Engine engine) {
+    public ProjectAnalysis(TableResolver directory, Engine engine) {
         this.directory = directory;
         this.engine = engine;
     }

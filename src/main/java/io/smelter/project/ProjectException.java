@@ -2,6 +2,7 @@ package io.smelter.project;
 
 import static java.util.stream.Collectors.joining;
 
+import io.smelter.error.Problem;
 import java.util.List;
 
 /** A project that cannot be run, with everything that is wrong with it. */

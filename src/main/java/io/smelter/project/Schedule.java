@@ -1,5 +1,6 @@
 package io.smelter.project;
 
+import io.smelter.error.Place;
 import java.util.List;
 import java.util.Map;
 

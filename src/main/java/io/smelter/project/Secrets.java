@@ -64,7 +64,7 @@ public final class Secrets {
     private Secrets() {}
 
     /** Whether a header of this name may hold a secret. */
-    static boolean isSuspectName(String name) {
+    public static boolean isSuspectName(String name) {
         return SUSPECT_NAME.matcher(name).find();
     }
 
@@ -73,22 +73,22 @@ public final class Secrets {
         return SUSPECT_URL.matcher(url).find();
     }
 
-    static boolean isCredentialHeader(String name) {
+    public static boolean isCredentialHeader(String name) {
         return CREDENTIAL_HEADER.matcher(name).find();
     }
 
     /** For the name of a variable, or of a parameter in a URL's query. */
-    static boolean isCredentialName(String name) {
+    public static boolean isCredentialName(String name) {
         return CREDENTIAL_NAME.matcher(name).matches();
     }
 
     /** The values in a web URL's query that may be secrets. */
-    static Stream<String> inQuery(String url) {
+    public static Stream<String> inQuery(String url) {
         return SUSPECT_PARAMETER.matcher(url).results().map(match -> match.group(1));
     }
 
     /** A web URL without the values of the credentials in its query. */
-    static String withoutCredentials(String url) {
+    public static String withoutCredentials(String url) {
         return CREDENTIAL_PARAMETER.matcher(url).replaceAll("$1");
     }
 
@@ -136,7 +136,7 @@ public final class Secrets {
     }
 
     /** In each match, group 2 is the password. */
-    static String replaceInSql(String sql, Function<MatchResult, String> replacement) {
+    public static String replaceInSql(String sql, Function<MatchResult, String> replacement) {
         return IN_SQL.matcher(sql).replaceAll(match -> "$1" + Matcher.quoteReplacement(replacement.apply(match)));
     }
 }

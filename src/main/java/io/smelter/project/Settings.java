@@ -3,6 +3,7 @@ package io.smelter.project;
 import static io.smelter.sql.Names.fold;
 import static java.util.stream.Collectors.joining;
 
+import io.smelter.error.Place;
 import io.smelter.sql.Engine;
 import java.time.Duration;
 import java.util.List;
@@ -49,7 +50,7 @@ public record Settings(
         }
 
         /** The location, with the other settings by which drivers choose a server or a schema. */
-        String address() {
+        public String address() {
             return location()
                     + Pattern.compile(
                                     "(?i)(?<=[;?&])\\s*(server(name)?|instancename|host|port(number)?|db|catalog|(current)?schema|search_?path)\\s*=[^;&]*")

@@ -1,5 +1,6 @@
 package io.smelter.project;
 
+import io.smelter.error.Place;
 import java.time.Duration;
 import java.time.LocalDate;
 import java.util.Comparator;
@@ -84,7 +85,7 @@ public sealed interface Source {
             implements Files {
 
         /** Anything shorter turns up in links by chance. */
-        static final int SHORTEST_SECRET = 6;
+        public static final int SHORTEST_SECRET = 6;
 
         @Override
         public String kind() {

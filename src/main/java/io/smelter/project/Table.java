@@ -1,5 +1,6 @@
 package io.smelter.project;
 
+import io.smelter.error.Place;
 import io.smelter.sql.TableName;
 import io.smelter.sql.Token;
 import java.util.ArrayList;
@@ -168,7 +169,7 @@ public record Table(
     }
 
     /** Every piece of SQL in which params are replaced, wherever it runs. */
-    List<UserSql> allSql() {
+    public List<UserSql> allSql() {
         Stream<UserSql> remote = source instanceof Source.Database database && database.isQuery()
                 ? Stream.of(database.sql())
                 : Stream.empty();

@@ -27,7 +27,7 @@ public sealed interface Timing {
 
     /** At each multiple of the interval since 1970, so that replicas and restarts agree on the moments. */
     record Every(String text, Duration interval, ZoneId zone) implements Timing {
-        static Every parse(String text, ZoneId zone) {
+        public static Every parse(String text, ZoneId zone) {
             return new Every(text, Durations.positive(text), zone);
         }
 
@@ -47,7 +47,7 @@ public sealed interface Timing {
     record Cron(String text, ExecutionTime wallClock, boolean everyHour, ZoneId zone) implements Timing {
         private static final Duration LONGEST_SHIFT = Duration.ofHours(3);
 
-        static Cron parse(String text, ZoneId zone) {
+        public static Cron parse(String text, ZoneId zone) {
             String[] fields = text.strip().split("\\s+", -1);
             if (fields.length != 5) {
                 throw new IllegalArgumentException("'" + text + "' does not have cron's five fields: minute, hour, day,"

@@ -25,7 +25,7 @@ public record UrlTemplate(String text) {
         }
     }
 
-    static UrlTemplate parse(String text) {
+    public static UrlTemplate parse(String text) {
         UrlTemplate template = new UrlTemplate(text.strip().replace(" ", "%20"));
         URI sample = template.fill(place -> "0");
         if (!isHttp(sample)) {
@@ -45,7 +45,7 @@ public record UrlTemplate(String text) {
         return url.getHost() != null && String.valueOf(url.getScheme()).matches("(?i)https?");
     }
 
-    List<Placeholder> placeholders() {
+    public List<Placeholder> placeholders() {
         return PLACE.matcher(text).results().map(UrlTemplate::placeholder).toList();
     }
 

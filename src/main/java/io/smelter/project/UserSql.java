@@ -1,5 +1,6 @@
 package io.smelter.project;
 
+import io.smelter.error.Place;
 import io.smelter.sql.SqlText;
 import io.smelter.sql.Token;
 import java.util.List;
@@ -8,7 +9,7 @@ import java.util.stream.Stream;
 /** A piece of SQL from a project file, and where it starts. */
 public record UserSql(SqlText text, Place place) {
     /** The places at which it is something else than one select. */
-    List<Place> whereNotOneQuery() {
+    public List<Place> whereNotOneQuery() {
         List<Token> tokens = text.tokens();
         Stream<Integer> start = text.isQuery()
                 ? Stream.empty()

@@ -61,7 +61,7 @@ public sealed interface Write {
             return "merge";
         }
 
-        boolean mayDelete(Extract extract) {
+        public boolean mayDelete(Extract extract) {
             return missing == Missing.DELETE || deletedWhen != null || extract instanceof Extract.ChangeFeed;
         }
     }

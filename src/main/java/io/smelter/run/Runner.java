@@ -1,11 +1,32 @@
 package io.smelter.run;
 
-import io.smelter.control.Board;
-import io.smelter.control.Delivery;
-import io.smelter.control.IdempotencyKeys;
 import io.smelter.control.Origin;
-import io.smelter.control.RunQueue;
+import io.smelter.control.queue.Delivery;
+import io.smelter.control.queue.IdempotencyKeys;
+import io.smelter.control.queue.RunQueue;
+import io.smelter.control.queue.StepRepository;
+import io.smelter.error.RequestException;
 import io.smelter.project.Table;
+import io.smelter.run.dispatch.Attendance;
+import io.smelter.run.dispatch.Dispatcher;
+import io.smelter.run.dispatch.HeartbeatMonitor;
+import io.smelter.run.dispatch.RunProjects;
+import io.smelter.run.dispatch.RunSubmitter;
+import io.smelter.run.dispatch.Submission;
+import io.smelter.run.dispatch.Vacancies;
+import io.smelter.run.dispatch.Waiters;
+import io.smelter.run.dispatch.Workload;
+import io.smelter.run.notify.Notifier;
+import io.smelter.run.plan.Plan;
+import io.smelter.run.plan.Projects;
+import io.smelter.run.report.RunListener;
+import io.smelter.run.schedule.ScheduleOwnership;
+import io.smelter.run.schedule.Schedules;
+import io.smelter.run.worker.Execution;
+import io.smelter.run.worker.RunContexts;
+import io.smelter.run.worker.RunnerOptions;
+import io.smelter.run.worker.Ticker;
+import io.smelter.run.worker.Workers;
 import io.smelter.source.read.Sources;
 import io.smelter.sql.TableName;
 import io.smelter.warehouse.Session;
@@ -27,11 +48,11 @@ public final class Runner implements AutoCloseable {
     private final Warehouse warehouse;
     private final RunnerOptions options;
     private final Clock clock;
-    private final Presence presence;
+    private final HeartbeatMonitor heartbeatMonitor;
     private final Dispatcher dispatcher;
-    private final Admissions admissions;
+    private final RunSubmitter submitter;
     private final RunContexts contexts;
-    private final Chores chores;
+    private final BackgroundJobs backgroundJobs;
     private final Workers workers;
     private final Ticker ticker = new Ticker();
     private final Waiters waiters = new Waiters();
@@ -41,45 +62,45 @@ public final class Runner implements AutoCloseable {
         this.warehouse = warehouse;
         this.options = options;
         this.clock = clock;
-        this.presence = new Presence(warehouse, options.isService(), options.deadAfter(), clock);
+        this.heartbeatMonitor = new HeartbeatMonitor(warehouse, options.isService(), options.deadAfter(), clock);
         RunProjects runProjects = new RunProjects(projects);
         Supplier<Vacancies> vacancies = () -> new Vacancies(options.deadAfter(), clock);
         this.dispatcher = new Dispatcher(
                 warehouse,
-                presence,
-                new Attendance(runProjects, presence, vacancies.get()),
+                heartbeatMonitor,
+                new Attendance(runProjects, heartbeatMonitor, vacancies.get()),
                 waiters,
                 () -> listener,
                 clock);
-        this.admissions = new Admissions(dispatcher, presence, projects, options.longestQueue(), clock);
+        this.submitter = new RunSubmitter(dispatcher, heartbeatMonitor, projects, options.longestQueue(), clock);
         this.contexts = new RunContexts(warehouse, runProjects, options, clock);
-        this.chores = new Chores(
+        this.backgroundJobs = new BackgroundJobs(
                 warehouse,
                 projects,
                 dispatcher,
                 new Notifier(warehouse, projects, runProjects, vacancies.get(), clock),
                 clock);
-        presence.beat();
+        heartbeatMonitor.beat();
         this.workers = new Workers(
-                presence.me().id(),
+                heartbeatMonitor.me().id(),
                 warehouse,
                 options,
                 ticker,
                 dispatcher,
                 new Execution.Factory(warehouse, contexts, () -> listener, clock));
         workers.start();
-        ticker.repeat("heartbeat", TICK, presence::beat);
+        ticker.repeat("heartbeat", TICK, heartbeatMonitor::beat);
         ticker.repeat("dispatch", TICK, this::poll);
         ticker.repeat("watchdog", TICK, () -> workers.executions().forEach(Execution::watch));
         if (options.isService()) {
             Schedules schedules = new Schedules(
                     projects,
                     dispatcher,
-                    admissions,
-                    new ScheduleOwnership(presence, vacancies.get()),
+                    submitter,
+                    new ScheduleOwnership(heartbeatMonitor, vacancies.get()),
                     id -> dispatcher.lastSeen().stream().anyMatch(run -> run.id() == id),
                     clock);
-            chores.startForService(ticker, () -> {
+            backgroundJobs.startForService(ticker, () -> {
                 if (options.firesSchedules() && !isStopping() && schedules.fireDue()) {
                     workers.wake();
                 }
@@ -90,9 +111,9 @@ public final class Runner implements AutoCloseable {
     /** Queues a run, and gives its id. If the idempotency key was used before, it gives the id of that run instead. */
     public long submit(Supplier<Plan> plan, Origin origin, Optional<IdempotencyKeys.Key> key) {
         // The key is looked up before planning, so that a repeat gets its run even if the project is now invalid.
-        return key.flatMap(found -> warehouse.read(session -> Admissions.runWith(found, session)))
+        return key.flatMap(found -> warehouse.read(session -> RunSubmitter.runWith(found, session)))
                 .orElseGet(() -> {
-                    long id = admit(admissions.newRun(plan.get(), origin, null), key)
+                    long id = admit(submitter.newRun(plan.get(), origin, null), key)
                             .runId();
                     workers.wake();
                     return id;
@@ -104,10 +125,10 @@ public final class Runner implements AutoCloseable {
             Plan plan, Origin origin, Table table, Sources.Body body, Optional<IdempotencyKeys.Key> key) {
         Delivery delivery = new Delivery(
                 plan.tables().indexOf(table),
-                presence.me().id(),
+                heartbeatMonitor.me().id(),
                 String.valueOf(body.file().getFileName()),
                 body.format());
-        Submission queued = admit(admissions.newRun(plan, origin, delivery), key);
+        Submission queued = admit(submitter.newRun(plan, origin, delivery), key);
         // No worker is woken while one is loading this table, because that one will claim the next push.
         if (queued.isNew() && workers.executions().stream().noneMatch(execution -> execution.loads(table))) {
             workers.wake();
@@ -120,12 +141,12 @@ public final class Runner implements AutoCloseable {
             throw new RequestException(
                     RequestException.Kind.UNAVAILABLE, "The service is stopping. Try again shortly.");
         }
-        return admissions.admit(run, key);
+        return submitter.admit(run, key);
     }
 
     /** Cancels a run. Its running loads are rolled back, in whichever process they are, and the rest never start. */
     public void cancel(long runId, @Nullable String caller) {
-        dispatcher.exclusively(session -> new Board(session, clock.instant()).requestCancel(runId, caller));
+        dispatcher.exclusively(session -> new StepRepository(session, clock.instant()).requestCancel(runId, caller));
         poll();
     }
 
@@ -147,7 +168,7 @@ public final class Runner implements AutoCloseable {
     }
 
     public Workload workload() {
-        List<Board.OpenRun> runs = dispatcher.lastSeen();
+        List<StepRepository.OpenRun> runs = dispatcher.lastSeen();
         int queued = (int) runs.stream().filter(run -> run.startedAt() == null).count();
         return new Workload(queued, runs.size() - queued, workers.executions().size(), options.workers());
     }
@@ -188,10 +209,10 @@ public final class Runner implements AutoCloseable {
             // The first call finishes the runs whose last steps have just ended here, which only a live process does.
             // The second releases the units that this process still held when it left.
             dispatcher.advanceRuns(/* claimUnit= */ false);
-            presence.leave();
+            heartbeatMonitor.leave();
             dispatcher.advanceRuns(/* claimUnit= */ false);
             if (!options.isService()) {
-                chores.finishCommand();
+                backgroundJobs.finishCommand();
             }
         });
         waiters.runs().forEach(waiters::release);

@@ -2,12 +2,12 @@ package io.smelter.source;
 
 import static java.util.stream.Collectors.joining;
 
+import io.smelter.error.Failure;
 import io.smelter.project.Extract;
 import io.smelter.project.Param;
 import io.smelter.sql.SqlType;
 import io.smelter.sql.TypedValue;
 import io.smelter.sql.Values;
-import io.smelter.warehouse.Failure;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.math.RoundingMode;

@@ -1,6 +1,6 @@
 package io.smelter.source;
 
-import io.smelter.control.IncrementalState;
+import io.smelter.control.state.IncrementalState;
 import io.smelter.sql.TypedValue;
 import java.util.List;
 import java.util.Map;

@@ -1,8 +1,9 @@
 package io.smelter.source;
 
+import io.smelter.error.Failure;
+import io.smelter.error.Place;
+import io.smelter.error.PlacedFailure;
 import io.smelter.project.Format;
-import io.smelter.project.Place;
-import io.smelter.warehouse.Failure;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStream;

@@ -1,6 +1,6 @@
 package io.smelter.source;
 
-import io.smelter.control.LoadedFile;
+import io.smelter.control.state.LoadedFile;
 import io.smelter.sql.TypedValue;
 import java.util.List;
 import java.util.Optional;

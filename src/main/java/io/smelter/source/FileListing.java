@@ -2,9 +2,9 @@ package io.smelter.source;
 
 import static io.smelter.sql.Names.fold;
 
+import io.smelter.error.Failure;
+import io.smelter.error.Place;
 import io.smelter.project.Format;
-import io.smelter.project.Place;
-import io.smelter.warehouse.Failure;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.FileSystems;

@@ -2,8 +2,8 @@ package io.smelter.source;
 
 import static java.util.stream.Collectors.joining;
 
-import io.smelter.control.LoadedFile;
-import io.smelter.control.Remembered;
+import io.smelter.control.state.LoadedFile;
+import io.smelter.control.state.Remembered;
 import io.smelter.project.Extract;
 import io.smelter.project.Table;
 import io.smelter.project.Write;

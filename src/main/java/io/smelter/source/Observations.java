@@ -2,8 +2,8 @@ package io.smelter.source;
 
 import static io.smelter.sql.Names.fold;
 
-import io.smelter.control.Remembered;
-import io.smelter.warehouse.Failure;
+import io.smelter.control.state.Remembered;
+import io.smelter.error.Failure;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;

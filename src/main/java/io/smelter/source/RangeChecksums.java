@@ -2,7 +2,7 @@ package io.smelter.source;
 
 import static java.util.stream.Collectors.joining;
 
-import io.smelter.control.IncrementalState.Gap;
+import io.smelter.control.state.IncrementalState.Gap;
 import io.smelter.sql.SqlType;
 import io.smelter.warehouse.Query;
 import io.smelter.warehouse.Rows;

@@ -2,7 +2,7 @@ package io.smelter.source;
 
 import static java.util.Objects.requireNonNull;
 
-import io.smelter.warehouse.Failure;
+import io.smelter.error.Failure;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.channels.FileChannel;

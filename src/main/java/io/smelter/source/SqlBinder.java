@@ -2,7 +2,8 @@ package io.smelter.source;
 
 import static io.smelter.sql.Names.fold;
 
-import io.smelter.project.Place;
+import io.smelter.error.Place;
+import io.smelter.error.PlacedFailure;
 import io.smelter.project.Project;
 import io.smelter.project.Source;
 import io.smelter.project.StampColumns;

@@ -1,6 +1,6 @@
 package io.smelter.source;
 
-import io.smelter.control.Remembered;
+import io.smelter.control.state.Remembered;
 import io.smelter.warehouse.Column;
 import io.smelter.warehouse.Query;
 import io.smelter.warehouse.Relation;

@@ -2,6 +2,7 @@ package io.smelter.warehouse;
 
 import static io.smelter.sql.Names.fold;
 
+import io.smelter.error.Failure;
 import io.smelter.project.Secrets;
 import io.smelter.sql.Engine;
 import java.nio.file.Path;

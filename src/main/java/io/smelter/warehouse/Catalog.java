@@ -16,7 +16,7 @@ public abstract class Catalog {
 
     protected final Session session;
 
-    Catalog(Session session) {
+    public Catalog(Session session) {
         this.session = session;
     }
 

@@ -1,5 +1,6 @@
 package io.smelter.warehouse;
 
+import io.smelter.error.Failure;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.DateTimeException;

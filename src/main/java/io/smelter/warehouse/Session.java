@@ -1,5 +1,6 @@
 package io.smelter.warehouse;
 
+import io.smelter.error.Failure;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -89,7 +90,7 @@ public final class Session implements AutoCloseable {
     }
 
     /** Nothing, after an error that the engine's transaction is known to outlive. */
-    <T> Optional<List<T>> queryUnless(Predicate<SqlFailure> harmless, String sql, Mapper<T> row) {
+    public <T> Optional<List<T>> queryUnless(Predicate<SqlFailure> harmless, String sql, Mapper<T> row) {
         boolean failedBefore = failed;
         try {
             return Optional.of(query(sql, row));
@@ -163,7 +164,7 @@ public final class Session implements AutoCloseable {
     }
 
     /** Looks at the result of a select without reading its rows. */
-    <T> T metadata(String select, Mapper<T> reader) {
+    public <T> T metadata(String select, Mapper<T> reader) {
         try (Command command = command(select)) {
             start(command);
             try (ResultSet results = command.statement().executeQuery(select)) {
@@ -208,7 +209,7 @@ public final class Session implements AutoCloseable {
     }
 
     /** Does the work under a setting, which does not reach the connection's next borrower even if the work fails. */
-    long under(String setting, String undo, LongSupplier work) {
+    public long under(String setting, String undo, LongSupplier work) {
         undoSettings.add(undo);
         execute(setting);
         long result = work.getAsLong();
@@ -257,12 +258,12 @@ public final class Session implements AutoCloseable {
         }
     }
 
-    <T> T unwrap(Class<T> driverType) throws SQLException {
+    public <T> T unwrap(Class<T> driverType) throws SQLException {
         hasUncommitted = true;
         return connection.unwrap(driverType);
     }
 
-    SqlFailure failure(SQLException error) {
+    public SqlFailure failure(SQLException error) {
         failed = inTransaction;
         return dialect.explain(error);
     }

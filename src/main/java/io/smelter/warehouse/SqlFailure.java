@@ -1,5 +1,6 @@
 package io.smelter.warehouse;
 
+import io.smelter.error.Failure;
 import org.jspecify.annotations.Nullable;
 
 /** An error from an engine or its driver. The transaction that met it is dead, whatever {@code commit} would say. */
@@ -14,7 +15,7 @@ public final class SqlFailure extends Failure {
         this.isTransient = isTransient;
     }
 
-    boolean isDiskFull() {
+    public boolean isDiskFull() {
         return getMessage().startsWith(DISK_FULL);
     }
 

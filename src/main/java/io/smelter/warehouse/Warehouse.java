@@ -40,7 +40,7 @@ public abstract class Warehouse implements AutoCloseable {
     private final Dialect dialect;
     private final AgroalDataSource pool;
 
-    Warehouse(Dialect dialect, Options options, Consumer<AgroalConnectionPoolConfigurationSupplier> configure) {
+    public Warehouse(Dialect dialect, Options options, Consumer<AgroalConnectionPoolConfigurationSupplier> configure) {
         this.dialect = dialect;
         AgroalDataSourceConfigurationSupplier configuration =
                 new AgroalDataSourceConfigurationSupplier().metricsEnabled();
@@ -131,7 +131,7 @@ public abstract class Warehouse implements AutoCloseable {
     }
 
     /** For an engine that has to help itself after some errors. */
-    void notice(SqlFailure failure) {}
+    public void notice(SqlFailure failure) {}
 
     /** Closes the pool's connections, those in use too. */
     protected void closeConnections() {

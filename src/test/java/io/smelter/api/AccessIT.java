@@ -7,6 +7,7 @@ import static org.hamcrest.Matchers.equalTo;
 import io.restassured.path.json.JsonPath;
 import io.restassured.response.Response;
 import io.restassured.specification.RequestSpecification;
+import io.smelter.api.security.Role;
 import io.smelter.testing.Sandbox;
 import io.smelter.testing.Service;
 import io.smelter.testing.TestEngine;

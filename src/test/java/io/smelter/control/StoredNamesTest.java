@@ -3,8 +3,17 @@ package io.smelter.control;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.smelter.project.InputSignature;
+import io.smelter.control.history.FailedCheck;
+import io.smelter.control.history.LookupCounts;
+import io.smelter.control.history.Notes;
+import io.smelter.control.history.RejectReason;
+import io.smelter.control.queue.Delivery;
+import io.smelter.control.queue.ScheduleOwners;
+import io.smelter.control.state.IncrementalState;
+import io.smelter.control.state.Remembered;
+import io.smelter.control.state.TableState;
 import io.smelter.project.Write;
+import io.smelter.project.read.InputSignature;
 import io.smelter.testing.Snapshot;
 import java.lang.reflect.RecordComponent;
 import java.util.List;
@@ -32,7 +41,7 @@ class StoredNamesTest {
                 FailedCheck.class,
                 TableState.Layout.class,
                 TableState.FormerType.class,
-                TableState.Lineage.class,
+                TableState.ChangeMarkers.class,
                 Remembered.class,
                 IncrementalState.class,
                 IncrementalState.Gap.class,

@@ -1,20 +1,25 @@
 package io.smelter.load;
 
-import io.smelter.control.Claim;
 import io.smelter.control.RunRequest;
+import io.smelter.control.queue.Claim;
+import io.smelter.load.context.LoadContext;
+import io.smelter.load.context.StepReport;
+import io.smelter.load.context.TableStateBuffer;
+import io.smelter.load.merge.Action;
+import io.smelter.load.stage.Verdict;
 import io.smelter.project.Project;
+import io.smelter.project.ProjectEnvironment;
 import io.smelter.project.ProjectFiles;
-import io.smelter.project.ProjectReader;
-import io.smelter.project.Surroundings;
+import io.smelter.project.read.ProjectReader;
 import io.smelter.source.Spool;
 import io.smelter.source.SqlBinder;
 import io.smelter.source.read.Sources;
 import io.smelter.sql.Engine;
 import io.smelter.testing.Snapshot;
-import io.smelter.warehouse.Engines;
 import io.smelter.warehouse.RecordingServer;
 import io.smelter.warehouse.Session;
 import io.smelter.warehouse.Warehouse;
+import io.smelter.warehouse.engine.Engines;
 import java.time.Clock;
 import java.time.Instant;
 import java.time.ZoneOffset;
@@ -67,7 +72,7 @@ class LoadSqlTest {
     private void load(String name, Runnable onceInspected) {
         Project project = ProjectReader.parse(
                 new ProjectFiles(new TreeMap<>(Map.of("gold/stores.sql", DIMENSION, "gold/sales.sql", FACT))),
-                new Surroundings(Engine.SQLSERVER, "dw", Map.of()));
+                new ProjectEnvironment(Engine.SQLSERVER, "dw", Map.of()));
         Clock clock = Clock.fixed(Instant.parse("2026-01-02T03:04:05Z"), ZoneOffset.UTC);
         // The server would describe a stage's columns; one name stands for them all.
         server.answer(DESCRIBED + "select", "as_described int")
@@ -80,7 +85,7 @@ class LoadSqlTest {
                     new LoadContext(intake, sources, RunRequest.EVERYTHING, clock),
                     new Claim(1, List.of(0), List.of(name), 5),
                     session,
-                    new Ledger(session),
+                    new TableStateBuffer(session),
                     new StepReport(project.find(name).orElseThrow(), clock));
             onceInspected.run();
             load.run();

@@ -5,9 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 import static org.awaitility.Awaitility.await;
 
-import io.smelter.control.Run;
 import io.smelter.control.RunRequest;
 import io.smelter.control.Status;
+import io.smelter.control.history.Run;
 import io.smelter.testing.EngineSuite;
 import java.io.IOException;
 import java.nio.file.Files;

@@ -2,6 +2,7 @@ package io.smelter.project;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.smelter.project.read.ProjectReader;
 import io.smelter.sql.Engine;
 import io.smelter.sql.analysis.Findings;
 import io.smelter.sql.analysis.SourceColumn;
@@ -116,7 +117,7 @@ class AnalysisPropertyTest {
                         MACROS,
                         "gold/m.sql",
                         model))),
-                new Surroundings(Engine.DUCKDB, null, Map.of()));
+                new ProjectEnvironment(Engine.DUCKDB, null, Map.of()));
         Table table = project.find("gold.m").orElseThrow();
         Findings findings = project.analysis().of(table).findings();
         assertThat(findings.unknown()).as(model).isEmpty();

@@ -2,6 +2,8 @@ package io.smelter.project;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.smelter.error.Problem;
+import io.smelter.project.read.ProjectReader;
 import io.smelter.sql.Engine;
 import java.util.List;
 import java.util.Map;
@@ -22,7 +24,7 @@ class FailingClosedTest {
             files.put(pathsAndTexts[i], pathsAndTexts[i + 1].replace('⏎', '\n').replace("MASK", MASK));
         }
         try {
-            ProjectReader.parse(new ProjectFiles(files), new Surroundings(Engine.DUCKDB, "dw", Map.of()));
+            ProjectReader.parse(new ProjectFiles(files), new ProjectEnvironment(Engine.DUCKDB, "dw", Map.of()));
             return List.of();
         } catch (ProjectException e) {
             return e.problems().stream().map(Problem::toString).toList();

@@ -3,6 +3,8 @@ package io.smelter.project;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.smelter.project.read.ProjectFolderReader;
+import io.smelter.project.read.ProjectReader;
 import io.smelter.sql.Engine;
 import io.smelter.sql.analysis.Findings;
 import java.nio.file.Path;
@@ -51,7 +53,7 @@ class ProjectAnalysisTest {
                 create function dbo.steps(@x int) returns int as begin declare @y int = 1; return @x + @y; end
                 """);
         files.put(path, definition.replace('⏎', '\n'));
-        return ProjectReader.parse(new ProjectFiles(files), new Surroundings(engine, "dw", Map.of()));
+        return ProjectReader.parse(new ProjectFiles(files), new ProjectEnvironment(engine, "dw", Map.of()));
     }
 
     private static Findings findings(Engine engine, String model) {
@@ -214,7 +216,7 @@ class ProjectAnalysisTest {
     @ParameterizedTest
     @EnumSource(Engine.class)
     void itFollowsEveryTableOfTheCourse(Engine engine) {
-        Surroundings surroundings = new Surroundings(engine, "dw", Map.of());
+        ProjectEnvironment surroundings = new ProjectEnvironment(engine, "dw", Map.of());
         Project project = ProjectReader.parse(ProjectFolderReader.read(Path.of("sql"), surroundings), surroundings);
 
         assertThat(project.tables())

@@ -2,6 +2,8 @@ package io.smelter.project;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.smelter.error.Problem;
+import io.smelter.project.read.ProjectReader;
 import io.smelter.sql.Engine;
 import io.smelter.sql.SqlType;
 import java.util.List;
@@ -22,7 +24,8 @@ class ProjectProblemsTest {
         for (int i = 0; i < pathsAndTexts.length; i += 2) {
             files.put(pathsAndTexts[i], pathsAndTexts[i + 1].replace('⏎', '\n'));
         }
-        return ProjectReader.parse(new ProjectFiles(files), new Surroundings(engine, "dw", Map.of("SET", "here")));
+        return ProjectReader.parse(
+                new ProjectFiles(files), new ProjectEnvironment(engine, "dw", Map.of("SET", "here")));
     }
 
     private static List<String> problems(String... pathsAndTexts) {

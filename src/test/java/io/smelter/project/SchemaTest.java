@@ -9,6 +9,8 @@ import com.fasterxml.jackson.dataformat.yaml.YAMLMapper;
 import com.networknt.schema.JsonSchema;
 import com.networknt.schema.JsonSchemaFactory;
 import com.networknt.schema.SpecVersion;
+import io.smelter.project.read.DefinitionFile;
+import io.smelter.project.read.ProjectReader;
 import io.smelter.sql.Engine;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -167,7 +169,7 @@ class SchemaTest {
             try {
                 ProjectReader.parse(
                         new ProjectFiles(new TreeMap<>(Map.of(file, document.toString()))),
-                        new Surroundings(Engine.DUCKDB, null, Map.of()));
+                        new ProjectEnvironment(Engine.DUCKDB, null, Map.of()));
                 return "";
             } catch (ProjectException e) {
                 return String.valueOf(e.getMessage());

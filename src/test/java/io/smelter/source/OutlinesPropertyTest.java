@@ -3,18 +3,18 @@ package io.smelter.source;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.smelter.error.Failure;
 import io.smelter.project.ColumnRule;
+import io.smelter.source.convert.ColumnConversion;
 import io.smelter.source.convert.Conversion;
-import io.smelter.source.convert.Wanted;
 import io.smelter.sql.SqlType;
 import io.smelter.warehouse.Dialect;
-import io.smelter.warehouse.Engines;
-import io.smelter.warehouse.Failure;
 import io.smelter.warehouse.Query;
 import io.smelter.warehouse.Relation;
 import io.smelter.warehouse.Rows;
 import io.smelter.warehouse.Session;
 import io.smelter.warehouse.Warehouse;
+import io.smelter.warehouse.engine.Engines;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
@@ -103,7 +103,7 @@ class OutlinesPropertyTest {
             for (int round = 0; round < Integer.getInteger("rounds", 200); round++) {
                 Family family = pick(FAMILIES);
                 List<String> values = values(family);
-                Wanted column = column(session.dialect(), SqlType.parse(pick(family.types())));
+                ColumnConversion column = column(session.dialect(), SqlType.parse(pick(family.types())));
                 boolean european = random.nextBoolean();
                 Query text =
                         random.nextBoolean() ? inFile(values, session.dialect()) : inSql(values, session.dialect());
@@ -138,7 +138,8 @@ class OutlinesPropertyTest {
                         .formatted(dialect.text(file.toString())));
     }
 
-    private static Outcome typed(Workspace workspace, Query text, Wanted column, TextShape shape, List<Object> seen) {
+    private static Outcome typed(
+            Workspace workspace, Query text, ColumnConversion column, TextShape shape, List<Object> seen) {
         Batch read = Batch.of(new Relation(workspace.load(), text, List.of(column.from())));
         try {
             Batch shaped = new Batch(read.rows(), read.traced(), OptionalLong.empty(), Map.of("v", shape));
@@ -173,7 +174,7 @@ class OutlinesPropertyTest {
         return outlines.shape(values.stream().mapToInt(String::length).max().orElseThrow(), european);
     }
 
-    private Wanted column(Dialect dialect, SqlType type) {
+    private ColumnConversion column(Dialect dialect, SqlType type) {
         @Nullable String mark = type.isNumber() && random.nextInt(3) == 0 ? pick(List.of(".", ",")) : null;
         @Nullable String defaultText = type.isNumber() && random.nextInt(3) == 0 ? "7" : null;
         ColumnRule rule = new ColumnRule(
@@ -185,7 +186,8 @@ class OutlinesPropertyTest {
                 null,
                 true,
                 null);
-        return new Wanted(dialect.column("v", SqlType.TEXT), dialect.column("v", type), Wanted.Need.OPTIONAL, rule);
+        return new ColumnConversion(
+                dialect.column("v", SqlType.TEXT), dialect.column("v", type), ColumnConversion.Need.OPTIONAL, rule);
     }
 
     private List<String> values(Family family) {

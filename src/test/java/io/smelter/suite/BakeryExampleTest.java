@@ -2,7 +2,7 @@ package io.smelter.suite;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.smelter.control.Run;
+import io.smelter.control.history.Run;
 import io.smelter.testing.EngineSuite;
 import java.io.IOException;
 import java.nio.file.Files;

@@ -2,9 +2,9 @@ package io.smelter.suite;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.smelter.control.RowCounts;
 import io.smelter.control.RunRequest;
-import io.smelter.control.Step;
+import io.smelter.control.history.RowCounts;
+import io.smelter.control.history.Step;
 import io.smelter.testing.EngineSuite;
 import io.smelter.testing.Sandbox;
 import java.time.LocalDateTime;

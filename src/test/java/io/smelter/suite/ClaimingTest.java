@@ -3,11 +3,11 @@ package io.smelter.suite;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.smelter.control.Board;
-import io.smelter.control.Claim;
 import io.smelter.control.Unit;
+import io.smelter.control.queue.Claim;
+import io.smelter.control.queue.StepRepository;
+import io.smelter.error.Failure;
 import io.smelter.testing.EngineSuite;
-import io.smelter.warehouse.Failure;
 import io.smelter.warehouse.Session;
 import java.time.Instant;
 import java.util.List;
@@ -21,7 +21,7 @@ import org.junit.jupiter.api.Test;
 class ClaimingTest extends EngineSuite {
     private static final Unit BOTH = new Unit(List.of(0, 1), List.of(), Set.of(), Set.of(), Map.of(), true);
 
-    private Board.OpenRun run;
+    private StepRepository.OpenRun run;
 
     @BeforeEach
     void aQueuedRunAndNoService() {
@@ -33,8 +33,8 @@ class ClaimingTest extends EngineSuite {
         run = sandbox.observer().read(session -> board(session).openRuns()).get(0);
     }
 
-    private static Board board(Session session) {
-        return new Board(session, Instant.EPOCH);
+    private static StepRepository board(Session session) {
+        return new StepRepository(session, Instant.EPOCH);
     }
 
     private Optional<Claim> claim(String worker) {

@@ -3,9 +3,9 @@ package io.smelter.suite;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.smelter.control.FailedCheck;
-import io.smelter.control.Run;
-import io.smelter.control.Step;
+import io.smelter.control.history.FailedCheck;
+import io.smelter.control.history.Run;
+import io.smelter.control.history.Step;
 import io.smelter.testing.EngineSuite;
 import java.time.LocalDate;
 import java.time.ZoneOffset;

@@ -3,7 +3,7 @@ package io.smelter.suite;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.smelter.control.Reject;
+import io.smelter.control.history.Reject;
 import io.smelter.testing.EngineSuite;
 import io.smelter.testing.FileCases;
 import io.smelter.testing.TestEngine;

@@ -4,12 +4,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
 import io.smelter.app.Smelter;
-import io.smelter.control.Run;
 import io.smelter.control.Status;
+import io.smelter.control.history.Run;
+import io.smelter.error.Failure;
 import io.smelter.testing.ServerSuite;
 import io.smelter.testing.TestLogin;
 import io.smelter.warehouse.Address;
-import io.smelter.warehouse.Failure;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 

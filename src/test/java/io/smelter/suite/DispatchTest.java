@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import io.smelter.control.Origin;
-import io.smelter.control.Run;
 import io.smelter.control.RunRequest;
+import io.smelter.control.history.Run;
 import io.smelter.testing.EngineSuite;
 import io.smelter.testing.WebServer;
 import java.time.Duration;

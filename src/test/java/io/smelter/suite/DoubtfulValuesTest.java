@@ -4,9 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.smelter.app.Pushes;
-import io.smelter.control.Run;
 import io.smelter.control.RunRequest;
 import io.smelter.control.Status;
+import io.smelter.control.history.Run;
 import io.smelter.testing.EngineSuite;
 import io.smelter.testing.Sandbox;
 import io.smelter.testing.TestEngine;

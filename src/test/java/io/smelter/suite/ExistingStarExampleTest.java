@@ -2,8 +2,8 @@ package io.smelter.suite;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.smelter.control.Run;
 import io.smelter.control.RunRequest;
+import io.smelter.control.history.Run;
 import io.smelter.testing.ServerSuite;
 import java.io.IOException;
 import java.nio.file.Files;

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.smelter.control.RunRequest;
 import io.smelter.control.Status;
-import io.smelter.control.Step;
+import io.smelter.control.history.Step;
 import io.smelter.testing.EngineSuite;
 import io.smelter.testing.TestEngine;
 import java.time.LocalDate;

@@ -4,7 +4,7 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.smelter.app.init.Init;
-import io.smelter.control.Step;
+import io.smelter.control.history.Step;
 import io.smelter.source.draft.FileDrafter;
 import io.smelter.sql.Names;
 import io.smelter.testing.EngineSuite;

@@ -2,7 +2,7 @@ package io.smelter.suite;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.smelter.control.LookupCounts;
+import io.smelter.control.history.LookupCounts;
 import io.smelter.testing.EngineSuite;
 import java.util.List;
 import org.junit.jupiter.api.Test;

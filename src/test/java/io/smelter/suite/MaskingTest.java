@@ -5,10 +5,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.smelter.app.TableView;
-import io.smelter.control.Run;
 import io.smelter.control.RunRequest;
 import io.smelter.control.Status;
-import io.smelter.control.Step;
+import io.smelter.control.history.Run;
+import io.smelter.control.history.Step;
 import io.smelter.testing.EngineSuite;
 import java.nio.charset.StandardCharsets;
 import java.security.GeneralSecurityException;

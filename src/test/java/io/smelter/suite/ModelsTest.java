@@ -6,9 +6,9 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.smelter.app.ProjectCheck;
 import io.smelter.app.TableView;
-import io.smelter.control.Run;
 import io.smelter.control.RunRequest;
-import io.smelter.run.Explanation;
+import io.smelter.control.history.Run;
+import io.smelter.run.plan.Explanation;
 import io.smelter.testing.EngineSuite;
 import io.smelter.testing.TestEngine;
 import java.util.List;

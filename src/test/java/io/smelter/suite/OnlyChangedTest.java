@@ -3,10 +3,10 @@ package io.smelter.suite;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.smelter.control.Origin;
-import io.smelter.control.Run;
 import io.smelter.control.RunRequest;
 import io.smelter.control.Status;
-import io.smelter.control.Step;
+import io.smelter.control.history.Run;
+import io.smelter.control.history.Step;
 import io.smelter.testing.EngineSuite;
 import java.util.List;
 import org.junit.jupiter.api.BeforeEach;

@@ -3,8 +3,8 @@ package io.smelter.suite;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.smelter.app.ProjectCheck;
-import io.smelter.control.Step;
-import io.smelter.project.Problem;
+import io.smelter.control.history.Step;
+import io.smelter.error.Problem;
 import io.smelter.testing.Relay;
 import io.smelter.testing.SourceDatabase;
 import java.io.IOException;

@@ -3,10 +3,10 @@ package io.smelter.suite;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.smelter.control.RowCounts;
-import io.smelter.control.Run;
 import io.smelter.control.RunRequest;
-import io.smelter.control.Step;
+import io.smelter.control.history.RowCounts;
+import io.smelter.control.history.Run;
+import io.smelter.control.history.Step;
 import io.smelter.testing.PublicData;
 import java.io.IOException;
 import java.math.BigDecimal;

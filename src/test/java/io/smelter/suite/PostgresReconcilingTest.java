@@ -3,9 +3,9 @@ package io.smelter.suite;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
-import io.smelter.control.RowCounts;
 import io.smelter.control.RunRequest;
-import io.smelter.control.Step;
+import io.smelter.control.history.RowCounts;
+import io.smelter.control.history.Step;
 import io.smelter.testing.TestEngine;
 import java.sql.Connection;
 import java.sql.SQLException;

@@ -3,9 +3,9 @@ package io.smelter.suite;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
-import io.smelter.control.Run;
 import io.smelter.control.RunRequest;
 import io.smelter.control.Status;
+import io.smelter.control.history.Run;
 import io.smelter.testing.EngineSuite;
 import io.smelter.testing.TestEngine;
 import java.util.ArrayList;

@@ -3,9 +3,9 @@ package io.smelter.suite;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.smelter.app.ProjectCheck;
-import io.smelter.control.Run;
 import io.smelter.control.RunRequest;
 import io.smelter.control.Status;
+import io.smelter.control.history.Run;
 import io.smelter.sql.TableName;
 import io.smelter.testing.EngineSuite;
 import org.junit.jupiter.api.Test;

@@ -3,8 +3,8 @@ package io.smelter.suite;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.smelter.app.Smelter;
-import io.smelter.control.Run;
 import io.smelter.control.Status;
+import io.smelter.control.history.Run;
 import io.smelter.testing.Relay;
 import io.smelter.testing.ServerSuite;
 import java.io.IOException;

@@ -4,11 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.smelter.app.TableWatermarks;
-import io.smelter.control.RowCounts;
-import io.smelter.control.Run;
 import io.smelter.control.RunRequest;
 import io.smelter.control.Status;
-import io.smelter.control.Step;
+import io.smelter.control.history.RowCounts;
+import io.smelter.control.history.Run;
+import io.smelter.control.history.Step;
 import io.smelter.testing.EngineSuite;
 import io.smelter.testing.Sandbox;
 import java.util.List;

@@ -3,9 +3,9 @@ package io.smelter.suite;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.smelter.control.FailedCheck;
 import io.smelter.control.RunRequest;
-import io.smelter.control.Step;
+import io.smelter.control.history.FailedCheck;
+import io.smelter.control.history.Step;
 import io.smelter.testing.EngineSuite;
 import io.smelter.testing.Sandbox;
 import java.util.Map;

@@ -5,10 +5,10 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.smelter.app.ScheduleView;
 import io.smelter.app.Smelter;
-import io.smelter.control.Firings;
-import io.smelter.control.Run;
 import io.smelter.control.Status;
-import io.smelter.control.Step;
+import io.smelter.control.history.Run;
+import io.smelter.control.history.Step;
+import io.smelter.control.queue.Firings;
 import io.smelter.project.Schedule;
 import io.smelter.testing.EngineSuite;
 import io.smelter.testing.TestEngine;

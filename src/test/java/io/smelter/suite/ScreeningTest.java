@@ -3,9 +3,9 @@ package io.smelter.suite;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.smelter.control.Reject;
-import io.smelter.control.RowCounts;
-import io.smelter.control.Run;
+import io.smelter.control.history.Reject;
+import io.smelter.control.history.RowCounts;
+import io.smelter.control.history.Run;
 import io.smelter.testing.EngineSuite;
 import io.smelter.testing.Sandbox;
 import java.util.ArrayList;

@@ -5,9 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.smelter.testing.ServerSuite;
 import io.smelter.testing.TestLogin;
 import io.smelter.warehouse.Address;
-import io.smelter.warehouse.Engines;
 import io.smelter.warehouse.Session;
 import io.smelter.warehouse.Warehouse;
+import io.smelter.warehouse.engine.Engines;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 

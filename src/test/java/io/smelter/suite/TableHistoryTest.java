@@ -6,13 +6,13 @@ import static org.assertj.core.api.Assertions.tuple;
 
 import io.smelter.app.Page;
 import io.smelter.app.TableView;
-import io.smelter.control.Run;
-import io.smelter.control.RunHistory;
 import io.smelter.control.RunRequest;
-import io.smelter.control.RunSummary;
 import io.smelter.control.Status;
-import io.smelter.control.Step;
-import io.smelter.control.TableHistory.PastLoad;
+import io.smelter.control.history.Run;
+import io.smelter.control.history.RunHistory;
+import io.smelter.control.history.RunSummary;
+import io.smelter.control.history.Step;
+import io.smelter.control.history.TableHistory.PastLoad;
 import io.smelter.testing.EngineSuite;
 import io.smelter.testing.Shop;
 import java.time.LocalDate;

@@ -2,9 +2,9 @@ package io.smelter.suite;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.smelter.control.Run;
 import io.smelter.control.RunRequest;
-import io.smelter.control.Step;
+import io.smelter.control.history.Run;
+import io.smelter.control.history.Step;
 import io.smelter.testing.ServerSuite;
 import io.smelter.testing.TestServer;
 import io.smelter.warehouse.Address;

@@ -3,11 +3,11 @@ package io.smelter.suite;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.smelter.control.Origin;
-import io.smelter.control.Run;
 import io.smelter.control.RunRequest;
 import io.smelter.control.Status;
-import io.smelter.control.Step;
-import io.smelter.run.Explanation;
+import io.smelter.control.history.Run;
+import io.smelter.control.history.Step;
+import io.smelter.run.plan.Explanation;
 import io.smelter.testing.Sandbox;
 import io.smelter.testing.TestEngine;
 import java.io.IOException;

@@ -9,10 +9,10 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.smelter.app.ProjectCheck;
 import io.smelter.control.Origin;
-import io.smelter.control.Run;
 import io.smelter.control.RunRequest;
 import io.smelter.control.Status;
-import io.smelter.control.Step;
+import io.smelter.control.history.Run;
+import io.smelter.control.history.Step;
 import io.smelter.testing.EngineSuite;
 import io.smelter.testing.WebServer;
 import io.smelter.testing.WebServer.Answer;

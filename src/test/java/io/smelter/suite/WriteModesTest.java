@@ -4,10 +4,10 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
-import io.smelter.control.RowCounts;
-import io.smelter.control.Run;
 import io.smelter.control.RunRequest;
-import io.smelter.control.Step;
+import io.smelter.control.history.RowCounts;
+import io.smelter.control.history.Run;
+import io.smelter.control.history.Step;
 import io.smelter.testing.EngineSuite;
 import io.smelter.testing.Sandbox;
 import io.smelter.testing.TestEngine;

@@ -1,7 +1,7 @@
 package io.smelter.testing;
 
-import io.smelter.control.Run;
-import io.smelter.control.Step;
+import io.smelter.control.history.Run;
+import io.smelter.control.history.Step;
 import java.nio.file.Path;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;

@@ -2,10 +2,10 @@ package io.smelter.testing;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.smelter.control.Reject;
-import io.smelter.control.Run;
 import io.smelter.control.Status;
-import io.smelter.control.Step;
+import io.smelter.control.history.Reject;
+import io.smelter.control.history.Run;
+import io.smelter.control.history.Step;
 import io.smelter.sql.Names;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;

@@ -3,6 +3,7 @@ package io.smelter.warehouse;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.smelter.warehouse.engine.Engines;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;

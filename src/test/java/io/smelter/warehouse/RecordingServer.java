@@ -1,5 +1,6 @@
 package io.smelter.warehouse;
 
+import io.smelter.warehouse.sqlserver.SqlServerDialect;
 import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.Proxy;
 import java.sql.Connection;

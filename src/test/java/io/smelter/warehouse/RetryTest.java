@@ -3,6 +3,7 @@ package io.smelter.warehouse;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.smelter.error.Failure;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;

@@ -1,8 +1,8 @@
 package io.smelter.app.init;
 
-import io.smelter.project.Place;
+import io.smelter.error.Failure;
+import io.smelter.error.Place;
 import io.smelter.source.DataFile;
-import io.smelter.warehouse.Failure;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;

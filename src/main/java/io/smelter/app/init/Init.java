@@ -1,6 +1,7 @@
 package io.smelter.app.init;
 
 import io.smelter.app.Options;
+import io.smelter.error.Failure;
 import io.smelter.project.Settings;
 import io.smelter.source.Spool;
 import io.smelter.source.draft.*;
@@ -10,10 +11,9 @@ import io.smelter.source.draft.FileDrafter;
 import io.smelter.source.jdbc.Inventory;
 import io.smelter.sql.Names;
 import io.smelter.sql.TableName;
-import io.smelter.warehouse.Engines;
-import io.smelter.warehouse.Failure;
 import io.smelter.warehouse.Session;
 import io.smelter.warehouse.Warehouse;
+import io.smelter.warehouse.engine.Engines;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -56,7 +56,7 @@ public final class Init {
 
     public Init(Options options) {
         this.options = options;
-        this.folder = new ProjectFolder(options.project(), options.surroundings());
+        this.folder = new ProjectFolder(options.project(), options.projectEnvironment());
     }
 
     /**

@@ -1,7 +1,7 @@
 package io.smelter.app.init;
 
 import io.smelter.project.Settings;
-import io.smelter.project.YamlText;
+import io.smelter.project.yaml.YamlText;
 import java.util.LinkedHashMap;
 import java.util.Locale;
 import java.util.Map;

@@ -1,17 +1,17 @@
 package io.smelter.app.init;
 
+import io.smelter.error.Failure;
 import io.smelter.project.Project;
+import io.smelter.project.ProjectEnvironment;
 import io.smelter.project.ProjectFiles;
-import io.smelter.project.ProjectFolderReader;
-import io.smelter.project.ProjectReader;
 import io.smelter.project.Settings;
 import io.smelter.project.Source;
-import io.smelter.project.Surroundings;
 import io.smelter.project.Table;
+import io.smelter.project.read.ProjectFolderReader;
+import io.smelter.project.read.ProjectReader;
 import io.smelter.source.draft.Draft;
 import io.smelter.sql.Names;
 import io.smelter.sql.TableName;
-import io.smelter.warehouse.Failure;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
@@ -40,13 +40,13 @@ final class ProjectFolder {
     private final @Nullable Project project;
 
     /** Reads what is there. */
-    ProjectFolder(Path path, Surroundings surroundings) {
+    ProjectFolder(Path path, ProjectEnvironment projectEnvironment) {
         if (Files.exists(path) && !Files.isDirectory(path)) {
             throw new Failure(path + " is a file. Name the project's folder first: smelter init DIR FILE...");
         }
         this.path = path;
-        this.project = ProjectFolderReader.isProject(path, surroundings)
-                ? ProjectReader.parse(ProjectFolderReader.read(path, surroundings), surroundings)
+        this.project = ProjectFolderReader.isProject(path, projectEnvironment)
+                ? ProjectReader.parse(ProjectFolderReader.read(path, projectEnvironment), projectEnvironment)
                 : null;
     }
 

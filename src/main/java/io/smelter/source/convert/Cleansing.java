@@ -19,27 +19,27 @@ import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
 /** The rules that work on a value's text before it gets its type: trim, case, null_if and map. The SQL is DuckDB's. */
-record Cleansing(Wanted column, Dialect dialect) {
+record Cleansing(ColumnConversion column, Dialect dialect) {
     /**
      * The batch with a text column added for each that has such rules, and the wanted columns taken from those.
      *
      * @param targets the columns with what a map gave, which is spelt plainly and so kept apart from the source's values
      */
-    record Result(Batch batch, List<Wanted> wanted, Map<Wanted, String> targets) {}
+    record Result(Batch batch, List<ColumnConversion> wanted, Map<ColumnConversion, String> targets) {}
 
     /** Rounding works on the text too, since a double's digits are not its value. */
-    static boolean isNeeded(Wanted column) {
+    static boolean isNeeded(ColumnConversion column) {
         return column.rule() != null
                 && (column.rule().cleaning().isAny() || column.rule().reading().round() != null);
     }
 
-    static Result apply(Batch batch, List<Wanted> wanted) {
+    static Result apply(Batch batch, List<ColumnConversion> wanted) {
         Dialect dialect = batch.session().dialect();
         List<String> added = new ArrayList<>();
-        List<Wanted> cleaned = new ArrayList<>();
-        Map<Wanted, String> targets = new HashMap<>();
+        List<ColumnConversion> cleaned = new ArrayList<>();
+        Map<ColumnConversion, String> targets = new HashMap<>();
         Map<String, TextShape> shapes = new HashMap<>(batch.shapes());
-        for (Wanted column : wanted) {
+        for (ColumnConversion column : wanted) {
             if (!isNeeded(column)) {
                 cleaned.add(column);
                 continue;
@@ -113,7 +113,8 @@ record Cleansing(Wanted column, Dialect dialect) {
         return column.to().type().isNumber() && word.matches("-?\\d+(\\.(\\d\\d?|\\d{4,}))?")
                 ? "(%s and not %s)"
                         .formatted(
-                                Spelling.matches(text(), withAnyZeros(word)), Spelling.contains(text(), "[.,]\\d{3}$"))
+                                FormatDetector.matches(text(), withAnyZeros(word)),
+                                FormatDetector.contains(text(), "[.,]\\d{3}$"))
                 : text() + " = " + dialect.text(word);
     }
 

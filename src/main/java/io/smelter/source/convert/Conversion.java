@@ -19,10 +19,11 @@ public final class Conversion {
      *
      * @param decisive the columns whose faults are to be found before any other's
      */
-    public static Batch apply(Workspace workspace, Batch read, List<Wanted> wanted, Predicate<String> decisive) {
+    public static Batch apply(
+            Workspace workspace, Batch read, List<ColumnConversion> wanted, Predicate<String> decisive) {
         Observations observations = workspace.observations();
         Map<String, SpellingMemory> memories = new HashMap<>();
-        for (Wanted column : wanted) {
+        for (ColumnConversion column : wanted) {
             if (observations.isCutByReader(column.from().name())) {
                 CutDigits.note(column, workspace);
             }
@@ -30,8 +31,9 @@ public final class Conversion {
         }
         boolean needsIntake = wanted.stream()
                 .anyMatch(column -> column.isRespelt() || column.mask() != null || Cleansing.isNeeded(column));
-        Batch batch = needsIntake && read.session() != workspace.intake() ? Detour.toIntake(workspace, read) : read;
-        List<Wanted> clear = wanted.stream()
+        Batch batch =
+                needsIntake && read.session() != workspace.intake() ? IntakeTransfer.toIntake(workspace, read) : read;
+        List<ColumnConversion> clear = wanted.stream()
                 .map(column -> Masking.clear(column, workspace.load().dialect()))
                 .map(column -> column.from(
                         Column.find(batch.columns(), column.from().name()).orElse(column.from())))
@@ -41,7 +43,7 @@ public final class Conversion {
     }
 
     /** It goes by the column as the source has it, since cleansing turns any value into text. */
-    private static SpellingMemory memory(Wanted column, Observations observations) {
+    private static SpellingMemory memory(ColumnConversion column, Observations observations) {
         boolean isStated =
                 column.reading().decimalMark() != null || column.reading().format() != null;
         if (isStated) {
@@ -53,11 +55,11 @@ public final class Conversion {
     }
 
     /** A rejected row as it was read, by column. A table with a mask shows only what it would have landed in the clear. */
-    private static Map<String, String> record(Batch batch, List<Wanted> wanted) {
+    private static Map<String, String> record(Batch batch, List<ColumnConversion> wanted) {
 
         Map<String, String> record = new LinkedHashMap<>();
         for (Column column : batch.columns()) {
-            List<Wanted> takers = wanted.stream()
+            List<ColumnConversion> takers = wanted.stream()
                     .filter(each -> each.from().name().equals(column.name()))
                     .toList();
             if (!takers.isEmpty()) {

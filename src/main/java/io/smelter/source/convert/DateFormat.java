@@ -1,9 +1,9 @@
 package io.smelter.source.convert;
 
-import static io.smelter.source.convert.Spelling.contains;
-import static io.smelter.source.convert.Spelling.extract;
-import static io.smelter.source.convert.Spelling.literal;
-import static io.smelter.source.convert.Spelling.replacing;
+import static io.smelter.source.convert.FormatDetector.contains;
+import static io.smelter.source.convert.FormatDetector.extract;
+import static io.smelter.source.convert.FormatDetector.literal;
+import static io.smelter.source.convert.FormatDetector.replacing;
 import static java.util.stream.Collectors.joining;
 
 import io.smelter.sql.SqlType;
@@ -17,7 +17,7 @@ import java.util.regex.Pattern;
  *
  * @param pattern as strptime takes it
  */
-record DateFormat(SqlType type, String pattern, Runnable onSeventhDigit) implements Spelling {
+record DateFormat(SqlType type, String pattern, Runnable onSeventhDigit) implements FormatDetector {
     private static final Pattern ADJOINING_NUMBERS = Pattern.compile("(%[YymdHIMS]){2,}");
     private static final String FINAL_OFFSET = Parsing.OFFSET + "$";
 

@@ -1,12 +1,12 @@
 package io.smelter.source.convert;
 
-import static io.smelter.source.convert.Spelling.contains;
-import static io.smelter.source.convert.Spelling.extract;
-import static io.smelter.source.convert.Spelling.replacing;
+import static io.smelter.source.convert.FormatDetector.contains;
+import static io.smelter.source.convert.FormatDetector.extract;
+import static io.smelter.source.convert.FormatDetector.replacing;
 
+import io.smelter.error.Failure;
 import io.smelter.source.TextShape;
 import io.smelter.sql.SqlType;
-import io.smelter.warehouse.Failure;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -17,7 +17,7 @@ import java.util.stream.Stream;
 
 /** Tells 3 April from March 4, and rewrites the spellings that can mean only one thing. */
 record DateSpelling(String column, SqlType type, TextShape shape, SpellingMemory memory, Runnable onSeventhDigit)
-        implements Spelling {
+        implements FormatDetector {
     private static final String DAY_FIRST = "dayFirst";
     private static final String MONTH_FIRST = "monthFirst";
     private static final List<String> MARKS = List.of("/", ".", "-");

@@ -24,7 +24,7 @@ final class Masking {
     private Masking() {}
 
     /** The column as it is typed and validated, before it is masked. */
-    static Wanted clear(Wanted column, Dialect warehouse) {
+    static ColumnConversion clear(ColumnConversion column, Dialect warehouse) {
         return column.mask() == null
                 ? column
                 : column.to(warehouse.column(
@@ -34,14 +34,14 @@ final class Masking {
                                 column.from().type())));
     }
 
-    static Batch apply(Batch typed, List<Wanted> wanted) {
+    static Batch apply(Batch typed, List<ColumnConversion> wanted) {
         if (wanted.stream().allMatch(column -> column.mask() == null)) {
             return typed;
         }
         Dialect dialect = typed.session().dialect();
         List<String> replaced = new ArrayList<>();
         List<String> names = new ArrayList<>();
-        for (Wanted column : wanted) {
+        for (ColumnConversion column : wanted) {
             if (column.mask() != null) {
                 replaced.add(masked(text(column, dialect), column.mask()) + " as "
                         + column.to().quoted());
@@ -54,11 +54,11 @@ final class Masking {
         replaced.add("case when %s is not null then %s end as %2$s".formatted(Trace.COLUMN, Trace.RECORD));
         return typed.map(
                 query -> query.select("* replace (" + String.join(", ", replaced) + ")"),
-                wanted.stream().map(Wanted::to).toList());
+                wanted.stream().map(ColumnConversion::to).toList());
     }
 
     /** With no declared type, the other rows decide whether a number reads 5, 5.0 or 5.00. */
-    private static String text(Wanted column, Dialect dialect) {
+    private static String text(ColumnConversion column, Dialect dialect) {
         String text = dialect.cast(column.to().quoted(), SqlType.TEXT);
         return column.reading().type() == null && column.from().type().isNumber()
                 ? "regexp_replace(" + text + ", '\\.0+$|(\\.\\d*[1-9])0+$', '\\1')"

@@ -1,15 +1,15 @@
 package io.smelter.source.convert;
 
-import static io.smelter.source.convert.Spelling.contains;
-import static io.smelter.source.convert.Spelling.extract;
-import static io.smelter.source.convert.Spelling.literal;
-import static io.smelter.source.convert.Spelling.matches;
-import static io.smelter.source.convert.Spelling.replacing;
+import static io.smelter.source.convert.FormatDetector.contains;
+import static io.smelter.source.convert.FormatDetector.extract;
+import static io.smelter.source.convert.FormatDetector.literal;
+import static io.smelter.source.convert.FormatDetector.matches;
+import static io.smelter.source.convert.FormatDetector.replacing;
 import static java.util.stream.Collectors.joining;
 
+import io.smelter.error.Failure;
 import io.smelter.source.TextShape;
 import io.smelter.sql.SqlType;
-import io.smelter.warehouse.Failure;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -27,7 +27,7 @@ record NumberSpelling(
         TextShape shape,
         SpellingMemory memory,
         Consumer<String> warnings)
-        implements Spelling {
+        implements FormatDetector {
     private static final String ASPECT = "decimal";
     private static final String REMEDY = "add decimal: \".\" or decimal: \",\" to the column.";
     private static final String SPACING = " '’\u00A0\u2009\u202F";

@@ -2,6 +2,7 @@ package io.smelter.source.convert;
 
 import io.smelter.sql.SqlType;
 import io.smelter.warehouse.Dialect;
+import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /** DuckDB SQL that reads plainly spelt text as a type, and gives null where a cast would round, cut or guess. */
@@ -47,7 +48,7 @@ public final class Parsing {
             case UUID -> cast(text, type, "\\{?[[:xdigit:]]{8}(-?[[:xdigit:]]{4}){3}-?[[:xdigit:]]{12}\\}?");
             case BINARY ->
                 "case when %s then unhex(regexp_replace(%s, '^0[xX]', '')) end"
-                        .formatted(Spelling.matches(text, "(0[xX])?([[:xdigit:]]{2})*"), text);
+                        .formatted(FormatDetector.matches(text, "(0[xX])?([[:xdigit:]]{2})*"), text);
             case JSON -> "try_cast(" + text + " as json)";
             case TEXT, OTHER -> text;
         };
@@ -64,18 +65,20 @@ public final class Parsing {
     private String floating(String text, SqlType type) {
         return "case when isfinite(%1$s) and (%1$s <> 0 or %2$s) then %1$s end"
                 .formatted(
-                        cast(text, type, "[+-]?[\\d.]+([eE][+-]?\\d+)?"), Spelling.matches(text, "[^1-9]*([eE].*)?"));
+                        cast(text, type, "[+-]?[\\d.]+([eE][+-]?\\d+)?"),
+                        FormatDetector.matches(text, "[^1-9]*([eE].*)?"));
     }
 
     private String cast(String text, SqlType type, String regex) {
         String cast = "try_cast(" + text + " as " + duckDb.typeName(type) + ")";
         return staysText(type)
-                ? "case when " + Spelling.matches(text, regex) + " and " + cast + " is not null then " + text + " end"
-                : "case when " + Spelling.matches(text, regex) + " then " + cast + " end";
+                ? "case when " + FormatDetector.matches(text, regex) + " and " + cast + " is not null then " + text
+                        + " end"
+                : "case when " + FormatDetector.matches(text, regex) + " then " + cast + " end";
     }
 
     static String hasOffset(String text) {
-        return Spelling.contains(text, ":\\d\\d(\\.\\d+)?" + OFFSET + "$");
+        return FormatDetector.contains(text, ":\\d\\d(\\.\\d+)?" + OFFSET + "$");
     }
 
     /** What to say of a value that did not parse. */

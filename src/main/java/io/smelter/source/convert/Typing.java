@@ -30,18 +30,18 @@ import java.util.function.UnaryOperator;
 final class Typing {
     private final Workspace workspace;
     private final Batch batch;
-    private final List<Wanted> wanted;
-    private final Map<Wanted, String> mapTargets;
+    private final List<ColumnConversion> wanted;
+    private final Map<ColumnConversion, String> mapTargets;
     private final Map<String, SpellingMemory> memories;
     private final Dialect dialect;
     private final Parsing parsing;
-    private final Map<Wanted, Integer> positions = new HashMap<>();
+    private final Map<ColumnConversion, Integer> positions = new HashMap<>();
 
     /** For the columns that need no more than a cast, what to cast. */
-    private final Map<Wanted, String> castable = new HashMap<>();
+    private final Map<ColumnConversion, String> castable = new HashMap<>();
 
     /** Those of them whose cast cannot fail. DuckDB's readers parse such a column straight into its type. */
-    private final Set<Wanted> valid = new HashSet<>();
+    private final Set<ColumnConversion> valid = new HashSet<>();
 
     Typing(Workspace workspace, Cleansing.Result cleaned, Map<String, SpellingMemory> memories) {
         this.memories = memories;
@@ -51,7 +51,7 @@ final class Typing {
         this.mapTargets = cleaned.targets();
         this.dialect = batch.session().dialect();
         this.parsing = new Parsing(dialect, workspace.load().dialect());
-        for (Wanted column : wanted) {
+        for (ColumnConversion column : wanted) {
             positions.put(column, positions.size());
             if (column.isRespelt() && !parsing.staysText(column.to().type())) {
                 spelling(column).ifPresent(spelling -> noteProofs(column, spelling));
@@ -59,7 +59,7 @@ final class Typing {
         }
     }
 
-    private void noteProofs(Wanted column, Spelling spelling) {
+    private void noteProofs(ColumnConversion column, FormatDetector spelling) {
         spelling.provenCastable().ifPresent(step -> {
             castable.put(column, step.apply(textOf(column)));
             spelling.noteProven();
@@ -70,16 +70,16 @@ final class Typing {
     }
 
     Batch typed(Predicate<String> decisive, Map<String, String> record) {
-        Map<Wanted, List<UnaryOperator<String>>> respellings = respellings();
-        Faults faults = new Faults(dialect);
+        Map<ColumnConversion, List<UnaryOperator<String>>> respellings = respellings();
+        RejectMarker faults = new RejectMarker(dialect);
         wanted.stream()
                 .sorted(Comparator.comparing(
                         column -> !decisive.test(column.to().name())))
                 .filter(column -> !column.reading().nullIfInvalid())
                 .forEach(column -> addFaults(column, faults));
-        wanted.forEach(column -> Demands.addFaults(column, alias("typed", column), dialect, faults));
+        wanted.forEach(column -> ValueConstraints.addFaults(column, alias("typed", column), dialect, faults));
 
-        List<Column> columns = wanted.stream().map(Wanted::to).toList();
+        List<Column> columns = wanted.stream().map(ColumnConversion::to).toList();
         if (faults.isEmpty()) {
             String values =
                     selectList(this::targetOrValue, column -> column.to().quoted());
@@ -98,13 +98,13 @@ final class Typing {
         return marked.withDoubt(Batch.Doubt.FLAWS);
     }
 
-    private String selectList(Function<Wanted, String> value, Function<Wanted, String> name) {
+    private String selectList(Function<ColumnConversion, String> value, Function<ColumnConversion, String> name) {
         return wanted.stream()
                 .map(column -> value.apply(column) + " as " + name.apply(column))
                 .collect(joining(", "));
     }
 
-    private String targetOrValue(Wanted column) {
+    private String targetOrValue(ColumnConversion column) {
         String target = mapTargets.get(column);
         SqlType type = column.to().type();
         return target == null
@@ -113,7 +113,7 @@ final class Typing {
                         + valueOrDefault(column) + ")";
     }
 
-    private String valueOrDefault(Wanted column) {
+    private String valueOrDefault(ColumnConversion column) {
         String defaultText = column.reading().defaultText();
         if (defaultText == null) {
             return value(column);
@@ -129,7 +129,7 @@ final class Typing {
         return "case when " + absent + " then " + literal + " else " + value(column) + " end";
     }
 
-    private String value(Wanted column) {
+    private String value(ColumnConversion column) {
         SqlType type = column.to().type();
         if (castable.containsKey(column)) {
             return valid.contains(column)
@@ -155,7 +155,7 @@ final class Typing {
     }
 
     /** Within one family of types, with no text in between. */
-    private String converted(Wanted column) {
+    private String converted(ColumnConversion column) {
         SqlType type = column.to().type();
         String raw = column.from().quoted();
         if (column.from().hasTypeOf(column.to()) || type.is(SqlType.Kind.OTHER)) {
@@ -168,7 +168,7 @@ final class Typing {
         return "case when " + dialect.fits(raw, column.from(), here(column.to())) + " then " + cast + " end";
     }
 
-    private void addFaults(Wanted column, Faults faults) {
+    private void addFaults(ColumnConversion column, RejectMarker faults) {
         SqlType type = column.to().type();
         String text = textOf(column);
         extremes(column)
@@ -199,23 +199,23 @@ final class Typing {
         }
     }
 
-    private void addUnreadable(Wanted column, String condition, Faults faults) {
+    private void addUnreadable(ColumnConversion column, String condition, RejectMarker faults) {
         String complaint =
                 Parsing.complaint(column.to().type(), column.reading().format());
         faults.add(column.to().name(), condition, complaint, textOf(column));
     }
 
-    private Optional<Extremes> extremes(Wanted column) {
+    private Optional<OutOfRangeValues> extremes(ColumnConversion column) {
         return batch.doubt() == Batch.Doubt.EXTREMES && !column.isRespelt()
-                ? Extremes.of(column.from())
+                ? OutOfRangeValues.of(column.from())
                 : Optional.empty();
     }
 
-    private boolean isParsed(Wanted column) {
+    private boolean isParsed(ColumnConversion column) {
         return column.isRespelt() && !column.to().type().isText() && !castable.containsKey(column);
     }
 
-    private boolean needsFit(Wanted column) {
+    private boolean needsFit(ColumnConversion column) {
         SqlType to = column.to().type();
         TextShape shape = batch.shape(column.from().name());
         boolean isProvenShort = to.isText()
@@ -226,13 +226,13 @@ final class Typing {
                 && !to.holds(to.isText() ? asText(column).type() : column.from().type());
     }
 
-    private String textOf(Wanted column) {
+    private String textOf(ColumnConversion column) {
         return column.from().type().isText()
                 ? column.from().quoted()
                 : dialect.asText(column.from().quoted(), column.from().type());
     }
 
-    private Column asText(Wanted column) {
+    private Column asText(ColumnConversion column) {
         return column.from().type().isText()
                 ? column.from()
                 : dialect.column(column.from().name(), SqlType.TEXT);
@@ -243,12 +243,12 @@ final class Typing {
         return dialect.column(column.name(), column.type());
     }
 
-    private String alias(String role, Wanted column) {
+    private String alias(String role, ColumnConversion column) {
         return Trace.PREFIX + role + positions.get(column);
     }
 
     /** Each step is a select of its own, so that it is computed once however often the next one names it. */
-    private Query respelt(Query rows, Map<Wanted, List<UnaryOperator<String>>> respellings) {
+    private Query respelt(Query rows, Map<ColumnConversion, List<UnaryOperator<String>>> respellings) {
         if (respellings.isEmpty()) {
             return rows;
         }
@@ -267,14 +267,14 @@ final class Typing {
         return query;
     }
 
-    private Query withTrimmedText(Query rows, Collection<Wanted> columns) {
+    private Query withTrimmedText(Query rows, Collection<ColumnConversion> columns) {
         return rows.select(columns.stream()
                 .map(column -> trimmedText(column) + " as " + alias("text", column))
                 .collect(joining(", ", "t.*, ", "")));
     }
 
     /** Trimming costs more than parsing, so it is spared the values that have no need of it. */
-    private String trimmedText(Wanted column) {
+    private String trimmedText(ColumnConversion column) {
         String text = textOf(column);
         return batch.shape(column.from().name()).all("[^ ?](.*[^ ?])?")
                 ? "nullif(" + text + ", '')"
@@ -282,19 +282,19 @@ final class Typing {
                         .formatted(text, Parsing.trimmed(text));
     }
 
-    private Map<Wanted, List<UnaryOperator<String>>> respellings() {
-        List<Wanted> parsed = wanted.stream().filter(this::isParsed).toList();
-        Map<String, Spelling> spellings = new LinkedHashMap<>();
+    private Map<ColumnConversion, List<UnaryOperator<String>>> respellings() {
+        List<ColumnConversion> parsed = wanted.stream().filter(this::isParsed).toList();
+        Map<String, FormatDetector> spellings = new LinkedHashMap<>();
         parsed.forEach(column ->
                 spelling(column).ifPresent(spelling -> spellings.put(alias("text", column), spelling)));
-        Map<String, List<UnaryOperator<String>>> steps =
-                Spelling.decide(batch.session(), withTrimmedText(batch.rows().query(), parsed), spellings);
-        Map<Wanted, List<UnaryOperator<String>>> respellings = new LinkedHashMap<>();
+        Map<String, List<UnaryOperator<String>>> steps = FormatDetector.decide(
+                batch.session(), withTrimmedText(batch.rows().query(), parsed), spellings);
+        Map<ColumnConversion, List<UnaryOperator<String>>> respellings = new LinkedHashMap<>();
         parsed.forEach(column -> respellings.put(column, steps.getOrDefault(alias("text", column), List.of())));
         return respellings;
     }
 
-    private Optional<Spelling> spelling(Wanted column) {
+    private Optional<FormatDetector> spelling(ColumnConversion column) {
         SqlType type = column.to().type();
         String name = column.to().name();
         TextShape shape = batch.shape(column.from().name());
@@ -317,7 +317,7 @@ final class Typing {
         }));
     }
 
-    private void cutDigits(Wanted column) {
+    private void cutDigits(ColumnConversion column) {
         if (column.to().type().hasTime()) {
             CutDigits.note(column, workspace);
             workspace.warnOfCutDigits(column.to().name());

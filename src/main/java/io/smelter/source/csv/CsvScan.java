@@ -2,12 +2,12 @@ package io.smelter.source.csv;
 
 import static io.smelter.source.csv.Marks.BYTE_ORDER_MARK;
 
+import io.smelter.error.Failure;
 import io.smelter.source.DataFile;
 import io.smelter.source.Limits;
 import io.smelter.source.Outlines;
 import io.smelter.source.Slice;
 import io.smelter.source.Utf8;
-import io.smelter.warehouse.Failure;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.charset.StandardCharsets;

@@ -1,8 +1,8 @@
 package io.smelter.source.csv;
 
+import io.smelter.error.Failure;
 import io.smelter.source.Slice;
 import io.smelter.source.TextShape;
-import io.smelter.warehouse.Failure;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;

@@ -5,9 +5,9 @@ import io.smelter.source.Batch;
 import io.smelter.source.TextShape;
 import io.smelter.source.Trace;
 import io.smelter.source.Workspace;
+import io.smelter.source.convert.ColumnConversion;
 import io.smelter.source.convert.Conversion;
 import io.smelter.source.convert.Parsing;
-import io.smelter.source.convert.Wanted;
 import io.smelter.sql.SqlType;
 import io.smelter.warehouse.Column;
 import io.smelter.warehouse.Dialect;
@@ -107,7 +107,8 @@ final class ColumnValues {
         Dialect dialect = session().dialect();
         Batch plain =
                 Batch.of(new Relation(session(), values, List.of(column, dialect.column(Trace.LINE, SqlType.BIGINT))));
-        Wanted wanted = new Wanted(column, dialect.column(name(), draft.type()), Wanted.Need.OPTIONAL, draft.rule());
+        ColumnConversion wanted = new ColumnConversion(
+                column, dialect.column(name(), draft.type()), ColumnConversion.Need.OPTIONAL, draft.rule());
         Batch typed = Conversion.apply(
                 workspace,
                 new Batch(plain.rows(), plain.traced(), plain.size(), shapes),

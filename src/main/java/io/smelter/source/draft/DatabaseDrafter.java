@@ -1,11 +1,11 @@
 package io.smelter.source.draft;
 
-import io.smelter.project.YamlText;
+import io.smelter.error.Failure;
+import io.smelter.project.yaml.YamlText;
 import io.smelter.source.jdbc.Inventory;
 import io.smelter.sql.Names;
 import io.smelter.sql.SqlType;
 import io.smelter.warehouse.Column;
-import io.smelter.warehouse.Failure;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;

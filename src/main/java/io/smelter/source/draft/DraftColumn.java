@@ -2,7 +2,7 @@ package io.smelter.source.draft;
 
 import io.smelter.project.ColumnRule;
 import io.smelter.project.StampColumns;
-import io.smelter.project.YamlText;
+import io.smelter.project.yaml.YamlText;
 import io.smelter.sql.SqlType;
 import io.smelter.warehouse.Column;
 import java.util.LinkedHashMap;

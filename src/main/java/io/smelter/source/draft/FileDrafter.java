@@ -2,20 +2,21 @@ package io.smelter.source.draft;
 
 import static java.util.stream.Collectors.joining;
 
+import io.smelter.error.Failure;
+import io.smelter.error.Place;
+import io.smelter.error.PlacedFailure;
 import io.smelter.project.FileOptions;
 import io.smelter.project.Format;
-import io.smelter.project.Place;
 import io.smelter.project.Project;
+import io.smelter.project.ProjectEnvironment;
 import io.smelter.project.ProjectException;
 import io.smelter.project.ProjectFiles;
-import io.smelter.project.ProjectReader;
 import io.smelter.project.Source;
-import io.smelter.project.Surroundings;
 import io.smelter.project.Table;
-import io.smelter.project.YamlText;
+import io.smelter.project.read.ProjectReader;
+import io.smelter.project.yaml.YamlText;
 import io.smelter.source.DataFile;
 import io.smelter.source.Gzip;
-import io.smelter.source.PlacedFailure;
 import io.smelter.source.Range;
 import io.smelter.source.ReadRequest;
 import io.smelter.source.Spool;
@@ -30,7 +31,6 @@ import io.smelter.source.layout.Preview;
 import io.smelter.source.read.Sources;
 import io.smelter.sql.Engine;
 import io.smelter.sql.Names;
-import io.smelter.warehouse.Failure;
 import io.smelter.warehouse.Session;
 import io.smelter.warehouse.Warehouse;
 import java.nio.file.Path;
@@ -264,7 +264,7 @@ public record FileDrafter(Warehouse warehouse, Path dataFolder, Spool spool, Hin
         try {
             return ProjectReader.parse(
                     new ProjectFiles(new TreeMap<>(Map.of("bronze/draft.yaml", yaml))),
-                    new Surroundings(Engine.DUCKDB, null, Map.of()));
+                    new ProjectEnvironment(Engine.DUCKDB, null, Map.of()));
         } catch (ProjectException e) {
             throw new Failure(e.problems().get(0).message(), e);
         }

@@ -1,6 +1,6 @@
 package io.smelter.source.draft;
 
-import io.smelter.project.YamlText;
+import io.smelter.project.yaml.YamlText;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;

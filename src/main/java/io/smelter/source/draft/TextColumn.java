@@ -1,13 +1,14 @@
 package io.smelter.source.draft;
 
+import io.smelter.error.Failure;
 import io.smelter.sql.Names;
 import io.smelter.sql.SqlType;
-import io.smelter.warehouse.Failure;
 import io.smelter.warehouse.SqlFailure;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.UUID;
 import java.util.stream.Collectors;
 
 /** Finds the type of a column that was read as text. It stays text unless every value is kept by one reading only. */

@@ -1,12 +1,12 @@
 package io.smelter.source.file;
 
-import io.smelter.control.LoadedFile;
+import io.smelter.control.state.LoadedFile;
+import io.smelter.error.PlacedFailure;
 import io.smelter.project.Table;
 import io.smelter.project.Write;
 import io.smelter.source.DataFile;
 import io.smelter.source.FileOrder;
 import io.smelter.source.FileSet;
-import io.smelter.source.PlacedFailure;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;

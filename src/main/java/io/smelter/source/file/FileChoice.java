@@ -1,13 +1,13 @@
 package io.smelter.source.file;
 
-import io.smelter.control.LoadedFile;
+import io.smelter.control.state.LoadedFile;
+import io.smelter.error.PlacedFailure;
 import io.smelter.project.Source;
 import io.smelter.project.Table;
 import io.smelter.project.Write;
 import io.smelter.source.DataFile;
 import io.smelter.source.FileOrder;
 import io.smelter.source.FileSet;
-import io.smelter.source.PlacedFailure;
 import io.smelter.source.Range;
 import io.smelter.source.ReadRequest;
 import io.smelter.source.Workspace;

@@ -1,6 +1,8 @@
 package io.smelter.source.file;
 
-import io.smelter.control.LoadedFile;
+import io.smelter.control.state.LoadedFile;
+import io.smelter.error.Failure;
+import io.smelter.error.PlacedFailure;
 import io.smelter.project.Extract;
 import io.smelter.project.Source;
 import io.smelter.source.Batch;
@@ -8,12 +10,10 @@ import io.smelter.source.DataFile;
 import io.smelter.source.Extraction;
 import io.smelter.source.FileListing;
 import io.smelter.source.FileSet;
-import io.smelter.source.PlacedFailure;
 import io.smelter.source.Range;
 import io.smelter.source.ReadRequest;
 import io.smelter.source.Untried;
 import io.smelter.source.Workspace;
-import io.smelter.warehouse.Failure;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;

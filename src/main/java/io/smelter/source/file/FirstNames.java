@@ -1,6 +1,6 @@
 package io.smelter.source.file;
 
-import io.smelter.control.LoadedFile;
+import io.smelter.control.state.LoadedFile;
 import io.smelter.source.DataFile;
 import io.smelter.source.FileOrder;
 import io.smelter.source.FileSet;

@@ -1,11 +1,11 @@
 package io.smelter.source.grid;
 
+import io.smelter.error.Failure;
 import io.smelter.source.DataFile;
 import io.smelter.source.Workspace;
 import io.smelter.source.record.Contents;
 import io.smelter.source.record.Items;
 import io.smelter.sql.Names;
-import io.smelter.warehouse.Failure;
 import java.io.EOFException;
 import java.io.IOException;
 import java.util.Iterator;

@@ -3,6 +3,7 @@ package io.smelter.source.jdbc;
 import static io.smelter.sql.Names.quote;
 import static java.util.Objects.requireNonNull;
 
+import io.smelter.error.Failure;
 import io.smelter.source.Bounds;
 import io.smelter.source.Extraction;
 import io.smelter.source.Range;
@@ -10,7 +11,6 @@ import io.smelter.sql.Names;
 import io.smelter.sql.SqlType;
 import io.smelter.sql.TypedValue;
 import io.smelter.warehouse.Column;
-import io.smelter.warehouse.Failure;
 import io.smelter.warehouse.Rows;
 import io.smelter.warehouse.SqlFailure;
 import java.util.Arrays;
@@ -26,16 +26,16 @@ final class ChangeDataCapture {
     /** The capture job records its progress even while nothing changes. */
     private static final int LONGEST_QUIET_MINUTES = 60;
 
-    private final Visit visit;
-    private final Remote remote;
+    private final JdbcReadContext readContext;
+    private final SourceConnection remote;
     private final String instance;
     private final TrackedTable table;
 
-    ChangeDataCapture(Visit visit, String instance) {
-        this.visit = visit;
-        this.remote = visit.remote();
+    ChangeDataCapture(JdbcReadContext readContext, String instance) {
+        this.readContext = readContext;
+        this.remote = readContext.remote();
         this.instance = instance;
-        this.table = new TrackedTable(visit);
+        this.table = new TrackedTable(readContext);
     }
 
     Extraction read() {
@@ -48,9 +48,10 @@ final class ChangeDataCapture {
         TypedValue position = new TypedValue(LSN, newest);
         List<Column> columns = capturedColumns();
         requireUniqueKey();
-        Optional<Extraction> changes = visit.range() instanceof Range.Since since && !visit.rereadsFor(columns)
-                ? changes(columns, (byte[]) Bounds.position(LSN, since).value(), position)
-                : Optional.empty();
+        Optional<Extraction> changes =
+                readContext.range() instanceof Range.Since since && !readContext.rereadsFor(columns)
+                        ? changes(columns, (byte[]) Bounds.position(LSN, since).value(), position)
+                        : Optional.empty();
         return changes.orElseGet(() -> table.snapshot(columns, position));
     }
 
@@ -79,7 +80,8 @@ final class ChangeDataCapture {
         if (remote.value("select datediff(minute, sys.fn_cdc_map_lsn_to_time(?), getdate())", newest)
                         instanceof Number minutes
                 && minutes.intValue() > LONGEST_QUIET_MINUTES) {
-            visit.workspace()
+            readContext
+                    .workspace()
                     .warn("The capture job has recorded nothing for " + minutes
                             + " minutes, so the table may be that far behind. See that SQL Server Agent is running.");
         }
@@ -113,7 +115,8 @@ final class ChangeDataCapture {
                 .filter(name -> !usable.contains(name))
                 .toList();
         if (!leftOut.isEmpty()) {
-            visit.workspace()
+            readContext
+                    .workspace()
                     .warn(
                             "The capture instance has no values for " + Names.abridge(leftOut)
                                     + ", which are not loaded. A new instance would capture added columns, but never computed ones.");
@@ -140,15 +143,15 @@ final class ChangeDataCapture {
         if (Bounds.compare(read, newest.value()) > 0
                 || Bounds.compare(read, oldest()) < 0
                 || remote.value("select sys.fn_cdc_map_lsn_to_time(?)", read) == null) {
-            visit.warnOfFullRead("The source no longer has all changes since the watermark");
+            readContext.warnOfFullRead("The source no longer has all changes since the watermark");
             return Optional.empty();
         }
         CapturedRows rows = new CapturedRows(feed(columns, read, (byte[]) newest.value()), table.key());
         Extraction changes = table.changes(rows, newest);
         if (Bounds.compare(read, oldest()) < 0) {
-            visit.warnOfFullRead("The cleanup job removed changes while they were read");
+            readContext.warnOfFullRead("The cleanup job removed changes while they were read");
         } else if (rows.isAmbiguous()) {
-            visit.warnOfFullRead("The order of the changes does not tell which row has which key");
+            readContext.warnOfFullRead("The order of the changes does not tell which row has which key");
         } else {
             return Optional.of(changes);
         }

@@ -3,6 +3,7 @@ package io.smelter.source.jdbc;
 import static io.smelter.sql.Names.quote;
 import static java.util.stream.Collectors.joining;
 
+import io.smelter.error.Failure;
 import io.smelter.source.Bounds;
 import io.smelter.source.Extraction;
 import io.smelter.source.Range;
@@ -10,7 +11,6 @@ import io.smelter.sql.Names;
 import io.smelter.sql.SqlType;
 import io.smelter.sql.TypedValue;
 import io.smelter.warehouse.Column;
-import io.smelter.warehouse.Failure;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -19,14 +19,14 @@ import org.jspecify.annotations.Nullable;
 
 /** SQL Server's change tracking: the keys that changed, joined to their present rows, all as of one moment. */
 final class ChangeTracking {
-    private final Visit visit;
-    private final Remote remote;
+    private final JdbcReadContext readContext;
+    private final SourceConnection remote;
     private final TrackedTable table;
 
-    ChangeTracking(Visit visit) {
-        this.visit = visit;
-        this.remote = visit.remote();
-        this.table = new TrackedTable(visit);
+    ChangeTracking(JdbcReadContext readContext) {
+        this.readContext = readContext;
+        this.remote = readContext.remote();
+        this.table = new TrackedTable(readContext);
     }
 
     Extraction read() {
@@ -49,13 +49,13 @@ final class ChangeTracking {
                     + " the table, and grant view change tracking.");
         }
         TypedValue position = new TypedValue(SqlType.BIGINT, newest);
-        if (!(visit.range() instanceof Range.Since since)) {
+        if (!(readContext.range() instanceof Range.Since since)) {
             // So that a missing grant shows now, and not on the second load.
             remote.value("select count(*) from " + changeTable(newest));
-        } else if (!visit.rereadsFor(table.columns())) {
+        } else if (!readContext.rereadsFor(table.columns())) {
             long read = (Long) Bounds.position(SqlType.BIGINT, since).value();
             if (read < oldest || read > newest) {
-                visit.warnOfFullRead("The source no longer has all changes since the watermark");
+                readContext.warnOfFullRead("The source no longer has all changes since the watermark");
             } else if (read > oldest || hasUnchangedRows(read)) {
                 return table.changes(changes(read), position);
             }

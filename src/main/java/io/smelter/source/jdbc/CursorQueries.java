@@ -2,17 +2,17 @@ package io.smelter.source.jdbc;
 
 import static java.util.stream.Collectors.joining;
 
-import io.smelter.control.IncrementalState;
+import io.smelter.control.state.IncrementalState;
+import io.smelter.error.Failure;
+import io.smelter.error.PlacedFailure;
 import io.smelter.source.Batch;
 import io.smelter.source.Bounds;
 import io.smelter.source.CursorProbe;
 import io.smelter.source.KeyChecksums;
-import io.smelter.source.PlacedFailure;
 import io.smelter.source.RangeChecksums;
 import io.smelter.sql.SqlType;
 import io.smelter.sql.TypedValue;
 import io.smelter.warehouse.Column;
-import io.smelter.warehouse.Failure;
 import io.smelter.warehouse.Query;
 import io.smelter.warehouse.Rows;
 import java.time.Duration;
@@ -23,7 +23,8 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /** The queries that a database is asked by its cursor column, for the ordinary range and for reconciling. */
-record CursorQueries(Visit visit, Map<String, TypedValue> params, Column cursor, SqlType type) implements CursorProbe {
+record CursorQueries(JdbcReadContext readContext, Map<String, TypedValue> params, Column cursor, SqlType type)
+        implements CursorProbe {
     /** A datetime counts in thirds of 10 ms. It is read to the millisecond, but compared with a param exactly. */
     private static final Duration DATETIME_ROUNDING = Duration.ofMillis(1);
     /** DuckDB refuses to compare a timestamp_ns with anything earlier. */
@@ -31,18 +32,18 @@ record CursorQueries(Visit visit, Map<String, TypedValue> params, Column cursor,
 
     Rows select(Bounds bounds) {
         BoundSql sql = within(bounds);
-        return visit.select(sql.query(), sql.params());
+        return readContext.select(sql.query(), sql.params());
     }
 
     @Override
     public Batch columns(List<String> names, Bounds bounds, Optional<Filter> filter) {
         BoundSql sql = within(bounds);
-        String list = names.stream().map(visit.remote()::quote).collect(joining(", "));
+        String list = names.stream().map(readContext.remote()::quote).collect(joining(", "));
         return receive(new BoundSql(
                 sql.query()
                         .select(
                                 list,
-                                filter.map(some -> "where " + some.sql(visit.remote()::quote))
+                                filter.map(some -> "where " + some.sql(readContext.remote()::quote))
                                         .orElse("")),
                 sql.params()));
     }
@@ -51,13 +52,17 @@ record CursorQueries(Visit visit, Map<String, TypedValue> params, Column cursor,
     public Optional<Map<Long, KeyChecksums.Checksum>> keyChecksums(
             KeyChecksums checksums, List<String> key, Bounds bounds, int limit) {
         BoundSql sql = from(bounds).where(marker -> Optional.of(bounds.contains(quoted(), marker)));
-        return visit.remote().vendor().asWholeNumber(quoted(), cursor.type()).flatMap(number -> {
-            Query query = checksums.of(
-                    sql.query(),
-                    Stream.concat(key.stream().map(visit.remote()::quote), Stream.of(number))
-                            .toList());
-            return placed(() -> KeyChecksums.read(visit.select(query, sql.params()), limit));
-        });
+        return readContext
+                .remote()
+                .vendor()
+                .asWholeNumber(quoted(), cursor.type())
+                .flatMap(number -> {
+                    Query query = checksums.of(
+                            sql.query(),
+                            Stream.concat(key.stream().map(readContext.remote()::quote), Stream.of(number))
+                                    .toList());
+                    return placed(() -> KeyChecksums.read(readContext.select(query, sql.params()), limit));
+                });
     }
 
     @Override
@@ -68,7 +73,7 @@ record CursorQueries(Visit visit, Map<String, TypedValue> params, Column cursor,
     @Override
     public Batch rowsAt(List<TypedValue> values) {
         // A time may have lost digits on its way into the warehouse, and is then equal to none in the source.
-        boolean isExact = !type.hasTime() || visit.remote().vendor() == Vendor.POSTGRESQL;
+        boolean isExact = !type.hasTime() || readContext.remote().vendor() == Vendor.POSTGRESQL;
         return receive(from(Bounds.NONE)
                 .where(marker -> Optional.of(
                         isExact
@@ -83,18 +88,18 @@ record CursorQueries(Visit visit, Map<String, TypedValue> params, Column cursor,
     public List<IncrementalState.Gap> count(List<IncrementalState.Gap> ranges) {
         RangeChecksums checksums = new RangeChecksums(ranges, quoted(), type);
         BoundSql all = from(Bounds.NONE);
-        return placed(() -> checksums.read(visit.select(checksums.of(all.query()), all.params())));
+        return placed(() -> checksums.read(readContext.select(checksums.of(all.query()), all.params())));
     }
 
     private Batch receive(BoundSql sql) {
-        return placed(() -> visit.receive(visit.select(sql.query(), sql.params())));
+        return placed(() -> readContext.receive(readContext.select(sql.query(), sql.params())));
     }
 
     private <T> T placed(Supplier<T> work) {
         try {
             return work.get();
         } catch (Failure e) {
-            throw PlacedFailure.at(visit.source().sql().place(), e);
+            throw PlacedFailure.at(readContext.source().sql().place(), e);
         }
     }
 
@@ -103,7 +108,7 @@ record CursorQueries(Visit visit, Map<String, TypedValue> params, Column cursor,
     }
 
     private Bounds rounded(Bounds bounds) {
-        return visit.remote().isSqlServer() && cursor.nativeType().equals("datetime")
+        return readContext.remote().isSqlServer() && cursor.nativeType().equals("datetime")
                 ? bounds.widenedBy(DATETIME_ROUNDING)
                 : bounds;
     }
@@ -112,15 +117,15 @@ record CursorQueries(Visit visit, Map<String, TypedValue> params, Column cursor,
     private BoundSql from(Bounds bounds) {
         boolean startsLate = bounds.lower().isEmpty() && cursor.nativeType().equals("timestamp_ns");
         Bounds allowed = startsLate ? new Bounds(Optional.of(EARLIEST_NANOS), bounds.upper()) : bounds;
-        return BoundSql.of(visit.source(), params, Optional.of(allowed.justBelow(type)));
+        return BoundSql.of(readContext.source(), params, Optional.of(allowed.justBelow(type)));
     }
 
     private String quoted() {
-        return visit.remote().quote(cursor.name());
+        return readContext.remote().quote(cursor.name());
     }
 
     @Override
     public void close() {
-        visit.remote().close();
+        readContext.remote().close();
     }
 }

@@ -2,6 +2,7 @@ package io.smelter.source.jdbc;
 
 import static java.util.Objects.requireNonNull;
 
+import io.smelter.error.Failure;
 import io.smelter.project.ColumnRule;
 import io.smelter.project.Extract;
 import io.smelter.source.Batch;
@@ -12,37 +13,36 @@ import io.smelter.sql.Names;
 import io.smelter.sql.SqlType;
 import io.smelter.sql.TypedValue;
 import io.smelter.warehouse.Column;
-import io.smelter.warehouse.Failure;
 import io.smelter.warehouse.Rows;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
 /** Reads a cursor's range. The source filters where it can, and may give more: the load filters again. */
-record CursorRead(Visit visit, Extract.Cursor cursor, Map<String, TypedValue> params) {
+record CursorRead(JdbcReadContext readContext, Extract.Cursor cursor, Map<String, TypedValue> params) {
     Extraction read() {
-        Optional<SqlType> declared = visit.rules().column(cursor.column()).map(ColumnRule::type);
-        if (DatabaseSource.isProcedure(visit.source())) {
+        Optional<SqlType> declared = readContext.rules().column(cursor.column()).map(ColumnRule::type);
+        if (DatabaseSource.isProcedure(readContext.source())) {
             return unfiltered(
-                    visit.range(),
+                    readContext.range(),
                     declared.filter(Bounds::canBeCursor)
                             .orElseThrow(() -> new Failure("A procedure cannot be asked for its columns. Declare '"
                                     + cursor.column() + "' as a timestamp, date or whole number.")));
         }
         // Any value of the right type lets the source compile an expression of @watermark.
         BoundSql sample = BoundSql.of(
-                visit.source(),
+                readContext.source(),
                 params,
                 declared.filter(Bounds::canBeCursor)
-                        .map(type -> Bounds.present(type, visit.request().now())
+                        .map(type -> Bounds.present(type, readContext.request().now())
                                 .orElseGet(() -> Bounds.NONE.justBelow(type))));
-        List<Column> columns = visit.remote().describe(sample.query(), sample.params());
+        List<Column> columns = readContext.remote().describe(sample.query(), sample.params());
         Column column = cursorAmong(columns);
-        Range range = visit.rereadsFor(columns) ? new Range.All("") : visit.range();
-        if (visit.remote().isSqlServer() && column.nativeType().matches("timestamp|rowversion")) {
+        Range range = readContext.rereadsFor(columns) ? new Range.All("") : readContext.range();
+        if (readContext.remote().isSqlServer() && column.nativeType().matches("timestamp|rowversion")) {
             return byRowVersion(range, column);
         }
-        SqlType own = Arrival.isUnstatedDecimal(column) ? Arrival.UNSTATED_DECIMAL : column.type();
+        SqlType own = TypeCoercingRows.isUnstatedDecimal(column) ? TypeCoercingRows.UNSTATED_DECIMAL : column.type();
         SqlType type = declared.orElse(own);
         if (!Bounds.canBeCursor(type)) {
             throw Bounds.notACursor(cursor, type);
@@ -51,14 +51,15 @@ record CursorRead(Visit visit, Extract.Cursor cursor, Map<String, TypedValue> pa
             // The source would order it as something else than it becomes.
             return unfiltered(range, type);
         }
-        CursorQueries queries = new CursorQueries(visit, params, column, type);
+        CursorQueries queries = new CursorQueries(readContext, params, column, type);
         Rows rows = queries.select(Bounds.ordinary(range, cursor, type));
         if (!type.holds(column.type())) {
             // Only the typed rows can tell which values are the cursor's.
-            return probed(Extraction.of(visit.receive(rows), range), range, queries);
+            return probed(Extraction.of(readContext.receive(rows), range), range, queries);
         }
-        Highest highest = new Highest(rows, column, visit.request().now());
-        Batch batch = visit.receive(highest);
+        MaxCursorRows highest =
+                new MaxCursorRows(rows, column, readContext.request().now());
+        Batch batch = readContext.receive(highest);
         return probed(Extraction.of(batch, range, highest.value()), range, queries);
     }
 
@@ -67,7 +68,7 @@ record CursorRead(Visit visit, Extract.Cursor cursor, Map<String, TypedValue> pa
     }
 
     private Column cursorAmong(List<Column> columns) {
-        String name = visit.rules().sourceName(cursor.column());
+        String name = readContext.rules().sourceName(cursor.column());
         return Column.find(columns, name)
                 .orElseThrow(() -> new Failure(
                         "The source has no column '" + name + "' for the cursor. If it was renamed, map it with 'from'."
@@ -76,27 +77,28 @@ record CursorRead(Visit visit, Extract.Cursor cursor, Map<String, TypedValue> pa
 
     private Extraction unfiltered(Range range, SqlType type) {
         BoundSql sql = BoundSql.of(
-                visit.source(),
+                readContext.source(),
                 params,
                 Optional.of(Bounds.of(range, cursor, type).justBelow(type)));
-        return Extraction.of(visit.receive(visit.select(sql.query(), sql.params())), range);
+        return Extraction.of(readContext.receive(readContext.select(sql.query(), sql.params())), range);
     }
 
     /** A transaction that is still open may hold versions below the highest committed one, but none below this. */
     private Extraction byRowVersion(Range requested, Column column) {
-        TrackedTable.requireOwnDatabase(visit);
+        TrackedTable.requireOwnDatabase(readContext);
         SqlType type = column.type();
-        TypedValue safe = new TypedValue(type, requireNonNull(visit.remote().value("select min_active_rowversion()")));
+        TypedValue safe =
+                new TypedValue(type, requireNonNull(readContext.remote().value("select min_active_rowversion()")));
         Range range = requested;
         if (requested instanceof Range.Since since
                 && Bounds.compare(Bounds.position(type, since).value(), safe.value()) > 0) {
-            visit.warnOfFullRead("The source's row versions are below the watermark, as after a restore");
+            readContext.warnOfFullRead("The source's row versions are below the watermark, as after a restore");
             range = new Range.All("");
         }
         Bounds bounds = Bounds.ordinary(range, cursor, type);
-        CursorQueries queries = new CursorQueries(visit, params, column, type);
+        CursorQueries queries = new CursorQueries(readContext, params, column, type);
         Rows rows =
                 queries.select(range instanceof Range.Since ? new Bounds(bounds.lower(), Optional.of(safe)) : bounds);
-        return probed(Extraction.of(visit.receive(rows), range, Optional.of(safe)), range, queries);
+        return probed(Extraction.of(readContext.receive(rows), range, Optional.of(safe)), range, queries);
     }
 }

@@ -2,8 +2,8 @@ package io.smelter.source.jdbc;
 
 import static io.smelter.sql.Names.fold;
 
+import io.smelter.error.Failure;
 import io.smelter.project.Settings;
-import io.smelter.warehouse.Failure;
 import java.io.File;
 import java.io.UncheckedIOException;
 import java.net.MalformedURLException;

@@ -9,6 +9,7 @@ import io.smelter.warehouse.Rows;
 import io.smelter.warehouse.Session;
 import java.math.BigDecimal;
 import java.sql.*;
+import java.sql.DatabaseMetaData;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -38,11 +39,11 @@ public final class Inventory implements AutoCloseable {
     }
 
     private final SourceFaults faults;
-    private final Remote remote;
+    private final SourceConnection remote;
 
     public Inventory(Settings.Connection connection, Session cancellable) {
         this.faults = new SourceFaults(connection);
-        this.remote = new Remote(connection, cancellable);
+        this.remote = new SourceConnection(connection, cancellable);
     }
 
     public List<Entry> tables() {
@@ -96,7 +97,7 @@ public final class Inventory implements AutoCloseable {
 
     /** For a number that states no precision, and has values that the usual type would refuse, one that holds them. */
     public Optional<SqlType> neededType(Entry table, Column column) {
-        if (!Arrival.isUnstatedDecimal(column)) {
+        if (!TypeCoercingRows.isUnstatedDecimal(column)) {
             return Optional.empty();
         }
         int wholeDigits = 0;
@@ -115,7 +116,7 @@ public final class Inventory implements AutoCloseable {
         if (wholeDigits + scale > SqlType.MAX_PRECISION) {
             return Optional.of(SqlType.TEXT);
         }
-        return Arrival.UNSTATED_DECIMAL.holds(SqlType.decimal(wholeDigits + scale, scale))
+        return TypeCoercingRows.UNSTATED_DECIMAL.holds(SqlType.decimal(wholeDigits + scale, scale))
                 ? Optional.empty()
                 : Optional.of(SqlType.decimal(SqlType.MAX_PRECISION, scale));
     }

@@ -1,7 +1,7 @@
 package io.smelter.source.jdbc;
 
+import io.smelter.error.Failure;
 import io.smelter.project.Settings;
-import io.smelter.warehouse.Failure;
 import io.smelter.warehouse.Session;
 import java.sql.Connection;
 import java.sql.SQLException;

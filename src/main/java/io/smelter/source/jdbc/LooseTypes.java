@@ -1,9 +1,9 @@
 package io.smelter.source.jdbc;
 
+import io.smelter.error.Failure;
 import io.smelter.sql.SqlType;
 import io.smelter.sql.Values;
 import io.smelter.warehouse.Column;
-import io.smelter.warehouse.Failure;
 import io.smelter.warehouse.JdbcRows;
 import io.smelter.warehouse.JdbcTypes;
 import io.smelter.warehouse.Rows;

@@ -1,11 +1,11 @@
 package io.smelter.source.jdbc;
 
+import io.smelter.error.Failure;
 import io.smelter.project.Secrets;
 import io.smelter.project.Settings;
 import io.smelter.sql.Engine;
-import io.smelter.warehouse.Engines;
-import io.smelter.warehouse.Failure;
 import io.smelter.warehouse.SqlFailure;
+import io.smelter.warehouse.engine.Engines;
 import java.io.IOException;
 import java.sql.SQLException;
 import java.util.stream.Stream;

@@ -5,10 +5,10 @@ import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.mapping;
 import static java.util.stream.Collectors.toList;
 
+import io.smelter.error.Failure;
 import io.smelter.source.Extraction;
 import io.smelter.sql.TypedValue;
 import io.smelter.warehouse.Column;
-import io.smelter.warehouse.Failure;
 import io.smelter.warehouse.Query;
 import io.smelter.warehouse.Rows;
 import java.util.Collection;
@@ -23,24 +23,25 @@ final class TrackedTable {
             + " join sys.columns c on c.object_id = k.object_id and c.column_id = k.column_id"
             + " where i.object_id = object_id(?) and k.key_ordinal > 0 and i.is_unique = 1 and i.has_filter = 0 and i.is_disabled = 0";
 
-    private final Visit visit;
+    private final JdbcReadContext readContext;
     private final String name;
     private final List<Column> columns;
 
-    TrackedTable(Visit visit) {
-        requireOwnDatabase(visit);
-        this.visit = visit;
-        this.name = visit.source().sql().text().toString();
-        this.columns = visit.remote().describe(Query.allOf(name), List.of());
+    TrackedTable(JdbcReadContext readContext) {
+        requireOwnDatabase(readContext);
+        this.readContext = readContext;
+        this.name = readContext.source().sql().text().toString();
+        this.columns = readContext.remote().describe(Query.allOf(name), List.of());
     }
 
     /** Versions and log positions are those of the connection's database, and mean nothing in another. */
-    static void requireOwnDatabase(Visit visit) {
-        visit.source().sql().text().mentions().stream()
-                .filter(mention -> mention.isRowSource() || !visit.source().isQuery())
+    static void requireOwnDatabase(JdbcReadContext readContext) {
+        readContext.source().sql().text().mentions().stream()
+                .filter(mention ->
+                        mention.isRowSource() || !readContext.source().isQuery())
                 .flatMap(mention -> Stream.ofNullable(mention.database()))
-                .filter(database ->
-                        !database.equalsIgnoreCase(String.valueOf(visit.remote().value("select db_name()"))))
+                .filter(database -> !database.equalsIgnoreCase(
+                        String.valueOf(readContext.remote().value("select db_name()"))))
                 .findFirst()
                 .ifPresent(database -> {
                     throw new Failure(
@@ -59,7 +60,9 @@ final class TrackedTable {
 
     /** The source's names for the columns of the definition's key. */
     List<String> key() {
-        return visit.rules().key().stream().map(visit.rules()::sourceName).toList();
+        return readContext.rules().key().stream()
+                .map(readContext.rules()::sourceName)
+                .toList();
     }
 
     Collection<List<String>> uniqueKeys() {
@@ -71,18 +74,18 @@ final class TrackedTable {
     }
 
     private Collection<List<String>> keys(String sql) {
-        return visit.remote().read(sql, name).stream()
+        return readContext.remote().read(sql, name).stream()
                 .collect(groupingBy(
                         row -> requireNonNull(row.get(0)), mapping(row -> String.valueOf(row.get(1)), toList())))
                 .values();
     }
 
     Extraction snapshot(List<Column> wanted, TypedValue position) {
-        Rows rows = visit.select(Query.of("select " + Column.list(wanted) + " from " + name), List.of());
-        return new Extraction(visit.receive(rows), Extraction.Scope.COMPLETE, Optional.of(position), List.of());
+        Rows rows = readContext.select(Query.of("select " + Column.list(wanted) + " from " + name), List.of());
+        return new Extraction(readContext.receive(rows), Extraction.Scope.COMPLETE, Optional.of(position), List.of());
     }
 
     Extraction changes(ChangeRows rows, TypedValue position) {
-        return new Extraction(visit.receive(rows), Extraction.Scope.CHANGES, Optional.of(position), List.of());
+        return new Extraction(readContext.receive(rows), Extraction.Scope.CHANGES, Optional.of(position), List.of());
     }
 }

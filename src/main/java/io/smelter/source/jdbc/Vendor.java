@@ -8,7 +8,7 @@ import io.smelter.sql.SqlText;
 import io.smelter.sql.SqlType;
 import io.smelter.sql.Token;
 import io.smelter.warehouse.Dialect;
-import io.smelter.warehouse.Engines;
+import io.smelter.warehouse.engine.Engines;
 import java.util.Comparator;
 import java.util.Map;
 import java.util.Optional;

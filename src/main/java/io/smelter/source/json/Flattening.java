@@ -119,28 +119,28 @@ final class Flattening {
                     new Field(
                             FileOptions.PAYLOAD, Field.Kind.JSON, record.tree().toString()));
         }
-        List<Field> landing = new ArrayList<>();
+        List<Field> mapping = new ArrayList<>();
         for (Field field : fields.values()) {
             String name = field.name();
             String from = rules.sourceName(name);
             if (isRead(name) || (rules.column(name).isEmpty() && !takenByPath.contains(fold(name)))) {
-                landing.add(field);
+                mapping.add(field);
             } else if (isRenamed(from) && !fields.containsKey(fold(from)) && !takenByPath.contains(fold(name))) {
                 // A record from before the column was renamed.
-                landing.add(field.named(from));
+                mapping.add(field.named(from));
             } else if (!takenByPath.contains(fold(name))) {
                 displaced.add(name);
             }
         }
         if (keysOfRow != null) {
-            keysOfRow.accept(keys(record, landing, lookUp));
+            keysOfRow.accept(keys(record, mapping, lookUp));
         }
-        return new FileRow.Sound(record.place(), landing);
+        return new FileRow.Sound(record.place(), mapping);
     }
 
-    private Set<String> keys(JsonRecord record, List<Field> landing, Function<List<JsonPath.Step>, JsonNode> lookUp) {
+    private Set<String> keys(JsonRecord record, List<Field> mapping, Function<List<JsonPath.Step>, JsonNode> lookUp) {
         Set<String> keys = new HashSet<>();
-        landing.forEach(field -> keys.add(fold(field.name())));
+        mapping.forEach(field -> keys.add(fold(field.name())));
         if (raw) {
             Trees.keys(record.tree()).forEach(key -> keys.add(fold(key)));
         }

@@ -2,13 +2,13 @@ package io.smelter.source.json;
 
 import static io.smelter.sql.Names.fold;
 
+import io.smelter.error.PlacedFailure;
 import io.smelter.project.ColumnRule;
 import io.smelter.project.FileOptions;
-import io.smelter.project.MaskedPaths;
 import io.smelter.project.Table;
+import io.smelter.project.validate.MaskedPaths;
 import io.smelter.source.Batch;
 import io.smelter.source.DataFile;
-import io.smelter.source.PlacedFailure;
 import io.smelter.source.ReadRequest;
 import io.smelter.source.Slice;
 import io.smelter.source.Workspace;

@@ -2,6 +2,7 @@ package io.smelter.source.json;
 
 import static io.smelter.sql.Names.fold;
 
+import io.smelter.error.Failure;
 import io.smelter.project.ColumnRule;
 import io.smelter.project.Extract;
 import io.smelter.project.Source;
@@ -13,7 +14,6 @@ import io.smelter.source.ReadRequest;
 import io.smelter.source.Workspace;
 import io.smelter.source.record.Contents;
 import io.smelter.sql.Names;
-import io.smelter.warehouse.Failure;
 import io.smelter.warehouse.Query;
 import java.util.HashMap;
 import java.util.HashSet;

@@ -2,11 +2,11 @@ package io.smelter.source.layout;
 
 import static java.util.Comparator.comparing;
 
+import io.smelter.error.Failure;
 import io.smelter.project.FileOptions;
 import io.smelter.source.DataFile;
 import io.smelter.source.Limits;
 import io.smelter.sql.Names;
-import io.smelter.warehouse.Failure;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;

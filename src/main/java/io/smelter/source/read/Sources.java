@@ -2,7 +2,8 @@ package io.smelter.source.read;
 
 import static io.smelter.sql.Names.fold;
 
-import io.smelter.control.LoadedFile;
+import io.smelter.control.state.LoadedFile;
+import io.smelter.error.Failure;
 import io.smelter.project.Format;
 import io.smelter.project.Source;
 import io.smelter.project.Table;
@@ -25,7 +26,6 @@ import io.smelter.source.web.UrlSource;
 import io.smelter.sql.Names;
 import io.smelter.sql.TableName;
 import io.smelter.warehouse.Column;
-import io.smelter.warehouse.Failure;
 import java.nio.file.Path;
 import java.util.HashSet;
 import java.util.List;

@@ -1,6 +1,6 @@
 package io.smelter.source.web;
 
-import io.smelter.warehouse.Failure;
+import io.smelter.error.Failure;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.net.ConnectException;

@@ -1,7 +1,7 @@
 package io.smelter.source.web;
 
+import io.smelter.error.Failure;
 import io.smelter.project.Format;
-import io.smelter.warehouse.Failure;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.RandomAccessFile;

@@ -1,9 +1,9 @@
 package io.smelter.source.web;
 
+import io.smelter.error.Failure;
 import io.smelter.project.Source;
 import io.smelter.source.Workspace;
 import io.smelter.warehouse.Backoff;
-import io.smelter.warehouse.Failure;
 import io.smelter.warehouse.Retry;
 import java.net.URI;
 import java.net.http.HttpRequest;

@@ -3,6 +3,7 @@ package io.smelter.source.web;
 import static io.smelter.sql.Names.fold;
 import static java.util.Objects.requireNonNull;
 
+import io.smelter.error.Failure;
 import io.smelter.project.ColumnRule;
 import io.smelter.project.Extract;
 import io.smelter.project.Paging;
@@ -12,7 +13,6 @@ import io.smelter.source.Bounds;
 import io.smelter.source.ReadRequest;
 import io.smelter.sql.SqlType;
 import io.smelter.sql.TypedValue;
-import io.smelter.warehouse.Failure;
 import java.net.URI;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;

@@ -1,5 +1,6 @@
 package io.smelter.source.web;
 
+import io.smelter.error.Failure;
 import io.smelter.project.Format;
 import io.smelter.project.JsonPath;
 import io.smelter.project.Paging;
@@ -12,7 +13,6 @@ import io.smelter.source.ReadRequest;
 import io.smelter.source.Workspace;
 import io.smelter.source.file.FileReader;
 import io.smelter.sql.TypedValue;
-import io.smelter.warehouse.Failure;
 import java.net.URI;
 import java.util.ArrayList;
 import java.util.HashMap;

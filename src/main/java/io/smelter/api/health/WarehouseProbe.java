@@ -1,0 +1,57 @@
+package io.smelter.api.health;
+
+import io.smallrye.mutiny.infrastructure.Infrastructure;
+import io.smelter.app.Smelter;
+import io.smelter.error.Failure;
+import jakarta.inject.Singleton;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+
+/** Whether the warehouse answers, told quickly even when it hangs. */
+@Singleton
+public final class WarehouseProbe {
+    private static final int SECONDS_TO_ANSWER = 2;
+
+    private final Smelter smelter;
+    private CompletableFuture<Optional<String>> ping = CompletableFuture.completedFuture(Optional.empty());
+    private volatile boolean wasDown;
+
+    WarehouseProbe(Smelter smelter) {
+        this.smelter = smelter;
+    }
+
+    /** Why the warehouse is out of reach; empty if it is not. */
+    public Optional<String> probe() {
+        Optional<String> trouble = currentPing()
+                .copy()
+                .completeOnTimeout(
+                        Optional.of("It did not answer within " + SECONDS_TO_ANSWER + " seconds."),
+                        SECONDS_TO_ANSWER,
+                        TimeUnit.SECONDS)
+                .join();
+        wasDown = trouble.isPresent();
+        return trouble;
+    }
+
+    public boolean wasDown() {
+        return wasDown;
+    }
+
+    /** Callers share a ping, so that a database that hangs holds one thread and not one for each probe. */
+    private synchronized CompletableFuture<Optional<String>> currentPing() {
+        if (ping.isDone()) {
+            ping = CompletableFuture.supplyAsync(this::ask, Infrastructure.getDefaultWorkerPool());
+        }
+        return ping;
+    }
+
+    private Optional<String> ask() {
+        try {
+            smelter.ping();
+            return Optional.empty();
+        } catch (Failure e) {
+            return Optional.of(e.getMessage());
+        }
+    }
+}

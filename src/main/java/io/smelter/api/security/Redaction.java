@@ -1,0 +1,136 @@
+package io.smelter.api.security;
+
+import io.smelter.control.history.Run;
+import io.smelter.run.report.SafeMessage;
+import io.vertx.ext.web.RoutingContext;
+import jakarta.ws.rs.container.ContainerResponseContext;
+import java.lang.reflect.Constructor;
+import java.lang.reflect.RecordComponent;
+import java.time.temporal.Temporal;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jboss.resteasy.reactive.server.ServerResponseFilter;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Takes the data's values out of every answer to a caller below {@link Role#DATA}. It goes by what is known to be
+ * harmless, so the text in a new field is withheld until the field is listed here.
+ */
+public final class Redaction {
+    /** Fields that are filled from the project, the request or Smelter's own words, in any record or in the one named. */
+    static final Set<String> PLAIN = Set.of(
+            "name",
+            "table",
+            "layer",
+            "target",
+            "description",
+            "definition",
+            "source",
+            "write",
+            "key",
+            "upstream",
+            "downstream",
+            "after",
+            "type",
+            "column",
+            "cursor",
+            "check",
+            "severity",
+            "reads",
+            "trigger",
+            "startedBy",
+            "movedBy",
+            "schedule",
+            "cron",
+            "every",
+            "timezone",
+            "request",
+            "next",
+            "watermark",
+            "TableView.file",
+            "ProjectView.layers",
+            "ProjectView.groups",
+            "ProjectView.tables",
+            "DeclaredParam.defaultValue",
+            "PlannedStep.reason",
+            "Explanation.params",
+            "View.value",
+            "Move.from",
+            "Move.to",
+            "ProblemDetails.title",
+            "ProblemDetails.detail",
+            "ProblemDetails.problems");
+    /** Lists that are nothing but data. */
+    static final Set<String> EMPTIED = Set.of("messages", "samples");
+
+    /** A reason is a rule's, and the same for many rows. A few name a field as the file spells it, in quotes. */
+    private static final String REJECT_REASON = "RejectReason.reason";
+
+    @ServerResponseFilter
+    void redact(ContainerResponseContext response, RoutingContext request) {
+        if (response.getEntity() instanceof Record answer && !Caller.seesData(request)) {
+            response.setEntity(of(answer));
+        }
+    }
+
+    /** For what an engine said, before it goes into a problem's detail. */
+    public static String of(String message, RoutingContext request) {
+        return Caller.seesData(request) ? message : SafeMessage.of(message);
+    }
+
+    public static @Nullable Object of(@Nullable Object value) {
+        if (value instanceof String text) {
+            return SafeMessage.of(text);
+        } else if (value instanceof Record fields) {
+            return copy(fields);
+        } else if (value instanceof List<?> items) {
+            return items.stream().map(Redaction::of).toList();
+        } else if (value instanceof Map<?, ?> map) {
+            // Counts by status pass; rows, which go by column, do not.
+            return map.keySet().stream().allMatch(Enum.class::isInstance)
+                            && map.values().stream().allMatch(Number.class::isInstance)
+                    ? map
+                    : Map.of();
+        }
+        return value instanceof Number || value instanceof Boolean || value instanceof Enum || value instanceof Temporal
+                ? value
+                : null;
+    }
+
+    private static Object copy(Record original) {
+        RecordComponent[] fields = original.getClass().getRecordComponents();
+        try {
+            @Nullable Object[] values = new Object[fields.length];
+            for (int i = 0; i < fields.length; i++) {
+                values[i] = field(original, fields[i], fields[i].getAccessor().invoke(original));
+            }
+            Constructor<?> constructor = original.getClass()
+                    .getDeclaredConstructor(
+                            Arrays.stream(fields).map(RecordComponent::getType).toArray(Class<?>[]::new));
+            return constructor.newInstance(values);
+        } catch (ReflectiveOperationException e) {
+            throw new IllegalStateException("An answer's record must be public", e);
+        }
+    }
+
+    private static @Nullable Object field(Record owner, RecordComponent field, @Nullable Object value) {
+        String qualified = field.getDeclaringRecord().getSimpleName() + "." + field.getName();
+        if (PLAIN.contains(field.getName()) || PLAIN.contains(qualified)) {
+            return value;
+        } else if (EMPTIED.contains(field.getName())) {
+            return List.of();
+        } else if (qualified.equals(REJECT_REASON)) {
+            return String.valueOf(value).replaceFirst("(?s)['\"].*", "[rest withheld]");
+        } else if (owner instanceof Run run && value instanceof String error) {
+            String table = run.steps().stream()
+                    .map(step -> step.table() + ": ")
+                    .filter(error::startsWith)
+                    .findFirst()
+                    .orElse("");
+            return table + SafeMessage.of(error.substring(table.length()));
+        }
+        return of(value);
+    }
+}

@@ -1,0 +1,20 @@
+package io.smelter.control.history;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a step has to tell besides its counts.
+ *
+ * @param reads which of the source's rows it read, and why
+ * @param messages what a script printed
+ */
+public record Notes(
+        @Nullable String reads,
+        List<RejectReason> rejects,
+        List<LookupCounts> lookups,
+        List<String> warnings,
+        List<String> messages,
+        List<FailedCheck> failedChecks) {
+    public static final Notes NONE = new Notes(null, List.of(), List.of(), List.of(), List.of(), List.of());
+}

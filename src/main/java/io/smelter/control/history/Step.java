@@ -1,0 +1,31 @@
+package io.smelter.control.history;
+
+import io.smelter.control.Status;
+import java.time.Instant;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One table's part in a run. A failed step's counts say what it read before it was rolled back.
+ *
+ * @param after the tables whose steps it waits for
+ * @param durationMs so far, while it runs
+ * @param reads which of the source's rows it read, and why
+ * @param watermark as the step left it
+ */
+public record Step(
+        String table,
+        Status status,
+        List<String> after,
+        @Nullable Instant startedAt,
+        @Nullable Instant finishedAt,
+        @Nullable Long durationMs,
+        @Nullable String reads,
+        @Nullable String watermark,
+        RowCounts rows,
+        List<RejectReason> rejects,
+        List<LookupCounts> lookups,
+        List<String> warnings,
+        List<String> messages,
+        List<FailedCheck> failedChecks,
+        @Nullable String error) {}

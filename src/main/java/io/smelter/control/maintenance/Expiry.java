@@ -1,0 +1,96 @@
+package io.smelter.control.maintenance;
+
+import com.fasterxml.jackson.core.type.TypeReference;
+import io.smelter.control.Columns;
+import io.smelter.control.queue.RunQueue;
+import io.smelter.project.ProjectFiles;
+import io.smelter.project.read.InputSignature;
+import io.smelter.project.read.StoredProject;
+import io.smelter.sql.Json;
+import io.smelter.warehouse.Session;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Predicate;
+
+/** Forgets old runs, with all that belongs to them. */
+public record Expiry(Session session) {
+    /** Few enough that SQL Server does not lock the whole table for them. */
+    private static final int RUNS_AT_ONCE = 200;
+
+    /** A table's state is that of its latest steps, and the rows that a push rejected exist nowhere else. */
+    private static final String EXPIRED = "etl.runs where finished_at < ? and id not in (select run_id from etl.tables)"
+            + " and id not in (select max(s.run_id) from etl.steps s join etl.runs r on r.id = s.run_id"
+            + " where s.status in ('succeeded', 'failed') group by s.table_name, s.status, r.dry_run)"
+            + " and not (triggered_by = 'push' and id in (select run_id from etl.steps where rows_rejected > 0))";
+
+    /** What runs were queued with. The signature is empty for those of the first release. */
+    private record QueuedWith(String projectHash, String signature) {}
+
+    /**
+     * Some of the runs that have expired. One of another project, or with other inputs, must also have outlived the
+     * {@code keep_runs} that it was queued with, so that a laptop's setting does not shorten production's history.
+     *
+     * @param keepRuns and {@code inputs} are this process's
+     * @param isOwnProject judges a project by the names of its tables
+     */
+    public List<Long> find(Instant now, Duration keepRuns, InputSignature inputs, Predicate<Set<String>> isOwnProject) {
+        Instant before = now.minus(keepRuns);
+        // Most of the time none is that old, which is far quicker to tell.
+        String anyOld = session.dialect().first(1, "id", "etl.runs where finished_at < ?");
+        if (session.query(anyOld, row -> true, before).isEmpty()) {
+            return List.of();
+        }
+        for (QueuedWith queued : session.query(
+                "select distinct project_hash, coalesce(input_signature, '') from " + EXPIRED,
+                row -> new QueuedWith(row.getString(1), row.getString(2)),
+                before)) {
+            ProjectFiles project = new RunQueue(session).projectFiles(queued.projectHash());
+            boolean isOwn = !queued.signature().isEmpty()
+                    && Json.read(queued.signature(), new TypeReference<InputSignature>() {})
+                            .differenceFrom(inputs)
+                            .isEmpty()
+                    && isOwnProject.test(StoredProject.tableNames(project));
+            List<Long> runs = (isOwn ? Optional.of(keepRuns) : StoredProject.keepRuns(project))
+                    .map(kept -> endedBefore(kept.compareTo(keepRuns) > 0 ? now.minus(kept) : before, queued))
+                    .orElse(List.of());
+            if (!runs.isEmpty()) {
+                return runs;
+            }
+        }
+        return List.of();
+    }
+
+    private List<Long> endedBefore(Instant before, QueuedWith queued) {
+        return session.query(
+                session.dialect()
+                        .first(
+                                RUNS_AT_ONCE,
+                                "id",
+                                EXPIRED + " and project_hash = ? and coalesce(input_signature, '') = ? order by id"),
+                row -> row.getLong(1),
+                before,
+                queued.projectHash(),
+                queued.signature());
+    }
+
+    /** No run may be queued meanwhile, or it could lose its project's files. */
+    public void remove(List<Long> runs) {
+        String ids = Columns.numbers(runs);
+        // First, while no lock is held: it may wait for a load that is committing its own move.
+        session.execute("delete from etl.watermark_moves where run_id in " + ids);
+        // By its key, which a running load's own rejects are not in the way of.
+        session.query(
+                        "select distinct table_name from etl.steps where rows_rejected > 0 and run_id in " + ids,
+                        row -> row.getString(1))
+                .forEach(table ->
+                        session.execute("delete from etl.rejects where table_name = ? and run_id in " + ids, table));
+        for (String table : List.of("steps", "idempotency_keys", "notifications")) {
+            session.execute("delete from etl." + table + " where run_id in " + ids);
+        }
+        session.execute("delete from etl.runs where id in " + ids);
+        session.execute("delete from etl.projects where hash not in (select project_hash from etl.runs)");
+    }
+}

@@ -1,0 +1,23 @@
+package io.smelter.control.state;
+
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a table's loads have learnt of its source, which later loads must agree with. A rebuild forgets it.
+ *
+ * @param spellings the decimal marks and date orders that were inferred, by column in lower case and then by aspect
+ * @param cutColumns the columns, in lower case, that have lost digits of a second
+ * @param jsonKeys the hash codes of the JSON keys that have been met, since a key can be data; absent before the first
+ * @param files the names of the files that the last complete read consisted of; absent if they are not known
+ */
+public record Remembered(
+        Map<String, Map<String, String>> spellings,
+        Set<String> cutColumns,
+        @Nullable Set<Integer> jsonKeys,
+        @Nullable List<String> files) {
+
+    public static final Remembered NOTHING = new Remembered(Map.of(), Set.of(), null, null);
+}

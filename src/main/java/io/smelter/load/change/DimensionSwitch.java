@@ -1,0 +1,37 @@
+package io.smelter.load.change;
+
+import io.smelter.error.Failure;
+import io.smelter.load.context.PreviousLoad;
+import io.smelter.load.lookup.Repairs;
+import io.smelter.load.table.Target;
+import io.smelter.project.Project;
+import java.util.Map;
+
+/** Refuses to point stored rows at another dimension, which would replace keys that no load can bring back. */
+public final class DimensionSwitch {
+    private DimensionSwitch() {}
+
+    public static void requireNone(Target target, PreviousLoad previousLoad, Project project) {
+        if (target.startsEmpty()) {
+            return;
+        }
+        Map<String, String> before =
+                previousLoad.state().map(state -> state.layout().lookups()).orElse(Map.of());
+        Repairs.meanings(target.table(), project).forEach((column, meaning) -> {
+            String was = dimensionIn(before.getOrDefault(column, meaning));
+            String now = dimensionIn(meaning);
+            if (!was.equals(now)) {
+                throw new Failure(
+                        ("The stored keys in '%s' are those of %s, and the lookup now names %s. If that is the"
+                                        + " same dimension, give it 'renamed_from: %2$s' and load it first. To give the stored"
+                                        + " rows the keys of %3$s, start a new run with force.")
+                                .formatted(column, was, now));
+            }
+        });
+    }
+
+    /** The target of the dimension, with which a lookup's recorded meaning starts. */
+    static String dimensionIn(String meaning) {
+        return meaning.substring(0, meaning.indexOf(" ["));
+    }
+}

@@ -1,0 +1,163 @@
+package io.smelter.load.change;
+
+import static io.smelter.load.change.Recasting.ROW;
+import static java.util.stream.Collectors.joining;
+
+import io.smelter.error.Failure;
+import io.smelter.load.context.LoadContext;
+import io.smelter.load.table.ColumnMapping;
+import io.smelter.load.table.Stamp;
+import io.smelter.load.table.SystemColumns;
+import io.smelter.load.table.Target;
+import io.smelter.load.table.TypeChange;
+import io.smelter.project.ColumnRule;
+import io.smelter.project.StampColumns;
+import io.smelter.sql.SqlType;
+import io.smelter.warehouse.Column;
+import io.smelter.warehouse.Dialect;
+import io.smelter.warehouse.Query;
+import io.smelter.warehouse.Relation;
+import io.smelter.warehouse.Session;
+import io.smelter.warehouse.StoredTable;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+
+/**
+ * Gives stored columns a type that is not merely wider, such as text for an int.
+ *
+ * <p>The rows are copied aside, and each such column is converted and converted back. If every value returns as it was,
+ * the table is emptied, given the new types and filled again. That works for keys and indexed columns too, which an
+ * engine would not alter in place. {@link Respelling} then deals with text that the source spells in its own way.
+ */
+public final class Retyping {
+    private final LoadContext context;
+    private final Session session;
+    private final Target target;
+    private final List<TypeChange> changes;
+
+    public Retyping(LoadContext context, Session session, Target target, ColumnMapping mapping) {
+        this.context = context;
+        this.session = session;
+        this.target = target;
+        this.changes = target.stored().filter(stored -> !target.startsEmpty()).stream()
+                .flatMap(stored -> stored.columns().stream())
+                .flatMap(old -> Column.find(mapping.shape(), old.name()).map(now -> new TypeChange(old, now)).stream())
+                .filter(change ->
+                        change.from().type().widenedFor(change.to().type()).isEmpty())
+                .toList();
+    }
+
+    /** Fails as {@link #apply} would, and changes nothing. */
+    public void prove() {
+        if (!changes.isEmpty()) {
+            Recasting.run(context, session, recasting -> {
+                String copy = recasting.numbered(Query.allOf(target.name().quoted()));
+                changes.forEach(change -> converted(recasting, copy, change));
+            });
+        }
+    }
+
+    public void apply(Stamp stamp, Consumer<String> warn) {
+        if (changes.isEmpty()) {
+            return;
+        }
+        Recasting.run(context, session, recasting -> rewrite(recasting, stamp));
+        for (TypeChange change : changes) {
+            warn.accept("The stored values of '%s' were converted from %s to %s."
+                    .formatted(
+                            change.to().name(),
+                            change.from().type(),
+                            change.to().type()));
+        }
+    }
+
+    private void rewrite(Recasting recasting, Stamp stamp) {
+        StoredTable stored = target.stored().orElseThrow();
+        String copy = recasting.numbered(Query.allOf(target.name().quoted()));
+        Map<String, String> values = new LinkedHashMap<>();
+        stored.columns().forEach(column -> values.put(column.name(), "t." + column.quoted()));
+        values.put(StampColumns.LOADED_AT, stamp.time(session.dialect()));
+        values.put(StampColumns.LOAD_ID, stamp.id(session.dialect()));
+        StringBuilder from = new StringBuilder(copy + " t");
+        for (TypeChange change : changes) {
+            String alias = "c" + changes.indexOf(change);
+            from.append(
+                    " left join %s %s on %2$s.%s = t.%3$s".formatted(converted(recasting, copy, change), alias, ROW));
+            values.put(change.from().name(), alias + "." + change.to().quoted());
+        }
+        List<Column> columns = stored.columns().stream()
+                .map(column -> changes.stream()
+                        .filter(change -> change.from().equals(column))
+                        .map(TypeChange::to)
+                        .findFirst()
+                        .orElse(column))
+                .toList();
+        String selectList = columns.stream()
+                .map(column -> values.get(column.name()) + " as " + column.quoted())
+                .collect(joining(", "));
+        // Truncating fails where another table's foreign key points here. A delete could cascade into that table.
+        session.catalog().clear(target.name(), true, Long.MAX_VALUE);
+        session.catalog().reshape(stored, columns);
+        session.catalog()
+                .insert(
+                        target.name().quoted(),
+                        new Relation(session, Query.of("select " + selectList + " from " + from), columns));
+        target.retyped(columns, changes, stamp.loadId());
+    }
+
+    /** A temporary table of the column's new values. Members -1 and -2 are left out, and get their labels afresh. */
+    private String converted(Recasting recasting, String copy, TypeChange change) {
+        Column from = change.from();
+        Column to = change.to();
+        String values = recasting
+                .workspace()
+                .materialise(Query.of("select %s, %s from %s where %2$s is not null and %s"
+                        .formatted(ROW, from.quoted(), copy, SystemColumns.isRealMember(target.table()))));
+        Optional<ColumnRule.Reading> reading = target.table().rules().columns().stream()
+                .filter(rule -> rule.name().equalsIgnoreCase(to.name())
+                        || SystemColumns.previous(rule.name()).equalsIgnoreCase(to.name()))
+                .map(ColumnRule::reading)
+                .findFirst();
+        Supplier<Failure> unreadable = () -> TypeChange.refusal(from, to, ", and its values can be read in two ways");
+        String converted = recasting
+                .convert(
+                        values,
+                        from,
+                        to,
+                        reading.map(ColumnRule.Reading::format).orElse(null),
+                        reading.map(ColumnRule.Reading::decimalMark).orElse("."))
+                .orElseThrow(unreadable);
+        // Text keeps every value that fits its length, so it need not be converted back.
+        String proof = to.type().isText()
+                ? converted
+                : recasting.convert(converted, to, from, null, ".").orElseThrow(unreadable);
+        firstLost(values, proof, change).ifPresent(value -> {
+            throw TypeChange.refusal(from, to, ", which would not keep its value '" + value + "'");
+        });
+        return converted;
+    }
+
+    private Optional<String> firstLost(String values, String proof, TypeChange change) {
+        Dialect dialect = session.dialect();
+        SqlType type = change.from().type();
+        String was = "t." + change.from().quoted();
+        String now = "p." + change.from().quoted();
+        return session.first(
+                dialect.first(
+                        1,
+                        dialect.asText(was, type),
+                        "%s t join %s p on p.%s = t.%3$s where %s"
+                                .formatted(
+                                        values,
+                                        proof,
+                                        ROW,
+                                        change.to().type().isText()
+                                                ? now + " is null"
+                                                : dialect.differs(was, now, type))),
+                row -> row.getString(1));
+    }
+}

@@ -1,0 +1,137 @@
+package io.smelter.load.check;
+
+import static java.util.stream.Collectors.joining;
+
+import io.smelter.error.Failure;
+import io.smelter.load.table.Duplicates;
+import io.smelter.load.table.SystemColumns;
+import io.smelter.project.Check;
+import io.smelter.project.Table;
+import io.smelter.source.Bounds;
+import io.smelter.source.SqlBinder;
+import io.smelter.sql.Names;
+import io.smelter.sql.SqlType;
+import io.smelter.sql.TypedValue;
+import io.smelter.warehouse.Column;
+import io.smelter.warehouse.Dialect;
+import io.smelter.warehouse.Query;
+import io.smelter.warehouse.Session;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.function.Predicate;
+
+/** Each kind of check that is not a query already, as the query for the rows that offend against it. */
+record CheckQueries(Session session, SqlBinder binder, Table table, Instant now) {
+    private static final SqlType DOUBLE = SqlType.of(SqlType.Kind.DOUBLE);
+
+    Query of(Check.Rule rule) {
+        if (rule instanceof Check.Expect expect) {
+            // Unknown is not true.
+            return Query.of(
+                    rows().sql() + " and case when " + binder.condition(expect.condition()) + " then 0 else 1 end = 1");
+        } else if (rule instanceof Check.Unique unique) {
+            List<Column> columns = columns(rows(), unique.columns());
+            return Duplicates.of(rows(), columns, session.dialect())
+                    .select(
+                            "*",
+                            columns.stream()
+                                    .map(column -> column.quoted() + " is not null")
+                                    .collect(joining(" or ", "where ", "")));
+        } else if (rule instanceof Check.References references) {
+            return orphans(references);
+        } else if (rule instanceof Check.RowCount range) {
+            return rows().select(session.dialect().count() + " as row_count")
+                    .select(
+                            "*",
+                            "where row_count < " + range.min()
+                                    + (range.max() == null ? "" : " or row_count > " + range.max()));
+        } else if (rule instanceof Check.Fresh fresh) {
+            return stale(fresh);
+        }
+        return outliers((Check.Outliers) rule);
+    }
+
+    /** Members -1 and -2 are Smelter's, and not the user's to vouch for. */
+    private Query rows() {
+        return Query.of(
+                "select * from " + table.outputs().get(0).quoted() + " where " + SystemColumns.isRealMember(table));
+    }
+
+    private Query orphans(Check.References check) {
+        Dialect dialect = session.dialect();
+        binder.describe(session, check.table());
+        Query other = binder.query(check.table());
+        List<Column> theirs = columns(other, check.match().keySet());
+        List<Column> ours = columns(rows(), check.match().values());
+        List<String> known = new ArrayList<>();
+        List<String> matches = new ArrayList<>();
+        for (int i = 0; i < ours.size(); i++) {
+            Column one = theirs.get(i);
+            Column own = ours.get(i);
+            if (!one.type().isComparableTo(own.type())) {
+                throw new Failure("'%s' is %s, and the '%s' that it refers to is %s. Give the two the same type."
+                        .formatted(own.name(), own.type(), one.name(), one.type()));
+            }
+            known.add("t." + own.quoted() + " is not null");
+            matches.add(dialect.equal(
+                    "r." + one.quoted(),
+                    "t." + own.quoted(),
+                    one.type().widenedFor(own.type()).orElse(one.type())));
+        }
+        return rows().select(
+                        "*",
+                        "where %s and not exists (select 1 from (%s) r where %s)"
+                                .formatted(String.join(" and ", known), other.sql(), String.join(" and ", matches)));
+    }
+
+    private Query stale(Check.Fresh check) {
+        Column column = column(check.column(), SqlType::hasDate, "dates or timestamps");
+        // A date stands for its whole day.
+        TypedValue oldest =
+                Bounds.present(column.type(), now.minus(check.within())).orElseThrow();
+        // A row stamped far ahead must not pass for news; a day allows for any time zone.
+        TypedValue horizon =
+                Bounds.present(column.type(), now.plus(Duration.ofDays(1))).orElseThrow();
+        return rows().select(
+                        "max(" + column.quoted() + ") as latest",
+                        "where " + column.quoted() + " <= " + session.dialect().literal(horizon))
+                .select(
+                        "*",
+                        "where latest is null or latest < " + session.dialect().literal(oldest));
+    }
+
+    private Query outliers(Check.Outliers check) {
+        Dialect dialect = session.dialect();
+        String value = dialect.cast(
+                column(check.column(), SqlType::isNumber, "numbers").quoted(), DOUBLE);
+        Query spread = rows().select(
+                        "avg(%1$s) as _sm_mean, %2$s as _sm_sigma, min(%1$s) as _sm_least, max(%1$s) as _sm_most"
+                                .formatted(value, dialect.standardDeviation(value)));
+        // Where all values are the same, rounding alone would put them off their mean.
+        return rows().select(
+                        "t.*",
+                        "cross join (%s) s where _sm_least < _sm_most and abs(%s - _sm_mean) > %s * _sm_sigma"
+                                .formatted(spread.sql(), value, check.sigmas().toPlainString()));
+    }
+
+    private Column column(String name, Predicate<SqlType> suits, String needed) {
+        Column column = columns(rows(), List.of(name)).get(0);
+        if (!suits.test(column.type())) {
+            throw new Failure(
+                    "The check needs " + needed + ", and '" + name + "' is " + column.type() + ". Declare its type.");
+        }
+        return column;
+    }
+
+    private List<Column> columns(Query of, Collection<String> names) {
+        List<Column> all = session.catalog().describe(of);
+        return names.stream()
+                .map(name -> Column.find(all, name)
+                        .orElseThrow(() -> new Failure(
+                                "The table has no column '" + name + "'." + Names.hint(name, Column.names(all)))))
+                .toList();
+    }
+}

@@ -1,0 +1,149 @@
+package io.smelter.load.check;
+
+import static io.smelter.sql.Names.fold;
+
+import io.smelter.control.history.FailedCheck;
+import io.smelter.error.Failure;
+import io.smelter.error.PlacedFailure;
+import io.smelter.load.context.LoadContext;
+import io.smelter.load.context.StepReport;
+import io.smelter.project.Check;
+import io.smelter.project.StampColumns;
+import io.smelter.project.Table;
+import io.smelter.source.SqlBinder;
+import io.smelter.sql.Json;
+import io.smelter.warehouse.Query;
+import io.smelter.warehouse.Rows;
+import io.smelter.warehouse.Session;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** Runs a table's checks on what the transaction has written. Each is a query for the rows that offend. */
+public record Checks(Session session, SqlBinder binder, Table table, Instant now) {
+    private static final int SAMPLES = 5;
+    private static final int LONGEST_SAMPLE_IN_SENTENCE = 300;
+
+    public static Checks of(Session session, LoadContext context, Table table) {
+        return new Checks(session, context.binder(), table, context.clock().instant());
+    }
+
+    /** Runs all of them before it fails, so that one run shows everything that is wrong. */
+    public void run(StepReport report) {
+        run(table.safeguards().checks(), report);
+    }
+
+    /** For a table that is passed over: runs the checks that can fail though nothing in the project has changed. */
+    public void rerun(StepReport report) {
+        run(thoseThatCanLapse(), report);
+    }
+
+    private List<Check> thoseThatCanLapse() {
+        return table.safeguards().checks().stream()
+                .filter(binder.project().analysis()::canFailByItself)
+                .toList();
+    }
+
+    private void run(List<Check> checks, StepReport report) {
+        List<Failure> failures = new ArrayList<>();
+        for (Check check : checks) {
+            offence(check).ifPresent(failed -> {
+                report.failed(failed);
+                Failure failure = new PlacedFailure(check.place(), sentence(check, failed));
+                if (check.severity() == Check.Severity.WARN) {
+                    report.warn(failure.getMessage());
+                } else {
+                    failures.add(failure);
+                }
+            });
+        }
+        if (!failures.isEmpty()) {
+            throw failures.get(0);
+        }
+    }
+
+    /** Has the engine try each check, on tables that may be empty. */
+    public void compile() {
+        for (Check check : table.safeguards().checks()) {
+            placed(
+                    check,
+                    () -> check.rule() instanceof Check.NoRows own
+                            ? asWritten(check, own)
+                            : session.catalog().describe(offenders(check.rule())));
+        }
+    }
+
+    /** Inside another statement, T-SQL would refuse its unnamed and repeated columns. */
+    private Optional<FailedCheck> asWritten(Check check, Check.NoRows own) {
+        try (Rows rows = session.stream(binder.query(own.query()).sql())) {
+            List<Map<String, @Nullable Object>> samples = rows.toMaps(SAMPLES);
+            long count = samples.size();
+            while (count >= SAMPLES && rows.next() != null) {
+                count++;
+            }
+            return count == 0 ? Optional.empty() : Optional.of(failed(check, count, samples));
+        }
+    }
+
+    private static FailedCheck failed(Check check, long count, List<Map<String, @Nullable Object>> samples) {
+        samples.forEach(sample -> sample.keySet().removeIf(StampColumns::include));
+        return new FailedCheck(check.rule().toString(), fold(check.severity().name()), count, samples);
+    }
+
+    private Optional<FailedCheck> offence(Check check) {
+        return placed(check, () -> {
+            if (check.rule() instanceof Check.NoRows own) {
+                return asWritten(check, own);
+            }
+            Query offenders = offenders(check.rule());
+            long count = session.count(offenders);
+            if (count == 0) {
+                return Optional.empty();
+            }
+            try (Rows rows = session.stream(offenders
+                    .around(session.dialect().first(SAMPLES, "*", offenders.from()))
+                    .sql())) {
+                return Optional.of(failed(check, count, rows.toMaps(SAMPLES)));
+            }
+        });
+    }
+
+    private static <T> T placed(Check check, Supplier<T> work) {
+        try {
+            return work.get();
+        } catch (Failure e) {
+            throw PlacedFailure.at(check.place(), e);
+        }
+    }
+
+    private Query offenders(Check.Rule rule) {
+        return new CheckQueries(session, binder, table, now).of(rule);
+    }
+
+    private static String sentence(Check check, FailedCheck failed) {
+        String start = "The check '" + check.rule() + "' failed";
+        if (check.rule() instanceof Check.RowCount) {
+            return start + ": the table has " + failed.samples().get(0).get("row_count") + " rows.";
+        }
+        if (check.rule() instanceof Check.Fresh) {
+            Object latest = failed.samples().get(0).get("latest");
+            return start
+                    + (latest == null
+                            ? ": there is no value."
+                            : ": the latest value is " + latest + ", and times count as UTC.");
+        }
+        String sample = failed.samples().isEmpty()
+                ? ""
+                : ", such as " + Json.write(failed.samples().get(0));
+        String noun = check.rule() instanceof Check.Unique ? " value" : " row";
+        return start + " on " + failed.rows() + noun + (failed.rows() == 1 ? "" : "s")
+                + (sample.length() > LONGEST_SAMPLE_IN_SENTENCE
+                        ? sample.substring(0, LONGEST_SAMPLE_IN_SENTENCE) + ".."
+                        : sample)
+                + ".";
+    }
+}

@@ -1,0 +1,56 @@
+package io.smelter.load.context;
+
+import io.smelter.control.state.IncrementalState;
+import io.smelter.control.state.LoadedFile;
+import io.smelter.control.state.Remembered;
+import io.smelter.control.state.TableState;
+import io.smelter.control.state.Watermark;
+import io.smelter.error.Failure;
+import io.smelter.project.Table;
+import io.smelter.sql.TableName;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/**
+ * What is on record about a table when its load starts.
+ *
+ * @param recordedAs the target under which its records are, which is its former one until a rename commits
+ */
+public record PreviousLoad(
+        TableName recordedAs,
+        Optional<TableState> state,
+        Optional<Watermark> watermark,
+        List<LoadedFile> files,
+        Map<Table, Optional<TableState>> inputs) {
+
+    /** For a table whose rows are gone, so that nothing counts as read. */
+    public PreviousLoad forgotten() {
+        return new PreviousLoad(recordedAs, Optional.empty(), Optional.empty(), List.of(), inputs);
+    }
+
+    /** A command may overtake a run whose service is down. That run's older SQL and params must not undo it. */
+    public void requireNoLaterRunThan(long runId) {
+        state.filter(last -> last.runId() > runId).ifPresent(last -> {
+            throw new Failure(
+                    "Run " + last.runId()
+                            + " has loaded this table while this older run was waiting for its service. Retry it if it is still wanted.");
+        });
+    }
+
+    public Remembered remembered() {
+        return state.map(last -> last.layout().remembered()).orElse(Remembered.NOTHING);
+    }
+
+    public long lastLoadId() {
+        return state.map(TableState::loadId).orElse(0L);
+    }
+
+    public Optional<TableState> of(Table input) {
+        return inputs.getOrDefault(input, Optional.empty());
+    }
+
+    public IncrementalState incremental() {
+        return state.map(last -> last.lineage().incremental()).orElse(IncrementalState.NONE);
+    }
+}

@@ -1,0 +1,239 @@
+package io.smelter.load.cursor;
+
+import static java.util.stream.Collectors.joining;
+
+import io.smelter.control.state.Watermark;
+import io.smelter.load.context.PreviousLoad;
+import io.smelter.load.stage.OvertakenRows;
+import io.smelter.load.stage.Stage;
+import io.smelter.load.stage.Verdict;
+import io.smelter.load.table.ColumnMapping;
+import io.smelter.load.table.Conditions;
+import io.smelter.project.Extract;
+import io.smelter.project.Table;
+import io.smelter.source.Batch;
+import io.smelter.source.Bounds;
+import io.smelter.source.CursorProbe;
+import io.smelter.source.Extraction;
+import io.smelter.source.Range;
+import io.smelter.source.ReadRequest;
+import io.smelter.source.convert.ColumnConversion;
+import io.smelter.sql.SqlType;
+import io.smelter.sql.TypedValue;
+import io.smelter.warehouse.Column;
+import io.smelter.warehouse.Dialect;
+import io.smelter.warehouse.Query;
+import io.smelter.warehouse.Session;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.BiFunction;
+import org.jspecify.annotations.Nullable;
+
+/** A load's cursor: it keeps the batch to its range, and finds the next watermark. A table without one has none of either. */
+public final class CursorRange {
+    private final Table table;
+    private final ReadRequest request;
+    private final Extraction extraction;
+    private final PreviousLoad previousLoad;
+    private final Optional<ColumnConversion> column;
+    private final Bounds bounds;
+    private final BiFunction<Batch, List<ColumnConversion>, Batch> typing;
+    private final ColumnMapping mapping;
+    private final Dialect dialect;
+    private @Nullable Batch wholeTyped;
+
+    public CursorRange(
+            ColumnMapping mapping,
+            ReadRequest request,
+            Extraction extraction,
+            PreviousLoad previousLoad,
+            Dialect dialect,
+            BiFunction<Batch, List<ColumnConversion>, Batch> typing) {
+        this.table = mapping.table();
+        this.mapping = mapping;
+        this.typing = typing;
+        this.dialect = dialect;
+        this.request = request;
+        this.extraction = extraction;
+        this.previousLoad = previousLoad;
+        if (!(table.extract() instanceof Extract.Cursor cursor)) {
+            this.column = Optional.empty();
+            this.bounds = Bounds.NONE;
+            return;
+        }
+        ColumnConversion wanted = mapping.wanted(cursor.column());
+        SqlType type = wanted.to().type();
+        // A rowversion is the source's business alone.
+        boolean isRowVersion = extraction
+                .position()
+                .filter(position -> position.type().is(SqlType.Kind.BINARY))
+                .isPresent();
+        if (!Bounds.canBeCursor(type) && !isRowVersion) {
+            throw Bounds.notACursor(cursor, type);
+        }
+        this.column = Optional.of(wanted);
+        Bounds requested = Bounds.ordinary(request.range(), cursor, type);
+        // A source may find that it has to give everything.
+        this.bounds = extraction.scope() == Extraction.Scope.COMPLETE ? Bounds.NONE : requested;
+    }
+
+    /** The ordinary range, without what reconciling adds. */
+    public Bounds bounds() {
+        return bounds;
+    }
+
+    /** The ordinary range, starting no later than this value; with none, it has no lower end. */
+    Bounds reachingBack(@Nullable String from) {
+        return bounds.reachingBack(type(), from);
+    }
+
+    /** The type of the cursor's values as they are read. The stored column's may be wider. */
+    SqlType type() {
+        return column.orElseThrow().to().type();
+    }
+
+    /** SQL for a staged row's cursor value, in that type. */
+    String asRead() {
+        Column staged = column();
+        return staged.type().equals(type()) ? staged.quoted() : dialect.cast(staged.quoted(), type());
+    }
+
+    /** The cursor as the stage has it. */
+    public Column column() {
+        return mapping.column(column.orElseThrow().to().name());
+    }
+
+    /** Whether the rows behind the range have stayed in the source. */
+    boolean isFilteredBySource() {
+        return extraction.probe().isPresent();
+    }
+
+    /** A condition for the staged rows ({@code t}) that lie before the range. It is never null. */
+    public String isBehind() {
+        String value = "t." + column().quoted();
+        return bounds.lower()
+                .map(lower -> "%1$s is not null and %1$s < %2$s".formatted(value, dialect.literal(lower)))
+                .orElse(Conditions.NEVER);
+    }
+
+    public Batch typedInRange() {
+        return typedWithin(bounds);
+    }
+
+    /** The filter comes before the typing where it can, so that an index serves it and fewer rows are typed. */
+    Batch typedWithin(Bounds some) {
+        Batch read = extraction.batch();
+        if (column.isEmpty()) {
+            return typing.apply(read, mapping.wanted());
+        }
+        ColumnConversion cursor = column.get();
+        if (!cursor.isRewritten()) {
+            return typing.apply(within(some, read, cursor.from().quoted()), mapping.wanted());
+        }
+        if (wholeTyped == null) {
+            wholeTyped = typing.apply(read, mapping.wanted());
+        }
+        return within(
+                some,
+                wholeTyped,
+                wholeTyped
+                        .session()
+                        .dialect()
+                        .cast(cursor.to().quoted(), cursor.to().type()));
+    }
+
+    private static Batch within(Bounds some, Batch batch, String cursor) {
+        return some.condition(cursor, batch.session().dialect()::literal)
+                .map(batch::where)
+                .orElse(batch);
+    }
+
+    /** Keys that no rule changes, of the rows that a database has sent. */
+    Query keysInRange(List<ColumnConversion> key) {
+        return extraction
+                .batch()
+                .rows()
+                .query()
+                .select(key.stream()
+                        .map(part -> part.from().quoted() + " as " + part.to().quoted())
+                        .collect(joining(", ")));
+    }
+
+    Optional<CursorProbe> probe() {
+        return extraction.probe();
+    }
+
+    /** At least these columns of the source's rows inside the bounds, typed. */
+    Batch survey(List<ColumnConversion> wanted, Bounds some, Optional<CursorProbe.Filter> filter) {
+        return extraction
+                .probe()
+                .map(probe -> typing.apply(
+                        probe.columns(
+                                wanted.stream()
+                                        .map(each -> each.from().name())
+                                        .distinct()
+                                        .toList(),
+                                some,
+                                filter),
+                        wanted))
+                .orElseGet(() -> typedWithin(some));
+    }
+
+    /**
+     * The rows of the range and at least some that lie behind it, typed.
+     *
+     * @param lowest the cursor value at which those start
+     * @param values all their cursor values, or none if they are too many to name
+     */
+    Batch typedWith(TypedValue lowest, List<TypedValue> values) {
+        if (extraction.probe().isEmpty()) {
+            return typedWithin(new Bounds(Optional.of(lowest), bounds.upper()));
+        }
+        CursorProbe probe = extraction.probe().get();
+        Bounds behind = new Bounds(Optional.of(lowest), bounds.lower());
+        String cursor = column.orElseThrow().from().quoted();
+        Batch older = (values.isEmpty() ? probe.rowsWithin(behind) : probe.rowsAt(values))
+                .where(behind.contains(cursor, dialect::literal));
+        Batch recent = within(bounds, extraction.batch(), cursor);
+        Query both =
+                Query.of(recent.traced().sql() + " union all " + older.traced().sql());
+        return typing.apply(recent.map(ignored -> both, recent.columns()), mapping.wanted());
+    }
+
+    /** Whether the watermark has to be taken from the staged rows. */
+    public boolean needsStage() {
+        return column.isPresent() && extraction.position().isEmpty();
+    }
+
+    public Optional<Watermark> nextWatermark(Optional<Stage> stage, Session session) {
+        Optional<String> name = table.extract().watermarkOf();
+        if (name.isEmpty() || request.range() instanceof Range.Between) {
+            return previousLoad.watermark();
+        }
+        // The source's own position knows nothing of the rows that the rules filter or refuse.
+        boolean isScreened = column.isPresent()
+                && stage.filter(rows -> rows.count(Verdict.REJECTED) > 0
+                                || table.rules().where() != null)
+                        .isPresent();
+
+        Optional<TypedValue> reached = extraction
+                .position()
+                .filter(position -> !isScreened || position.type().is(SqlType.Kind.BINARY))
+                .or(() -> column.flatMap(cursor -> stage.flatMap(
+                        rows -> rows.highest(column(), asRead(), type(), Bounds.present(type(), request.now())))))
+                .map(value -> stage.map(rows -> new OvertakenRows(session, rows, mapping).holdBack(value, name.get()))
+                        .orElse(value));
+        // The lookback may find only rows below the watermark. A feed's or a complete read's position is right wherever
+        // it is.
+        if (request.range() instanceof Range.Since since
+                && extraction.scope() == Extraction.Scope.PARTIAL
+                && reached.filter(value -> Bounds.compare(
+                                        value.value(),
+                                        Bounds.position(value.type(), since).value())
+                                >= 0)
+                        .isEmpty()) {
+            return previousLoad.watermark();
+        }
+        return reached.map(value -> Watermark.of(name.get(), value));
+    }
+}

@@ -1,0 +1,111 @@
+package io.smelter.load.cursor;
+
+import io.smelter.control.state.TableState;
+import io.smelter.load.table.ColumnMapping;
+import io.smelter.load.table.Conditions;
+import io.smelter.load.table.StoredRows;
+import io.smelter.source.Bounds;
+import io.smelter.source.CursorProbe;
+import io.smelter.source.KeyChecksums;
+import io.smelter.source.KeyChecksums.Checksum;
+import io.smelter.source.convert.ColumnConversion;
+import io.smelter.warehouse.Column;
+import io.smelter.warehouse.Query;
+import io.smelter.warehouse.Session;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/**
+ * The ranges of a key in which a large table and its source database differ, by {@link KeyChecksums}. Only those need a
+ * survey. The keys of the ordinary batch are left out on the table's side, since the load is about to write them.
+ *
+ * @param key the first column of the key
+ */
+record DifferingKeys(ColumnConversion key, KeyChecksums checksums, Set<Long> ranges) {
+    private static final long FEWEST_ROWS = 50_000;
+    private static final int RANGES = 4096;
+    private static final int MOST_RANGES_SURVEYED = RANGES / 2;
+
+    /** None if the keys cannot be compared in the source, or if too many differ for it to pay. */
+    static Optional<DifferingKeys> find(
+            StoredRows stored, CursorRange range, CursorProbe probe, Bounds surveyed, boolean deletes) {
+        ColumnMapping mapping = stored.mapping();
+        List<ColumnConversion> key = mapping.key().stream()
+                .map(column -> mapping.wanted(column.name()))
+                .toList();
+        Column cursor = range.column();
+        boolean applies = !key.isEmpty()
+                && key.stream()
+                        .allMatch(column -> column.from().type().isInteger()
+                                && column.to().type().isInteger()
+                                && column.mask() == null
+                                && !column.isRewritten())
+                && (cursor.type().isInteger() || cursor.type().hasDate())
+                && Column.find(mapping.written(), cursor.name()).isPresent()
+                && stored.target().table().rules().where() == null
+                && stored.target()
+                                .previousLoad()
+                                .state()
+                                .map(TableState::rowCount)
+                                .orElse(0L)
+                        >= FEWEST_ROWS;
+        if (!applies) {
+            return Optional.empty();
+        }
+        Session session = stored.session();
+        Query live = stored.target().liveRows();
+        KeyChecksums checksums =
+                new KeyChecksums(width(session, live, key.get(0).to()));
+        Optional<Map<Long, Checksum>> inSource = probe.keyChecksums(
+                checksums,
+                key.stream().map(column -> column.from().name()).toList(),
+                new Bounds(surveyed.lower(), range.bounds().lower()),
+                2 * RANGES);
+        if (inSource.isEmpty()) {
+            return Optional.empty();
+        }
+        Query untouched = Query.of("select * from (%s) d where %s and not %s"
+                .formatted(
+                        live.sql(),
+                        surveyed.condition("d." + cursor.quoted(), session.dialect()::literal)
+                                .orElse(Conditions.ALWAYS),
+                        stored.hasKeyIn(range.keysInRange(key))));
+        List<String> numbers = Stream.concat(
+                        key.stream().map(column -> column.to().quoted()),
+                        Stream.of(session.dialect().asWholeNumber(cursor.quoted(), cursor.type())))
+                .toList();
+        Map<Long, Checksum> inTable = KeyChecksums.read(
+                        session.stream(checksums.of(untouched, numbers).sql()), Integer.MAX_VALUE)
+                .orElseThrow();
+        // A range that the source has purged whole has nothing to add.
+        Set<Long> differing = Stream.concat(
+                        inSource.get().keySet().stream(), deletes ? inTable.keySet().stream() : Stream.empty())
+                .filter(start -> !Objects.equals(inSource.get().get(start), inTable.get(start)))
+                .collect(Collectors.toCollection(TreeSet::new));
+        return Optional.of(new DifferingKeys(key.get(0), checksums, differing))
+                .filter(found -> differing.size() <= MOST_RANGES_SURVEYED);
+    }
+
+    private static long width(Session session, Query rows, Column key) {
+        return session.first(
+                        rows.select("min(%1$s), max(%1$s)".formatted(key.quoted()))
+                                .sql(),
+                        row -> row.getLong(2) / RANGES - row.getLong(1) / RANGES + 1)
+                .orElseThrow();
+    }
+
+    /** A condition for the stored rows ({@code d}) in these ranges. */
+    String includeStoredRow() {
+        return checksums.isIn(ranges, "d." + key.to().quoted());
+    }
+
+    CursorProbe.Filter inSource() {
+        return quoting -> checksums.isIn(ranges, quoting.apply(key.from().name()));
+    }
+}

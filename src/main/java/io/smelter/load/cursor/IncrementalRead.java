@@ -1,0 +1,339 @@
+package io.smelter.load.cursor;
+
+import static java.util.stream.Collectors.joining;
+
+import io.smelter.control.state.IncrementalState;
+import io.smelter.control.state.IncrementalState.Gap;
+import io.smelter.control.state.Watermark;
+import io.smelter.control.state.Watermarks;
+import io.smelter.load.context.PreviousLoad;
+import io.smelter.load.context.StepReport;
+import io.smelter.load.merge.MissingKeys;
+import io.smelter.load.plan.ReadPlan;
+import io.smelter.load.plan.ReconcileSchedule;
+import io.smelter.load.stage.Deletion;
+import io.smelter.load.stage.RowValidator;
+import io.smelter.load.stage.Stage;
+import io.smelter.load.table.ColumnMapping;
+import io.smelter.load.table.Stamp;
+import io.smelter.load.table.StoredRows;
+import io.smelter.load.table.Target;
+import io.smelter.load.table.Written;
+import io.smelter.project.Extract;
+import io.smelter.project.Table;
+import io.smelter.project.UserSql;
+import io.smelter.project.Write;
+import io.smelter.source.Batch;
+import io.smelter.source.Bounds;
+import io.smelter.source.Extraction;
+import io.smelter.source.Range;
+import io.smelter.source.ReadRequest;
+import io.smelter.source.SqlBinder;
+import io.smelter.source.Workspace;
+import io.smelter.source.convert.Conversion;
+import io.smelter.sql.SqlType;
+import io.smelter.sql.TypedValue;
+import io.smelter.warehouse.Column;
+import io.smelter.warehouse.Session;
+import java.math.BigDecimal;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/**
+ * One load's read of a table that may be incremental: it gathers the batch, reconciles if that is due or a number has
+ * come late, and works out what the next load has to remember.
+ */
+public final class IncrementalRead {
+    private final Workspace workspace;
+    private final Session session;
+    private final SqlBinder binder;
+    private final Target target;
+    private final Table table;
+    private final PreviousLoad previousLoad;
+    private final ReadPlan plan;
+    private final Stamp stamp;
+    private final ColumnMapping mapping;
+    private final Extraction extraction;
+    private final CursorRange range;
+    private final RejectMemory rejects;
+    private final Optional<Reconciliation> reconciliation;
+    private final Optional<Batch> widened;
+    private final Batch batch;
+
+    /** Asks the source all that is to be asked. */
+    public IncrementalRead(
+            Workspace workspace,
+            SqlBinder binder,
+            StoredRows stored,
+            PreviousLoad previousLoad,
+            ReadPlan plan,
+            ReadRequest request,
+            Extraction extraction) {
+        this.workspace = workspace;
+        this.session = workspace.load();
+        this.binder = binder;
+        this.target = stored.target();
+        this.table = target.table();
+        this.previousLoad = previousLoad;
+        this.plan = plan;
+        this.stamp = stored.stamp();
+        this.mapping = stored.mapping();
+        this.extraction = extraction;
+        this.range = new CursorRange(
+                mapping,
+                request,
+                extraction,
+                previousLoad,
+                session.dialect(),
+                (read, wanted) -> Conversion.apply(workspace, read, wanted, new RowValidator.Filter(table)::reads));
+        this.rejects = new RejectMemory(session, target, mapping, range, previousLoad);
+        this.reconciliation = reason(request.range()).map(reason -> {
+            target.prepare(mapping);
+            return new Reconciliation(workspace, binder, stored, range, reason, skipped(session, previousLoad));
+        });
+        this.widened = reconciliation.flatMap(Reconciliation::widenedBatch);
+        this.batch = widened.orElseGet(range::typedInRange);
+    }
+
+    /** The range to ask the source for. What was skipped from the very start need not even be read. */
+    public static Range toAsk(Session session, PreviousLoad previousLoad, Range planned) {
+        if (!(planned instanceof Range.Since since) || since.reconcile().isEmpty()) {
+            return planned;
+        }
+        Range.Reconcile reconcile = since.reconcile().get();
+        return skipped(session, previousLoad)
+                .floor()
+                .map(floor -> (Range) new Range.Since(since.watermark(), Optional.of(noEarlierThan(floor, reconcile))))
+                .orElse(planned);
+    }
+
+    private static Range.Reconcile noEarlierThan(TypedValue floor, Range.Reconcile reconcile) {
+        boolean isLater = reconcile.from() != null
+                && Bounds.compare(
+                                Bounds.reconciledFrom(floor.type(), reconcile.from())
+                                        .value(),
+                                floor.value())
+                        > 0;
+        return isLater ? reconcile : new Range.Reconcile(reconcile.purpose(), reconcile.why(), floor.toString());
+    }
+
+    private static SkippedRanges skipped(Session session, PreviousLoad previousLoad) {
+        return SkippedRanges.of(
+                new Watermarks(session)
+                        .movesByHand(
+                                previousLoad.recordedAs(),
+                                Instant.ofEpochMilli(previousLoad.incremental().readInFullAt())),
+                SqlType.parse(previousLoad.watermark().orElseThrow().type()));
+    }
+
+    private Optional<Range.Reconcile> reason(Range asked) {
+        if (!(asked instanceof Range.Since since)
+                || !(table.extract() instanceof Extract.Cursor cursor)
+                || extraction.scope() != Extraction.Scope.PARTIAL) {
+            return Optional.empty();
+        }
+        String from = cursor.reconcile().from();
+        return since.reconcile()
+                .or(() -> lateNumbers()
+                        .map(late ->
+                                from == null ? late : noEarlierThan(Bounds.reconciledFrom(range.type(), from), late)));
+    }
+
+    private Optional<Range.Reconcile> lateNumbers() {
+        List<Gap> seen = gapsBehind();
+        if (seen.isEmpty()) {
+            return Optional.empty();
+        }
+        List<Gap> present = extraction.probe().map(probe -> probe.count(seen)).orElseGet(() -> {
+            Batch whole = range.typedWithin(Bounds.NONE);
+            return gaps().count(whole.session(), whole.rows().query(), seen);
+        });
+        return NumberGaps.firstChanged(seen, present).map(ReconcileSchedule::reconcileFrom);
+    }
+
+    /** The watched ranges that this load does not read anyway. */
+    private List<Gap> gapsBehind() {
+        return previousLoad.incremental().gaps().stream()
+                .filter(gap -> watchesGaps()
+                        && number(range.bounds())
+                                .filter(lower -> gap.to().compareTo(lower) <= 0)
+                                .isPresent())
+                .toList();
+    }
+
+    private boolean watchesGaps() {
+        return table.extract() instanceof Extract.Cursor cursor
+                && !cursor.isLoadId()
+                && range.type().isExactNumber()
+                && range.column().type().isExactNumber()
+                && !ReconcileSchedule.isAtEveryLoad(table, cursor.reconcile());
+    }
+
+    private NumberGaps gaps() {
+        return new NumberGaps(range.column(), mapping.key().equals(List.of(range.column())), stamp.loadedAt());
+    }
+
+    private static Optional<BigDecimal> number(Bounds bounds) {
+        return bounds.lower().map(lower -> new BigDecimal(lower.toString()));
+    }
+
+    public CursorRange range() {
+        return range;
+    }
+
+    public Batch batch() {
+        return batch;
+    }
+
+    public boolean reconciles() {
+        return reconciliation.isPresent();
+    }
+
+    /** How many rows the source gave, if the batch or the survey had them all. */
+    public Optional<Long> rowsSeen(long inBatch) {
+        return batch.size().isPresent()
+                ? Optional.of(inBatch)
+                : reconciliation.flatMap(Reconciliation::rowsOfWholeSource);
+    }
+
+    /** Gives each row of the batch its verdict. */
+    public Stage screen(boolean expectsNoFault) {
+        RowValidator screen = new RowValidator(workspace, binder, table, mapping, extraction.scope());
+        List<String> keeps = Stream.concat(
+                        widened.map(rows -> reconciliation.orElseThrow().keeps(rejects)).stream(),
+                        sparesOtherParams().stream())
+                .toList();
+        return keeps.isEmpty()
+                ? screen.stage(batch, expectsNoFault)
+                : screen.stageOnly(batch, keeps.stream().collect(joining(") and (", "(", ")")));
+    }
+
+    /**
+     * A row that is read again as it was stored, and that only another value of a param filters, has not changed in the
+     * source. It must not be taken for one that has left the table's {@code where}.
+     */
+    private Optional<String> sparesOtherParams() {
+        UserSql where = table.rules().where();
+        boolean applies = plan.range() instanceof Range.Since
+                && table.extract() instanceof Extract.Cursor
+                && table.write() instanceof Write.Merge
+                && table.write().missing() == Write.Missing.DELETE
+                && where != null
+                && !where.text().params().isEmpty();
+        if (!applies) {
+            return Optional.empty();
+        }
+        target.prepare(mapping);
+        StoredRows stored = new StoredRows(session, target, mapping, stamp);
+        // A _load_id is not stored, and brings no row again unless it has changed.
+        return Column.find(mapping.written(), range.column().name())
+                .map(cursor -> "%s or not exists (select 1 from (%s) d where %s and not %s)"
+                        .formatted(
+                                Deletion.isNotFilteredOut(),
+                                target.liveRows().sql(),
+                                stored.sameKey(),
+                                stored.differIn(List.of(cursor))));
+    }
+
+    /** How many of the stage's rejects have counted toward the limit before. */
+    public long countedRejects(Stage stage) {
+        return plan.range() instanceof Range.Since && table.extract() instanceof Extract.Cursor
+                ? rejects.counted(stage)
+                : 0;
+    }
+
+    /** Whether reconciling has made the batch one that wins over newer stored rows. */
+    public boolean batchWins() {
+        return reconciliation.filter(Reconciliation::batchWins).isPresent();
+    }
+
+    /** Before the batch is written. */
+    public Written deleteMissing(Stage stage) {
+        if (plan.range() instanceof Range.All all
+                && !all.findsMissing()
+                && table.extract() instanceof Extract.ChangeFeed
+                && table.write().missing() == Write.Missing.DELETE) {
+            MissingKeys missing = new MissingKeys(new StoredRows(session, target, mapping, stamp), workspace::warn);
+            missing.deleteUnlessOnlyFiltered(stage);
+            return missing.written();
+        }
+        return reconciliation.map(Reconciliation::deleteMissing).orElse(Written.NOTHING);
+    }
+
+    /** Tells what reconciling found, and says whether rows from behind the watermark may have been written. */
+    public boolean report(Optional<Stage> stage, long missingKeys, StepReport report) {
+        long missed = stage.filter(rows -> widened.isPresent())
+                .map(rows -> reconciliation.orElseThrow().countFound(rows))
+                .orElse(0L);
+        reconciliation.map(Reconciliation::reason).ifPresent(reason -> {
+            String found = missed + (missed == 1 ? " row" : " rows") + " behind the watermark"
+                    + (missingKeys == 0 ? "" : ", and " + missingKeys + " stored keys that the source lacks");
+            report.reading(new Range.Since(((Range.Since) plan.range()).watermark(), Optional.of(reason)).explanation()
+                    + "; that found " + found);
+            if (missed > 0 && reason.purpose().isRegular()) {
+                report.warn("Reconciling loaded " + missed + (missed == 1 ? " row" : " rows")
+                        + " that the cursor had missed.");
+            }
+        });
+        return missed > 0
+                || (!(table.extract() instanceof Extract.Everything)
+                        && (plan.range() instanceof Range.Between || isComplete()));
+    }
+
+    private boolean isComplete() {
+        return plan.range() instanceof Range.All || extraction.scope() == Extraction.Scope.COMPLETE;
+    }
+
+    /** What the next load has to know; nothing, for a table that reads everything each time. */
+    public Optional<IncrementalState> remember(Optional<Stage> stage, Optional<Watermark> watermark) {
+        boolean hasCursor = table.extract() instanceof Extract.Cursor;
+        boolean hasRejects = rejects.remember(stage.filter(rows -> hasCursor), isComplete() || target.startsOver());
+        if (table.extract() instanceof Extract.Everything) {
+            return Optional.empty();
+        }
+        IncrementalState last = previousLoad.incremental();
+        if (plan.range() instanceof Range.Between) {
+            return Optional.of(last.withRejects(hasRejects));
+        }
+        long now = stamp.loadedAt().toEpochMilli();
+        boolean isReconciled = isComplete()
+                || previousLoad.state().isEmpty()
+                || (plan.range() instanceof Range.Since since
+                        && since.reconcile()
+                                .filter(reason -> reason.purpose().isRegular())
+                                .isPresent());
+        return Optional.of(new IncrementalState(
+                isComplete() ? now : last.readInFullAt(),
+                isReconciled ? now : last.reconciledAt(),
+                isReconciled ? stamp.loadId() : last.reconciledIn(),
+                isReconciled ? plan.moment().files() : last.files(),
+                plan.moment().params(),
+                hasRejects,
+                watermark
+                        .filter(mark -> watchesGaps())
+                        .map(mark -> nextGaps(stage, mark))
+                        .orElse(List.of())));
+    }
+
+    private List<Gap> nextGaps(Optional<Stage> stage, Watermark watermark) {
+        NumberGaps gaps = gaps();
+        BigDecimal from = number(range.bounds()).orElse(null);
+        BigDecimal to = number(
+                        Bounds.of(new Range.Since(watermark.value()), (Extract.Cursor) table.extract(), range.type()))
+                .orElseThrow();
+        List<Gap> passed = stage.map(rows -> gaps.find(session, rows.all(), from, to))
+                .orElseGet(() -> gaps.find(batch.session(), batch.rows().query(), from, to));
+        if (ReconcileSchedule.isFilteredUnseen(table.source())) {
+            // Such a source is read again to see, which is worth it only where a missing number is a missing row.
+            return gaps.worthWatching(passed.stream()
+                    .filter(gap -> gaps.isUnique() && gap.from() != null)
+                    .toList());
+        }
+        List<Gap> earlier =
+                reconciliation.map(done -> done.recount(gaps, gapsBehind())).orElseGet(this::gapsBehind);
+        return gaps.worthWatching(
+                Stream.concat(earlier.stream(), passed.stream()).toList());
+    }
+}

@@ -1,0 +1,239 @@
+package io.smelter.load.cursor;
+
+import static java.util.stream.Collectors.joining;
+
+import io.smelter.load.stage.Deletion;
+import io.smelter.load.stage.Stage;
+import io.smelter.load.stage.Verdict;
+import io.smelter.load.table.ColumnMapping;
+import io.smelter.load.table.Conditions;
+import io.smelter.load.table.Duplicates;
+import io.smelter.load.table.StoredRows;
+import io.smelter.load.table.SystemColumns;
+import io.smelter.load.table.Target;
+import io.smelter.project.Scd;
+import io.smelter.project.Source;
+import io.smelter.project.Table;
+import io.smelter.project.Write;
+import io.smelter.source.Trace;
+import io.smelter.source.Workspace;
+import io.smelter.sql.SqlType;
+import io.smelter.warehouse.Column;
+import io.smelter.warehouse.Dialect;
+import io.smelter.warehouse.Query;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.BooleanSupplier;
+import java.util.stream.Stream;
+
+/**
+ * Compares a survey of the source with the stored rows, and keeps in a temporary table the keys and cursor values that the
+ * table has missed behind its watermark.
+ *
+ * @param survey the source's rows, in at least the columns that tell a row's identity and verdict
+ * @param candidate a condition for the survey's rows ({@code t}) that lie behind the watermark and were not skipped
+ * @param compared the columns whose values are compared besides the cursor
+ */
+record MissedRows(
+        Workspace workspace, StoredRows stored, Stage survey, Column cursor, String candidate, List<Column> compared) {
+    private static final String IS_OLDER = Trace.PREFIX + "is_older";
+
+    /**
+     * The rows whose key is not stored, or is stored otherwise.
+     *
+     * @param isCurrent whether the source is known to hold each key's present state. If it is not, a row whose cursor is
+     *     lower than the stored one may be a stale delivery, and stays out
+     */
+    Query byKey(BooleanSupplier isCurrent) {
+        Target target = stored.target();
+        ColumnMapping mapping = stored.mapping();
+        String absent = "d." + mapping.key().get(0).quoted() + " is null";
+        String flagged = target.flagsDeletes() ? stored.has(SystemColumns.IS_DELETED) : Conditions.NEVER;
+        String accepted = Verdict.ACCEPTED.holds();
+        List<Column> storedCursor = Column.find(mapping.written(), cursor.name()).filter(this::followsSource).stream()
+                .toList();
+        String differs = "(%s or %s or (%s and %s))"
+                .formatted(
+                        flagged,
+                        stored.differIn(storedCursor),
+                        accepted,
+                        stored.differIn(
+                                compared.stream().filter(this::followsSource).toList()));
+        String deletes = accepted + " and coalesce(t." + Trace.DELETED + ", 0) = " + Deletion.FLAGGED;
+        String missed = target.table().write() instanceof Write.Append
+                ? absent
+                : "(not (%s) and %s) or (not %2$s and %s = 0 and ((%1$s and not %s) or (not (%1$s) and %s)))"
+                        .formatted(
+                                deletes,
+                                "(" + absent + ")",
+                                Conditions.asNumber(isOlder(ordering())),
+                                "(" + flagged + ")",
+                                differs);
+
+        // If the table stores nothing that orders a key's rows, any row of a stored key may be the older one.
+        String mayBeStale =
+                storedCursor.isEmpty() && ordering().isEmpty() ? "not (" + absent + ")" : isOlder(storedCursor);
+        String name = workspace.materialise(present()
+                .select(
+                        identity() + ", " + Conditions.asNumber(mayBeStale) + " as " + IS_OLDER,
+                        "left join (%s) d on %s where %s and (%s)"
+                                .formatted(
+                                        target.latestRows().sql(),
+                                        mapping.sameKey(stored.dialect(), "d", "t"),
+                                        candidate,
+                                        missed)));
+        Query all = Query.allOf(name);
+        boolean hasStale =
+                stored.session().exists(all.select("*", "where " + IS_OLDER + " = 1")) && !isCurrent.getAsBoolean();
+        return hasStale ? all.select("*", "where " + IS_OLDER + " = 0") : all;
+    }
+
+    private String identity() {
+        return Stream.concat(stored.mapping().key().stream(), Stream.of(cursor))
+                .distinct()
+                .map(column -> "t." + column.quoted())
+                .collect(joining(", "));
+    }
+
+    /**
+     * If some stored rows are newer, by {@code latest_by} or {@code changed_at}, than any that the source still has for
+     * their keys: the further rows that a batch needs in order to win over them. Those are all the rows behind the watermark
+     * of these keys, and of the keys that the batch has anyway.
+     */
+    Optional<Query> toWinOverNewerRows(String isBehind) {
+        String outdone = "select * from (%s) d where %s and not exists (select 1 from %s where %s and %s = 0)"
+                .formatted(
+                        stored.target().latestRows().sql(),
+                        stored.hasKeyIn(present()),
+                        present().from(),
+                        stored.sameKey(),
+                        Conditions.asNumber(isOlder(ordering())));
+        if (ordering().isEmpty() || !stored.session().exists(Query.of(outdone))) {
+            return Optional.empty();
+        }
+        Query inRange = survey.all().select("*", "where not (" + isBehind + ")");
+        return Optional.of(behindOfKeys(hasKeyOf(outdone) + " or " + hasKeyOf(inRange.sql())));
+    }
+
+    /**
+     * In a table with versions: the rows behind the watermark of each key that has a row which those versions contradict.
+     * The merge needs them all to tell a late change, about which it asks, from an old row that is read again.
+     */
+    Optional<Query> toJudgeLateChanges() {
+        Table table = stored.target().table();
+        List<Column> versioned = compared.stream()
+                .filter(column -> table.scd(column.name()) == Scd.VERSIONED)
+                .toList();
+        if (table.dimension().changedAt() == null || table.dimension().skipsLateChanges() || versioned.isEmpty()) {
+            return Optional.empty();
+        }
+        Column changedAt = stored.mapping().column(table.dimension().changedAt());
+        String time = stored.dialect().inUtc("t." + changedAt.quoted(), changedAt.type());
+        String anyVersion =
+                "exists (select 1 from " + stored.target().name().quoted() + " d where " + stored.sameKey() + " and ";
+        Query suspects = survey.accepted()
+                .select(
+                        "*",
+                        "where %s and %s is null and %s%s >= d.%s and %4$s < d.%s and %s and %s) and not %3$sd.%s = t.%9$s)"
+                                .formatted(
+                                        candidate,
+                                        Trace.DELETED,
+                                        anyVersion,
+                                        time,
+                                        SystemColumns.VALID_FROM,
+                                        SystemColumns.VALID_TO,
+                                        "(not (" + stored.has(SystemColumns.IS_CURRENT) + ") or "
+                                                + isOlder(List.of(changedAt)) + ")",
+                                        stored.differIn(versioned),
+                                        changedAt.quoted()));
+        if (!stored.session().exists(suspects)) {
+            return Optional.empty();
+        }
+        return Optional.of(behindOfKeys(hasKeyOf(suspects.sql())));
+    }
+
+    private String hasKeyOf(String rows) {
+        return "exists (select 1 from (" + rows + ") d where "
+                + stored.mapping().sameKey(stored.dialect(), "d", "t") + ")";
+    }
+
+    private Query behindOfKeys(String condition) {
+        return Query.allOf(workspace.materialise(survey.accepted()
+                .select(identity() + ", 0 as " + IS_OLDER, "where " + candidate + " and (" + condition + ")")));
+    }
+
+    /** The rows whose keys the source still has for the table. A rejected row is not missing. */
+    Query present() {
+        return survey.with(Verdict.ACCEPTED, Verdict.REJECTED).select("*", "where " + Deletion.isNotFilteredOut());
+    }
+
+    /** A type 0 column keeps its first value, so it may differ for good. */
+    private boolean followsSource(Column column) {
+        return stored.target().table().scd(column.name()) != Scd.FIXED
+                || !stored.mapping().attributes().contains(column);
+    }
+
+    private List<Column> ordering() {
+        Table table = stored.target().table();
+        return Stream.of(table.dimension().changedAt(), table.rules().latestBy())
+                .filter(Objects::nonNull)
+                .flatMap(name -> Column.find(stored.mapping().written(), name).stream())
+                .limit(1)
+                .toList();
+    }
+
+    private String isOlder(List<Column> ordering) {
+        return Conditions.any(ordering.stream()
+                .map(column -> "t.%1$s < d.%1$s".formatted(column.quoted()) + " and not ("
+                        + stored.mapping().future().isFuture("d", column) + ")"));
+    }
+
+    /**
+     * With no key: the cursor values whose rows are to be replaced. Those are the ones where that only adds rows and, in a
+     * source that is current, also those where no fewer come back. Other differences get a warning, since a row that
+     * the table lacks may be a new one or a correction of a stored one.
+     *
+     * @param isCurrentIfWhole whether the source counts as current too if it has fewer rows than the table at no cursor value
+     */
+    Query byCount(boolean isCurrent, boolean isCurrentIfWhole) {
+        Dialect dialect = stored.dialect();
+        List<Column> columns = Stream.concat(
+                        Stream.of(cursor),
+                        compared.stream().filter(column -> !column.type().is(SqlType.Kind.OTHER)))
+                .distinct()
+                .toList();
+        String values = columns.stream()
+                .map(column -> dialect.inDefaultCollation(column.quoted(), column.type()) + " as " + column.quoted())
+                .collect(joining(", "));
+        Query inSource = present().select(values + ", 1 as _sm_surplus", "where " + candidate);
+        Query inTable = Query.allOf(stored.target().name().quoted())
+                .select(values + ", -1 as _sm_surplus", "where " + candidate);
+        Query unequal = Query.allOf(workspace.materialise(Query.of(inSource.sql() + " union all " + inTable.sql())
+                .select(
+                        cursor.quoted() + ", sum(_sm_surplus) as _sm_surplus",
+                        "group by " + Duplicates.grouping(columns, dialect))
+                .select(
+                        cursor.quoted()
+                                + ", sum(_sm_surplus) as _sm_growth, min(_sm_surplus) as _sm_least, max(_sm_surplus) as _sm_most",
+                        "group by " + cursor.quoted() + " having max(abs(_sm_surplus)) > 0")));
+        Query differing = unequal.select("*", "where _sm_most > 0");
+        boolean hasShrunk = stored.session().exists(unequal.select("*", "where _sm_growth < 0"));
+        String replaceable = isCurrent || (isCurrentIfWhole && !hasShrunk) ? "_sm_growth >= 0" : "_sm_least >= 0";
+        long unsettled = stored.session().count(differing.select("*", "where not (" + replaceable + ")"));
+        if (unsettled > 0) {
+            workspace.warn(
+                    "Behind the watermark, the source and the table each have rows that the other lacks, at "
+                            + unsettled
+                            + " of the cursor's values. With no key, nothing tells a correction from a new row, so they were left. Backfill them, or add a key.");
+        }
+        Query taken = differing.select(cursor.quoted(), "where " + replaceable);
+        if (hasShrunk
+                && !(stored.target().table().source() instanceof Source.Files)
+                && stored.session().exists(taken)) {
+            workspace.warn(
+                    "Behind the watermark, the source has gained rows at some of the cursor's values and lost rows at others. With no key, a row that has moved is now in the table twice. Backfill them, or add a key.");
+        }
+        return taken;
+    }
+}

@@ -1,0 +1,166 @@
+package io.smelter.load.mask;
+
+import static io.smelter.sql.Names.fold;
+
+import io.smelter.control.state.TableState;
+import io.smelter.load.context.TableStateBuffer;
+import io.smelter.load.table.SystemColumns;
+import io.smelter.load.table.TargetSchemaPlanner;
+import io.smelter.project.Check;
+import io.smelter.project.Mask;
+import io.smelter.project.Project;
+import io.smelter.project.ProjectAnalysis.ColumnLineage;
+import io.smelter.project.Source;
+import io.smelter.project.StampColumns;
+import io.smelter.project.Table;
+import io.smelter.project.Write;
+import io.smelter.sql.Names;
+import io.smelter.sql.TableName;
+import io.smelter.sql.analysis.SourceColumn;
+import io.smelter.warehouse.Column;
+import io.smelter.warehouse.Session;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+
+/**
+ * Follows the values of some columns through all the tables downstream.
+ *
+ * <p>The tables are visited in load order. A stored column has the values if its lineage leads to a column that has them,
+ * unless a mask of its own hides them. Where a table reads such a column's table and the lineage is unknown, as for a
+ * script or a retired column, it is taken to have them.
+ */
+final class MaskReach {
+    private final Session session;
+    private final Project project;
+    private final TableStateBuffer stateBuffer;
+    private final Set<SourceColumn> columns;
+    private final Set<TableName> tables = new HashSet<>();
+    private final List<Table> holders = new ArrayList<>();
+    private final List<Table> readers = new ArrayList<>();
+
+    MaskReach(Session session, Project project, TableStateBuffer stateBuffer, Collection<SourceColumn> origins) {
+        this.session = session;
+        this.project = project;
+        this.stateBuffer = stateBuffer;
+        this.columns = new HashSet<>(origins);
+        origins.forEach(origin -> tables.add(origin.table()));
+        project.tables().forEach(this::visit);
+    }
+
+    /** The tables whose rows have the values, scripts included. */
+    List<Table> holders() {
+        return holders;
+    }
+
+    /** The tables whose rejects and messages may quote the values, as the error of a cast in a filter does. */
+    List<Table> readers() {
+        return readers;
+    }
+
+    private void visit(Table table) {
+        boolean checksQuote = table.safeguards().checks().stream()
+                .filter(check -> check.rule() instanceof Check.NoRows)
+                .flatMap(check -> check.rule().userSql().stream())
+                .flatMap(sql -> project.directory().tablesIn(sql.text()).stream())
+                .anyMatch(input -> tables.contains(input.name()));
+        boolean reads = readsAny(table);
+        if (reads) {
+            follow(table);
+        }
+        if (reads || checksQuote) {
+            readers.add(table);
+        }
+    }
+
+    /** A lookup takes only a surrogate key, and so does not count. */
+    private boolean readsAny(Table table) {
+        return table.source() instanceof Source.Model model
+                && Stream.concat(
+                                project.directory().tablesIn(model.sql().text()).stream(),
+                                table.dependsOn().stream()
+                                        .flatMap(input -> project.directory().find(input.name()).stream()))
+                        .anyMatch(input -> tables.contains(input.name()));
+    }
+
+    /** Notes which of the model's columns have the values. */
+    private void follow(Table model) {
+        Optional<List<ColumnLineage>> lineage = project.analysis().lineage(model, this::storedColumns);
+        Predicate<String> isGiven = name -> lineage.stream()
+                .flatMap(List::stream)
+                .filter(output -> output.column().equalsIgnoreCase(name))
+                .findFirst()
+                .flatMap(ColumnLineage::sources)
+                .map(sources -> sources.stream().anyMatch(this::hasValues))
+                .orElse(true);
+        boolean givesAny = lineage.map(
+                        outputs -> outputs.stream().map(ColumnLineage::column).anyMatch(isGiven))
+                .orElse(true);
+        boolean isView = model.write() instanceof Write.View;
+        List<String> held = isView || isScript(model) ? List.of() : held(model, isGiven);
+        held.forEach(name -> columns.add(new SourceColumn(model.name(), name)));
+        if (!held.isEmpty() || isScript(model)) {
+            holders.add(model);
+        }
+        if (!held.isEmpty() || isScript(model) || (isView && givesAny)) {
+            tables.add(model.name());
+        }
+    }
+
+    private boolean hasValues(SourceColumn source) {
+        return columns.contains(source)
+                || (tables.contains(source.table())
+                        && project.directory()
+                                .find(source.table())
+                                .filter(MaskReach::isScript)
+                                .isPresent());
+    }
+
+    /** The model's stored columns that have the values. Of a table that the user made, only the loaded ones count. */
+    private List<String> held(Table model, Predicate<String> isGiven) {
+        Optional<TableState> state = stateBuffer.stateOf(stateBuffer.recordedAs(model));
+        if (state.isEmpty()) {
+            return List.of();
+        }
+        TableState.Layout layout = state.get().layout();
+        List<String> stored = state.get().madeBySmelter() ? storedColumns(model).orElse(List.of()) : layout.columns();
+        return stored.stream()
+                .filter(name -> {
+                    String origin = Names.contains(layout.columns(), name)
+                            ? name
+                            : TargetSchemaPlanner.behindPrevious(name, stored).orElse(name);
+                    // A hash does not count as hiding: it was made of the old value, so no new row would match it.
+                    boolean isHidden =
+                            new Mask.Last4().toString().equals(layout.masks().get(fold(origin)));
+                    return !isManaged(model, origin)
+                            && !isHidden
+                            && isGiven.test(model.rules().sourceName(origin));
+                })
+                .toList();
+    }
+
+    private boolean isManaged(Table table, String column) {
+        return StampColumns.include(column)
+                || SystemColumns.initialValidity(session.dialect()).containsKey(fold(column))
+                || column.equalsIgnoreCase(table.dimension().surrogateKey())
+                || table.lookup(column).isPresent();
+    }
+
+    private Optional<List<String>> storedColumns(Table table) {
+        return isScript(table)
+                ? Optional.empty()
+                : session.catalog()
+                        .table(stateBuffer.recordedAs(table))
+                        .filter(stored -> !stored.isView())
+                        .map(stored -> Column.names(stored.columns()));
+    }
+
+    private static boolean isScript(Table table) {
+        return table.write() instanceof Write.Script;
+    }
+}

@@ -1,0 +1,71 @@
+package io.smelter.load.merge;
+
+import static io.smelter.load.merge.Lateness.LATE;
+import static io.smelter.load.merge.Predecessors.ABSENT;
+import static io.smelter.load.merge.Predecessors.AT;
+import static io.smelter.load.merge.Predecessors.DELETED;
+import static io.smelter.load.merge.Predecessors.LIVE;
+import static io.smelter.load.merge.Predecessors.RETIMED;
+import static io.smelter.load.merge.Predecessors.SEQUENCE;
+import static io.smelter.load.merge.Predecessors.STATE;
+import static java.util.stream.Collectors.joining;
+
+import io.smelter.load.lookup.Lookups;
+import io.smelter.load.table.Conditions;
+import io.smelter.load.table.StoredRows;
+import io.smelter.project.Scd;
+import io.smelter.project.Table;
+import io.smelter.project.Write;
+import io.smelter.source.Trace;
+import io.smelter.warehouse.Column;
+import io.smelter.warehouse.Query;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/** Names each accepted row's {@link Action}, from the row and what came before it. */
+record Classifier(StoredRows stored, ColumnPolicies policies, Lateness lateness, Lookups lookups) {
+
+    /** The rows that call for anything, with their action. */
+    Query changes(Query accepted) {
+        List<String> kept =
+                new ArrayList<>(List.of(Column.list(stored.mapping().written()), Trace.DELETED, STATE, SEQUENCE, AT));
+        policies.attributes(Scd.FIXED, Scd.WITH_PREVIOUS).forEach(column -> kept.add(policies.before(column)));
+        policies.attributes(Scd.WITH_PREVIOUS).forEach(column -> kept.add(policies.storedPrevious(column)));
+        if (lateness.meetsFutureVersions()) {
+            kept.add(Lateness.STORED_TIME);
+        }
+        kept.add(new Differences(stored.target().table(), policies).ofRow() + " as " + Differences.COLUMN);
+        return new Predecessors(stored, policies, lateness, lookups)
+                .beside(lookups.resolve(accepted))
+                .select(String.join(", ", kept) + ", " + action() + " as " + Action.COLUMN)
+                .select("*", "where " + Action.COLUMN + " <> " + Action.NONE.sql());
+    }
+
+    /** The first case that holds decides. */
+    private String action() {
+        Table table = stored.target().table();
+        Map<String, Action> cases = new LinkedHashMap<>();
+        cases.put(LATE + " = 1", Action.LATE);
+        cases.put(Trace.DELETED + " is not null and " + STATE + " = " + LIVE, Action.DELETE);
+        cases.put(Trace.DELETED + " is not null", Action.GONE);
+        cases.put(STATE + " = " + ABSENT, Action.INSERT);
+        if (table.write() instanceof Write.Merge) {
+            String returns = STATE + " = " + DELETED;
+            if (table.isVersioned()) {
+                cases.put(returns + " or " + differs(Scd.VERSIONED), Action.VERSION);
+            }
+            cases.put(returns + " or " + differs(Scd.OVERWRITTEN, Scd.WITH_PREVIOUS), Action.UPDATE);
+            cases.put(RETIMED + " = 1", Action.CONFIRM);
+        }
+        return cases.entrySet().stream()
+                .map(entry ->
+                        " when " + entry.getKey() + " then " + entry.getValue().sql())
+                .collect(joining("", "case", " else " + Action.NONE.sql() + " end"));
+    }
+
+    private String differs(Scd... types) {
+        return Conditions.any(policies.attributes(types).stream().map(policies::isChanged));
+    }
+}

@@ -1,0 +1,91 @@
+package io.smelter.load.merge;
+
+import io.smelter.load.table.ColumnMapping;
+import io.smelter.load.table.Target;
+import io.smelter.project.Extract;
+import io.smelter.project.Scd;
+import io.smelter.project.Table;
+import io.smelter.source.Range;
+import io.smelter.source.Trace;
+import io.smelter.warehouse.Column;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The part that each column plays in a merge. */
+final class ColumnPolicies {
+    private final Target target;
+    private final Table table;
+    private final ColumnMapping mapping;
+    private final Range range;
+    private final List<Column> attributes;
+
+    ColumnPolicies(Target target, ColumnMapping mapping, Range range) {
+        this.target = target;
+        this.table = target.table();
+        this.mapping = mapping;
+        this.range = range;
+        this.attributes = mapping.attributes();
+    }
+
+    List<Column> attributes(Scd... types) {
+        return attributes.stream()
+                .filter(column -> List.of(types).contains(scd(column.name())))
+                .toList();
+    }
+
+    /** The stored rows have yet to get their first value of a type 0 column that is new. */
+    private Scd scd(String column) {
+        Scd stated = table.scd(column);
+        return stated == Scd.FIXED && target.gained(column) ? Scd.OVERWRITTEN : stated;
+    }
+
+    Optional<Column> changedAt() {
+        return Optional.ofNullable(table.dimension().changedAt()).map(mapping::column);
+    }
+
+    /** The columns by which a row can be older than the stored one, the deciding one first. */
+    List<Column> ordering() {
+        // A backfill of a source that logs its changes brings rows that later ones have replaced.
+        return written(
+                table.dimension().changedAt(),
+                table.rules().latestBy(),
+                range instanceof Range.Between ? cursor() : null);
+    }
+
+    /** The attributes that a deleted row takes from its delete, so that an older row cannot bring it back. */
+    List<Column> takenFromDeletes() {
+        return written(table.rules().latestBy(), cursor()).stream()
+                .filter(attributes(Scd.OVERWRITTEN, Scd.VERSIONED, Scd.WITH_PREVIOUS)::contains)
+                .toList();
+    }
+
+    private @Nullable String cursor() {
+        return table.extract() instanceof Extract.Cursor cursor ? cursor.column() : null;
+    }
+
+    private List<Column> written(@Nullable String... names) {
+        return Stream.of(names)
+                .filter(Objects::nonNull)
+                .flatMap(name -> Column.find(mapping.written(), name).stream())
+                .distinct()
+                .toList();
+    }
+
+    /** The name under which a row has the column's value before it; of a type 0 column, its first value. */
+    String before(Column column) {
+        return Trace.PREFIX + "before" + attributes.indexOf(column);
+    }
+
+    /** A condition that a row's value is not the one before it. */
+    String isChanged(Column column) {
+        return target.dialect().differs(before(column), column.quoted(), column.type());
+    }
+
+    /** The name under which a row has the stored previous value of a type 3 column. */
+    String storedPrevious(Column column) {
+        return Trace.PREFIX + "previous" + attributes.indexOf(column);
+    }
+}

@@ -1,0 +1,182 @@
+package io.smelter.load.merge;
+
+import static io.smelter.load.table.Conditions.ALWAYS;
+import static io.smelter.load.table.StoredRows.copying;
+
+import io.smelter.error.Failure;
+import io.smelter.load.lookup.Lookups;
+import io.smelter.load.stage.Deletion;
+import io.smelter.load.stage.Stage;
+import io.smelter.load.stage.Verdict;
+import io.smelter.load.table.ColumnMapping;
+import io.smelter.load.table.DefinitionChangeGuard;
+import io.smelter.load.table.Inserter;
+import io.smelter.load.table.KeyIntegrityCheck;
+import io.smelter.load.table.Stamp;
+import io.smelter.load.table.StoredRows;
+import io.smelter.load.table.SystemColumns;
+import io.smelter.load.table.Target;
+import io.smelter.load.table.Written;
+import io.smelter.project.Scd;
+import io.smelter.project.Source;
+import io.smelter.project.Table;
+import io.smelter.project.Write;
+import io.smelter.source.Extraction;
+import io.smelter.source.Range;
+import io.smelter.source.Workspace;
+import io.smelter.warehouse.Column;
+import io.smelter.warehouse.Query;
+import io.smelter.warehouse.Relation;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalLong;
+
+/** Writes by key: classifies the batch against the table, then applies each column's policy to the rows that differ. */
+public final class MergeWriter {
+    private static final Action[] OVERWRITING = {Action.UPDATE, Action.VERSION};
+
+    private final Workspace workspace;
+    private final Target target;
+    private final Table table;
+    private final ColumnMapping mapping;
+    private final Inserter inserter;
+    private final Lookups lookups;
+    private final StoredRows stored;
+
+    public MergeWriter(
+            Workspace workspace,
+            Target target,
+            ColumnMapping mapping,
+            Inserter inserter,
+            Lookups lookups,
+            Stamp stamp) {
+        this.workspace = workspace;
+        this.target = target;
+        this.table = target.table();
+        this.mapping = mapping;
+        this.inserter = inserter;
+        this.lookups = lookups;
+        this.stored = new StoredRows(workspace.load(), target, mapping, stamp);
+    }
+
+    /**
+     * @param batchWins whether the batch has all that the source holds for its keys, and the table is to follow it. Each
+     *     key's last row then wins even over a stored row that is newer
+     */
+    public Written write(Stage stage, Extraction.Scope scope, Range range, boolean batchWins) {
+        requireSoundKeys();
+        ColumnPolicies policies = new ColumnPolicies(target, mapping, range);
+        Lateness lateness = new Lateness(stored, policies, stage.accepted(), batchWins);
+        Changes changes = new Changes(
+                workspace,
+                mapping,
+                new Differences(table, policies),
+                new Classifier(stored, policies, lateness, lookups).changes(stage.accepted()));
+        if (table.isVersioned() && policies.changedAt().isPresent()) {
+            new LateChanges(workspace, stored, policies, stage.accepted(), changes, range instanceof Range.All)
+                    .check(batchWins);
+        }
+        MissingKeys missing = new MissingKeys(stored, workspace::warn);
+        if (table.write() instanceof Write.Merge merge && !target.startsEmpty()) {
+            if (scope == Extraction.Scope.COMPLETE) {
+                missing.handle(merge.missing(), stage, changes);
+            } else if (merge.missing() == Write.Missing.UNSTATED && !(table.source() instanceof Source.Files)) {
+                missing.warnOfFiltered(stage);
+            }
+        }
+        long retimed;
+        if (table.isVersioned()) {
+            retimed = new Versions(stored, inserter, policies, changes, lateness).write();
+            overwriteEveryVersion(policies, changes);
+        } else {
+            writeInPlace(policies, changes);
+            retimed = keepLastTime(policies, changes);
+        }
+        policies.attributes(Scd.WITH_PREVIOUS).forEach(column -> keepPrevious(column, policies, changes));
+        retimed += keepOrderOfDeletes(policies, changes);
+        long lost = changes.count(Action.DELETE) + missing.deleted();
+        boolean keepsDeleted = target.flagsDeletes() || table.isVersioned();
+        return new Written(
+                changes.counts(stage.count(Verdict.ACCEPTED), missing.found()),
+                changes.count(Action.INSERT) + changes.returns(),
+                lost,
+                // A delete that is undone within the batch removes nothing.
+                lost > 0 && changes.severalPerKey()
+                        ? OptionalLong.empty()
+                        : OptionalLong.of(changes.count(Action.INSERT, Action.VERSION) - (keepsDeleted ? 0 : lost)),
+                retimed > 0 || changes.include(OVERWRITING));
+    }
+
+    /** An update would change all rows of a repeated key, and the counts would multiply. */
+    private void requireSoundKeys() {
+        KeyIntegrityCheck soundness =
+                new KeyIntegrityCheck(workspace.load(), table, mapping.key(), target.flagsDeletes());
+        if (!DefinitionChangeGuard.keyIsProven(target)) {
+            soundness.fault().ifPresent(fault -> {
+                throw new Failure(fault + " Correct them, or choose another key"
+                        + (target.isSmelters() ? ", or rebuild the table." : "."));
+            });
+        }
+        if (!target.startsEmpty()) {
+            soundness.requireNoCollision();
+        }
+    }
+
+    /** For a table with one row for each key. */
+    private void writeInPlace(ColumnPolicies policies, Changes changes) {
+        if (changes.include(Action.INSERT)) {
+            inserter.insert(new Relation(stored.session(), changes.with(Action.INSERT), mapping.written()));
+        }
+        if (changes.include(Action.UPDATE)) {
+            Map<String, String> assignments = copying(changes.updatedColumns());
+            assignments.putAll(copying(policies.changedAt().stream().toList()));
+            if (target.flagsDeletes()) {
+                assignments.put(SystemColumns.IS_DELETED, stored.dialect().truth(false));
+            }
+            stored.update(assignments, changes.lastOfEachKey(changes.with(Action.UPDATE)), ALWAYS);
+        }
+        if (changes.include(Action.DELETE)) {
+            stored.delete(stored.hasKeyIn(changes.lastOfEachKey(changes.with(Action.UPDATE, Action.DELETE))
+                    .select("*", "where " + Action.isAny(Action.DELETE))));
+        }
+    }
+
+    /** The stored row takes the time of the last row that it stands for, which tells later loads what is late. */
+    private long keepLastTime(ColumnPolicies policies, Changes changes) {
+        List<Column> changedAt = policies.changedAt().stream().toList();
+        if (changedAt.isEmpty() || !changes.include(Action.CONFIRM, Action.DELETE, Action.GONE)) {
+            return 0;
+        }
+        Query timed = Deletion.withOwnTime(changes.with(Action.UPDATE, Action.CONFIRM, Action.DELETE, Action.GONE));
+        return stored.update(copying(changedAt), changes.lastOfEachKey(timed), stored.differIn(changedAt));
+    }
+
+    /** Types 1 and 3 take the key's last value. */
+    private void overwriteEveryVersion(ColumnPolicies policies, Changes changes) {
+        List<Column> columns = policies.attributes(Scd.OVERWRITTEN, Scd.WITH_PREVIOUS);
+        if (!columns.isEmpty() && changes.include(OVERWRITING)) {
+            stored.update(copying(columns), changes.lastOfEachKey(changes.with(OVERWRITING)), stored.differIn(columns));
+        }
+    }
+
+    private void keepPrevious(Column column, ColumnPolicies policies, Changes changes) {
+        if (changes.include(OVERWRITING)) {
+            Query changed = changes.with(OVERWRITING).select("*", "where " + policies.isChanged(column));
+            stored.update(
+                    Map.of(SystemColumns.previous(column.name()), policies.before(column)),
+                    changes.lastOfEachKey(changed),
+                    ALWAYS);
+        }
+    }
+
+    private long keepOrderOfDeletes(ColumnPolicies policies, Changes changes) {
+        List<Column> columns = policies.takenFromDeletes();
+        if (!target.flagsDeletes() || columns.isEmpty() || !changes.include(Action.DELETE, Action.GONE)) {
+            return 0;
+        }
+        return stored.update(
+                copying(columns),
+                changes.lastOfEachKey(Deletion.withOwnTime(changes.with(Action.DELETE, Action.GONE))),
+                stored.isDeleted() + " and " + stored.differIn(columns));
+    }
+}

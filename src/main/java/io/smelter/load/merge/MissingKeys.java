@@ -1,0 +1,131 @@
+package io.smelter.load.merge;
+
+import io.smelter.control.history.RowCounts;
+import io.smelter.load.stage.Stage;
+import io.smelter.load.stage.Verdict;
+import io.smelter.load.table.ColumnMapping;
+import io.smelter.load.table.Conditions;
+import io.smelter.load.table.StoredRows;
+import io.smelter.load.table.SystemColumns;
+import io.smelter.load.table.Target;
+import io.smelter.load.table.Written;
+import io.smelter.project.Scd;
+import io.smelter.project.Write;
+import io.smelter.sql.Names;
+import io.smelter.warehouse.Column;
+import io.smelter.warehouse.Dialect;
+import io.smelter.warehouse.Query;
+import io.smelter.warehouse.Session;
+import java.util.List;
+import java.util.OptionalLong;
+import java.util.function.Consumer;
+
+/** The stored keys that a complete read lacked. */
+public final class MissingKeys {
+    private final StoredRows stored;
+    private final Session session;
+    private final Target target;
+    private final Consumer<String> warn;
+    private long found;
+    private long deleted;
+
+    public MissingKeys(StoredRows stored, Consumer<String> warn) {
+        this.stored = stored;
+        this.session = stored.session();
+        this.target = stored.target();
+        this.warn = warn;
+    }
+
+    long found() {
+        return found;
+    }
+
+    long deleted() {
+        return deleted;
+    }
+
+    /** Before the changes are applied. */
+    void handle(Write.Missing policy, Stage stage, Changes changes) {
+        // When every live row was matched, the counts alone show that none is missing.
+        if (!changes.severalPerKey()
+                && session.count(target.liveRows()) == stage.count(Verdict.ACCEPTED) - changes.unmatched()) {
+            return;
+        }
+        handle(policy, stage, "not " + stored.hasKeyIn(stage.with(Verdict.ACCEPTED, Verdict.REJECTED)));
+    }
+
+    /** What that did to the table. */
+    public Written written() {
+        boolean keepsDeleted = target.flagsDeletes() || target.table().isVersioned();
+        return new Written(RowCounts.missing(found), 0, deleted, OptionalLong.of(keepsDeleted ? 0 : -deleted), false);
+    }
+
+    /** Deletes those of the stored rows ({@code d}) that meet a condition and whose keys a survey of the source lacks. */
+    public void deleteLacking(Stage survey, Query present, String among) {
+        handle(Write.Missing.DELETE, survey, among + " and not " + stored.hasKeyIn(present));
+    }
+
+    /**
+     * For a change feed's table that is read whole under new params, and so passes over the changes that were waiting. It
+     * deletes the keys that those would have deleted: the ones that are gone, or have changed and are filtered. A filtered
+     * row that is still as stored was picked by an earlier value, and stays.
+     */
+    public void deleteUnlessOnlyFiltered(Stage stage) {
+        ColumnMapping mapping = stored.mapping();
+        List<Column> following = mapping.attributes().stream()
+                .filter(column -> Names.contains(mapping.sourced(), column.name())
+                        && target.table().scd(column.name()) != Scd.FIXED
+                        && !target.gained(column.name()))
+                .toList();
+        deleteLacking(
+                stage,
+                stage.with(Verdict.ACCEPTED, Verdict.REJECTED),
+                "not exists (select 1 from %s where %s and not %s)"
+                        .formatted(stage.with(Verdict.FILTERED).from(), stored.sameKey(), stored.differIn(following)));
+    }
+
+    /** A rejected row is not missing, so the condition for the missing rows must allow for those. */
+    private void handle(Write.Missing policy, Stage stage, String lacked) {
+
+        found = session.count(
+                Query.of("select 1 as one from (" + target.liveRows().sql() + ") d where " + lacked));
+        if (found == 0 || policy == Write.Missing.KEEP) {
+            return;
+        }
+        String keyless = Conditions.anyIsNull(stored.mapping().key());
+        String gone = found + (found == 1 ? " stored key is" : " stored keys are") + " no longer in the source";
+        if (policy == Write.Missing.UNSTATED) {
+            warn.accept(gone + ", and stay" + (found == 1 ? "s" : "")
+                    + " in the table. Add missing: delete or missing: keep to say what is wanted.");
+        } else if (session.exists(stage.with(Verdict.REJECTED).select("*", "where " + keyless))) {
+            warn.accept(gone + ", unless it is in a rejected row whose key is unreadable. None was deleted.");
+        } else {
+            deleted = target.table().isVersioned() ? closeVersions(lacked) : stored.delete(lacked);
+        }
+    }
+
+    /** For a partial read, in which a stored key may come with values that {@code where} no longer lets through. */
+    void warnOfFiltered(Stage stage) {
+        if (stage.count(Verdict.FILTERED) == 0) {
+            return;
+        }
+        long stale = session.count(Query.of("select 1 as one from ("
+                + target.liveRows().sql() + ") d where " + stored.hasKeyIn(stage.with(Verdict.FILTERED)) + " and not "
+                + stored.hasKeyIn(stage.accepted())));
+        if (stale > 0) {
+            warn.accept("'where' no longer holds for " + stale + " of the stored keys, which keep their old values."
+                    + " Add missing: delete or missing: keep to say what is wanted.");
+        }
+    }
+
+    /** A version whose own clock runs ahead must not end before it starts. */
+    private long closeVersions(String lacked) {
+        Dialect dialect = session.dialect();
+        String start = "d." + SystemColumns.VALID_FROM;
+        String now = stored.stamp().time(dialect);
+        Versions.cancelFuture(stored, lacked);
+        return stored.updateWhere(
+                lacked + " and " + stored.has(SystemColumns.IS_CURRENT),
+                stored.closing(Conditions.choice(start + " > " + now, start, now), dialect.truth(true)));
+    }
+}

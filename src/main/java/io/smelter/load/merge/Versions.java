@@ -1,0 +1,196 @@
+package io.smelter.load.merge;
+
+import static io.smelter.load.merge.Predecessors.AT;
+import static io.smelter.load.table.Conditions.asNumber;
+import static io.smelter.load.table.Conditions.choice;
+import static io.smelter.load.table.StoredRows.copying;
+import static io.smelter.sql.Names.quote;
+import static java.util.stream.Collectors.joining;
+
+import io.smelter.load.stage.Deletion;
+import io.smelter.load.table.ColumnMapping;
+import io.smelter.load.table.Conditions;
+import io.smelter.load.table.Inserter;
+import io.smelter.load.table.KeyComparison;
+import io.smelter.load.table.StoredRows;
+import io.smelter.load.table.SystemColumns;
+import io.smelter.project.Scd;
+import io.smelter.source.Trace;
+import io.smelter.sql.SqlType;
+import io.smelter.warehouse.Column;
+import io.smelter.warehouse.Dialect;
+import io.smelter.warehouse.Query;
+import io.smelter.warehouse.Relation;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/** Type 2: ends versions and starts new ones, so that those of a key never overlap. */
+record Versions(StoredRows stored, Inserter inserter, ColumnPolicies policies, Changes changes, Lateness lateness) {
+    private static final Action[] OPENING = {Action.INSERT, Action.VERSION};
+    /** Which of its key's new versions a row belongs to; 0 is the stored one. */
+    private static final String NUMBER = Trace.PREFIX + "version";
+    /** The {@code changed_at} of the version's last row, which is the same however the rows are cut into batches. */
+    private static final String LAST_CHANGED_AT = Trace.PREFIX + "last_changed_at";
+
+    private static final String PLACE = Trace.PREFIX + "place";
+    private static final String NEXT_AT = Trace.PREFIX + "next_at";
+    private static final String NEXT_ACTION = Trace.PREFIX + "next_action";
+    private static final String ACTION_AFTER_NEXT = Trace.PREFIX + "action_after_next";
+
+    /** Returns how many stored versions took another {@code changed_at}. */
+    long write() {
+        if (lateness.meetsFutureVersions()) {
+            pullBackFromFuture();
+        }
+        long retimed = policies.changedAt().map(this::keepLastTime).orElse(0L);
+        if (changes.returns() > 0) {
+            stored.updateWhere(
+                    stored.has(SystemColumns.IS_DELETED) + " and " + stored.hasKeyIn(changes.with(Action.VERSION)),
+                    Map.of(SystemColumns.IS_DELETED, stored.dialect().truth(false)));
+        }
+        if (changes.include(Action.VERSION, Action.DELETE)) {
+            String staysDeleted = Action.isAny(Action.DELETE) + " and " + NEXT_ACTION + " is null";
+            stored.update(
+                    stored.closing(AT, asBoolean(staysDeleted)),
+                    boundaries().select("*", "where " + PLACE + " = 1"),
+                    stored.has(SystemColumns.IS_CURRENT));
+        }
+        if (changes.include(OPENING)) {
+            inserter.insert(opened());
+        }
+        return retimed;
+    }
+
+    /**
+     * What was to happen in the future happens no later than the change that has overtaken it. A version that had yet to
+     * start may so be left with no time at all; it stays, because facts may have its key.
+     */
+    private void pullBackFromFuture() {
+        KeyComparison keys = stored.mapping().keys(stored.dialect());
+        List<Column> key = stored.mapping().key();
+        Query overtaking = changes.without(Action.LATE)
+                .select(
+                        "%s, min(%s) as %2$s".formatted(keys.values(key), AT),
+                        "where %s or %s < %s group by %s"
+                                .formatted(
+                                        Action.isAny(Action.VERSION, Action.DELETE),
+                                        policies.changedAt().orElseThrow().quoted(),
+                                        Lateness.STORED_TIME,
+                                        keys.grouping(key)));
+        pullBack(stored, overtaking, AT);
+    }
+
+    /**
+     * For the keys whose current row meets the condition and is about to be closed as missing: a version from the future
+     * must not keep the one before it valid until then.
+     */
+    static void cancelFuture(StoredRows stored, String condition) {
+        String changedAt = stored.target().table().dimension().changedAt();
+        if (changedAt == null) {
+            return;
+        }
+        String horizon = stored.mapping().future().horizonInUtc(stored.mapping().column(changedAt));
+        Query planned = Query.of("select %s from %s d where d.%s > %s and %s and %s"
+                .formatted(
+                        Column.list(stored.mapping().key()),
+                        stored.target().name().quoted(),
+                        SystemColumns.VALID_FROM,
+                        horizon,
+                        stored.has(SystemColumns.IS_CURRENT),
+                        condition));
+        if (stored.session().exists(planned)) {
+            pullBack(stored, planned, stored.stamp().time(stored.dialect()));
+        }
+    }
+
+    /** Has the versions of these keys start and end no later than the time, which may be a column of theirs. */
+    private static void pullBack(StoredRows stored, Query onePerKey, String time) {
+        String start = "d." + SystemColumns.VALID_FROM;
+        String end = "d." + SystemColumns.VALID_TO;
+        String endsLater = "not (" + stored.has(SystemColumns.IS_CURRENT) + ") and " + end + " > " + time;
+        Map<String, String> assignments = new LinkedHashMap<>();
+        assignments.put(SystemColumns.VALID_FROM, Conditions.least(start, time));
+        assignments.put(SystemColumns.VALID_TO, choice(endsLater, time, end));
+        stored.update(assignments, onePerKey, start + " > " + time + " or (" + endsLater + ")");
+    }
+
+    /** The rows that are not late, each with the version that it belongs to. */
+    private Query numbered() {
+        return changes.without(Action.LATE)
+                .select("t.*, sum(%s) over (%s rows unbounded preceding) as %s"
+                        .formatted(asNumber(Action.isAny(OPENING)), changes.inSequence(), NUMBER));
+    }
+
+    /** The rows at which a version starts or ends, each with what follows it. */
+    private Query boundaries() {
+        Query rows = policies.changedAt()
+                .map(at -> numbered()
+                        .select("t.*, max(case when not (%s) then %s end) over (%s, %s) as %s"
+                                .formatted(
+                                        Deletion.isTimeless(Trace.DELETED),
+                                        at.quoted(),
+                                        changes.ofKey(),
+                                        NUMBER,
+                                        LAST_CHANGED_AT)))
+                .orElseGet(() -> changes.without(Action.LATE));
+        String over = " over (" + changes.inSequence() + ") as ";
+        return rows.select(
+                String.join(
+                        ", ",
+                        "t.*",
+                        "row_number()" + over + PLACE,
+                        "lead(" + AT + ")" + over + NEXT_AT,
+                        "lead(" + Action.COLUMN + ")" + over + NEXT_ACTION,
+                        "lead(" + Action.COLUMN + ", 2)" + over + ACTION_AFTER_NEXT),
+                "where " + Action.isAny(Action.INSERT, Action.VERSION, Action.DELETE));
+    }
+
+    private Relation opened() {
+        Dialect dialect = stored.dialect();
+        ColumnMapping mapping = stored.mapping();
+        Map<String, String> values = new LinkedHashMap<>();
+        mapping.written().forEach(column -> values.put(column.name(), column.quoted()));
+        policies.changedAt().ifPresent(column -> values.put(column.name(), LAST_CHANGED_AT));
+        policies.attributes(Scd.FIXED).forEach(column -> values.put(column.name(), policies.before(column)));
+        policies.attributes(Scd.WITH_PREVIOUS)
+                .forEach(column -> values.put(SystemColumns.previous(column.name()), policies.storedPrevious(column)));
+        values.put(
+                SystemColumns.VALID_FROM,
+                choice(Action.isAny(Action.INSERT), dialect.literal(SystemColumns.BEGINNING), AT));
+        values.put(SystemColumns.VALID_TO, "coalesce(" + NEXT_AT + ", " + dialect.literal(SystemColumns.END) + ")");
+        values.put(SystemColumns.IS_CURRENT, asBoolean(NEXT_ACTION + " is null"));
+        if (stored.target().flagsDeletes()) {
+            values.put(
+                    SystemColumns.IS_DELETED,
+                    asBoolean(NEXT_ACTION + " = " + Action.DELETE.sql() + " and " + ACTION_AFTER_NEXT + " is null"));
+        }
+        String selectList = values.entrySet().stream()
+                .map(value -> value.getValue() + " as " + quote(value.getKey()))
+                .collect(joining(", "));
+        return new Relation(
+                stored.session(),
+                boundaries().select(selectList, "where " + Action.isAny(OPENING)),
+                values.keySet().stream()
+                        .map(name -> Column.find(mapping.shape(), name).orElseThrow())
+                        .toList());
+    }
+
+    /** The stored version takes the time of the last row that it stands for, which tells later loads what is late. */
+    private long keepLastTime(Column changedAt) {
+        if (!changes.include(Action.CONFIRM, Action.UPDATE, Action.DELETE, Action.GONE)) {
+            return 0;
+        }
+        Query ofStored = Deletion.withOwnTime(numbered()).select("*", "where " + NUMBER + " = 0");
+        String isLatest =
+                SystemColumns.isLatest(stored.dialect(), true, stored.target().flagsDeletes());
+        return stored.update(
+                copying(List.of(changedAt)),
+                changes.lastOfEachKey(ofStored),
+                isLatest + " and " + stored.differIn(List.of(changedAt)));
+    }
+
+    private String asBoolean(String condition) {
+        return stored.dialect().cast(asNumber(condition), SqlType.BOOLEAN);
+    }
+}

@@ -1,0 +1,60 @@
+package io.smelter.load.plan;
+
+import static io.smelter.sql.Names.fold;
+import static java.util.stream.Collectors.joining;
+
+import io.smelter.load.context.LoadContext;
+import io.smelter.load.context.PreviousLoad;
+import io.smelter.project.Project;
+import io.smelter.project.Source;
+import io.smelter.project.Table;
+import io.smelter.project.Write;
+import io.smelter.source.FileSet;
+import io.smelter.source.Range;
+import io.smelter.sql.Hashes;
+import io.smelter.sql.analysis.Findings;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** Sums up all that a load depends on, so that {@code onlyChanged} can tell that it would do nothing new. */
+public final class InputFingerprint {
+    private InputFingerprint() {}
+
+    /**
+     * Whether the same hash means the same rows. It does not where the SQL reads the clock, a file or a table outside the
+     * project, or cannot be followed. This parses the SQL, so it is asked last.
+     */
+    public static boolean decideTheRows(Project project, Table table) {
+        boolean hasSql =
+                table.source() instanceof Source.Model || !table.conditions().isEmpty();
+        if (!hasSql) {
+            return true;
+        }
+        Findings findings = project.analysis().of(table).findings();
+        // A header that reads the table itself sees other rows after each load.
+        return findings.dependsOnMoreThanInputs().isEmpty()
+                && !findings.tables().contains(table.name());
+    }
+
+    /** None, if Smelter cannot tell whether the source has changed. */
+    public static Optional<String> hash(
+            LoadContext context, Table table, ReadPlan plan, FileSet files, PreviousLoad previousLoad) {
+        if (!table.source().showsChanges()
+                || table.write() instanceof Write.Script
+                || plan.range() instanceof Range.Between) {
+            return Optional.empty();
+        }
+        Stream<String> params = table.params().stream()
+                .map(use -> String.valueOf(context.binder().params().get(fold(use))));
+        // A dimension's way of comparing decides the keys of its facts, even if none of its rows has changed.
+        Stream<String> upstream = previousLoad.inputs().entrySet().stream()
+                .map(input -> input.getValue().map(found -> found.lineage().changedIn())
+                        + (input.getKey().dimension().isLoose() ? " loose" : ""));
+        return Optional.of(Hashes.of(Stream.of(
+                        Stream.of(LogicHash.identity(plan.logic()), table.definition(), files.summary()),
+                        params,
+                        upstream)
+                .flatMap(part -> part)
+                .collect(joining("\0"))));
+    }
+}

@@ -1,0 +1,196 @@
+package io.smelter.load.plan;
+
+import static java.util.stream.Collectors.joining;
+
+import io.smelter.control.RunRequest;
+import io.smelter.control.state.Watermark;
+import io.smelter.load.context.PreviousLoad;
+import io.smelter.project.Extract;
+import io.smelter.project.Project;
+import io.smelter.project.Source;
+import io.smelter.project.Table;
+import io.smelter.project.Write;
+import io.smelter.source.FileSet;
+import io.smelter.source.Range;
+import io.smelter.sql.Hashes;
+import io.smelter.sql.SqlText;
+import java.time.Instant;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/**
+ * Which rows a load reads, and why: a function of the definition, the request and the past alone.
+ *
+ * @param logic the hash of the logic that the table's rows will all have been read under
+ */
+public record ReadPlan(Range range, String logic, Optional<String> warning, Moment moment) {
+    static final String NEW_PARAMS = "a param that picks its rows has a new value";
+
+    /**
+     * The circumstances of one load.
+     *
+     * @param params a hash of the values of the params that pick the table's rows
+     * @param files a hash of its source's files
+     */
+    public record Moment(Instant now, String params, String files) {
+
+        /** The params are by folded name, in their plain spelling. */
+        public static Moment of(Project project, Table table, Map<String, String> params, FileSet files, Instant now) {
+            if (table.extract() instanceof Extract.Everything) {
+                return new Moment(now, "", "");
+            }
+            String picking = project.analysis().paramsThatPickRows(table).stream()
+                    .sorted()
+                    .map(name -> name + "=" + params.get(name))
+                    .collect(joining("\0"));
+            return new Moment(now, Hashes.of(picking), Hashes.of(files.summary()));
+        }
+
+        boolean hasOtherParamsThan(PreviousLoad previousLoad) {
+            String before = previousLoad.incremental().params();
+            return before != null && !before.equals(params);
+        }
+    }
+
+    /** Whether it has work to do even if all its inputs are as at its last load. */
+    public boolean reconciles() {
+        return range instanceof Range.Since since && since.reconcile().isPresent();
+    }
+
+    public static ReadPlan of(
+            Project project, Table table, RunRequest request, PreviousLoad previousLoad, Moment moment) {
+        String logic = logic(project, table, previousLoad);
+        String before =
+                previousLoad.state().map(state -> state.lineage().logic()).orElse(logic);
+        boolean changed = !LogicHash.identity(logic).equals(LogicHash.identity(before))
+                && table.logic().rereadOnChange();
+        if (table.source() instanceof Source.Push) {
+            return new ReadPlan(new Range.Pushed(), logic, Optional.empty(), moment);
+        }
+        if (table.isKeylessAppend()) {
+            return appending(table, request, previousLoad, logic, changed, moment);
+        }
+        if (table.extract() instanceof Extract.Everything) {
+            return new ReadPlan(new Range.All(""), logic, Optional.empty(), moment);
+        }
+        if (request.backfills() && table.extract().canBackfill()) {
+            // A range leaves the rest as it was, so a full read that is due stays due.
+            return backfilling(table, request, before, moment);
+        }
+        Range range = reasonToReadAll(project, table, request, previousLoad, changed)
+                .<Range>map(Range.All::new)
+                .orElseGet(() -> incremental(project, table, request, previousLoad, moment));
+        return new ReadPlan(range, logic, changed ? beyondReach(table) : Optional.empty(), moment);
+    }
+
+    private static Range incremental(
+            Project project, Table table, RunRequest request, PreviousLoad previousLoad, Moment moment) {
+        Optional<String> watermark = previousLoad
+                .watermark()
+                .filter(mark -> table.extract().watermarkOf().orElse("").equals(mark.cursor()))
+                .map(Watermark::value);
+        if (watermark.isEmpty() && !(table.extract() instanceof Extract.NewFiles)) {
+            return new Range.All(previousLoad.state().isEmpty() ? "this is its first load" : "it has no watermark");
+        }
+        if (table.extract() instanceof Extract.Cursor cursor) {
+            return new Range.Since(
+                    watermark.orElseThrow(),
+                    new ReconcileSchedule(table, project, cursor.reconcile(), request, previousLoad, moment).due());
+        }
+        // With no cursor to compare by, reconciling is reading everything.
+        if (request.reconcile()) {
+            return new Range.All("the run asks to reconcile");
+        }
+        if (moment.hasOtherParamsThan(previousLoad)) {
+            return new Range.All(NEW_PARAMS, false);
+        }
+        return watermark.<Range>map(Range.Since::new).orElseGet(Range.NewFiles::new);
+    }
+
+    /** What reading everything again cannot bring in line with a new definition. */
+    private static Optional<String> beyondReach(Table table) {
+        if (table.write() instanceof Write.Append) {
+            return Optional.of(
+                    "The definition has changed, but an append never changes its stored rows. Only a rebuild does that.");
+        }
+        return table.extract() instanceof Extract.NewFiles
+                ? Optional.of(
+                        "The definition has changed. Stored keys that it would no longer give stay until a rebuild.")
+                : Optional.empty();
+    }
+
+    private static ReadPlan backfilling(Table table, RunRequest request, String logic, Moment moment) {
+        if (request.to() != null && table.write() instanceof Write.Merge merge && merge.deletedWhen() != null) {
+            return new ReadPlan(
+                    new Range.Between(request.from(), null),
+                    logic,
+                    Optional.of("The backfill went on past 'to', so that no key comes back that a later row deletes."),
+                    moment);
+        }
+        return new ReadPlan(new Range.Between(request.from(), request.to()), logic, Optional.empty(), moment);
+    }
+
+    /** With no key, reading anything twice would repeat its rows. */
+    private static ReadPlan appending(
+            Table table, RunRequest request, PreviousLoad previousLoad, String logic, boolean changed, Moment moment) {
+        boolean readsFiles = table.extract() instanceof Extract.NewFiles;
+        Range range = readsFiles ? new Range.NewFiles() : new Range.All("");
+        String unread =
+                " the stored rows were not read again. Only a rebuild does that, from what the source still has.";
+        Optional<String> warning = Optional.empty();
+        if (previousLoad.state().isPresent() && request.fullRefresh()) {
+            range = readsFiles ? range : new Range.None();
+            warning = Optional.of(
+                    "A full refresh leaves appended rows alone, so"
+                            + (readsFiles
+                                    ? unread
+                                    : " nothing was read. An ordinary run appends the source's rows again, and a rebuild starts afresh."));
+        } else if (previousLoad.state().isPresent() && changed && !(table.source() instanceof Source.Model)) {
+            warning = Optional.of("The definition has changed, but" + unread);
+        } else if (readsFiles && moment.hasOtherParamsThan(previousLoad)) {
+            warning = Optional.of("A param that picks its rows has a new value, but the files of" + unread);
+        }
+        return new ReadPlan(range, logic, warning, moment);
+    }
+
+    private static Optional<String> reasonToReadAll(
+            Project project, Table table, RunRequest request, PreviousLoad previousLoad, boolean changed) {
+        if (request.rebuilds(table.name())) {
+            return Optional.of("it is rebuilt");
+        } else if (request.fullRefresh()) {
+            return Optional.of("a full refresh was asked for");
+        } else if (changed) {
+            return Optional.of("its definition, or one upstream, has changed");
+        } else if (previousLoad.state().isPresent()
+                && table.extract() instanceof Extract.Cursor cursor
+                && cursor.isLoadId()
+                && table.source() instanceof Source.Model) {
+            return UpstreamStamps.reasonToReadAll(project, table, previousLoad);
+        }
+        return Optional.empty();
+    }
+
+    /** New rules upstream change old rows too, which a cursor on their own times would never see. */
+    private static String logic(Project project, Table table, PreviousLoad previousLoad) {
+        Stream<String> routines = table.warehouseSql().stream()
+                .flatMap(sql -> project.directory().routinesIn(sql.text()).stream())
+                .map(SqlText::essence);
+        Stream<String> upstream = !(table.source() instanceof Source.Model model)
+                ? Stream.empty()
+                : project.directory().tablesIn(model.sql().text()).stream()
+                        .map(input -> previousLoad
+                                .of(input)
+                                // A table that was rebuilt may have other rows behind the same times.
+                                .map(state -> LogicHash.identity(state.lineage().logic())
+                                        + (input.isFlushed()
+                                                ? ""
+                                                : state.lineage().createdIn()))
+                                .orElse(""));
+        return LogicHash.of(
+                project,
+                table,
+                previousLoad,
+                Stream.concat(routines, upstream).map(part -> "\0" + part).collect(joining()));
+    }
+}

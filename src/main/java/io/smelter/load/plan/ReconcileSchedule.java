@@ -1,0 +1,135 @@
+package io.smelter.load.plan;
+
+import io.smelter.control.RunRequest;
+import io.smelter.control.state.IncrementalState;
+import io.smelter.control.state.TableState;
+import io.smelter.load.context.PreviousLoad;
+import io.smelter.project.Extract;
+import io.smelter.project.Project;
+import io.smelter.project.Source;
+import io.smelter.project.Table;
+import io.smelter.project.Write;
+import io.smelter.source.Range;
+import io.smelter.source.Range.Reconcile.Purpose;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Locale;
+import java.util.Objects;
+import java.util.Optional;
+
+/** Decides whether a load of a cursor table also compares the table with its source, and says why. */
+public record ReconcileSchedule(
+        Table table,
+        Project project,
+        Extract.Reconcile settings,
+        RunRequest request,
+        PreviousLoad previousLoad,
+        ReadPlan.Moment moment) {
+    private static final Duration DEFAULT_INTERVAL = Duration.ofDays(1);
+
+    Optional<Range.Reconcile> due() {
+        boolean mayDelete =
+                table.write() instanceof Write.Merge && table.write().missing() == Write.Missing.DELETE;
+        if (request.reconcile()) {
+            return Optional.of(reconcile(mayDelete, "the run asks for it"));
+        }
+        if (moment.hasOtherParamsThan(previousLoad)) {
+            // A param that has a new value at every load must not put off the deletes for good.
+            return Optional.of(
+                    mayDelete && settings.deletes() && hasIntervalPassed()
+                            ? reconcile(true, "that is due")
+                            : new Range.Reconcile(Purpose.NEW_PARAMS, ReadPlan.NEW_PARAMS, settings.from()));
+        }
+        // A watermark that was set before the first load says where to start.
+        boolean isAutomatic = settings.automatic() && previousLoad.state().isPresent();
+        return (isAutomatic ? reason() : Optional.<String>empty())
+                .map(why -> reconcile(mayDelete && settings.deletes(), why))
+                .or(this::rereadOfGaps);
+    }
+
+    private Range.Reconcile reconcile(boolean deletes, String why) {
+        return new Range.Reconcile(
+                deletes ? Purpose.MISSED_ROWS_AND_DELETES : Purpose.MISSED_ROWS, why, settings.from());
+    }
+
+    private Optional<String> reason() {
+        IncrementalState last = previousLoad.incremental();
+        if (isAtEveryLoad(table, settings)) {
+            boolean isAsReconciled =
+                    table.source() instanceof Source.File && last.files().equals(moment.files());
+            return isAsReconciled ? Optional.empty() : Optional.of("its files are read whole");
+        }
+        if (hasIntervalPassed()) {
+            return Optional.of("that is due");
+        }
+        return settings.every() == null ? changedInput(last.reconciledIn()) : Optional.empty();
+    }
+
+    private boolean hasIntervalPassed() {
+        Duration interval = Objects.requireNonNullElse(settings.every(), DEFAULT_INTERVAL);
+        // A nightly load that starts a little earlier than the last one must not put it off for another day.
+        Instant due = Instant.ofEpochMilli(previousLoad.incremental().reconciledAt())
+                .plus(interval)
+                .minus(interval.dividedBy(20));
+        return !moment.now().isBefore(due);
+    }
+
+    /** Files are read whole anyway, so comparing them costs little more. */
+    public static boolean isAtEveryLoad(Table table, Extract.Reconcile settings) {
+        return settings.automatic()
+                && settings.every() == null
+                && table.source() instanceof Source.Files
+                && !isFilteredUnseen(table.source());
+    }
+
+    /** An input whose old rows may have changed under cursor values that the model has passed. */
+    private Optional<String> changedInput(long since) {
+        if (table.extract() instanceof Extract.Cursor cursor && cursor.isLoadId()) {
+            return Optional.empty();
+        }
+        return inputsThatGiveRows(project, table, previousLoad).stream()
+                .flatMap(input -> previousLoad
+                        .of(input)
+                        .map(TableState::lineage)
+                        .filter(lineage -> Math.max(lineage.createdIn(), lineage.backdatedIn()) > since)
+                        .map(lineage -> input.name()
+                                + (lineage.createdIn() > since ? " was replaced" : " has loaded older rows"))
+                        .stream())
+                .findFirst();
+    }
+
+    /** A model's inputs, but for the dimensions that it only looks up. */
+    public static List<Table> inputsThatGiveRows(Project project, Table table, PreviousLoad previousLoad) {
+        return previousLoad.inputs().keySet().stream()
+                .filter(input -> table.source() instanceof Source.Model
+                        && (table.lookups().stream().noneMatch(input::isLookedUpBy)
+                                || project.analysis().readBy(table).contains(input)))
+                .toList();
+    }
+
+    /** A source that cannot be asked to count is asked once more for the numbers that its last answer had gaps in. */
+    private Optional<Range.Reconcile> rereadOfGaps() {
+        return previousLoad.incremental().gaps().stream()
+                .filter(gap -> isFilteredUnseen(table.source()))
+                .findFirst()
+                .map(ReconcileSchedule::reconcileFrom);
+    }
+
+    /** Whether the source is handed the watermark and can be asked nothing else: a procedure, or a URL that has one. */
+    public static boolean isFilteredUnseen(Source source) {
+        return source instanceof Source.Url url
+                ? url.url().text().toLowerCase(Locale.ROOT).contains("{" + Source.Database.WATERMARK)
+                : source instanceof Source.Database database
+                        && database.isQuery()
+                        && !database.sql().text().isQuery();
+    }
+
+    /** The reconcile that loads the numbers which may have committed late into a gap. */
+    public static Range.Reconcile reconcileFrom(IncrementalState.Gap gap) {
+        return new Range.Reconcile(
+                Range.Reconcile.Purpose.LATE_NUMBERS,
+                "a lower number may have committed late",
+                gap.from() == null ? null : gap.from().toPlainString());
+    }
+}

@@ -1,0 +1,147 @@
+package io.smelter.load.plan;
+
+import io.smelter.control.state.TableState;
+import io.smelter.load.context.PreviousLoad;
+import io.smelter.project.Project;
+import io.smelter.project.ProjectAnalysis.TableAnalysis;
+import io.smelter.project.Source;
+import io.smelter.project.StampColumns;
+import io.smelter.project.Table;
+import io.smelter.project.Write;
+import io.smelter.sql.TableName;
+import io.smelter.sql.analysis.Derivation;
+import io.smelter.sql.analysis.Findings;
+import io.smelter.sql.analysis.SourceColumn;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/**
+ * Decides whether a model whose cursor is {@code _load_id} may read only the rows with new stamps.
+ *
+ * <p>That gives what a full read would if every row of the result that has changed carries a new stamp, and no row has left
+ * the result. It depends on what has happened upstream. After inserts, each row of the result must follow from one row
+ * upstream, or from one group of them, and carry that row's stamp, or the group's highest. After updates, whatever picks
+ * the rows or makes their key must also come from columns that an update cannot change. Removed rows leave no stamp.
+ */
+record UpstreamStamps(Table model, TableAnalysis analysis, Table upstream) {
+
+    /** Why the model has to read everything, unless its cursor is proved to miss nothing. */
+    static Optional<String> reasonToReadAll(Project project, Table model, PreviousLoad previousLoad) {
+        TableAnalysis analysis = project.analysis().of(model);
+        Findings findings = analysis.findings();
+        Optional<String> unproved = findings.dependsOnMoreThanInputs();
+        if (unproved.isPresent()) {
+            return unproved.map(reason -> "its SQL " + reason);
+        }
+        // A valid project's model reads just one table. Its header may read others.
+        Table upstream = project.directory()
+                .tablesIn(((Source.Model) model.source()).sql().text())
+                .get(0);
+        for (TableName name : findings.tables()) {
+            Table input = project.directory().find(name).orElseThrow();
+            Optional<TableState.ChangeMarkers> lineage = previousLoad.of(input).map(TableState::lineage);
+            if (lineage.isEmpty()) {
+                return Optional.of("its SQL reads " + name + ", whose changes are not on record");
+            } else if (lineage.get().changedIn() > previousLoad.lastLoadId()) {
+                Optional<String> reason = name.equals(upstream.name())
+                        ? new UpstreamStamps(model, analysis, upstream).hidden(lineage.get(), previousLoad.lastLoadId())
+                        : Optional.of(name + ", which its header reads, has changed");
+                if (reason.isPresent()) {
+                    return reason;
+                }
+            }
+        }
+        return Optional.empty();
+    }
+
+    /** What has happened upstream since that load that the cursor would not show. */
+    private Optional<String> hidden(TableState.ChangeMarkers lineage, long since) {
+        if (lineage.removedIn() > since) {
+            return Optional.of(upstream.name() + " has had rows removed or columns changed");
+        }
+        return unsafeAfterInserts()
+                .map(reason -> upstream.name() + " has changed, and " + reason)
+                .or(() -> lineage.updatedIn() > since
+                        ? unsafeAfterUpdates().map(reason -> upstream.name() + " has had rows updated, " + reason)
+                        : Optional.empty());
+    }
+
+    private Optional<String> unsafeAfterInserts() {
+        Findings findings = analysis.findings();
+        Optional<String> mixing = findings.groupsDependOnEachOther();
+        if (mixing.isPresent()) {
+            return mixing.map(reason -> "the query's rows depend on each other: it " + reason);
+        } else if (!analysis.rows().column(StampColumns.LOAD_ID).isHighestOf(upstreamColumn(StampColumns.LOAD_ID))) {
+            return Optional.of("the query's _load_id is not that table's own, or a group's highest");
+        } else if (findings.picks().isAggregated() || key().isAggregated()) {
+            return Optional.of("the query's key or a filter depends on a whole group of rows");
+        }
+        // A new row that is filtered deletes its key, and a deleted key forgets how recent its last row was.
+        boolean judgesByOneRow = isOrdered()
+                ? model.write() instanceof Write.Merge merge && merge.deletedWhen() != null
+                : deletesMissing() && model.rules().where() != null;
+        return judgesByOneRow && mayRepeatKeys()
+                ? Optional.of("which of a key's rows counts depends on the earlier ones")
+                : Optional.empty();
+    }
+
+    private Optional<String> unsafeAfterUpdates() {
+        if (!isLasting(analysis.findings().picks())) {
+            return Optional.of("which may have left the query's result");
+        } else if (model.rules().key().isEmpty() || !isLasting(key())) {
+            return Optional.of("which may have another key now");
+        }
+        // Only a complete read lets a row with an earlier time win, or an earlier row stand in for a filtered one.
+        return (isOrdered() && deletesMissing())
+                        || (mayRepeatKeys() && !model.conditions().isEmpty())
+                ? Optional.of("which may change which of a key's rows counts")
+                : Optional.empty();
+    }
+
+    private Derivation key() {
+        return Derivation.from(keyColumns());
+    }
+
+    private List<Derivation> keyColumns() {
+        return model.rules().key().stream().map(analysis.rows()::column).toList();
+    }
+
+    /** Whether no update upstream can change the value. */
+    private boolean isLasting(Derivation value) {
+        Set<SourceColumn> lasting = Stream.concat(
+                        upstream.rules().key().stream(),
+                        Stream.ofNullable(upstream.dimension().surrogateKey()))
+                .map(this::upstreamColumn)
+                .collect(Collectors.toSet());
+        return value.isExact() && lasting.containsAll(value.columns());
+    }
+
+    /** Whether several rows upstream may have the same key here. */
+    private boolean mayRepeatKeys() {
+        List<String> unique =
+                upstream.isVersioned() ? List.of() : upstream.rules().key();
+        String surrogateKey = upstream.dimension().surrogateKey();
+        return (unique.isEmpty() || !unique.stream().allMatch(this::isInKey))
+                && (surrogateKey == null || !isInKey(surrogateKey));
+    }
+
+    private boolean isInKey(String column) {
+        return keyColumns().stream()
+                .anyMatch(value -> !value.isAggregated() && value.isHighestOf(upstreamColumn(column)));
+    }
+
+    private boolean isOrdered() {
+        return model.rules().latestBy() != null || model.dimension().changedAt() != null;
+    }
+
+    private boolean deletesMissing() {
+        return model.write().missing() == Write.Missing.DELETE;
+    }
+
+    private SourceColumn upstreamColumn(String name) {
+        return new SourceColumn(upstream.name(), name);
+    }
+}

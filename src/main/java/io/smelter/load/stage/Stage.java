@@ -1,0 +1,222 @@
+package io.smelter.load.stage;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import io.smelter.control.history.Reject;
+import io.smelter.control.history.Rejects;
+import io.smelter.control.history.RowCounts;
+import io.smelter.error.Failure;
+import io.smelter.error.Place;
+import io.smelter.error.PlacedFailure;
+import io.smelter.load.context.StepReport;
+import io.smelter.load.table.ColumnMapping;
+import io.smelter.load.table.Duplicates;
+import io.smelter.project.Limit;
+import io.smelter.project.Table;
+import io.smelter.source.Trace;
+import io.smelter.sql.SqlType;
+import io.smelter.sql.TypedValue;
+import io.smelter.warehouse.Column;
+import io.smelter.warehouse.Dialect;
+import io.smelter.warehouse.Query;
+import io.smelter.warehouse.Rows;
+import io.smelter.warehouse.Session;
+import java.util.Arrays;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
+
+/** A batch in a temporary table, each row with its verdict. */
+public final class Stage {
+    private static final int REASONS_SHOWN = 20;
+
+    private record Tally(Verdict verdict, long rows, long keys) {}
+
+    private final Session session;
+    private final Table table;
+    private final ColumnMapping mapping;
+    private final Precedence precedence;
+    private final @Nullable String name;
+    private final Map<Verdict, Long> counts = new EnumMap<>(Verdict.class);
+    private Query rows;
+    private boolean hasDuplicateKeys;
+
+    /** @param name the temporary table that has the verdicts; rows with no key may do without */
+    Stage(Session session, ColumnMapping mapping, Precedence precedence, @Nullable String name, Query rows) {
+        this.session = session;
+        this.table = mapping.table();
+        this.mapping = mapping;
+        this.precedence = precedence;
+        this.name = name;
+        this.rows = rows;
+        for (Tally tally : tally(rows, mapping.key())) {
+            counts.put(tally.verdict(), tally.rows());
+            hasDuplicateKeys |= tally.verdict() == Verdict.ACCEPTED && tally.keys() < tally.rows();
+        }
+    }
+
+    private List<Tally> tally(Query some, List<Column> key) {
+        String count = session.dialect().count();
+        String byVerdict = "group by " + Verdict.COLUMN;
+        Query tallies = key.isEmpty()
+                ? some.select("%s, %s as _sm_rows, %2$s as _sm_keys".formatted(Verdict.COLUMN, count), byVerdict)
+                : some.select(
+                                Verdict.COLUMN + ", " + count + " as _sm_rows",
+                                byVerdict + ", "
+                                        + mapping.keys(session.dialect()).grouping(key))
+                        .select(Verdict.COLUMN + ", sum(_sm_rows), " + count, byVerdict);
+        return session.query(
+                tallies.sql(), row -> new Tally(Verdict.of(row.getInt(1)), row.getLong(2), row.getLong(3)));
+    }
+
+    Precedence precedence() {
+        return precedence;
+    }
+
+    /** Whether accepted rows share a key. */
+    boolean hasDuplicateKeys() {
+        return hasDuplicateKeys;
+    }
+
+    /** Takes the rows of a {@link Ranking} in place of the accepted rows of their keys. */
+    void settle(Query ranked) {
+        Dialect dialect = session.dialect();
+        session.execute(dialect.delete(
+                requireNonNull(name),
+                "d.%s and exists (select 1 from %s where %s)"
+                        .formatted(Verdict.ACCEPTED.holds(), ranked.from(), mapping.sameKey(dialect, "d", "t"))));
+        rows = Query.of(rows.sql() + " union all " + ranked.sql());
+        for (Tally tally : tally(ranked, List.of())) {
+            counts.merge(Verdict.ACCEPTED, -tally.rows(), Long::sum);
+            counts.merge(tally.verdict(), tally.rows(), Long::sum);
+        }
+    }
+
+    public Query accepted() {
+        return with(Verdict.ACCEPTED);
+    }
+
+    public Query with(Verdict... verdicts) {
+        return rows.select("*", Arrays.stream(verdicts).map(Verdict::holds).collect(joining(" or ", "where ", "")));
+    }
+
+    public long count(Verdict verdict) {
+        return counts.getOrDefault(verdict, 0L);
+    }
+
+    public RowCounts screenedOut() {
+        return RowCounts.screenedOut(
+                count(Verdict.SUPERSEDED) + count(Verdict.TIED), count(Verdict.FILTERED), count(Verdict.REJECTED));
+    }
+
+    public long size() {
+        return counts.values().stream().mapToLong(Long::longValue).sum();
+    }
+
+    public Query all() {
+        return rows;
+    }
+
+    /**
+     * The cursor's highest value in any row, except one that was filtered, or rejected for that very value.
+     *
+     * @param asRead SQL for the column's value in the type that it was read as
+     */
+    public Optional<TypedValue> highest(Column column, String asRead, SqlType type, Optional<TypedValue> atMost) {
+        String where = "where not (%s) and %s and not (%s and coalesce(%s, '') = %s)"
+                        .formatted(
+                                Verdict.FILTERED.holds(),
+                                Deletion.isNotFilteredOut(),
+                                Verdict.REJECTED.holds(),
+                                Trace.COLUMN,
+                                session.dialect().text(column.name()))
+                + atMost.map(limit ->
+                                " and " + asRead + " <= " + session.dialect().literal(limit))
+                        .orElse("");
+        try (Rows highest =
+                session.stream(rows.select("max(" + asRead + ")", where).sql())) {
+            return Optional.ofNullable(requireNonNull(highest.next())[0]).map(value -> new TypedValue(type, value));
+        }
+    }
+
+    /**
+     * Stores the rejects, and fails if there are too many.
+     *
+     * @param counted how many of them have counted toward the limit in an earlier load
+     */
+    public void keepRejects(long runId, LongSupplier counted, StepReport report, Consumer<String> warn) {
+        long rejected = count(Verdict.REJECTED);
+        if (rejected == 0) {
+            return;
+        }
+        Rejects rejects = new Rejects(session);
+        rejects.add(
+                runId,
+                table.name(),
+                with(Verdict.REJECTED),
+                List.of(Trace.FILE, Trace.LINE, Trace.COLUMN, Trace.VALUE, Trace.REASON, Trace.RECORD));
+        report.rejected(rejects.reasons(runId, table.name(), REASONS_SHOWN));
+        long read = size();
+        Reject first = rejects.page(runId, table.name(), 0, 1).get(0);
+        Place place = first.file() == null || first.line() == null
+                ? table.place()
+                : new Place(first.file(), first.line().intValue());
+        String summary = first.describe() + " " + rejected + " of " + read + " rows " + (rejected == 1 ? "was" : "were")
+                + " rejected (see etl.rejects)";
+        Limit limit = table.safeguards().maxRejects();
+        if (limit.isExceededBy(rejected, read) && limit.isExceededBy(rejected - counted.getAsLong(), read)) {
+            throw new PlacedFailure(
+                    place,
+                    summary + ", and max_rejects is " + limit + ". Correct the data, or the rules in " + table.place()
+                            + ".");
+        }
+        warn.accept(place + ": " + summary + ".");
+    }
+
+    /** Rows that tie on a column that orders them are harmless only if they are the same throughout. */
+    public void requireOneRowPerKey() {
+        if (count(Verdict.TIED) == 0) {
+            return;
+        }
+        Dialect dialect = session.dialect();
+        List<Column> identity = precedence.identity();
+        Query rivals = with(Verdict.ACCEPTED, Verdict.TIED);
+        if (precedence.byColumn() != null) {
+            rivals = rivals.select(
+                    Column.list(identity) + ", min(%1$s) as %1$s, min(%2$s) as %2$s".formatted(Trace.FILE, Trace.LINE),
+                    "group by " + Duplicates.grouping(mapping.columns(), dialect));
+        }
+        Query repeated = rivals.select(
+                mapping.keys(dialect).values(identity)
+                        + ", min(%1$s) as _sm_file1, max(%1$s) as _sm_file2, min(%2$s) as _sm_line1, max(%2$s) as _sm_line2"
+                                .formatted(Trace.FILE, Trace.LINE),
+                "group by " + mapping.keys(dialect).grouping(identity) + " having count(*) > 1");
+        try (Rows found = session.stream(dialect.first(1, "*", repeated.from() + " order by _sm_line1"))) {
+            found.toMaps(1).forEach(row -> {
+                throw new Failure(repeatedKey(row));
+            });
+        }
+    }
+
+    private String repeatedKey(Map<String, @Nullable Object> row) {
+        String values = mapping.key().stream()
+                .map(column -> column.name() + " = " + row.get(column.name()))
+                .collect(joining(", "));
+        Object file = row.get("_sm_file1");
+        String place = file == null
+                ? ""
+                : file.equals(row.get("_sm_file2"))
+                        ? " (" + file + ", lines " + row.get("_sm_line1") + " and " + row.get("_sm_line2") + ")"
+                        : " (in " + file + " and " + row.get("_sm_file2") + ")";
+        return precedence.byColumn() == null
+                ? "The key " + values + " occurs more than once" + place
+                        + ". Correct the data, or add latest_by to pick a winner."
+                : "Rows with the key " + values + " differ but have the same " + precedence.byColumn() + place
+                        + ", so none is the latest. Correct the data, or choose a finer latest_by.";
+    }
+}

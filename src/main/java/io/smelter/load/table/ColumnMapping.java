@@ -1,0 +1,151 @@
+package io.smelter.load.table;
+
+import static java.util.stream.Collectors.joining;
+
+import io.smelter.error.Failure;
+import io.smelter.project.Lookup;
+import io.smelter.project.Project;
+import io.smelter.project.Source;
+import io.smelter.project.StampColumns;
+import io.smelter.project.Table;
+import io.smelter.source.Batch;
+import io.smelter.source.Trace;
+import io.smelter.source.convert.ColumnConversion;
+import io.smelter.sql.SqlType;
+import io.smelter.warehouse.Column;
+import io.smelter.warehouse.Dialect;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.Predicate;
+
+/**
+ * How a batch's columns land in the table.
+ *
+ * @param wanted what each of the batch's columns is to become
+ * @param columns the column in the stage for each of those: the table's, unless it is not stored
+ * @param written the table's columns that a row brings: those of the source, and its lookups
+ * @param shape all the table's columns, as they are to be
+ * @param future which of its rows are from the future at the time of this load
+ */
+public record ColumnMapping(
+        Table table,
+        List<ColumnConversion> wanted,
+        List<Column> columns,
+        List<Column> written,
+        List<Column> shape,
+        FutureRows future) {
+
+    /**
+     * Matches the batch to the definition and to the stored table.
+     *
+     * @throws Failure if that would lose a column, its values or the table's history
+     */
+    public static ColumnMapping plan(Target target, Batch batch, Project project, Instant now, Consumer<String> warn) {
+        target.requireWritable();
+        Table table = target.table();
+        List<ColumnConversion> wanted = new ColumnMatcher(target, batch.columns()).wanted();
+        List<Column> brought = new ArrayList<>(wanted.stream()
+                .map(ColumnConversion::to)
+                .filter(column -> isStored(table, column.name()))
+                .toList());
+        for (Lookup lookup : table.lookups()) {
+            boolean isCalendar = project.directory()
+                            .find(lookup.dimension().name())
+                            .orElseThrow()
+                            .source()
+                    instanceof Source.Calendar;
+            brought.add(target.dialect().column(lookup.column(), isCalendar ? SqlType.INT : SqlType.BIGINT));
+        }
+        List<Column> shape = new TargetSchemaPlanner(target, warn).of(brought);
+        Function<Column, Column> inTable =
+                column -> Column.find(shape, column.name()).orElseThrow();
+        ColumnMapping mapping = new ColumnMapping(
+                table,
+                wanted,
+                wanted.stream()
+                        .map(ColumnConversion::to)
+                        .map(column -> isStored(table, column.name()) ? inTable.apply(column) : column)
+                        .toList(),
+                brought.stream().map(inTable).toList(),
+                shape,
+                new FutureRows(now, target.dialect()));
+        DefinitionChangeGuard.requireFollowable(target, mapping);
+        return mapping;
+    }
+
+    public static boolean isStored(Table table, String column) {
+        return !StampColumns.include(column) && table.rules().isStored(column);
+    }
+
+    public ColumnConversion wanted(String name) {
+        return wanted.stream()
+                .filter(column -> column.to().name().equalsIgnoreCase(name))
+                .findFirst()
+                .orElseThrow();
+    }
+
+    /** A column of the stage, or else of the table. */
+    public Column column(String name) {
+        return Column.find(columns, name).or(() -> Column.find(shape, name)).orElseThrow();
+    }
+
+    public List<Column> key() {
+        return table.rules().key().stream().map(this::column).toList();
+    }
+
+    /** The written columns that describe a key: what a merge compares. A lookup of the table itself follows from them. */
+    public List<Column> attributes() {
+        return written.stream()
+                .filter(column -> !table.rules().isKey(column.name())
+                        && !column.name().equalsIgnoreCase(table.dimension().changedAt()))
+                .filter(column ->
+                        table.lookup(column.name()).filter(table::isLookedUpBy).isEmpty())
+                .toList();
+    }
+
+    /** The names of the stored columns that came from the source. */
+    public List<String> sourced() {
+        return wanted.stream()
+                .filter(column -> !column.from().name().equals(Trace.FILE))
+                .map(column -> column.to().name())
+                .filter(name -> isStored(table, name))
+                .toList();
+    }
+
+    /** The written columns with the types of the batch's values, which the table's may be wider than. */
+    public List<Column> arriving() {
+        List<Column> typed = wanted.stream().map(ColumnConversion::to).toList();
+        return written.stream()
+                .map(column -> new Column(
+                        column.name(),
+                        Column.find(typed, column.name()).orElse(column).type(),
+                        column.nativeType()))
+                .toList();
+    }
+
+    public KeyComparison keys(Dialect dialect) {
+        return KeyComparison.of(table, dialect);
+    }
+
+    /** A condition that two rows, by their aliases, have the same key. */
+    public String sameKey(Dialect dialect, String stored, String other) {
+        return key().stream()
+                .map(column -> keys(dialect)
+                        .equal(column, stored + "." + column.quoted(), other + "." + column.quoted(), column.type()))
+                .collect(joining(" and "));
+    }
+
+    /** The same for just some of the batch's columns. */
+    public ColumnMapping only(Predicate<String> named) {
+        return new ColumnMapping(
+                table,
+                wanted.stream().filter(column -> named.test(column.to().name())).toList(),
+                columns.stream().filter(column -> named.test(column.name())).toList(),
+                written.stream().filter(column -> named.test(column.name())).toList(),
+                shape,
+                future);
+    }
+}

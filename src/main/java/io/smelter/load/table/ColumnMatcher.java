@@ -1,0 +1,185 @@
+package io.smelter.load.table;
+
+import io.smelter.error.Failure;
+import io.smelter.project.ColumnRule;
+import io.smelter.project.Extract;
+import io.smelter.project.Mask;
+import io.smelter.project.Rules;
+import io.smelter.project.Source;
+import io.smelter.project.StampColumns;
+import io.smelter.project.Table;
+import io.smelter.source.Trace;
+import io.smelter.source.convert.ColumnConversion;
+import io.smelter.sql.Names;
+import io.smelter.sql.SqlType;
+import io.smelter.warehouse.Column;
+import io.smelter.warehouse.StoredTable;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Decides what each column of a batch becomes: its name, its type, and whether it may be null. */
+record ColumnMatcher(Target target, List<Column> read) {
+    private static final SqlType HASH = SqlType.text(64);
+    private static final SqlType MEMBER_TEXT = SqlType.text(SystemColumns.LONGEST_LABEL);
+
+    List<ColumnConversion> wanted() {
+        Table table = target.table();
+        Rules rules = table.rules();
+        List<ColumnRule> declared = rules.columns();
+        List<ColumnConversion> wanted = new ArrayList<>();
+        for (Column column : read) {
+            List<ColumnRule> takers = declared.stream()
+                    .filter(rule -> !rule.isFileName() && rule.from().equalsIgnoreCase(column.name()))
+                    .toList();
+            takers.forEach(rule -> wanted.add(wanted(column, rule.name(), rule)));
+            if (takers.isEmpty()
+                    && (rules.masks().isEmpty() || StampColumns.include(column.name()))
+                    && (!StampColumns.include(column.name())
+                            || Names.contains(
+                                    named().values().stream()
+                                            .flatMap(List::stream)
+                                            .toList(),
+                                    column.name()))) {
+                requireNoLostMask(column);
+                wanted.add(wanted(column, column.name(), null));
+            }
+        }
+        Column file = target.dialect().column(Trace.FILE, SqlType.TEXT);
+        declared.stream().filter(ColumnRule::isFileName).forEach(rule -> wanted.add(wanted(file, rule.name(), rule)));
+        // Kept from the start, so that a changed file's rows can be found whenever that is asked for.
+        if (table.isKeylessAppend()
+                && table.source() instanceof Source.File
+                && target.isSmelters()
+                && declared.stream().noneMatch(ColumnRule::isFileName)) {
+            wanted.add(wanted(file, ColumnRule.FILE, null));
+        }
+        requireAll(declared, wanted.stream().map(column -> column.to().name()).toList());
+        return wanted;
+    }
+
+    /**
+     * Deleting the last masked column from a definition makes the undeclared columns land, and that one among them. The
+     * state lacks its name in the source, so any column that was kept out may be the one.
+     */
+    private void requireNoLostMask(Column undeclared) {
+        Set<String> masked =
+                target.layout().map(layout -> layout.masks().keySet()).orElse(Set.of());
+        boolean wasClear =
+                !Names.contains(masked, undeclared.name()) && Names.contains(target.loadedBefore(), undeclared.name());
+        if (!wasClear
+                && !StampColumns.include(undeclared.name())
+                && masked.stream()
+                        .anyMatch(name -> target.table().rules().column(name).isEmpty())) {
+            throw new Failure(
+                    "A masked column was taken out of the definition, so '" + undeclared.name()
+                            + "' would now land unmasked. Put the mask back or, if that is wanted, declare the column without one.");
+        }
+    }
+
+    private Optional<Column> sourceOf(ColumnRule rule) {
+        return rule.isFileName() ? Optional.empty() : Column.find(read, rule.from());
+    }
+
+    /** The source's columns that other keys of the definition name. */
+    private Map<String, List<String>> named() {
+        Table table = target.table();
+        Map<String, List<String>> named = new LinkedHashMap<>();
+        named.put("key", table.rules().key());
+        named.put("latest_by", Stream.ofNullable(table.rules().latestBy()).toList());
+        named.put("changed_at", Stream.ofNullable(table.dimension().changedAt()).toList());
+        named.put("cursor", table.extract() instanceof Extract.Cursor cursor ? List.of(cursor.column()) : List.of());
+        named.put(
+                "lookups",
+                table.lookups().stream()
+                        .flatMap(lookup -> lookup.reads().stream())
+                        .toList());
+        return named;
+    }
+
+    private void requireAll(List<ColumnRule> declared, List<String> present) {
+        Rules rules = target.table().rules();
+        String remedy = " If it was renamed, map it with 'from'; if it is gone for good, list it under 'retired'.";
+        for (ColumnRule rule : declared) {
+            if (!Names.contains(present, rule.name()) || (sourceOf(rule).isEmpty() && !rule.isFileName())) {
+                if (!rules.isRetired(rule.name())) {
+                    throw new Failure(
+                            "'columns' names the column '" + rule.from() + "', which the source does not have." + remedy
+                                    + Names.hint(rule.from(), Column.names(read)));
+                }
+            }
+        }
+        named().forEach((key, names) -> names.stream()
+                .filter(name -> !Names.contains(present, name))
+                .findFirst()
+                .ifPresent(name -> {
+                    throw new Failure("'" + key + "' names the column '" + name + "', which the source does not have."
+                            + Names.hint(name, present));
+                }));
+        for (String name : target.isSmelters() && TargetSchemaPlanner.followsSource(target.table())
+                ? List.<String>of()
+                : target.loadedBefore()) {
+            if (!Names.contains(present, name)
+                    && !rules.isRetired(name)
+                    && target.stored().flatMap(stored -> stored.column(name)).isPresent()) {
+                throw new Failure(
+                        "The column '" + name + "' was loaded before, and the source no longer has it." + remedy);
+            }
+        }
+    }
+
+    private ColumnConversion wanted(Column from, String declaredName, @Nullable ColumnRule rule) {
+        Table table = target.table();
+        Optional<StoredTable> users =
+                target.stored().filter(stored -> !target.isSmelters() && ColumnMapping.isStored(table, declaredName));
+        Optional<Column> usersColumn = users.flatMap(stored -> stored.column(declaredName));
+        String name = usersColumn.map(Column::name).orElse(declaredName);
+        Optional<SqlType> type = Optional.ofNullable(rule)
+                .map(ColumnRule::type)
+                .or(() -> usersColumn.map(Column::type).filter(stored -> !stored.equals(from.type())));
+        Column to = type.map(stated -> target.dialect().column(name, stated)).orElseGet(() -> own(from, name));
+        if (rule != null && rule.mask() != null) {
+            to = target.dialect()
+                    .column(
+                            name,
+                            rule.mask() instanceof Mask.Hash ? HASH : to.type().isText() ? to.type() : SqlType.TEXT);
+        } else if (rule != null
+                && type.isEmpty()
+                && from.type().isText()
+                && (rule.cleaning().isAny() || rule.reading().defaultText() != null)) {
+            // What the rules put in may be longer than the source's own values.
+            to = target.dialect().column(name, SqlType.TEXT);
+        }
+        if (target.isSmelters() && TargetSchemaPlanner.isIndexed(table, name)) {
+            to = target.catalog().indexable(to);
+        }
+        boolean required = (rule != null && rule.demands().required())
+                || name.equalsIgnoreCase(table.dimension().changedAt())
+                || users.filter(stored -> stored.notNull().contains(name)).isPresent();
+        return new ColumnConversion(
+                from,
+                to,
+                table.rules().isKey(name)
+                        ? ColumnConversion.Need.KEY
+                        : required ? ColumnConversion.Need.REQUIRED : ColumnConversion.Need.OPTIONAL,
+                rule);
+    }
+
+    private Column own(Column from, String name) {
+        Table table = target.table();
+        if (from.type().isText()
+                && table.dimension().surrogateKey() != null
+                && target.isSmelters()
+                && !from.type().holds(MEMBER_TEXT)) {
+            return target.dialect().column(name, MEMBER_TEXT);
+        }
+        return table.source() instanceof Source.Model
+                ? from.named(name)
+                : target.dialect().column(name, from.type());
+    }
+}

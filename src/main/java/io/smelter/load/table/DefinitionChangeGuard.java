@@ -1,0 +1,133 @@
+package io.smelter.load.table;
+
+import io.smelter.control.state.TableState;
+import io.smelter.error.Failure;
+import io.smelter.project.Extract;
+import io.smelter.project.Scd;
+import io.smelter.project.Source;
+import io.smelter.project.Table;
+import io.smelter.project.Write;
+import io.smelter.sql.Names;
+import io.smelter.warehouse.Column;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** Refuses a definition that the stored rows cannot follow without losing their history or their keys. */
+public final class DefinitionChangeGuard {
+    private static final String REBUILD =
+            " Change the definition back, or rebuild the table, which drops its rows and history.";
+
+    private DefinitionChangeGuard() {}
+
+    static void requireNoHistoryLost(Target target) {
+        Table table = target.table();
+        target.layout().ifPresent(was -> {
+            boolean irreplaceable = was.write().equals("append")
+                    || hasVersions(target)
+                    || (was.surrogateKey() != null && was.write().equals("merge"));
+            if (irreplaceable
+                    && (table.isFlushed()
+                            || table.write() instanceof Write.View
+                            || table.write() instanceof Write.Window)) {
+                throw new Failure("The table was loaded with write: " + was.write()
+                        + ", and has rows or keys that write: " + table.write().mode() + " would destroy." + REBUILD);
+            }
+        });
+    }
+
+    static void requireFollowable(Target target, ColumnMapping mapping) {
+        requireNoHistoryLost(target);
+        if (target.startsEmpty()) {
+            return;
+        }
+        Table table = target.table();
+        String surrogateKey = table.dimension().surrogateKey();
+        if (surrogateKey != null
+                && target.stored().orElseThrow().column(surrogateKey).isEmpty()) {
+            throw new Failure("The stored rows have no surrogate key '" + surrogateKey + "'." + REBUILD);
+        }
+        target.layout().ifPresent(was -> {
+            if (was.surrogateKey() != null && !was.surrogateKey().equalsIgnoreCase(surrogateKey)) {
+                throw new Failure("The stored rows have the surrogate key '" + was.surrogateKey()
+                        + "', which new rows would lack." + REBUILD);
+            }
+            if ((was.surrogateKey() != null || hasVersions(target))
+                    && !sameNames(was.key(), table.rules().key())) {
+                throw new Failure("The stored members are told apart by " + was.key()
+                        + ", and another key would mix them up." + REBUILD);
+            }
+            requireVersionsKept(target, mapping, was);
+            requireNoColumnAbandoned(target, mapping, was);
+            boolean knowsItsFiles = table.extract() instanceof Extract.NewFiles
+                    && !target.previousLoad().files().isEmpty();
+            if (table.isKeylessAppend()
+                    && !(table.source() instanceof Source.Push)
+                    && !knowsItsFiles
+                    && !(was.write().equals("append") && was.key().isEmpty())) {
+                throw new Failure("An append with no key would load the stored rows again." + REBUILD);
+            }
+        });
+    }
+
+    /** Deletes and returns leave versions even where no type 2 column is left. */
+    private static boolean hasVersions(Target target) {
+        return target.layout().filter(was -> !was.versioned().isEmpty()).isPresent()
+                || (target.isSmelters()
+                        && target.layout()
+                                .filter(was -> was.write().equals("merge"))
+                                .isPresent()
+                        && isManaged(target, SystemColumns.VALID_FROM));
+    }
+
+    private static boolean isManaged(Target target, String column) {
+        return target.stored().flatMap(stored -> stored.column(column)).isPresent()
+                && !Names.contains(target.loadedBefore(), column);
+    }
+
+    private static void requireVersionsKept(Target target, ColumnMapping mapping, TableState.Layout was) {
+        Table table = target.table();
+        for (String column : was.versioned()) {
+            if (table.scd(column) != Scd.VERSIONED
+                    && Column.find(mapping.attributes(), column).isPresent()) {
+                throw new Failure("The stored rows have versions of '" + column
+                        + "' (scd: 2), which another type would overwrite." + REBUILD);
+            }
+        }
+        if (hasVersions(target) && !table.isVersioned()) {
+            throw new Failure(
+                    "The stored rows have versions, which only a table with scd: 2 can tell apart." + REBUILD);
+        }
+    }
+
+    /** A column that Smelter no longer keeps up would go on looking right. */
+    private static void requireNoColumnAbandoned(Target target, ColumnMapping mapping, TableState.Layout was) {
+        Table table = target.table();
+        Stream<String> previous = Column.names(mapping.attributes()).stream()
+                .filter(column -> target.isSmelters() && table.scd(column) != Scd.WITH_PREVIOUS)
+                .map(SystemColumns::previous);
+        Stream.concat(previous, was.lookups().keySet().stream())
+                .filter(column -> isManaged(target, column)
+                        && Column.find(mapping.written(), column).isEmpty()
+                        && !table.rules().isRetired(column))
+                .findFirst()
+                .ifPresent(column -> {
+                    throw new Failure(
+                            "The stored rows have '" + column + "', which this definition would no longer keep"
+                                    + " up to date. Change the definition back, or list the column under 'retired'.");
+                });
+    }
+
+    /** Whether the stored rows are known to have been written under the present key. */
+    public static boolean keyIsProven(Target target) {
+        return target.startsEmpty()
+                || (target.isSmelters()
+                        && target.layout()
+                                .filter(was -> sameNames(
+                                        was.key(), target.table().rules().key()))
+                                .isPresent());
+    }
+
+    private static boolean sameNames(List<String> some, List<String> others) {
+        return some.size() == others.size() && some.stream().allMatch(name -> Names.contains(others, name));
+    }
+}

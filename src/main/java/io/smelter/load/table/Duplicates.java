@@ -1,0 +1,37 @@
+package io.smelter.load.table;
+
+import static java.util.stream.Collectors.joining;
+
+import io.smelter.warehouse.Column;
+import io.smelter.warehouse.Dialect;
+import io.smelter.warehouse.Query;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** Finds values that occur more than once, compared exactly. */
+public final class Duplicates {
+    static final String COUNT = "occurrences";
+
+    private Duplicates() {}
+
+    /** The repeated values of these columns, with how often each occurs. */
+    public static Query of(Query rows, List<Column> columns, Dialect dialect) {
+        return of(rows, Column.list(columns), grouping(columns, dialect), dialect);
+    }
+
+    /** The same, by any grouping, and a select list that suits it. */
+    public static Query of(Query rows, String values, String grouping, Dialect dialect) {
+        return rows.select(
+                values + ", " + dialect.count() + " as " + COUNT,
+                "group by " + grouping + " having " + dialect.count() + " > 1");
+    }
+
+    /** What to group or partition by, so that only identical values fall together. */
+    public static String grouping(List<Column> columns, Dialect dialect) {
+        return columns.stream()
+                .flatMap(column -> Stream.concat(
+                        Stream.of(column.quoted()), dialect.exact(column.quoted(), column.type()).stream()))
+                .distinct()
+                .collect(joining(", "));
+    }
+}

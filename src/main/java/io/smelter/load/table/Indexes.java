@@ -1,0 +1,32 @@
+package io.smelter.load.table;
+
+import io.smelter.project.Table;
+import java.util.List;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+
+/** The indexes of a table that Smelter made: on its key, on its surrogate key, and those that its definition names. */
+public final class Indexes {
+    private Indexes() {}
+
+    public static void ensure(Target target, ColumnMapping mapping) {
+        if (!target.isSmelters()) {
+            return;
+        }
+        Table table = target.table();
+        // As the table spells them, which matters in a case-sensitive database.
+        UnaryOperator<List<String>> spelt =
+                names -> names.stream().map(name -> mapping.column(name).name()).toList();
+        List<List<String>> indexes = Stream.concat(
+                        table.storage().indexes().stream(),
+                        Stream.ofNullable(table.dimension().surrogateKey()).map(List::of))
+                .map(spelt)
+                .toList();
+        target.catalog()
+                .index(
+                        target.name(),
+                        spelt.apply(table.rules().key()),
+                        indexes,
+                        table.storage().columnstore());
+    }
+}

@@ -1,0 +1,113 @@
+package io.smelter.load.table;
+
+import static io.smelter.sql.Names.quote;
+import static java.util.stream.Collectors.joining;
+
+import io.smelter.control.state.TableState;
+import io.smelter.load.context.PreviousLoad;
+import io.smelter.project.Project;
+import io.smelter.project.Source;
+import io.smelter.project.StampColumns;
+import io.smelter.project.Write;
+import io.smelter.warehouse.Column;
+import io.smelter.warehouse.Dialect;
+import io.smelter.warehouse.Relation;
+import io.smelter.warehouse.Session;
+import io.smelter.warehouse.StoredTable;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.LongSupplier;
+import java.util.stream.Stream;
+
+/** Adds rows to the target, with the surrogate key, the validity and the stamp that they do not bring. */
+public record Inserter(Session session, Project project, Target target, ColumnMapping mapping, Stamp stamp) {
+
+    public long insert(Relation rows) {
+        return insert(rows, Conditions.ALWAYS);
+    }
+
+    /** Rows that do not meet the condition get no load id. */
+    public long insert(Relation rows, String sound) {
+        Dialect dialect = rows.session().dialect();
+        Map<String, String> added = new LinkedHashMap<>();
+        Optional<String> identity = target.stored().map(StoredTable::identity);
+        String surrogateKey = target.table().dimension().surrogateKey();
+        if (surrogateKey != null
+                && identity.filter(surrogateKey::equalsIgnoreCase).isEmpty()
+                && Column.find(rows.columns(), surrogateKey).isEmpty()) {
+            added.put(surrogateKey, nextKeys(rows, surrogateKey));
+        }
+        SystemColumns.validity(dialect, target.table().isVersioned(), target.flagsDeletes()).stream()
+                .filter(column -> Column.find(rows.columns(), column.name()).isEmpty())
+                .forEach(column -> added.put(
+                        column.name(), SystemColumns.initialValidity(dialect).getOrDefault(column.name(), "null")));
+        if (target.isSmelters()) {
+            added.put(StampColumns.LOADED_AT, stamp.time(dialect));
+            added.put(StampColumns.LOAD_ID, "case when " + sound + " then " + stamp.id(dialect) + " end");
+        }
+        String selectList = Stream.concat(
+                        Stream.of(Column.list(rows.columns())),
+                        added.entrySet().stream().map(column -> column.getValue() + " as " + quote(column.getKey())))
+                .collect(joining(", "));
+        Relation complete = rows.with(
+                rows.query().select(selectList),
+                Stream.concat(
+                                rows.columns().stream(),
+                                added.keySet().stream()
+                                        .map(name -> Column.find(mapping.shape(), name)
+                                                .orElseThrow()))
+                        .toList());
+        String table = target.name().quoted();
+        LongSupplier insert = mayBeMany() && needsNoOrder()
+                ? () -> session.catalog().insertMany(table, complete)
+                : () -> session.catalog().insert(table, complete);
+        return identity.flatMap(name -> Column.find(rows.columns(), name)).isPresent()
+                ? session.catalog().withIdentityInsert(target.name(), insert)
+                : insert.getAsLong();
+    }
+
+    /** A guess, which spares a small model the analysis of its SQL. */
+    private boolean mayBeMany() {
+        PreviousLoad previousLoad = target.previousLoad();
+        if (previousLoad.state().isPresent() || !isModel()) {
+            return !target.wasSmall();
+        }
+        List<Optional<TableState>> tables = previousLoad.inputs().entrySet().stream()
+                .filter(input -> !(input.getKey().write() instanceof Write.View))
+                .map(Map.Entry::getValue)
+                .toList();
+        return tables.isEmpty() || !tables.stream().allMatch(Target::isSmall);
+    }
+
+    /** Without the order, a limit would take whichever rows a thread reads first. */
+    private boolean needsNoOrder() {
+        return !isModel()
+                || project.analysis()
+                        .of(target.table())
+                        .findings()
+                        .dependsOnRowOrder()
+                        .isEmpty();
+    }
+
+    private boolean isModel() {
+        return target.table().source() instanceof Source.Model;
+    }
+
+    /** Members are never removed, so no key is ever given twice. In key order, so that a rebuild gives the same keys. */
+    private String nextKeys(Relation rows, String surrogateKey) {
+        long highest = Math.max(
+                0,
+                session.number("select max(" + quote(surrogateKey) + ") from "
+                        + target.name().quoted()));
+        String order = Column.list(mapping.key())
+                + Stream.concat(
+                                Stream.of(SystemColumns.VALID_FROM),
+                                Stream.ofNullable(target.table().dimension().changedAt()))
+                        .flatMap(name -> Column.find(rows.columns(), name).stream())
+                        .map(time -> ", " + time.quoted())
+                        .collect(joining());
+        return highest + " + row_number() over (order by " + order + ")";
+    }
+}

@@ -1,0 +1,83 @@
+package io.smelter.load.table;
+
+import static io.smelter.load.table.Conditions.anyIsNull;
+import static io.smelter.load.table.Conditions.asNumber;
+
+import io.smelter.error.Failure;
+import io.smelter.project.Table;
+import io.smelter.source.Trace;
+import io.smelter.sql.Json;
+import io.smelter.warehouse.Column;
+import io.smelter.warehouse.Dialect;
+import io.smelter.warehouse.Query;
+import io.smelter.warehouse.Rows;
+import io.smelter.warehouse.Session;
+import java.util.List;
+import java.util.Optional;
+
+/** Checks stored rows that Smelter may not have written, before a merge or a lookup relies on one row for each key and time. */
+public record KeyIntegrityCheck(Session session, Table table, List<Column> key, boolean flagsDeletes) {
+
+    /** A sentence on the first thing that is wrong with them. */
+    public Optional<String> fault() {
+        Dialect dialect = session.dialect();
+        List<Column> validity = SystemColumns.validity(dialect, table.isVersioned(), flagsDeletes);
+        Query rows = members();
+        String isLatest = SystemColumns.isLatest(dialect, table.isVersioned(), flagsDeletes);
+
+        Optional<String> fault = validity.isEmpty()
+                ? Optional.empty()
+                : example("have a null in " + Column.names(validity), rows.select("*", "where " + anyIsNull(validity)));
+        fault = fault.or(() ->
+                example("repeat the key", Duplicates.of(rows.select("*", "where " + isLatest), key, dialect)));
+        return table.isVersioned()
+                ? fault.or(() -> example("have versions that overlap", overlapping(rows)))
+                        .or(() -> example(
+                                "have a key whose last version is not marked as current or as deleted",
+                                withoutLatest(rows, isLatest)))
+                : fault;
+    }
+
+    /** Keys that were stored as different members cannot become one: facts point at each. */
+    public void requireNoCollision() {
+        KeyComparison keys = KeyComparison.of(table, session.dialect());
+        if (key.stream().noneMatch(keys::isLoose)) {
+            return;
+        }
+        Query spellings = members().select(Column.list(key), "group by " + byKey());
+        example("have keys that differ only in letter case or trailing spaces", keys.repeated(spellings, key))
+                .ifPresent(fault -> {
+                    throw new Failure(fault + " They cannot become one member. Use compare: exact, or rebuild "
+                            + table.name() + " with its facts.");
+                });
+    }
+
+    private Query members() {
+        return Query.of("select * from %s where %s and not %s"
+                .formatted(table.target().quoted(), SystemColumns.isRealMember(table), anyIsNull(key)));
+    }
+
+    private Query overlapping(Query rows) {
+        String nextFrom = Trace.PREFIX + "next_from";
+        return rows.select("t.*, lead(%1$s) over (partition by %2$s order by %1$s, %3$s) as %4$s"
+                        .formatted(SystemColumns.VALID_FROM, byKey(), SystemColumns.VALID_TO, nextFrom))
+                .select("*", "where " + nextFrom + " < " + SystemColumns.VALID_TO);
+    }
+
+    private Query withoutLatest(Query rows, String isLatest) {
+        return rows.select(Column.list(key), "group by " + byKey() + " having max(" + asNumber(isLatest) + ") = 0");
+    }
+
+    private String byKey() {
+        return Duplicates.grouping(key, session.dialect());
+    }
+
+    private Optional<String> example(String fault, Query offenders) {
+        try (Rows found = session.stream(session.dialect().first(1, Column.list(key), offenders.from()))) {
+            return found.toMaps(1).stream()
+                    .findFirst()
+                    .map(row -> "The stored rows of " + table.target() + " " + fault
+                            + (table.rules().masks().isEmpty() ? ", as in " + Json.write(row) : "") + ".");
+        }
+    }
+}

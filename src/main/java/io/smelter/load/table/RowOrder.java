@@ -1,0 +1,26 @@
+package io.smelter.load.table;
+
+import io.smelter.project.Table;
+import io.smelter.warehouse.Column;
+import io.smelter.warehouse.StoredTable;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** The order in which a table's rows are shown. Rows that tied could be on two pages, or on none. */
+public final class RowOrder {
+    private RowOrder() {}
+
+    /** The key, and then what tells its versions apart: quoted, and only as far as the stored table has them. */
+    public static List<String> of(Table table, StoredTable stored) {
+        return Stream.of(
+                        table.rules().key().stream(),
+                        table.isVersioned()
+                                ? Stream.of(SystemColumns.VALID_FROM, SystemColumns.VALID_TO)
+                                : Stream.<String>empty(),
+                        Stream.ofNullable(table.dimension().surrogateKey()))
+                .flatMap(names -> names)
+                .flatMap(name -> stored.column(name).stream())
+                .map(Column::quoted)
+                .toList();
+    }
+}

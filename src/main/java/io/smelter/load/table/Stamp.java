@@ -1,0 +1,42 @@
+package io.smelter.load.table;
+
+import static io.smelter.project.StampColumns.LOADED_AT;
+import static io.smelter.project.StampColumns.LOAD_ID;
+
+import io.smelter.sql.SqlType;
+import io.smelter.sql.TypedValue;
+import io.smelter.warehouse.Column;
+import io.smelter.warehouse.Dialect;
+import java.time.Instant;
+import java.time.LocalDateTime;
+import java.time.ZoneOffset;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/** What Smelter adds to each row of the tables that it makes, and renews when it changes one. */
+public record Stamp(long loadId, Instant loadedAt) {
+
+    static List<Column> columns(Dialect dialect) {
+        return List.of(dialect.column(LOADED_AT, SqlType.TIMESTAMP), dialect.column(LOAD_ID, SqlType.BIGINT));
+    }
+
+    public String time(Dialect dialect) {
+        return dialect.literal(new TypedValue(SqlType.TIMESTAMP, LocalDateTime.ofInstant(loadedAt, ZoneOffset.UTC)));
+    }
+
+    public String id(Dialect dialect) {
+        return dialect.cast(String.valueOf(loadId), SqlType.BIGINT);
+    }
+
+    /** An update of the target (alias {@code d}) that stamps the rows it changes. */
+    public String update(Target target, Map<String, String> assignments, String from, String condition) {
+        Dialect dialect = target.dialect();
+        Map<String, String> stamped = new LinkedHashMap<>(assignments);
+        if (target.isSmelters()) {
+            stamped.put(LOADED_AT, time(dialect));
+            stamped.put(LOAD_ID, id(dialect));
+        }
+        return dialect.update(target.name(), stamped, from, condition);
+    }
+}

@@ -1,0 +1,84 @@
+package io.smelter.load.table;
+
+import io.smelter.warehouse.Column;
+import io.smelter.warehouse.Dialect;
+import io.smelter.warehouse.Query;
+import io.smelter.warehouse.Session;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/** Changes a table's stored rows (alias {@code d}) by the keys of other rows (alias {@code t}). */
+public record StoredRows(Session session, Target target, ColumnMapping mapping, Stamp stamp) {
+    public Dialect dialect() {
+        return session.dialect();
+    }
+
+    /** Where the key cannot be null, members -1 and -2 have one that a real member may share. */
+    public String sameKey() {
+        return mapping.sameKey(dialect(), "d", "t") + " and " + SystemColumns.isRealMember(target.table());
+    }
+
+    /** A join that sets each row beside its key's last stored row, if it has one. */
+    public String leftJoin() {
+        return "left join (" + target.latestRows().sql() + ") d on " + mapping.sameKey(dialect(), "d", "t");
+    }
+
+    /** A condition that the stored row's key is among these rows'. */
+    public String hasKeyIn(Query rows) {
+        return "exists (select 1 from " + rows.from() + " where " + mapping.sameKey(dialect(), "d", "t") + ")";
+    }
+
+    /** A condition on one of the stored row's flags. */
+    public String has(String flag) {
+        return "d." + flag + " = " + dialect().truth(true);
+    }
+
+    /** A condition that the stored row is flagged as deleted. */
+    public String isDeleted() {
+        return target.flagsDeletes() ? has(SystemColumns.IS_DELETED) : Conditions.NEVER;
+    }
+
+    /** Updates and stamps the stored rows that meet the condition, each from the one row of its key, and counts them. */
+    public long update(Map<String, String> assignments, Query onePerKey, String condition) {
+        return session.execute(
+                stamp.update(target, assignments, onePerKey.from(), sameKey() + " and (" + condition + ")"));
+    }
+
+    public long updateWhere(String condition, Map<String, String> assignments) {
+        return session.execute(stamp.update(
+                target, assignments, "", condition + " and " + SystemColumns.isRealMember(target.table())));
+    }
+
+    /** Deletes the rows of a table that has no versions, or flags them. */
+    public long delete(String condition) {
+        return target.flagsDeletes()
+                ? updateWhere(
+                        condition + " and not (" + has(SystemColumns.IS_DELETED) + ")",
+                        Map.of(SystemColumns.IS_DELETED, dialect().truth(true)))
+                : session.execute(dialect().delete(target.name().quoted(), condition));
+    }
+
+    /** The assignments that end a version. */
+    public Map<String, String> closing(String time, String isDeleted) {
+        Map<String, String> assignments = new LinkedHashMap<>();
+        assignments.put(SystemColumns.VALID_TO, time);
+        assignments.put(SystemColumns.IS_CURRENT, dialect().truth(false));
+        if (target.flagsDeletes()) {
+            assignments.put(SystemColumns.IS_DELETED, isDeleted);
+        }
+        return assignments;
+    }
+
+    /** A condition that the two rows differ in any of these columns. */
+    public String differIn(List<Column> columns) {
+        return Conditions.any(columns.stream()
+                .map(column -> dialect().differs("d." + column.quoted(), "t." + column.quoted(), column.type())));
+    }
+
+    public static Map<String, String> copying(List<Column> columns) {
+        Map<String, String> assignments = new LinkedHashMap<>();
+        columns.forEach(column -> assignments.put(column.name(), "t." + column.quoted()));
+        return assignments;
+    }
+}

@@ -1,0 +1,351 @@
+package io.smelter.load.table;
+
+import static java.util.Objects.requireNonNull;
+
+import io.smelter.control.state.TableState;
+import io.smelter.control.state.TableStates;
+import io.smelter.error.Failure;
+import io.smelter.load.context.PreviousLoad;
+import io.smelter.project.Source;
+import io.smelter.project.StampColumns;
+import io.smelter.project.Table;
+import io.smelter.project.Write;
+import io.smelter.source.SqlBinder;
+import io.smelter.sql.Names;
+import io.smelter.sql.TableName;
+import io.smelter.warehouse.Catalog;
+import io.smelter.warehouse.Column;
+import io.smelter.warehouse.Dialect;
+import io.smelter.warehouse.Query;
+import io.smelter.warehouse.Relation;
+import io.smelter.warehouse.Session;
+import io.smelter.warehouse.StoredTable;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/** A table's place in the warehouse, as the load found it, and the changes to its definition. */
+public final class Target {
+    private static final long FEW_ROWS = 100_000;
+    private final Session session;
+    private final Table table;
+    private final PreviousLoad previousLoad;
+    private final boolean isSmelters;
+    private final List<String> gained = new ArrayList<>();
+    private final Map<String, TableState.FormerType> formerTypes = new TreeMap<>();
+    private @Nullable StoredTable stored;
+    private @Nullable TableState state;
+    private boolean isEmpty;
+    private @Nullable Long rowsBefore;
+    private boolean startsOver;
+    private boolean prepared;
+    private boolean altered;
+    private boolean rewroteRows;
+    private boolean keepsKeys;
+
+    private Target(Session session, Table table, PreviousLoad previousLoad) {
+        this.session = session;
+        this.table = table;
+        this.previousLoad = previousLoad;
+        this.stored = table.write() instanceof Write.Script
+                ? null
+                : asLeft().or(() -> session.catalog().table(table.target())).orElse(null);
+        this.state = stored == null ? null : previousLoad.state().orElse(null);
+        // A table that the user dropped and made again is the user's.
+        this.isSmelters = stored == null
+                || (state != null
+                        && state.madeBySmelter()
+                        && (stored.isView()
+                                ? state.rowCount() == null
+                                : stored.column(StampColumns.LOAD_ID).isPresent()));
+    }
+
+    /** The usual case, which takes fewer questions. */
+    private Optional<StoredTable> asLeft() {
+        return previousLoad
+                .state()
+                .filter(last -> last.madeBySmelter() && last.rowCount() != null)
+                .flatMap(last -> session.catalog().formerTable(table.target()))
+                .filter(found -> found.column(StampColumns.LOAD_ID).isPresent());
+    }
+
+    public static Target inspect(Session session, Table table, PreviousLoad previousLoad) {
+        Target target = new Target(session, table, previousLoad);
+        boolean hasRows = target.stored != null && !target.stored.isView();
+        Query rows = Query.allOf(table.target().quoted());
+        target.isEmpty = !hasRows || (!table.isFlushed() && !session.exists(rows));
+        // Rows that were dropped or deleted behind Smelter's back have to be read again.
+        target.startsOver = previousLoad
+                .state()
+                .filter(last -> last.rowCount() == null
+                        ? target.stored == null && !(table.write() instanceof Write.Script)
+                        : target.isEmpty && (last.rowCount() > 0 || !hasRows))
+                .isPresent();
+        if (target.isSmelters) {
+            target.layout().ifPresent(layout -> target.formerTypes.putAll(layout.formerTypes()));
+        }
+        return target;
+    }
+
+    public Table table() {
+        return table;
+    }
+
+    public TableName name() {
+        return table.target();
+    }
+
+    public Dialect dialect() {
+        return session.dialect();
+    }
+
+    Catalog catalog() {
+        return session.catalog();
+    }
+
+    /** As it was when the table was inspected. */
+    public PreviousLoad previousLoad() {
+        return previousLoad;
+    }
+
+    /** Whether what is on record is of rows that are no longer there. */
+    public boolean startsOver() {
+        return startsOver;
+    }
+
+    /** The table, if there is one whose columns carry over into this load. */
+    public Optional<StoredTable> stored() {
+        return Optional.ofNullable(stored)
+                .filter(found -> !found.isView() && (prepared || !(table.write() instanceof Write.Recreate)));
+    }
+
+    public boolean isSmelters() {
+        return isSmelters;
+    }
+
+    /** Whether none of its rows outlast the start of the write. */
+    public boolean startsEmpty() {
+        return isEmpty || table.isFlushed();
+    }
+
+    /** As its last load left it. */
+    boolean wasSmall() {
+        return isSmall(previousLoad.state());
+    }
+
+    static boolean isSmall(Optional<TableState> state) {
+        return state.map(TableState::rowCount).filter(rows -> rows < FEW_ROWS).isPresent();
+    }
+
+    /** Whether its rows come from outside, where a source can be cut short without an error. */
+    public boolean isGuarded() {
+        return !(table.source() instanceof Source.Model);
+    }
+
+    /** Of a guarded table that is flushed. They are counted at the first call, which has to come before they go. */
+    public long rowsBefore() {
+        if (rowsBefore == null) {
+            rowsBefore = isGuarded() && table.isFlushed() && !isEmpty ? session.count(memberRows()) : 0;
+        }
+        return rowsBefore;
+    }
+
+    /** How its rows were written, if Smelter wrote any that are still there. */
+    public Optional<TableState.Layout> layout() {
+        return Optional.ofNullable(state)
+                .filter(last -> !isEmpty || table.write() instanceof Write.View)
+                .map(TableState::layout);
+    }
+
+    public List<String> loadedBefore() {
+        return state == null ? List.of() : state.layout().columns();
+    }
+
+    /** Once rows have been flagged, later ones are too: a mix of both ways would mean nothing. */
+    public boolean flagsDeletes() {
+        boolean flaggedBefore = isSmelters
+                && !table.isFlushed()
+                && stored().flatMap(found -> found.column(SystemColumns.IS_DELETED))
+                        .isPresent()
+                && !Names.contains(loadedBefore(), SystemColumns.IS_DELETED);
+        return table.flagsDeletes() || flaggedBefore;
+    }
+
+    private Query memberRows() {
+        boolean hasKey = stored != null
+                && Optional.ofNullable(table.dimension().surrogateKey())
+                        .flatMap(stored::column)
+                        .isPresent();
+        return Query.of(
+                "select * from " + name().quoted() + (hasKey ? " where " + SystemColumns.isRealMember(table) : ""));
+    }
+
+    /** Each key's last row, be it deleted or not. */
+    public Query latestRows() {
+        return memberRows()
+                .select("*", "where " + SystemColumns.isLatest(dialect(), table.isVersioned(), flagsDeletes()));
+    }
+
+    /** The rows that stand for what the source has now. */
+    public Query liveRows() {
+        return flagsDeletes()
+                ? latestRows()
+                        .select(
+                                "*",
+                                "where " + SystemColumns.IS_DELETED + " = "
+                                        + dialect().truth(false))
+                : latestRows();
+    }
+
+    public boolean truncates() {
+        return !keepsKeys && (!(table.write() instanceof Write.Replace replace) || replace.truncate());
+    }
+
+    /** Foreign keys to it stay in force, so it can only be deleted from. */
+    public void keepKeys() {
+        keepsKeys = true;
+    }
+
+    public boolean wasAltered() {
+        return altered;
+    }
+
+    /** Whether this load gave stored rows another type or spelling. */
+    public boolean rewroteRows() {
+        return rewroteRows;
+    }
+
+    public void noteRewrittenRows() {
+        rewroteRows = true;
+    }
+
+    /** Of the columns whose stored values were converted to text, by their names in lower case. */
+    public Map<String, TableState.FormerType> formerTypes() {
+        return startsEmpty() ? Map.of() : formerTypes;
+    }
+
+    /** Takes note that this load has converted some of the columns, which are now these. */
+    public void retyped(List<Column> columns, List<TypeChange> changes, long loadId) {
+        remember(columns);
+        noteRewrittenRows();
+        for (TypeChange change : changes) {
+            String name = Names.fold(change.to().name());
+            formerTypes.remove(name);
+            if (change.to().type().isText()) {
+                formerTypes.put(
+                        name, new TableState.FormerType(change.from().type().toString(), loadId));
+            }
+        }
+    }
+
+    /** Whether this load added the column to rows that were there. */
+    public boolean gained(String column) {
+        return Names.contains(gained, column);
+    }
+
+    /** Refuses a load that would have to drop or redefine something of the user's. */
+    void requireWritable() {
+        if (hasLostItsState() || (!isSmelters && (stored().isEmpty() || table.write() instanceof Write.View))) {
+            throw notSmelters();
+        }
+    }
+
+    /** Such a table would pass for the user's, and get the rows that it has a second time. */
+    private boolean hasLostItsState() {
+        return state == null
+                && stored != null
+                && !stored.isView()
+                && stored.column(StampColumns.LOAD_ID).isPresent();
+    }
+
+    /** The target that this table had before the user renamed it, if just one table with its columns has vanished. */
+    private Optional<String> likelyFormerTarget() {
+        StoredTable found = requireNonNull(stored);
+        List<String> vanished = new TableStates(session)
+                .all().entrySet().stream()
+                        .filter(other -> other.getValue().layout().columns().stream()
+                                .allMatch(column -> found.column(column).isPresent()))
+                        .filter(other -> other.getValue().rowCount() != null)
+                        .map(Map.Entry::getKey)
+                        .filter(other -> catalog().table(TableName.ofKey(other)).isEmpty())
+                        .toList();
+        return vanished.stream().findFirst().filter(only -> vanished.size() == 1);
+    }
+
+    private Failure notSmelters() {
+        if (hasLostItsState()) {
+            return new Failure(name() + " has a column _load_id, but Smelter has no record of loading it. If it was"
+                    + " renamed, add renamed_from: " + likelyFormerTarget().orElse("SCHEMA.OLD_NAME")
+                    + " to its definition. If it is a table of your own, remove its column _load_id.");
+        }
+        return new Failure(name()
+                + " was not made by Smelter, which will not drop or redefine it. Drop it yourself, choose another"
+                + " target, or load a table with write: replace.");
+    }
+
+    /** For a rebuild. */
+    public void drop() {
+        if (!isSmelters) {
+            throw notSmelters();
+        }
+        Optional.ofNullable(stored).ifPresent(catalog()::drop);
+        stored = null;
+        state = null;
+        isEmpty = true;
+        startsOver = true;
+    }
+
+    public List<Column> defineView(SqlBinder binder) {
+        requireWritable();
+        DefinitionChangeGuard.requireNoHistoryLost(this);
+        Relation rows = binder.model(session, table);
+        boolean isView = stored != null && stored.isView();
+        if (stored != null && !isView) {
+            catalog().drop(stored);
+        }
+        catalog().defineView(name(), rows.query(), isView);
+        return rows.columns();
+    }
+
+    /** Gives the table its columns, and empties one that is flushed. Only the first call does anything. */
+    public void prepare(ColumnMapping mapping) {
+        if (prepared) {
+            return;
+        }
+        List<Column> shape = mapping.shape();
+        Optional<StoredTable> kept = stored();
+        long rows = Math.max(
+                rowsBefore(), previousLoad.state().map(TableState::rowCount).orElse(0L));
+        prepared = true;
+        if (kept.isEmpty()) {
+            create(shape);
+            return;
+        }
+        if (table.isFlushed()) {
+            catalog().clear(name(), truncates(), rows);
+        }
+        if (!kept.get().columns().equals(shape)) {
+            if (startsEmpty()) {
+                catalog().reshape(kept.get(), shape);
+            } else {
+                gained.addAll(new SchemaEvolution(session, kept.get()).toward(shape));
+            }
+            remember(shape);
+        }
+    }
+
+    /** Makes the table afresh. */
+    public void create(List<Column> shape) {
+        Optional.ofNullable(stored).ifPresent(catalog()::drop);
+        catalog().createTable(name(), shape);
+        remember(shape);
+    }
+
+    private void remember(List<Column> shape) {
+        stored = StoredTable.plain(name(), shape);
+        altered = true;
+    }
+}

@@ -1,0 +1,171 @@
+package io.smelter.load.table;
+
+import static io.smelter.sql.Names.fold;
+
+import io.smelter.error.Failure;
+import io.smelter.project.ColumnRule;
+import io.smelter.project.Scd;
+import io.smelter.project.Source;
+import io.smelter.project.Table;
+import io.smelter.project.Write;
+import io.smelter.sql.Names;
+import io.smelter.sql.SqlType;
+import io.smelter.warehouse.Column;
+import io.smelter.warehouse.Dialect;
+import io.smelter.warehouse.StoredTable;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+
+/** Works out the columns that a table is to have, from those that it has and those that a load brings. */
+public record TargetSchemaPlanner(Target target, Consumer<String> warn) {
+
+    /** Whether columns may be dropped and narrowed: nothing is lost that the definition cannot make again. */
+    static boolean followsSource(Table table) {
+        return table.write() instanceof Write.Recreate
+                || (table.write() instanceof Write.Replace
+                        && (table.source() instanceof Source.Model || table.source() instanceof Source.Calendar));
+    }
+
+    static boolean isIndexed(Table table, String column) {
+        return table.rules().isKey(column)
+                || table.storage().indexes().stream().anyMatch(index -> Names.contains(index, column));
+    }
+
+    /** The one of these columns whose previous value the named column keeps. */
+    public static Optional<String> behindPrevious(String name, List<String> columns) {
+        return columns.stream()
+                .filter(column -> SystemColumns.previous(column).equalsIgnoreCase(name))
+                .findFirst();
+    }
+
+    List<Column> of(List<Column> brought) {
+        List<Column> needed = withManaged(brought);
+        List<Column> shape = target.isSmelters() ? smelters(needed, brought) : users(needed);
+        target.table().storage().indexes().stream()
+                .flatMap(List::stream)
+                .filter(name -> Column.find(shape, name).isEmpty())
+                .findFirst()
+                .ifPresent(name -> {
+                    throw new Failure("'indexes' names the column '" + name + "', which the table does not have."
+                            + Names.hint(name, Column.names(shape)));
+                });
+        return shape;
+    }
+
+    private List<Column> withManaged(List<Column> brought) {
+        Table table = target.table();
+        Dialect dialect = target.dialect();
+        List<Column> all = new ArrayList<>();
+        if (table.dimension().surrogateKey() != null && !(table.source() instanceof Source.Calendar)) {
+            all.add(dialect.column(table.dimension().surrogateKey(), SqlType.BIGINT));
+        }
+        all.addAll(brought);
+        brought.stream()
+                .filter(column -> table.scd(column.name()) == Scd.WITH_PREVIOUS
+                        && !table.rules().isKey(column.name())
+                        && !column.name().equalsIgnoreCase(table.dimension().changedAt()))
+                .forEach(column -> all.add(column.named(SystemColumns.previous(column.name()))));
+        all.addAll(SystemColumns.validity(dialect, table.isVersioned(), target.flagsDeletes()));
+        Set<String> seen = new HashSet<>();
+        all.stream()
+                .filter(column -> !seen.add(fold(column.name())))
+                .findFirst()
+                .ifPresent(column -> {
+                    throw new Failure("The table would have two columns called '" + column.name()
+                            + "': the source's, and one that the definition"
+                            + " makes. Rename one, or leave the source's out.");
+                });
+        return all;
+    }
+
+    private List<Column> users(List<Column> needed) {
+        List<Column> stored = target.stored().orElseThrow().columns();
+        needed.stream()
+                .map(Column::name)
+                .filter(name -> Column.find(stored, name).isEmpty())
+                .findFirst()
+                .ifPresent(name -> {
+                    throw new Failure(target.name() + " has no column '" + name
+                            + "', and Smelter does not alter a table that it did not make. Add it"
+                            + " there, or leave it out with store: false." + Names.hint(name, Column.names(stored)));
+                });
+        return stored;
+    }
+
+    private List<Column> smelters(List<Column> needed, List<Column> brought) {
+        List<Column> fresh = Stream.concat(needed.stream(), Stamp.columns(target.dialect()).stream())
+                .toList();
+        if (target.stored().isEmpty()) {
+            return fresh;
+        }
+        StoredTable stored = target.stored().get();
+        if (followsSource(target.table())) {
+            // In the query's order too: a union of select * goes by position.
+            return fresh.stream()
+                    .map(now -> stored.column(now.name())
+                            .filter(now::hasTypeOf)
+                            .filter(old -> old.name().equals(now.name()))
+                            .orElse(now))
+                    .toList();
+        }
+        List<Column> shape = new ArrayList<>();
+        for (Column old : stored.columns()) {
+            Optional<Column> now = Column.find(fresh, old.name());
+            shape.add(now.isEmpty() || old.hasTypeOf(now.get()) ? old : evolved(old, now.get(), brought));
+        }
+        for (Column added : needed) {
+            if (stored.column(added.name()).isEmpty()) {
+                shape.add(added);
+                if (brought.contains(added)) {
+                    warn.accept("There is a new column, '" + added.name() + "', which was added to the table.");
+                }
+            }
+        }
+        return shape;
+    }
+
+    private Column evolved(Column old, Column now, List<Column> brought) {
+        Table table = target.table();
+        Optional<SqlType> wider = old.type().widenedFor(now.type());
+        if (wider.isPresent()
+                && isIndexed(table, old.name())
+                && !target.catalog().indexable(old).equals(old)) {
+            return now.named(old.name());
+        }
+        if (wider.isPresent()) {
+            Column widened = target.dialect().column(old.name(), wider.get());
+            return widened.hasTypeOf(old) ? old : widened;
+        }
+        return retyped(old, now, brought);
+    }
+
+    /** A column of the source takes its new type, and {@code Retyping} proves that its stored values can follow. */
+    private Column retyped(Column old, Column now, List<Column> brought) {
+        Table table = target.table();
+        String origin = Column.find(brought, old.name())
+                .map(Column::name)
+                .or(() -> behindPrevious(old.name(), Column.names(brought)))
+                .filter(name -> table.lookup(name).isEmpty())
+                .orElseThrow(() -> TypeChange.refusal(old, now, ""));
+        boolean isDeclared = table.rules().column(origin).map(ColumnRule::type).isPresent();
+        // The type of a file's column may follow from its values, where one stray value would change it.
+        if (!isDeclared && table.source() instanceof Source.Files) {
+            throw new Failure(
+                    "The column '%s' is stored as %s and now comes as %s. Declare it as %2$s to keep that type, or as %3$s to convert it."
+                            .formatted(origin, old.type(), now.type()));
+        }
+        if (!target.startsEmpty()
+                && (old.type().is(SqlType.Kind.OTHER) || now.type().is(SqlType.Kind.OTHER))) {
+            throw TypeChange.refusal(old, now, "");
+        }
+        if (!isDeclared && target.startsEmpty()) {
+            warn.accept("The column '%s' was %s, and is now %s.".formatted(old.name(), old.type(), now.type()));
+        }
+        return now.named(old.name());
+    }
+}

@@ -1,0 +1,119 @@
+package io.smelter.load.write;
+
+import io.smelter.error.Failure;
+import io.smelter.load.lookup.Lookups;
+import io.smelter.load.stage.RowValidator;
+import io.smelter.load.stage.Stage;
+import io.smelter.load.table.ColumnMapping;
+import io.smelter.load.table.Conditions;
+import io.smelter.load.table.Inserter;
+import io.smelter.load.table.Target;
+import io.smelter.load.table.Written;
+import io.smelter.project.Rules;
+import io.smelter.project.StampColumns;
+import io.smelter.project.Table;
+import io.smelter.project.Write;
+import io.smelter.source.Batch;
+import io.smelter.source.Extraction;
+import io.smelter.source.Trace;
+import io.smelter.sql.SqlType;
+import io.smelter.warehouse.Column;
+import io.smelter.warehouse.Dialect;
+import io.smelter.warehouse.Query;
+import io.smelter.warehouse.Relation;
+import io.smelter.warehouse.Session;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalLong;
+
+/** Writes by clearing a scope and inserting: the whole table, a cursor's range, the rows of some files, or nothing. */
+public record InsertWriter(Session session, Target target, ColumnMapping mapping, Inserter inserter, Lookups lookups) {
+    private static final int FILES_PER_DELETE = 100;
+
+    /** Whether every row is expected to land as it is, in a table that starts empty. */
+    public boolean canTryDirect(Batch batch, Extraction.Scope scope) {
+        Table table = target.table();
+        Rules rules = table.rules();
+        boolean expectsEveryRow = rules.where() == null
+                && rules.latestBy() == null
+                && rules.rejectWhen().isEmpty()
+                && table.dimension().changedAt() == null
+                && !(table.write() instanceof Write.Merge merge && merge.deletedWhen() != null)
+                && scope != Extraction.Scope.CHANGES
+                && RowValidator.expectsNoFault(table, batch);
+        return expectsEveryRow
+                && target.startsEmpty()
+                && target.isSmelters()
+                && (batch.session() == session || table.lookups().isEmpty());
+    }
+
+    /**
+     * Inserts the batch into a table that starts empty, with no stage, betting that every row is sound. A row that is not
+     * lands without a load id; the table is then emptied again, and screening says what is wrong.
+     */
+    public Optional<Written> tryDirect(Batch batch) {
+        target.prepare(mapping);
+        inserter.insert(
+                batch.rows().with(lookups.resolve(batch.rows().query()), mapping.arriving()),
+                Trace.REASON + " is null");
+        OptionalLong sound = countIfSound();
+        if (sound.isEmpty()) {
+            session.catalog().clear(target.name(), target.truncates(), Long.MAX_VALUE);
+            return Optional.empty();
+        }
+        return Optional.of(Written.inserted(sound.getAsLong(), target.rowsBefore()));
+    }
+
+    /** Counted in the table: the driver reports no count for some statements, such as one with a pivot. */
+    private OptionalLong countIfSound() {
+        record Found(long rows, boolean hasFlawed, long keysAtLeast) {}
+        Dialect dialect = session.dialect();
+        Query written = Query.allOf(target.name().quoted());
+        String keys = mapping.key().isEmpty()
+                ? dialect.count()
+                : dialect.distinctAtLeast(mapping.keys(dialect).grouping(mapping.key()))
+                        .orElse("0");
+        String counts = "%s, max(case when %s is null then 1 else 0 end), %s"
+                .formatted(dialect.count(), StampColumns.LOAD_ID, keys);
+        Found found = session.first(
+                        written.select(counts).sql(),
+                        row -> new Found(row.getLong(1), row.getInt(2) == 1, row.getLong(3)))
+                .orElseThrow();
+        boolean isSound = !found.hasFlawed()
+                && (found.keysAtLeast() == found.rows()
+                        || !session.exists(mapping.keys(dialect).repeated(written, mapping.key())));
+        return isSound ? OptionalLong.of(found.rows()) : OptionalLong.empty();
+    }
+
+    public Written write(Stage stage, Window window, List<String> replacedFiles) {
+        Query rows = lookups.resolveBeforeClearing(stage.accepted());
+        long cleared = target.table().write() instanceof Write.Window
+                ? window.clearFor(stage)
+                : target.rowsBefore() + clearFiles(replacedFiles);
+        return Written.inserted(inserter.insert(new Relation(session, rows, mapping.written())), cleared);
+    }
+
+    private long clearFiles(List<String> files) {
+        if (files.isEmpty()) {
+            return 0;
+        }
+        Column column = mapping.wanted().stream()
+                .filter(wanted -> wanted.from().name().equals(Trace.FILE))
+                .flatMap(wanted -> Column.find(mapping.written(), wanted.to().name()).stream())
+                .findFirst()
+                .orElseThrow(
+                        () -> new Failure(
+                                "To replace a file's rows, the table has to know them. Declare a stored column with from: _file."));
+        Dialect dialect = session.dialect();
+        long cleared = 0;
+        // Each delete scans the table.
+        for (int from = 0; from < files.size(); from += FILES_PER_DELETE) {
+            String isOfFiles = Conditions.any(files.stream()
+                    .skip(from)
+                    .limit(FILES_PER_DELETE)
+                    .map(file -> dialect.equal("d." + column.quoted(), dialect.text(file), SqlType.TEXT)));
+            cleared += session.execute(dialect.delete(target.name().quoted(), isOfFiles));
+        }
+        return cleared;
+    }
+}

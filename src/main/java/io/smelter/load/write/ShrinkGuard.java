@@ -1,0 +1,60 @@
+package io.smelter.load.write;
+
+import io.smelter.error.Failure;
+import io.smelter.load.table.Target;
+import io.smelter.load.table.Written;
+import io.smelter.project.Limit;
+import io.smelter.project.Lookup;
+import io.smelter.project.Project;
+import io.smelter.project.Scd;
+import io.smelter.project.Table;
+import io.smelter.project.Write;
+import io.smelter.warehouse.Session;
+
+/** {@code max_shrink}: refuses a load that takes too many rows from a table whose loss a rerun could not undo. */
+public record ShrinkGuard(Session session, Target target, Project project) {
+    private static final long SMALLEST_TABLE_THAT_SHRINKS = 100;
+
+    public void check(Written written) {
+        long fewer = written.lost() - written.gained();
+        if (fewer <= 0 || !(target.isGuarded() || losesHistory())) {
+            return;
+        }
+        long after = session.count(target.liveRows());
+        long before = after + fewer;
+        Limit maxShrink = target.table().safeguards().maxShrink();
+        if ((after == 0 || before >= SMALLEST_TABLE_THAT_SHRINKS) && maxShrink.isExceededBy(fewer, before)) {
+            throw new Failure((after == 0
+                            ? "This load would empty a table of " + before + " rows."
+                            : "This load would shrink the table from " + before + " to " + after
+                                    + " rows, by more than max_shrink (" + maxShrink + ").")
+                    + " Check that the source is complete; if it is, start a new run with force.");
+        }
+    }
+
+    /** Whether a model's deletes take something that its inputs, once they are right again, would not give back. */
+    private boolean losesHistory() {
+        Table table = target.table();
+        if (table.isVersioned() || table.write() instanceof Write.Window) {
+            return true;
+        }
+        if (!(table.write() instanceof Write.Merge) || target.flagsDeletes()) {
+            return false;
+        }
+        boolean mirrorsItsInputs = table.write().missing() == Write.Missing.DELETE
+                && !table.extract().canBackfill();
+        return !mirrorsItsInputs
+                || table.uses(Scd.FIXED)
+                || table.uses(Scd.WITH_PREVIOUS)
+                || table.lookups().stream().anyMatch(this::pinsVersion);
+    }
+
+    /** Such a lookup's stored key is the version that was current when the row came, and nothing else records which. */
+    private boolean pinsVersion(Lookup lookup) {
+        return lookup.asOf() == null
+                && project.directory()
+                        .find(lookup.dimension().name())
+                        .orElseThrow()
+                        .isVersioned();
+    }
+}

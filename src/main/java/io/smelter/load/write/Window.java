@@ -1,0 +1,82 @@
+package io.smelter.load.write;
+
+import io.smelter.error.Failure;
+import io.smelter.load.cursor.CursorRange;
+import io.smelter.load.stage.Stage;
+import io.smelter.load.stage.Verdict;
+import io.smelter.load.table.ColumnMapping;
+import io.smelter.load.table.Conditions;
+import io.smelter.load.table.Target;
+import io.smelter.project.Source;
+import io.smelter.project.Write;
+import io.smelter.source.Range;
+import io.smelter.warehouse.Query;
+import io.smelter.warehouse.Session;
+
+/**
+ * Clears the stored rows that a batch of {@code write: window} replaces.
+ *
+ * <p>A backfill, and the ordinary range of a database, are cleared whole. Any other batch may be a delivery of only some
+ * days, or come from a source that has forgotten the older ones. It clears just the cursor values and the keys that it
+ * holds, and {@code missing} says what becomes of the other rows in its range.
+ */
+public record Window(Session session, Target target, ColumnMapping mapping, CursorRange range, Range read) {
+
+    /** Returns how many rows it deleted. */
+    long clearFor(Stage stage) {
+        if (target.startsEmpty()) {
+            return 0;
+        }
+        Query held = stage.with(Verdict.ACCEPTED, Verdict.FILTERED);
+        String cursor = range.column().quoted();
+        String inRange = range.bounds()
+                .condition("d." + cursor, session.dialect()::literal)
+                .orElse(Conditions.ALWAYS);
+        // A row whose cursor has moved into the range would otherwise be there twice.
+        long cleared = mapping.key().isEmpty()
+                ? 0
+                : delete("exists (select 1 from " + held.from() + " where "
+                        + mapping.sameKey(session.dialect(), "d", "t") + ")");
+        // With a key, a row that reconciling brings replaces its own key alone.
+        String isHeld = "exists (select 1 from %s where t.%s = d.%2$s)%s"
+                .formatted(held.from(), cursor, mapping.key().isEmpty() ? "" : " and " + inRange);
+        Write.Missing missing = target.table().write().missing();
+        if (isReplacedWhole() || missing == Write.Missing.DELETE) {
+            boolean mayHaveOlder = mapping.key().isEmpty() && read instanceof Range.Since;
+            return cleared
+                    + delete(inRange)
+                    + (mayHaveOlder && session.exists(held.select("*", "where " + range.isBehind()))
+                            ? delete(isHeld)
+                            : 0);
+        }
+        cleared += delete(isHeld);
+        if (session.exists(held.select("*", "where " + cursor + " is null"))) {
+            cleared += delete("d." + cursor + " is null");
+        }
+        if (missing == Write.Missing.UNSTATED) {
+            requireNoneLeft(inRange);
+        }
+        return cleared;
+    }
+
+    private boolean isReplacedWhole() {
+        return read instanceof Range.Between
+                || (read instanceof Range.Since && target.table().source() instanceof Source.Database);
+    }
+
+    private long delete(String condition) {
+        return session.execute(session.dialect().delete(target.name().quoted(), condition));
+    }
+
+    private void requireNoneLeft(String inRange) {
+        long left =
+                session.count(Query.of("select 1 as one from " + target.name().quoted() + " d where " + inRange));
+        if (left > 0) {
+            throw new Failure(
+                    "The source no longer has " + left
+                            + " of the stored rows in the range that was read, nor their values of '"
+                            + range.column().name()
+                            + "'. Add missing: keep if it only sends or keeps recent rows, or missing: delete if those rows are to go.");
+        }
+    }
+}

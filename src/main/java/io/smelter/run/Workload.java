@@ -1,9 +1,0 @@
-package io.smelter.run;
-
-/**
- * How much there is to do, as last seen.
- *
- * @param queuedRuns in the whole warehouse, as are the running ones
- * @param busyWorkers in this process
- */
-public record Workload(int queuedRuns, int runningRuns, int busyWorkers, int workers) {}

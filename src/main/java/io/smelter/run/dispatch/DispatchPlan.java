@@ -1,0 +1,226 @@
+package io.smelter.run.dispatch;
+
+import io.smelter.control.Status;
+import io.smelter.control.Unit;
+import io.smelter.control.queue.Heartbeats;
+import io.smelter.control.queue.RunQueue;
+import io.smelter.control.queue.StepRepository;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Decides what to do about the unfinished runs. It is a pure function of those runs and of the live processes.
+ *
+ * <p>The first pass recovers. It requeues or fails the units whose process has died, and ends the queued units of runs
+ * that were cancelled or that no process can work on. Every other running unit locks its tables and counts against its
+ * connections' limits. If this pass changes any status, nothing more is decided.
+ *
+ * <p>The second pass goes through the runs, oldest first, and through each run's queued units in order:
+ *
+ * <ol>
+ *   <li>A unit is skipped if a step that it needs has ended without success.
+ *   <li>A unit is ready if this process may work on it, the steps that it needs have succeeded, its tables are not
+ *       locked, its connections are below their limits, and no older run has other routines. It then locks its tables.
+ *   <li>The run's waiting units lock their tables against later runs, so that each table is loaded in the order of the runs.
+ *   <li>The run is finished if all its steps have ended.
+ * </ol>
+ */
+final class DispatchPlan {
+    /** A unit fails once its process has died this often, because the unit is then the likely cause. */
+    private static final int MAX_ATTEMPTS = 10;
+
+    /** An unfinished run, with what it was queued with and who may work on it. */
+    record Open(StepRepository.OpenRun run, RunQueue.Order order, Attendance.Takers takers) {}
+
+    /** A change of status for all the steps of a unit. */
+    record Move(
+            Open open,
+            Unit unit,
+            Status from,
+            Status to,
+            @Nullable String error) {}
+
+    record Ready(Open open, Unit unit) {}
+
+    record Finished(Open open, Status status) {}
+
+    /** Table locks, which are exclusive for a table that is written and shared for one that is read. */
+    private record Locks(Set<String> writes, Set<String> reads) {
+        Locks() {
+            this(new HashSet<>(), new HashSet<>());
+        }
+
+        void add(Unit unit) {
+            writes.addAll(unit.writes());
+            reads.addAll(unit.reads());
+        }
+
+        boolean allow(Unit unit) {
+            return Collections.disjoint(writes, unit.writes())
+                    && Collections.disjoint(writes, unit.reads())
+                    && Collections.disjoint(reads, unit.writes());
+        }
+    }
+
+    private final List<Move> moves = new ArrayList<>();
+    private final List<Ready> ready = new ArrayList<>();
+    private final List<Finished> finished = new ArrayList<>();
+    private final Heartbeats.Worker me;
+    private final Set<String> alive;
+    private final Locks taken = new Locks();
+    private final Map<String, Integer> readersOfConnection = new HashMap<>();
+
+    /** The runs are listed oldest first. */
+    DispatchPlan(List<Open> runs, Heartbeats.Worker me, List<Heartbeats.Worker> living) {
+        this.me = me;
+        this.alive = living.stream().map(Heartbeats.Worker::id).collect(Collectors.toSet());
+        runs.forEach(this::reclaim);
+        if (!moves.isEmpty()) {
+            // A worker that was taken for dead may have committed since, so the steps must be read again first.
+            return;
+        }
+        Set<String> routinesInUse = new HashSet<>();
+        for (Open open : runs) {
+            if (isAttended(open)) {
+                routinesInUse.add(open.order().routinesHash());
+            }
+            advance(open, routinesInUse.size() == 1);
+        }
+    }
+
+    /** Says whether a live process may work on the run. Only such a run makes later runs wait. */
+    private static boolean isAttended(Open open) {
+        return open.takers() instanceof Attendance.Me || open.takers() instanceof Attendance.Others;
+    }
+
+    private void reclaim(Open open) {
+        for (Unit unit : open.order().units()) {
+            String owner = open.order().owner(unit);
+            boolean abandoned = owner != null && !alive.contains(owner);
+            StepRepository.OpenStep step = open.run().steps().get(unit.steps().get(0));
+            boolean orphaned = step.status() == Status.RUNNING && !alive.contains(step.worker());
+            if (orphaned && !unit.repeatable()) {
+                move(
+                        open,
+                        unit,
+                        step,
+                        Status.FAILED,
+                        "The script was interrupted, and may have done part of its work. Look before you retry it.");
+            } else if (open.run().cancellation() != null && (orphaned || step.status() == Status.QUEUED)) {
+                move(open, unit, step, Status.CANCELLED, open.run().cancellation());
+            } else if (abandoned && !step.status().isFinished()) {
+                move(
+                        open,
+                        unit,
+                        step,
+                        Status.CANCELLED,
+                        open.order().delivery() == null
+                                ? "The command that started the run was stopped."
+                                : "The service that held the pushed rows stopped before it had loaded them. Push them again.");
+            } else if (open.takers() instanceof Attendance.GivenUp givenUp && step.status() == Status.QUEUED) {
+                move(open, unit, step, Status.FAILED, givenUp.error());
+            } else if (orphaned && step.attempt() >= MAX_ATTEMPTS) {
+                move(
+                        open,
+                        unit,
+                        step,
+                        Status.FAILED,
+                        "Smelter stopped " + step.attempt()
+                                + " times while it loaded this table. Check its memory limit.");
+            } else if (orphaned) {
+                move(open, unit, step, Status.QUEUED, null);
+            } else if (step.status() == Status.RUNNING) {
+                take(unit);
+            }
+        }
+    }
+
+    private void take(Unit unit) {
+        taken.add(unit);
+        unit.connections().keySet().forEach(name -> readersOfConnection.merge(name, 1, Integer::sum));
+    }
+
+    private void move(Open open, Unit unit, StepRepository.OpenStep step, Status to, @Nullable String error) {
+        moves.add(new Move(open, unit, step.status(), to, error));
+    }
+
+    private void advance(Open open, boolean routinesAgree) {
+        List<StepRepository.OpenStep> steps = open.run().steps();
+        Status[] status = steps.stream().map(StepRepository.OpenStep::status).toArray(Status[]::new);
+
+        List<Unit> waiting = new ArrayList<>();
+        for (Unit unit : open.order().units()) {
+            if (status[unit.steps().get(0)] != Status.QUEUED) {
+                continue;
+            }
+            Optional<Integer> lost = unit.after().stream()
+                    .filter(step -> status[step].isFinished() && !status[step].isSuccess())
+                    .findFirst();
+            if (lost.isPresent()) {
+                String error = "It needs " + steps.get(lost.get()).table() + ", which "
+                        + (status[lost.get()] == Status.FAILED ? "failed." : "did not load.");
+                moves.add(new Move(open, unit, Status.QUEUED, Status.SKIPPED, error));
+                unit.steps().forEach(step -> status[step] = Status.SKIPPED);
+                continue;
+            }
+            waiting.add(unit);
+            if (isMine(open, unit)
+                    && routinesAgree
+                    && unit.after().stream().allMatch(step -> status[step].isSuccess())
+                    && taken.allow(unit)
+                    && hasConnections(unit)) {
+                ready.add(new Ready(open, unit));
+                take(unit);
+            }
+        }
+        // The waiting units lock their tables, so that a later run cannot overtake them.
+        if (isAttended(open)) {
+            waiting.forEach(taken::add);
+        }
+        List<Status> all = List.of(status);
+        if (all.stream().allMatch(Status::isFinished) && !isEndedElsewhere(open)) {
+            boolean success = !open.order().isRefused() && all.stream().allMatch(Status::isSuccess);
+            finished.add(new Finished(
+                    open,
+                    success ? Status.SUCCEEDED : all.contains(Status.CANCELLED) ? Status.CANCELLED : Status.FAILED));
+        }
+    }
+
+    /** Says whether another service is to finish the run. Each finishes its own, so that they count in its metrics. */
+    private static boolean isEndedElsewhere(Open open) {
+        return open.takers() instanceof Attendance.Others
+                && open.order().commandWorker() == null
+                && open.run().cancellation() == null;
+    }
+
+    private boolean isMine(Open open, Unit unit) {
+        String owner = open.order().owner(unit);
+        return open.takers() instanceof Attendance.Me && (owner == null || owner.equals(me.id()));
+    }
+
+    private boolean hasConnections(Unit unit) {
+        return unit.connections().entrySet().stream()
+                .allMatch(limit -> readersOfConnection.getOrDefault(limit.getKey(), 0) < limit.getValue());
+    }
+
+    List<Move> moves() {
+        return moves;
+    }
+
+    /** Gives the units that may be claimed, most urgent first. They can all run at the same time. */
+    List<Ready> ready() {
+        return ready;
+    }
+
+    List<Finished> finished() {
+        return finished;
+    }
+}

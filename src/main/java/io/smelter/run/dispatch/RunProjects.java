@@ -1,0 +1,137 @@
+package io.smelter.run.dispatch;
+
+import io.smelter.control.queue.RunQueue;
+import io.smelter.control.queue.StepRepository;
+import io.smelter.project.Project;
+import io.smelter.project.ProjectException;
+import io.smelter.project.Table;
+import io.smelter.project.read.InputSignature;
+import io.smelter.project.read.StoredProject;
+import io.smelter.run.plan.Projects;
+import io.smelter.warehouse.Session;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Collectors;
+
+/**
+ * Decides whether this process may work on a run, and gives it the project that the run was queued with.
+ *
+ * <p>Mostly the run's project is a version that this process has read from its own folder, and only their inputs have to
+ * agree. Otherwise, as after a deploy, the stored files are parsed with this process's secrets and variables. They must
+ * then give the inputs that the run recorded, and be a version of this process's own project, with the same addresses.
+ */
+public final class RunProjects {
+    sealed interface Verdict {}
+
+    public record Mine(Project project) implements Verdict {}
+
+    /** The reason completes "In this service, …". */
+    record Foreign(String reason) implements Verdict {}
+
+    /** A verdict, and the version of the own project under which it was reached. */
+    private record Decided(Verdict verdict, StoredProject own) {}
+
+    private final Projects projects;
+    private final Map<Long, Decided> decided = new ConcurrentHashMap<>();
+
+    public RunProjects(Projects projects) {
+        this.projects = projects;
+    }
+
+    /** A run that is this process's stays so; another is reconsidered after an edit. */
+    Verdict of(RunQueue.Order order, StepRepository.OpenRun run, Session session) {
+        StoredProject own = projects.versions().get(0).stored();
+        Decided known = decided.get(order.runId());
+        if (known == null || (known.verdict() instanceof Foreign && !known.own().equals(own))) {
+            List<String> tables =
+                    run.steps().stream().map(StepRepository.OpenStep::table).toList();
+            known = new Decided(decide(order, tables, session), own);
+            decided.put(order.runId(), known);
+        }
+        return known.verdict();
+    }
+
+    /** For a run of which this process has claimed a step. Empty if the run has ended since. */
+    public Optional<Project> claimed(long runId) {
+        return Optional.ofNullable(decided.get(runId))
+                .map(known -> known.verdict() instanceof Mine mine ? mine.project() : null);
+    }
+
+    void forgetAllBut(Set<Long> open) {
+        decided.keySet().retainAll(open);
+    }
+
+    /** Only these tables need to have their secrets here. */
+    public Verdict decide(RunQueue.Order order, List<String> tables, Session session) {
+        InputSignature queuedWith = order.inputs();
+        List<Projects.Version> versions = projects.versions();
+        for (Projects.Version version : versions) {
+            if (version.stored().hash().equals(order.projectHash())
+                    && (queuedWith == null
+                            || queuedWith.differenceFrom(version.inputs()).isEmpty())) {
+                return new Mine(version.project());
+            }
+        }
+        Projects.Version own = versions.get(0);
+        Optional<String> address = Optional.ofNullable(queuedWith).flatMap(own.inputs()::addressThatDiffers);
+        if (address.isPresent()) {
+            return differs(address.get());
+        }
+        try {
+            return judge(projects.restore(new RunQueue(session).projectFiles(order.projectHash())), order, tables);
+        } catch (ProjectException e) {
+            return new Foreign(
+                    "the run's project cannot be read: " + e.problems().get(0));
+        }
+    }
+
+    private Verdict judge(Project restored, RunQueue.Order order, List<String> names) {
+        if (!isVersionOf(tableNames(restored), projects.lastValid())) {
+            return new Foreign("the project is another one.");
+        }
+        List<Table> tables =
+                names.stream().flatMap(name -> restored.find(name).stream()).toList();
+        Optional<Table> lacking =
+                tables.stream().filter(StoredProject::lacksSecret).findFirst();
+        if (lacking.isPresent()) {
+            return new Foreign(
+                    "the project no longer has a secret that " + lacking.get().name() + " was queued with.");
+        }
+        InputSignature here = projects.inputsOf(restored);
+        Optional<String> difference = order.inputs() == null
+                ? here.forTables(tables)
+                        .addressThatDiffers(projects.versions().get(0).inputs())
+                : order.inputs().differenceFrom(here);
+        return difference.<Verdict>map(RunProjects::differs).orElse(new Mine(restored));
+    }
+
+    /** The run's project, if it is a version of this process's own, whatever its inputs are. */
+    public Optional<Project> ifSameProject(RunQueue.Order order, Session session) {
+        try {
+            return Optional.of(projects.restore(new RunQueue(session).projectFiles(order.projectHash())))
+                    .filter(restored -> isVersionOf(tableNames(restored), projects.lastValid()));
+        } catch (ProjectException e) {
+            return Optional.empty();
+        }
+    }
+
+    private static Foreign differs(String what) {
+        return new Foreign(what + " is different.");
+    }
+
+    public static Set<String> tableNames(Project project) {
+        return project.tables().stream().map(table -> table.name().key()).collect(Collectors.toSet());
+    }
+
+    /**
+     * Whether a project has at least half of these tables. Projects have no names, and in containers they all have the
+     * same paths; a deploy keeps most tables, and another project has few of them.
+     */
+    public static boolean isVersionOf(Collection<String> tables, Project project) {
+        return 2 * tables.stream().filter(tableNames(project)::contains).count() >= tables.size();
+    }
+}

@@ -1,0 +1,103 @@
+package io.smelter.run.plan;
+
+import io.smelter.control.RunRequest;
+import io.smelter.error.RequestException;
+import io.smelter.project.Project;
+import io.smelter.project.Source;
+import io.smelter.project.Table;
+import io.smelter.project.Write;
+import io.smelter.sql.Names;
+import io.smelter.sql.TableName;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** Refuses run options that contradict each other or the tables, before anything is queued. */
+final class RunRequestValidator {
+    private RunRequestValidator() {}
+
+    static void check(Project project, RunRequest request, List<Table> tables) {
+        if (request.backfills() && (request.fullRefresh() || !request.rebuild().isEmpty())) {
+            throw RequestException.invalid(
+                    "'from' and 'to' read a range, and fullRefresh and rebuild read everything. Choose one.");
+        }
+        if (request.backfills() && request.reconcile()) {
+            throw RequestException.invalid(
+                    "'from' and 'to' read a range, and reconcile compares the whole table. Choose one.");
+        }
+        if (request.backfills()
+                && tables.stream().noneMatch(table -> table.extract().canBackfill())) {
+            throw RequestException.invalid(
+                    "'from' and 'to' are a range of a cursor, and none of the selected tables has one.");
+        }
+        for (String name : request.rebuild()) {
+            Table table = project.find(name).orElseThrow();
+            if (!tables.contains(table)) {
+                throw RequestException.invalid(table.name() + " is to be rebuilt, but is not in the run. Select it.");
+            }
+            if (table.write() instanceof Write.Script) {
+                throw RequestException.invalid(table.name() + " is a script, whose tables are not Smelter's to drop.");
+            }
+            if (table.source() instanceof Source.Push) {
+                throw RequestException.invalid(
+                        table.name()
+                                + " holds pushed rows, which a rebuild could not read again. To start it afresh, drop it yourself.");
+            }
+            requireFactsFollow(project, request, tables, table);
+        }
+        if (restartsKeysInUse(project, request)) {
+            tables.stream()
+                    .filter(table -> table.write() instanceof Write.Script)
+                    .findFirst()
+                    .ifPresent(script -> {
+                        throw RequestException.invalid(
+                                "A dimension is rebuilt with its facts in one transaction, which the script "
+                                        + script.name()
+                                        + " cannot be part of. Select the others, and run it afterwards.");
+                    });
+        }
+    }
+
+    static boolean restartsKeysInUse(Project project, RunRequest request) {
+        return request.rebuild().stream()
+                .flatMap(name -> project.find(name).stream())
+                .flatMap(table -> factsOf(project, table))
+                .findAny()
+                .isPresent();
+    }
+
+    /** The tables that hold keys which a rebuild of this one would give to other members. */
+    private static Stream<Table> factsOf(Project project, Table dimension) {
+        return dimension.source() instanceof Source.Calendar
+                ? Stream.empty()
+                : project.graph().downstream(dimension).stream()
+                        .filter(fact -> fact.lookups().stream()
+                                .anyMatch(lookup -> project.directory()
+                                        .find(lookup.dimension().name())
+                                        .filter(dimension::equals)
+                                        .isPresent()));
+    }
+
+    /** The tables to rebuild, by their own names. A slip of a pattern would cost history, so each is named. */
+    static List<String> rebuilt(Project project, RunRequest request) {
+        return request.rebuild().stream()
+                .map(name -> project.find(name)
+                        .orElseThrow(() -> RequestException.invalid(
+                                "A rebuild drops tables with their history, so each must be named, as in gold.dim_customers. '"
+                                        + name + "' is not a table.")))
+                .map(table -> table.name().key())
+                .distinct()
+                .toList();
+    }
+
+    private static void requireFactsFollow(Project project, RunRequest request, List<Table> tables, Table dimension) {
+        List<TableName> stranded = factsOf(project, dimension)
+                .filter(fact -> !request.rebuilds(fact.name())
+                        && !(fact.isFlushed() && tables.contains(fact) && !(fact.source() instanceof Source.Push)))
+                .map(Table::name)
+                .toList();
+        if (!stranded.isEmpty()) {
+            throw RequestException.invalid("Rebuilding " + dimension.name() + " restarts its keys, which would point "
+                    + Names.abridge(stranded) + " at other members. Rebuild them in the same run.");
+        }
+    }
+}

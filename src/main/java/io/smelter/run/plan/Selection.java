@@ -1,0 +1,101 @@
+package io.smelter.run.plan;
+
+import io.smelter.control.RunRequest;
+import io.smelter.error.RequestException;
+import io.smelter.project.Project;
+import io.smelter.project.Settings;
+import io.smelter.project.Table;
+import io.smelter.sql.Names;
+import io.smelter.sql.TableName;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Function;
+
+/** The tables that a request means, each with the reason that it is among them. */
+final class Selection {
+    private final Project project;
+    private final Map<TableName, String> reasons = new HashMap<>();
+
+    private Selection(Project project) {
+        this.project = project;
+    }
+
+    static Map<TableName, String> of(Project project, RunRequest request) {
+        Selection selection = new Selection(project);
+        List<Table> named = request.select().isEmpty()
+                ? project.tables()
+                : request.select().stream()
+                        .flatMap(word -> selection.meantBy(word).stream())
+                        .toList();
+        named.forEach(table -> selection.reasons.put(table.name(), "selected"));
+        selection.spread(named, table -> List.of(), "");
+        if (request.upstream()) {
+            selection.spread(named, project.graph()::upstream, "upstream of ");
+        }
+        if (request.downstream()) {
+            selection.spread(named, project.graph()::downstream, "downstream of ");
+        }
+        return selection.reasons;
+    }
+
+    /** Adds all that can be reached from these, and the rest of every group on the way. */
+    private void spread(List<Table> start, Function<Table, Collection<Table>> neighbours, String relation) {
+        Set<TableName> visited = new HashSet<>();
+        Deque<Table> open = new ArrayDeque<>(start);
+        while (!open.isEmpty()) {
+            Table table = open.pop();
+            if (visited.add(table.name())) {
+                for (Table neighbour : neighbours.apply(table)) {
+                    reasons.putIfAbsent(neighbour.name(), relation + table.name());
+                    open.add(neighbour);
+                }
+                for (Table member : project.graph().unit(table)) {
+                    reasons.putIfAbsent(member.name(), "in a group with " + table.name());
+                    open.add(member);
+                }
+            }
+        }
+    }
+
+    private List<Table> meantBy(String word) {
+        Settings settings = project.settings();
+        if (Names.contains(settings.layers(), word)) {
+            return project.tables().stream()
+                    .filter(table -> table.layer().equalsIgnoreCase(word))
+                    .toList();
+        }
+        List<Table> tables = settings.groups().stream()
+                .filter(group -> group.name().equalsIgnoreCase(word))
+                .flatMap(group -> group.members().stream())
+                .flatMap(member -> project.directory().find(member.name()).stream())
+                .toList();
+        if (tables.isEmpty()) {
+            tables = project.find(word)
+                    .map(List::of)
+                    .orElseGet(() -> project.tables().stream()
+                            .filter(table -> Names.matches(word, table.name().key()))
+                            .toList());
+        }
+        if (tables.isEmpty()) {
+            throw RequestException.invalid("No layer, table or group matches '" + word + "'." + hint(word));
+        }
+        return tables;
+    }
+
+    private String hint(String word) {
+        List<String> valid = new ArrayList<>(project.settings().layers());
+        project.tables().forEach(table -> valid.add(table.name().toString()));
+        return project.tables().stream()
+                .filter(table -> table.name().table().equalsIgnoreCase(word))
+                .map(table -> " Did you mean '" + table.name() + "'?")
+                .findFirst()
+                .orElseGet(() -> Names.hint(word, valid));
+    }
+}

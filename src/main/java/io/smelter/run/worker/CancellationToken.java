@@ -1,0 +1,53 @@
+package io.smelter.run.worker;
+
+import io.smelter.control.Status;
+import io.smelter.warehouse.Session;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicReference;
+import org.jspecify.annotations.Nullable;
+
+/** Lets other threads stop a unit's load. A halted load ends with a status, and an abandoned one is left to be requeued. */
+final class CancellationToken {
+    /** Why the unit was told to give up, and the status that it then gets. */
+    record Halt(Status status, String sentence) {}
+
+    private final AtomicReference<@Nullable Halt> halt = new AtomicReference<>();
+    private volatile boolean abandoned;
+    private volatile @Nullable Session working;
+
+    /** Notes the session that the load now works in, so that its statements can be cancelled. */
+    void attach(Session session) {
+        working = session;
+        repeat();
+    }
+
+    /** Asks the load to end with this status, from the next {@link #repeat} on. Only the first reason is kept. */
+    void halt(Status status, String sentence) {
+        halt.compareAndSet(null, new Halt(status, sentence));
+    }
+
+    void abandon() {
+        abandoned = true;
+        repeat();
+    }
+
+    /** Cancels the running statement of a stopped load. It is called repeatedly, because a cancel between two statements is lost. */
+    void repeat() {
+        if (isStopped()) {
+            Optional.ofNullable(working).ifPresent(Session::cancel);
+        }
+    }
+
+    Optional<Halt> halted() {
+        return Optional.ofNullable(halt.get());
+    }
+
+    boolean isAbandoned() {
+        return abandoned;
+    }
+
+    /** Says whether the load has been halted or abandoned. */
+    boolean isStopped() {
+        return abandoned || halt.get() != null;
+    }
+}

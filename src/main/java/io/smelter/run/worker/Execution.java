@@ -1,0 +1,232 @@
+package io.smelter.run.worker;
+
+import static java.util.Objects.requireNonNull;
+
+import io.smelter.control.Status;
+import io.smelter.control.history.Notes;
+import io.smelter.control.history.Rejects;
+import io.smelter.control.history.RowCounts;
+import io.smelter.control.queue.Claim;
+import io.smelter.control.queue.StepRepository;
+import io.smelter.error.Failure;
+import io.smelter.load.UnitLoad;
+import io.smelter.load.context.LoadContext;
+import io.smelter.load.context.StepReport;
+import io.smelter.project.Project;
+import io.smelter.project.Safeguards;
+import io.smelter.project.Secrets;
+import io.smelter.project.Table;
+import io.smelter.project.Write;
+import io.smelter.run.dispatch.Dispatcher;
+import io.smelter.run.report.LogScope;
+import io.smelter.run.report.RunListener;
+import io.smelter.run.report.SafeMessage;
+import io.smelter.warehouse.Backoff;
+import io.smelter.warehouse.Retry;
+import io.smelter.warehouse.Warehouse;
+import java.time.Clock;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Loads one claimed unit, tries again after transient faults, and records its failure if it does not commit. */
+public final class Execution {
+    /** Holds what all the executions of a process share. */
+    public record Factory(Warehouse warehouse, RunContexts contexts, Supplier<RunListener> listener, Clock clock) {
+        Execution create(Dispatcher.Assignment assignment) {
+            return new Execution(this, assignment);
+        }
+    }
+
+    private static final Logger LOG = LoggerFactory.getLogger(Execution.class);
+
+    private final Warehouse warehouse;
+    private final RunContexts contexts;
+    private final Dispatcher.Assignment assignment;
+    private final Claim claim;
+    private final RunListener listener;
+    private final Clock clock;
+    private final CancellationToken cancellationToken = new CancellationToken();
+    private volatile List<StepReport> reports = List.of();
+
+    private Execution(Factory factory, Dispatcher.Assignment assignment) {
+        this.warehouse = factory.warehouse();
+        this.contexts = factory.contexts();
+        this.assignment = assignment;
+        this.claim = assignment.claim();
+        this.listener = factory.listener().get();
+        this.clock = factory.clock();
+    }
+
+    void run() {
+        LogScope.within(claim.runId(), tables(), this::attemptUntilRecorded);
+    }
+
+    private String tables() {
+        return String.join(", ", claim.tables());
+    }
+
+    private void attemptUntilRecorded() {
+        List<String> retried = new ArrayList<>();
+        Retry retry = new Retry(Execution::delayWithJitter, cancellationToken::isStopped);
+        while (!cancellationToken.isAbandoned()) {
+            try {
+                attempt(retried);
+                return;
+            } catch (Failure failure) {
+                if (cancellationToken.halted().isPresent() || !failure.isTransient() || !retry.isWithin(retries())) {
+                    fail(failure.getMessage());
+                    return;
+                }
+                LOG.warn(
+                        "Run {}: {} is tried again: {}", claim.runId(), tables(), SafeMessage.of(failure.getMessage()));
+                retried.add("Attempt " + retry.attempt() + " met a transient fault and was repeated: "
+                        + failure.getMessage());
+                retry.awaitNext();
+            } catch (RuntimeException | OutOfMemoryError | StackOverflowError | LinkageError e) {
+                // Any error is recorded, because nothing else ends a step whose process is still alive.
+                LOG.error("Run {}: {} met an internal error", claim.runId(), tables(), e);
+                fail("Smelter met an internal error, and rolled the load back: " + e);
+                return;
+            }
+        }
+    }
+
+    private void attempt(List<String> retried) {
+        // A retry stops if the claim has ended, because the connection may have been lost after the commit.
+        if (!retried.isEmpty()
+                && !warehouse.read(session -> new StepRepository(session, clock.instant()).isHeld(claim))) {
+            return;
+        }
+        if (!retried.isEmpty()) {
+            // The last attempt saved its rejects when it rolled back. They are deleted, or they would be stored twice.
+            warehouse.write(session ->
+                    claim.tables().forEach(table -> new Rejects(session).clear(claim.runId(), table)));
+        }
+        LoadContext context = contexts.of(assignment.order());
+        Project project = context.sources().binder().project();
+        reports = claim.tables().stream()
+                .map(name -> new StepReport(project.find(name).orElseThrow(), clock))
+                .toList();
+        retried.forEach(reports.get(0)::warn);
+        contexts.prepare(assignment.order(), cancellationToken);
+        new UnitLoad(context, claim, reports, cancellationToken::attach).run();
+        reports.forEach(report -> tell(report.table().name().key(), report.success()));
+    }
+
+    private void tell(String table, StepRepository.Outcome outcome) {
+        Duration took = Duration.between(outcome.startedAt(), outcome.finishedAt());
+        LOG.info(
+                "Run {}: {} {} in {} ms{}",
+                claim.runId(),
+                table,
+                outcome.status(),
+                took.toMillis(),
+                outcome.error() == null
+                        ? ", " + outcome.rows().read() + " rows read"
+                        : ": " + SafeMessage.of(outcome.error()));
+        listener.stepEnded(
+                table,
+                outcome.status(),
+                Optional.of(took),
+                outcome.rows(),
+                assignment.order().request().dryRun());
+    }
+
+    private int retries() {
+        return reports.stream()
+                .map(StepReport::table)
+                .mapToInt(table -> table.write() instanceof Write.Script
+                        ? 0
+                        : table.safeguards().retries())
+                .min()
+                .orElse(Safeguards.DEFAULT_RETRIES);
+    }
+
+    /** Records the failure, however long the database takes to come back. A stopped unit is left to be reclaimed. */
+    private void fail(String error) {
+        Retry retry = new Retry(Execution::delayWithJitter, cancellationToken::isAbandoned);
+        while (!cancellationToken.isAbandoned()) {
+            try {
+                List<StepRepository.Outcome> outcomes = outcomes(error);
+                // Nothing is reported if the claim has ended: another worker took over, or the commit did go through.
+                if (warehouse.transaction(
+                        session -> new StepRepository(session, clock.instant()).end(claim, claim.byStep(outcomes)))) {
+                    IntStream.range(0, outcomes.size())
+                            .forEach(i -> tell(claim.tables().get(i), outcomes.get(i)));
+                }
+                return;
+            } catch (Failure e) {
+                LOG.warn(
+                        "Run {}: the failure of {} cannot be recorded yet: {}",
+                        claim.runId(),
+                        tables(),
+                        SafeMessage.of(e.getMessage()));
+                retry.awaitNext();
+            }
+        }
+    }
+
+    private List<StepRepository.Outcome> outcomes(String error) {
+        // Secrets are hidden because an engine's error may quote the statement that failed.
+        CancellationToken.Halt why =
+                cancellationToken.halted().orElse(new CancellationToken.Halt(Status.FAILED, Secrets.hideInSql(error)));
+        Instant now = clock.instant();
+        return reports.isEmpty()
+                ? Collections.nCopies(
+                        claim.steps().size(),
+                        new StepRepository.Outcome(
+                                why.status(), now, now, RowCounts.NONE, null, Notes.NONE, why.sentence()))
+                : StepReport.failure(
+                        reports,
+                        why.status(),
+                        why.sentence(),
+                        assignment.order().request().dryRun());
+    }
+
+    /** Lengthens the usual delay by up to half at random, so that two parties to a deadlock do not meet again. */
+    private static Duration delayWithJitter(int attempt) {
+        long millis = Backoff.OF_A_LOAD.after(attempt).toMillis();
+        return Duration.ofMillis(millis + ThreadLocalRandom.current().nextLong(millis / 2));
+    }
+
+    public boolean loads(Table table) {
+        return claim.tables().contains(table.name().key());
+    }
+
+    public void cancelIfOf(StepRepository.OpenRun run) {
+        if (run.id() == claim.runId()) {
+            giveUp(Status.CANCELLED, requireNonNull(run.cancellation()));
+        }
+    }
+
+    /** Stops the load if a table is past its timeout, and sends any cancel to the database again. */
+    public void watch() {
+        for (StepReport report : reports) {
+            Duration limit = report.table().safeguards().timeout();
+            if (limit != null && report.busyFor().compareTo(limit) > 0) {
+                giveUp(Status.FAILED, "It was stopped at its timeout of " + limit.toSeconds() + " s.");
+            }
+        }
+        cancellationToken.repeat();
+    }
+
+    private void giveUp(Status status, String sentence) {
+        boolean isScript = assignment.order().units().stream()
+                .anyMatch(unit -> unit.steps().equals(claim.steps()) && !unit.repeatable());
+        cancellationToken.halt(status, sentence + (isScript ? " The script may have done part of its work." : ""));
+    }
+
+    /** Rolls back what is under way. Any thread may call this, and should again if the work goes on. */
+    void stop() {
+        cancellationToken.abandon();
+    }
+}

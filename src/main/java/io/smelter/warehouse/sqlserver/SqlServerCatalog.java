@@ -1,0 +1,332 @@
+package io.smelter.warehouse.sqlserver;
+
+import static io.smelter.sql.Names.fold;
+import static io.smelter.sql.Names.quote;
+
+import io.smelter.sql.Hashes;
+import io.smelter.sql.SqlType;
+import io.smelter.sql.TableName;
+import io.smelter.warehouse.Catalog;
+import io.smelter.warehouse.Column;
+import io.smelter.warehouse.Dialect;
+import io.smelter.warehouse.ForeignKey;
+import io.smelter.warehouse.Query;
+import io.smelter.warehouse.Relation;
+import io.smelter.warehouse.Rows;
+import io.smelter.warehouse.Session;
+import io.smelter.warehouse.SqlFailure;
+import io.smelter.warehouse.StoredTable;
+import java.sql.ResultSet;
+import java.sql.ResultSetMetaData;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.LongSupplier;
+import java.util.function.Predicate;
+import java.util.stream.IntStream;
+
+/** SQL Server's tables. */
+final class SqlServerCatalog extends Catalog {
+    /** A clustered index key has 900 bytes. */
+    private static final int MAX_KEY_TEXT = 450;
+
+    private final Dialect dialect;
+
+    SqlServerCatalog(Session session) {
+        super(session);
+        this.dialect = session.dialect();
+    }
+
+    @Override
+    public List<Column> describe(Query query) {
+        return session.metadata(
+                query.around(dialect.first(0, "*", query.from())).sql(), results -> {
+                    ResultSetMetaData meta = results.getMetaData();
+                    List<Column> columns = new ArrayList<>();
+                    for (int i = 1; i <= meta.getColumnCount(); i++) {
+                        int precision = meta.getPrecision(i);
+                        columns.add(asKept(SqlServerTypes.column(
+                                meta.getColumnLabel(i),
+                                fold(meta.getColumnTypeName(i)),
+                                precision,
+                                precision,
+                                meta.getScale(i))));
+                    }
+                    return columns;
+                });
+    }
+
+    /** Text as Unicode, since a varchar may come in any code page; times with every digit. */
+    private Column asKept(Column column) {
+        return column.type().isText() || SqlServerTypes.hasFraction(column)
+                ? dialect.column(column.name(), column.type())
+                : column;
+    }
+
+    /** It looks objects up by id: a scan of the catalog would wait for every load that is creating a table. */
+    @Override
+    public Optional<StoredTable> table(TableName name) {
+        record Found(long id, boolean isView) {}
+        Found found = session.query(
+                        "select object_id(?), objectproperty(object_id(?), 'IsView')",
+                        row -> new Found(row.getLong(1), row.getInt(2) == 1),
+                        name.quoted(),
+                        name.quoted())
+                .get(0);
+        Set<String> notNull = new HashSet<>();
+        List<String> identities = new ArrayList<>();
+        List<Column> columns = found.id() == 0
+                ? List.of()
+                : session.query(
+                        "select c.name, coalesce(t.name, type_name(c.user_type_id)) as base, c.max_length, c.precision, c.scale,"
+                                + " t.scale as finest_scale, c.collation_name, c.is_nullable, c.is_identity from sys.columns c"
+                                + " left join sys.types t on t.user_type_id = c.system_type_id"
+                                + " where c.object_id = " + found.id() + " order by c.column_id",
+                        row -> {
+                            Column column = storedColumn(row);
+                            if (!row.getBoolean("is_nullable")) {
+                                notNull.add(column.name());
+                            }
+                            if (row.getBoolean("is_identity")) {
+                                identities.add(column.name());
+                            }
+                            return column;
+                        });
+        return columns.isEmpty()
+                ? Optional.empty()
+                : Optional.of(new StoredTable(
+                        name, found.isView(), columns, notNull, identities.isEmpty() ? null : identities.get(0), true));
+    }
+
+    private Column storedColumn(ResultSet row) throws SQLException {
+        String base = fold(row.getString("base"));
+        int length = row.getInt("max_length") / (base.matches("n(var)?char") ? 2 : 1);
+        int scale = row.getInt("scale");
+        Column column = SqlServerTypes.column(row.getString("name"), base, length, row.getInt("precision"), scale);
+        if (SqlServerTypes.hasCodePage(column)) {
+            return SqlServerTypes.collated(column, row.getString("collation_name"));
+        }
+        // A time with all the digits that its type has is what Smelter asks for.
+        return SqlServerTypes.hasFraction(column) && scale == row.getInt("finest_scale") ? asKept(column) : column;
+    }
+
+    @Override
+    public void createSchemas(Collection<String> names) {
+        // The database's collation decides whether letter case matters.
+        Predicate<String> isMissing = name -> session.number("select schema_id(?)", name) == 0;
+        List<String> missing = names.stream().filter(isMissing).toList();
+        if (!missing.isEmpty()) {
+            lock("schemas");
+            missing.stream().filter(isMissing).forEach(name -> session.execute("create schema " + quote(name)));
+        }
+    }
+
+    /** Altering a view waits for all its readers, so one whose text is the same is left alone. */
+    @Override
+    public void defineView(TableName name, Query query, boolean exists) {
+        // The server expands a * and notes the types only once, so the text has to change when the columns do.
+        String columns = "/* columns " + Hashes.of(definitions(describe(query))) + " */";
+        // A view takes no hints.
+        String definition = (name.quoted() + " " + columns + " as " + query.prefix() + query.body()).strip();
+        if (!exists) {
+            session.execute("create view " + definition);
+        } else if (!textOf(name).endsWith(definition)) {
+            session.execute("alter view " + definition);
+        }
+    }
+
+    private String textOf(TableName view) {
+        return session.query(
+                        "select object_definition(object_id(?))",
+                        row -> Objects.toString(row.getString(1), "").strip(),
+                        view.quoted())
+                .get(0);
+    }
+
+    /** Between schemas the table moves under a third name, since either schema may have a table of the other name. */
+    @Override
+    public void rename(TableName from, TableName to) {
+        // Smelter's indexes are named by a hash of the table's name, so the load makes them again.
+        index(from, List.of(), List.of(), false);
+        if (from.schema().equalsIgnoreCase(to.schema())) {
+            renameInSchema(from, to.table());
+            return;
+        }
+        // A transfer drops the table's permissions.
+        List<String> permissions = permissions(from, to);
+        String moving = "smelter_" + Hashes.of(from.key()).substring(0, 16);
+        renameInSchema(from, moving);
+        session.execute(
+                "alter schema " + quote(to.schema()) + " transfer " + new TableName(from.schema(), moving).quoted());
+        renameInSchema(new TableName(to.schema(), moving), to.table());
+        permissions.forEach(session::execute);
+    }
+
+    private void renameInSchema(TableName table, String name) {
+        session.execute("exec sp_rename " + dialect.text(table.quoted()) + ", " + dialect.text(name) + ", 'OBJECT'");
+    }
+
+    /** The statements that give one table the permissions of another. A column's come last, as they override. */
+    private List<String> permissions(TableName of, TableName to) {
+        return session.query(
+                "select state, permission_name, col_name(major_id, minor_id), user_name(grantee_principal_id)"
+                        + " from sys.database_permissions where class = 1 and major_id = object_id(?) order by minor_id",
+                row -> {
+                    String state = row.getString(1).strip();
+                    String column = row.getString(3);
+                    return "%s %s on %s%s to %s%s"
+                            .formatted(
+                                    state.equals("D") ? "deny" : state.equals("R") ? "revoke" : "grant",
+                                    row.getString(2),
+                                    to.quoted(),
+                                    column == null ? "" : " (" + quote(column) + ")",
+                                    quote(row.getString(4)),
+                                    state.equals("W") ? " with grant option" : "");
+                },
+                of.quoted());
+    }
+
+    @Override
+    public void widen(TableName table, Column column) {
+        index(table, List.of(), List.of(), false);
+        // An altered column always takes nulls, whatever the session's default.
+        session.execute(
+                "alter table " + table.quoted() + " alter column " + column.quoted() + " " + column.nativeType());
+    }
+
+    /** Columns can only be added at the end, so all from the first that is out of place are made again. */
+    @Override
+    public void reshape(StoredTable table, List<Column> columns) {
+        index(table.name(), List.of(), List.of(), false);
+        List<Column> stored = table.columns();
+        int kept = 0;
+        for (;
+                kept < Math.min(stored.size(), columns.size()) && canBecome(stored.get(kept), columns.get(kept));
+                kept++) {
+            if (!stored.get(kept).hasTypeOf(columns.get(kept))) {
+                widen(table.name(), columns.get(kept));
+            }
+        }
+        // A table cannot be without columns, even for a moment.
+        List<Column> placeholder = kept == 0 ? List.of(dialect.column("smelter_placeholder", SqlType.INT)) : List.of();
+        placeholder.forEach(column -> addColumn(table.name(), column));
+        stored.subList(kept, stored.size()).forEach(column -> dropColumn(table.name(), column));
+        columns.subList(kept, columns.size()).forEach(column -> addColumn(table.name(), column));
+        placeholder.forEach(column -> dropColumn(table.name(), column));
+    }
+
+    /** Even an empty column cannot be altered between unrelated types. */
+    private static boolean canBecome(Column stored, Column wanted) {
+        SqlType.Kind kind = stored.type().kind();
+        return stored.name().equalsIgnoreCase(wanted.name())
+                && (stored.hasTypeOf(wanted) || (wanted.type().is(kind) && kind != SqlType.Kind.OTHER));
+    }
+
+    private void dropColumn(TableName table, Column column) {
+        session.execute("alter table " + table.quoted() + " drop column " + column.quoted());
+    }
+
+    @Override
+    public void clear(TableName table, boolean truncate, long expectedRows) {
+        session.execute((truncate ? "truncate table " : "delete from ") + table.quoted());
+    }
+
+    @Override
+    public List<ForeignKey> foreignKeysTo(TableName parent) {
+        return new SqlServerForeignKeys(session).to(parent);
+    }
+
+    @Override
+    public List<String> clearLinked(List<TableName> parentsFirst, List<ForeignKey> keys, boolean truncate) {
+        // Dropping a key would block the readers that deleting is chosen to spare.
+        List<ForeignKey> dropped = truncate ? keys : List.of();
+        dropped.forEach(key ->
+                session.execute("alter table " + key.child().quoted() + " drop constraint " + quote(key.name())));
+        for (int i = parentsFirst.size() - 1; i >= 0; i--) {
+            clear(parentsFirst.get(i), truncate, 0);
+        }
+        return dropped.stream().flatMap(key -> key.restore().stream()).toList();
+    }
+
+    @Override
+    public Column indexable(Column column) {
+        if (!column.nativeType().endsWith("(max)")) {
+            return column;
+        }
+        return column.type().is(SqlType.Kind.BINARY)
+                ? new Column(column.name(), column.type(), "varbinary(" + 2 * MAX_KEY_TEXT + ")")
+                : dialect.column(column.name(), SqlType.text(MAX_KEY_TEXT));
+    }
+
+    @Override
+    public void index(TableName table, List<String> key, List<List<String>> indexes, boolean columnstore) {
+        new SqlServerIndexes(session, table).keepJust(key, indexes, columnstore);
+    }
+
+    @Override
+    public long withIdentityInsert(TableName table, LongSupplier insert) {
+        String setting = "set identity_insert " + table.quoted();
+        return session.under(setting + " on", setting + " off", insert);
+    }
+
+    @Override
+    public void lock(String name) {
+        // The lock needs an open transaction, which only touching a table starts.
+        session.execute("select top (1) 1 from sys.databases");
+        long outcome = session.number(
+                "declare @outcome int; exec @outcome = sp_getapplock @Resource = " + dialect.text("smelter." + name)
+                        + ", @LockMode = 'Exclusive', @LockOwner = 'Transaction', @LockTimeout = -1; select @outcome");
+        if (outcome < 0) {
+            throw new SqlFailure("The lock on " + name + " was refused with code " + outcome, 0, outcome == -3, null);
+        }
+    }
+
+    @Override
+    public boolean hasOpenTransaction() {
+        return session.number("select @@trancount") > 0;
+    }
+
+    @Override
+    public String createTemporary(List<Column> columns) {
+        String name = "#" + temporaryName();
+        // Text would otherwise take tempdb's collation, and clash with the warehouse's.
+        List<Column> collated = columns.stream()
+                .map(column -> SqlServerTypes.collated(column, "database_default"))
+                .toList();
+        session.execute("create table " + name + " (" + definitions(collated) + ")");
+        return name;
+    }
+
+    /** Not by select into, whose columns would inherit IDENTITY, rowversion, NOT NULL and each source's collation. */
+    @Override
+    public String materialise(Query query) {
+        List<Column> columns = describe(query);
+        String name = createTemporary(columns);
+        // The table lock allows a parallel insert with little logging.
+        insert(name + " with (tablock)", new Relation(session, query, columns));
+        return name;
+    }
+
+    @Override
+    public long receive(String table, List<Column> columns, Rows rows) {
+        // Bulk copy fills only columns of the very type that travels; an insert does any converting. A UUID travels as
+        // text.
+        List<Column> travelling = columns.stream()
+                .map(column -> dialect.column(
+                        column.name(), column.type().is(SqlType.Kind.UUID) ? SqlType.text(36) : column.type()))
+                .toList();
+        if (IntStream.range(0, columns.size()).allMatch(i -> columns.get(i).hasTypeOf(travelling.get(i)))) {
+            return new BulkCopy(session, columns, rows).into(table);
+        }
+        String mapping = createTemporary(travelling);
+        new BulkCopy(session, travelling, rows).into(mapping);
+        long inserted = insert(table, new Relation(session, Query.allOf(mapping), travelling));
+        dropTemporary(mapping);
+        return inserted;
+    }
+}
