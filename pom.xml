@@ -123,6 +123,10 @@
       <groupId>org.jspecify</groupId>
       <artifactId>jspecify</artifactId>
     </dependency>
+    <dependency>
+      <groupId>com.google.errorprone</groupId>
+      <artifactId>error_prone_annotations</artifactId>
+    </dependency>
 
     <!-- For the console, whose index.html names these versions. Each one's bundle holds its dependencies. -->
     <dependency>

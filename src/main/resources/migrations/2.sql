@@ -17,3 +17,7 @@ create table etl.schedule_owners (
     -- The owner from which it was taken while that was away, and which gets it back on its return.
     former_owner {text} null
 );
+
+-- The code of a step's error, and its message without values from the data, for the callers that may see none.
+alter table etl.steps add error_code {text(40)} null;
+alter table etl.steps add error_without_data {text} null;

@@ -56,7 +56,7 @@ final class Errors {
     /** A warehouse that is up can still refuse a statement, such as a view whose table was dropped. */
     @ServerExceptionMapper
     Response failure(Failure e, RoutingContext request) {
-        String cause = Redaction.of(e.getMessage(), request);
+        String cause = Redaction.of(e.message(), request);
         boolean unavailable = warehouse.probe().isPresent() || e.isTransient();
         return (unavailable
                         ? WarehouseGate.unavailable(cause)

@@ -4,6 +4,7 @@ import io.smelter.api.health.WarehouseProbe;
 import io.smelter.api.http.ProblemDetails;
 import io.smelter.api.resource.CallerResource;
 import io.smelter.api.security.Redaction;
+import io.smelter.error.Message;
 import io.vertx.ext.web.RoutingContext;
 import jakarta.ws.rs.core.Response;
 import jakarta.ws.rs.core.UriInfo;
@@ -29,7 +30,8 @@ final class WarehouseGate {
                         && !uri.getPath().equals(CallerResource.PATH)
                 ? warehouse
                         .probe()
-                        .map(cause -> unavailable(Redaction.of(cause, request)).toResponse())
+                        .map(cause -> unavailable(Redaction.of(Message.data(cause), request))
+                                .toResponse())
                 : Optional.empty();
     }
 }

@@ -3,7 +3,7 @@ package io.smelter.error;
 import java.nio.file.Path;
 
 /** A line of a project file; 0 stands for the file as a whole. */
-public record Place(String file, int line) {
+public record Place(String file, int line) implements Message.Safe {
 
     /** How places name a file: by its path from a folder, with slashes on every system. */
     public static String fileName(Path folder, Path file) {

@@ -1,8 +1,11 @@
 package io.smelter.load;
 
+import static io.smelter.error.Message.data;
+
 import io.smelter.control.maintenance.Migrations;
 import io.smelter.control.state.TableStates;
 import io.smelter.error.Failure;
+import io.smelter.error.Message;
 import io.smelter.error.PlacedFailure;
 import io.smelter.error.Problem;
 import io.smelter.load.change.DimensionSwitch;
@@ -130,8 +133,7 @@ public final class ProjectCompileCheck {
             notes.add(table.name() + " " + e.getMessage() + ".");
             return Optional.empty();
         } catch (Failure e) {
-            Problem problem = PlacedFailure.problemOf(e, table.place());
-            problems.add(new Problem(problem.place(), new MaskedErrorScrubber(table).scrubbed(problem.message())));
+            problems.add(PlacedFailure.problemOf(new MaskedErrorScrubber(table).scrubbed(e), table.place()));
             return Optional.empty();
         }
     }
@@ -155,8 +157,8 @@ public final class ProjectCompileCheck {
         Table table = target.table();
         PreviousLoad previousLoad = target.startsOver() ? target.previousLoad().forgotten() : target.previousLoad();
         Instant now = context.clock().instant();
-        Consumer<String> warn =
-                warning -> notes.add(table.name() + ": " + new MaskedErrorScrubber(table).scrubbed(warning));
+        Consumer<Message> warn = warning -> notes.add(table.name() + ": "
+                + new MaskedErrorScrubber(table).scrubbed(warning).text());
         try (Workspace workspace = new Workspace(
                 context.warehouse(), context.sources().spool(), session, warn, previousLoad.remembered())) {
             ReadRequest request = new ReadRequest(
@@ -169,7 +171,8 @@ public final class ProjectCompileCheck {
             if (extraction.batch().columns().isEmpty()) {
                 throw new Untried("has no files yet, and declares no columns");
             }
-            ColumnMapping mapping = ColumnMapping.plan(target, extraction.batch(), project, now, warn);
+            ColumnMapping mapping =
+                    ColumnMapping.plan(target, extraction.batch(), project, now, text -> warn.accept(data(text)));
             new Retyping(context, session, target, mapping).prove();
             CursorRange cursor = new CursorRange(
                     mapping,

@@ -1,11 +1,14 @@
 package io.smelter.load;
 
+import static io.smelter.error.Message.data;
+
 import io.smelter.control.queue.Claim;
 import io.smelter.control.state.IncrementalState;
 import io.smelter.control.state.LoadedFile;
 import io.smelter.control.state.TableState;
 import io.smelter.control.state.Watermark;
 import io.smelter.error.Failure;
+import io.smelter.error.Message;
 import io.smelter.load.change.RenamedFiles;
 import io.smelter.load.change.Respelling;
 import io.smelter.load.change.Retyping;
@@ -93,7 +96,7 @@ final class RowLoad {
                 : load.get());
     }
 
-    private Optional<Loaded> load(ReadRequest request, Consumer<String> warn) {
+    private Optional<Loaded> load(ReadRequest request, Consumer<Message> warn) {
         try (Workspace workspace = new Workspace(
                 context.warehouse(), context.sources().spool(), session, warn, previousLoad.remembered())) {
             Extraction extraction = context.sources().read(request, workspace);
@@ -105,7 +108,7 @@ final class RowLoad {
                 }
                 mapping = ColumnMapping.plan(
                         target, extraction.batch(), context.binder().project(), report.startedAt(), report::warn);
-                new Retyping(context, session, target, mapping).apply(stamp, warn);
+                new Retyping(context, session, target, mapping).apply(stamp, text -> warn.accept(data(text)));
                 read = new IncrementalRead(
                         workspace,
                         context.binder(),

@@ -1,6 +1,9 @@
 package io.smelter.source;
 
+import static io.smelter.error.Message.safe;
+
 import io.smelter.control.state.Remembered;
+import io.smelter.error.Message;
 import io.smelter.warehouse.Column;
 import io.smelter.warehouse.Query;
 import io.smelter.warehouse.Relation;
@@ -19,7 +22,7 @@ public final class Workspace implements AutoCloseable {
     private final Warehouse warehouse;
     private final Spool spool;
     private final Session load;
-    private final Consumer<String> warnings;
+    private final Consumer<Message> warnings;
     private final List<String> temporaryTables = new ArrayList<>();
     private final List<Path> temporaryFiles = new ArrayList<>();
     private final List<Runnable> finalChecks = new ArrayList<>();
@@ -28,11 +31,12 @@ public final class Workspace implements AutoCloseable {
     private @Nullable Session intake;
 
     /** For a source that no table has loaded. */
-    public Workspace(Warehouse warehouse, Spool spool, Session load, Consumer<String> warnings) {
+    public Workspace(Warehouse warehouse, Spool spool, Session load, Consumer<Message> warnings) {
         this(warehouse, spool, load, warnings, Remembered.NOTHING);
     }
 
-    public Workspace(Warehouse warehouse, Spool spool, Session load, Consumer<String> warnings, Remembered remembered) {
+    public Workspace(
+            Warehouse warehouse, Spool spool, Session load, Consumer<Message> warnings, Remembered remembered) {
         this.observations = new Observations(remembered);
         this.warehouse = warehouse;
         this.spool = spool;
@@ -62,13 +66,20 @@ public final class Workspace implements AutoCloseable {
         return observations;
     }
 
+    public void warn(Message warning) {
+        warnings.accept(warning);
+    }
+
+    // TRANSITIONAL
     public void warn(String sentence) {
-        warnings.accept(sentence);
+        warn(Message.data(sentence));
     }
 
     public void warnOfCutDigits(String column) {
-        warn("Column '" + column + "' has more digits of a second than the "
-                + load.dialect().fractionDigits() + " that the warehouse keeps; the rest are cut.");
+        warn(Message.of(
+                "Column '{}' has more digits of a second than the {} that the warehouse keeps; the rest are cut.",
+                safe(column),
+                load.dialect().fractionDigits()));
     }
 
     /** Streams rows into a temporary table of the session. */

@@ -2,6 +2,7 @@ package io.smelter.sql;
 
 import static io.smelter.sql.Names.fold;
 
+import io.smelter.error.Message;
 import java.util.List;
 import java.util.Optional;
 import java.util.regex.Matcher;
@@ -12,7 +13,7 @@ import java.util.regex.Pattern;
  *
  * @param size the length of a text (0 for unbounded) or the precision of a decimal
  */
-public record SqlType(Kind kind, int size, int scale) {
+public record SqlType(Kind kind, int size, int scale) implements Message.Safe {
     public enum Kind {
         TEXT,
         TINYINT,

@@ -3,10 +3,11 @@ package io.smelter.sql;
 import static io.smelter.sql.Names.fold;
 import static io.smelter.sql.Names.quote;
 
+import io.smelter.error.Message;
 import java.util.List;
 
 /** A schema-qualified name. It keeps its spelling, and is equal to any other letter case of it. */
-public record TableName(String schema, String table) {
+public record TableName(String schema, String table) implements Message.Safe {
 
     /** The name that has this {@link #key}. */
     public static TableName ofKey(String key) {

@@ -1,7 +1,8 @@
 package io.smelter.api.security;
 
 import io.smelter.control.history.Run;
-import io.smelter.run.report.SafeMessage;
+import io.smelter.control.history.Step;
+import io.smelter.error.Message;
 import io.vertx.ext.web.RoutingContext;
 import jakarta.ws.rs.container.ContainerResponseContext;
 import java.lang.reflect.Constructor;
@@ -49,6 +50,7 @@ public final class Redaction {
             "request",
             "next",
             "watermark",
+            "errorCode",
             "TableView.file",
             "ProjectView.layers",
             "ProjectView.groups",
@@ -75,14 +77,14 @@ public final class Redaction {
         }
     }
 
-    /** For what an engine said, before it goes into a problem's detail. */
-    public static String of(String message, RoutingContext request) {
-        return Caller.seesData(request) ? message : SafeMessage.of(message);
+    /** Gives an error's message as the caller may see it. */
+    public static String of(Message message, RoutingContext request) {
+        return Caller.seesData(request) ? message.text() : message.withoutData();
     }
 
     public static @Nullable Object of(@Nullable Object value) {
-        if (value instanceof String text) {
-            return SafeMessage.of(text);
+        if (value instanceof String) {
+            return Message.WITHHELD;
         } else if (value instanceof Record fields) {
             return copy(fields);
         } else if (value instanceof List<?> items) {
@@ -123,13 +125,15 @@ public final class Redaction {
             return List.of();
         } else if (qualified.equals(REJECT_REASON)) {
             return String.valueOf(value).replaceFirst("(?s)['\"].*", "[rest withheld]");
-        } else if (owner instanceof Run run && value instanceof String error) {
-            String table = run.steps().stream()
-                    .map(step -> step.table() + ": ")
-                    .filter(error::startsWith)
-                    .findFirst()
-                    .orElse("");
-            return table + SafeMessage.of(error.substring(table.length()));
+        } else if (owner instanceof Step step && field.getName().equals("error")) {
+            return step.withoutData().error();
+        } else if (owner instanceof Step step && field.getName().equals("warnings")) {
+            return step.withoutData().warnings();
+        } else if (owner instanceof Run run && field.getName().equals("error")) {
+            // A run with no steps was refused for its project, whose problems hold no data.
+            return Run.culprit(run.status(), run.steps())
+                    .map(step -> step.table() + ": " + step.withoutData().error())
+                    .orElse(run.error());
         }
         return of(value);
     }

@@ -27,7 +27,14 @@ public record Run(
         @Nullable Instant finishedAt,
         @Nullable Long durationMs,
         @Nullable String error,
+        @Nullable String errorCode,
         List<Step> steps) {
+    /** Finds the step whose error is the run's. */
+    public static Optional<Step> culprit(Status status, List<Step> steps) {
+        return steps.stream()
+                .filter(step -> step.status() == status && step.error() != null)
+                .findFirst();
+    }
 
     public Optional<Step> step(String table) {
         return steps.stream()

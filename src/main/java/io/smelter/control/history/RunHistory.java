@@ -7,11 +7,14 @@ import com.fasterxml.jackson.core.type.TypeReference;
 import io.smelter.control.Columns;
 import io.smelter.control.Status;
 import io.smelter.control.Unit;
+import io.smelter.error.ErrorCode;
+import io.smelter.error.Message;
 import io.smelter.warehouse.Session;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -42,12 +45,14 @@ public record RunHistory(Session session, Instant now) {
         return session.first("select " + RUN_COLUMNS + " from etl.runs where id = ?", row -> summary(row), id)
                 .map(run -> {
                     List<Step> steps = steps(id);
-                    String error = steps.stream()
-                            .filter(step -> step.status() == run.status() && step.error() != null)
-                            .map(step -> step.table() + ": " + step.error())
-                            .findFirst()
-                            .or(() -> steps.isEmpty() ? refusal(id) : Optional.empty())
+                    Optional<Step> culprit = Run.culprit(run.status(), steps);
+                    Optional<String> refusal = steps.isEmpty() ? refusal(id) : Optional.empty();
+                    String error = culprit.map(step -> step.table() + ": " + step.error())
+                            .or(() -> refusal)
                             .orElse(null);
+                    String errorCode = refusal.isPresent()
+                            ? ErrorCode.INVALID_PROJECT.name()
+                            : culprit.map(Step::errorCode).orElse(null);
                     return new Run(
                             id,
                             run.status(),
@@ -61,6 +66,7 @@ public record RunHistory(Session session, Instant now) {
                             run.finishedAt(),
                             run.durationMs(),
                             error,
+                            errorCode,
                             steps);
                 });
     }
@@ -183,7 +189,20 @@ public record RunHistory(Session session, Instant now) {
                 notes.warnings(),
                 notes.messages(),
                 notes.failedChecks(),
-                row.getString("error"));
+                row.getString("error"),
+                row.getString("error_code"),
+                withoutData(row, notes));
+    }
+
+    /** Withholds whole the messages of control schema 1, which stored no second form of them. */
+    private static Step.WithoutData withoutData(ResultSet step, Notes notes) throws SQLException {
+        return new Step.WithoutData(
+                step.getString("error") == null
+                        ? null
+                        : Objects.requireNonNullElse(step.getString("error_without_data"), Message.WITHHELD),
+                Objects.requireNonNullElse(
+                        notes.warningsWithoutData(),
+                        Collections.nCopies(notes.warnings().size(), Message.WITHHELD)));
     }
 
     static RowCounts rowCounts(ResultSet step) throws SQLException {

@@ -1,5 +1,6 @@
 package io.smelter.control.history;
 
+import com.fasterxml.jackson.annotation.JsonIgnore;
 import io.smelter.control.Status;
 import java.time.Instant;
 import java.util.List;
@@ -28,4 +29,10 @@ public record Step(
         List<String> warnings,
         List<String> messages,
         List<FailedCheck> failedChecks,
-        @Nullable String error) {}
+        @Nullable String error,
+        @Nullable String errorCode,
+        @JsonIgnore WithoutData withoutData) {
+
+    /** The step's error and warnings for callers that may see no values from the data. */
+    public record WithoutData(@Nullable String error, List<String> warnings) {}
+}

@@ -9,6 +9,8 @@ import io.smelter.control.Unit;
 import io.smelter.control.history.Notes;
 import io.smelter.control.history.RowCounts;
 import io.smelter.control.history.RunHistory;
+import io.smelter.error.CodedMessage;
+import io.smelter.error.ErrorCode;
 import io.smelter.error.Failure;
 import io.smelter.sql.Json;
 import io.smelter.warehouse.Session;
@@ -25,6 +27,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads the unfinished runs from the control tables, and makes every change to their steps' status. */
 public record StepRepository(Session session, Instant now) {
+    private static final String ERROR = "error = ?, error_code = ?, error_without_data = ?";
 
     public record OpenStep(
             String table,
@@ -48,7 +51,7 @@ public record StepRepository(Session session, Instant now) {
             RowCounts rows,
             @Nullable String watermark,
             Notes notes,
-            @Nullable String error) {}
+            @Nullable CodedMessage error) {}
 
     /** Reads the unfinished runs with their steps, oldest first. */
     public List<OpenRun> openRuns() {
@@ -125,12 +128,14 @@ public record StepRepository(Session session, Instant now) {
      * Changes the status of steps that no live worker holds, and says whether they still had the status {@code from}.
      * Once a step is no longer {@code running}, a worker that only seemed dead cannot commit it.
      */
-    public boolean move(long runId, Unit unit, Status from, Status to, @Nullable String error) {
+    public boolean move(long runId, Unit unit, Status from, Status to, @Nullable CodedMessage error) {
         String steps = " where run_id = ? and status = ? and step in " + Columns.numbers(unit.steps());
         boolean moved = session.execute(
-                        "update etl.steps set status = ?, error = ?" + steps,
+                        "update etl.steps set status = ?, " + ERROR + steps,
                         to.toString(),
-                        error,
+                        text(error),
+                        code(error),
+                        withoutData(error),
                         runId,
                         from.toString())
                 > 0;
@@ -193,7 +198,7 @@ public record StepRepository(Session session, Instant now) {
         long ended = session.execute(
                 "update etl.steps set status = ?, started_at = ?, finished_at = ?, duration_ms = ?, rows_read = ?,"
                         + " rows_inserted = ?, rows_updated = ?, rows_unchanged = ?, rows_deleted = ?, rows_superseded = ?,"
-                        + " rows_filtered = ?, rows_rejected = ?, rows_missing = ?, watermark = ?, notes = ?, error = ?"
+                        + " rows_filtered = ?, rows_rejected = ?, rows_missing = ?, watermark = ?, notes = ?, " + ERROR
                         + " where run_id = ? and status = 'running' and load_id = ? and step = ?",
                 outcome.status().toString(),
                 outcome.startedAt(),
@@ -210,7 +215,9 @@ public record StepRepository(Session session, Instant now) {
                 rows.missing(),
                 outcome.watermark(),
                 outcome.notes().equals(Notes.NONE) ? null : Json.write(outcome.notes()),
-                outcome.error(),
+                text(outcome.error()),
+                code(outcome.error()),
+                withoutData(outcome.error()),
                 claim.runId(),
                 claim.loadId(),
                 step);
@@ -218,6 +225,18 @@ public record StepRepository(Session session, Instant now) {
     }
 
     private static Failure takenOver() {
-        return new Failure("Another worker has taken over this step.");
+        return new Failure(ErrorCode.TAKEN_OVER, "Another worker has taken over this step.");
+    }
+
+    private static @Nullable String text(@Nullable CodedMessage error) {
+        return error == null ? null : error.message().text();
+    }
+
+    private static @Nullable String code(@Nullable CodedMessage error) {
+        return error == null ? null : error.code().name();
+    }
+
+    private static @Nullable String withoutData(@Nullable CodedMessage error) {
+        return error == null ? null : error.message().withoutData();
     }
 }

@@ -8,7 +8,10 @@ import io.smelter.control.history.RejectReason;
 import io.smelter.control.history.RowCounts;
 import io.smelter.control.queue.StepRepository;
 import io.smelter.control.state.Watermark;
+import io.smelter.error.CodedMessage;
+import io.smelter.error.ErrorCode;
 import io.smelter.error.Failure;
+import io.smelter.error.Message;
 import io.smelter.error.PlacedFailure;
 import io.smelter.project.Table;
 import java.time.Clock;
@@ -28,7 +31,7 @@ public final class StepReport {
 
     private final Table table;
     private final Clock clock;
-    private final Set<String> warnings = new LinkedHashSet<>();
+    private final Set<Message> warnings = new LinkedHashSet<>();
     private final List<String> messages = new ArrayList<>();
     private final List<FailedCheck> failedChecks = new ArrayList<>();
     private List<RejectReason> rejects = List.of();
@@ -125,15 +128,20 @@ public final class StepReport {
         lookups = counts;
     }
 
+    public void warn(Message warning) {
+        warnings.add(warning);
+    }
+
+    // TRANSITIONAL
     public void warn(String sentence) {
-        warnings.add(sentence);
+        warn(Message.data(sentence));
     }
 
     public void print(String message) {
         if (messages.size() < MAX_MESSAGES) {
             messages.add(message);
         } else {
-            warn("The script printed more than " + MAX_MESSAGES + " messages; the rest are not kept.");
+            warn(Message.of("The script printed more than {} messages; the rest are not kept.", MAX_MESSAGES));
         }
     }
 
@@ -150,13 +158,14 @@ public final class StepReport {
      * that the groups which a dry run had completed succeed, since they were never going to commit.
      */
     public static List<StepRepository.Outcome> failure(
-            List<StepReport> unit, Status status, String error, boolean dryRun) {
+            List<StepReport> unit, Status status, CodedMessage error, boolean dryRun) {
         StepReport culprit =
                 unit.stream().filter(report -> report.threw).findFirst().orElse(unit.get(0));
-        String skipped = (dryRun
-                        ? "A dry run ends at its first failure, which was in "
-                        : "It shares a transaction with the failed ")
-                + culprit.table.name() + ".";
+        CodedMessage skipped = ErrorCode.UPSTREAM_FAILED.with(
+                dryRun
+                        ? "A dry run ends at its first failure, which was in {}."
+                        : "It shares a transaction with the failed {}.",
+                culprit.table.name());
         return unit.stream()
                 .map(report -> report.equals(culprit) || status == Status.CANCELLED
                         ? report.outcome(status, report.watermarkBefore, error)
@@ -166,7 +175,7 @@ public final class StepReport {
                 .toList();
     }
 
-    private StepRepository.Outcome outcome(Status status, @Nullable String watermark, @Nullable String error) {
+    private StepRepository.Outcome outcome(Status status, @Nullable String watermark, @Nullable CodedMessage error) {
         return new StepRepository.Outcome(
                 status,
                 startedAt,
@@ -177,7 +186,8 @@ public final class StepReport {
                         reads,
                         rejects,
                         lookups,
-                        List.copyOf(warnings),
+                        warnings.stream().map(Message::text).toList(),
+                        warnings.stream().map(Message::withoutData).toList(),
                         List.copyOf(messages),
                         List.copyOf(failedChecks)),
                 error);

@@ -1,80 +1,41 @@
 package io.smelter.load.mask;
 
-import static io.smelter.sql.Names.fold;
+import static io.smelter.error.Message.safe;
 
 import io.smelter.error.Failure;
+import io.smelter.error.Message;
 import io.smelter.error.PlacedFailure;
-import io.smelter.error.Problem;
 import io.smelter.project.Table;
-import io.smelter.sql.Names;
 import io.smelter.warehouse.SqlFailure;
-import java.util.List;
-import java.util.Objects;
 import java.util.function.Supplier;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
-import java.util.stream.Stream;
 
-/** Keeps values out of what is said about a table that has a mask. Engines quote whole lines in their errors. */
+/**
+ * Takes the values from the data out of every error and warning about a table that has a mask. They could be clear
+ * values of the masked column, which not even the role {@code data} may see.
+ */
 public record MaskedErrorScrubber(Table table) {
-    private static final Pattern QUOTED = Pattern.compile("(?<!\\w)'([^']*)'(?!\\w)");
-    /** From the first quote to the last, since a value may have quotes of its own. */
-    private static final Pattern VALUES = Pattern.compile("(?<!\\w)'.*'(?!\\w)", Pattern.DOTALL);
-
-    private static final char SPARED_QUOTE = '\0';
-    /** The keys that remedies name. */
-    private static final List<String> KEYS = List.of(
-            "columns",
-            "from",
-            "retired",
-            "encoding",
-            "delimiter",
-            "format",
-            "records",
-            "sheet",
-            "selector",
-            "headers",
-            "\"",
-            "smelter check");
-
-    /** For work that handles the clear values. */
+    /** Runs work that handles the clear values, and scrubs its failure. */
     public <T> T over(Supplier<T> work) {
         try {
             return work.get();
         } catch (Failure e) {
-            throw table.rules().masks().isEmpty() ? e : scrubbed(e);
+            throw scrubbed(e);
         }
     }
 
-    private Failure scrubbed(Failure failure) {
-        Problem problem = PlacedFailure.problemOf(failure, table.place());
-        String sentence = problem.message();
-        boolean fromEngine = Stream.<Throwable>iterate(failure, Objects::nonNull, Throwable::getCause)
-                .anyMatch(SqlFailure.class::isInstance);
-        if (fromEngine && !failure.isTransient()) {
-            sentence =
-                    "An engine refused the load while it had values that were yet to be masked, so its message is withheld."
-                            + " 'smelter check' shows what is wrong with a definition or a connection.";
-        }
-        return new PlacedFailure(
-                problem.place(), scrubbed(sentence), new SqlFailure("withheld", 0, failure.isTransient(), null));
-    }
-
-    /** Without anything in quotes that the definition does not have itself. */
-    public String scrubbed(String sentence) {
+    public Failure scrubbed(Failure failure) {
         if (table.rules().masks().isEmpty()) {
-            return sentence;
+            return failure;
         }
-        String spared = QUOTED.matcher(sentence)
-                .replaceAll(quoted -> Matcher.quoteReplacement(
-                        isKnown(quoted.group(1)) ? quoted.group().replace('\'', SPARED_QUOTE) : quoted.group()));
-        return VALUES.matcher(spared).replaceAll("(masked)").replace(SPARED_QUOTE, '\'');
+        PlacedFailure placed = PlacedFailure.at(table.place(), failure);
+        // The cause is replaced, because the log prints causes with their messages.
+        Failure cause = new SqlFailure("withheld", 0, failure.isTransient(), null);
+        return new PlacedFailure(placed.place(), placed.reason().map(this::scrubbed), cause);
     }
 
-    private boolean isKnown(String text) {
-        return Names.contains(KEYS, text)
-                || Pattern.compile("(?<!\\w)" + Pattern.quote(fold(text)) + "(?!\\w)")
-                        .matcher(fold(table.definition()))
-                        .find();
+    public Message scrubbed(Message message) {
+        return table.rules().masks().isEmpty()
+                ? message
+                : safe(message.withoutData().replace(Message.WITHHELD, "(masked)"));
     }
 }

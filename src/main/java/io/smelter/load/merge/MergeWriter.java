@@ -60,6 +60,8 @@ public final class MergeWriter {
     }
 
     /**
+     * Merges the accepted rows into the table.
+     *
      * @param batchWins whether the batch has all that the source holds for its keys, and the table is to follow it. Each
      *     key's last row then wins even over a stored row that is newer
      */

@@ -1,10 +1,14 @@
 package io.smelter.run.dispatch;
 
+import static io.smelter.error.Message.safe;
+
 import io.smelter.control.Status;
 import io.smelter.control.Unit;
 import io.smelter.control.queue.Heartbeats;
 import io.smelter.control.queue.RunQueue;
 import io.smelter.control.queue.StepRepository;
+import io.smelter.error.CodedMessage;
+import io.smelter.error.ErrorCode;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
@@ -46,7 +50,7 @@ final class DispatchPlan {
             Unit unit,
             Status from,
             Status to,
-            @Nullable String error) {}
+            @Nullable CodedMessage error) {}
 
     record Ready(Open open, Unit unit) {}
 
@@ -113,28 +117,36 @@ final class DispatchPlan {
                         unit,
                         step,
                         Status.FAILED,
-                        "The script was interrupted, and may have done part of its work. Look before you retry it.");
+                        ErrorCode.INTERRUPTED.with(
+                                "The script was interrupted, and may have done part of its work. Look before you retry it."));
             } else if (open.run().cancellation() != null && (orphaned || step.status() == Status.QUEUED)) {
-                move(open, unit, step, Status.CANCELLED, open.run().cancellation());
+                move(
+                        open,
+                        unit,
+                        step,
+                        Status.CANCELLED,
+                        ErrorCode.CANCELLED.with("{}", safe(open.run().cancellation())));
             } else if (abandoned && !step.status().isFinished()) {
                 move(
                         open,
                         unit,
                         step,
                         Status.CANCELLED,
-                        open.order().delivery() == null
-                                ? "The command that started the run was stopped."
-                                : "The service that held the pushed rows stopped before it had loaded them. Push them again.");
+                        ErrorCode.INTERRUPTED.with(
+                                open.order().delivery() == null
+                                        ? "The command that started the run was stopped."
+                                        : "The service that held the pushed rows stopped before it had loaded them. Push them again."));
             } else if (open.takers() instanceof Attendance.GivenUp givenUp && step.status() == Status.QUEUED) {
-                move(open, unit, step, Status.FAILED, givenUp.error());
+                move(open, unit, step, Status.FAILED, ErrorCode.NO_WORKER.with("{}", safe(givenUp.error())));
             } else if (orphaned && step.attempt() >= MAX_ATTEMPTS) {
                 move(
                         open,
                         unit,
                         step,
                         Status.FAILED,
-                        "Smelter stopped " + step.attempt()
-                                + " times while it loaded this table. Check its memory limit.");
+                        ErrorCode.INTERRUPTED.with(
+                                "Smelter stopped {} times while it loaded this table. Check its memory limit.",
+                                step.attempt()));
             } else if (orphaned) {
                 move(open, unit, step, Status.QUEUED, null);
             } else if (step.status() == Status.RUNNING) {
@@ -148,7 +160,7 @@ final class DispatchPlan {
         unit.connections().keySet().forEach(name -> readersOfConnection.merge(name, 1, Integer::sum));
     }
 
-    private void move(Open open, Unit unit, StepRepository.OpenStep step, Status to, @Nullable String error) {
+    private void move(Open open, Unit unit, StepRepository.OpenStep step, Status to, @Nullable CodedMessage error) {
         moves.add(new Move(open, unit, step.status(), to, error));
     }
 
@@ -165,8 +177,11 @@ final class DispatchPlan {
                     .filter(step -> status[step].isFinished() && !status[step].isSuccess())
                     .findFirst();
             if (lost.isPresent()) {
-                String error = "It needs " + steps.get(lost.get()).table() + ", which "
-                        + (status[lost.get()] == Status.FAILED ? "failed." : "did not load.");
+                CodedMessage error = ErrorCode.UPSTREAM_FAILED.with(
+                        status[lost.get()] == Status.FAILED
+                                ? "It needs {}, which failed."
+                                : "It needs {}, which did not load.",
+                        safe(steps.get(lost.get()).table()));
                 moves.add(new Move(open, unit, Status.QUEUED, Status.SKIPPED, error));
                 unit.steps().forEach(step -> status[step] = Status.SKIPPED);
                 continue;

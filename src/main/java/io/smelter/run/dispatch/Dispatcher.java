@@ -10,7 +10,6 @@ import io.smelter.control.queue.StepRepository;
 import io.smelter.error.RequestException;
 import io.smelter.run.report.LogScope;
 import io.smelter.run.report.RunListener;
-import io.smelter.run.report.SafeMessage;
 import io.smelter.sql.TableName;
 import io.smelter.warehouse.Session;
 import io.smelter.warehouse.Warehouse;
@@ -188,7 +187,7 @@ public final class Dispatcher {
             String table = run.steps().get(step).table();
             if (move.from() == Status.RUNNING) {
                 new Rejects(session).clear(run.id(), table);
-                String fate = move.to() + (move.error() == null ? " again" : ": " + SafeMessage.of(move.error()));
+                String fate = move.to() + (move.error() == null ? " again" : ": " + move.error());
                 afterCommit.add(() -> LogScope.within(
                         run.id(),
                         table,

@@ -1,6 +1,7 @@
 package io.smelter.run.worker;
 
 import io.smelter.control.Status;
+import io.smelter.error.CodedMessage;
 import io.smelter.warehouse.Session;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicReference;
@@ -9,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 /** Lets other threads stop a unit's load. A halted load ends with a status, and an abandoned one is left to be requeued. */
 final class CancellationToken {
     /** Why the unit was told to give up, and the status that it then gets. */
-    record Halt(Status status, String sentence) {}
+    record Halt(Status status, CodedMessage error) {}
 
     private final AtomicReference<@Nullable Halt> halt = new AtomicReference<>();
     private volatile boolean abandoned;
@@ -22,8 +23,8 @@ final class CancellationToken {
     }
 
     /** Asks the load to end with this status, from the next {@link #repeat} on. Only the first reason is kept. */
-    void halt(Status status, String sentence) {
-        halt.compareAndSet(null, new Halt(status, sentence));
+    void halt(Status status, CodedMessage error) {
+        halt.compareAndSet(null, new Halt(status, error));
     }
 
     void abandon() {

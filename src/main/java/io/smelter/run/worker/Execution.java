@@ -1,6 +1,6 @@
 package io.smelter.run.worker;
 
-import static java.util.Objects.requireNonNull;
+import static io.smelter.error.Message.safe;
 
 import io.smelter.control.Status;
 import io.smelter.control.history.Notes;
@@ -8,7 +8,10 @@ import io.smelter.control.history.Rejects;
 import io.smelter.control.history.RowCounts;
 import io.smelter.control.queue.Claim;
 import io.smelter.control.queue.StepRepository;
+import io.smelter.error.CodedMessage;
+import io.smelter.error.ErrorCode;
 import io.smelter.error.Failure;
+import io.smelter.error.Message;
 import io.smelter.load.UnitLoad;
 import io.smelter.load.context.LoadContext;
 import io.smelter.load.context.StepReport;
@@ -20,7 +23,6 @@ import io.smelter.project.Write;
 import io.smelter.run.dispatch.Dispatcher;
 import io.smelter.run.report.LogScope;
 import io.smelter.run.report.RunListener;
-import io.smelter.run.report.SafeMessage;
 import io.smelter.warehouse.Backoff;
 import io.smelter.warehouse.Retry;
 import io.smelter.warehouse.Warehouse;
@@ -75,7 +77,7 @@ public final class Execution {
     }
 
     private void attemptUntilRecorded() {
-        List<String> retried = new ArrayList<>();
+        List<Message> retried = new ArrayList<>();
         Retry retry = new Retry(Execution::delayWithJitter, cancellationToken::isStopped);
         while (!cancellationToken.isAbandoned()) {
             try {
@@ -83,24 +85,23 @@ public final class Execution {
                 return;
             } catch (Failure failure) {
                 if (cancellationToken.halted().isPresent() || !failure.isTransient() || !retry.isWithin(retries())) {
-                    fail(failure.getMessage());
+                    fail(failure.error());
                     return;
                 }
-                LOG.warn(
-                        "Run {}: {} is tried again: {}", claim.runId(), tables(), SafeMessage.of(failure.getMessage()));
-                retried.add("Attempt " + retry.attempt() + " met a transient fault and was repeated: "
-                        + failure.getMessage());
+                LOG.warn("Run {}: {} is tried again: {}", claim.runId(), tables(), failure.error());
+                retried.add(Message.of(
+                        "Attempt {} met a transient fault and was repeated: {}", retry.attempt(), failure.message()));
                 retry.awaitNext();
             } catch (RuntimeException | OutOfMemoryError | StackOverflowError | LinkageError e) {
                 // Any error is recorded, because nothing else ends a step whose process is still alive.
                 LOG.error("Run {}: {} met an internal error", claim.runId(), tables(), e);
-                fail("Smelter met an internal error, and rolled the load back: " + e);
+                fail(ErrorCode.INTERNAL_ERROR.with("Smelter met an internal error, and rolled the load back: {}", e));
                 return;
             }
         }
     }
 
-    private void attempt(List<String> retried) {
+    private void attempt(List<Message> retried) {
         // A retry stops if the claim has ended, because the connection may have been lost after the commit.
         if (!retried.isEmpty()
                 && !warehouse.read(session -> new StepRepository(session, clock.instant()).isHeld(claim))) {
@@ -130,9 +131,7 @@ public final class Execution {
                 table,
                 outcome.status(),
                 took.toMillis(),
-                outcome.error() == null
-                        ? ", " + outcome.rows().read() + " rows read"
-                        : ": " + SafeMessage.of(outcome.error()));
+                outcome.error() == null ? ", " + outcome.rows().read() + " rows read" : ": " + outcome.error());
         listener.stepEnded(
                 table,
                 outcome.status(),
@@ -152,7 +151,7 @@ public final class Execution {
     }
 
     /** Records the failure, however long the database takes to come back. A stopped unit is left to be reclaimed. */
-    private void fail(String error) {
+    private void fail(CodedMessage error) {
         Retry retry = new Retry(Execution::delayWithJitter, cancellationToken::isAbandoned);
         while (!cancellationToken.isAbandoned()) {
             try {
@@ -165,30 +164,28 @@ public final class Execution {
                 }
                 return;
             } catch (Failure e) {
-                LOG.warn(
-                        "Run {}: the failure of {} cannot be recorded yet: {}",
-                        claim.runId(),
-                        tables(),
-                        SafeMessage.of(e.getMessage()));
+                LOG.warn("Run {}: the failure of {} cannot be recorded yet: {}", claim.runId(), tables(), e.error());
                 retry.awaitNext();
             }
         }
     }
 
-    private List<StepRepository.Outcome> outcomes(String error) {
+    private List<StepRepository.Outcome> outcomes(CodedMessage error) {
         // Secrets are hidden because an engine's error may quote the statement that failed.
-        CancellationToken.Halt why =
-                cancellationToken.halted().orElse(new CancellationToken.Halt(Status.FAILED, Secrets.hideInSql(error)));
+        CancellationToken.Halt why = cancellationToken
+                .halted()
+                .orElse(new CancellationToken.Halt(
+                        Status.FAILED, error.map(message -> message.map(Secrets::hideInSql))));
         Instant now = clock.instant();
         return reports.isEmpty()
                 ? Collections.nCopies(
                         claim.steps().size(),
                         new StepRepository.Outcome(
-                                why.status(), now, now, RowCounts.NONE, null, Notes.NONE, why.sentence()))
+                                why.status(), now, now, RowCounts.NONE, null, Notes.NONE, why.error()))
                 : StepReport.failure(
                         reports,
                         why.status(),
-                        why.sentence(),
+                        why.error(),
                         assignment.order().request().dryRun());
     }
 
@@ -204,7 +201,7 @@ public final class Execution {
 
     public void cancelIfOf(StepRepository.OpenRun run) {
         if (run.id() == claim.runId()) {
-            giveUp(Status.CANCELLED, requireNonNull(run.cancellation()));
+            giveUp(Status.CANCELLED, ErrorCode.CANCELLED.with("{}", safe(run.cancellation())));
         }
     }
 
@@ -213,16 +210,22 @@ public final class Execution {
         for (StepReport report : reports) {
             Duration limit = report.table().safeguards().timeout();
             if (limit != null && report.busyFor().compareTo(limit) > 0) {
-                giveUp(Status.FAILED, "It was stopped at its timeout of " + limit.toSeconds() + " s.");
+                giveUp(
+                        Status.FAILED,
+                        ErrorCode.TIMED_OUT.with("It was stopped at its timeout of {} s.", limit.toSeconds()));
             }
         }
         cancellationToken.repeat();
     }
 
-    private void giveUp(Status status, String sentence) {
+    private void giveUp(Status status, CodedMessage error) {
         boolean isScript = assignment.order().units().stream()
                 .anyMatch(unit -> unit.steps().equals(claim.steps()) && !unit.repeatable());
-        cancellationToken.halt(status, sentence + (isScript ? " The script may have done part of its work." : ""));
+        cancellationToken.halt(
+                status,
+                isScript
+                        ? error.map(message -> Message.of("{} The script may have done part of its work.", message))
+                        : error);
     }
 
     /** Rolls back what is under way. Any thread may call this, and should again if the work goes on. */

@@ -2,7 +2,6 @@ package io.smelter.warehouse.sqlserver;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.smelter.run.report.SafeMessage;
 import io.smelter.warehouse.SqlFailure;
 import java.sql.SQLException;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -27,8 +26,6 @@ class SqlServerFaultsTest {
 
         assertThat(failure.isTransient()).isFalse();
         assertThat(failure.getMessage()).contains("Kein Platz", "disk is full");
-        assertThat(SafeMessage.of(failure.getMessage()))
-                .contains("out of space")
-                .doesNotContain("private");
+        assertThat(failure.message().withoutData()).contains("out of space").doesNotContain("private");
     }
 }
