@@ -141,7 +141,7 @@ public record RowValidator(
             if (!stored.hasTypeOf(from)
                     && !(isPlain && stored.type().holds(from.type()))
                     && !stored.type().is(SqlType.Kind.OTHER)) {
-                faults.addMisfit(from.quoted(), from, stored, stored.nativeType());
+                faults.addDoesNotFit(from.quoted(), from, stored, stored.nativeType());
             }
         }
         return faults.mark(rows, Column.list(mapping.columns()), record());

@@ -200,7 +200,7 @@ public final class Notifier {
             int status = answer.get(TIMEOUT.toSeconds(), TimeUnit.SECONDS).statusCode();
             return status / 100 == 2
                     ? Optional.empty()
-                    : Optional.of(new Trouble("answered " + status, Http.isWorthRepeating(status)));
+                    : Optional.of(new Trouble("answered " + status, Http.isRetryable(status)));
         } catch (ExecutionException e) {
             // Only the cause's class is reported, because its message may quote the URL.
             String kind = Objects.requireNonNullElse(e.getCause(), e).getClass().getSimpleName();

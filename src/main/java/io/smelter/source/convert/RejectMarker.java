@@ -32,7 +32,7 @@ public final class RejectMarker {
     }
 
     /** A fault of a value that would not survive being stored as another type. */
-    public void addMisfit(String expression, Column from, Column to, String typeName) {
+    public void addDoesNotFit(String expression, Column from, Column to, String typeName) {
         add(
                 to.name(),
                 expression + " is not null and case when " + dialect.fits(expression, from, to)

@@ -191,7 +191,7 @@ final class Typing {
             addUnreadable(column, failed, faults);
         } else if (needsFit(column)) {
             boolean isText = type.isText();
-            faults.addMisfit(
+            faults.addDoesNotFit(
                     isText ? text : column.from().quoted(),
                     isText ? asText(column) : column.from(),
                     here(column.to()),

@@ -6,9 +6,9 @@ import de.siegmar.fastcsv.reader.CsvRecordHandler;
 import de.siegmar.fastcsv.reader.FieldModifier;
 import io.smelter.source.layout.Fields;
 import io.smelter.source.layout.Layout;
-import io.smelter.source.record.Contents;
+import io.smelter.source.record.FileContents;
 import io.smelter.source.record.FileRows;
-import io.smelter.source.record.Items;
+import io.smelter.source.record.ItemReader;
 import io.smelter.sql.Json;
 import io.smelter.warehouse.Column;
 import io.smelter.warehouse.Dialect;
@@ -21,7 +21,7 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** The rows of an irregular file, parsed in Java so that every line is accounted for: a row, a reject, or empty. */
-final class CsvRows implements Items<FileRows.Row> {
+final class CsvRows implements ItemReader<FileRows.Row> {
     private final CsvLayout layout;
     private final SwallowedRows swallowedRows;
     private final Layout table;
@@ -52,7 +52,7 @@ final class CsvRows implements Items<FileRows.Row> {
     static FileRows of(List<CsvLayout> files, List<Column> columns, SwallowedRows swallowedRows, Dialect dialect) {
         return new FileRows(
                 files.stream()
-                        .map(layout -> new Contents<FileRows.Row>(
+                        .map(layout -> new FileContents<FileRows.Row>(
                                 layout.file(), () -> new CsvRows(layout, columns, swallowedRows)))
                         .toList(),
                 columns,

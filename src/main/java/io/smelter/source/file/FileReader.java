@@ -12,7 +12,7 @@ import io.smelter.source.grid.GridSource;
 import io.smelter.source.json.JsonSource;
 import io.smelter.source.layout.Headers;
 import io.smelter.source.parquet.ParquetSource;
-import io.smelter.source.record.Profiles;
+import io.smelter.source.record.ColumnProfiles;
 import io.smelter.source.record.RecordBatch;
 import java.util.List;
 import java.util.Objects;
@@ -23,7 +23,7 @@ public final class FileReader {
 
     public static Batch read(List<DataFile> files, FileOptions options, ReadRequest request, Workspace workspace) {
         Headers headers = new Headers(request.table().rules(), request.loadedColumns(), request.files());
-        Profiles profiles = new Profiles(request.table(), workspace);
+        ColumnProfiles profiles = new ColumnProfiles(request.table(), workspace);
         if (files.isEmpty()) {
             return new RecordBatch(List.of(), profiles, workspace).read(headers.known(), false);
         }

@@ -1,6 +1,6 @@
 package io.smelter.source.grid;
 
-import io.smelter.source.record.Contents;
+import io.smelter.source.record.FileContents;
 
 /**
  * A sheet, or an HTML table.
@@ -8,4 +8,4 @@ import io.smelter.source.record.Contents;
  * @param name what the source's setting would call it
  * @param hasFooter whether rows were left out as its footer
  */
-record Grid(String name, Contents<GridRow> rows, boolean hasFooter) {}
+record Grid(String name, FileContents<GridRow> rows, boolean hasFooter) {}

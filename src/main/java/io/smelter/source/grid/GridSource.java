@@ -11,9 +11,9 @@ import io.smelter.source.layout.LayoutFinder;
 import io.smelter.source.layout.Line;
 import io.smelter.source.layout.Preview;
 import io.smelter.source.layout.Reading;
-import io.smelter.source.record.Contents;
+import io.smelter.source.record.ColumnProfiles;
+import io.smelter.source.record.FileContents;
 import io.smelter.source.record.FileRow;
-import io.smelter.source.record.Profiles;
 import io.smelter.source.record.RecordBatch;
 import io.smelter.sql.Json;
 import io.smelter.sql.Names;
@@ -24,13 +24,14 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** One sheet of each workbook, or one table of each page, as a batch. Headers are found as in delimited text. */
-public record GridSource(FileOptions options, Headers headers, Profiles profiles, Workspace workspace) {
+public record GridSource(FileOptions options, Headers headers, ColumnProfiles profiles, Workspace workspace) {
 
     /** A grid's first rows, as a spreadsheet would save them: all of one width, less the empty columns on the left. */
-    private record Candidate(Grid grid, Contents<GridRow> rows, int indent, Reading reading) {
+    private record Candidate(Grid grid, FileContents<GridRow> rows, int indent, Reading reading) {
 
         static Candidate of(Grid grid) {
-            Contents<GridRow> filled = grid.rows().flatMap(row -> row.width() > 0 ? Stream.of(row) : Stream.empty());
+            FileContents<GridRow> filled =
+                    grid.rows().flatMap(row -> row.width() > 0 ? Stream.of(row) : Stream.empty());
             List<GridRow> sample = filled.first(LayoutFinder.SAMPLE_LINES);
             int indent = sample.stream().mapToInt(GridRow::indent).min().orElse(0);
             int width = sample.stream().mapToInt(GridRow::width).max().orElse(0);
@@ -44,7 +45,7 @@ public record GridSource(FileOptions options, Headers headers, Profiles profiles
 
     public Batch read(List<DataFile> files) {
         List<Layout> layouts = new ArrayList<>();
-        List<Contents<FileRow>> rows = new ArrayList<>();
+        List<FileContents<FileRow>> rows = new ArrayList<>();
         for (DataFile file : files) {
             LayoutFinder finder = new LayoutFinder(file, options, headers.expected());
             Candidate table = file.format() == Format.XLSX
@@ -62,7 +63,7 @@ public record GridSource(FileOptions options, Headers headers, Profiles profiles
         }
         List<String> names = headers.columns(layouts);
         RecordBatch batch = new RecordBatch(rows, profiles, workspace);
-        batch.survey();
+        batch.profile();
         return batch.read(names, true);
     }
 
@@ -110,9 +111,9 @@ public record GridSource(FileOptions options, Headers headers, Profiles profiles
                 ? Optional.of("has a value to the left of the table")
                 : layout.flaw(row.number(), row.texts());
         if (flaw.isPresent()) {
-            return new FileRow.Flawed(row.number(), flaw.get(), Json.write(whole.texts()));
+            return new FileRow.Rejected(row.number(), flaw.get(), Json.write(whole.texts()));
         }
-        return new FileRow.Sound(
+        return new FileRow.Valid(
                 row.number(),
                 IntStream.range(0, names.size())
                         .mapToObj(i -> row.cells().get(i).named(names.get(i)))

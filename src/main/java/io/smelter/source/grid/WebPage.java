@@ -3,8 +3,8 @@ package io.smelter.source.grid;
 import io.smelter.project.FileOptions;
 import io.smelter.source.CheckedText;
 import io.smelter.source.DataFile;
-import io.smelter.source.record.Contents;
-import io.smelter.source.record.Items;
+import io.smelter.source.record.FileContents;
+import io.smelter.source.record.ItemReader;
 import io.smelter.sql.Names;
 import java.io.IOException;
 import java.io.Reader;
@@ -54,7 +54,7 @@ final class WebPage {
                     List<GridRow> rows = HtmlTable.rows(file, table, options.header());
                     return new Grid(
                             table.cssSelector(),
-                            new Contents<>(file, () -> Items.of(rows.iterator(), () -> {})),
+                            new FileContents<>(file, () -> ItemReader.of(rows.iterator(), () -> {})),
                             table.select("> tfoot").hasText());
                 })
                 .toList();

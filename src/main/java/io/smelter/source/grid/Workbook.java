@@ -3,8 +3,8 @@ package io.smelter.source.grid;
 import io.smelter.error.Failure;
 import io.smelter.source.DataFile;
 import io.smelter.source.Workspace;
-import io.smelter.source.record.Contents;
-import io.smelter.source.record.Items;
+import io.smelter.source.record.FileContents;
+import io.smelter.source.record.ItemReader;
 import io.smelter.sql.Names;
 import java.io.EOFException;
 import java.io.IOException;
@@ -53,7 +53,7 @@ record Workbook(DataFile file, WorkbookArchive archive) {
     }
 
     private Grid grid(String name, int index) {
-        return new Grid(name, new Contents<>(file, () -> rows(index)), false);
+        return new Grid(name, new FileContents<>(file, () -> rows(index)), false);
     }
 
     private ReadableWorkbook open() throws IOException {
@@ -64,10 +64,10 @@ record Workbook(DataFile file, WorkbookArchive archive) {
         }
     }
 
-    private Items<GridRow> rows(int sheet) throws IOException {
+    private ItemReader<GridRow> rows(int sheet) throws IOException {
         ReadableWorkbook book = open();
         Cells cells = new Cells(archive);
-        return new Items<>() {
+        return new ItemReader<>() {
             private @Nullable Iterator<Row> rows;
             private long last;
 

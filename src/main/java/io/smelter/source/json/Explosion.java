@@ -7,7 +7,7 @@ import com.fasterxml.jackson.databind.node.MissingNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.smelter.project.JsonPath;
 import io.smelter.source.Limits;
-import io.smelter.source.record.Contents;
+import io.smelter.source.record.FileContents;
 import io.smelter.sql.Names;
 import io.smelter.warehouse.Session;
 import java.util.ArrayList;
@@ -25,7 +25,7 @@ import java.util.stream.Stream;
  */
 record Explosion(JsonPath path, Set<String> outerKeys) {
 
-    static Explosion of(JsonPath path, List<Contents<JsonRecord>> files, Session cancellable) {
+    static Explosion of(JsonPath path, List<FileContents<JsonRecord>> files, Session cancellable) {
         Set<String> keys = new LinkedHashSet<>();
         AtomicBoolean found = new AtomicBoolean();
         files.forEach(records -> records.forEach(cancellable, record -> {

@@ -135,7 +135,7 @@ final class Flattening {
         if (keysOfRow != null) {
             keysOfRow.accept(keys(record, mapping, lookUp));
         }
-        return new FileRow.Sound(record.place(), mapping);
+        return new FileRow.Valid(record.place(), mapping);
     }
 
     private Set<String> keys(JsonRecord record, List<Field> mapping, Function<List<JsonPath.Step>, JsonNode> lookUp) {

@@ -10,8 +10,8 @@ import io.smelter.project.FileOptions;
 import io.smelter.project.Format;
 import io.smelter.source.CheckedText;
 import io.smelter.source.DataFile;
-import io.smelter.source.record.Contents;
-import io.smelter.source.record.Items;
+import io.smelter.source.record.FileContents;
+import io.smelter.source.record.ItemReader;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -23,14 +23,14 @@ import org.jspecify.annotations.Nullable;
 /** The records of one file. Jackson's own messages quote the data, so none is passed on. */
 record JsonFile(DataFile file, FileOptions options) {
 
-    Contents<JsonRecord> records() {
-        return new Contents<>(file, file.format() == Format.JSONL ? this::byLine : this::byDocument);
+    FileContents<JsonRecord> records() {
+        return new FileContents<>(file, file.format() == Format.JSONL ? this::byLine : this::byDocument);
     }
 
-    private Items<JsonRecord> byDocument() throws IOException {
+    private ItemReader<JsonRecord> byDocument() throws IOException {
         JsonParser parser = Trees.PARSERS.createParser(CheckedText.document(file, options.encoding()));
         Documents documents = new Documents(parser, options.records());
-        return new Items<>() {
+        return new ItemReader<>() {
             private long count;
             private boolean started;
 
@@ -62,10 +62,10 @@ record JsonFile(DataFile file, FileOptions options) {
         };
     }
 
-    private Items<JsonRecord> byLine() throws IOException {
+    private ItemReader<JsonRecord> byLine() throws IOException {
         BufferedReader text = CheckedText.lines(file, options.encoding());
         AtomicLong number = new AtomicLong();
-        return Items.of(text.lines().iterator(), text).flatMap(line -> inLine(line, number.incrementAndGet()));
+        return ItemReader.of(text.lines().iterator(), text).flatMap(line -> inLine(line, number.incrementAndGet()));
     }
 
     private Stream<JsonRecord> inLine(String line, long number) {

@@ -12,6 +12,6 @@ import org.jspecify.annotations.Nullable;
 record JsonRecord(long place, JsonNode tree, @Nullable String flaw) {
 
     FileRow rejected(String reason) {
-        return new FileRow.Flawed(place, reason, tree.toString());
+        return new FileRow.Rejected(place, reason, tree.toString());
     }
 }

@@ -13,9 +13,9 @@ import io.smelter.source.ReadRequest;
 import io.smelter.source.Slice;
 import io.smelter.source.Workspace;
 import io.smelter.source.layout.Headers;
-import io.smelter.source.record.Contents;
+import io.smelter.source.record.ColumnProfiles;
+import io.smelter.source.record.FileContents;
 import io.smelter.source.record.FileRow;
-import io.smelter.source.record.Profiles;
 import io.smelter.source.record.RecordBatch;
 import io.smelter.sql.Names;
 import java.util.List;
@@ -28,7 +28,7 @@ public record JsonSource(FileOptions options, ReadRequest request, Headers heade
     public Batch read(List<DataFile> files) {
         Table table = request.table();
 
-        List<Contents<JsonRecord>> records = files.stream()
+        List<FileContents<JsonRecord>> records = files.stream()
                 .map(file -> new JsonFile(file, options).records())
                 .toList();
         Explosion explosion =
@@ -41,7 +41,7 @@ public record JsonSource(FileOptions options, ReadRequest request, Headers heade
         Flattening flattening = new Flattening(table.rules(), options.raw(), explosion);
 
         LostKeys lostKeys = new LostKeys(request, headers.known(), records, flattening, workspace);
-        Profiles scanned = new Profiles(table, workspace);
+        ColumnProfiles scanned = new ColumnProfiles(table, workspace);
         PlainLines plain = new PlainLines(scanned, workspace);
         Optional<List<DataFile>> lines = flattening.leavesAsTheyAre(List.of())
                 ? new Relining(options, workspace).asLines(files)
@@ -52,7 +52,7 @@ public record JsonSource(FileOptions options, ReadRequest request, Headers heade
             return plain.read(lines.get(), columns(files, scanned.names(), plain.rows(), lostKeys));
         }
 
-        Profiles profiles = new Profiles(table, workspace);
+        ColumnProfiles profiles = new ColumnProfiles(table, workspace);
         RecordBatch batch = new RecordBatch(
                 records.stream().map(file -> file.flatMap(flattening::rows)).toList(), profiles, workspace);
         long rows = new RecordBatch(
@@ -61,7 +61,7 @@ public record JsonSource(FileOptions options, ReadRequest request, Headers heade
                                 .toList(),
                         profiles,
                         workspace)
-                .survey();
+                .profile();
         if (explosion != null) {
             requireOneMeaning(files.get(0), explosion, profiles.names());
         }
@@ -79,8 +79,8 @@ public record JsonSource(FileOptions options, ReadRequest request, Headers heade
     }
 
     /** With no columns there is no table to count rejects against, and the file would pass for an empty one. */
-    private static void requireNoFlaw(Contents<FileRow> rows) {
-        if (rows.first(1).stream().findFirst().orElse(null) instanceof FileRow.Flawed flawed) {
+    private static void requireNoFlaw(FileContents<FileRow> rows) {
+        if (rows.first(1).stream().findFirst().orElse(null) instanceof FileRow.Rejected flawed) {
             throw rows.file().failure(flawed.place(), "No record can be read. This one " + flawed.reason() + ".");
         }
     }

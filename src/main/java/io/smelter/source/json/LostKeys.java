@@ -12,7 +12,7 @@ import io.smelter.source.Limits;
 import io.smelter.source.Range;
 import io.smelter.source.ReadRequest;
 import io.smelter.source.Workspace;
-import io.smelter.source.record.Contents;
+import io.smelter.source.record.FileContents;
 import io.smelter.sql.Names;
 import io.smelter.warehouse.Query;
 import java.util.HashMap;
@@ -42,7 +42,7 @@ final class LostKeys {
     private final Table table;
     private final Workspace workspace;
     private final List<String> known;
-    private final List<Contents<JsonRecord>> files;
+    private final List<FileContents<JsonRecord>> files;
     private final Flattening flattening;
     private final @Nullable Set<Integer> metBefore;
     private final Set<String> met = new HashSet<>();
@@ -51,7 +51,7 @@ final class LostKeys {
     LostKeys(
             ReadRequest request,
             List<String> known,
-            List<Contents<JsonRecord>> files,
+            List<FileContents<JsonRecord>> files,
             Flattening flattening,
             Workspace workspace) {
         this.files = files;
@@ -149,7 +149,7 @@ final class LostKeys {
             // Where a page ends is chance.
             byFile.put(key, new HashSet<>(table.source() instanceof Source.File ? old : Set.of()));
         }
-        for (Contents<JsonRecord> file : files) {
+        for (FileContents<JsonRecord> file : files) {
             Set<String> inFile = new HashSet<>();
             Consumer<Set<String>> compare = keys -> {
                 byRow.forEach((key, rivals) -> rivals.removeIf(rival -> keys.contains(rival) == keys.contains(key)));

@@ -10,9 +10,9 @@ import io.smelter.source.Limits;
 import io.smelter.source.Slice;
 import io.smelter.source.TextShape;
 import io.smelter.source.Workspace;
+import io.smelter.source.record.ColumnProfile;
+import io.smelter.source.record.ColumnProfiles;
 import io.smelter.source.record.Field;
-import io.smelter.source.record.Profile;
-import io.smelter.source.record.Profiles;
 import io.smelter.source.record.RecordBatch;
 import io.smelter.warehouse.Query;
 import io.smelter.warehouse.Session;
@@ -27,13 +27,13 @@ import java.util.stream.IntStream;
 
 /** JSON Lines that {@link LineScan} has proved plain, which DuckDB reads where they lie. */
 final class PlainLines {
-    private final Profiles profiles;
+    private final ColumnProfiles profiles;
     private final Workspace workspace;
     private final Map<String, TextShape> shapes = new HashMap<>();
     private final Set<String> withFractions = new HashSet<>();
     private final Map<DataFile, Long> rowsByFile = new HashMap<>();
 
-    PlainLines(Profiles profiles, Workspace workspace) {
+    PlainLines(ColumnProfiles profiles, Workspace workspace) {
         this.profiles = profiles;
         this.workspace = workspace;
     }
@@ -71,7 +71,7 @@ final class PlainLines {
     private boolean take(LineScan scan) {
         rowsByFile.merge(scan.slice().file(), scan.rows(), Long::sum);
         scan.keys().forEach((name, key) -> {
-            Profile profile = profiles.of(name);
+            ColumnProfile profile = profiles.of(name);
             key.kinds.forEach(profile::note);
             if (key.kinds.contains(Field.Kind.NUMBER)) {
                 profile.noteNumber(key.wholeDigits, key.scale);
@@ -90,8 +90,8 @@ final class PlainLines {
     }
 
     /** DuckDB drops a fraction's last zeros, which would show in text, and to rules and formats. */
-    private boolean isExact(Profile column) {
-        return !column.respellsNumbers()
+    private boolean isExact(ColumnProfile column) {
+        return !column.reformatsNumbers()
                 && (!withFractions.contains(column.name())
                         || profiles.isOnlyANumber(column.name())
                         || !column.type().isText());
@@ -99,7 +99,7 @@ final class PlainLines {
 
     Batch read(List<DataFile> files, List<String> names) {
         Session intake = workspace.intake();
-        List<Profile> columns = names.stream().map(profiles::of).toList();
+        List<ColumnProfile> columns = names.stream().map(profiles::of).toList();
         profiles.noteTypedColumns();
         InPlace read = new InPlace(
                 files,
@@ -116,7 +116,7 @@ final class PlainLines {
                 .withDoubt(Batch.Doubt.NONE);
     }
 
-    private static Query select(InPlace read, List<Profile> columns, String trace) {
+    private static Query select(InPlace read, List<ColumnProfile> columns, String trace) {
         String types = columns.stream()
                 .map(column -> quote(column.name()) + ": " + (column.type().isInteger() ? "'bigint'" : "'varchar'"))
                 .collect(joining(", "));

@@ -11,7 +11,7 @@ import io.smelter.source.Trace;
 import io.smelter.source.Workspace;
 import io.smelter.source.layout.Headers;
 import io.smelter.source.layout.Layout;
-import io.smelter.source.record.Profiles;
+import io.smelter.source.record.ColumnProfiles;
 import io.smelter.sql.SqlType;
 import io.smelter.warehouse.Column;
 import io.smelter.warehouse.Dialect;
@@ -30,7 +30,7 @@ import java.util.OptionalLong;
 import java.util.function.Function;
 
 /** Parquet files as one batch, which DuckDB reads where they lie. */
-public record ParquetSource(Headers headers, Profiles profiles, Workspace workspace) {
+public record ParquetSource(Headers headers, ColumnProfiles profiles, Workspace workspace) {
 
     /** A column of one file, and SQL for its value. */
     private record Value(Column column, String sql) {}

@@ -7,8 +7,8 @@ public sealed interface FileRow {
     /** Its line, or where lines mean nothing, its number. */
     long place();
 
-    record Sound(long place, List<Field> fields) implements FileRow {}
+    record Valid(long place, List<Field> fields) implements FileRow {}
 
     /** Its {@code whole} is JSON. */
-    record Flawed(long place, String reason, String whole) implements FileRow {}
+    record Rejected(long place, String reason, String whole) implements FileRow {}
 }

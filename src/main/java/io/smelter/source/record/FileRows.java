@@ -39,14 +39,14 @@ public final class FileRows implements Rows {
         }
     }
 
-    private record OpenFile(DataFile file, Items<Row> rows) {}
+    private record OpenFile(DataFile file, ItemReader<Row> rows) {}
 
     private final List<Column> columns;
-    private final Iterator<Contents<Row>> files;
+    private final Iterator<FileContents<Row>> files;
     private @Nullable OpenFile current;
     private long count;
 
-    public FileRows(List<Contents<Row>> files, List<Column> values, Dialect dialect) {
+    public FileRows(List<FileContents<Row>> files, List<Column> values, Dialect dialect) {
         this.columns =
                 Stream.concat(values.stream(), Trace.columns(dialect).stream()).toList();
         this.files = files.iterator();
@@ -82,7 +82,7 @@ public final class FileRows implements Rows {
         return null;
     }
 
-    private static OpenFile open(Contents<Row> contents) {
+    private static OpenFile open(FileContents<Row> contents) {
         try {
             return new OpenFile(contents.file(), contents.opener().open());
         } catch (IOException e) {

@@ -20,14 +20,14 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** Files that Java reads, as a batch. It goes over them twice: to learn the columns, and to stream the rows. */
-public record RecordBatch(List<Contents<FileRow>> files, Profiles profiles, Workspace workspace) {
+public record RecordBatch(List<FileContents<FileRow>> files, ColumnProfiles profiles, Workspace workspace) {
 
     /** Notes every value in the profiles, and gives the number of sound rows. */
-    public long survey() {
+    public long profile() {
         AtomicLong sound = new AtomicLong();
-        for (Contents<FileRow> contents : files) {
+        for (FileContents<FileRow> contents : files) {
             contents.forEach(workspace.load(), row -> {
-                if (row instanceof FileRow.Sound values) {
+                if (row instanceof FileRow.Valid values) {
                     sound.incrementAndGet();
                     values.fields().forEach(this::note);
                 }
@@ -44,7 +44,7 @@ public record RecordBatch(List<Contents<FileRow>> files, Profiles profiles, Work
     }
 
     private void note(Field field) {
-        Profile profile = profiles.of(field.name());
+        ColumnProfile profile = profiles.of(field.name());
         if (!RecordRows.rejectsRow(field, profile)) {
             profile.note(field);
         }
@@ -52,7 +52,7 @@ public record RecordBatch(List<Contents<FileRow>> files, Profiles profiles, Work
 
     /** With {@code mayBeEuropean}, nothing in the format says that the text 1.234 has a decimal point. */
     public Batch read(List<String> names, boolean mayBeEuropean) {
-        List<Profile> columns = names.stream().map(profiles::of).toList();
+        List<ColumnProfile> columns = names.stream().map(profiles::of).toList();
         profiles.noteTypedColumns();
         Session intake = workspace.intake();
         Map<String, TextShape> shapes = new HashMap<>();
@@ -68,7 +68,7 @@ public record RecordBatch(List<Contents<FileRow>> files, Profiles profiles, Work
     /** The batch of queries whose columns go by {@link #alias}. The profiles have proved each cast exact. */
     public static Batch typed(
             Session intake,
-            List<Profile> profiles,
+            List<ColumnProfile> profiles,
             Query rows,
             Query traced,
             long size,

@@ -15,17 +15,17 @@ import java.util.stream.Stream;
 
 /** Spells the fields of records as the text of their columns. */
 final class RecordRows {
-    private final List<Profile> profiles;
+    private final List<ColumnProfile> profiles;
     private final List<Function<Field, String>> spellings;
     private final Map<String, Integer> positions = new HashMap<>();
 
-    private RecordRows(List<Profile> profiles) {
+    private RecordRows(List<ColumnProfile> profiles) {
         this.profiles = profiles;
-        this.spellings = profiles.stream().map(Profile::spelling).toList();
+        this.spellings = profiles.stream().map(ColumnProfile::spelling).toList();
         profiles.forEach(profile -> positions.put(fold(profile.name()), positions.size()));
     }
 
-    static FileRows of(List<Contents<FileRow>> files, List<Profile> profiles, Dialect dialect) {
+    static FileRows of(List<FileContents<FileRow>> files, List<ColumnProfile> profiles, Dialect dialect) {
         RecordRows rows = new RecordRows(profiles);
         return new FileRows(
                 files.stream()
@@ -38,16 +38,16 @@ final class RecordRows {
     }
 
     /** In a column with a declared type other than text, an error is one more bad value, which rules can mend. */
-    static boolean rejectsRow(Field field, Profile column) {
+    static boolean rejectsRow(Field field, ColumnProfile column) {
         return field.kind() == Field.Kind.ERROR && !(column.isDeclared() && column.isParsed());
     }
 
     private FileRows.Row row(FileRow record) {
         FileRows.Row row = new FileRows.Row(profiles.size(), record.place());
-        if (record instanceof FileRow.Flawed flawed) {
+        if (record instanceof FileRow.Rejected flawed) {
             row.reject(flawed.reason(), flawed.whole());
         } else {
-            fill(row, ((FileRow.Sound) record).fields());
+            fill(row, ((FileRow.Valid) record).fields());
         }
         return row;
     }

@@ -100,7 +100,7 @@ final class Fetcher {
             try {
                 HttpResponse<Void> answer = download.into(file, request.build());
                 int status = answer.statusCode();
-                if (!Http.isWorthRepeating(status)) {
+                if (!Http.isRetryable(status)) {
                     return answer;
                 }
                 fault = "answered " + status;

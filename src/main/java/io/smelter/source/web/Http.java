@@ -11,7 +11,7 @@ public final class Http {
     private Http() {}
 
     /** Whether a request that got this status may get a better one later. */
-    public static boolean isWorthRepeating(int status) {
+    public static boolean isRetryable(int status) {
         return status == 408 || status == 425 || status == 429 || status >= 500;
     }
 }

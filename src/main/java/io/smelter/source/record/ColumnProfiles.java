@@ -18,26 +18,26 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The profiles of a load's columns, by the source's name in any letter case, in the order in which they were met. */
-public final class Profiles {
+public final class ColumnProfiles {
     private final Table table;
     private final Workspace workspace;
-    private final Map<String, Profile> byName = new LinkedHashMap<>();
+    private final Map<String, ColumnProfile> byName = new LinkedHashMap<>();
     private @Nullable List<Column> stored;
 
-    public Profiles(Table table, Workspace workspace) {
+    public ColumnProfiles(Table table, Workspace workspace) {
         this.table = table;
         this.workspace = workspace;
     }
 
-    public Profile of(String name) {
+    public ColumnProfile of(String name) {
         return byName.computeIfAbsent(fold(name), folded -> profile(name));
     }
 
     public List<String> names() {
-        return byName.values().stream().map(Profile::name).toList();
+        return byName.values().stream().map(ColumnProfile::name).toList();
     }
 
-    /** Tells what {@link Profile#isParsed} would, on any thread, and without meeting the column. */
+    /** Tells what {@link ColumnProfile#isParsed} would, on any thread, and without meeting the column. */
     public Predicate<String> parsedNames() {
         stored();
         return name -> profile(name).isParsed();
@@ -70,10 +70,10 @@ public final class Profiles {
         return byName.size();
     }
 
-    private Profile profile(String name) {
+    private ColumnProfile profile(String name) {
         // Where several columns take one value, the number's needs come first: it is the one that could be misread.
-        Optional<ColumnRule> rule = takers(name).max(Comparator.comparing(Profiles::isNumber));
-        return new Profile(
+        Optional<ColumnRule> rule = takers(name).max(Comparator.comparing(ColumnProfiles::isNumber));
+        return new ColumnProfile(
                 name,
                 rule.map(ColumnRule::type).orElse(null),
                 Column.find(stored(), rule.map(ColumnRule::name).orElse(name))

@@ -10,18 +10,18 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 
 /** The items of a file, which can be read any number of times. */
-public record Contents<T>(DataFile file, Opener<T> opener) {
+public record FileContents<T>(DataFile file, Opener<T> opener) {
     @FunctionalInterface
     public interface Opener<T> {
-        Items<T> open() throws IOException;
+        ItemReader<T> open() throws IOException;
     }
 
-    public <R> Contents<R> flatMap(Function<T, Stream<R>> parts) {
-        return new Contents<>(file, () -> opener.open().flatMap(parts));
+    public <R> FileContents<R> flatMap(Function<T, Stream<R>> parts) {
+        return new FileContents<>(file, () -> opener.open().flatMap(parts));
     }
 
     public void forEach(Session cancellable, Consumer<T> action) {
-        try (Items<T> items = opener.open()) {
+        try (ItemReader<T> items = opener.open()) {
             for (T item; (item = items.next()) != null; ) {
                 cancellable.requireNotCancelled();
                 action.accept(item);
@@ -33,7 +33,7 @@ public record Contents<T>(DataFile file, Opener<T> opener) {
 
     public List<T> first(int limit) {
         List<T> first = new ArrayList<>();
-        try (Items<T> items = opener.open()) {
+        try (ItemReader<T> items = opener.open()) {
             for (T item; first.size() < limit && (item = items.next()) != null; ) {
                 first.add(item);
             }

@@ -12,7 +12,7 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** What the values of one column are, and so its type and the text in which each is handed on. */
-public final class Profile {
+public final class ColumnProfile {
     private static final MathContext SPREADSHEET_DIGITS = new MathContext(15);
     private static final int LONG_DIGITS = 18;
     private static final Pattern LIKE_THOUSANDS = Pattern.compile("-?[1-9]\\d{0,2}\\.\\d{3}");
@@ -27,7 +27,7 @@ public final class Profile {
     private boolean exceedsLong;
 
     /** The {@code stored} type is the one that the table has for the column already. */
-    Profile(String name, @Nullable SqlType declared, @Nullable SqlType stored, boolean hasDecimalComma) {
+    ColumnProfile(String name, @Nullable SqlType declared, @Nullable SqlType stored, boolean hasDecimalComma) {
         this.name = name;
         this.declared = declared;
         this.intended = declared != null ? declared : stored;
@@ -120,14 +120,14 @@ public final class Profile {
     }
 
     /** Whether numbers are handed on in another spelling than JSON's, lest their point be taken to group thousands. */
-    public boolean respellsNumbers() {
+    public boolean reformatsNumbers() {
         return has(Kind.NUMBER) && isNumeric() && (hasDecimalComma || kinds.size() > 1) && type().isText();
     }
 
     /** How to spell each value, once all have been noted. */
     Function<Field, String> spelling() {
         boolean keepsSpelling = type().isText() && !isNumeric();
-        boolean respells = respellsNumbers();
+        boolean respells = reformatsNumbers();
         return field -> {
             if (field.kind() != Kind.FLOAT && (field.kind() != Kind.NUMBER || keepsSpelling)) {
                 return field.text();

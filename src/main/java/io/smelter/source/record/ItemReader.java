@@ -9,14 +9,14 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The items of an open file, one at a time. */
-public interface Items<T> extends Closeable {
+public interface ItemReader<T> extends Closeable {
 
     /** Null after the last. */
     @Nullable
     T next() throws IOException;
 
-    static <T> Items<T> of(Iterator<T> items, Closeable file) {
-        return new Items<>() {
+    static <T> ItemReader<T> of(Iterator<T> items, Closeable file) {
+        return new ItemReader<>() {
             @Override
             public @Nullable T next() {
                 return items.hasNext() ? items.next() : null;
@@ -29,9 +29,9 @@ public interface Items<T> extends Closeable {
         };
     }
 
-    default <R> Items<R> flatMap(Function<T, Stream<R>> parts) {
-        Items<T> wholes = this;
-        return new Items<>() {
+    default <R> ItemReader<R> flatMap(Function<T, Stream<R>> parts) {
+        ItemReader<T> wholes = this;
+        return new ItemReader<>() {
             private Iterator<R> rest = Collections.emptyIterator();
 
             @Override
