@@ -1,7 +1,7 @@
 package io.smelter.app;
 
-import io.smelter.project.Project;
 import io.smelter.project.Settings;
+import io.smelter.project.graph.Project;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

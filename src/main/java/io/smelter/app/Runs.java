@@ -10,7 +10,7 @@ import io.smelter.control.history.Step;
 import io.smelter.control.queue.IdempotencyKeys;
 import io.smelter.error.RequestException;
 import io.smelter.load.context.TableStateBuffer;
-import io.smelter.project.Project;
+import io.smelter.project.graph.Project;
 import io.smelter.run.Runner;
 import io.smelter.run.plan.Explanation;
 import io.smelter.run.plan.Plan;
@@ -140,7 +140,7 @@ public final class Runs {
     /** Completes when the run has ended, on whichever replica. Its dependents should not block. */
     public CompletableFuture<Void> whenFinished(long id) {
         CompletableFuture<Void> finished = runner.whenFinished(id);
-        return warehouse.read(session -> new RunHistory(session, clock.instant()).isOver(id))
+        return warehouse.read(session -> new RunHistory(session, clock.instant()).isFinished(id))
                 ? CompletableFuture.completedFuture(null)
                 : finished;
     }

@@ -1,7 +1,7 @@
 package io.smelter.app;
 
 import io.smelter.control.RunRequest;
-import io.smelter.control.queue.Firings;
+import io.smelter.control.queue.ScheduleStates;
 import io.smelter.project.Schedule;
 import io.smelter.project.Timing;
 import java.time.Instant;
@@ -23,10 +23,10 @@ public record ScheduleView(
         RunRequest request,
         boolean enabled,
         List<Instant> next,
-        Firings.@Nullable LastRun lastRun) {
+        ScheduleStates.@Nullable LastRun lastRun) {
     private static final int FIRINGS_SHOWN = 5;
 
-    static ScheduleView of(Schedule schedule, boolean enabled, Firings firings, Instant now) {
+    static ScheduleView of(Schedule schedule, boolean enabled, ScheduleStates states, Instant now) {
         Timing timing = schedule.timing();
         return new ScheduleView(
                 schedule.name(),
@@ -38,6 +38,6 @@ public record ScheduleView(
                 Stream.iterate(timing.next(now), timing::next)
                         .limit(enabled ? FIRINGS_SHOWN : 0)
                         .toList(),
-                firings.lastRun(schedule.name()).orElse(null));
+                states.lastRun(schedule.name()).orElse(null));
     }
 }

@@ -3,9 +3,9 @@ package io.smelter.app;
 import io.smelter.control.RunRequest;
 import io.smelter.control.maintenance.Migrations;
 import io.smelter.control.maintenance.StoredSecrets;
-import io.smelter.control.queue.Firings;
-import io.smelter.project.Project;
+import io.smelter.control.queue.ScheduleStates;
 import io.smelter.project.Schedule;
+import io.smelter.project.graph.Project;
 import io.smelter.run.Runner;
 import io.smelter.run.dispatch.Workload;
 import io.smelter.run.plan.Plan;
@@ -119,7 +119,8 @@ public final class Smelter implements AutoCloseable {
     public List<ScheduleView> schedules() {
         List<Schedule> schedules = projects.currentOrLastValid().settings().schedules();
         return warehouse.read(session -> schedules.stream()
-                .map(schedule -> ScheduleView.of(schedule, firesSchedules, new Firings(session), clock.instant()))
+                .map(schedule ->
+                        ScheduleView.of(schedule, firesSchedules, new ScheduleStates(session), clock.instant()))
                 .toList());
     }
 

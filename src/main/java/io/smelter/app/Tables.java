@@ -9,9 +9,9 @@ import io.smelter.control.state.TableState;
 import io.smelter.control.state.TableStates;
 import io.smelter.error.RequestException;
 import io.smelter.load.table.RowOrder;
-import io.smelter.project.Project;
 import io.smelter.project.Source;
 import io.smelter.project.Table;
+import io.smelter.project.graph.Project;
 import io.smelter.run.plan.Projects;
 import io.smelter.sql.SqlType;
 import io.smelter.sql.TableName;
@@ -123,7 +123,7 @@ public final class Tables {
 
     static Table find(Project project, String name) {
         return project.find(name)
-                .orElseThrow(() -> RequestException.notFound(project.directory().unknown(name)));
+                .orElseThrow(() -> RequestException.notFound(project.resolver().unknown(name)));
     }
 
     private List<TableView> views(Session session, Project project, List<Table> tables, boolean inFull) {

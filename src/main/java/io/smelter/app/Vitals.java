@@ -2,7 +2,7 @@ package io.smelter.app;
 
 import io.agroal.api.AgroalDataSourceMetrics;
 import io.smelter.control.Status;
-import io.smelter.control.history.StepEnds;
+import io.smelter.control.history.LatestOutcomes;
 import io.smelter.control.state.Watermark;
 import io.smelter.control.state.Watermarks;
 import io.smelter.project.Source;
@@ -33,7 +33,7 @@ public final class Vitals {
     public record Standing(Optional<Instant> lastSuccess, boolean failing, Optional<Instant> watermark) {}
 
     private final Warehouse warehouse;
-    private final StepEnds ends = new StepEnds();
+    private final LatestOutcomes ends = new LatestOutcomes();
 
     Vitals(Warehouse warehouse) {
         this.warehouse = warehouse;
@@ -42,7 +42,7 @@ public final class Vitals {
     /** By table name in lower case. */
     public synchronized Map<String, Standing> of(List<Table> tables) {
         Map<String, Watermark> watermarks = warehouse.read(session -> {
-            ends.catchUp(session);
+            ends.refresh(session);
             return new Watermarks(session).all();
         });
         return tables.stream()

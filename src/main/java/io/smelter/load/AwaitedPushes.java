@@ -2,9 +2,9 @@ package io.smelter.load;
 
 import io.smelter.load.context.LoadContext;
 import io.smelter.load.context.StepReport;
-import io.smelter.project.Graph;
 import io.smelter.project.Source;
 import io.smelter.project.Table;
+import io.smelter.project.graph.Graph;
 import io.smelter.sql.TableName;
 import io.smelter.warehouse.Session;
 import java.util.ArrayDeque;

@@ -2,7 +2,7 @@ package io.smelter.load;
 
 import io.smelter.control.state.IncrementalState;
 import io.smelter.control.state.LoadedFile;
-import io.smelter.control.state.Remembered;
+import io.smelter.control.state.SourceMetadata;
 import io.smelter.control.state.TableState.ChangeMarkers.Effect;
 import io.smelter.control.state.Watermark;
 import java.util.List;
@@ -23,7 +23,7 @@ record Loaded(
         Optional<Watermark> watermark,
         List<LoadedFile> files,
         Optional<IncrementalState> incremental,
-        Remembered remembered) {
+        SourceMetadata remembered) {
 
     /** A view or a script. */
     static Loaded withoutRows(List<String> columns, boolean changed) {
@@ -35,6 +35,6 @@ record Loaded(
                 Optional.empty(),
                 List.of(),
                 Optional.empty(),
-                Remembered.NOTHING);
+                SourceMetadata.NONE);
     }
 }

@@ -2,9 +2,9 @@ package io.smelter.load;
 
 import io.smelter.control.state.AppliedRoutines;
 import io.smelter.load.context.LoadContext;
-import io.smelter.project.Project;
 import io.smelter.project.Routine;
 import io.smelter.project.Write;
+import io.smelter.project.graph.Project;
 import io.smelter.source.SqlBinder;
 import io.smelter.warehouse.Session;
 import java.util.Map;

@@ -9,8 +9,8 @@ import io.smelter.load.check.Checks;
 import io.smelter.load.context.LoadContext;
 import io.smelter.load.context.StepReport;
 import io.smelter.load.context.TableStateBuffer;
-import io.smelter.project.Graph;
 import io.smelter.project.Write;
+import io.smelter.project.graph.Graph;
 import io.smelter.warehouse.Session;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -148,7 +148,7 @@ public final class UnitLoad {
                 session) {
             List<Runnable> stores = rejecting.stream()
                     .map(report -> new Rejects(session)
-                            .evacuate(claim.runId(), report.table().name(), REJECTS_KEPT_ON_ROLLBACK, refuge))
+                            .copyBeforeRollback(claim.runId(), report.table().name(), REJECTS_KEPT_ON_ROLLBACK, refuge))
                     .toList();
             session.close();
             stores.forEach(Runnable::run);

@@ -17,8 +17,8 @@ public record ColumnRule(
         String name,
         String from,
         Cleaning cleaning,
-        Reading reading,
-        Demands demands,
+        TypeOptions typeOptions,
+        Constraints constraints,
         @Nullable Mask mask,
         boolean store,
         @Nullable Scd scd) {
@@ -55,7 +55,7 @@ public record ColumnRule(
      * @param round to how many decimals it may be rounded
      * @param nullIfInvalid whether a value that the type cannot hold becomes null, and rejects nothing
      */
-    public record Reading(
+    public record TypeOptions(
             @Nullable String defaultText,
             @Nullable SqlType type,
             @Nullable String format,
@@ -64,32 +64,35 @@ public record ColumnRule(
             boolean nullIfInvalid) {}
 
     /** What a typed value must be, or its row is rejected. The bounds are inclusive. */
-    public record Demands(
+    public record Constraints(
             boolean required,
             @Nullable String min,
             @Nullable String max,
             List<String> allowed) {}
 
     /** A rule that only gives a column its type. */
-    public static ColumnRule of(String name, Reading reading) {
+    public static ColumnRule of(String name, TypeOptions typeOptions) {
         return new ColumnRule(
                 name,
                 name,
                 new Cleaning(false, null, List.of(), List.of(), Optional.empty()),
-                reading,
-                new Demands(false, null, null, List.of()),
+                typeOptions,
+                new Constraints(false, null, null, List.of()),
                 null,
                 true,
                 null);
     }
 
     public @Nullable SqlType type() {
-        return reading.type();
+        return typeOptions.type();
     }
 
     /** Whether a value can come out as another one, and not merely as another type. */
     public boolean rewrites() {
-        return cleaning.isAny() || reading.defaultText() != null || reading.round() != null || reading.nullIfInvalid();
+        return cleaning.isAny()
+                || typeOptions.defaultText() != null
+                || typeOptions.round() != null
+                || typeOptions.nullIfInvalid();
     }
 
     /**

@@ -32,7 +32,7 @@ public record FileOptions(
     public static final String PAYLOAD = "payload";
 
     /** A sentence about the first option that is set and means nothing in this format. */
-    public Optional<String> misfit(Format actual) {
+    public Optional<String> inapplicableOption(Format actual) {
         List<String> suited =
                 switch (actual) {
                     case CSV, TSV -> List.of("encoding", "delimiter", "quote", "header");

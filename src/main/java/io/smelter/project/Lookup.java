@@ -27,12 +27,12 @@ public record Lookup(
     }
 
     /** Whether {@code corrupt_when} reads this column. */
-    public boolean isCorruptBy(String name) {
+    public boolean corruptWhenReads(String name) {
         return corruptWhen != null && corruptWhen.text().names(name);
     }
 
     /** What its keys stand for, given where the dimension is kept. Keys found under another meaning are of no use. */
-    public String meaning(TableName dimensionTarget) {
+    public String signature(TableName dimensionTarget) {
         List<String> pairs = match.entrySet().stream()
                 .map(pair -> Names.fold(pair.getKey() + " = " + pair.getValue()))
                 .sorted()

@@ -114,7 +114,7 @@ public final class Secrets {
     }
 
     /** The same, unless what is left may still hold a secret. */
-    public static Optional<String> harmless(String url) {
+    public static Optional<String> ifSafeToShow(String url) {
         // A password with an unescaped separator in it would leave its tail behind.
         boolean hasTail = url.matches("(?is).*password\\s*=[^{;&]*[;&][^=;&]+([;&].*)?");
         return Optional.of(withoutPassword(url)).filter(rest -> !hasTail && !mayBeIn(rest));

@@ -3,7 +3,7 @@ package io.smelter.source;
 import static java.util.stream.Collectors.joining;
 
 import io.smelter.control.state.LoadedFile;
-import io.smelter.control.state.Remembered;
+import io.smelter.control.state.SourceMetadata;
 import io.smelter.project.Extract;
 import io.smelter.project.Table;
 import io.smelter.project.Write;
@@ -64,7 +64,7 @@ public record FileSet(Map<DataFile, LoadedFile> present, Map<String, String> unr
      * last read had, since a file that is not ready may be its successor. A merge of new files waits for a loaded file
      * that is being written again, since earlier files could undo its rows.
      */
-    public Optional<String> reasonToWait(Table table, Remembered last) {
+    public Optional<String> reasonToWait(Table table, SourceMetadata last) {
         if (unready.isEmpty()) {
             return Optional.empty();
         }

@@ -2,7 +2,7 @@ package io.smelter.source;
 
 import static io.smelter.sql.Names.fold;
 
-import io.smelter.control.state.Remembered;
+import io.smelter.control.state.SourceMetadata;
 import io.smelter.error.Failure;
 import java.util.HashSet;
 import java.util.List;
@@ -18,7 +18,7 @@ public final class Observations {
     /** The spelling of a column that has come in both ways, and so settles nothing. */
     private static final String MIXED = "mixed";
 
-    private final Remembered before;
+    private final SourceMetadata before;
     private final Map<String, Map<String, String>> spellings = new TreeMap<>();
     private final Set<String> cutColumns;
     private final Set<String> cutByReader = new HashSet<>();
@@ -27,19 +27,19 @@ public final class Observations {
     private @Nullable Set<Integer> jsonKeys;
     private @Nullable List<String> files;
 
-    Observations(Remembered before) {
+    Observations(SourceMetadata before) {
         this.before = before;
         before.spellings().forEach((column, aspects) -> spellings.put(column, new TreeMap<>(aspects)));
         this.cutColumns = new TreeSet<>(before.cutColumns());
         this.jsonKeys = before.jsonKeys();
     }
 
-    public Remembered before() {
+    public SourceMetadata before() {
         return before;
     }
 
-    public Remembered after() {
-        return new Remembered(spellings, cutColumns, jsonKeys, files);
+    public SourceMetadata after() {
+        return new SourceMetadata(spellings, cutColumns, jsonKeys, files);
     }
 
     public void noteSpelling(String column, String aspect, String spelling) {

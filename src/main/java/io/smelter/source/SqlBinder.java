@@ -4,11 +4,11 @@ import static io.smelter.sql.Names.fold;
 
 import io.smelter.error.Place;
 import io.smelter.error.PlacedFailure;
-import io.smelter.project.Project;
 import io.smelter.project.Source;
 import io.smelter.project.StampColumns;
 import io.smelter.project.Table;
 import io.smelter.project.UserSql;
+import io.smelter.project.graph.Project;
 import io.smelter.sql.Mention;
 import io.smelter.sql.Names;
 import io.smelter.sql.SqlText;
@@ -84,7 +84,7 @@ public final class SqlBinder {
         ColumnHiding.Tables tables = new ColumnHiding.Tables() {
             @Override
             public boolean mayHaveHiddenColumns(@Nullable String database, TableName name) {
-                return project.directory().defines(database, name);
+                return project.resolver().defines(database, name);
             }
 
             @Override
@@ -103,7 +103,7 @@ public final class SqlBinder {
     private SqlText bound(UserSql sql) {
         Map<String, String> literals = new HashMap<>();
         params.forEach((name, value) -> literals.put(name, dialect.literal(value)));
-        return project.directory().withTargets(sql.text()).withParams(literals);
+        return project.resolver().withTargets(sql.text()).withParams(literals);
     }
 
     /** The columns of a user's query; an error gets the file and line, and the nearest table if one is unknown. */
@@ -128,9 +128,9 @@ public final class SqlBinder {
             TableName name = unknown.get().name();
             throw new PlacedFailure(
                     sql.place().lineOfText(unknown.get().line()),
-                    project.directory().find(name).isPresent()
+                    project.resolver().find(name).isPresent()
                             ? name + " has not been loaded yet. Load it first, or run with upstream."
-                            : project.directory().unknown(name.toString()),
+                            : project.resolver().unknown(name.toString()),
                     e);
         }
     }
@@ -152,7 +152,7 @@ public final class SqlBinder {
             int line = e.lineIn(sentModels.getOrDefault(model, query(model)).body());
             // DuckDB takes a position in a view's own text for one in the statement.
             boolean isSure = line >= model.text().tokens().get(0).line()
-                    && project.directory().readsOnlyStoredRows(model.text());
+                    && project.resolver().readsOnlyStoredRows(model.text());
             throw isSure ? PlacedFailure.at(model.place().lineOfText(line), e) : e;
         }
     }
@@ -164,7 +164,7 @@ public final class SqlBinder {
             List<SqlText.Batch> statements = batch.statements();
             boolean oneByOne = statements.size() > 1
                     && session.catalog()
-                            .parses(dialect.bindScript(project.directory().withTargets(batch.sql()), params));
+                            .parses(dialect.bindScript(project.resolver().withTargets(batch.sql()), params));
             (oneByOne ? statements : List.of(batch)).forEach(part -> execute(session, part, script.place()));
         }
     }
@@ -180,7 +180,7 @@ public final class SqlBinder {
 
     /** A view or a function passes the stamps on to the models that name them, unless they would set equal rows apart. */
     private String bound(Session session, SqlText.Batch batch) {
-        SqlText sql = project.directory().withTargets(batch.sql());
+        SqlText sql = project.resolver().withTargets(batch.sql());
         boolean hidesStamps = batch.statements().size() == 1
                 && !sql.creates("view", "function", "macro").isEmpty()
                 && comparesWholeRows(sql);

@@ -2,7 +2,7 @@ package io.smelter.source;
 
 import static io.smelter.error.Message.safe;
 
-import io.smelter.control.state.Remembered;
+import io.smelter.control.state.SourceMetadata;
 import io.smelter.error.Message;
 import io.smelter.warehouse.Column;
 import io.smelter.warehouse.Query;
@@ -32,11 +32,11 @@ public final class Workspace implements AutoCloseable {
 
     /** For a source that no table has loaded. */
     public Workspace(Warehouse warehouse, Spool spool, Session load, Consumer<Message> warnings) {
-        this(warehouse, spool, load, warnings, Remembered.NOTHING);
+        this(warehouse, spool, load, warnings, SourceMetadata.NONE);
     }
 
     public Workspace(
-            Warehouse warehouse, Spool spool, Session load, Consumer<Message> warnings, Remembered remembered) {
+            Warehouse warehouse, Spool spool, Session load, Consumer<Message> warnings, SourceMetadata remembered) {
         this.observations = new Observations(remembered);
         this.warehouse = warehouse;
         this.spool = spool;

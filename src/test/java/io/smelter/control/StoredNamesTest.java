@@ -10,7 +10,7 @@ import io.smelter.control.history.RejectReason;
 import io.smelter.control.queue.Delivery;
 import io.smelter.control.queue.ScheduleOwners;
 import io.smelter.control.state.IncrementalState;
-import io.smelter.control.state.Remembered;
+import io.smelter.control.state.SourceMetadata;
 import io.smelter.control.state.TableState;
 import io.smelter.project.Write;
 import io.smelter.project.read.InputSignature;
@@ -42,7 +42,7 @@ class StoredNamesTest {
                 TableState.Layout.class,
                 TableState.FormerType.class,
                 TableState.ChangeMarkers.class,
-                Remembered.class,
+                SourceMetadata.class,
                 IncrementalState.class,
                 IncrementalState.Gap.class,
                 InputSignature.class,

@@ -3,6 +3,7 @@ package io.smelter.project;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.smelter.error.Problem;
+import io.smelter.project.graph.Project;
 import io.smelter.project.read.ProjectReader;
 import io.smelter.sql.Engine;
 import io.smelter.sql.SqlType;

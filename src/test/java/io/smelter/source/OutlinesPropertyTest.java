@@ -181,8 +181,8 @@ class OutlinesPropertyTest {
                 "v",
                 "v",
                 new ColumnRule.Cleaning(false, null, List.of(), List.of(), Optional.empty()),
-                new ColumnRule.Reading(defaultText, type, null, mark, null, false),
-                new ColumnRule.Demands(false, null, null, List.of()),
+                new ColumnRule.TypeOptions(defaultText, type, null, mark, null, false),
+                new ColumnRule.Constraints(false, null, null, List.of()),
                 null,
                 true,
                 null);

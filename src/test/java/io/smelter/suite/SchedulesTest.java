@@ -8,7 +8,7 @@ import io.smelter.app.Smelter;
 import io.smelter.control.Status;
 import io.smelter.control.history.Run;
 import io.smelter.control.history.Step;
-import io.smelter.control.queue.Firings;
+import io.smelter.control.queue.ScheduleStates;
 import io.smelter.project.Schedule;
 import io.smelter.testing.EngineSuite;
 import io.smelter.testing.TestEngine;
@@ -91,7 +91,7 @@ class SchedulesTest extends EngineSuite {
             ScheduleView view =
                     (other == null ? sandbox.smelter() : other).schedules().get(0);
             assertThat(view.next()).hasSize(5).allMatch(next -> next.toString().endsWith("-06-01T02:00:00Z"));
-            assertThat(view.lastRun()).isEqualTo(new Firings.LastRun(1, Status.SUCCEEDED));
+            assertThat(view.lastRun()).isEqualTo(new ScheduleStates.LastRun(1, Status.SUCCEEDED));
         }
         assertThat(sandbox.value(SCHEDULED)).isEqualTo("1");
     }
@@ -174,16 +174,16 @@ class SchedulesTest extends EngineSuite {
         Instant noon = Instant.parse("2026-01-31T12:00:00Z");
 
         try (Session session = sandbox.observer().session()) {
-            Firings firings = new Firings(session);
-            firings.begin(older, noon);
-            assertThat(firings.firedUntil(newer)).isEmpty();
-            firings.begin(newer, noon.plusSeconds(5));
-            firings.fired(older, noon.plusSeconds(15));
-            assertThat(firings.firedUntil(newer)).contains(noon.plusSeconds(15));
+            ScheduleStates states = new ScheduleStates(session);
+            states.begin(older, noon);
+            assertThat(states.firedUntil(newer)).isEmpty();
+            states.begin(newer, noon.plusSeconds(5));
+            states.fired(older, noon.plusSeconds(15));
+            assertThat(states.firedUntil(newer)).contains(noon.plusSeconds(15));
 
             // Nor does a return to the older one make up for the days in between.
-            firings.fired(newer, noon.plus(Duration.ofDays(7)));
-            assertThat(firings.firedUntil(older)).contains(noon.plus(Duration.ofDays(7)));
+            states.fired(newer, noon.plus(Duration.ofDays(7)));
+            assertThat(states.firedUntil(older)).contains(noon.plus(Duration.ofDays(7)));
         }
     }
 

@@ -131,7 +131,7 @@ public final class Redaction {
             return step.withoutData().warnings();
         } else if (owner instanceof Run run && field.getName().equals("error")) {
             // A run with no steps was refused for its project, whose problems hold no data.
-            return Run.culprit(run.status(), run.steps())
+            return Run.stepWithError(run.status(), run.steps())
                     .map(step -> step.table() + ": " + step.withoutData().error())
                     .orElse(run.error());
         }

@@ -18,7 +18,7 @@ public record JdbcUrl(String text) {
 
     /** Without its password; empty if it may hold another secret. */
     public Optional<String> harmless() {
-        return Secrets.harmless(text);
+        return Secrets.ifSafeToShow(text);
     }
 
     @Override

@@ -1,12 +1,12 @@
 package io.smelter.app.init;
 
 import io.smelter.error.Failure;
-import io.smelter.project.Project;
 import io.smelter.project.ProjectEnvironment;
 import io.smelter.project.ProjectFiles;
 import io.smelter.project.Settings;
 import io.smelter.project.Source;
 import io.smelter.project.Table;
+import io.smelter.project.graph.Project;
 import io.smelter.project.read.ProjectFolderReader;
 import io.smelter.project.read.ProjectReader;
 import io.smelter.source.draft.Draft;
@@ -83,7 +83,7 @@ final class ProjectFolder {
     /** The file that defines the table already. */
     Optional<Path> definitionOf(TableName name) {
         return Optional.ofNullable(project)
-                .flatMap(present -> present.directory().find(name))
+                .flatMap(present -> present.resolver().find(name))
                 .map(table -> path.resolve(table.place().file()));
     }
 

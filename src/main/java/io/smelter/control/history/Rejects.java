@@ -65,7 +65,7 @@ public record Rejects(Session session) {
      *
      * @return what stores them from there, once the rollback has freed its locks
      */
-    public Runnable evacuate(long runId, TableName table, int limit, Session refuge) {
+    public Runnable copyBeforeRollback(long runId, TableName table, int limit, Session refuge) {
         String ofStep = " where run_id = " + runId + " and table_name = "
                 + session.dialect().text(table.key());
         Query rejects = Query.of("select " + COLUMNS + " from " + TABLE + ofStep + " and reject_no <= " + limit);
@@ -89,7 +89,7 @@ public record Rejects(Session session) {
     }
 
     /** Earlier steps' errors and notes may quote rows, as rejects do. */
-    public void withdrawQuotes(TableName table, long beforeRun) {
+    public void clearStepMessages(TableName table, long beforeRun) {
         session.execute(
                 "update etl.steps set notes = null, error = case when error is not null then 'Withdrawn when the table got a mask.' end"
                         + " where run_id < ? and table_name = ? and status not in ('queued', 'running')",

@@ -30,7 +30,7 @@ public record Run(
         @Nullable String errorCode,
         List<Step> steps) {
     /** Finds the step whose error is the run's. */
-    public static Optional<Step> culprit(Status status, List<Step> steps) {
+    public static Optional<Step> stepWithError(Status status, List<Step> steps) {
         return steps.stream()
                 .filter(step -> step.status() == status && step.error() != null)
                 .findFirst();

@@ -45,14 +45,14 @@ public record RunHistory(Session session, Instant now) {
         return session.first("select " + RUN_COLUMNS + " from etl.runs where id = ?", row -> summary(row), id)
                 .map(run -> {
                     List<Step> steps = steps(id);
-                    Optional<Step> culprit = Run.culprit(run.status(), steps);
+                    Optional<Step> cause = Run.stepWithError(run.status(), steps);
                     Optional<String> refusal = steps.isEmpty() ? refusal(id) : Optional.empty();
-                    String error = culprit.map(step -> step.table() + ": " + step.error())
+                    String error = cause.map(step -> step.table() + ": " + step.error())
                             .or(() -> refusal)
                             .orElse(null);
                     String errorCode = refusal.isPresent()
                             ? ErrorCode.INVALID_PROJECT.name()
-                            : culprit.map(Step::errorCode).orElse(null);
+                            : cause.map(Step::errorCode).orElse(null);
                     return new Run(
                             id,
                             run.status(),
@@ -72,7 +72,7 @@ public record RunHistory(Session session, Instant now) {
     }
 
     /** Also of a run that there is not. */
-    public boolean isOver(long id) {
+    public boolean isFinished(long id) {
         return session.number("select count(*) from etl.runs where id = ? and status in ('queued', 'running')", id)
                 == 0;
     }

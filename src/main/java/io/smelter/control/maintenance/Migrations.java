@@ -1,7 +1,7 @@
 package io.smelter.control.maintenance;
 
 import io.smelter.error.Failure;
-import io.smelter.project.Project;
+import io.smelter.project.graph.Project;
 import io.smelter.sql.SqlText;
 import io.smelter.sql.SqlType;
 import io.smelter.sql.TableName;

@@ -7,8 +7,8 @@ import io.smelter.control.Inserts;
 import io.smelter.control.Origin;
 import io.smelter.control.RunRequest;
 import io.smelter.control.Unit;
-import io.smelter.project.Project;
 import io.smelter.project.ProjectFiles;
+import io.smelter.project.graph.Project;
 import io.smelter.project.read.InputSignature;
 import io.smelter.project.read.StoredProject;
 import io.smelter.sql.Json;
@@ -43,29 +43,6 @@ public record RunQueue(Session session) {
         public NewRun refused(String reason) {
             return new NewRun(
                     origin, request, project, stored, inputs, List.of(), List.of(), commandWorker, null, reason);
-        }
-    }
-
-    /**
-     * What never changes about a run.
-     *
-     * @param inputs absent for a run that was queued before they were recorded
-     */
-    public record Order(
-            long runId,
-            String trigger,
-            boolean isRefused,
-            RunRequest request,
-            List<Unit> units,
-            String projectHash,
-            String routinesHash,
-            @Nullable InputSignature inputs,
-            @Nullable String commandWorker,
-            @Nullable Delivery delivery) {
-
-        /** The one process that may work on the unit; null if any service may. */
-        public @Nullable String owner(Unit unit) {
-            return delivery != null && unit.steps().contains(delivery.step()) ? delivery.worker() : commandWorker;
         }
     }
 
@@ -118,10 +95,10 @@ public record RunQueue(Session session) {
         return session.number("select count(*) from etl.runs where status in ('queued', 'running')");
     }
 
-    public Order order(long runId) {
+    public QueuedRun get(long runId) {
         return session.first(
                         "select triggered_by, refusal, request, units, project_hash, routines_hash, input_signature, command_worker, delivery from etl.runs where id = ?",
-                        row -> new Order(
+                        row -> new QueuedRun(
                                 runId,
                                 row.getString("triggered_by"),
                                 row.getString("refusal") != null,

@@ -43,10 +43,10 @@ public record TableState(
             Map<String, String> lookups,
             Map<String, FormerType> formerTypes,
             List<String> outdatedBy,
-            Remembered remembered) {
+            SourceMetadata remembered) {
         /** Earlier releases did not write the last three. */
         public Layout {
-            remembered = requireNonNullElse(remembered, Remembered.NOTHING);
+            remembered = requireNonNullElse(remembered, SourceMetadata.NONE);
             formerTypes = requireNonNullElse(formerTypes, Map.of());
             outdatedBy = requireNonNullElse(outdatedBy, List.of());
         }

@@ -4,7 +4,7 @@ import io.smelter.error.Failure;
 import io.smelter.load.context.PreviousLoad;
 import io.smelter.load.lookup.Repairs;
 import io.smelter.load.table.Target;
-import io.smelter.project.Project;
+import io.smelter.project.graph.Project;
 import java.util.Map;
 
 /** Refuses to point stored rows at another dimension, which would replace keys that no load can bring back. */

@@ -52,7 +52,7 @@ record Recasting(Workspace workspace) {
         Session session = workspace.load();
         Column row = session.dialect().column(ROW, SqlType.BIGINT);
         ColumnRule rule =
-                ColumnRule.of(to.name(), new ColumnRule.Reading(null, to.type(), format, decimalMark, null, true));
+                ColumnRule.of(to.name(), new ColumnRule.TypeOptions(null, to.type(), format, decimalMark, null, true));
         Batch batch = Batch.of(new Relation(session, Query.allOf(numbered), List.of(row, from)));
         List<ColumnConversion> wanted = List.of(
                 new ColumnConversion(row, row, ColumnConversion.Need.OPTIONAL, null),

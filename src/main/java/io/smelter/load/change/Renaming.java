@@ -5,9 +5,9 @@ import io.smelter.control.state.TableRecords;
 import io.smelter.control.state.TableState;
 import io.smelter.error.Failure;
 import io.smelter.load.context.TableStateBuffer;
-import io.smelter.project.Project;
 import io.smelter.project.StampColumns;
 import io.smelter.project.Table;
+import io.smelter.project.graph.Project;
 import io.smelter.sql.TableName;
 import io.smelter.warehouse.Query;
 import io.smelter.warehouse.Session;
@@ -121,7 +121,7 @@ public record Renaming(Session session, Project project, TableStateBuffer stateB
         List<TableName> lastLoaded =
                 stateBuffer.stateOf(table.target()).map(records::loadedWith).orElse(List.of());
         List<TableName> undefined = lastLoaded.stream()
-                .filter(name -> project.directory().find(name).isEmpty())
+                .filter(name -> project.resolver().find(name).isEmpty())
                 .toList();
         boolean hadAnotherName =
                 undefined.size() == 1 && !lastLoaded.contains(table.name()) && !lastLoaded.contains(former);

@@ -117,10 +117,10 @@ public final class Retyping {
                 .workspace()
                 .materialise(Query.of("select %s, %s from %s where %2$s is not null and %s"
                         .formatted(ROW, from.quoted(), copy, SystemColumns.isRealMember(target.table()))));
-        Optional<ColumnRule.Reading> reading = target.table().rules().columns().stream()
+        Optional<ColumnRule.TypeOptions> reading = target.table().rules().columns().stream()
                 .filter(rule -> rule.name().equalsIgnoreCase(to.name())
                         || SystemColumns.previous(rule.name()).equalsIgnoreCase(to.name()))
-                .map(ColumnRule::reading)
+                .map(ColumnRule::typeOptions)
                 .findFirst();
         Supplier<Failure> unreadable = () -> TypeChange.refusal(from, to, ", and its values can be read in two ways");
         String converted = recasting
@@ -128,8 +128,8 @@ public final class Retyping {
                         values,
                         from,
                         to,
-                        reading.map(ColumnRule.Reading::format).orElse(null),
-                        reading.map(ColumnRule.Reading::decimalMark).orElse("."))
+                        reading.map(ColumnRule.TypeOptions::format).orElse(null),
+                        reading.map(ColumnRule.TypeOptions::decimalMark).orElse("."))
                 .orElseThrow(unreadable);
         // Text keeps every value that fits its length, so it need not be converted back.
         String proof = to.type().isText()

@@ -2,7 +2,7 @@ package io.smelter.load.context;
 
 import io.smelter.control.state.IncrementalState;
 import io.smelter.control.state.LoadedFile;
-import io.smelter.control.state.Remembered;
+import io.smelter.control.state.SourceMetadata;
 import io.smelter.control.state.TableState;
 import io.smelter.control.state.Watermark;
 import io.smelter.error.Failure;
@@ -38,8 +38,8 @@ public record PreviousLoad(
         });
     }
 
-    public Remembered remembered() {
-        return state.map(last -> last.layout().remembered()).orElse(Remembered.NOTHING);
+    public SourceMetadata remembered() {
+        return state.map(last -> last.layout().remembered()).orElse(SourceMetadata.NONE);
     }
 
     public long lastLoadId() {

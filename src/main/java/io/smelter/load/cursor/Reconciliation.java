@@ -218,7 +218,7 @@ final class Reconciliation {
     /** A model can pass on a stale delivery only from a table that is replaced by each one. */
     private boolean readsNoDelivery(SqlBinder binder) {
         return table.source() instanceof Source.Model model
-                && !binder.project().directory().readsBeyondProject(model.sql().text())
+                && !binder.project().resolver().readsBeyondProject(model.sql().text())
                 && binder.project().analysis().readBy(table).stream().noneMatch(Table::isFlushed);
     }
 

@@ -70,7 +70,7 @@ public final class Lookups {
         this.repairs = new Repairs(stored, binder, previousLoad);
         for (Lookup lookup : table.lookups()) {
             Table dimension =
-                    binder.project().directory().find(lookup.dimension().name()).orElseThrow();
+                    binder.project().resolver().find(lookup.dimension().name()).orElseThrow();
             Optional<TableState> state = previousLoad.of(dimension);
             List<String> sourced = table.isLookedUpBy(lookup)
                     ? mapping.sourced()

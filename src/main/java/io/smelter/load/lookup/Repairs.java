@@ -12,9 +12,9 @@ import io.smelter.load.table.StoredRows;
 import io.smelter.load.table.SystemColumns;
 import io.smelter.load.table.Target;
 import io.smelter.project.Lookup;
-import io.smelter.project.Project;
 import io.smelter.project.Source;
 import io.smelter.project.Table;
+import io.smelter.project.graph.Project;
 import io.smelter.source.SqlBinder;
 import io.smelter.warehouse.Column;
 import io.smelter.warehouse.Query;
@@ -53,11 +53,11 @@ public final class Repairs {
     public static Map<String, String> meanings(Table table, Project project) {
         Map<String, String> meanings = new TreeMap<>();
         for (Lookup lookup : table.lookups()) {
-            Table dimension =
-                    project.directory().find(lookup.dimension().name()).orElseThrow();
+            Table dimension = project.resolver().find(lookup.dimension().name()).orElseThrow();
             meanings.put(
                     fold(lookup.column()),
-                    lookup.meaning(dimension.target()) + (dimension.dimension().isLoose() ? LOOSE : ""));
+                    lookup.signature(dimension.target())
+                            + (dimension.dimension().isLoose() ? LOOSE : ""));
         }
         return meanings;
     }
@@ -155,7 +155,7 @@ public final class Repairs {
     private void startOver(Lookup lookup) {
         ColumnMapping mapping = stored.mapping();
         boolean canTell = Column.names(mapping.columns()).stream()
-                .filter(lookup::isCorruptBy)
+                .filter(lookup::corruptWhenReads)
                 .allMatch(name -> Column.find(mapping.written(), name).isPresent());
         String key = canTell
                 ? Lookups.unlessCorrupt(binder, lookup, UNKNOWN)

@@ -12,10 +12,10 @@ import io.smelter.load.context.TableStateBuffer;
 import io.smelter.load.table.Target;
 import io.smelter.project.ColumnRule;
 import io.smelter.project.Mask;
-import io.smelter.project.Project;
 import io.smelter.project.Source;
 import io.smelter.project.Table;
 import io.smelter.project.Write;
+import io.smelter.project.graph.Project;
 import io.smelter.sql.Names;
 import io.smelter.sql.TableName;
 import io.smelter.sql.analysis.SourceColumn;
@@ -217,7 +217,7 @@ public final class MaskChange {
     private void withdraw(Table quoted, long runId) {
         stateBuffer.later(() -> {
             new Rejects(session).forget(quoted.name(), runId);
-            new Rejects(session).withdrawQuotes(quoted.name(), runId);
+            new Rejects(session).clearStepMessages(quoted.name(), runId);
         });
     }
 

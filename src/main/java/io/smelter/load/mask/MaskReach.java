@@ -8,12 +8,12 @@ import io.smelter.load.table.SystemColumns;
 import io.smelter.load.table.TargetSchemaPlanner;
 import io.smelter.project.Check;
 import io.smelter.project.Mask;
-import io.smelter.project.Project;
-import io.smelter.project.ProjectAnalysis.ColumnLineage;
 import io.smelter.project.Source;
 import io.smelter.project.StampColumns;
 import io.smelter.project.Table;
 import io.smelter.project.Write;
+import io.smelter.project.graph.Project;
+import io.smelter.project.graph.ProjectAnalysis.ColumnLineage;
 import io.smelter.sql.Names;
 import io.smelter.sql.TableName;
 import io.smelter.sql.analysis.SourceColumn;
@@ -67,7 +67,7 @@ final class MaskReach {
         boolean checksQuote = table.safeguards().checks().stream()
                 .filter(check -> check.rule() instanceof Check.NoRows)
                 .flatMap(check -> check.rule().userSql().stream())
-                .flatMap(sql -> project.directory().tablesIn(sql.text()).stream())
+                .flatMap(sql -> project.resolver().tablesIn(sql.text()).stream())
                 .anyMatch(input -> tables.contains(input.name()));
         boolean reads = readsAny(table);
         if (reads) {
@@ -82,9 +82,9 @@ final class MaskReach {
     private boolean readsAny(Table table) {
         return table.source() instanceof Source.Model model
                 && Stream.concat(
-                                project.directory().tablesIn(model.sql().text()).stream(),
+                                project.resolver().tablesIn(model.sql().text()).stream(),
                                 table.dependsOn().stream()
-                                        .flatMap(input -> project.directory().find(input.name()).stream()))
+                                        .flatMap(input -> project.resolver().find(input.name()).stream()))
                         .anyMatch(input -> tables.contains(input.name()));
     }
 
@@ -115,7 +115,7 @@ final class MaskReach {
     private boolean hasValues(SourceColumn source) {
         return columns.contains(source)
                 || (tables.contains(source.table())
-                        && project.directory()
+                        && project.resolver()
                                 .find(source.table())
                                 .filter(MaskReach::isScript)
                                 .isPresent());

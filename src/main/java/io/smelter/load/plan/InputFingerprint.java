@@ -5,10 +5,10 @@ import static java.util.stream.Collectors.joining;
 
 import io.smelter.load.context.LoadContext;
 import io.smelter.load.context.PreviousLoad;
-import io.smelter.project.Project;
 import io.smelter.project.Source;
 import io.smelter.project.Table;
 import io.smelter.project.Write;
+import io.smelter.project.graph.Project;
 import io.smelter.source.FileSet;
 import io.smelter.source.Range;
 import io.smelter.sql.Hashes;

@@ -3,8 +3,8 @@ package io.smelter.load.plan;
 import static java.util.regex.Matcher.quoteReplacement;
 
 import io.smelter.load.context.PreviousLoad;
-import io.smelter.project.Project;
 import io.smelter.project.Table;
+import io.smelter.project.graph.Project;
 import io.smelter.sql.Hashes;
 import io.smelter.sql.TableName;
 import java.util.List;

@@ -6,10 +6,10 @@ import io.smelter.control.RunRequest;
 import io.smelter.control.state.Watermark;
 import io.smelter.load.context.PreviousLoad;
 import io.smelter.project.Extract;
-import io.smelter.project.Project;
 import io.smelter.project.Source;
 import io.smelter.project.Table;
 import io.smelter.project.Write;
+import io.smelter.project.graph.Project;
 import io.smelter.source.FileSet;
 import io.smelter.source.Range;
 import io.smelter.sql.Hashes;
@@ -174,11 +174,11 @@ public record ReadPlan(Range range, String logic, Optional<String> warning, Mome
     /** New rules upstream change old rows too, which a cursor on their own times would never see. */
     private static String logic(Project project, Table table, PreviousLoad previousLoad) {
         Stream<String> routines = table.warehouseSql().stream()
-                .flatMap(sql -> project.directory().routinesIn(sql.text()).stream())
+                .flatMap(sql -> project.resolver().routinesIn(sql.text()).stream())
                 .map(SqlText::essence);
         Stream<String> upstream = !(table.source() instanceof Source.Model model)
                 ? Stream.empty()
-                : project.directory().tablesIn(model.sql().text()).stream()
+                : project.resolver().tablesIn(model.sql().text()).stream()
                         .map(input -> previousLoad
                                 .of(input)
                                 // A table that was rebuilt may have other rows behind the same times.

@@ -2,12 +2,12 @@ package io.smelter.load.plan;
 
 import io.smelter.control.state.TableState;
 import io.smelter.load.context.PreviousLoad;
-import io.smelter.project.Project;
-import io.smelter.project.ProjectAnalysis.TableAnalysis;
 import io.smelter.project.Source;
 import io.smelter.project.StampColumns;
 import io.smelter.project.Table;
 import io.smelter.project.Write;
+import io.smelter.project.graph.Project;
+import io.smelter.project.graph.ProjectAnalysis.TableAnalysis;
 import io.smelter.sql.TableName;
 import io.smelter.sql.analysis.Derivation;
 import io.smelter.sql.analysis.Findings;
@@ -37,11 +37,11 @@ record UpstreamStamps(Table model, TableAnalysis analysis, Table upstream) {
             return unproved.map(reason -> "its SQL " + reason);
         }
         // A valid project's model reads just one table. Its header may read others.
-        Table upstream = project.directory()
+        Table upstream = project.resolver()
                 .tablesIn(((Source.Model) model.source()).sql().text())
                 .get(0);
         for (TableName name : findings.tables()) {
-            Table input = project.directory().find(name).orElseThrow();
+            Table input = project.resolver().find(name).orElseThrow();
             Optional<TableState.ChangeMarkers> lineage = previousLoad.of(input).map(TableState::lineage);
             if (lineage.isEmpty()) {
                 return Optional.of("its SQL reads " + name + ", whose changes are not on record");

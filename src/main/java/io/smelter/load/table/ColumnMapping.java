@@ -4,10 +4,10 @@ import static java.util.stream.Collectors.joining;
 
 import io.smelter.error.Failure;
 import io.smelter.project.Lookup;
-import io.smelter.project.Project;
 import io.smelter.project.Source;
 import io.smelter.project.StampColumns;
 import io.smelter.project.Table;
+import io.smelter.project.graph.Project;
 import io.smelter.source.Batch;
 import io.smelter.source.Trace;
 import io.smelter.source.convert.ColumnConversion;
@@ -52,7 +52,7 @@ public record ColumnMapping(
                 .filter(column -> isStored(table, column.name()))
                 .toList());
         for (Lookup lookup : table.lookups()) {
-            boolean isCalendar = project.directory()
+            boolean isCalendar = project.resolver()
                             .find(lookup.dimension().name())
                             .orElseThrow()
                             .source()

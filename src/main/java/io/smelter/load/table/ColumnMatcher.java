@@ -151,14 +151,14 @@ record ColumnMatcher(Target target, List<Column> read) {
         } else if (rule != null
                 && type.isEmpty()
                 && from.type().isText()
-                && (rule.cleaning().isAny() || rule.reading().defaultText() != null)) {
+                && (rule.cleaning().isAny() || rule.typeOptions().defaultText() != null)) {
             // What the rules put in may be longer than the source's own values.
             to = target.dialect().column(name, SqlType.TEXT);
         }
         if (target.isSmelters() && TargetSchemaPlanner.isIndexed(table, name)) {
             to = target.catalog().indexable(to);
         }
-        boolean required = (rule != null && rule.demands().required())
+        boolean required = (rule != null && rule.constraints().required())
                 || name.equalsIgnoreCase(table.dimension().changedAt())
                 || users.filter(stored -> stored.notNull().contains(name)).isPresent();
         return new ColumnConversion(

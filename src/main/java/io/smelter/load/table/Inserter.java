@@ -5,10 +5,10 @@ import static java.util.stream.Collectors.joining;
 
 import io.smelter.control.state.TableState;
 import io.smelter.load.context.PreviousLoad;
-import io.smelter.project.Project;
 import io.smelter.project.Source;
 import io.smelter.project.StampColumns;
 import io.smelter.project.Write;
+import io.smelter.project.graph.Project;
 import io.smelter.warehouse.Column;
 import io.smelter.warehouse.Dialect;
 import io.smelter.warehouse.Relation;

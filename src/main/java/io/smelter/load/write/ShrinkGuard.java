@@ -5,10 +5,10 @@ import io.smelter.load.table.Target;
 import io.smelter.load.table.Written;
 import io.smelter.project.Limit;
 import io.smelter.project.Lookup;
-import io.smelter.project.Project;
 import io.smelter.project.Scd;
 import io.smelter.project.Table;
 import io.smelter.project.Write;
+import io.smelter.project.graph.Project;
 import io.smelter.warehouse.Session;
 
 /** {@code max_shrink}: refuses a load that takes too many rows from a table whose loss a rerun could not undo. */
@@ -52,7 +52,7 @@ public record ShrinkGuard(Session session, Target target, Project project) {
     /** Such a lookup's stored key is the version that was current when the row came, and nothing else records which. */
     private boolean pinsVersion(Lookup lookup) {
         return lookup.asOf() == null
-                && project.directory()
+                && project.resolver()
                         .find(lookup.dimension().name())
                         .orElseThrow()
                         .isVersioned();

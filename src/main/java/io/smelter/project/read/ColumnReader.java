@@ -70,8 +70,8 @@ final class ColumnReader {
                 name,
                 column.get("from").text().orElse(name),
                 cleaning(column),
-                reading(column, type, value.apply(column.get("default")).orElse(null)),
-                new ColumnRule.Demands(
+                typeOptions(column, type, value.apply(column.get("default")).orElse(null)),
+                new ColumnRule.Constraints(
                         column.get("required").flag(false),
                         value.apply(needing(
                                         column.get("min"),
@@ -117,8 +117,9 @@ final class ColumnReader {
         return new ColumnRule.Mapped(entry.key(), entry.text().orElse(null));
     }
 
-    private static ColumnRule.Reading reading(Setting column, @Nullable SqlType type, @Nullable String defaultText) {
-        return new ColumnRule.Reading(
+    private static ColumnRule.TypeOptions typeOptions(
+            Setting column, @Nullable SqlType type, @Nullable String defaultText) {
+        return new ColumnRule.TypeOptions(
                 defaultText,
                 type,
                 needing(

@@ -34,7 +34,9 @@ final class FileOptionsReader {
                 source.get("explode").as(FileOptionsReader::path).orElse(null),
                 source.get("selector").text().orElse(null),
                 source.get("raw").flag(false));
-        Optional.ofNullable(options.format()).flatMap(options::misfit).ifPresent(source::problem);
+        Optional.ofNullable(options.format())
+                .flatMap(options::inapplicableOption)
+                .ifPresent(source::problem);
         if (options.quote() != null && options.quote().equals(options.delimiter())) {
             source.get("quote").problem("'quote' and 'delimiter' are the same character. Change one.");
         }

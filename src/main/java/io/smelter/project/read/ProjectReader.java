@@ -3,19 +3,19 @@ package io.smelter.project.read;
 import static io.smelter.sql.Names.fold;
 
 import io.smelter.project.Extract;
-import io.smelter.project.Graph;
 import io.smelter.project.Problems;
-import io.smelter.project.Project;
-import io.smelter.project.ProjectAnalysis;
 import io.smelter.project.ProjectEnvironment;
 import io.smelter.project.ProjectFiles;
 import io.smelter.project.Routine;
 import io.smelter.project.Settings;
 import io.smelter.project.Source;
 import io.smelter.project.Table;
-import io.smelter.project.TableResolver;
 import io.smelter.project.UserSql;
 import io.smelter.project.Write;
+import io.smelter.project.graph.Graph;
+import io.smelter.project.graph.Project;
+import io.smelter.project.graph.ProjectAnalysis;
+import io.smelter.project.graph.TableResolver;
 import io.smelter.project.validate.Relationships;
 import io.smelter.project.validate.Renames;
 import io.smelter.project.yaml.Setting;
@@ -65,18 +65,13 @@ public final class ProjectReader {
         }
         List<Routine> routines = routines();
         tables.forEach(table -> requireDeclaredParams(table, settings));
-        TableResolver directory = new TableResolver(tables, routines, projectEnvironment.database(), problems);
-        Graph graph = Graph.of(tables, settings.groups(), directory, problems);
-        tables.forEach(new Relationships(directory, graph, problems)::report);
-        Renames.report(tables, directory, problems);
+        TableResolver resolver = new TableResolver(tables, routines, projectEnvironment.database(), problems);
+        Graph graph = Graph.of(tables, settings.groups(), resolver, problems);
+        tables.forEach(new Relationships(resolver, graph, problems)::report);
+        Renames.report(tables, resolver, problems);
         problems.throwIfAny();
         return new Project(
-                files,
-                settings,
-                routines,
-                directory,
-                graph,
-                new ProjectAnalysis(directory, projectEnvironment.engine()));
+                files, settings, routines, resolver, graph, new ProjectAnalysis(resolver, projectEnvironment.engine()));
     }
 
     private Collection<List<DefinitionFile>> variantsByName(String folder) {

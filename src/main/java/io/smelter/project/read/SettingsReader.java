@@ -2,11 +2,11 @@ package io.smelter.project.read;
 
 import io.smelter.project.Durations;
 import io.smelter.project.Param;
-import io.smelter.project.Project;
 import io.smelter.project.ProjectFiles;
 import io.smelter.project.Settings;
 import io.smelter.project.Source;
 import io.smelter.project.Table;
+import io.smelter.project.graph.Project;
 import io.smelter.project.yaml.Setting;
 import io.smelter.sql.Names;
 import io.smelter.sql.SqlType;

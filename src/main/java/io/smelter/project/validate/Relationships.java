@@ -3,13 +3,13 @@ package io.smelter.project.validate;
 import io.smelter.error.Place;
 import io.smelter.project.ColumnRule;
 import io.smelter.project.Extract;
-import io.smelter.project.Graph;
 import io.smelter.project.Lookup;
 import io.smelter.project.Problems;
 import io.smelter.project.Source;
 import io.smelter.project.Table;
-import io.smelter.project.TableResolver;
 import io.smelter.project.Write;
+import io.smelter.project.graph.Graph;
+import io.smelter.project.graph.TableResolver;
 import io.smelter.sql.Names;
 import java.util.Collection;
 import java.util.List;
@@ -17,7 +17,7 @@ import java.util.Set;
 import java.util.stream.Collectors;
 
 /** Finds what is wrong between definitions: lookups and their dimensions, and cursors on an upstream's load id. */
-public record Relationships(TableResolver directory, Graph graph, Problems problems) {
+public record Relationships(TableResolver resolver, Graph graph, Problems problems) {
 
     public void report(Table table) {
         if (table.source() instanceof Source.Push && graph.unit(table).size() > 1) {
@@ -25,17 +25,16 @@ public record Relationships(TableResolver directory, Graph graph, Problems probl
                     table.place(), "A pushed table loads when its rows come, so it cannot be in a group. Take it out.");
         }
         table.lookups()
-                .forEach(lookup -> directory
-                        .find(lookup.dimension().name())
+                .forEach(lookup -> resolver.find(lookup.dimension().name())
                         .ifPresent(dimension -> lookup(table, lookup, dimension)));
         if (table.extract() instanceof Extract.Cursor cursor
                 && cursor.isLoadId()
                 && table.source() instanceof Source.Model model) {
-            List<Table> read = directory.tablesIn(model.sql().text());
+            List<Table> read = resolver.tablesIn(model.sql().text());
             if (read.size() != 1
                     || read.get(0).write() instanceof Write.View
                     || read.get(0).write() instanceof Write.Script
-                    || directory.readsBeyondProject(model.sql().text())) {
+                    || resolver.readsBeyondProject(model.sql().text())) {
                 problems.add(
                         table.place(),
                         "_load_id is a cursor only for a model that reads one table, which Smelter loads: a change"
@@ -91,7 +90,7 @@ public record Relationships(TableResolver directory, Graph graph, Problems probl
         table.rules().columns().stream()
                 .filter(column -> !column.store())
                 .map(ColumnRule::name)
-                .filter(column -> Names.contains(lookup.reads(), column) || lookup.isCorruptBy(column))
+                .filter(column -> Names.contains(lookup.reads(), column) || lookup.corruptWhenReads(column))
                 .forEach(column -> problems.add(
                         place,
                         "A table looks itself up by its stored columns. Remove 'store: false' from '" + column + "'."));

@@ -2,7 +2,7 @@ package io.smelter.project.validate;
 
 import io.smelter.project.Problems;
 import io.smelter.project.Table;
-import io.smelter.project.TableResolver;
+import io.smelter.project.graph.TableResolver;
 import io.smelter.sql.TableName;
 import java.util.HashMap;
 import java.util.List;
@@ -12,15 +12,14 @@ import java.util.Map;
 public final class Renames {
     private Renames() {}
 
-    public static void report(List<Table> tables, TableResolver directory, Problems problems) {
+    public static void report(List<Table> tables, TableResolver resolver, Problems problems) {
         Map<TableName, Table> claims = new HashMap<>();
         for (Table table : tables) {
             TableName former = table.renamedFrom();
             if (former == null) {
                 continue;
             }
-            directory
-                    .find(former)
+            resolver.find(former)
                     .filter(owner -> !owner.name().equals(table.name()))
                     .ifPresent(
                             owner -> problems.add(

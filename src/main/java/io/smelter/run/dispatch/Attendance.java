@@ -3,7 +3,7 @@ package io.smelter.run.dispatch;
 import static java.util.Objects.requireNonNull;
 
 import io.smelter.control.queue.Heartbeats;
-import io.smelter.control.queue.RunQueue;
+import io.smelter.control.queue.QueuedRun;
 import io.smelter.control.queue.StepRepository;
 import io.smelter.warehouse.Session;
 import java.util.List;
@@ -39,13 +39,13 @@ public final class Attendance {
     /** Also has the next heartbeat tell the others which of these runs this process may work on. */
     List<DispatchPlan.Open> of(
             List<StepRepository.OpenRun> runs,
-            Map<Long, RunQueue.Order> orders,
+            Map<Long, QueuedRun> queuedRuns,
             List<Heartbeats.Worker> living,
             Session session) {
         List<DispatchPlan.Open> open = runs.stream()
                 .map(run -> {
-                    RunQueue.Order order = requireNonNull(orders.get(run.id()));
-                    return new DispatchPlan.Open(run, order, takers(run, order, living, session));
+                    QueuedRun queued = requireNonNull(queuedRuns.get(run.id()));
+                    return new DispatchPlan.Open(run, queued, takers(run, queued, living, session));
                 })
                 .toList();
         heartbeatMonitor.attendTo(open.stream()
@@ -53,20 +53,20 @@ public final class Attendance {
                 .map(each -> duty(each.run()))
                 .collect(Collectors.toSet()));
         vacancies.forgetAllBut(runs.stream().map(Attendance::duty).collect(Collectors.toSet()));
-        runProjects.forgetAllBut(orders.keySet());
+        runProjects.forgetAllBut(queuedRuns.keySet());
         return open;
     }
 
     private Takers takers(
-            StepRepository.OpenRun run, RunQueue.Order order, List<Heartbeats.Worker> living, Session session) {
+            StepRepository.OpenRun run, QueuedRun queued, List<Heartbeats.Worker> living, Session session) {
         Heartbeats.Worker me = heartbeatMonitor.me();
-        String command = order.commandWorker();
+        String command = queued.commandWorker();
         if (command != null && !command.equals(me.id())) {
             return new Others();
         }
         String reason = null;
         if (command != null || me.isService()) {
-            if (!(runProjects.of(order, run, session) instanceof RunProjects.Foreign foreign)) {
+            if (!(runProjects.of(queued, run, session) instanceof RunProjects.Foreign foreign)) {
                 return new Me();
             }
             reason = foreign.reason();

@@ -5,7 +5,7 @@ import static io.smelter.error.Message.safe;
 import io.smelter.control.Status;
 import io.smelter.control.Unit;
 import io.smelter.control.queue.Heartbeats;
-import io.smelter.control.queue.RunQueue;
+import io.smelter.control.queue.QueuedRun;
 import io.smelter.control.queue.StepRepository;
 import io.smelter.error.CodedMessage;
 import io.smelter.error.ErrorCode;
@@ -42,7 +42,7 @@ final class DispatchPlan {
     private static final int MAX_ATTEMPTS = 10;
 
     /** An unfinished run, with what it was queued with and who may work on it. */
-    record Open(StepRepository.OpenRun run, RunQueue.Order order, Attendance.Takers takers) {}
+    record Open(StepRepository.OpenRun run, QueuedRun queued, Attendance.Takers takers) {}
 
     /** A change of status for all the steps of a unit. */
     record Move(
@@ -94,7 +94,7 @@ final class DispatchPlan {
         Set<String> routinesInUse = new HashSet<>();
         for (Open open : runs) {
             if (isAttended(open)) {
-                routinesInUse.add(open.order().routinesHash());
+                routinesInUse.add(open.queued().routinesHash());
             }
             advance(open, routinesInUse.size() == 1);
         }
@@ -106,8 +106,8 @@ final class DispatchPlan {
     }
 
     private void reclaim(Open open) {
-        for (Unit unit : open.order().units()) {
-            String owner = open.order().owner(unit);
+        for (Unit unit : open.queued().units()) {
+            String owner = open.queued().owner(unit);
             boolean abandoned = owner != null && !alive.contains(owner);
             StepRepository.OpenStep step = open.run().steps().get(unit.steps().get(0));
             boolean orphaned = step.status() == Status.RUNNING && !alive.contains(step.worker());
@@ -133,7 +133,7 @@ final class DispatchPlan {
                         step,
                         Status.CANCELLED,
                         ErrorCode.INTERRUPTED.with(
-                                open.order().delivery() == null
+                                open.queued().delivery() == null
                                         ? "The command that started the run was stopped."
                                         : "The service that held the pushed rows stopped before it had loaded them. Push them again."));
             } else if (open.takers() instanceof Attendance.GivenUp givenUp && step.status() == Status.QUEUED) {
@@ -169,7 +169,7 @@ final class DispatchPlan {
         Status[] status = steps.stream().map(StepRepository.OpenStep::status).toArray(Status[]::new);
 
         List<Unit> waiting = new ArrayList<>();
-        for (Unit unit : open.order().units()) {
+        for (Unit unit : open.queued().units()) {
             if (status[unit.steps().get(0)] != Status.QUEUED) {
                 continue;
             }
@@ -202,7 +202,7 @@ final class DispatchPlan {
         }
         List<Status> all = List.of(status);
         if (all.stream().allMatch(Status::isFinished) && !isEndedElsewhere(open)) {
-            boolean success = !open.order().isRefused() && all.stream().allMatch(Status::isSuccess);
+            boolean success = !open.queued().isRefused() && all.stream().allMatch(Status::isSuccess);
             finished.add(new Finished(
                     open,
                     success ? Status.SUCCEEDED : all.contains(Status.CANCELLED) ? Status.CANCELLED : Status.FAILED));
@@ -212,12 +212,12 @@ final class DispatchPlan {
     /** Says whether another service is to finish the run. Each finishes its own, so that they count in its metrics. */
     private static boolean isEndedElsewhere(Open open) {
         return open.takers() instanceof Attendance.Others
-                && open.order().commandWorker() == null
+                && open.queued().commandWorker() == null
                 && open.run().cancellation() == null;
     }
 
     private boolean isMine(Open open, Unit unit) {
-        String owner = open.order().owner(unit);
+        String owner = open.queued().owner(unit);
         return open.takers() instanceof Attendance.Me && (owner == null || owner.equals(me.id()));
     }
 

@@ -5,6 +5,7 @@ import io.smelter.control.history.Rejects;
 import io.smelter.control.history.RowCounts;
 import io.smelter.control.queue.Claim;
 import io.smelter.control.queue.Heartbeats;
+import io.smelter.control.queue.QueuedRun;
 import io.smelter.control.queue.RunQueue;
 import io.smelter.control.queue.StepRepository;
 import io.smelter.error.RequestException;
@@ -45,7 +46,7 @@ import org.slf4j.LoggerFactory;
  */
 public final class Dispatcher {
     /** A claimed unit, with what its run was queued with. */
-    public record Assignment(Claim claim, RunQueue.Order order) {}
+    public record Assignment(Claim claim, QueuedRun queued) {}
 
     /**
      * The result of {@link #advanceRuns}.
@@ -69,7 +70,7 @@ public final class Dispatcher {
     private final Attendance attendance;
     private final Supplier<RunListener> listener;
     private final Clock clock;
-    private final Map<Long, RunQueue.Order> orders = new HashMap<>();
+    private final Map<Long, QueuedRun> queuedRuns = new HashMap<>();
     private final List<Runnable> afterCommit = new ArrayList<>();
     private final Waiters waiters;
 
@@ -126,10 +127,10 @@ public final class Dispatcher {
                     claim -> stepRepository.unclaim(claim, heartbeatMonitor.me().id()));
             while (true) {
                 List<StepRepository.OpenRun> runs = stepRepository.openRuns();
-                readOrders(runs, session);
+                readQueuedRuns(runs, session);
                 List<Heartbeats.Worker> living = runs.isEmpty() ? List.of() : heartbeatMonitor.living(session);
-                DispatchPlan dispatchPlan =
-                        new DispatchPlan(attendance.of(runs, orders, living, session), heartbeatMonitor.me(), living);
+                DispatchPlan dispatchPlan = new DispatchPlan(
+                        attendance.of(runs, queuedRuns, living, session), heartbeatMonitor.me(), living);
                 if (dispatchPlan.moves().isEmpty()) {
                     List<StepRepository.OpenRun> open = finishRuns(runs, dispatchPlan, stepRepository);
                     Optional<Assignment> assignment =
@@ -172,9 +173,11 @@ public final class Dispatcher {
         });
     }
 
-    private void readOrders(List<StepRepository.OpenRun> runs, Session session) {
-        orders.keySet().retainAll(runs.stream().map(StepRepository.OpenRun::id).collect(Collectors.toSet()));
-        runs.forEach(run -> orders.computeIfAbsent(run.id(), new RunQueue(session)::order));
+    private void readQueuedRuns(List<StepRepository.OpenRun> runs, Session session) {
+        queuedRuns
+                .keySet()
+                .retainAll(runs.stream().map(StepRepository.OpenRun::id).collect(Collectors.toSet()));
+        runs.forEach(run -> queuedRuns.computeIfAbsent(run.id(), new RunQueue(session)::get));
     }
 
     private void apply(DispatchPlan.Move move, Session session, StepRepository stepRepository) {
@@ -182,7 +185,7 @@ public final class Dispatcher {
         if (!stepRepository.move(run.id(), move.unit(), move.from(), move.to(), move.error())) {
             return;
         }
-        boolean dryRun = move.open().order().request().dryRun();
+        boolean dryRun = move.open().queued().request().dryRun();
         for (int step : move.unit().steps()) {
             String table = run.steps().get(step).table();
             if (move.from() == Status.RUNNING) {
@@ -210,7 +213,7 @@ public final class Dispatcher {
             open.removeIf(each -> each.id() == run.id());
             afterCommit.add(() -> {
                 LogScope.within(run.id(), null, () -> LOG.info("Run {} {}", run.id(), finished.status()));
-                listener.get().runEnded(finished.open().order().trigger(), finished.status(), took);
+                listener.get().runEnded(finished.open().queued().trigger(), finished.status(), took);
             });
         }
         return open;
@@ -222,7 +225,7 @@ public final class Dispatcher {
                     ready.open().run(), ready.unit(), heartbeatMonitor.me().id());
             if (claim.isPresent()) {
                 unconfirmed.add(claim.get());
-                return Optional.of(new Assignment(claim.get(), ready.open().order()));
+                return Optional.of(new Assignment(claim.get(), ready.open().queued()));
             }
         }
         return Optional.empty();

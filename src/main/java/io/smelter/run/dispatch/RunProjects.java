@@ -1,10 +1,11 @@
 package io.smelter.run.dispatch;
 
+import io.smelter.control.queue.QueuedRun;
 import io.smelter.control.queue.RunQueue;
 import io.smelter.control.queue.StepRepository;
-import io.smelter.project.Project;
 import io.smelter.project.ProjectException;
 import io.smelter.project.Table;
+import io.smelter.project.graph.Project;
 import io.smelter.project.read.InputSignature;
 import io.smelter.project.read.StoredProject;
 import io.smelter.run.plan.Projects;
@@ -43,14 +44,14 @@ public final class RunProjects {
     }
 
     /** A run that is this process's stays so; another is reconsidered after an edit. */
-    Verdict of(RunQueue.Order order, StepRepository.OpenRun run, Session session) {
+    Verdict of(QueuedRun queued, StepRepository.OpenRun run, Session session) {
         StoredProject own = projects.versions().get(0).stored();
-        Decided known = decided.get(order.runId());
+        Decided known = decided.get(queued.runId());
         if (known == null || (known.verdict() instanceof Foreign && !known.own().equals(own))) {
             List<String> tables =
                     run.steps().stream().map(StepRepository.OpenStep::table).toList();
-            known = new Decided(decide(order, tables, session), own);
-            decided.put(order.runId(), known);
+            known = new Decided(decide(queued, tables, session), own);
+            decided.put(queued.runId(), known);
         }
         return known.verdict();
     }
@@ -66,11 +67,11 @@ public final class RunProjects {
     }
 
     /** Only these tables need to have their secrets here. */
-    public Verdict decide(RunQueue.Order order, List<String> tables, Session session) {
-        InputSignature queuedWith = order.inputs();
+    public Verdict decide(QueuedRun queued, List<String> tables, Session session) {
+        InputSignature queuedWith = queued.inputs();
         List<Projects.Version> versions = projects.versions();
         for (Projects.Version version : versions) {
-            if (version.stored().hash().equals(order.projectHash())
+            if (version.stored().hash().equals(queued.projectHash())
                     && (queuedWith == null
                             || queuedWith.differenceFrom(version.inputs()).isEmpty())) {
                 return new Mine(version.project());
@@ -82,14 +83,14 @@ public final class RunProjects {
             return differs(address.get());
         }
         try {
-            return judge(projects.restore(new RunQueue(session).projectFiles(order.projectHash())), order, tables);
+            return judge(projects.restore(new RunQueue(session).projectFiles(queued.projectHash())), queued, tables);
         } catch (ProjectException e) {
             return new Foreign(
                     "the run's project cannot be read: " + e.problems().get(0));
         }
     }
 
-    private Verdict judge(Project restored, RunQueue.Order order, List<String> names) {
+    private Verdict judge(Project restored, QueuedRun queued, List<String> names) {
         if (!isVersionOf(tableNames(restored), projects.lastValid())) {
             return new Foreign("the project is another one.");
         }
@@ -102,17 +103,17 @@ public final class RunProjects {
                     "the project no longer has a secret that " + lacking.get().name() + " was queued with.");
         }
         InputSignature here = projects.inputsOf(restored);
-        Optional<String> difference = order.inputs() == null
+        Optional<String> difference = queued.inputs() == null
                 ? here.forTables(tables)
                         .addressThatDiffers(projects.versions().get(0).inputs())
-                : order.inputs().differenceFrom(here);
+                : queued.inputs().differenceFrom(here);
         return difference.<Verdict>map(RunProjects::differs).orElse(new Mine(restored));
     }
 
     /** The run's project, if it is a version of this process's own, whatever its inputs are. */
-    public Optional<Project> ifSameProject(RunQueue.Order order, Session session) {
+    public Optional<Project> ifSameProject(QueuedRun queued, Session session) {
         try {
-            return Optional.of(projects.restore(new RunQueue(session).projectFiles(order.projectHash())))
+            return Optional.of(projects.restore(new RunQueue(session).projectFiles(queued.projectHash())))
                     .filter(restored -> isVersionOf(tableNames(restored), projects.lastValid()));
         } catch (ProjectException e) {
             return Optional.empty();

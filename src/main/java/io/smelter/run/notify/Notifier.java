@@ -3,11 +3,12 @@ package io.smelter.run.notify;
 import io.smelter.control.Status;
 import io.smelter.control.history.Run;
 import io.smelter.control.history.RunHistory;
-import io.smelter.control.queue.Firings;
 import io.smelter.control.queue.Outbox;
+import io.smelter.control.queue.QueuedRun;
 import io.smelter.control.queue.RunQueue;
-import io.smelter.project.Project;
+import io.smelter.control.queue.ScheduleStates;
 import io.smelter.project.Webhook;
+import io.smelter.project.graph.Project;
 import io.smelter.project.read.StoredProject;
 import io.smelter.run.dispatch.RunProjects;
 import io.smelter.run.dispatch.Vacancies;
@@ -148,12 +149,12 @@ public final class Notifier {
 
     /** Finds the message's webhook, or nothing if the message is not for this process to send. */
     private Optional<Webhook> webhook(Outbox.Letter letter, Session session) {
-        RunQueue.Order order = new RunQueue(session).order(letter.runId());
+        QueuedRun queued = new RunQueue(session).get(letter.runId());
         Optional<Project> project;
-        if (runProjects.decide(order, List.of(), session) instanceof RunProjects.Mine mine) {
+        if (runProjects.decide(queued, List.of(), session) instanceof RunProjects.Mine mine) {
             project = Optional.of(mine.project());
         } else {
-            project = vacancies.isOverdue(duty(letter)) ? runProjects.ifSameProject(order, session) : Optional.empty();
+            project = vacancies.isOverdue(duty(letter)) ? runProjects.ifSameProject(queued, session) : Optional.empty();
         }
         return project.flatMap(found -> found.settings().webhooks().stream()
                         .skip(letter.webhook())
@@ -183,7 +184,7 @@ public final class Notifier {
     private boolean isNews(Run run, Webhook webhook) {
         return webhook.when().contains(run.status().toString())
                 && !(run.status() == Status.FAILED
-                        && warehouse.read(session -> new Firings(session).failedJustBefore(run)));
+                        && warehouse.read(session -> new ScheduleStates(session).failedJustBefore(run)));
     }
 
     private static Optional<Trouble> post(Run run, Webhook webhook) {

@@ -2,11 +2,11 @@ package io.smelter.run.plan;
 
 import io.smelter.error.Problem;
 import io.smelter.error.RequestException;
-import io.smelter.project.Project;
 import io.smelter.project.ProjectEnvironment;
 import io.smelter.project.ProjectException;
 import io.smelter.project.ProjectFiles;
 import io.smelter.project.Schedule;
+import io.smelter.project.graph.Project;
 import io.smelter.project.read.InputSignature;
 import io.smelter.project.read.ProjectFolderReader;
 import io.smelter.project.read.ProjectReader;

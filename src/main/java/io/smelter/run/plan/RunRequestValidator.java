@@ -2,10 +2,10 @@ package io.smelter.run.plan;
 
 import io.smelter.control.RunRequest;
 import io.smelter.error.RequestException;
-import io.smelter.project.Project;
 import io.smelter.project.Source;
 import io.smelter.project.Table;
 import io.smelter.project.Write;
+import io.smelter.project.graph.Project;
 import io.smelter.sql.Names;
 import io.smelter.sql.TableName;
 import java.util.List;
@@ -71,7 +71,7 @@ final class RunRequestValidator {
                 ? Stream.empty()
                 : project.graph().downstream(dimension).stream()
                         .filter(fact -> fact.lookups().stream()
-                                .anyMatch(lookup -> project.directory()
+                                .anyMatch(lookup -> project.resolver()
                                         .find(lookup.dimension().name())
                                         .filter(dimension::equals)
                                         .isPresent()));

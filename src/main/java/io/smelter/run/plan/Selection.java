@@ -2,9 +2,9 @@ package io.smelter.run.plan;
 
 import io.smelter.control.RunRequest;
 import io.smelter.error.RequestException;
-import io.smelter.project.Project;
 import io.smelter.project.Settings;
 import io.smelter.project.Table;
+import io.smelter.project.graph.Project;
 import io.smelter.sql.Names;
 import io.smelter.sql.TableName;
 import java.util.ArrayDeque;
@@ -74,7 +74,7 @@ final class Selection {
         List<Table> tables = settings.groups().stream()
                 .filter(group -> group.name().equalsIgnoreCase(word))
                 .flatMap(group -> group.members().stream())
-                .flatMap(member -> project.directory().find(member.name()).stream())
+                .flatMap(member -> project.resolver().find(member.name()).stream())
                 .toList();
         if (tables.isEmpty()) {
             tables = project.find(word)

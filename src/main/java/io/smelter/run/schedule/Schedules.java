@@ -1,11 +1,11 @@
 package io.smelter.run.schedule;
 
 import io.smelter.control.Origin;
-import io.smelter.control.queue.Firings;
 import io.smelter.control.queue.RunQueue;
-import io.smelter.project.Project;
+import io.smelter.control.queue.ScheduleStates;
 import io.smelter.project.ProjectException;
 import io.smelter.project.Schedule;
+import io.smelter.project.graph.Project;
 import io.smelter.project.read.StoredProject;
 import io.smelter.run.dispatch.Dispatcher;
 import io.smelter.run.dispatch.RunSubmitter;
@@ -83,15 +83,15 @@ public final class Schedules {
     }
 
     private boolean fire(Schedule schedule, Project project, Optional<ProjectException> broken, Session session) {
-        Firings firings = new Firings(session);
+        ScheduleStates states = new ScheduleStates(session);
         Instant now = clock.instant();
         if (!ownership.acquire(schedule, projects.versionOf(project), session)) {
             notBefore.put(schedule, now.plus(BETWEEN_LOOKS));
             return false;
         }
-        Optional<Instant> firedUntil = firings.firedUntil(schedule);
+        Optional<Instant> firedUntil = states.firedUntil(schedule);
         if (firedUntil.isEmpty()) {
-            firings.begin(schedule, now);
+            states.begin(schedule, now);
             return false;
         }
         Instant due = schedule.timing().next(firedUntil.get());
@@ -99,8 +99,8 @@ public final class Schedules {
         if (now.isBefore(due)) {
             return false;
         }
-        Optional<Firings.LastRun> unfinished =
-                firings.lastRun(schedule.name()).filter(run -> !run.status().isFinished());
+        Optional<ScheduleStates.LastRun> unfinished =
+                states.lastRun(schedule.name()).filter(run -> !run.status().isFinished());
         if (unfinished.isPresent()) {
             awaitedRun.put(schedule, unfinished.get().id());
             return false;
@@ -115,7 +115,7 @@ public final class Schedules {
                         broken.map(e -> run.refused("The project is invalid. " + e.getMessage()))
                                 .orElse(run),
                         now);
-        firings.fired(schedule, now);
+        states.fired(schedule, now);
         return true;
     }
 }

@@ -15,11 +15,11 @@ import io.smelter.error.Message;
 import io.smelter.load.UnitLoad;
 import io.smelter.load.context.LoadContext;
 import io.smelter.load.context.StepReport;
-import io.smelter.project.Project;
 import io.smelter.project.Safeguards;
 import io.smelter.project.Secrets;
 import io.smelter.project.Table;
 import io.smelter.project.Write;
+import io.smelter.project.graph.Project;
 import io.smelter.run.dispatch.Dispatcher;
 import io.smelter.run.report.LogScope;
 import io.smelter.run.report.RunListener;
@@ -112,13 +112,13 @@ public final class Execution {
             warehouse.write(session ->
                     claim.tables().forEach(table -> new Rejects(session).clear(claim.runId(), table)));
         }
-        LoadContext context = contexts.of(assignment.order());
+        LoadContext context = contexts.of(assignment.queued());
         Project project = context.sources().binder().project();
         reports = claim.tables().stream()
                 .map(name -> new StepReport(project.find(name).orElseThrow(), clock))
                 .toList();
         retried.forEach(reports.get(0)::warn);
-        contexts.prepare(assignment.order(), cancellationToken);
+        contexts.prepare(assignment.queued(), cancellationToken);
         new UnitLoad(context, claim, reports, cancellationToken::attach).run();
         reports.forEach(report -> tell(report.table().name().key(), report.success()));
     }
@@ -137,7 +137,7 @@ public final class Execution {
                 outcome.status(),
                 Optional.of(took),
                 outcome.rows(),
-                assignment.order().request().dryRun());
+                assignment.queued().request().dryRun());
     }
 
     private int retries() {
@@ -186,7 +186,7 @@ public final class Execution {
                         reports,
                         why.status(),
                         why.error(),
-                        assignment.order().request().dryRun());
+                        assignment.queued().request().dryRun());
     }
 
     /** Lengthens the usual delay by up to half at random, so that two parties to a deadlock do not meet again. */
@@ -219,7 +219,7 @@ public final class Execution {
     }
 
     private void giveUp(Status status, CodedMessage error) {
-        boolean isScript = assignment.order().units().stream()
+        boolean isScript = assignment.queued().units().stream()
                 .anyMatch(unit -> unit.steps().equals(claim.steps()) && !unit.repeatable());
         cancellationToken.halt(
                 status,

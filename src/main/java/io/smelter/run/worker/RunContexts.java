@@ -1,11 +1,11 @@
 package io.smelter.run.worker;
 
 import io.smelter.control.queue.Delivery;
-import io.smelter.control.queue.RunQueue;
+import io.smelter.control.queue.QueuedRun;
 import io.smelter.error.Failure;
 import io.smelter.load.Preparation;
 import io.smelter.load.context.LoadContext;
-import io.smelter.project.Project;
+import io.smelter.project.graph.Project;
 import io.smelter.run.dispatch.RunProjects;
 import io.smelter.source.SqlBinder;
 import io.smelter.source.read.Sources;
@@ -37,26 +37,26 @@ public final class RunContexts {
         this.clock = clock;
     }
 
-    LoadContext of(RunQueue.Order order) {
-        return contexts.computeIfAbsent(order.runId(), id -> {
+    LoadContext of(QueuedRun queued) {
+        return contexts.computeIfAbsent(queued.runId(), id -> {
             Project project =
                     projects.claimed(id).orElseThrow(() -> new Failure("Another worker has taken over this step."));
             SqlBinder binder =
-                    SqlBinder.of(project, warehouse.dialect(), order.request().params());
+                    SqlBinder.of(project, warehouse.dialect(), queued.request().params());
             return new LoadContext(
                     warehouse,
-                    new Sources(options.dataFolder(), options.spool(), binder, pushed(order, project)),
-                    order.request(),
+                    new Sources(options.dataFolder(), options.spool(), binder, pushed(queued, project)),
+                    queued.request(),
                     clock);
         });
     }
 
-    private Map<TableName, Sources.Body> pushed(RunQueue.Order order, Project project) {
-        Delivery delivery = order.delivery();
+    private Map<TableName, Sources.Body> pushed(QueuedRun queued, Project project) {
+        Delivery delivery = queued.delivery();
         return delivery == null
                 ? Map.of()
                 : Map.of(
-                        project.find(order.request().select().get(0))
+                        project.find(queued.request().select().get(0))
                                 .orElseThrow()
                                 .name(),
                         new Sources.Body(options.spool().folder().resolve(delivery.file()), delivery.format()));
@@ -69,15 +69,15 @@ public final class RunContexts {
      *
      * @throws Failure if the load is stopped while it waits
      */
-    void prepare(RunQueue.Order order, CancellationToken cancellationToken) {
-        if (prepared.contains(order.runId())) {
+    void prepare(QueuedRun queued, CancellationToken cancellationToken) {
+        if (prepared.contains(queued.runId())) {
             return;
         }
         lockUnlessStopped(cancellationToken);
         try {
-            if (!prepared.contains(order.runId())) {
-                Preparation.ensure(of(order), cancellationToken::attach);
-                prepared.add(order.runId());
+            if (!prepared.contains(queued.runId())) {
+                Preparation.ensure(of(queued), cancellationToken::attach);
+                prepared.add(queued.runId());
             }
         } finally {
             preparing.unlock();

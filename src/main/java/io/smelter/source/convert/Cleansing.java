@@ -30,7 +30,8 @@ record Cleansing(ColumnConversion column, Dialect dialect) {
     /** Rounding works on the text too, since a double's digits are not its value. */
     static boolean isNeeded(ColumnConversion column) {
         return column.rule() != null
-                && (column.rule().cleaning().isAny() || column.rule().reading().round() != null);
+                && (column.rule().cleaning().isAny()
+                        || column.rule().typeOptions().round() != null);
     }
 
     static Result apply(Batch batch, List<ColumnConversion> wanted) {

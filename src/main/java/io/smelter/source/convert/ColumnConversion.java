@@ -16,7 +16,8 @@ import org.jspecify.annotations.Nullable;
  */
 public record ColumnConversion(
         Column from, Column to, Need need, @Nullable ColumnRule rule) {
-    private static final ColumnRule.Reading AS_IT_IS = new ColumnRule.Reading(null, null, null, null, null, false);
+    private static final ColumnRule.TypeOptions AS_IT_IS =
+            new ColumnRule.TypeOptions(null, null, null, null, null, false);
 
     public enum Need {
         OPTIONAL,
@@ -39,8 +40,8 @@ public record ColumnConversion(
                 : type.kind().name();
     }
 
-    ColumnRule.Reading reading() {
-        return rule == null ? AS_IT_IS : rule.reading();
+    ColumnRule.TypeOptions reading() {
+        return rule == null ? AS_IT_IS : rule.typeOptions();
     }
 
     public @Nullable Mask mask() {

@@ -22,7 +22,7 @@ final class ValueConstraints {
         if (column.rule() == null) {
             return;
         }
-        ColumnRule.Demands demands = column.rule().demands();
+        ColumnRule.Constraints demands = column.rule().constraints();
         SqlType type = column.to().type();
         // A time on its way to another engine is still text.
         String value = type.hasTime() ? dialect.cast(typed, type) : typed;

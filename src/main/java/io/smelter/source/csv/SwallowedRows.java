@@ -121,7 +121,7 @@ record SwallowedRows(FileOptions options, Rules rules) {
         ColumnRule.Cleaning cleaning = column.cleaning();
         if (type == null
                 || text.isEmpty()
-                || column.reading().nullIfInvalid()
+                || column.typeOptions().nullIfInvalid()
                 || cleaning.otherwise().isPresent()
                 || Names.contains(cleaning.nullIf(), text)
                 || cleaning.map().stream().anyMatch(mapped -> mapped.from().equalsIgnoreCase(text))) {

@@ -58,8 +58,8 @@ public record DraftColumn(
                 name,
                 name,
                 new ColumnRule.Cleaning(false, null, nullWords, List.of(), Optional.empty()),
-                new ColumnRule.Reading(null, type, null, decimalMark, null, false),
-                new ColumnRule.Demands(false, null, null, List.of()),
+                new ColumnRule.TypeOptions(null, type, null, decimalMark, null, false),
+                new ColumnRule.Constraints(false, null, null, List.of()),
                 null,
                 true,
                 null);

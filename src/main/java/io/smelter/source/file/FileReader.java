@@ -56,7 +56,7 @@ public final class FileReader {
                                 .formatted(formatOf(file, options), first.name(), format));
             }
         }
-        options.misfit(format).ifPresent(sentence -> {
+        options.inapplicableOption(format).ifPresent(sentence -> {
             throw first.failure(0, sentence);
         });
         return format;

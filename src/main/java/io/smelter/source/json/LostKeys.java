@@ -170,7 +170,7 @@ final class LostKeys {
             return false;
         }
         // The table cannot show whether the key of such a column ever came.
-        if (rule.filter(stated -> !stated.store() || stated.reading().defaultText() != null)
+        if (rule.filter(stated -> !stated.store() || stated.typeOptions().defaultText() != null)
                 .isPresent()) {
             return metBefore != null && metBefore.contains(keyOf(column).hashCode());
         }

@@ -79,7 +79,7 @@ public final class ColumnProfiles {
                 Column.find(stored(), rule.map(ColumnRule::name).orElse(name))
                         .map(Column::type)
                         .orElse(null),
-                rule.map(column -> column.reading().decimalMark())
+                rule.map(column -> column.typeOptions().decimalMark())
                         .filter(","::equals)
                         .isPresent());
     }

@@ -59,7 +59,7 @@ final class PageFormats {
                 || byName.map(format -> format == Format.HTML)
                         .orElse(declaresColumns
                                 && options.header()
-                                && options.misfit(Format.HTML).isEmpty());
+                                && options.inapplicableOption(Format.HTML).isEmpty());
     }
 
     /** The other formats show by themselves where they end. */

@@ -3,11 +3,11 @@ package io.smelter.project.read;
 import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.smelter.project.Project;
 import io.smelter.project.ProjectEnvironment;
 import io.smelter.project.ProjectFiles;
 import io.smelter.project.Source;
 import io.smelter.project.Table;
+import io.smelter.project.graph.Project;
 import io.smelter.sql.Engine;
 import java.nio.file.Path;
 import java.util.List;

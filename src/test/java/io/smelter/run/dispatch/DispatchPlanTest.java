@@ -13,7 +13,7 @@ import io.smelter.control.RunRequest;
 import io.smelter.control.Status;
 import io.smelter.control.Unit;
 import io.smelter.control.queue.Heartbeats;
-import io.smelter.control.queue.RunQueue;
+import io.smelter.control.queue.QueuedRun;
 import io.smelter.control.queue.StepRepository;
 import java.util.List;
 import java.util.Map;
@@ -55,7 +55,7 @@ class DispatchPlanTest {
         return new DispatchPlan.Open(
                 new StepRepository.OpenRun(
                         id, null, cancellation, Stream.of(loads).map(Load::step).toList()),
-                new RunQueue.Order(id, "api", false, RunRequest.EVERYTHING, units, "", routines, null, null, null),
+                new QueuedRun(id, "api", false, RunRequest.EVERYTHING, units, "", routines, null, null, null),
                 takers);
     }
 

@@ -13,11 +13,11 @@ import org.jspecify.annotations.Nullable;
  * @param jsonKeys the hash codes of the JSON keys that have been met, since a key can be data; absent before the first
  * @param files the names of the files that the last complete read consisted of; absent if they are not known
  */
-public record Remembered(
+public record SourceMetadata(
         Map<String, Map<String, String>> spellings,
         Set<String> cutColumns,
         @Nullable Set<Integer> jsonKeys,
         @Nullable List<String> files) {
 
-    public static final Remembered NOTHING = new Remembered(Map.of(), Set.of(), null, null);
+    public static final SourceMetadata NONE = new SourceMetadata(Map.of(), Set.of(), null, null);
 }

@@ -13,7 +13,7 @@ import java.time.temporal.ChronoUnit;
 import java.util.Optional;
 
 /** {@code etl.schedules}: how far each schedule has fired. A new timing has a row of its own, and so starts afresh. */
-public record Firings(Session session) {
+public record ScheduleStates(Session session) {
     public record LastRun(long id, Status status) {}
 
     /** Under any of its timings, so that one which is taken up again makes up for nothing that another has covered. */

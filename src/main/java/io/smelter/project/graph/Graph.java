@@ -1,8 +1,15 @@
-package io.smelter.project;
+package io.smelter.project.graph;
 
 import static java.util.stream.Collectors.joining;
 
 import io.smelter.error.Place;
+import io.smelter.project.Lookup;
+import io.smelter.project.Problems;
+import io.smelter.project.Settings;
+import io.smelter.project.Source;
+import io.smelter.project.Table;
+import io.smelter.project.UserSql;
+import io.smelter.project.Write;
 import io.smelter.sql.Mention;
 import io.smelter.sql.TableName;
 import java.util.ArrayDeque;
@@ -33,47 +40,46 @@ public final class Graph {
         this.problems = problems;
     }
 
-    public static Graph of(
-            List<Table> tables, List<Settings.Group> groups, TableResolver directory, Problems problems) {
+    public static Graph of(List<Table> tables, List<Settings.Group> groups, TableResolver resolver, Problems problems) {
         Graph graph = new Graph(problems);
-        tables.forEach(table -> graph.link(table, directory));
+        tables.forEach(table -> graph.link(table, resolver));
         int before = problems.count();
         List<Table> ordered = graph.sorted(tables, graph::upstream, graph::reportCycle);
         if (problems.count() == before) {
-            groups.forEach(group -> graph.group(group, directory));
+            groups.forEach(group -> graph.group(group, resolver));
             graph.orderUnits(ordered, groups);
         }
         return graph;
     }
 
-    private void link(Table table, TableResolver directory) {
+    private void link(Table table, TableResolver resolver) {
         for (UserSql sql : table.warehouseSql()) {
             boolean isQuery = table.source() instanceof Source.Model model
                     && model.sql().equals(sql)
                     && !(table.write() instanceof Write.Script);
-            for (Mention mention : directory.reach(sql.text())) {
+            for (Mention mention : resolver.reach(sql.text())) {
                 // Checks and scripts name their own tables as a matter of course; a model that does is a cycle.
                 boolean own =
                         table.outputs().contains(mention.name()) || table.name().equals(mention.name());
                 if (isQuery || !own) {
-                    directory.writersOf(mention.name()).forEach(input -> addEdge(input, table));
+                    resolver.writersOf(mention.name()).forEach(input -> addEdge(input, table));
                 }
             }
         }
         for (Lookup lookup : table.lookups()) {
-            resolve(lookup.dimension(), directory).stream()
+            resolve(lookup.dimension(), resolver).stream()
                     .filter(dimension -> !dimension.name().equals(table.name()))
                     .forEach(dimension -> addEdge(dimension, table));
         }
         for (Table.Reference reference : table.dependsOn()) {
-            resolve(reference, directory).forEach(input -> addEdge(input, table));
+            resolve(reference, resolver).forEach(input -> addEdge(input, table));
         }
     }
 
-    private List<Table> resolve(Table.Reference reference, TableResolver directory) {
-        List<Table> tables = directory.writersOf(reference.name());
+    private List<Table> resolve(Table.Reference reference, TableResolver resolver) {
+        List<Table> tables = resolver.writersOf(reference.name());
         if (tables.isEmpty()) {
-            problems.add(reference.place(), directory.unknown(reference.name().toString()));
+            problems.add(reference.place(), resolver.unknown(reference.name().toString()));
         }
         return tables;
     }
@@ -108,10 +114,10 @@ public final class Graph {
                 .collect(joining(" -> "));
     }
 
-    private void group(Settings.Group group, TableResolver directory) {
+    private void group(Settings.Group group, TableResolver resolver) {
         List<Table> members = new ArrayList<>();
         for (Table.Reference member : group.members()) {
-            for (Table table : resolve(member, directory)) {
+            for (Table table : resolve(member, resolver)) {
                 if (table.write() instanceof Write.Script) {
                     problems.add(
                             member.place(),

@@ -1,5 +1,13 @@
-package io.smelter.project;
+package io.smelter.project.graph;
 
+import io.smelter.project.Check;
+import io.smelter.project.ColumnRule;
+import io.smelter.project.Extract;
+import io.smelter.project.Source;
+import io.smelter.project.StampColumns;
+import io.smelter.project.Table;
+import io.smelter.project.UserSql;
+import io.smelter.project.Write;
 import io.smelter.sql.Engine;
 import io.smelter.sql.Names;
 import io.smelter.sql.SqlText;
@@ -53,7 +61,7 @@ public final class ProjectAnalysis {
     /** A table's analysis that takes in the query of its source database, if it has one, with the findings of each part. */
     private record SourceAnalysis(TableAnalysis table, List<Findings> findings) {}
 
-    private final TableResolver directory;
+    private final TableResolver resolver;
     private final Engine engine;
     private final SqlAnalyzer.Cache cache = new SqlAnalyzer.Cache();
     private final Map<TableName, TableAnalysis> tables = new ConcurrentHashMap<>();
@@ -61,8 +69,8 @@ public final class ProjectAnalysis {
     private final Map<TableName, Set<String>> pickingParams = new ConcurrentHashMap<>();
     private final Map<Check, Findings> checks = new ConcurrentHashMap<>();
 
-    public ProjectAnalysis(TableResolver directory, Engine engine) {
-        this.directory = directory;
+    public ProjectAnalysis(TableResolver resolver, Engine engine) {
+        this.resolver = resolver;
         this.engine = engine;
     }
 
@@ -137,7 +145,7 @@ public final class ProjectAnalysis {
     public List<Table> readBy(Table table) {
         Stream<UserSql> query = table.source() instanceof Source.Model model ? Stream.of(model.sql()) : Stream.empty();
         return Stream.concat(query, table.conditions().stream())
-                .flatMap(sql -> directory.tablesIn(sql.text()).stream())
+                .flatMap(sql -> resolver.tablesIn(sql.text()).stream())
                 .filter(input -> !input.name().equals(table.name()))
                 .flatMap(input -> Stream.concat(
                         Stream.of(input),
@@ -224,11 +232,10 @@ public final class ProjectAnalysis {
     private SqlAnalyzer analyzer(ColumnNames columns, boolean throughViews) {
         return new SqlAnalyzer(
                 engine,
-                (database, name) -> directory.isThisDatabase(database)
-                        ? directory
-                                .find(name)
+                (database, name) -> resolver.isThisDatabase(database)
+                        ? resolver.find(name)
                                 .map(table -> definition(table, columns, throughViews))
-                                .or(() -> directory.routine(name).map(Definitions.Created::new))
+                                .or(() -> resolver.routine(name).map(Definitions.Created::new))
                         : Optional.empty(),
                 cache);
     }

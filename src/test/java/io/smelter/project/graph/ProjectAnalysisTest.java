@@ -1,8 +1,11 @@
-package io.smelter.project;
+package io.smelter.project.graph;
 
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.smelter.project.ProjectEnvironment;
+import io.smelter.project.ProjectFiles;
+import io.smelter.project.Table;
 import io.smelter.project.read.ProjectFolderReader;
 import io.smelter.project.read.ProjectReader;
 import io.smelter.sql.Engine;

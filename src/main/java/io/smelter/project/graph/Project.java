@@ -1,7 +1,11 @@
-package io.smelter.project;
+package io.smelter.project.graph;
 
 import static java.util.stream.Collectors.joining;
 
+import io.smelter.project.ProjectFiles;
+import io.smelter.project.Routine;
+import io.smelter.project.Settings;
+import io.smelter.project.Table;
 import io.smelter.sql.Hashes;
 import io.smelter.sql.TableName;
 import java.util.List;
@@ -12,7 +16,7 @@ public record Project(
         ProjectFiles files,
         Settings settings,
         List<Routine> routines,
-        TableResolver directory,
+        TableResolver resolver,
         Graph graph,
         ProjectAnalysis analysis) {
     public static final String CONTROL_SCHEMA = "etl";
@@ -27,7 +31,7 @@ public record Project(
         int dot = name.indexOf('.');
         return dot < 0
                 ? Optional.empty()
-                : directory.find(new TableName(name.substring(0, dot), name.substring(dot + 1)));
+                : resolver.find(new TableName(name.substring(0, dot), name.substring(dot + 1)));
     }
 
     /** Changes when any routine does. */

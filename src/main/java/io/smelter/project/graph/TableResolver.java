@@ -1,5 +1,9 @@
-package io.smelter.project;
+package io.smelter.project.graph;
 
+import io.smelter.project.Problems;
+import io.smelter.project.Routine;
+import io.smelter.project.Table;
+import io.smelter.project.Write;
 import io.smelter.sql.Mention;
 import io.smelter.sql.Names;
 import io.smelter.sql.SqlText;

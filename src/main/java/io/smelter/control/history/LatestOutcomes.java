@@ -21,7 +21,7 @@ import java.util.stream.Stream;
  * When each table last succeeded and failed, dry runs aside. A backfill of it does not count either, since that says
  * nothing of its regular load. After the first time it reads only the newer runs.
  */
-public final class StepEnds {
+public final class LatestOutcomes {
     /** @param table in lower case */
     private record Key(String table, Status status, boolean inBackfill) {}
 
@@ -30,7 +30,7 @@ public final class StepEnds {
     private final Map<Key, End> latest = new HashMap<>();
     private long firstOpenRun;
 
-    public void catchUp(Session session) {
+    public void refresh(Session session) {
         // Asked first: a run that ends in between is then read again next time.
         long nextFirstOpenRun = session.number(
                 "select coalesce(min(case when status in ('queued', 'running') then id end), max(id), 0)"
