@@ -5,7 +5,7 @@ import io.smelter.load.table.RowOrder;
 import io.smelter.project.Format;
 import io.smelter.project.Table;
 import io.smelter.run.plan.Projects;
-import io.smelter.source.Spool;
+import io.smelter.source.spool.Spool;
 import io.smelter.warehouse.Session;
 import io.smelter.warehouse.StoredTable;
 import io.smelter.warehouse.Warehouse;

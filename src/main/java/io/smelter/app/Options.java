@@ -4,7 +4,7 @@ import io.smelter.error.Failure;
 import io.smelter.project.ProjectEnvironment;
 import io.smelter.run.plan.Projects;
 import io.smelter.run.worker.RunnerOptions;
-import io.smelter.source.Spool;
+import io.smelter.source.spool.Spool;
 import io.smelter.warehouse.Address;
 import io.smelter.warehouse.Warehouse;
 import java.io.IOException;

@@ -12,7 +12,7 @@ import io.smelter.run.plan.Plan;
 import io.smelter.run.plan.Projects;
 import io.smelter.run.report.RunListener;
 import io.smelter.run.worker.RunnerOptions;
-import io.smelter.source.Spool;
+import io.smelter.source.spool.Spool;
 import io.smelter.warehouse.Address;
 import io.smelter.warehouse.Warehouse;
 import io.smelter.warehouse.duckdb.DuckDbCopy;

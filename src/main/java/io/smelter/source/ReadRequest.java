@@ -1,6 +1,7 @@
 package io.smelter.source;
 
 import io.smelter.project.Table;
+import io.smelter.source.store.FileSet;
 import java.time.Instant;
 import java.util.List;
 

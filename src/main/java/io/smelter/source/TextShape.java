@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * What a scan has proved of every value of a text column, so that typing can leave out work that cannot matter.
  *
- * @param outlines each value that is not empty has one of these {@link Outlines}; null if they are not known
+ * @param outlines each value that is not empty has one of these patterns; null if they are not known
  * @param mayHaveImpostors whether a value may be empty text, or look like an ISO date or timestamp and be none
  * @param longest no value has more UTF-16 units
  * @param mayBeEuropean from a file with another separator than the comma, where 1.234 may well be a thousand and more

@@ -4,6 +4,7 @@ import static io.smelter.error.Message.safe;
 
 import io.smelter.control.state.SourceMetadata;
 import io.smelter.error.Message;
+import io.smelter.source.spool.Spool;
 import io.smelter.warehouse.Column;
 import io.smelter.warehouse.Query;
 import io.smelter.warehouse.Relation;

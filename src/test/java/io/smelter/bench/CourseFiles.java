@@ -1,6 +1,6 @@
 package io.smelter.bench;
 
-import io.smelter.source.DataFile;
+import io.smelter.source.input.DataFile;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

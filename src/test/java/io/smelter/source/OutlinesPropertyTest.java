@@ -7,6 +7,8 @@ import io.smelter.error.Failure;
 import io.smelter.project.ColumnRule;
 import io.smelter.source.convert.ColumnConversion;
 import io.smelter.source.convert.Conversion;
+import io.smelter.source.scan.PatternProfiler;
+import io.smelter.source.spool.Spool;
 import io.smelter.sql.SqlType;
 import io.smelter.warehouse.Dialect;
 import io.smelter.warehouse.Query;
@@ -166,7 +168,7 @@ class OutlinesPropertyTest {
     }
 
     private static TextShape shape(List<String> values, boolean european) {
-        Outlines outlines = new Outlines();
+        PatternProfiler outlines = new PatternProfiler();
         for (String value : values) {
             byte[] bytes = value.getBytes(StandardCharsets.UTF_8);
             outlines.add(Arrays.copyOf(bytes, bytes.length + Long.BYTES), 0, bytes.length);

@@ -2,7 +2,7 @@ package io.smelter.app.init;
 
 import io.smelter.error.Failure;
 import io.smelter.error.Place;
-import io.smelter.source.DataFile;
+import io.smelter.source.input.DataFile;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;

@@ -17,7 +17,7 @@ import io.smelter.project.Table;
 import io.smelter.project.Write;
 import io.smelter.project.graph.Graph;
 import io.smelter.project.graph.Project;
-import io.smelter.source.FileSet;
+import io.smelter.source.store.FileSet;
 import io.smelter.sql.Names;
 import io.smelter.sql.TableName;
 import java.time.Instant;

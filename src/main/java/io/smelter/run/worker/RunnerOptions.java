@@ -1,6 +1,6 @@
 package io.smelter.run.worker;
 
-import io.smelter.source.Spool;
+import io.smelter.source.spool.Spool;
 import java.nio.file.Path;
 import java.time.Duration;
 

@@ -3,7 +3,7 @@ package io.smelter.source.csv;
 import de.siegmar.fastcsv.reader.CsvReader;
 import io.smelter.project.FileOptions;
 import io.smelter.project.Format;
-import io.smelter.source.DataFile;
+import io.smelter.source.input.DataFile;
 import io.smelter.source.layout.Layout;
 import io.smelter.source.layout.LayoutFinder;
 import io.smelter.source.layout.Reading;

@@ -1,7 +1,7 @@
 package io.smelter.source.csv;
 
 import io.smelter.project.FileOptions;
-import io.smelter.source.DataFile;
+import io.smelter.source.input.DataFile;
 import io.smelter.source.layout.Preview;
 import java.util.Collections;
 import java.util.Comparator;

@@ -3,11 +3,11 @@ package io.smelter.source.csv;
 import static io.smelter.source.csv.Marks.BYTE_ORDER_MARK;
 
 import io.smelter.error.Failure;
-import io.smelter.source.DataFile;
-import io.smelter.source.Limits;
-import io.smelter.source.Outlines;
-import io.smelter.source.Slice;
-import io.smelter.source.Utf8;
+import io.smelter.source.input.DataFile;
+import io.smelter.source.input.Limits;
+import io.smelter.source.scan.FileSplit;
+import io.smelter.source.scan.PatternProfiler;
+import io.smelter.source.scan.Utf8Bytes;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.charset.StandardCharsets;
@@ -40,7 +40,7 @@ final class CsvScan {
     private final Marks marks;
     private final char delimiter;
     private final long headerLine;
-    private final Outlines[] outlines;
+    private final PatternProfiler[] outlines;
     private final int[] longest;
     private final Telltale telltale;
 
@@ -71,8 +71,8 @@ final class CsvScan {
         this.recordLine = line;
 
         this.marks = new Marks(delimiter, layout.quote());
-        this.outlines = new Outlines[layout.table().names().size()];
-        Arrays.setAll(outlines, column -> new Outlines());
+        this.outlines = new PatternProfiler[layout.table().names().size()];
+        Arrays.setAll(outlines, column -> new PatternProfiler());
         this.longest = new int[outlines.length];
         this.telltale = telltale(layout);
         this.plain = mayBePlain(layout);
@@ -111,7 +111,7 @@ final class CsvScan {
     }
 
     /** A slice knows neither its lines' numbers nor whether it starts in quotes, so its failures are not for users. */
-    static ScannedFile ofSlice(CsvLayout layout, Slice slice, Runnable heedCancel) {
+    static ScannedFile ofSlice(CsvLayout layout, FileSplit slice, Runnable heedCancel) {
         try (InputStream text = slice.bytes()) {
             CsvScan scan = new CsvScan(layout, slice.start()).read(text, slice.start() == 0, heedCancel);
             scan.plain &= scan.line > scan.headerLine && (slice.isLast() || scan.emptyLinesAtEnd == 0);
@@ -124,7 +124,9 @@ final class CsvScan {
     private CsvScan read(InputStream text, boolean mayHaveByteOrderMark, Runnable heedCancel) throws IOException {
         byte[] chunk = new byte[CHUNK_BYTES + 2 * Long.BYTES];
         int length = text.readNBytes(chunk, 0, CHUNK_BYTES);
-        int start = mayHaveByteOrderMark && Utf8.character(chunk, 0) == BYTE_ORDER_MARK ? Utf8.length(chunk[0]) : 0;
+        int start = mayHaveByteOrderMark && Utf8Bytes.character(chunk, 0) == BYTE_ORDER_MARK
+                ? Utf8Bytes.length(chunk[0])
+                : 0;
         for (; length == CHUNK_BYTES; start = 0) {
             heedCancel.run();
             int end = marks.endOfWholeValues(chunk, length);
@@ -179,7 +181,7 @@ final class CsvScan {
         }
         if (at < end) {
             structural(chunk, at);
-            return at + Utf8.length(chunk[at]);
+            return at + Utf8Bytes.length(chunk[at]);
         }
         return at;
     }
@@ -203,8 +205,8 @@ final class CsvScan {
             quoting = Quoting.PADDED;
         }
         fieldHasText |= !isPadding;
-        for (int at = start; at < end && !recordHasValue; at += Utf8.length(chunk[at])) {
-            recordHasValue = !Character.isWhitespace(Utf8.character(chunk, at));
+        for (int at = start; at < end && !recordHasValue; at += Utf8Bytes.length(chunk[at])) {
+            recordHasValue = !Character.isWhitespace(Utf8Bytes.character(chunk, at));
         }
         fieldChars += chars;
     }
@@ -225,11 +227,11 @@ final class CsvScan {
         if (isInValue()) {
             outlines[field].giveUp();
         }
-        text(chunk, at, at + Utf8.length(chunk[at]), 1);
+        text(chunk, at, at + Utf8Bytes.length(chunk[at]), 1);
     }
 
     private void structural(byte[] chunk, int at) {
-        char c = (char) Utf8.character(chunk, at);
+        char c = (char) Utf8Bytes.character(chunk, at);
         if (c == '\n' && afterCarriageReturn) {
             afterCarriageReturn = false;
             if (quoting == Quoting.OPEN) {

@@ -2,13 +2,13 @@ package io.smelter.source.csv;
 
 import io.smelter.project.FileOptions;
 import io.smelter.source.Batch;
-import io.smelter.source.DataFile;
-import io.smelter.source.Limits;
-import io.smelter.source.Slice;
 import io.smelter.source.TextShape;
 import io.smelter.source.Workspace;
+import io.smelter.source.input.DataFile;
+import io.smelter.source.input.Limits;
 import io.smelter.source.layout.Headers;
 import io.smelter.source.record.FileRows;
+import io.smelter.source.scan.FileSplit;
 import io.smelter.sql.SqlType;
 import io.smelter.warehouse.Column;
 import io.smelter.warehouse.Dialect;
@@ -53,7 +53,8 @@ public final class CsvSource {
         Map<String, TextShape> shapes = new HashMap<>();
         Map<PlainFiles.Form, List<ScannedFile>> plain = new LinkedHashMap<>();
         long size = 0;
-        for (ScannedFile file : ScannedFile.all(layouts, Slice.USUAL_BYTES, workspace.load()::requireNotCancelled)) {
+        for (ScannedFile file :
+                ScannedFile.all(layouts, FileSplit.USUAL_BYTES, workspace.load()::requireNotCancelled)) {
             for (Column column : columns) {
                 int field = file.layout().table().indexOf(column.name());
                 if (field >= 0) {

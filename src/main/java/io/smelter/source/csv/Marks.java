@@ -1,15 +1,15 @@
 package io.smelter.source.csv;
 
-import static io.smelter.source.DataFile.UNDECODABLE;
+import static io.smelter.source.input.DataFile.UNDECODABLE;
 
-import io.smelter.source.Utf8;
-import io.smelter.source.Words;
+import io.smelter.source.scan.ByteSearch;
+import io.smelter.source.scan.Utf8Bytes;
 
 /** Finds in UTF-8 the characters that matter to a file's structure, and measures the text between them. */
 final class Marks {
     static final char BYTE_ORDER_MARK = '\uFEFF';
 
-    private static final long PAST_LINE_ENDS = Words.eightOf('\r' + 1);
+    private static final long PAST_LINE_ENDS = ByteSearch.eightOf('\r' + 1);
 
     private final char delimiter;
     private final long delimiters;
@@ -26,7 +26,7 @@ final class Marks {
 
     /** A character beyond ASCII is found by its top bits, so any other mark can stand in for it. */
     private static long eightOf(char mark) {
-        return Words.eightOf(mark < 0x80 ? mark : '\n');
+        return ByteSearch.eightOf(mark < 0x80 ? mark : '\n');
     }
 
     boolean isMark(int c) {
@@ -53,21 +53,21 @@ final class Marks {
 
     private int nextSuspect(byte[] bytes, int from) {
         for (int at = from; ; at += Long.BYTES) {
-            long word = Words.at(bytes, at);
-            long suspects = Words.equal(word, delimiters)
-                    | Words.equal(word, quotes)
-                    | Words.below(word, PAST_LINE_ENDS)
-                    | (word & Words.TOP_BITS);
+            long word = ByteSearch.at(bytes, at);
+            long suspects = ByteSearch.equal(word, delimiters)
+                    | ByteSearch.equal(word, quotes)
+                    | ByteSearch.below(word, PAST_LINE_ENDS)
+                    | (word & ByteSearch.TOP_BITS);
             if (suspects != 0) {
-                return at + Words.firstMarked(suspects);
+                return at + ByteSearch.firstMarked(suspects);
             }
         }
     }
 
     private int nextFromSuspect(byte[] bytes, int from) {
         int at = from;
-        for (int c = Utf8.character(bytes, at); !isMark(c); c = Utf8.character(bytes, at)) {
-            int length = Utf8.length(bytes[at]);
+        for (int c = Utf8Bytes.character(bytes, at); !isMark(c); c = Utf8Bytes.character(bytes, at)) {
+            int length = Utf8Bytes.length(bytes[at]);
             surplusBytes += length - Character.charCount(c);
             at += length;
             at = bytes[at] < 0 ? at : nextSuspect(bytes, at);
@@ -77,15 +77,15 @@ final class Marks {
 
     /** Where a full chunk is best cut: after its last mark or, if one value fills it, between two characters. */
     int endOfWholeValues(byte[] chunk, int length) {
-        int last = length - Utf8.LONGEST;
+        int last = length - Utf8Bytes.LONGEST;
         for (int at = last; at >= 0; at--) {
-            int c = Utf8.character(chunk, at);
+            int c = Utf8Bytes.character(chunk, at);
             if (isMark(c) && c != UNDECODABLE) {
-                return at + Utf8.length(chunk[at]);
+                return at + Utf8Bytes.length(chunk[at]);
             }
         }
         int end = last;
-        while (end < length - 1 && Utf8.isContinuation(chunk[end])) {
+        while (end < length - 1 && Utf8Bytes.isContinuation(chunk[end])) {
             end++;
         }
         return end;

@@ -2,8 +2,8 @@ package io.smelter.source.csv;
 
 import static java.util.stream.Collectors.joining;
 
-import io.smelter.source.InPlace;
 import io.smelter.source.layout.Layout;
+import io.smelter.source.scan.InPlaceRead;
 import io.smelter.warehouse.Column;
 import io.smelter.warehouse.Dialect;
 import java.util.List;
@@ -31,8 +31,8 @@ record PlainFiles(List<ScannedFile> files, Dialect dialect) {
         return files.get(0).layout();
     }
 
-    private InPlace inPlace() {
-        return new InPlace(
+    private InPlaceRead inPlace() {
+        return new InPlaceRead(
                 files.stream().map(file -> file.layout().file()).toList(),
                 files.stream().map(ScannedFile::rows).toList(),
                 layout().table().headerLine(),

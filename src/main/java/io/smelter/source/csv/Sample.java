@@ -3,7 +3,7 @@ package io.smelter.source.csv;
 import de.siegmar.fastcsv.reader.CsvParseException;
 import de.siegmar.fastcsv.reader.CsvRecord;
 import io.smelter.project.FileOptions;
-import io.smelter.source.DataFile;
+import io.smelter.source.input.DataFile;
 import io.smelter.source.layout.Fields;
 import io.smelter.source.layout.LayoutFinder;
 import io.smelter.source.layout.Line;

@@ -1,8 +1,8 @@
 package io.smelter.source.csv;
 
 import io.smelter.error.Failure;
-import io.smelter.source.Slice;
 import io.smelter.source.TextShape;
+import io.smelter.source.scan.FileSplit;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -36,7 +36,7 @@ record ScannedFile(
         AtomicBoolean irregular = new AtomicBoolean();
 
         try {
-            return Slice.cut(layout.file(), sliceBytes).parallelStream()
+            return FileSplit.cut(layout.file(), sliceBytes).parallelStream()
                     .filter(slice -> !irregular.get())
                     .map(slice -> CsvScan.ofSlice(layout, slice, heedCancel))
                     .peek(scanned -> irregular.compareAndSet(false, !scanned.isRegular()))

@@ -1,9 +1,9 @@
 package io.smelter.source.file;
 
 import io.smelter.control.state.LoadedFile;
-import io.smelter.source.DataFile;
-import io.smelter.source.FileOrder;
-import io.smelter.source.FileSet;
+import io.smelter.source.input.DataFile;
+import io.smelter.source.input.FileOrder;
+import io.smelter.source.store.FileSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

@@ -1,7 +1,7 @@
 package io.smelter.source.file;
 
 import io.smelter.project.Source;
-import io.smelter.source.DataFile;
+import io.smelter.source.input.DataFile;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -1,7 +1,7 @@
 package io.smelter.source.grid;
 
-import io.smelter.source.DataFile;
-import io.smelter.source.Limits;
+import io.smelter.source.input.DataFile;
+import io.smelter.source.input.Limits;
 import io.smelter.source.layout.Fields;
 import io.smelter.source.record.Field;
 import java.util.ArrayList;

@@ -1,8 +1,8 @@
 package io.smelter.source.grid;
 
 import io.smelter.error.Failure;
-import io.smelter.source.DataFile;
 import io.smelter.source.Workspace;
+import io.smelter.source.input.DataFile;
 import io.smelter.source.record.FileContents;
 import io.smelter.source.record.ItemReader;
 import io.smelter.sql.Names;

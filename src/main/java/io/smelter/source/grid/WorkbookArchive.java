@@ -2,8 +2,8 @@ package io.smelter.source.grid;
 
 import static io.smelter.sql.Names.fold;
 
-import io.smelter.source.DataFile;
-import io.smelter.source.Limits;
+import io.smelter.source.input.DataFile;
+import io.smelter.source.input.Limits;
 import io.smelter.warehouse.Session;
 import java.io.IOException;
 import java.io.InputStream;

@@ -6,7 +6,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.MissingNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.smelter.project.JsonPath;
-import io.smelter.source.Limits;
+import io.smelter.source.input.Limits;
 import io.smelter.source.record.FileContents;
 import io.smelter.sql.Names;
 import io.smelter.warehouse.Session;

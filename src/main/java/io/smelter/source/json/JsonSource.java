@@ -8,15 +8,15 @@ import io.smelter.project.FileOptions;
 import io.smelter.project.Table;
 import io.smelter.project.validate.MaskedPaths;
 import io.smelter.source.Batch;
-import io.smelter.source.DataFile;
 import io.smelter.source.ReadRequest;
-import io.smelter.source.Slice;
 import io.smelter.source.Workspace;
+import io.smelter.source.input.DataFile;
 import io.smelter.source.layout.Headers;
 import io.smelter.source.record.ColumnProfiles;
 import io.smelter.source.record.FileContents;
 import io.smelter.source.record.FileRow;
 import io.smelter.source.record.RecordBatch;
+import io.smelter.source.scan.FileSplit;
 import io.smelter.sql.Names;
 import java.util.List;
 import java.util.Optional;
@@ -47,7 +47,7 @@ public record JsonSource(FileOptions options, ReadRequest request, Headers heade
                 ? new Relining(options, workspace).asLines(files)
                 : Optional.empty();
         if (lines.isPresent()
-                && plain.proves(lines.get(), Slice.USUAL_BYTES)
+                && plain.proves(lines.get(), FileSplit.USUAL_BYTES)
                 && flattening.leavesAsTheyAre(scanned.names())) {
             return plain.read(lines.get(), columns(files, scanned.names(), plain.rows(), lostKeys));
         }

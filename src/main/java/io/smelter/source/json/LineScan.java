@@ -7,11 +7,11 @@ import static io.smelter.source.json.PlainTokens.string;
 import static io.smelter.source.json.PlainTokens.word;
 
 import com.fasterxml.jackson.core.JsonParser;
-import io.smelter.source.Limits;
-import io.smelter.source.Outlines;
-import io.smelter.source.Slice;
 import io.smelter.source.TextShape;
+import io.smelter.source.input.Limits;
 import io.smelter.source.record.Field;
+import io.smelter.source.scan.FileSplit;
+import io.smelter.source.scan.PatternProfiler;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.charset.StandardCharsets;
@@ -45,7 +45,7 @@ final class LineScan {
         /** With its quotes, as it was first met. */
         private final byte[] spelling;
 
-        private final Outlines outlines = new Outlines();
+        private final PatternProfiler outlines = new PatternProfiler();
         private long lastRow = -1;
         /** Records nearly always have their keys in the order of the one above. */
         private @Nullable Key next;
@@ -61,7 +61,7 @@ final class LineScan {
         }
     }
 
-    private final Slice slice;
+    private final FileSplit slice;
     private final Predicate<String> isParsed;
     private final Map<String, Key> keys = new LinkedHashMap<>();
     private final Map<String, Key> bySpelling = new HashMap<>();
@@ -69,12 +69,12 @@ final class LineScan {
     private long rows;
     private boolean sawEmptyLine;
 
-    LineScan(Slice slice, Predicate<String> isParsed) {
+    LineScan(FileSplit slice, Predicate<String> isParsed) {
         this.slice = slice;
         this.isParsed = isParsed;
     }
 
-    Slice slice() {
+    FileSplit slice() {
         return slice;
     }
 

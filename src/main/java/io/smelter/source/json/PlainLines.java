@@ -4,16 +4,16 @@ import static io.smelter.sql.Names.quote;
 import static java.util.stream.Collectors.joining;
 
 import io.smelter.source.Batch;
-import io.smelter.source.DataFile;
-import io.smelter.source.InPlace;
-import io.smelter.source.Limits;
-import io.smelter.source.Slice;
 import io.smelter.source.TextShape;
 import io.smelter.source.Workspace;
+import io.smelter.source.input.DataFile;
+import io.smelter.source.input.Limits;
 import io.smelter.source.record.ColumnProfile;
 import io.smelter.source.record.ColumnProfiles;
 import io.smelter.source.record.Field;
 import io.smelter.source.record.RecordBatch;
+import io.smelter.source.scan.FileSplit;
+import io.smelter.source.scan.InPlaceRead;
 import io.smelter.warehouse.Query;
 import io.smelter.warehouse.Session;
 import java.util.HashMap;
@@ -47,8 +47,8 @@ final class PlainLines {
             return false;
         }
         Predicate<String> isParsed = profiles.parsedNames();
-        List<Slice> slices = files.stream()
-                .flatMap(file -> Slice.cut(file, sliceBytes).stream())
+        List<FileSplit> slices = files.stream()
+                .flatMap(file -> FileSplit.cut(file, sliceBytes).stream())
                 .toList();
         // In rounds, so that what is held does not grow with the file.
         int round = 8 * Runtime.getRuntime().availableProcessors();
@@ -101,7 +101,7 @@ final class PlainLines {
         Session intake = workspace.intake();
         List<ColumnProfile> columns = names.stream().map(profiles::of).toList();
         profiles.noteTypedColumns();
-        InPlace read = new InPlace(
+        InPlaceRead read = new InPlaceRead(
                 files,
                 files.stream().map(file -> rowsByFile.getOrDefault(file, 0L)).toList(),
                 0,
@@ -116,7 +116,7 @@ final class PlainLines {
                 .withDoubt(Batch.Doubt.NONE);
     }
 
-    private static Query select(InPlace read, List<ColumnProfile> columns, String trace) {
+    private static Query select(InPlaceRead read, List<ColumnProfile> columns, String trace) {
         String types = columns.stream()
                 .map(column -> quote(column.name()) + ": " + (column.type().isInteger() ? "'bigint'" : "'varchar'"))
                 .collect(joining(", "));

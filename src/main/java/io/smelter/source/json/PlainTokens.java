@@ -1,8 +1,8 @@
 package io.smelter.source.json;
 
-import io.smelter.source.DataFile;
-import io.smelter.source.Utf8;
-import io.smelter.source.Words;
+import io.smelter.source.input.DataFile;
+import io.smelter.source.scan.ByteSearch;
+import io.smelter.source.scan.Utf8Bytes;
 import java.util.HexFormat;
 
 /**
@@ -12,9 +12,9 @@ import java.util.HexFormat;
 final class PlainTokens {
     static final int NONE = -1;
 
-    private static final long QUOTES = Words.eightOf('"');
-    private static final long BACKSLASHES = Words.eightOf('\\');
-    private static final long SPACES = Words.eightOf(' ');
+    private static final long QUOTES = ByteSearch.eightOf('"');
+    private static final long BACKSLASHES = ByteSearch.eightOf('\\');
+    private static final long SPACES = ByteSearch.eightOf(' ');
     private static final int UNIT_ESCAPE = "\\u0000".length();
 
     private PlainTokens() {}
@@ -31,12 +31,12 @@ final class PlainTokens {
     static int string(byte[] bytes, int from) {
         int at = bytes[from] == '"' ? from + 1 : NONE;
         while (at != NONE) {
-            long word = Words.at(bytes, at);
-            long marks = Words.equal(word, QUOTES)
-                    | Words.equal(word, BACKSLASHES)
-                    | Words.below(word, SPACES)
-                    | (word & Words.TOP_BITS);
-            at += Words.firstMarked(marks);
+            long word = ByteSearch.at(bytes, at);
+            long marks = ByteSearch.equal(word, QUOTES)
+                    | ByteSearch.equal(word, BACKSLASHES)
+                    | ByteSearch.below(word, SPACES)
+                    | (word & ByteSearch.TOP_BITS);
+            at += ByteSearch.firstMarked(marks);
             if (marks != 0) {
                 if (bytes[at] == '"') {
                     return at + 1;
@@ -48,7 +48,9 @@ final class PlainTokens {
     }
 
     private static int wideCharacter(byte[] bytes, int at) {
-        return bytes[at] < 0 && Utf8.character(bytes, at) != DataFile.UNDECODABLE ? at + Utf8.length(bytes[at]) : NONE;
+        return bytes[at] < 0 && Utf8Bytes.character(bytes, at) != DataFile.UNDECODABLE
+                ? at + Utf8Bytes.length(bytes[at])
+                : NONE;
     }
 
     /** Jackson takes half a character, and DuckDB does not. */

@@ -12,7 +12,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.databind.node.POJONode;
 import com.fasterxml.jackson.databind.util.RawValue;
 import io.smelter.project.JsonPath;
-import io.smelter.source.Limits;
+import io.smelter.source.input.Limits;
 import io.smelter.source.record.Field;
 import java.io.IOException;
 import java.util.List;

@@ -4,7 +4,7 @@ import static io.smelter.sql.Names.fold;
 
 import io.smelter.project.ColumnRule;
 import io.smelter.project.Rules;
-import io.smelter.source.FileSet;
+import io.smelter.source.store.FileSet;
 import io.smelter.sql.Names;
 import java.util.ArrayList;
 import java.util.HashSet;

@@ -1,6 +1,6 @@
 package io.smelter.source.layout;
 
-import io.smelter.source.DataFile;
+import io.smelter.source.input.DataFile;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.IntStream;

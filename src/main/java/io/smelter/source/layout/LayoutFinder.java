@@ -4,8 +4,8 @@ import static java.util.Comparator.comparing;
 
 import io.smelter.error.Failure;
 import io.smelter.project.FileOptions;
-import io.smelter.source.DataFile;
-import io.smelter.source.Limits;
+import io.smelter.source.input.DataFile;
+import io.smelter.source.input.Limits;
 import io.smelter.sql.Names;
 import java.util.ArrayList;
 import java.util.Collections;

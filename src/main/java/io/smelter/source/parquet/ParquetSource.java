@@ -5,10 +5,10 @@ import static java.util.stream.Collectors.joining;
 
 import io.smelter.project.JsonPath;
 import io.smelter.source.Batch;
-import io.smelter.source.DataFile;
-import io.smelter.source.Limits;
 import io.smelter.source.Trace;
 import io.smelter.source.Workspace;
+import io.smelter.source.input.DataFile;
+import io.smelter.source.input.Limits;
 import io.smelter.source.layout.Headers;
 import io.smelter.source.layout.Layout;
 import io.smelter.source.record.ColumnProfiles;

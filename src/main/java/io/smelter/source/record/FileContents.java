@@ -1,6 +1,6 @@
 package io.smelter.source.record;
 
-import io.smelter.source.DataFile;
+import io.smelter.source.input.DataFile;
 import io.smelter.warehouse.Session;
 import java.io.IOException;
 import java.util.ArrayList;

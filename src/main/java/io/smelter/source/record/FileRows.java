@@ -1,7 +1,7 @@
 package io.smelter.source.record;
 
-import io.smelter.source.DataFile;
 import io.smelter.source.Trace;
+import io.smelter.source.input.DataFile;
 import io.smelter.warehouse.Column;
 import io.smelter.warehouse.Dialect;
 import io.smelter.warehouse.Rows;

@@ -3,10 +3,10 @@ package io.smelter.source.record;
 import static java.util.stream.Collectors.joining;
 
 import io.smelter.source.Batch;
-import io.smelter.source.Limits;
 import io.smelter.source.TextShape;
 import io.smelter.source.Trace;
 import io.smelter.source.Workspace;
+import io.smelter.source.input.Limits;
 import io.smelter.warehouse.Column;
 import io.smelter.warehouse.Query;
 import io.smelter.warehouse.Relation;

@@ -7,7 +7,7 @@ import io.smelter.error.Failure;
 import io.smelter.project.FileOptions;
 import io.smelter.project.Format;
 import io.smelter.project.JsonPath;
-import io.smelter.source.DataFile;
+import io.smelter.source.input.DataFile;
 import io.smelter.source.json.PathWalk;
 import io.smelter.sql.Hashes;
 import java.io.IOException;

@@ -7,8 +7,8 @@ import com.fasterxml.jackson.core.StreamReadFeature;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.json.JsonMapper;
-import io.smelter.source.DataFile;
-import io.smelter.source.Slice;
+import io.smelter.source.input.DataFile;
+import io.smelter.source.scan.FileSplit;
 import io.smelter.warehouse.Session;
 import io.smelter.warehouse.Warehouse;
 import io.smelter.warehouse.engine.Engines;
@@ -82,7 +82,8 @@ class LineScanPropertyTest {
                 String text = damaged(random, record(random) + "\n" + record(random));
                 Path path = Files.writeString(folder.toRealPath().resolve("f"), text);
                 DataFile file = DataFile.spooled("f", path, Optional.empty());
-                LineScan scan = new LineScan(Slice.cut(file, Slice.USUAL_BYTES).get(0), name -> true);
+                LineScan scan =
+                        new LineScan(FileSplit.cut(file, FileSplit.USUAL_BYTES).get(0), name -> true);
                 if (scan.isPlain()) {
                     proven++;
                     String read = "select json from read_ndjson_objects("
@@ -150,7 +151,7 @@ class LineScanPropertyTest {
             DataFile file = DataFile.spooled("f", Files.writeString(folder.resolve("f"), text), Optional.empty());
             boolean proven = true;
             long rows = 0;
-            for (Slice slice : Slice.cut(file, 1 + random.nextInt(60))) {
+            for (FileSplit slice : FileSplit.cut(file, 1 + random.nextInt(60))) {
                 LineScan scan = new LineScan(slice, name -> true);
                 proven &= scan.isPlain();
                 rows += scan.rows();

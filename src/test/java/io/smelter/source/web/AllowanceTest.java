@@ -6,11 +6,11 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.smelter.project.Source;
 import io.smelter.project.Table;
-import io.smelter.source.FileSet;
 import io.smelter.source.Range;
 import io.smelter.source.ReadRequest;
-import io.smelter.source.Spool;
 import io.smelter.source.Workspace;
+import io.smelter.source.spool.Spool;
+import io.smelter.source.store.FileSet;
 import io.smelter.source.web.UrlSource.Allowance;
 import io.smelter.testing.Sandbox;
 import io.smelter.testing.TestEngine;

@@ -1,5 +1,7 @@
-package io.smelter.source;
+package io.smelter.source.scan;
 
+import io.smelter.source.Trace;
+import io.smelter.source.input.DataFile;
 import io.smelter.warehouse.Dialect;
 import java.util.ArrayList;
 import java.util.List;
@@ -11,7 +13,7 @@ import java.util.Map;
  * @param rows how many each file has
  * @param linesAbove how many lines stand above each file's first row
  */
-public record InPlace(List<DataFile> files, List<Long> rows, long linesAbove, Dialect dialect) {
+public record InPlaceRead(List<DataFile> files, List<Long> rows, long linesAbove, Dialect dialect) {
 
     /** As a list in SQL. */
     public String paths() {

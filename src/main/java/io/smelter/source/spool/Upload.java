@@ -1,4 +1,4 @@
-package io.smelter.source;
+package io.smelter.source.spool;
 
 import io.smelter.sql.Hashes;
 import java.io.IOException;

@@ -1,17 +1,17 @@
-package io.smelter.source;
+package io.smelter.source.scan;
 
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteOrder;
 
 /** Looks at eight bytes at a time. A search marks a byte by its top bit, and only its first mark is sure to be right. */
-public final class Words {
+public final class ByteSearch {
     public static final long TOP_BITS = 0x8080808080808080L;
 
     private static final long ONES = 0x0101010101010101L;
     private static final VarHandle LONGS = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
 
-    private Words() {}
+    private ByteSearch() {}
 
     /** The first byte is the lowest. */
     public static long at(byte[] bytes, int index) {

@@ -1,4 +1,4 @@
-package io.smelter.source;
+package io.smelter.source.spool;
 
 import static java.util.Objects.requireNonNull;
 

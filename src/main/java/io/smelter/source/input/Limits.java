@@ -1,4 +1,4 @@
-package io.smelter.source;
+package io.smelter.source.input;
 
 /** What a file may hold. Each is far above what people bring, and keeps a stray file from filling memory or disk. */
 public final class Limits {

@@ -1,4 +1,4 @@
-package io.smelter.source;
+package io.smelter.source.store;
 
 import static java.util.stream.Collectors.joining;
 
@@ -7,6 +7,9 @@ import io.smelter.control.state.SourceMetadata;
 import io.smelter.project.Extract;
 import io.smelter.project.Table;
 import io.smelter.project.Write;
+import io.smelter.source.input.DataFile;
+import io.smelter.source.input.FileListing;
+import io.smelter.source.input.FileOrder;
 import io.smelter.sql.Names;
 import java.util.Collection;
 import java.util.Comparator;

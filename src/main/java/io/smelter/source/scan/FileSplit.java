@@ -1,5 +1,6 @@
-package io.smelter.source;
+package io.smelter.source.scan;
 
+import io.smelter.source.input.DataFile;
 import java.io.BufferedInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -10,18 +11,18 @@ import java.util.List;
 import org.apache.commons.io.input.BoundedInputStream;
 
 /** Whole lines of a UTF-8 file, so that each core can scan a part of it. */
-public record Slice(DataFile file, long start, long end, boolean isLast) {
+public record FileSplit(DataFile file, long start, long end, boolean isLast) {
     public static final int USUAL_BYTES = 4 << 20;
 
     /** Each is at least that long, but the last, and ends after a line feed. */
-    public static List<Slice> cut(DataFile file, int bytes) {
+    public static List<FileSplit> cut(DataFile file, int bytes) {
         try {
             long size = Files.size(file.path());
-            List<Slice> slices = new ArrayList<>();
+            List<FileSplit> slices = new ArrayList<>();
             long start = 0;
             do {
                 long end = size - start <= bytes ? size : endOfLine(file, start + bytes);
-                slices.add(new Slice(file, start, end, end >= size));
+                slices.add(new FileSplit(file, start, end, end >= size));
                 start = end;
             } while (start < size);
             return slices;

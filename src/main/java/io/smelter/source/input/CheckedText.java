@@ -1,4 +1,4 @@
-package io.smelter.source;
+package io.smelter.source.input;
 
 import java.io.BufferedReader;
 import java.io.IOException;

@@ -1,5 +1,6 @@
-package io.smelter.source;
+package io.smelter.source.scan;
 
+import io.smelter.source.TextShape;
 import java.time.Month;
 import java.time.Year;
 import java.util.HashSet;
@@ -10,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  * Collects the outlines of a column's values: each digit as 9, the marks of numbers and dates as they are, and anything
  * else as ?. A million amounts have a dozen, such as {@code -99.99}, and what holds for those holds for every value.
  */
-public final class Outlines {
+public final class PatternProfiler {
     private static final String MARKS = "-.,:/ +TZ";
     private static final int WORDS = 4;
     private static final int LONGEST = WORDS * Long.BYTES;
@@ -82,7 +83,7 @@ public final class Outlines {
         }
         // In two steps, since a shift by 64 is none.
         int half = Math.min(end - at, Long.BYTES) * (Byte.SIZE / 2);
-        return Words.withZeroedDigits(Words.at(text, at)) | FILLER << half << half;
+        return ByteSearch.withZeroedDigits(ByteSearch.at(text, at)) | FILLER << half << half;
     }
 
     /** Whether there is such a day and time, if the value is laid out as 2026-01-31 23:59:59 or its start. */

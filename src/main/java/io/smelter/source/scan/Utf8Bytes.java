@@ -1,15 +1,15 @@
-package io.smelter.source;
+package io.smelter.source.scan;
 
-import static io.smelter.source.DataFile.UNDECODABLE;
+import static io.smelter.source.input.DataFile.UNDECODABLE;
 
 /** Single characters of UTF-8, for a scan that passes over most bytes without decoding them. */
-public final class Utf8 {
+public final class Utf8Bytes {
     public static final int LONGEST = 4;
 
     /** By length, the lowest character that needs so many bytes. */
     private static final int[] LOWEST = {0, 0, 0x80, 0x800, 0x10000};
 
-    private Utf8() {}
+    private Utf8Bytes() {}
 
     /** Of the character that starts with this byte. */
     public static int length(byte first) {

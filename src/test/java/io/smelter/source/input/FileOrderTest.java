@@ -1,4 +1,4 @@
-package io.smelter.source;
+package io.smelter.source.input;
 
 import static org.assertj.core.api.Assertions.assertThat;
 

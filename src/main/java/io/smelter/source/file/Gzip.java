@@ -1,5 +1,8 @@
-package io.smelter.source;
+package io.smelter.source.file;
 
+import io.smelter.source.Workspace;
+import io.smelter.source.input.DataFile;
+import io.smelter.source.input.Limits;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
