@@ -290,7 +290,12 @@ components:
       content:
         application/problem+json:
           schema: {$ref: "#/components/schemas/Problem"}
-          example: {type: "about:blank", title: Bad Request, status: 400, detail: "Unknown field 'selcet'. Did you mean 'select'?"}
+          example:
+            type: "about:blank"
+            title: Bad Request
+            status: 400
+            code: INVALID_REQUEST
+            detail: "Unknown field 'selcet'. Did you mean 'select'?"
 
   examples:
     QueuedRun:
@@ -323,8 +328,9 @@ components:
         status: failed
         trigger: api
         error: "bronze.orders: No file matches orders.csv."
+        errorCode: FILE_NOT_FOUND
         steps:
-          - {table: bronze.orders, status: failed, error: No file matches orders.csv.}
+          - {table: bronze.orders, status: failed, error: No file matches orders.csv., errorCode: FILE_NOT_FOUND}
           - {table: silver.orders, status: skipped, after: [bronze.orders]}
     Runs:
       value:

@@ -2,8 +2,8 @@ package io.smelter.api;
 
 import io.smelter.api.health.WarehouseProbe;
 import io.smelter.api.http.ProblemDetails;
-import io.smelter.api.security.Caller;
 import io.smelter.api.security.Redaction;
+import io.smelter.error.ErrorCode;
 import io.smelter.error.Failure;
 import io.smelter.error.RequestException;
 import io.smelter.project.ProjectException;
@@ -29,27 +29,28 @@ final class Errors {
     @ServerExceptionMapper
     Response request(RequestException e) {
         int status =
-                switch (e.kind()) {
-                    case INVALID -> 400;
+                switch (e.code()) {
+                    case FORBIDDEN -> 403;
                     case NOT_FOUND -> 404;
                     case CONFLICT -> 409;
                     case TOO_LARGE -> 413;
-                    case UNSUPPORTED -> 415;
+                    case UNSUPPORTED_MEDIA_TYPE -> 415;
                     case BUSY -> 429;
-                    case UNAVAILABLE -> 503;
+                    case UNAVAILABLE, DISK_FULL -> 503;
+                    default -> 400;
                 };
-        return ProblemDetails.of(status, String.valueOf(e.getMessage())).toResponse();
-    }
-
-    @ServerExceptionMapper
-    Response refused(Caller.Refused e) {
-        return ProblemDetails.of(403, String.valueOf(e.getMessage())).toResponse();
+        return ProblemDetails.of(status, e.code(), String.valueOf(e.getMessage()))
+                .toResponse();
     }
 
     @ServerExceptionMapper
     Response project(ProjectException e) {
         String others = e.problems().size() > 1 ? " The rest are under 'problems'." : "";
-        return ProblemDetails.of(422, "The project is invalid. " + e.problems().get(0) + others, e.problems())
+        return ProblemDetails.of(
+                        422,
+                        ErrorCode.INVALID_PROJECT,
+                        "The project is invalid. " + e.problems().get(0) + others,
+                        e.problems())
                 .toResponse();
     }
 
@@ -60,7 +61,7 @@ final class Errors {
         boolean unavailable = warehouse.probe().isPresent() || e.isTransient();
         return (unavailable
                         ? WarehouseGate.unavailable(cause)
-                        : ProblemDetails.of(502, "The warehouse answered with an error. " + cause))
+                        : ProblemDetails.of(502, e.code(), "The warehouse answered with an error. " + cause))
                 .toResponse();
     }
 
@@ -78,13 +79,22 @@ final class Errors {
                     case 406 -> "The answer is JSON. Send 'Accept: application/json', or no Accept header.";
                     default -> String.valueOf(e.getMessage());
                 };
-        return ProblemDetails.of(status, detail).toResponse();
+        ErrorCode code =
+                switch (status) {
+                    case 404 -> ErrorCode.NOT_FOUND;
+                    case 415 -> ErrorCode.UNSUPPORTED_MEDIA_TYPE;
+                    default -> status < 500 ? ErrorCode.INVALID_REQUEST : ErrorCode.INTERNAL_ERROR;
+                };
+        return ProblemDetails.of(status, code, detail).toResponse();
     }
 
     @ServerExceptionMapper
     Response internal(Throwable e) {
         LOG.error("A request met an internal error", e);
-        return ProblemDetails.of(500, "Smelter met an internal error. The service's log has the details.")
+        return ProblemDetails.of(
+                        500,
+                        ErrorCode.INTERNAL_ERROR,
+                        "Smelter met an internal error. The service's log has the details.")
                 .toResponse();
     }
 }

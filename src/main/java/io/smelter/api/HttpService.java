@@ -7,6 +7,7 @@ import io.quarkus.runtime.QuarkusApplication;
 import io.quarkus.vertx.http.HttpServer;
 import io.smelter.api.security.ListenerConfig;
 import io.smelter.app.Smelter;
+import io.smelter.error.ErrorCode;
 import io.smelter.error.Failure;
 import io.smelter.metrics.Metrics;
 import jakarta.enterprise.inject.Produces;
@@ -42,7 +43,8 @@ public final class HttpService implements QuarkusApplication {
         AtomicReference<@Nullable Throwable> failure = new AtomicReference<>();
         Quarkus.run(HttpService.class, (code, cause) -> failure.set(cause));
         if (failure.get() != null) {
-            throw new Failure("The service did not start: " + failure.get(), failure.get());
+            throw new Failure(
+                    ErrorCode.INTERNAL_ERROR.with("The service did not start: {}", failure.get()), failure.get());
         }
     }
 

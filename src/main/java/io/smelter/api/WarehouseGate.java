@@ -4,7 +4,7 @@ import io.smelter.api.health.WarehouseProbe;
 import io.smelter.api.http.ProblemDetails;
 import io.smelter.api.resource.CallerResource;
 import io.smelter.api.security.Redaction;
-import io.smelter.error.Message;
+import io.smelter.error.ErrorCode;
 import io.vertx.ext.web.RoutingContext;
 import jakarta.ws.rs.core.Response;
 import jakarta.ws.rs.core.UriInfo;
@@ -20,7 +20,8 @@ final class WarehouseGate {
     }
 
     static ProblemDetails unavailable(String cause) {
-        return ProblemDetails.of(503, "The warehouse is out of reach; try again later. " + cause);
+        return ProblemDetails.of(
+                503, ErrorCode.UNAVAILABLE, "The warehouse is out of reach; try again later. " + cause);
     }
 
     @ServerRequestFilter
@@ -30,8 +31,7 @@ final class WarehouseGate {
                         && !uri.getPath().equals(CallerResource.PATH)
                 ? warehouse
                         .probe()
-                        .map(cause -> unavailable(Redaction.of(Message.data(cause), request))
-                                .toResponse())
+                        .map(cause -> unavailable(Redaction.of(cause, request)).toResponse())
                 : Optional.empty();
     }
 }

@@ -1,5 +1,8 @@
 package io.smelter.app;
 
+import static io.smelter.error.Message.safe;
+
+import io.smelter.error.ErrorCode;
 import io.smelter.error.Failure;
 import io.smelter.project.ProjectEnvironment;
 import io.smelter.run.plan.Projects;
@@ -90,7 +93,7 @@ public record Options(Path project, Path data, Address warehouse, Map<String, St
     private boolean firesSchedules() {
         String word = chosen(null, environment.get("SMELTER_SCHEDULES"), "on");
         if (!word.matches("(?i)on|off")) {
-            throw new Failure("SMELTER_SCHEDULES must be on or off, not '" + word + "'.");
+            throw new Failure(ErrorCode.INVALID_SETTING, "SMELTER_SCHEDULES must be on or off, not '{}'.", safe(word));
         }
         return word.equalsIgnoreCase("on");
     }
@@ -108,7 +111,10 @@ public record Options(Path project, Path data, Address warehouse, Map<String, St
     private Warehouse.Options engine(List<Path> readable, @Nullable Path spill) {
         String memory = environment.get("SMELTER_DUCKDB_MEMORY");
         if (memory != null && !memory.matches("(?i)\\d+(\\.\\d+)? ?[MGT]i?B")) {
-            throw new Failure("SMELTER_DUCKDB_MEMORY must be a size such as 512MB or 2GB, not '" + memory + "'.");
+            throw new Failure(
+                    ErrorCode.INVALID_SETTING,
+                    "SMELTER_DUCKDB_MEMORY must be a size such as 512MB or 2GB, not '{}'.",
+                    safe(memory));
         }
         // Each worker gets two connections, which it needs to save a failed load's rejects. The rest answer requests.
         return new Warehouse.Options(2 * workers() + 16, readable, spill, memory);
@@ -138,7 +144,12 @@ public record Options(Path project, Path data, Address warehouse, Map<String, St
     private int number(String variable, int least, int otherwise) {
         String text = chosen(null, environment.get(variable), String.valueOf(otherwise));
         if (!text.matches("\\d{1,4}") || Integer.parseInt(text) < least) {
-            throw new Failure(variable + " must be a whole number from " + least + " to 9999, not '" + text + "'.");
+            throw new Failure(
+                    ErrorCode.INVALID_SETTING,
+                    "{} must be a whole number from {} to 9999, not '{}'.",
+                    safe(variable),
+                    least,
+                    safe(text));
         }
         return Integer.parseInt(text);
     }

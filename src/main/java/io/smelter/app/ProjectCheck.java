@@ -65,7 +65,9 @@ public final class ProjectCheck {
             return new Report(project.tables().size(), findings.problems(), notes);
         } catch (Failure e) {
             return new Report(
-                    project.tables().size(), List.of(new Problem(new Place("warehouse", 0), e.getMessage())), notes);
+                    project.tables().size(),
+                    List.of(new Problem(new Place("warehouse", 0), e.code(), e.getMessage())),
+                    notes);
         }
     }
 

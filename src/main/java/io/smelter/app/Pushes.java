@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import io.smelter.control.Origin;
 import io.smelter.control.RunRequest;
 import io.smelter.control.queue.IdempotencyKeys;
+import io.smelter.error.ErrorCode;
 import io.smelter.error.Failure;
 import io.smelter.error.RequestException;
 import io.smelter.project.Format;
@@ -69,8 +70,7 @@ public final class Pushes {
         Table table = Tables.find(project, request.table());
         if (!(table.source() instanceof Source.Push source)) {
             throw new RequestException(
-                    RequestException.Kind.CONFLICT,
-                    table.name() + " takes no pushes. Give it source: push, or start a run of it.");
+                    ErrorCode.CONFLICT, table.name() + " takes no pushes. Give it source: push, or start a run of it.");
         }
         Optional<String> key = Runs.checkedKey(request.idempotencyKey());
 
@@ -114,14 +114,13 @@ public final class Pushes {
                     .orElseThrow(Pushes::unknownFormat);
             Upload upload = Upload.receive(spool, form.isPresent() ? form.get() : body, (long) mostMebibytes << 20)
                     .orElseThrow(() -> new RequestException(
-                            RequestException.Kind.TOO_LARGE,
+                            ErrorCode.TOO_LARGE,
                             "The body is larger than " + mostMebibytes
                                     + " MiB. Split it, gzip it, or raise SMELTER_MAX_PUSH_MB."));
             return new Received(upload, format);
         } catch (IOException e) {
             if (Failure.saysDiskFull(e.getMessage())) {
-                throw new RequestException(
-                        RequestException.Kind.UNAVAILABLE, Failure.DISK_FULL + " The body could not be stored.");
+                throw new RequestException(ErrorCode.DISK_FULL, Failure.DISK_FULL + " The body could not be stored.");
             }
             throw RequestException.invalid(
                     "The body did not arrive whole, or could not be stored. Nothing was loaded.");
@@ -130,7 +129,7 @@ public final class Pushes {
 
     private static RequestException unknownFormat() {
         return new RequestException(
-                RequestException.Kind.UNSUPPORTED,
+                ErrorCode.UNSUPPORTED_MEDIA_TYPE,
                 "The Content-Type names no format. Set 'format' in the source, or send one of "
                         + Arrays.stream(Format.values()).map(Format::mediaType).collect(joining(", "))
                         + ". With curl, use --data-binary or -F: -d drops the line ends.");

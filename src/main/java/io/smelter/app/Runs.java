@@ -8,6 +8,7 @@ import io.smelter.control.history.RunHistory;
 import io.smelter.control.history.RunSummary;
 import io.smelter.control.history.Step;
 import io.smelter.control.queue.IdempotencyKeys;
+import io.smelter.error.ErrorCode;
 import io.smelter.error.RequestException;
 import io.smelter.load.context.TableStateBuffer;
 import io.smelter.project.graph.Project;
@@ -71,7 +72,7 @@ public final class Runs {
     public Run cancel(long id, @Nullable String caller) {
         Status status = get(id).status();
         if (status.isFinished() && status != Status.CANCELLED) {
-            throw new RequestException(RequestException.Kind.CONFLICT, "Run " + id + " has " + status + " already.");
+            throw new RequestException(ErrorCode.CONFLICT, "Run " + id + " has " + status + " already.");
         }
         runner.cancel(id, caller);
         return get(id);
@@ -90,8 +91,7 @@ public final class Runs {
         Run earlier = get(id);
         if (!earlier.status().isFinished()) {
             throw new RequestException(
-                    RequestException.Kind.CONFLICT,
-                    "Run " + id + " is still " + earlier.status() + ". Wait until it ends.");
+                    ErrorCode.CONFLICT, "Run " + id + " is still " + earlier.status() + ". Wait until it ends.");
         }
         if (earlier.trigger().equals(Origin.PUSH)
                 && !earlier.step(earlier.request().select().get(0))
@@ -99,8 +99,7 @@ public final class Runs {
                         .status()
                         .isSuccess()) {
             throw new RequestException(
-                    RequestException.Kind.CONFLICT,
-                    "Run " + id + " was a push, whose body is not kept. Push it again.");
+                    ErrorCode.CONFLICT, "Run " + id + " was a push, whose body is not kept. Push it again.");
         }
         Project project = projects.current();
         RunRequest request = earlier.request()
@@ -116,8 +115,7 @@ public final class Runs {
                 .map(Step::table)
                 .toList();
         if (left.isEmpty()) {
-            throw new RequestException(
-                    RequestException.Kind.CONFLICT, "Run " + id + " left nothing to retry. Start a new run.");
+            throw new RequestException(ErrorCode.CONFLICT, "Run " + id + " left nothing to retry. Start a new run.");
         }
         Map<String, String> params = new TreeMap<>(request.params());
         params.keySet().removeIf(name -> project.settings().param(name).isEmpty());

@@ -1,5 +1,6 @@
 package io.smelter.app;
 
+import com.fasterxml.jackson.annotation.JsonIgnore;
 import io.smelter.control.Status;
 import java.time.Instant;
 import java.util.List;
@@ -11,6 +12,7 @@ import org.jspecify.annotations.Nullable;
  * @param cursor what its watermark is a value of; null if it keeps none
  * @param status of its latest step that ran; null if none has
  * @param error of that step
+ * @param errorWithoutData that error for callers that may see no values from the data
  * @param failedLoad that step, if it failed
  * @param rowCount as of its last successful load; null for views and scripts
  * @param definition the file's text, without its secrets; only where a single table is asked for
@@ -30,6 +32,8 @@ public record TableView(
         List<String> downstream,
         @Nullable Status status,
         @Nullable String error,
+        @Nullable String errorCode,
+        @JsonIgnore @Nullable String errorWithoutData,
         @Nullable FailedLoad failedLoad,
         @Nullable Load lastLoad,
         @Nullable Long rowCount,

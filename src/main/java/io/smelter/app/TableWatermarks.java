@@ -2,6 +2,7 @@ package io.smelter.app;
 
 import io.smelter.control.state.Watermark;
 import io.smelter.control.state.Watermarks;
+import io.smelter.error.ErrorCode;
 import io.smelter.error.Failure;
 import io.smelter.error.RequestException;
 import io.smelter.project.ColumnRule;
@@ -86,7 +87,7 @@ public final class TableWatermarks {
                         .flatMap(stored -> stored.column(cursor))
                         .map(Column::type))
                 .orElseThrow(() -> new RequestException(
-                        RequestException.Kind.CONFLICT,
+                        ErrorCode.CONFLICT,
                         "The cursor's type is not known yet. Load " + table.name() + " once, or declare the type."));
         try {
             TypedValue position = Bounds.position(type, new Range.Since(value));

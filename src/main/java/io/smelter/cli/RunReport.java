@@ -87,7 +87,7 @@ final class RunReport {
                                 Figures.number(lookup.repaired()))));
         step.warnings().forEach(warning -> notes.addAll(labelled("warning", warning)));
         if (step.error() != null) {
-            notes.addAll(labelled(step.status().toString(), step.error()));
+            notes.addAll(labelled(step.status().toString(), step.error() + " [" + step.errorCode() + "]"));
         }
         step.failedChecks().forEach(check -> notes.addAll(samples(check)));
         return notes;

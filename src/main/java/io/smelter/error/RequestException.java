@@ -1,33 +1,38 @@
 package io.smelter.error;
 
-/** A request that cannot be met as it stands. The message says what to change. */
+/**
+ * A request that cannot be met as it stands. The message says what to change. Every role sees it whole, so it quotes
+ * only the request and the project.
+ */
 public final class RequestException extends RuntimeException {
+    // TRANSITIONAL
     public enum Kind {
-        INVALID,
-        NOT_FOUND,
         CONFLICT,
-        TOO_LARGE,
-        UNSUPPORTED,
         BUSY,
         UNAVAILABLE
     }
 
-    private final Kind kind;
+    private final ErrorCode code;
 
-    public RequestException(Kind kind, String sentence) {
-        super(sentence);
-        this.kind = kind;
+    public RequestException(ErrorCode code, String message) {
+        super(message);
+        this.code = code;
     }
 
-    public static RequestException invalid(String sentence) {
-        return new RequestException(Kind.INVALID, sentence);
+    // TRANSITIONAL
+    public RequestException(Kind kind, String message) {
+        this(ErrorCode.valueOf(kind.name()), message);
     }
 
-    public static RequestException notFound(String sentence) {
-        return new RequestException(Kind.NOT_FOUND, sentence);
+    public static RequestException invalid(String message) {
+        return new RequestException(ErrorCode.INVALID_REQUEST, message);
     }
 
-    public Kind kind() {
-        return kind;
+    public static RequestException notFound(String message) {
+        return new RequestException(ErrorCode.NOT_FOUND, message);
+    }
+
+    public ErrorCode code() {
+        return code;
     }
 }

@@ -103,7 +103,7 @@ public final class Metrics {
                         try {
                             gauges.show(vitals.of(current));
                         } catch (Failure e) {
-                            LOG.warn("The tables' metrics are out of date. {}", e.getMessage());
+                            LOG.warn("The tables' metrics are out of date. {}", e.error());
                         }
                     },
                     background);

@@ -148,7 +148,9 @@ class AccessIT {
             assertThat(List.of(anonymous, stranger)).as("%s", endpoint).allSatisfy(answer -> {
                 assertThat(answer.statusCode()).isEqualTo(401);
                 assertThat(answer.header("WWW-Authenticate")).startsWith("Bearer ");
-                assertThat(answer.asString()).doesNotContain(VALUE, SECRET);
+                assertThat(answer.asString())
+                        .contains("\"code\":\"UNAUTHENTICATED\"")
+                        .doesNotContain(VALUE, SECRET);
             });
             for (Role role : Role.values()) {
                 Response answer = endpoint.call(as(role));
@@ -158,7 +160,7 @@ class AccessIT {
                     assertThat(answer.statusCode()).as(what).isIn(200, 409, 424);
                 } else {
                     assertThat(answer.statusCode()).as(what).isEqualTo(403);
-                    assertThat(body).contains("needs the role '" + endpoint.needs() + "'");
+                    assertThat(body).contains("\"code\":\"FORBIDDEN\"", "needs the role '" + endpoint.needs() + "'");
                 }
                 assertThat(body).as(what).doesNotContain(SECRET).doesNotContain(role == Role.DATA ? SECRET : VALUE);
             }

@@ -33,6 +33,22 @@ import org.junit.jupiter.params.provider.EnumSource;
 @ParameterizedClass(name = "{0}")
 @EnumSource(TestEngine.class)
 class ApiIT {
+    private static final Map<Integer, String> CODES = Map.of(
+            400,
+            "INVALID_REQUEST",
+            403,
+            "FORBIDDEN",
+            404,
+            "NOT_FOUND",
+            405,
+            "INVALID_REQUEST",
+            409,
+            "CONFLICT",
+            413,
+            "TOO_LARGE",
+            422,
+            "INVALID_PROJECT");
+
     private static Sandbox sandbox;
     private static Service service;
 
@@ -77,6 +93,7 @@ class ApiIT {
                 .statusCode(status)
                 .contentType("application/problem+json")
                 .body("status", equalTo(status))
+                .body("code", equalTo(CODES.get(status)))
                 .body("detail", containsString(detail));
     }
 
@@ -273,6 +290,7 @@ class ApiIT {
         assertProblem(service.request().post("/api/runs"), 422, "bronze/orders.yaml:4")
                 .body("problems.file", contains("bronze/orders.yaml"))
                 .body("problems.line", contains(4))
+                .body("problems.code", contains("INVALID_PROJECT"))
                 .body("problems[0].message", containsString("Did you mean 'write'?"));
         assertThat(service.get("/q/health/ready").getString("status")).isEqualTo("UP");
         assertThat(service.get("/api/runs").getList("items")).isNotEmpty();

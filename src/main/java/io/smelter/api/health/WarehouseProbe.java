@@ -3,6 +3,7 @@ package io.smelter.api.health;
 import io.smallrye.mutiny.infrastructure.Infrastructure;
 import io.smelter.app.Smelter;
 import io.smelter.error.Failure;
+import io.smelter.error.Message;
 import jakarta.inject.Singleton;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -14,7 +15,7 @@ public final class WarehouseProbe {
     private static final int SECONDS_TO_ANSWER = 2;
 
     private final Smelter smelter;
-    private CompletableFuture<Optional<String>> ping = CompletableFuture.completedFuture(Optional.empty());
+    private CompletableFuture<Optional<Message>> ping = CompletableFuture.completedFuture(Optional.empty());
     private volatile boolean wasDown;
 
     WarehouseProbe(Smelter smelter) {
@@ -22,11 +23,11 @@ public final class WarehouseProbe {
     }
 
     /** Why the warehouse is out of reach; empty if it is not. */
-    public Optional<String> probe() {
-        Optional<String> trouble = currentPing()
+    public Optional<Message> probe() {
+        Optional<Message> trouble = currentPing()
                 .copy()
                 .completeOnTimeout(
-                        Optional.of("It did not answer within " + SECONDS_TO_ANSWER + " seconds."),
+                        Optional.of(Message.of("It did not answer within {} seconds.", SECONDS_TO_ANSWER)),
                         SECONDS_TO_ANSWER,
                         TimeUnit.SECONDS)
                 .join();
@@ -39,19 +40,19 @@ public final class WarehouseProbe {
     }
 
     /** Callers share a ping, so that a database that hangs holds one thread and not one for each probe. */
-    private synchronized CompletableFuture<Optional<String>> currentPing() {
+    private synchronized CompletableFuture<Optional<Message>> currentPing() {
         if (ping.isDone()) {
             ping = CompletableFuture.supplyAsync(this::ask, Infrastructure.getDefaultWorkerPool());
         }
         return ping;
     }
 
-    private Optional<String> ask() {
+    private Optional<Message> ask() {
         try {
             smelter.ping();
             return Optional.empty();
         } catch (Failure e) {
-            return Optional.of(e.getMessage());
+            return Optional.of(e.message());
         }
     }
 }

@@ -13,10 +13,9 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.exc.MismatchedInputException;
 import com.fasterxml.jackson.databind.exc.UnrecognizedPropertyException;
 import com.fasterxml.jackson.databind.json.JsonMapper;
+import io.smelter.error.ErrorCode;
 import io.smelter.error.RequestException;
 import io.smelter.sql.Names;
-import jakarta.ws.rs.ClientErrorException;
-import jakarta.ws.rs.core.Response;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
@@ -63,9 +62,8 @@ public final class JsonBody {
         try {
             byte[] bytes = body.readNBytes(MOST_BYTES + 1);
             if (bytes.length > MOST_BYTES) {
-                throw new ClientErrorException(
-                        "The body is larger than 1 MiB. It holds options, not data.",
-                        Response.Status.REQUEST_ENTITY_TOO_LARGE);
+                throw new RequestException(
+                        ErrorCode.TOO_LARGE, "The body is larger than 1 MiB. It holds options, not data.");
             }
             // PowerShell starts its files with a byte order mark.
             String text = StandardCharsets.UTF_8

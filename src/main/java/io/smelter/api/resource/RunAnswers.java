@@ -27,7 +27,8 @@ record RunAnswers(Runs runs) {
             Run run = runs.get(id);
             return response(!run.status().isFinished() ? 504 : run.status().isSuccess() ? 200 : 424, run);
         } catch (Failure e) {
-            throw new Failure("Run " + id + " was started, but its state cannot be read. " + e.getMessage(), e);
+            throw new Failure(
+                    e.code().with("Run {} was started, but its state cannot be read. {}", id, e.message()), e);
         }
     }
 

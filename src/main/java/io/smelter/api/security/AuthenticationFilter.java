@@ -4,6 +4,7 @@ import static io.smelter.sql.Names.fold;
 
 import io.quarkus.vertx.http.runtime.filters.Filters;
 import io.smelter.api.http.ProblemDetails;
+import io.smelter.error.ErrorCode;
 import io.smelter.sql.Json;
 import io.vertx.core.http.HttpHeaders;
 import io.vertx.core.http.HttpServerRequest;
@@ -52,7 +53,12 @@ final class AuthenticationFilter {
     void register(@Observes Router router) {
         router.route().order(Integer.MIN_VALUE).failureHandler(context -> {
             if (context.statusCode() == 400) {
-                answer(context, ProblemDetails.of(400, "The request's Host header or path is missing or malformed."));
+                answer(
+                        context,
+                        ProblemDetails.of(
+                                400,
+                                ErrorCode.INVALID_REQUEST,
+                                "The request's Host header or path is missing or malformed."));
             } else {
                 context.next();
             }
@@ -71,6 +77,7 @@ final class AuthenticationFilter {
         context.response().putHeader("WWW-Authenticate", CHALLENGE + (isSent ? ", error=\"invalid_token\"" : ""));
         return Optional.of(ProblemDetails.of(
                 401,
+                ErrorCode.UNAUTHENTICATED,
                 isSent
                         ? "The token is not one of this service's. Send the secret alone, without its name and role."
                         : "This request needs a token. Send its secret in the header 'Authorization: Bearer SECRET'."));
@@ -86,12 +93,16 @@ final class AuthenticationFilter {
         if (host == null
                 || !(LOOPBACK_NAMES.contains(fold(host.host())) || host.host().equals(listenerConfig.host()))) {
             return Optional.of(ProblemDetails.of(
-                    403, "The Host header names another machine. Call the service as " + listenerConfig.host() + "."));
+                    403,
+                    ErrorCode.FORBIDDEN,
+                    "The Host header names another machine. Call the service as " + listenerConfig.host() + "."));
         }
         String ownOrigin = request.scheme() + "://" + host.host() + (host.port() < 0 ? "" : ":" + host.port());
         if (!request.headers().getAll(HttpHeaders.ORIGIN).stream().allMatch(ownOrigin::equalsIgnoreCase)) {
             return Optional.of(ProblemDetails.of(
-                    403, "The Origin header names another site, whose pages may not call the service."));
+                    403,
+                    ErrorCode.FORBIDDEN,
+                    "The Origin header names another site, whose pages may not call the service."));
         }
         Caller.LOCAL.attachTo(context);
         return Optional.empty();
@@ -103,7 +114,9 @@ final class AuthenticationFilter {
             return Optional.empty();
         } catch (URISyntaxException e) {
             return Optional.of(ProblemDetails.of(
-                    400, "The URL is malformed. " + e.getMessage() + ". Percent-encode that character."));
+                    400,
+                    ErrorCode.INVALID_REQUEST,
+                    "The URL is malformed. " + e.getMessage() + ". Percent-encode that character."));
         }
     }
 

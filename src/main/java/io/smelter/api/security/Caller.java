@@ -1,5 +1,7 @@
 package io.smelter.api.security;
 
+import io.smelter.error.ErrorCode;
+import io.smelter.error.RequestException;
 import io.vertx.ext.web.RoutingContext;
 import java.util.Optional;
 import org.eclipse.microprofile.openapi.annotations.media.Schema;
@@ -36,15 +38,9 @@ public record Caller(
     /** Refuses a caller whose role is lower. */
     public void require(Role needed, String what) {
         if (!role.includes(needed)) {
-            throw new Refused(
+            throw new RequestException(
+                    ErrorCode.FORBIDDEN,
                     what + " needs the role '" + needed + "'. The token '" + name + "' has the role '" + role + "'.");
-        }
-    }
-
-    /** The caller is known, and may not do this. */
-    public static final class Refused extends RuntimeException {
-        Refused(String sentence) {
-            super(sentence);
         }
     }
 }

@@ -1,6 +1,9 @@
 package io.smelter.api.security;
 
+import static io.smelter.error.Message.safe;
+
 import io.netty.util.NetUtil;
+import io.smelter.error.ErrorCode;
 import io.smelter.error.Failure;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -44,8 +47,9 @@ public final class ListenerConfig {
                 Tokens.parse(environment.get(Tokens.VARIABLE)));
         if (!listenerConfig.address.isLoopbackAddress() && !listenerConfig.tokens.areSet()) {
             throw new Failure(
-                    "On " + listenerConfig.host() + " other machines could read and change the warehouse. Set "
-                            + Tokens.VARIABLE + "=name:role:secret first; docs/access.md says how.");
+                    ErrorCode.INVALID_SETTING,
+                    "On {} other machines could read and change the warehouse. Set SMELTER_TOKENS=name:role:secret first; docs/access.md says how.",
+                    safe(listenerConfig.host()));
         }
         listenerConfig.requireFree();
         return listenerConfig;
@@ -60,33 +64,41 @@ public final class ListenerConfig {
             return InetAddress.getByName(host);
         } catch (UnknownHostException e) {
             throw new Failure(
-                    "The host '" + host + "' is no address of this machine. Give one without a port, such as"
-                            + " 127.0.0.1, or 0.0.0.0 for all.",
+                    ErrorCode.INVALID_SETTING.with(
+                            "The host '{}' is not an address of this machine. Give one without a port, such as 127.0.0.1, or 0.0.0.0 for all.",
+                            safe(host)),
                     e);
         }
     }
 
     private static int port(String text) {
         if (!text.matches("\\d{1,5}")) {
-            throw new Failure("SMELTER_PORT must be a number, not '" + text + "'."
-                    + (text.startsWith("tcp://")
-                            ? " Kubernetes sets it for a Service named smelter, unless the pod has"
-                                    + " enableServiceLinks: false."
-                            : ""));
+            throw new Failure(
+                    ErrorCode.INVALID_SETTING,
+                    "SMELTER_PORT must be a number, not '{}'.{}",
+                    safe(text),
+                    safe(
+                            text.startsWith("tcp://")
+                                    ? " Kubernetes sets it for a Service named smelter, unless the pod has enableServiceLinks: false."
+                                    : ""));
         }
         return Integer.parseInt(text);
     }
 
     private void requireFree() {
         if (port < 0 || port > HIGHEST_PORT) {
-            throw new Failure("A port is a number from 0 to " + HIGHEST_PORT + ", not " + port + ".");
+            throw new Failure(
+                    ErrorCode.INVALID_SETTING, "A port is a number from 0 to {}, not {}.", HIGHEST_PORT, port);
         }
         try (ServerSocket socket = new ServerSocket()) {
             socket.bind(new InetSocketAddress(address, port));
         } catch (IOException e) {
             throw new Failure(
-                    "Cannot listen on port " + port + " of " + host() + " (" + e.getMessage()
-                            + "). Choose another with --port or --host.",
+                    ErrorCode.INVALID_SETTING.with(
+                            "Cannot listen on port {} of {} ({}). Choose another with --port or --host.",
+                            port,
+                            safe(host()),
+                            e.getMessage()),
                     e);
         }
     }

@@ -1,5 +1,6 @@
 package io.smelter.api.security;
 
+import io.smelter.app.TableView;
 import io.smelter.control.history.Run;
 import io.smelter.control.history.Step;
 import io.smelter.error.Message;
@@ -64,11 +65,6 @@ public final class Redaction {
             "ProblemDetails.title",
             "ProblemDetails.detail",
             "ProblemDetails.problems");
-    /** Lists that are nothing but data. */
-    static final Set<String> EMPTIED = Set.of("messages", "samples");
-
-    /** A reason is a rule's, and the same for many rows. A few name a field as the file spells it, in quotes. */
-    private static final String REJECT_REASON = "RejectReason.reason";
 
     @ServerResponseFilter
     void redact(ContainerResponseContext response, RoutingContext request) {
@@ -119,22 +115,22 @@ public final class Redaction {
 
     private static @Nullable Object field(Record owner, RecordComponent field, @Nullable Object value) {
         String qualified = field.getDeclaringRecord().getSimpleName() + "." + field.getName();
-        if (PLAIN.contains(field.getName()) || PLAIN.contains(qualified)) {
-            return value;
-        } else if (EMPTIED.contains(field.getName())) {
-            return List.of();
-        } else if (qualified.equals(REJECT_REASON)) {
-            return String.valueOf(value).replaceFirst("(?s)['\"].*", "[rest withheld]");
-        } else if (owner instanceof Step step && field.getName().equals("error")) {
-            return step.withoutData().error();
-        } else if (owner instanceof Step step && field.getName().equals("warnings")) {
-            return step.withoutData().warnings();
-        } else if (owner instanceof Run run && field.getName().equals("error")) {
-            // A run with no steps was refused for its project, whose problems hold no data.
-            return Run.stepWithError(run.status(), run.steps())
-                    .map(step -> step.table() + ": " + step.withoutData().error())
-                    .orElse(run.error());
-        }
-        return of(value);
+        return switch (qualified) {
+            case "Step.error" -> ((Step) owner).withoutData().error();
+            case "Step.warnings" -> ((Step) owner).withoutData().warnings();
+            case "TableView.error" -> ((TableView) owner).errorWithoutData();
+            case "Run.error" -> errorWithoutData((Run) owner);
+            case "Step.messages", "FailedCheck.samples" -> List.of();
+            // A reason describes a rule, but a few go on to quote a field's name from the file.
+            case "RejectReason.reason" -> String.valueOf(value).replaceFirst("(?s)['\"].*", Message.WITHHELD);
+            default -> PLAIN.contains(field.getName()) || PLAIN.contains(qualified) ? value : of(value);
+        };
+    }
+
+    /** Gives a run's error without data. A run with no steps was refused for its project, whose problems hold no data. */
+    private static @Nullable String errorWithoutData(Run run) {
+        return Run.stepWithError(run.status(), run.steps())
+                .map(step -> step.table() + ": " + step.withoutData().error())
+                .orElse(run.error());
     }
 }

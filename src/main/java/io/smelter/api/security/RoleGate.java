@@ -1,5 +1,7 @@
 package io.smelter.api.security;
 
+import io.smelter.error.ErrorCode;
+import io.smelter.error.RequestException;
 import io.vertx.ext.web.RoutingContext;
 import jakarta.ws.rs.Priorities;
 import jakarta.ws.rs.container.ResourceInfo;
@@ -14,7 +16,8 @@ final class RoleGate {
         if (needs != null) {
             Caller.of(request).require(needs.value(), "This request");
         } else if (!AuthenticationFilter.isOpen(request)) {
-            throw new Caller.Refused("This endpoint does not say which role it @Needs, so nobody may call it.");
+            throw new RequestException(
+                    ErrorCode.FORBIDDEN, "This endpoint does not say which role it @Needs, so nobody may call it.");
         }
     }
 }

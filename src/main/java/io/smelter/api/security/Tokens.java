@@ -1,5 +1,8 @@
 package io.smelter.api.security;
 
+import static io.smelter.error.Message.safe;
+
+import io.smelter.error.ErrorCode;
 import io.smelter.error.Failure;
 import io.smelter.sql.Hashes;
 import java.nio.charset.StandardCharsets;
@@ -82,7 +85,7 @@ final class Tokens {
     }
 
     private static Failure refusal(int position, String fault) {
-        return new Failure("Entry " + position + " of " + VARIABLE + " " + fault);
+        return new Failure(ErrorCode.INVALID_SETTING, "Entry {} of SMELTER_TOKENS {}", position, safe(fault));
     }
 
     boolean areSet() {

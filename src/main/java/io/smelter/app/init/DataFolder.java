@@ -1,5 +1,8 @@
 package io.smelter.app.init;
 
+import static io.smelter.error.Message.safe;
+
+import io.smelter.error.ErrorCode;
 import io.smelter.error.Failure;
 import io.smelter.error.Place;
 import io.smelter.source.input.DataFile;
@@ -36,15 +39,18 @@ record DataFolder(Path path, List<String> files) {
             Path root = Files.isDirectory(usual) ? usual.toRealPath() : usual;
             Optional<Path> outside = firstOutside(files, root);
             if (outside.isPresent() && isStated) {
-                throw new Failure(outside.get() + " is not in the data folder " + usual
-                        + ". Move it there, or leave out --data and SMELTER_DATA.");
+                throw new Failure(
+                        ErrorCode.INVALID_SETTING,
+                        "{} is not in the data folder {}. Move it there, or leave out --data and SMELTER_DATA.",
+                        safe(outside.get()),
+                        safe(usual));
             }
             Path folder = outside.isEmpty() ? root : nearest(files, globs);
             return new DataFolder(
                     folder,
                     files.stream().map(file -> Place.fileName(folder, file)).toList());
         } catch (IOException | UncheckedIOException e) {
-            throw new Failure("The files cannot be read: " + e + ".", e);
+            throw new Failure(ErrorCode.FILE_UNREADABLE.with("The files cannot be read: {}.", e), e);
         }
     }
 
@@ -54,14 +60,17 @@ record DataFolder(Path path, List<String> files) {
         if (Files.isRegularFile(path)) {
             return List.of(path.toRealPath());
         } else if (!Files.isDirectory(path)) {
-            throw new Failure("There is no file " + argument + ".");
+            throw new Failure(ErrorCode.FILE_NOT_FOUND, "There is no file {}.", safe(argument));
         }
         List<Path> files = DataFile.matching(path, "**").stream()
                 .filter(file -> file.format() != null)
                 .map(DataFile::path)
                 .toList();
         if (files.isEmpty()) {
-            throw new Failure("No file in " + argument + " has the extension of a format. Name the files themselves.");
+            throw new Failure(
+                    ErrorCode.FILE_NOT_FOUND,
+                    "No file in {} has the extension of a known format. Name the files themselves.",
+                    safe(argument));
         }
         return files;
     }
@@ -75,7 +84,8 @@ record DataFolder(Path path, List<String> files) {
                 .filter(folder -> firstOutside(files, folder).isEmpty())
                 .toList();
         if (common.isEmpty()) {
-            throw new Failure("The files are on different drives. Copy them into one folder.");
+            throw new Failure(
+                    ErrorCode.INVALID_REQUEST, "The files are on different drives. Copy them into one folder.");
         }
         // A pattern could have a whole disk searched.
         List<String> paths =

@@ -1,6 +1,9 @@
 package io.smelter.app.init;
 
+import static io.smelter.error.Message.safe;
+
 import io.smelter.app.Options;
+import io.smelter.error.ErrorCode;
 import io.smelter.error.Failure;
 import io.smelter.project.Settings;
 import io.smelter.source.draft.*;
@@ -101,9 +104,10 @@ public final class Init {
         Optional<NewConnection> added = NewConnection.parse(connection, options.environment());
         if (added.isPresent() && folder.hasSettings()) {
             throw new Failure(
-                    "The project has a smelter.yaml, and init changes no file. Put this under 'connections' in"
-                            + " it, and use --connection " + added.get().name() + ":\n  "
-                            + added.get().yaml());
+                    ErrorCode.INVALID_REQUEST,
+                    "The project has a smelter.yaml, and init changes no file. Put this under 'connections' in it, and use --connection {}:\n  {}",
+                    safe(added.get().name()),
+                    safe(added.get().yaml()));
         }
         Settings.Connection source = added.map(NewConnection::connection).orElseGet(() -> declared(connection));
         try (Spool spool = Spool.open();
@@ -121,8 +125,10 @@ public final class Init {
             }
         }
         if (proposals.isEmpty() && problems.isEmpty()) {
-            throw new Failure("The connection '" + source.name() + "' shows no tables. Check its database, and the"
-                    + " login's rights. Views are drafted only when they are named.");
+            throw new Failure(
+                    ErrorCode.NOT_FOUND,
+                    "The connection '{}' shows no tables. Check its database, and the login's rights. Views are drafted only when they are named.",
+                    safe(source.name()));
         }
         added.flatMap(NewConnection::chore).ifPresent(notes::add);
         return write(added, Optional.empty(), true);
@@ -140,14 +146,13 @@ public final class Init {
         return all.stream()
                 .filter(connection -> connection.name().equalsIgnoreCase(name))
                 .findFirst()
-                .orElseThrow(() ->
-                        new Failure("--connection is a JDBC URL, such as erp=jdbc:postgresql://host/database, or"
-                                + " the name of a connection in the project's smelter.yaml."
-                                + Names.hint(
-                                        name,
-                                        all.stream()
-                                                .map(Settings.Connection::name)
-                                                .toList())));
+                .orElseThrow(() -> new Failure(
+                        ErrorCode.INVALID_SETTING,
+                        "--connection is a JDBC URL, such as erp=jdbc:postgresql://host/database, or"
+                                + " the name of a connection in the project's smelter.yaml.{}",
+                        safe(Names.hint(
+                                name,
+                                all.stream().map(Settings.Connection::name).toList()))));
     }
 
     private Report write(Optional<NewConnection> connection, Optional<Path> data, boolean runsWhole) {

@@ -1,5 +1,8 @@
 package io.smelter.app.init;
 
+import static io.smelter.error.Message.safe;
+
+import io.smelter.error.ErrorCode;
 import io.smelter.error.Failure;
 import io.smelter.project.ProjectEnvironment;
 import io.smelter.project.ProjectFiles;
@@ -42,7 +45,10 @@ final class ProjectFolder {
     /** Reads what is there. */
     ProjectFolder(Path path, ProjectEnvironment projectEnvironment) {
         if (Files.exists(path) && !Files.isDirectory(path)) {
-            throw new Failure(path + " is a file. Name the project's folder first: smelter init DIR FILE...");
+            throw new Failure(
+                    ErrorCode.INVALID_REQUEST,
+                    "{} is a file. Name the project's folder first: smelter init DIR FILE...",
+                    safe(path));
         }
         this.path = path;
         this.project = ProjectFolderReader.isProject(path, projectEnvironment)
@@ -130,7 +136,10 @@ final class ProjectFolder {
             Files.createDirectories(file.toAbsolutePath().getParent());
             Files.writeString(file, text, StandardOpenOption.CREATE_NEW);
         } catch (IOException e) {
-            throw new Failure(file + " cannot be written: " + e + ".", e);
+            throw new Failure(
+                    (Failure.saysDiskFull(e.getMessage()) ? ErrorCode.DISK_FULL : ErrorCode.PERMISSION_DENIED)
+                            .with("{} cannot be written: {}.", safe(file), e),
+                    e);
         }
     }
 }

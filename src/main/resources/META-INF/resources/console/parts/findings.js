@@ -6,7 +6,7 @@ import { tableHref } from "../core/route.js";
 import { hasRole } from "../core/user.js";
 import { linkButton, notice } from "./blocks.js";
 import { grid, rowGrid } from "./grid.js";
-import { message } from "./message.js";
+import { errorMessage, message } from "./message.js";
 
 export const rejectsLink = (step, runId) =>
   step.rows.rejected > 0 &&
@@ -42,7 +42,7 @@ const checkSamples = (step) =>
     );
 
 export const failureNotice = (title, step, link) =>
-  notice("failed", title, message(step.error), checkSamples(step), link && h("div", { class: "actions" }, link));
+  notice("failed", title, errorMessage(step), checkSamples(step), link && h("div", { class: "actions" }, link));
 
 export const warningNotice = (step) =>
   step.warnings.length > 0 &&

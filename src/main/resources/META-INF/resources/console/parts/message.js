@@ -5,8 +5,14 @@ import { tableHref } from "../core/route.js";
 const PLACE =
   /(?<![^\s(])(?!routines\/)([\p{L}\w-]+)\/(?:[^\s/]+\/)*([\p{L}\w-]+)(?:\.(?:duckdb|sqlserver))?\.(?:sql|ya?ml)\b(?::(\d+))?/giu;
 
-/** An error or a warning, with each place in the project as a link to that line. */
+/** Shows a warning, with each place in the project as a link to that line. */
 export const message = (text) => h("p", { class: "message" }, markUp(text, PLACE, placeLink));
+
+/** Shows the error of a step, a run or a table in the same way, and its code beside it. */
+export const errorMessage = ({ error, errorCode }) =>
+  h("p", { class: "message" }, markUp(error, PLACE, placeLink), codeTag(errorCode));
+
+export const codeTag = (code) => code && h("code", { class: "tag", title: "Error code" }, code);
 
 const placeLink = ([place, layer, name, line]) =>
   h("a", { href: tableHref(`${layer}.${name}`.toLowerCase(), "definition", { line }) }, place);

@@ -5,6 +5,7 @@ import { moment, plural } from "../core/format.js";
 import { href } from "../core/route.js";
 import { linkButton, notice } from "./blocks.js";
 import { icon } from "./icons.js";
+import { codeTag } from "./message.js";
 
 export const loadingState = () => h("div", { class: "state loading", role: "status" }, icon("running"), "Loading…");
 
@@ -37,7 +38,7 @@ export function errorState(error) {
     { class: "state whole", role: "alert" },
     icon("warning"),
     h("h1", title),
-    h("p", error.message),
+    h("p", error.message, codeTag(error.body?.code)),
     error.isOutage ? h("p", "This page comes back by itself.") : linkButton(href([]), "Back to the warehouse"),
   );
 }
@@ -46,7 +47,7 @@ export function errorState(error) {
 export function errorNotice(error, title = "This did not load") {
   const problems = error.body?.problems;
   if (!problems?.length) {
-    return notice("failed", title, h("p", error.message));
+    return notice("failed", title, h("p", error.message, codeTag(error.body?.code)));
   }
   return notice(
     "failed",

@@ -80,6 +80,6 @@ public class RedactionTest extends EngineSuite {
         Novel novel = new Novel(WORD, Map.of(WORD, 1), Path.of(WORD), 3);
 
         assertThat(Redaction.of(new Listing<>(List.of(novel), null)))
-                .isEqualTo(new Listing<>(List.of(new Novel("[withheld: it may quote data]", Map.of(), null, 3)), null));
+                .isEqualTo(new Listing<>(List.of(new Novel("[withheld]", Map.of(), null, 3)), null));
     }
 }

@@ -2,6 +2,7 @@ package io.smelter.api.security;
 
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.smelter.error.RequestException;
 import io.vertx.ext.web.RoutingContext;
 import jakarta.ws.rs.container.ResourceInfo;
 import java.lang.reflect.Proxy;
@@ -23,7 +24,7 @@ class RoleGateTest {
                 answering(RoutingContext.class, Map.of("normalizedPath", "/api/new", "get", Caller.LOCAL));
 
         assertThatThrownBy(() -> new RoleGate().refuseLowerRoles(unmarked, request))
-                .isInstanceOf(Caller.Refused.class)
+                .isInstanceOf(RequestException.class)
                 .hasMessageContaining("@Needs");
     }
 }

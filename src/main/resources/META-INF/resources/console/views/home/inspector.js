@@ -3,7 +3,7 @@ import { go, href, hrefWith, runHref, tableHref } from "../../core/route.js";
 import { hasRole } from "../../core/user.js";
 import { facts, linkButton, notice } from "../../parts/blocks.js";
 import { icon } from "../../parts/icons.js";
-import { message } from "../../parts/message.js";
+import { errorMessage } from "../../parts/message.js";
 import { badge } from "../../parts/status.js";
 import { loadButton, tableFacts } from "../table/summary.js";
 
@@ -37,11 +37,11 @@ export const inspector = (table, route) =>
     ),
   );
 
-const failure = ({ name, error, failedLoad }) =>
+const failure = ({ name, error, errorCode, failedLoad }) =>
   notice(
     "failed",
     ["Failed in ", h("a", { href: runHref(failedLoad.runId) }, `run ${failedLoad.runId}`)],
-    message(error),
+    errorMessage({ error, errorCode }),
     failedLoad.rejected > 0 &&
       hasRole("data") &&
       h("div", { class: "actions" }, linkButton(tableHref(name, "rejects"), "See the rejected rows")),

@@ -7,7 +7,7 @@ import { hasRole } from "../../core/user.js";
 import { actionButton, ask } from "../../parts/actions.js";
 import { card, facts, notice, pageHead, tag } from "../../parts/blocks.js";
 import { failureNotice, rejectsLink } from "../../parts/findings.js";
-import { message } from "../../parts/message.js";
+import { errorMessage, message } from "../../parts/message.js";
 import { confirmRebuild } from "../../parts/rebuild.js";
 import { optionsOf, originOf, selectionOf, stepCounts } from "../../parts/run-list.js";
 import { emptyState } from "../../parts/states.js";
@@ -63,7 +63,7 @@ function summary({ steps, request, ...shown }) {
   });
 }
 
-function troubles({ id, status, error, steps, request }) {
+function troubles({ id, status, error, errorCode, steps, request }) {
   const failed = steps.filter((step) => step.status === "failed");
   const warned = steps.filter((step) => step.warnings.length > 0);
   return [
@@ -75,8 +75,8 @@ function troubles({ id, status, error, steps, request }) {
     failed.length > TROUBLES_SHOWN &&
       notice("failed", `${count(failed.length - TROUBLES_SHOWN)} more failed, as the timeline shows`),
     // A run with no steps has an error of its own: a schedule fired, and its run could not be planned.
-    steps.length === 0 && error && notice("failed", "The run could not start", message(error)),
-    status === "cancelled" && error && notice("warning", "The run was cancelled", message(error)),
+    steps.length === 0 && error && notice("failed", "The run could not start", errorMessage({ error, errorCode })),
+    status === "cancelled" && error && notice("warning", "The run was cancelled", errorMessage({ error, errorCode })),
     warned.length > 0 &&
       notice(
         "warning",

@@ -4,14 +4,14 @@ import { runHref, tableHref } from "../../core/route.js";
 import { facts, linkButton } from "../../parts/blocks.js";
 import { failureNotice, reasonGrid, rejectsLink, warningNotice } from "../../parts/findings.js";
 import { grid } from "../../parts/grid.js";
-import { message } from "../../parts/message.js";
+import { errorMessage } from "../../parts/message.js";
 
 /** All that a step reports, under its row of the timeline. */
 export function stepDetails(run, step) {
   return h(
     "div",
     { class: "step-details" },
-    step.error && (step.status === "failed" ? failureNotice("It failed", step) : message(step.error)),
+    step.error && (step.status === "failed" ? failureNotice("It failed", step) : errorMessage(step)),
     warningNotice(step),
     step.finishedAt &&
       facts(Object.fromEntries(Object.entries(step.rows).map(([outcome, rows]) => [capital(outcome), count(rows)]))),
