@@ -2,7 +2,7 @@ package io.smelter.load;
 
 import io.smelter.load.context.LoadContext;
 import io.smelter.load.context.StepReport;
-import io.smelter.project.Source;
+import io.smelter.project.SourceTrait;
 import io.smelter.project.Table;
 import io.smelter.project.graph.Graph;
 import io.smelter.sql.TableName;
@@ -22,15 +22,15 @@ record AwaitedPushes(Session session, LoadContext context) {
     boolean passOver(List<StepReport> group) {
         Table first = group.get(0).table();
         Optional<Table> awaited;
-        if (first.source() instanceof Source.Push) {
+        if (first.has(SourceTrait.PUSHED)) {
             // Declared columns make an empty table, which those above it can read.
-            if (context.sources().hasBodyFor(first) || (first.declaresItsColumns() && !exists(first))) {
+            if (context.connectors().of(first).hasInput() || (first.declaresItsColumns() && !exists(first))) {
                 return false;
             }
             awaited = Optional.of(first).filter(table -> !exists(table));
         } else {
             awaited = inputsOf(group).stream()
-                    .filter(table -> table.source() instanceof Source.Push && !exists(table))
+                    .filter(table -> table.has(SourceTrait.PUSHED) && !exists(table))
                     .findFirst();
             if (awaited.isEmpty()) {
                 return false;
@@ -46,7 +46,7 @@ record AwaitedPushes(Session session, LoadContext context) {
 
     /** All that the group reads, directly or not. */
     private Collection<Table> inputsOf(List<StepReport> group) {
-        Graph graph = context.binder().project().graph();
+        Graph graph = context.project().graph();
         Map<TableName, Table> reached = new LinkedHashMap<>();
         Deque<Table> open =
                 new ArrayDeque<>(group.stream().map(StepReport::table).toList());

@@ -6,7 +6,6 @@ import io.smelter.error.PlacedFailure;
 import io.smelter.load.context.StepReport;
 import io.smelter.load.table.Target;
 import io.smelter.project.Table;
-import io.smelter.project.Write;
 import io.smelter.project.graph.Graph;
 import io.smelter.sql.TableName;
 import io.smelter.warehouse.ForeignKey;
@@ -41,7 +40,7 @@ final class ForeignKeys {
 
     private boolean isReplaced(TableName name) {
         return loads.containsKey(name)
-                && target(name).table().write() instanceof Write.Replace
+                && target(name).table().isFlushed()
                 && target(name).stored().isPresent();
     }
 
@@ -74,7 +73,7 @@ final class ForeignKeys {
                 !truncate || parent.stored().map(StoredTable::identity).isPresent();
         if (harmsChild
                 && !isReplaced(key.child())
-                && session.exists(Query.allOf(key.child().quoted()))) {
+                && session.exists(Query.allOf(session.dialect().quote(key.child())))) {
             throw new PlacedFailure(
                     parent.table().place(),
                     key.child() + " has rows that point at " + key.parent() + " (" + key.name()

@@ -3,7 +3,7 @@ package io.smelter.load;
 import io.smelter.control.state.AppliedRoutines;
 import io.smelter.load.context.LoadContext;
 import io.smelter.project.Routine;
-import io.smelter.project.Write;
+import io.smelter.project.WriteTrait;
 import io.smelter.project.graph.Project;
 import io.smelter.source.SqlBinder;
 import io.smelter.warehouse.Session;
@@ -21,7 +21,7 @@ public final class Preparation {
         if (context.request().dryRun()) {
             return;
         }
-        Project project = context.binder().project();
+        Project project = context.project();
         context.warehouse().write(session -> createSchemas(session, project));
         if (context.warehouse()
                 .read(session -> new AppliedRoutines(session).pending(project.routines()))
@@ -38,14 +38,14 @@ public final class Preparation {
 
     /** For a transaction that will not commit. */
     static void within(Session session, LoadContext context) {
-        createSchemas(session, context.binder().project());
+        createSchemas(session, context.project());
         applyRoutines(session, context);
     }
 
     private static void createSchemas(Session session, Project project) {
         Set<String> schemas = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
         project.tables().stream()
-                .filter(table -> !(table.write() instanceof Write.Script))
+                .filter(table -> !table.has(WriteTrait.UNMANAGED))
                 .forEach(table -> schemas.add(table.target().schema()));
         // A routine may put its objects into a layer whose tables all have other targets, or that has none yet.
         project.routines().stream()
@@ -58,7 +58,7 @@ public final class Preparation {
     }
 
     private static void applyRoutines(Session session, LoadContext context) {
-        Project project = context.binder().project();
+        Project project = context.project();
         // A routine stays in the warehouse from run to run, so no run's params reach it.
         SqlBinder binder = new SqlBinder(project, session.dialect(), Map.of());
         AppliedRoutines applied = new AppliedRoutines(session);

@@ -1,7 +1,5 @@
 package io.smelter.load;
 
-import static io.smelter.error.Message.data;
-
 import io.smelter.control.maintenance.Migrations;
 import io.smelter.control.state.TableStates;
 import io.smelter.error.Failure;
@@ -10,32 +8,22 @@ import io.smelter.error.PlacedFailure;
 import io.smelter.error.Problem;
 import io.smelter.load.change.DimensionSwitch;
 import io.smelter.load.change.Renaming;
-import io.smelter.load.change.Retyping;
 import io.smelter.load.check.Checks;
 import io.smelter.load.context.LoadContext;
 import io.smelter.load.context.PreviousLoad;
 import io.smelter.load.context.TableStateBuffer;
-import io.smelter.load.cursor.CursorRange;
-import io.smelter.load.lookup.Lookups;
 import io.smelter.load.mask.MaskChange;
 import io.smelter.load.mask.MaskedErrorScrubber;
-import io.smelter.load.table.ColumnMapping;
 import io.smelter.load.table.Stamp;
 import io.smelter.load.table.Target;
-import io.smelter.project.Source;
+import io.smelter.load.writer.TableContext;
+import io.smelter.load.writer.TableWriters;
 import io.smelter.project.Table;
-import io.smelter.project.Write;
+import io.smelter.project.WriteTrait;
 import io.smelter.project.graph.Project;
-import io.smelter.source.Extraction;
-import io.smelter.source.Range;
-import io.smelter.source.ReadRequest;
 import io.smelter.source.Untried;
-import io.smelter.source.Workspace;
-import io.smelter.source.convert.Conversion;
 import io.smelter.sql.TableName;
-import io.smelter.warehouse.Query;
 import io.smelter.warehouse.Session;
-import java.time.Instant;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -64,7 +52,7 @@ public final class ProjectCompileCheck {
 
     public ProjectCompileCheck(LoadContext context) {
         this.context = context;
-        this.project = context.binder().project();
+        this.project = context.project();
     }
 
     public Findings run() {
@@ -118,14 +106,10 @@ public final class ProjectCompileCheck {
                     + lacking.get().name() + ".");
             return Optional.empty();
         }
+        if (table.has(WriteTrait.UNMANAGED)) {
+            notes.add(table.name() + " is a script, which cannot be tried without running it.");
+        }
         try {
-            if (table.write() instanceof Write.Script script) {
-                notes.add(table.name() + " is a script, which cannot be tried without running it.");
-                if (script.produces().stream()
-                        .anyMatch(name -> session.catalog().table(name).isEmpty())) {
-                    return Optional.empty();
-                }
-            }
             rehearse(session, stateBuffer, table);
             passedOver.remove(table.name());
             return Optional.of(table);
@@ -145,55 +129,17 @@ public final class ProjectCompileCheck {
         Target target = Target.inspect(session, table, stateBuffer.previousLoadOf(table, project));
         new MaskChange(session, project, stateBuffer, target, target.previousLoad()).requireFollowable();
         DimensionSwitch.requireNone(target, target.previousLoad(), project);
-        if (table.write() instanceof Write.View) {
-            target.defineView(context.binder());
-        } else if (!(table.write() instanceof Write.Script)) {
-            rehearseRows(session, target);
-        }
-        new Checks(session, context.binder(), table, context.clock().instant()).compile();
-    }
-
-    private void rehearseRows(Session session, Target target) {
-        Table table = target.table();
         PreviousLoad previousLoad = target.startsOver() ? target.previousLoad().forgotten() : target.previousLoad();
-        Instant now = context.clock().instant();
         Consumer<Message> warn = warning -> notes.add(table.name() + ": "
                 + new MaskedErrorScrubber(table).scrubbed(warning).text());
-        try (Workspace workspace = new Workspace(
-                context.warehouse(), context.sources().spool(), session, warn, previousLoad.remembered())) {
-            ReadRequest request = new ReadRequest(
-                    table,
-                    new Range.None(),
-                    context.sources().files(table, previousLoad.files()),
-                    target.loadedBefore(),
-                    now);
-            Extraction extraction = context.sources().read(request, workspace);
-            if (extraction.batch().columns().isEmpty()) {
-                throw new Untried("has no files yet, and declares no columns");
-            }
-            ColumnMapping mapping =
-                    ColumnMapping.plan(target, extraction.batch(), project, now, text -> warn.accept(data(text)));
-            new Retyping(context, session, target, mapping).prove();
-            CursorRange cursor = new CursorRange(
-                    mapping,
-                    request,
-                    extraction,
-                    previousLoad,
-                    session.dialect(),
-                    (batch, wanted) -> Conversion.apply(workspace, batch, wanted, column -> false));
-            if (table.source() instanceof Source.Files) {
-                cursor.typedInRange();
-            }
-            if (target.stored()
-                    .filter(stored -> stored.columns().equals(mapping.shape()))
-                    .isEmpty()) {
-                target.create(mapping.shape());
-            }
-            Query noRows = Query.allOf(session.catalog().createTemporary(mapping.columns()));
-            table.conditions().forEach(condition -> context.binder().requireValid(session, noRows, condition));
-            session.catalog()
-                    .describe(new Lookups(session, context.binder(), target, mapping, previousLoad, new Stamp(0, now))
-                            .resolve(noRows));
-        }
+        TableWriters.of(table)
+                .compile(new TableContext(
+                        context,
+                        session,
+                        target,
+                        previousLoad,
+                        new Stamp(0, context.clock().instant()),
+                        warn));
+        Checks.of(session, context, table).compile();
     }
 }

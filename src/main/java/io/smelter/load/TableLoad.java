@@ -13,29 +13,36 @@ import io.smelter.load.context.LoadContext;
 import io.smelter.load.context.PreviousLoad;
 import io.smelter.load.context.StepReport;
 import io.smelter.load.context.TableStateBuffer;
-import io.smelter.load.cursor.IncrementalRead;
 import io.smelter.load.lookup.Repairs;
 import io.smelter.load.mask.MaskChange;
 import io.smelter.load.plan.InputFingerprint;
 import io.smelter.load.plan.ReadPlan;
 import io.smelter.load.plan.ReconcileSchedule;
+import io.smelter.load.table.Stamp;
 import io.smelter.load.table.Target;
-import io.smelter.project.Source;
+import io.smelter.load.writer.Loaded;
+import io.smelter.load.writer.TableContext;
+import io.smelter.load.writer.TableWriters;
+import io.smelter.load.writer.WriteRequest;
+import io.smelter.project.SourceTrait;
 import io.smelter.project.Table;
-import io.smelter.project.Write;
+import io.smelter.project.WriteTrait;
 import io.smelter.project.graph.Project;
-import io.smelter.source.Range;
-import io.smelter.source.ReadRequest;
+import io.smelter.source.Position;
+import io.smelter.source.SourceConnector;
 import io.smelter.source.store.FileSet;
-import io.smelter.warehouse.Column;
 import io.smelter.warehouse.Session;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** One table's part of a unit's transaction: decide what to read, load it, check it, and put it on record. */
 final class TableLoad {
+    private static final Logger LOG = LoggerFactory.getLogger(TableLoad.class);
+
     private final LoadContext context;
     private final Project project;
     private final Claim claim;
@@ -44,16 +51,19 @@ final class TableLoad {
     private final StepReport report;
     private final Table table;
     private final Target target;
+    private final SourceConnector source;
     private @Nullable FileSet files;
+    private Optional<Position> position = Optional.empty();
 
     TableLoad(LoadContext context, Claim claim, Session session, TableStateBuffer stateBuffer, StepReport report) {
         this.context = context;
-        this.project = context.binder().project();
+        this.project = context.project();
         this.claim = claim;
         this.session = session;
         this.stateBuffer = stateBuffer;
         this.report = report;
         this.table = report.table();
+        this.source = context.connectors().of(table);
         PreviousLoad previousLoad = stateBuffer.previousLoadOf(table, project);
         report.startsFrom(previousLoad.watermark());
         previousLoad.requireNoLaterRunThan(claim.runId());
@@ -81,7 +91,7 @@ final class TableLoad {
 
     private FileSet files(PreviousLoad previousLoad) {
         if (files == null) {
-            files = context.sources().files(table, previousLoad.files());
+            files = source.listFiles(previousLoad.files());
         }
         return files;
     }
@@ -123,7 +133,7 @@ final class TableLoad {
 
     void run() {
         // A script has run by now, and its time counts.
-        if (!(table.write() instanceof Write.Script)) {
+        if (!table.has(WriteTrait.UNMANAGED)) {
             report.start();
         }
         report.doing(this::load);
@@ -134,7 +144,7 @@ final class TableLoad {
     Optional<String> reasonToWait() {
         return target.previousLoad()
                 .state()
-                .filter(last -> table.source() instanceof Source.File)
+                .filter(last -> table.has(SourceTrait.LISTS_FILES))
                 .flatMap(last ->
                         files(previousLoad()).reasonToWait(table, last.layout().remembered()));
     }
@@ -160,45 +170,23 @@ final class TableLoad {
         if (!context.request().force()) {
             DimensionSwitch.requireNone(target, previousLoad, project);
         }
-        Loaded loaded;
-        if (table.write() instanceof Write.Script) {
-            loaded = Loaded.withoutRows(List.of(), true);
-        } else if (table.write() instanceof Write.View) {
-            boolean asBefore = inputs.isPresent()
-                    && inputs.equals(
-                            previousLoad.state().map(state -> state.lineage().inputs()));
-            loaded = Loaded.withoutRows(Column.names(target.defineView(context.binder())), !asBefore);
-        } else {
-            report.reading(plan.range().explanation());
-            plan.warning().ifPresent(report::warn);
-            if (plan.range() instanceof Range.None) {
-                report.passOver();
-                return true;
-            }
-            ReadRequest request = new ReadRequest(
-                    table,
-                    IncrementalRead.toAsk(session, previousLoad, plan.range()),
-                    files(previousLoad),
-                    target.loadedBefore(),
-                    report.startedAt());
-            Optional<Loaded> rows =
-                    new RowLoad(context, claim, session, target, previousLoad, plan, report).run(request);
-            if (rows.isEmpty()) {
-                report.warn("No rows have come yet, and no columns are declared, so there is no table yet.");
-                return true;
-            }
-            loaded = rows.get();
-            long before = previousLoad.state().map(TableState::rowCount).orElse(0L);
-            if (before > 0 && !target.isGuarded() && Objects.equals(loaded.rowCount(), 0L)) {
-                report.warn("The table had " + before
-                        + " rows, and its query now gives none. The check rows: {min: 1} would refuse that.");
-            }
+        boolean inputsChanged = inputs.isEmpty()
+                || !inputs.equals(
+                        previousLoad.state().map(state -> state.lineage().inputs()));
+        Stamp stamp = new Stamp(claim.loadId(), report.startedAt());
+        Optional<Loaded> loaded = TableWriters.of(table)
+                .write(
+                        new TableContext(context, session, target, previousLoad, stamp, report::warn),
+                        new WriteRequest(claim.runId(), plan, files(previousLoad), inputsChanged, report));
+        if (loaded.isEmpty()) {
+            return true;
         }
         // A table that is made empty, to wait for its first push, has nothing to check yet.
-        if (!(table.source() instanceof Source.Push) || context.sources().hasBodyFor(table)) {
-            new Checks(session, context.binder(), table, context.clock().instant()).run(report);
+        if (source.hasInput()) {
+            Checks.of(session, context, table).run(report);
         }
-        record(loaded, previousLoad, plan.logic(), inputs.orElse(null));
+        record(loaded.get(), previousLoad, plan.logic(), inputs.orElse(null));
+        position = loaded.get().position();
         masks.record(claim.runId(), report::warn);
         return true;
     }
@@ -236,7 +224,7 @@ final class TableLoad {
                 target.formerTypes(),
                 List.of(),
                 loaded.remembered());
-        boolean smelters = target.isSmelters() && !(table.write() instanceof Write.Script);
+        boolean smelters = target.isSmelters() && !table.has(WriteTrait.UNMANAGED);
         stateBuffer.record(
                 target.name(),
                 new TableState(smelters, layout, lineage, loaded.rowCount(), claim.runId(), id, report.startedAt()));
@@ -263,6 +251,19 @@ final class TableLoad {
         stateBuffer.later(() -> new LoadedFiles(session).add(target.name(), loaded.files(), id));
         if (context.request().rebuilds(table.name())) {
             stateBuffer.later(() -> new Rejects(session).forget(table.name(), claim.runId()));
+        }
+    }
+
+    /** Tells the source that its rows are committed. The step has succeeded by now, so a failure is only logged. */
+    void afterCommit() {
+        try {
+            position.ifPresent(source::afterCommit);
+        } catch (Failure e) {
+            LOG.warn(
+                    "Run {}: the source of {} could not be told of the commit: {}",
+                    claim.runId(),
+                    table.name(),
+                    e.error());
         }
     }
 }

@@ -9,7 +9,8 @@ import io.smelter.load.check.Checks;
 import io.smelter.load.context.LoadContext;
 import io.smelter.load.context.StepReport;
 import io.smelter.load.context.TableStateBuffer;
-import io.smelter.project.Write;
+import io.smelter.load.writer.TableWriters;
+import io.smelter.project.WriteTrait;
 import io.smelter.project.graph.Graph;
 import io.smelter.warehouse.Session;
 import java.util.ArrayList;
@@ -34,6 +35,7 @@ public final class UnitLoad {
     private final List<StepReport> reports;
     private final Consumer<Session> onSession;
     private final boolean dryRun;
+    private final List<TableLoad> started = new ArrayList<>();
 
     /** {@code onSession} is told of each session that does the work, so that another thread can cancel it. */
     public UnitLoad(LoadContext context, Claim claim, List<StepReport> reports, Consumer<Session> onSession) {
@@ -50,8 +52,13 @@ public final class UnitLoad {
      * @throws Failure after rolling back; the steps are then still {@code running}
      */
     public void run() {
-        if (!dryRun && reports.get(0).table().write() instanceof Write.Script script) {
-            reports.get(0).doing(() -> new ScriptRun(context, reports.get(0), onSession).run(script, claim));
+        if (!dryRun) {
+            for (StepReport report : reports) {
+                report.doing(() -> {
+                    TableWriters.of(report.table()).beforeTransaction(context, claim, report, onSession);
+                    return true;
+                });
+            }
         }
         Session session = (dryRun
                         ? context.warehouse().privateSession()
@@ -80,10 +87,13 @@ public final class UnitLoad {
         } finally {
             session.close();
         }
+        if (!dryRun) {
+            started.forEach(TableLoad::afterCommit);
+        }
     }
 
     private Collection<List<StepReport>> groups() {
-        Graph graph = context.binder().project().graph();
+        Graph graph = context.project().graph();
         return reports.stream()
                 .collect(Collectors.groupingBy(
                         report -> graph.unit(report.table()).get(0).name(), LinkedHashMap::new, Collectors.toList()))
@@ -91,7 +101,7 @@ public final class UnitLoad {
     }
 
     private void load(List<StepReport> group, Session session, TableStateBuffer stateBuffer) {
-        Renaming renaming = new Renaming(session, context.binder().project(), stateBuffer);
+        Renaming renaming = new Renaming(session, context.project(), stateBuffer);
         group.forEach(report -> report.doing(() -> renaming.apply(report.table())));
         if (group.get(0).doing(() -> new AwaitedPushes(session, context).passOver(group))) {
             return;
@@ -100,7 +110,8 @@ public final class UnitLoad {
         for (StepReport report : group) {
             loads.add(report.doing(() -> new TableLoad(context, claim, session, stateBuffer, report)));
         }
-        if (dryRun && group.get(0).table().write() instanceof Write.Script) {
+        started.addAll(loads);
+        if (dryRun && group.get(0).table().has(WriteTrait.UNMANAGED)) {
             group.get(0).warn("A script cannot be rolled back, so a dry run passes over it.");
             group.get(0).passOver();
         } else if (context.request().onlyChanged()
@@ -115,7 +126,7 @@ public final class UnitLoad {
         } else if (!waitsForFiles(loads)) {
             ForeignKeys keys = group.get(0).doing(() -> new ForeignKeys(session, loads));
             group.get(0).doing(keys::release);
-            keys.inLoadOrder(context.binder().project().graph()).forEach(TableLoad::run);
+            keys.inLoadOrder(context.project().graph()).forEach(TableLoad::run);
             keys.restore();
         }
         group.forEach(StepReport::groupLoaded);

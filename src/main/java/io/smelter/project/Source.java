@@ -1,11 +1,14 @@
 package io.smelter.project;
 
+import static io.smelter.sql.Names.fold;
+
 import io.smelter.error.Place;
 import java.time.Duration;
 import java.time.LocalDate;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -16,9 +19,17 @@ public sealed interface Source {
     /** The word for it in plans and in the API. */
     String kind();
 
-    /** Whether Smelter can tell, without reading it, that it is as at the last load. */
-    default boolean showsChanges() {
-        return this instanceof Model || this instanceof File || this instanceof Push || this instanceof Calendar;
+    /** Gives what a load may rely on about it. */
+    Set<SourceTrait> traits();
+
+    /** Gives the SQL that selects its rows in the warehouse, if that is where they come from. */
+    default Optional<UserSql> warehouseQuery() {
+        return Optional.empty();
+    }
+
+    /** Gives the connection that it is read through, which limits how many loads may read at once. */
+    default Optional<Settings.Connection> sharedConnection() {
+        return Optional.empty();
     }
 
     /** SQL that runs in the warehouse. */
@@ -26,6 +37,16 @@ public sealed interface Source {
         @Override
         public String kind() {
             return "model";
+        }
+
+        @Override
+        public Set<SourceTrait> traits() {
+            return Set.of(SourceTrait.IN_WAREHOUSE, SourceTrait.REPRODUCIBLE, SourceTrait.SHOWS_CHANGES);
+        }
+
+        @Override
+        public Optional<UserSql> warehouseQuery() {
+            return Optional.of(sql);
         }
     }
 
@@ -47,6 +68,16 @@ public sealed interface Source {
         public String kind() {
             return "file";
         }
+
+        @Override
+        public Set<SourceTrait> traits() {
+            return Set.of(
+                    SourceTrait.DELIVERIES,
+                    SourceTrait.INFERRED_TYPES,
+                    SourceTrait.READ_WHOLE,
+                    SourceTrait.LISTS_FILES,
+                    SourceTrait.SHOWS_CHANGES);
+        }
     }
 
     /**
@@ -64,6 +95,16 @@ public sealed interface Source {
         @Override
         public String kind() {
             return "push";
+        }
+
+        @Override
+        public Set<SourceTrait> traits() {
+            return Set.of(
+                    SourceTrait.DELIVERIES,
+                    SourceTrait.INFERRED_TYPES,
+                    SourceTrait.READ_WHOLE,
+                    SourceTrait.PUSHED,
+                    SourceTrait.SHOWS_CHANGES);
         }
     }
 
@@ -90,6 +131,16 @@ public sealed interface Source {
         @Override
         public String kind() {
             return "url";
+        }
+
+        @Override
+        public Set<SourceTrait> traits() {
+            return Set.of(
+                    SourceTrait.DELIVERIES,
+                    SourceTrait.INFERRED_TYPES,
+                    fold(url.text()).contains("{" + Database.WATERMARK)
+                            ? SourceTrait.OPAQUE_FILTER
+                            : SourceTrait.READ_WHOLE);
         }
 
         public boolean isPageSize(String placeholder) {
@@ -132,6 +183,22 @@ public sealed interface Source {
         public String kind() {
             return "database";
         }
+
+        @Override
+        public Set<SourceTrait> traits() {
+            return isProcedure()
+                    ? Set.of(SourceTrait.CURRENT_STATE, SourceTrait.OPAQUE_FILTER)
+                    : Set.of(SourceTrait.CURRENT_STATE);
+        }
+
+        @Override
+        public Optional<Settings.Connection> sharedConnection() {
+            return Optional.of(connection);
+        }
+
+        public boolean isProcedure() {
+            return isQuery && !sql.text().isQuery();
+        }
     }
 
     /** One row for each day, both ends included. */
@@ -142,6 +209,11 @@ public sealed interface Source {
         @Override
         public String kind() {
             return "calendar";
+        }
+
+        @Override
+        public Set<SourceTrait> traits() {
+            return Set.of(SourceTrait.REPRODUCIBLE, SourceTrait.KEYED_BY_DAY, SourceTrait.SHOWS_CHANGES);
         }
     }
 }

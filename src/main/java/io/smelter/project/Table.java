@@ -47,6 +47,14 @@ public record Table(
      */
     public record Logic(String text, String textWithSecrets, boolean rereadOnChange) {}
 
+    public boolean has(SourceTrait trait) {
+        return source.traits().contains(trait);
+    }
+
+    public boolean has(WriteTrait trait) {
+        return write.traits().contains(trait);
+    }
+
     public String layer() {
         return name.schema();
     }
@@ -60,12 +68,12 @@ public record Table(
 
     /** Whether each load starts from an empty table. */
     public boolean isFlushed() {
-        return write instanceof Write.Replace || write instanceof Write.Recreate;
+        return has(WriteTrait.STARTS_EMPTY);
     }
 
     /** Whether rows are only ever added, with nothing to tell a new one from one that is there. */
     public boolean isKeylessAppend() {
-        return write instanceof Write.Append && rules.key().isEmpty();
+        return has(WriteTrait.INSERTS_ONLY) && rules.key().isEmpty();
     }
 
     /** Whether an empty table can be made without seeing the source. */
@@ -149,9 +157,7 @@ public record Table(
     /** Every piece of SQL in the definition that runs in the warehouse. */
     public List<UserSql> warehouseSql() {
         List<UserSql> all = new ArrayList<>();
-        if (source instanceof Source.Model model) {
-            all.add(model.sql());
-        }
+        source.warehouseQuery().ifPresent(all::add);
         all.addAll(conditions());
         safeguards.checks().forEach(check -> check.rule().userSql().ifPresent(all::add));
         return all;
@@ -160,7 +166,7 @@ public record Table(
     /** The user's conditions on the rows that are read. */
     public List<UserSql> conditions() {
         return Stream.of(
-                        Stream.of(rules.where(), write instanceof Write.Merge merge ? merge.deletedWhen() : null),
+                        Stream.of(rules.where(), write.deletedWhen()),
                         rules.rejectWhen().values().stream(),
                         lookups.stream().map(Lookup::corruptWhen))
                 .flatMap(part -> part)

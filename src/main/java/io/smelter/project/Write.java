@@ -2,6 +2,7 @@ package io.smelter.project;
 
 import io.smelter.sql.TableName;
 import java.util.List;
+import java.util.Set;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -16,11 +17,34 @@ public sealed interface Write {
         return Missing.KEEP;
     }
 
+    /** Gives what it does to the table. */
+    Set<WriteTrait> traits();
+
+    /** Gives the condition that marks a row as the delete of its key, if there is one. */
+    default @Nullable UserSql deletedWhen() {
+        return null;
+    }
+
+    /** Says whether the table may be emptied by truncating it, and not only by deleting its rows. */
+    default boolean truncate() {
+        return true;
+    }
+
+    /** Gives what becomes of a loaded file whose content has changed. */
+    default ChangedFiles changedFiles() {
+        return ChangedFiles.REFUSE;
+    }
+
     /** Flush and fill. Without {@code truncate}, rows are deleted, so that snapshot readers never wait. */
     record Replace(boolean truncate) implements Write {
         @Override
         public String mode() {
             return "replace";
+        }
+
+        @Override
+        public Set<WriteTrait> traits() {
+            return Set.of(WriteTrait.STORES_ROWS, WriteTrait.STARTS_EMPTY);
         }
     }
 
@@ -29,6 +53,11 @@ public sealed interface Write {
         public String mode() {
             return "recreate";
         }
+
+        @Override
+        public Set<WriteTrait> traits() {
+            return Set.of(WriteTrait.STORES_ROWS, WriteTrait.STARTS_EMPTY, WriteTrait.DROPS_TABLE);
+        }
     }
 
     /** Adds rows; with a key, only those of new keys. */
@@ -36,6 +65,11 @@ public sealed interface Write {
         @Override
         public String mode() {
             return "append";
+        }
+
+        @Override
+        public Set<WriteTrait> traits() {
+            return Set.of(WriteTrait.STORES_ROWS, WriteTrait.INSERTS_ONLY);
         }
     }
 
@@ -61,6 +95,11 @@ public sealed interface Write {
             return "merge";
         }
 
+        @Override
+        public Set<WriteTrait> traits() {
+            return Set.of(WriteTrait.STORES_ROWS, WriteTrait.UPDATES_BY_KEY);
+        }
+
         public boolean mayDelete(Extract extract) {
             return missing == Missing.DELETE || deletedWhen != null || extract instanceof Extract.ChangeFeed;
         }
@@ -79,12 +118,22 @@ public sealed interface Write {
         public String mode() {
             return "window";
         }
+
+        @Override
+        public Set<WriteTrait> traits() {
+            return Set.of(WriteTrait.STORES_ROWS, WriteTrait.REPLACES_RANGE);
+        }
     }
 
     record View() implements Write {
         @Override
         public String mode() {
             return "view";
+        }
+
+        @Override
+        public Set<WriteTrait> traits() {
+            return Set.of(WriteTrait.VIRTUAL);
         }
     }
 
@@ -93,6 +142,11 @@ public sealed interface Write {
         @Override
         public String mode() {
             return "script";
+        }
+
+        @Override
+        public Set<WriteTrait> traits() {
+            return Set.of(WriteTrait.UNMANAGED);
         }
     }
 }

@@ -1,12 +1,20 @@
 package io.smelter.source;
 
+import static io.smelter.error.Message.safe;
+import static io.smelter.sql.Names.fold;
+
+import io.smelter.error.ErrorCode;
+import io.smelter.error.Failure;
+import io.smelter.sql.Names;
 import io.smelter.warehouse.Column;
 import io.smelter.warehouse.Query;
 import io.smelter.warehouse.Relation;
 import io.smelter.warehouse.Session;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
+import java.util.Set;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -87,5 +95,23 @@ public record Batch(Relation rows, Query traced, OptionalLong size, Map<String, 
 
     public TextShape shape(String column) {
         return shapes.getOrDefault(column, TextShape.ANY);
+    }
+
+    /** Refuses columns whose names no table could have. */
+    public void requireUsableNames() {
+        Set<String> seen = new HashSet<>();
+        for (String name : Column.names(columns())) {
+            if (!seen.add(fold(name))) {
+                throw new Failure(ErrorCode.DUPLICATE_COLUMN, "Two columns are called '{}'. Rename one.", name);
+            }
+            if (name.isEmpty() || fold(name).startsWith(Trace.PREFIX) || name.length() > Names.MAX_LENGTH) {
+                throw new Failure(
+                        ErrorCode.MALFORMED_INPUT,
+                        "A column's name has 1 to {} characters, and does not start with {}. Rename '{}'.",
+                        Names.MAX_LENGTH,
+                        safe(Trace.PREFIX),
+                        name);
+            }
+        }
     }
 }

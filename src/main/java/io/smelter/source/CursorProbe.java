@@ -34,6 +34,7 @@ public interface CursorProbe extends AutoCloseable {
     /** The ranges, each with the checksum of the rows that the source has in it now. */
     List<IncrementalState.Gap> count(List<IncrementalState.Gap> ranges);
 
+    /** Closing it again does nothing. */
     @Override
     void close();
 }

@@ -8,36 +8,64 @@ import java.util.Optional;
 /**
  * What a source gave for a range.
  *
- * @param position the next watermark, where the source knows it before the rows are typed
+ * @param progress how the load finds its next watermark
  * @param files the files to record as loaded
- * @param probe if the source has left out rows that the range asks to reconcile; the caller closes it
+ * @param probe present if the source has left out rows that the load may have to ask about; the caller closes it
  */
 public record Extraction(
-        Batch batch, Scope scope, Optional<TypedValue> position, List<LoadedFile> files, Optional<CursorProbe> probe) {
-
-    public Extraction(Batch batch, Scope scope, Optional<TypedValue> position, List<LoadedFile> files) {
-        this(batch, scope, position, files, Optional.empty());
-    }
-
-    public Extraction with(CursorProbe open) {
-        return new Extraction(batch, scope, position, files, Optional.of(open));
-    }
-
+        Batch batch, Scope scope, Progress progress, List<LoadedFile> files, Optional<CursorProbe> probe) {
     /** What the batch says about the rows that are not in it. */
     public enum Scope {
         /** The source has no others. */
         COMPLETE,
-        /** Nothing. */
+        /** It says nothing about them. */
         PARTIAL,
-        /** They are unchanged. The batch is in the order of its changes, and has the deletes. */
+        /** They are unchanged. The batch is in the order of its changes, and includes the deletes. */
         CHANGES
     }
 
-    public static Extraction of(Batch batch, Range range) {
-        return of(batch, range, Optional.empty());
+    /** What the source knows of how far it has been read. */
+    public sealed interface Progress {
+        /** It knows nothing. If the table has a cursor, the load finds its highest value in the typed rows. */
+        record Unknown() implements Progress {}
+
+        /** It saw the cursor's highest value on the way, which spares the load a pass over the rows. */
+        record HighestCursor(TypedValue value) implements Progress {}
+
+        /** It has a position of its own, which the load stores as it is. */
+        record Reached(Position position) implements Progress {}
     }
 
-    public static Extraction of(Batch batch, Range range, Optional<TypedValue> position) {
-        return new Extraction(batch, range instanceof Range.All ? Scope.COMPLETE : Scope.PARTIAL, position, List.of());
+    public static Extraction of(Batch batch, Range range) {
+        return of(batch, range instanceof Range.All ? Scope.COMPLETE : Scope.PARTIAL);
+    }
+
+    public static Extraction of(Batch batch, Scope scope) {
+        return new Extraction(batch, scope, new Progress.Unknown(), List.of(), Optional.empty());
+    }
+
+    public Extraction withFiles(List<LoadedFile> read) {
+        return new Extraction(batch, scope, progress, read, probe);
+    }
+
+    public Extraction withHighestCursor(TypedValue value) {
+        return new Extraction(batch, scope, new Progress.HighestCursor(value), files, probe);
+    }
+
+    public Extraction upTo(Position position) {
+        return new Extraction(batch, scope, new Progress.Reached(position), files, probe);
+    }
+
+    public Extraction with(CursorProbe open) {
+        return new Extraction(batch, scope, progress, files, Optional.of(open));
+    }
+
+    public Optional<Position> position() {
+        return progress instanceof Progress.Reached reached ? Optional.of(reached.position()) : Optional.empty();
+    }
+
+    // TRANSITIONAL
+    public Extraction(Batch batch, Scope scope, Optional<TypedValue> none, List<LoadedFile> files) {
+        this(batch, scope, new Progress.Unknown(), files, Optional.empty());
     }
 }

@@ -1,9 +1,9 @@
 package io.smelter.warehouse;
 
-import static io.smelter.sql.Names.quote;
 import static java.util.stream.Collectors.joining;
 
 import io.smelter.sql.Engine;
+import io.smelter.sql.Names;
 import io.smelter.sql.SqlText;
 import io.smelter.sql.SqlType;
 import io.smelter.sql.TableName;
@@ -25,8 +25,27 @@ public interface Dialect {
     String typeName(SqlType type);
 
     default Column column(String name, SqlType type) {
-        return new Column(name, type, typeName(type));
+        return new Column(identifier(name), type, typeName(type));
     }
+
+    /** Gives the name under which the engine keeps a column, table or schema that a definition names in any letter case. */
+    default String identifier(String name) {
+        return name;
+    }
+
+    default String quote(String name) {
+        return Names.quote(identifier(name));
+    }
+
+    default String quote(TableName table) {
+        return quote(table.schema()) + "." + quote(table.table());
+    }
+
+    /** Gives terms for {@code order by} that sort the highest value first, and nulls last. */
+    String highestFirst(String expression);
+
+    /** Gives terms for {@code order by} that sort the lowest value first, and nulls last. */
+    String lowestFirst(String expression);
 
     /** How many digits of a second its times keep. */
     int fractionDigits();
@@ -112,7 +131,7 @@ public interface Dialect {
 
     static String assignments(Map<String, String> sqlByColumn) {
         return sqlByColumn.entrySet().stream()
-                .map(entry -> quote(entry.getKey()) + " = " + entry.getValue())
+                .map(entry -> Names.quote(entry.getKey()) + " = " + entry.getValue())
                 .collect(joining(", "));
     }
 

@@ -31,7 +31,7 @@ record Recasting(Workspace workspace) {
     /** Does the work in a workspace of its own, whose warnings about spellings are not the load's. */
     static void run(LoadContext context, Session session, Consumer<Recasting> work) {
         try (Workspace workspace =
-                new Workspace(context.warehouse(), context.sources().spool(), session, warning -> {})) {
+                new Workspace(context.warehouse(), context.connectors().spool(), session, warning -> {})) {
             work.accept(new Recasting(workspace));
             workspace.finish();
         }

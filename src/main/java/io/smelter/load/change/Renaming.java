@@ -82,8 +82,9 @@ public record Renaming(Session session, Project project, TableStateBuffer stateB
         }
         return !own.get().madeBySmelter()
                 || stored.get().column(StampColumns.LOAD_ID).isEmpty()
-                || !session.exists(Query.of("select 1 as found from " + target.quoted() + " where "
-                        + StampColumns.LOAD_ID + " < " + own.get().lineage().createdIn()));
+                || !session.exists(Query.of(
+                        "select 1 as found from " + session.dialect().quote(target) + " where " + StampColumns.LOAD_ID
+                                + " < " + own.get().lineage().createdIn()));
     }
 
     /** Refuses to start an empty table while the rows that the key is meant to bring along are somewhere else. */

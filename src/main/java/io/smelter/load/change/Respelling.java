@@ -10,7 +10,7 @@ import io.smelter.load.table.Conditions;
 import io.smelter.load.table.StoredRows;
 import io.smelter.load.table.Target;
 import io.smelter.project.StampColumns;
-import io.smelter.project.Write;
+import io.smelter.project.WriteTrait;
 import io.smelter.source.Trace;
 import io.smelter.sql.SqlType;
 import io.smelter.warehouse.Column;
@@ -41,7 +41,7 @@ public record Respelling(LoadContext context, StoredRows stored) {
 
     public void apply(Query accepted) {
         Target target = stored.target();
-        boolean isMerge = target.table().write() instanceof Write.Merge;
+        boolean isMerge = target.table().has(WriteTrait.UPDATES_BY_KEY);
         stored.mapping().written().stream()
                 .filter(column -> isMerge || isKey(column))
                 // Keys come first, since the other columns are compared by key.
@@ -88,7 +88,7 @@ public record Respelling(LoadContext context, StoredRows stored) {
         Query differing = accepted.select(
                 keyNames + ", t." + name + ", d." + name + " as " + STORED,
                 "join %s d on %s where d.%s is not null and t.%3$s is not null and %s"
-                        .formatted(stored.target().name().quoted(), isItsRow, name, stored.differIn(List.of(column))));
+                        .formatted(stored.target().quoted(), isItsRow, name, stored.differIn(List.of(column))));
         List<Column> keyAndStored =
                 Stream.concat(key.stream(), Stream.of(column.named(STORED))).toList();
         return withPlainSpelling(recasting, value, differing)
@@ -162,7 +162,7 @@ public record Respelling(LoadContext context, StoredRows stored) {
     }
 
     private String anyStoredRow(String condition) {
-        return "exists (select 1 from " + stored.target().name().quoted() + " d where " + condition + ")";
+        return "exists (select 1 from " + stored.target().quoted() + " d where " + condition + ")";
     }
 
     private String isInDoubt(Converted converted) {

@@ -1,9 +1,11 @@
 package io.smelter.load.change;
 
+import static io.smelter.error.Message.data;
 import static io.smelter.load.change.Recasting.ROW;
 import static java.util.stream.Collectors.joining;
 
 import io.smelter.error.Failure;
+import io.smelter.error.Message;
 import io.smelter.load.context.LoadContext;
 import io.smelter.load.table.ColumnMapping;
 import io.smelter.load.table.Stamp;
@@ -55,29 +57,29 @@ public final class Retyping {
     public void prove() {
         if (!changes.isEmpty()) {
             Recasting.run(context, session, recasting -> {
-                String copy = recasting.numbered(Query.allOf(target.name().quoted()));
+                String copy = recasting.numbered(Query.allOf(target.quoted()));
                 changes.forEach(change -> converted(recasting, copy, change));
             });
         }
     }
 
-    public void apply(Stamp stamp, Consumer<String> warn) {
+    public void apply(Stamp stamp, Consumer<Message> warn) {
         if (changes.isEmpty()) {
             return;
         }
         Recasting.run(context, session, recasting -> rewrite(recasting, stamp));
         for (TypeChange change : changes) {
-            warn.accept("The stored values of '%s' were converted from %s to %s."
+            warn.accept(data("The stored values of '%s' were converted from %s to %s."
                     .formatted(
                             change.to().name(),
                             change.from().type(),
-                            change.to().type()));
+                            change.to().type())));
         }
     }
 
     private void rewrite(Recasting recasting, Stamp stamp) {
         StoredTable stored = target.stored().orElseThrow();
-        String copy = recasting.numbered(Query.allOf(target.name().quoted()));
+        String copy = recasting.numbered(Query.allOf(target.quoted()));
         Map<String, String> values = new LinkedHashMap<>();
         stored.columns().forEach(column -> values.put(column.name(), "t." + column.quoted()));
         values.put(StampColumns.LOADED_AT, stamp.time(session.dialect()));
@@ -104,7 +106,7 @@ public final class Retyping {
         session.catalog().reshape(stored, columns);
         session.catalog()
                 .insert(
-                        target.name().quoted(),
+                        target.quoted(),
                         new Relation(session, Query.of("select " + selectList + " from " + from), columns));
         target.retyped(columns, changes, stamp.loadId());
     }
@@ -116,7 +118,7 @@ public final class Retyping {
         String values = recasting
                 .workspace()
                 .materialise(Query.of("select %s, %s from %s where %2$s is not null and %s"
-                        .formatted(ROW, from.quoted(), copy, SystemColumns.isRealMember(target.table()))));
+                        .formatted(ROW, from.quoted(), copy, target.isRealMember())));
         Optional<ColumnRule.TypeOptions> reading = target.table().rules().columns().stream()
                 .filter(rule -> rule.name().equalsIgnoreCase(to.name())
                         || SystemColumns.previous(rule.name()).equalsIgnoreCase(to.name()))

@@ -57,7 +57,8 @@ record CheckQueries(Session session, SqlBinder binder, Table table, Instant now)
     /** Members -1 and -2 are Smelter's, and not the user's to vouch for. */
     private Query rows() {
         return Query.of(
-                "select * from " + table.outputs().get(0).quoted() + " where " + SystemColumns.isRealMember(table));
+                "select * from " + session.dialect().quote(table.outputs().get(0)) + " where "
+                        + SystemColumns.isRealMember(table, session.dialect()));
     }
 
     private Query orphans(Check.References check) {

@@ -15,6 +15,7 @@ import io.smelter.source.Batch;
 import io.smelter.source.Bounds;
 import io.smelter.source.CursorProbe;
 import io.smelter.source.Extraction;
+import io.smelter.source.Position;
 import io.smelter.source.Range;
 import io.smelter.source.ReadRequest;
 import io.smelter.source.convert.ColumnConversion;
@@ -63,12 +64,9 @@ public final class CursorRange {
         }
         ColumnConversion wanted = mapping.wanted(cursor.column());
         SqlType type = wanted.to().type();
-        // A rowversion is the source's business alone.
-        boolean isRowVersion = extraction
-                .position()
-                .filter(position -> position.type().is(SqlType.Kind.BINARY))
-                .isPresent();
-        if (!Bounds.canBeCursor(type) && !isRowVersion) {
+        // A cursor whose source gives its own position, such as a rowversion, need not have an order that Smelter
+        // knows.
+        if (!Bounds.canBeCursor(type) && extraction.position().isEmpty()) {
             throw Bounds.notACursor(cursor, type);
         }
         this.column = Optional.of(wanted);
@@ -202,7 +200,7 @@ public final class CursorRange {
 
     /** Whether the watermark has to be taken from the staged rows. */
     public boolean needsStage() {
-        return column.isPresent() && extraction.position().isEmpty();
+        return column.isPresent() && extraction.progress() instanceof Extraction.Progress.Unknown;
     }
 
     public Optional<Watermark> nextWatermark(Optional<Stage> stage, Session session) {
@@ -210,21 +208,14 @@ public final class CursorRange {
         if (name.isEmpty() || request.range() instanceof Range.Between) {
             return previousLoad.watermark();
         }
-        // The source's own position knows nothing of the rows that the rules filter or refuse.
-        boolean isScreened = column.isPresent()
-                && stage.filter(rows -> rows.count(Verdict.REJECTED) > 0
-                                || table.rules().where() != null)
-                        .isPresent();
-
-        Optional<TypedValue> reached = extraction
-                .position()
-                .filter(position -> !isScreened || position.type().is(SqlType.Kind.BINARY))
-                .or(() -> column.flatMap(cursor -> stage.flatMap(
-                        rows -> rows.highest(column(), asRead(), type(), Bounds.present(type(), request.now())))))
+        Optional<Position> position = extraction.position();
+        if (position.isPresent()) {
+            return position.map(own -> new Watermark(name.get(), own.type(), own.text()));
+        }
+        Optional<TypedValue> reached = highestCursor(stage)
                 .map(value -> stage.map(rows -> new OvertakenRows(session, rows, mapping).holdBack(value, name.get()))
                         .orElse(value));
-        // The lookback may find only rows below the watermark. A feed's or a complete read's position is right wherever
-        // it is.
+        // The lookback may find only rows below the watermark. Only a complete read moves the watermark back.
         if (request.range() instanceof Range.Since since
                 && extraction.scope() == Extraction.Scope.PARTIAL
                 && reached.filter(value -> Bounds.compare(
@@ -235,5 +226,17 @@ public final class CursorRange {
             return previousLoad.watermark();
         }
         return reached.map(value -> Watermark.of(name.get(), value));
+    }
+
+    /** Finds the cursor's highest value. The source's own figure is not used where the rules filter or reject rows. */
+    private Optional<TypedValue> highestCursor(Optional<Stage> stage) {
+        boolean dropsRows = stage.filter(rows ->
+                        rows.count(Verdict.REJECTED) > 0 || table.rules().where() != null)
+                .isPresent();
+        if (extraction.progress() instanceof Extraction.Progress.HighestCursor highest && !dropsRows) {
+            return Optional.of(highest.value());
+        }
+        return column.flatMap(cursor -> stage)
+                .flatMap(rows -> rows.highest(column(), asRead(), type(), Bounds.present(type(), request.now())));
     }
 }

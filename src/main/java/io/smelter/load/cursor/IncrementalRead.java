@@ -20,9 +20,11 @@ import io.smelter.load.table.StoredRows;
 import io.smelter.load.table.Target;
 import io.smelter.load.table.Written;
 import io.smelter.project.Extract;
+import io.smelter.project.SourceTrait;
 import io.smelter.project.Table;
 import io.smelter.project.UserSql;
 import io.smelter.project.Write;
+import io.smelter.project.WriteTrait;
 import io.smelter.source.Batch;
 import io.smelter.source.Bounds;
 import io.smelter.source.Extraction;
@@ -218,7 +220,7 @@ public final class IncrementalRead {
         UserSql where = table.rules().where();
         boolean applies = plan.range() instanceof Range.Since
                 && table.extract() instanceof Extract.Cursor
-                && table.write() instanceof Write.Merge
+                && table.has(WriteTrait.UPDATES_BY_KEY)
                 && table.write().missing() == Write.Missing.DELETE
                 && where != null
                 && !where.text().params().isEmpty();
@@ -325,7 +327,7 @@ public final class IncrementalRead {
                 .orElseThrow();
         List<Gap> passed = stage.map(rows -> gaps.find(session, rows.all(), from, to))
                 .orElseGet(() -> gaps.find(batch.session(), batch.rows().query(), from, to));
-        if (ReconcileSchedule.isFilteredUnseen(table.source())) {
+        if (table.has(SourceTrait.OPAQUE_FILTER)) {
             // Such a source is read again to see, which is worth it only where a missing number is a missing row.
             return gaps.worthWatching(passed.stream()
                     .filter(gap -> gaps.isUnique() && gap.from() != null)

@@ -12,9 +12,9 @@ import io.smelter.load.table.StoredRows;
 import io.smelter.load.table.SystemColumns;
 import io.smelter.load.table.Target;
 import io.smelter.project.Scd;
-import io.smelter.project.Source;
+import io.smelter.project.SourceTrait;
 import io.smelter.project.Table;
-import io.smelter.project.Write;
+import io.smelter.project.WriteTrait;
 import io.smelter.source.Trace;
 import io.smelter.source.Workspace;
 import io.smelter.sql.SqlType;
@@ -61,7 +61,7 @@ record MissedRows(
                         stored.differIn(
                                 compared.stream().filter(this::followsSource).toList()));
         String deletes = accepted + " and coalesce(t." + Trace.DELETED + ", 0) = " + Deletion.FLAGGED;
-        String missed = target.table().write() instanceof Write.Append
+        String missed = target.table().has(WriteTrait.INSERTS_ONLY)
                 ? absent
                 : "(not (%s) and %s) or (not %2$s and %s = 0 and ((%1$s and not %s) or (not (%1$s) and %s)))"
                         .formatted(
@@ -131,7 +131,7 @@ record MissedRows(
         Column changedAt = stored.mapping().column(table.dimension().changedAt());
         String time = stored.dialect().inUtc("t." + changedAt.quoted(), changedAt.type());
         String anyVersion =
-                "exists (select 1 from " + stored.target().name().quoted() + " d where " + stored.sameKey() + " and ";
+                "exists (select 1 from " + stored.target().quoted() + " d where " + stored.sameKey() + " and ";
         Query suspects = survey.accepted()
                 .select(
                         "*",
@@ -207,8 +207,8 @@ record MissedRows(
                 .map(column -> dialect.inDefaultCollation(column.quoted(), column.type()) + " as " + column.quoted())
                 .collect(joining(", "));
         Query inSource = present().select(values + ", 1 as _sm_surplus", "where " + candidate);
-        Query inTable = Query.allOf(stored.target().name().quoted())
-                .select(values + ", -1 as _sm_surplus", "where " + candidate);
+        Query inTable =
+                Query.allOf(stored.target().quoted()).select(values + ", -1 as _sm_surplus", "where " + candidate);
         Query unequal = Query.allOf(workspace.materialise(Query.of(inSource.sql() + " union all " + inTable.sql())
                 .select(
                         cursor.quoted() + ", sum(_sm_surplus) as _sm_surplus",
@@ -229,7 +229,7 @@ record MissedRows(
         }
         Query taken = differing.select(cursor.quoted(), "where " + replaceable);
         if (hasShrunk
-                && !(stored.target().table().source() instanceof Source.Files)
+                && !stored.target().table().has(SourceTrait.DELIVERIES)
                 && stored.session().exists(taken)) {
             workspace.warn(
                     "Behind the watermark, the source has gained rows at some of the cursor's values and lost rows at others. With no key, a row that has moved is now in the table twice. Backfill them, or add a key.");

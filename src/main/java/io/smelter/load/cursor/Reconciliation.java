@@ -11,7 +11,7 @@ import io.smelter.load.table.ColumnMapping;
 import io.smelter.load.table.Conditions;
 import io.smelter.load.table.StoredRows;
 import io.smelter.load.table.Written;
-import io.smelter.project.Source;
+import io.smelter.project.SourceTrait;
 import io.smelter.project.Table;
 import io.smelter.project.Write;
 import io.smelter.source.Batch;
@@ -93,10 +93,10 @@ final class Reconciliation {
         this.comparison = new MissedRows(workspace, stored, survey, cursor, isCandidate(), compared(binder));
         requireNoKeyLost();
         boolean isCurrent =
-                table.source() instanceof Source.Database || table.write().missing() == Write.Missing.DELETE;
+                table.has(SourceTrait.CURRENT_STATE) || table.write().missing() == Write.Missing.DELETE;
         Query lacking = mapping.key().isEmpty()
                 ? comparison.byCount(
-                        isCurrent && !hasNewParams(), table.source() instanceof Source.Model && !hasNewParams())
+                        isCurrent && !hasNewParams(), table.has(SourceTrait.IN_WAREHOUSE) && !hasNewParams())
                 : comparison.byKey(() -> isCurrent || readsNoDelivery(binder) || holdsEveryStoredKey());
         Optional<Query> winning =
                 mayWinOverNewerRows() ? comparison.toWinOverNewerRows(range.isBehind()) : Optional.empty();
@@ -217,8 +217,10 @@ final class Reconciliation {
 
     /** A model can pass on a stale delivery only from a table that is replaced by each one. */
     private boolean readsNoDelivery(SqlBinder binder) {
-        return table.source() instanceof Source.Model model
-                && !binder.project().resolver().readsBeyondProject(model.sql().text())
+        return table.source()
+                        .warehouseQuery()
+                        .filter(sql -> !binder.project().resolver().readsBeyondProject(sql.text()))
+                        .isPresent()
                 && binder.project().analysis().readBy(table).stream().noneMatch(Table::isFlushed);
     }
 

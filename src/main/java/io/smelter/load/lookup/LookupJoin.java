@@ -1,6 +1,5 @@
 package io.smelter.load.lookup;
 
-import static io.smelter.sql.Names.quote;
 import static java.util.Objects.requireNonNull;
 
 import io.smelter.error.Failure;
@@ -11,7 +10,7 @@ import io.smelter.load.table.KeyComparison;
 import io.smelter.load.table.KeyIntegrityCheck;
 import io.smelter.load.table.SystemColumns;
 import io.smelter.project.Lookup;
-import io.smelter.project.Source;
+import io.smelter.project.SourceTrait;
 import io.smelter.project.StampColumns;
 import io.smelter.project.Table;
 import io.smelter.source.Trace;
@@ -73,7 +72,7 @@ final class LookupJoin {
 
     /** Not a time with an offset, whose day depends on where one stands. */
     private boolean matchesByDay(Column theirs, Column ours) {
-        return dimension.source() instanceof Source.Calendar
+        return dimension.has(SourceTrait.KEYED_BY_DAY)
                 && theirs.type().is(SqlType.Kind.DATE)
                 && ours.type().is(SqlType.Kind.TIMESTAMP);
     }
@@ -137,19 +136,19 @@ final class LookupJoin {
     }
 
     private String versions(String condition) {
-        List<String> columns = new ArrayList<>(List.of(quote(surrogateKey()) + " as " + key()));
+        List<String> columns = new ArrayList<>(List.of(dialect.quote(surrogateKey()) + " as " + key()));
         List<Column> matched = matched();
         for (int i = 0; i < matched.size(); i++) {
             columns.add(matched.get(i).quoted() + " as " + alias + "_match" + i);
         }
-        String where = SystemColumns.isRealMember(dimension) + " and " + condition;
+        String where = SystemColumns.isRealMember(dimension, dialect) + " and " + condition;
         if (lookup.asOf() != null) {
             columns.add(SystemColumns.VALID_FROM + " as " + alias + "_from");
             columns.add(SystemColumns.VALID_TO + " as " + alias + "_to");
             columns.add(Conditions.asNumber(isLatest()) + " as " + alias + "_latest");
         }
-        return "(select " + String.join(", ", columns) + " from "
-                + stored.name().quoted() + " where " + where + ") " + alias;
+        return "(select " + String.join(", ", columns) + " from " + dialect.quote(stored.name()) + " where " + where
+                + ") " + alias;
     }
 
     private List<Column> matched() {
@@ -167,7 +166,7 @@ final class LookupJoin {
         return lookup.asOf() == null
                 ? sameKey
                 : "%s and ((%s.%s is null and %s_latest = 1) or (%s))"
-                        .formatted(sameKey, row, quote(lookup.asOf()), alias, holdsAtTimeOf(row));
+                        .formatted(sameKey, row, dialect.quote(lookup.asOf()), alias, holdsAtTimeOf(row));
     }
 
     /** A condition that some version has the row's values as its key, compared loosely or exactly. */
@@ -192,7 +191,7 @@ final class LookupJoin {
 
     /** A condition that no time picks the version for the row with this alias. */
     String takesLatest(String row) {
-        return lookup.asOf() == null ? Conditions.ALWAYS : row + "." + quote(lookup.asOf()) + " is null";
+        return lookup.asOf() == null ? Conditions.ALWAYS : row + "." + dialect.quote(lookup.asOf()) + " is null";
     }
 
     private String hasKeyOf(String row, boolean loose) {

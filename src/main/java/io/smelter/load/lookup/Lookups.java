@@ -1,6 +1,5 @@
 package io.smelter.load.lookup;
 
-import static io.smelter.sql.Names.quote;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
@@ -20,7 +19,7 @@ import io.smelter.project.Lookup;
 import io.smelter.project.Scd;
 import io.smelter.project.StampColumns;
 import io.smelter.project.Table;
-import io.smelter.project.Write;
+import io.smelter.project.WriteTrait;
 import io.smelter.source.SqlBinder;
 import io.smelter.warehouse.Column;
 import io.smelter.warehouse.Query;
@@ -95,7 +94,7 @@ public final class Lookups {
         }
         String keys = joins.stream()
                 .map(join -> key(join, join.isOfItself() ? UNKNOWN : found(join)) + " as "
-                        + quote(join.lookup().column()))
+                        + session.dialect().quote(join.lookup().column()))
                 .collect(joining(", "));
         resolved = rows.select("t.*, " + keys, ofOthers().map(Lookups::leftJoin).collect(joining(" ")));
         return resolved;
@@ -142,7 +141,7 @@ public final class Lookups {
     }
 
     private String keepsKey(LookupJoin join) {
-        String key = quote(join.lookup().column());
+        String key = session.dialect().quote(join.lookup().column());
         // Where the stored row does not show what it was matched on, or two spellings may be one, its member decides.
         boolean showsValues = !join.dimension().dimension().isLoose()
                 && join.values().stream().allMatch(column -> isUpToDate(column.name()));
@@ -224,21 +223,21 @@ public final class Lookups {
                 nearMisses.requireNone(unknown);
             }
         } else if (resolved != null
-                && (wroteUnknown || (table.write() instanceof Write.Merge && session.exists(unknown)))) {
-            nearMisses.requireNone(
-                    resolved.select("*", "where " + quote(join.lookup().column()) + " = " + UNKNOWN));
+                && (wroteUnknown || (table.has(WriteTrait.UPDATES_BY_KEY) && session.exists(unknown)))) {
+            nearMisses.requireNone(resolved.select(
+                    "*", "where " + session.dialect().quote(join.lookup().column()) + " = " + UNKNOWN));
         }
     }
 
     private List<LookupCounts> count(Consumer<String> warn) {
         String counts = joins.stream()
                 .flatMap(join -> Stream.of(SystemColumns.UNKNOWN, SystemColumns.CORRUPT)
-                        .map(member ->
-                                "count(case when " + quote(join.lookup().column()) + " = " + member + " then 1 end)"))
+                        .map(member -> "count(case when "
+                                + session.dialect().quote(join.lookup().column()) + " = " + member + " then 1 end)"))
                 .collect(joining(", "));
-        String written = SystemColumns.isRealMember(table)
+        String written = target.isRealMember()
                 + (target.isSmelters() ? " and " + StampColumns.LOAD_ID + " = " + stamp.loadId() : "");
-        return session.first("select " + counts + " from " + target.name().quoted() + " where " + written, row -> {
+        return session.first("select " + counts + " from " + target.quoted() + " where " + written, row -> {
                     List<LookupCounts> all = new ArrayList<>();
                     for (LookupJoin join : joins) {
                         String column = join.lookup().column();
@@ -257,15 +256,15 @@ public final class Lookups {
 
     private void resolveWithinTable(LookupJoin join) {
         Lookup lookup = join.lookup();
-        String id = quote(requireNonNull(table.dimension().surrogateKey()));
-        String column = quote(lookup.column());
+        String id = session.dialect().quote(requireNonNull(table.dimension().surrogateKey()));
+        String column = session.dialect().quote(lookup.column());
         String found = found(join);
         if (join.canDrift() && !repairs.hasNewMeaning(join)) {
             found = Conditions.choice(
                     join.takesLatest("t") + " and " + join.isMemberOf("t." + column, "t"), "t." + column, found);
         }
-        Query keys = Query.allOf(target.name().quoted())
-                .select("*", "where " + SystemColumns.isRealMember(table))
+        Query keys = Query.allOf(target.quoted())
+                .select("*", "where " + target.isRealMember())
                 .select("t." + id + " as _sm_id, " + key(join, found) + " as _sm_key", leftJoin(join));
         resolvedWithinTable += session.execute(stamp.update(
                 target,

@@ -1,7 +1,6 @@
 package io.smelter.load.lookup;
 
 import static io.smelter.sql.Names.fold;
-import static io.smelter.sql.Names.quote;
 import static java.util.Objects.requireNonNull;
 
 import io.smelter.error.Failure;
@@ -12,7 +11,7 @@ import io.smelter.load.table.StoredRows;
 import io.smelter.load.table.SystemColumns;
 import io.smelter.load.table.Target;
 import io.smelter.project.Lookup;
-import io.smelter.project.Source;
+import io.smelter.project.SourceTrait;
 import io.smelter.project.Table;
 import io.smelter.project.graph.Project;
 import io.smelter.source.SqlBinder;
@@ -114,7 +113,7 @@ public final class Repairs {
             release(join, SystemColumns.isRealKey(keyOf(join)));
         } else if (isUnchanged(join) && isLoose == wasLoose) {
             return;
-        } else if (join.dimension().source() instanceof Source.Calendar) {
+        } else if (join.dimension().has(SourceTrait.KEYED_BY_DAY)) {
             releaseDroppedDays(join);
         } else if (join.lookup().asOf() != null && join.readsStoredColumns()) {
             releaseEndedVersions(join);
@@ -130,7 +129,7 @@ public final class Repairs {
 
     /** A calendar gives each day the same key whenever it is made. */
     private boolean isRekeyed(LookupJoin join) {
-        return !(join.dimension().source() instanceof Source.Calendar)
+        return !join.dimension().has(SourceTrait.KEYED_BY_DAY)
                 && previousLoad.state().isPresent()
                 && previousLoad
                         .of(join.dimension())
@@ -160,7 +159,9 @@ public final class Repairs {
         String key = canTell
                 ? Lookups.unlessCorrupt(binder, lookup, UNKNOWN)
                 : Conditions.choice(
-                        quote(lookup.column()) + " = " + SystemColumns.CORRUPT, quote(lookup.column()), UNKNOWN);
+                        target.dialect().quote(lookup.column()) + " = " + SystemColumns.CORRUPT,
+                        target.dialect().quote(lookup.column()),
+                        UNKNOWN);
         released += stored.updateWhere(Conditions.ALWAYS, Map.of(lookup.column(), key));
     }
 
@@ -180,7 +181,7 @@ public final class Repairs {
                         "not (" + join.holdsAtTimeOf("d") + ")"));
     }
 
-    private static String pointsAt(LookupJoin join, String members, String condition) {
+    private String pointsAt(LookupJoin join, String members, String condition) {
         return "exists (select 1 from %s where %s = %s and %s)".formatted(members, join.key(), keyOf(join), condition);
     }
 
@@ -191,7 +192,7 @@ public final class Repairs {
     /** The table's rows that have no member. */
     Query unknownRows(LookupJoin join) {
         return Query.of("select * from %s d where %s = %s and %s"
-                .formatted(target.name().quoted(), keyOf(join), UNKNOWN, SystemColumns.isRealMember(target.table())));
+                .formatted(target.quoted(), keyOf(join), UNKNOWN, target.isRealMember()));
     }
 
     private void findMembers(LookupJoin join) {
@@ -199,14 +200,14 @@ public final class Repairs {
             return;
         }
         searched.add(join.lookup());
-        String condition = String.join(
-                " and ", keyOf(join) + " = " + UNKNOWN, SystemColumns.isRealMember(target.table()), join.matches("d"));
+        String condition =
+                String.join(" and ", keyOf(join) + " = " + UNKNOWN, target.isRealMember(), join.matches("d"));
         String update =
                 stored.stamp().update(target, Map.of(join.lookup().column(), join.key()), join.members(), condition);
         repaired.put(join.lookup(), stored.session().execute(update));
     }
 
-    private static String keyOf(LookupJoin join) {
-        return "d." + quote(join.lookup().column());
+    private String keyOf(LookupJoin join) {
+        return "d." + target.dialect().quote(join.lookup().column());
     }
 }

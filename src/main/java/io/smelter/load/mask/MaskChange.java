@@ -12,9 +12,9 @@ import io.smelter.load.context.TableStateBuffer;
 import io.smelter.load.table.Target;
 import io.smelter.project.ColumnRule;
 import io.smelter.project.Mask;
-import io.smelter.project.Source;
+import io.smelter.project.SourceTrait;
 import io.smelter.project.Table;
-import io.smelter.project.Write;
+import io.smelter.project.WriteTrait;
 import io.smelter.project.graph.Project;
 import io.smelter.sql.Names;
 import io.smelter.sql.TableName;
@@ -63,7 +63,7 @@ public final class MaskChange {
 
     /** Refuses masks that the stored rows cannot follow, and a new key that is too short. */
     public void requireFollowable() {
-        if (table.write() instanceof Write.View || table.write() instanceof Write.Script) {
+        if (!table.has(WriteTrait.STORES_ROWS)) {
             return;
         }
         requireSameMasks();
@@ -100,7 +100,7 @@ public final class MaskChange {
 
     /** The target does not look whether a table that is replaced has rows. */
     private boolean wasEmptiedByItsUser() {
-        return !target.isSmelters() && !session.exists(Query.allOf(target.name().quoted()));
+        return !target.isSmelters() && !session.exists(Query.allOf(target.quoted()));
     }
 
     /** A rebuild refuses a table that the user made, and one that holds pushed rows. */
@@ -108,7 +108,7 @@ public final class MaskChange {
         if (!target.isSmelters()) {
             return "empty the table yourself";
         }
-        return table.source() instanceof Source.Push
+        return table.has(SourceTrait.PUSHED)
                 ? "drop the table yourself, and push its rows again"
                 : "rebuild the table, which drops its rows and rejects";
     }
@@ -205,7 +205,7 @@ public final class MaskChange {
 
     /** A script's tables are not Smelter's to empty, so it is only named. */
     private void mark(Table holder, List<String> causes) {
-        if (!(holder.write() instanceof Write.Script)) {
+        if (!holder.has(WriteTrait.UNMANAGED)) {
             stateBuffer.amend(
                     stateBuffer.recordedAs(holder),
                     layout -> layout.withOutdatedBy(Stream.concat(layout.outdatedBy().stream(), causes.stream())
@@ -232,7 +232,7 @@ public final class MaskChange {
     }
 
     private static String remedy(Table holder) {
-        return holder.write() instanceof Write.Script
+        return holder.has(WriteTrait.UNMANAGED)
                 ? "a script: clear its tables yourself"
                 : holder.isFlushed() ? "until its next load" : "rebuild it";
     }

@@ -8,10 +8,10 @@ import io.smelter.load.table.SystemColumns;
 import io.smelter.load.table.TargetSchemaPlanner;
 import io.smelter.project.Check;
 import io.smelter.project.Mask;
-import io.smelter.project.Source;
+import io.smelter.project.SourceTrait;
 import io.smelter.project.StampColumns;
 import io.smelter.project.Table;
-import io.smelter.project.Write;
+import io.smelter.project.WriteTrait;
 import io.smelter.project.graph.Project;
 import io.smelter.project.graph.ProjectAnalysis.ColumnLineage;
 import io.smelter.sql.Names;
@@ -80,9 +80,15 @@ final class MaskReach {
 
     /** A lookup takes only a surrogate key, and so does not count. */
     private boolean readsAny(Table table) {
-        return table.source() instanceof Source.Model model
+        return table.has(SourceTrait.IN_WAREHOUSE)
                 && Stream.concat(
-                                project.resolver().tablesIn(model.sql().text()).stream(),
+                                project
+                                        .resolver()
+                                        .tablesIn(table.source()
+                                                .warehouseQuery()
+                                                .orElseThrow()
+                                                .text())
+                                        .stream(),
                                 table.dependsOn().stream()
                                         .flatMap(input -> project.resolver().find(input.name()).stream()))
                         .anyMatch(input -> tables.contains(input.name()));
@@ -101,7 +107,7 @@ final class MaskReach {
         boolean givesAny = lineage.map(
                         outputs -> outputs.stream().map(ColumnLineage::column).anyMatch(isGiven))
                 .orElse(true);
-        boolean isView = model.write() instanceof Write.View;
+        boolean isView = model.has(WriteTrait.VIRTUAL);
         List<String> held = isView || isScript(model) ? List.of() : held(model, isGiven);
         held.forEach(name -> columns.add(new SourceColumn(model.name(), name)));
         if (!held.isEmpty() || isScript(model)) {
@@ -161,6 +167,6 @@ final class MaskReach {
     }
 
     private static boolean isScript(Table table) {
-        return table.write() instanceof Write.Script;
+        return table.has(WriteTrait.UNMANAGED);
     }
 }

@@ -15,7 +15,7 @@ import io.smelter.load.table.Conditions;
 import io.smelter.load.table.StoredRows;
 import io.smelter.project.Scd;
 import io.smelter.project.Table;
-import io.smelter.project.Write;
+import io.smelter.project.WriteTrait;
 import io.smelter.source.Trace;
 import io.smelter.warehouse.Column;
 import io.smelter.warehouse.Query;
@@ -51,7 +51,7 @@ record Classifier(StoredRows stored, ColumnPolicies policies, Lateness lateness,
         cases.put(Trace.DELETED + " is not null and " + STATE + " = " + LIVE, Action.DELETE);
         cases.put(Trace.DELETED + " is not null", Action.GONE);
         cases.put(STATE + " = " + ABSENT, Action.INSERT);
-        if (table.write() instanceof Write.Merge) {
+        if (table.has(WriteTrait.UPDATES_BY_KEY)) {
             String returns = STATE + " = " + DELETED;
             if (table.isVersioned()) {
                 cases.put(returns + " or " + differs(Scd.VERSIONED), Action.VERSION);

@@ -1,7 +1,6 @@
 package io.smelter.load.merge;
 
 import static io.smelter.load.table.Conditions.asNumber;
-import static io.smelter.sql.Names.quote;
 
 import io.smelter.error.Failure;
 import io.smelter.load.table.Conditions;
@@ -177,9 +176,11 @@ final class LateChanges {
             return stored.target().gained(column.name()) ? Conditions.NEVER : Conditions.ALWAYS;
         }
         Query first = allVersions()
-                .select("coalesce(min(" + quote(key) + "), 0)", "where " + column.quoted() + " is not null");
+                .select(
+                        "coalesce(min(" + stored.dialect().quote(key) + "), 0)",
+                        "where " + column.quoted() + " is not null");
         long firstKey = stored.session().number(first.sql());
-        return firstKey == 0 ? Conditions.NEVER : "d." + quote(key) + " >= " + firstKey;
+        return firstKey == 0 ? Conditions.NEVER : "d." + stored.dialect().quote(key) + " >= " + firstKey;
     }
 
     /** The late rows that meet the condition, but for those whose time a version has. */
@@ -189,8 +190,8 @@ final class LateChanges {
     }
 
     private Query allVersions() {
-        return Query.of(
-                "select * from " + stored.target().name().quoted() + " where " + SystemColumns.isRealMember(table));
+        return Query.of("select * from " + stored.target().quoted() + " where "
+                + SystemColumns.isRealMember(table, stored.dialect()));
     }
 
     /** A condition that one of these versions ({@code d}) has the row's key ({@code t}) and meets the condition. */

@@ -12,7 +12,7 @@ import io.smelter.load.table.KeyComparison;
 import io.smelter.load.table.StoredRows;
 import io.smelter.load.table.SystemColumns;
 import io.smelter.project.Table;
-import io.smelter.project.Write;
+import io.smelter.project.WriteTrait;
 import io.smelter.source.Trace;
 import io.smelter.warehouse.Column;
 import io.smelter.warehouse.Dialect;
@@ -127,7 +127,7 @@ final class Lateness {
     }
 
     private String isOlder(List<Column> ordering) {
-        if (ordering.isEmpty() || table.write() instanceof Write.Append) {
+        if (ordering.isEmpty() || table.has(WriteTrait.INSERTS_ONLY)) {
             return Conditions.NEVER;
         }
         Column column = ordering.get(0);
@@ -150,7 +150,7 @@ final class Lateness {
                         hasBegun,
                         SystemColumns.VALID_FROM,
                         dialect.literal(SystemColumns.BEGINNING));
-        return Query.allOf(stored.target().name().quoted())
+        return Query.allOf(stored.target().quoted())
                 .select(
                         String.join(
                                 ", ",
@@ -165,7 +165,7 @@ final class Lateness {
                                                 SystemColumns.VALID_TO,
                                                 time.quoted(),
                                                 COVERED_TIME)),
-                        "where " + SystemColumns.isRealMember(table) + " group by " + keys.grouping(mapping.key()));
+                        "where " + stored.target().isRealMember() + " group by " + keys.grouping(mapping.key()));
     }
 
     private String countsThoughOlder() {

@@ -18,9 +18,10 @@ import io.smelter.load.table.SystemColumns;
 import io.smelter.load.table.Target;
 import io.smelter.load.table.Written;
 import io.smelter.project.Scd;
-import io.smelter.project.Source;
+import io.smelter.project.SourceTrait;
 import io.smelter.project.Table;
 import io.smelter.project.Write;
+import io.smelter.project.WriteTrait;
 import io.smelter.source.Extraction;
 import io.smelter.source.Range;
 import io.smelter.source.Workspace;
@@ -79,10 +80,10 @@ public final class MergeWriter {
                     .check(batchWins);
         }
         MissingKeys missing = new MissingKeys(stored, workspace::warn);
-        if (table.write() instanceof Write.Merge merge && !target.startsEmpty()) {
+        if (table.has(WriteTrait.UPDATES_BY_KEY) && !target.startsEmpty()) {
             if (scope == Extraction.Scope.COMPLETE) {
-                missing.handle(merge.missing(), stage, changes);
-            } else if (merge.missing() == Write.Missing.UNSTATED && !(table.source() instanceof Source.Files)) {
+                missing.handle(table.write().missing(), stage, changes);
+            } else if (table.write().missing() == Write.Missing.UNSTATED && !table.has(SourceTrait.DELIVERIES)) {
                 missing.warnOfFiltered(stage);
             }
         }

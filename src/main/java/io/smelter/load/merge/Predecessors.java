@@ -5,7 +5,6 @@ import static io.smelter.load.merge.Lateness.LATE;
 import static io.smelter.load.merge.Lateness.STORED_TIME;
 import static io.smelter.load.table.Conditions.asNumber;
 import static io.smelter.load.table.Conditions.choice;
-import static io.smelter.sql.Names.quote;
 import static java.util.stream.Collectors.joining;
 
 import io.smelter.error.Failure;
@@ -101,7 +100,8 @@ final class Predecessors {
             columns.add("d." + column.quoted() + " as " + policies.before(column));
         }
         for (Column column : policies.attributes(Scd.WITH_PREVIOUS)) {
-            columns.add("d." + quote(SystemColumns.previous(column.name())) + " as " + policies.storedPrevious(column));
+            columns.add("d." + stored.dialect().quote(SystemColumns.previous(column.name())) + " as "
+                    + policies.storedPrevious(column));
         }
         return lateness.judge(accepted, columns);
     }

@@ -4,7 +4,6 @@ import static io.smelter.load.merge.Predecessors.AT;
 import static io.smelter.load.table.Conditions.asNumber;
 import static io.smelter.load.table.Conditions.choice;
 import static io.smelter.load.table.StoredRows.copying;
-import static io.smelter.sql.Names.quote;
 import static java.util.stream.Collectors.joining;
 
 import io.smelter.load.stage.Deletion;
@@ -94,7 +93,7 @@ record Versions(StoredRows stored, Inserter inserter, ColumnPolicies policies, C
         Query planned = Query.of("select %s from %s d where d.%s > %s and %s and %s"
                 .formatted(
                         Column.list(stored.mapping().key()),
-                        stored.target().name().quoted(),
+                        stored.target().quoted(),
                         SystemColumns.VALID_FROM,
                         horizon,
                         stored.has(SystemColumns.IS_CURRENT),
@@ -166,7 +165,7 @@ record Versions(StoredRows stored, Inserter inserter, ColumnPolicies policies, C
                     asBoolean(NEXT_ACTION + " = " + Action.DELETE.sql() + " and " + ACTION_AFTER_NEXT + " is null"));
         }
         String selectList = values.entrySet().stream()
-                .map(value -> value.getValue() + " as " + quote(value.getKey()))
+                .map(value -> value.getValue() + " as " + stored.dialect().quote(value.getKey()))
                 .collect(joining(", "));
         return new Relation(
                 stored.session(),

@@ -5,9 +5,9 @@ import static java.util.stream.Collectors.joining;
 
 import io.smelter.load.context.LoadContext;
 import io.smelter.load.context.PreviousLoad;
-import io.smelter.project.Source;
+import io.smelter.project.SourceTrait;
 import io.smelter.project.Table;
-import io.smelter.project.Write;
+import io.smelter.project.WriteTrait;
 import io.smelter.project.graph.Project;
 import io.smelter.source.Range;
 import io.smelter.source.store.FileSet;
@@ -26,7 +26,7 @@ public final class InputFingerprint {
      */
     public static boolean decideTheRows(Project project, Table table) {
         boolean hasSql =
-                table.source() instanceof Source.Model || !table.conditions().isEmpty();
+                table.has(SourceTrait.IN_WAREHOUSE) || !table.conditions().isEmpty();
         if (!hasSql) {
             return true;
         }
@@ -39,8 +39,8 @@ public final class InputFingerprint {
     /** None, if Smelter cannot tell whether the source has changed. */
     public static Optional<String> hash(
             LoadContext context, Table table, ReadPlan plan, FileSet files, PreviousLoad previousLoad) {
-        if (!table.source().showsChanges()
-                || table.write() instanceof Write.Script
+        if (!table.has(SourceTrait.SHOWS_CHANGES)
+                || table.has(WriteTrait.UNMANAGED)
                 || plan.range() instanceof Range.Between) {
             return Optional.empty();
         }

@@ -6,9 +6,9 @@ import io.smelter.control.RunRequest;
 import io.smelter.control.state.Watermark;
 import io.smelter.load.context.PreviousLoad;
 import io.smelter.project.Extract;
-import io.smelter.project.Source;
+import io.smelter.project.SourceTrait;
 import io.smelter.project.Table;
-import io.smelter.project.Write;
+import io.smelter.project.WriteTrait;
 import io.smelter.project.graph.Project;
 import io.smelter.source.Range;
 import io.smelter.source.store.FileSet;
@@ -65,7 +65,7 @@ public record ReadPlan(Range range, String logic, Optional<String> warning, Mome
                 previousLoad.state().map(state -> state.lineage().logic()).orElse(logic);
         boolean changed = !LogicHash.identity(logic).equals(LogicHash.identity(before))
                 && table.logic().rereadOnChange();
-        if (table.source() instanceof Source.Push) {
+        if (table.has(SourceTrait.PUSHED)) {
             return new ReadPlan(new Range.Pushed(), logic, Optional.empty(), moment);
         }
         if (table.isKeylessAppend()) {
@@ -110,7 +110,7 @@ public record ReadPlan(Range range, String logic, Optional<String> warning, Mome
 
     /** What reading everything again cannot bring in line with a new definition. */
     private static Optional<String> beyondReach(Table table) {
-        if (table.write() instanceof Write.Append) {
+        if (table.has(WriteTrait.INSERTS_ONLY)) {
             return Optional.of(
                     "The definition has changed, but an append never changes its stored rows. Only a rebuild does that.");
         }
@@ -121,7 +121,7 @@ public record ReadPlan(Range range, String logic, Optional<String> warning, Mome
     }
 
     private static ReadPlan backfilling(Table table, RunRequest request, String logic, Moment moment) {
-        if (request.to() != null && table.write() instanceof Write.Merge merge && merge.deletedWhen() != null) {
+        if (request.to() != null && table.write().deletedWhen() != null) {
             return new ReadPlan(
                     new Range.Between(request.from(), null),
                     logic,
@@ -146,7 +146,7 @@ public record ReadPlan(Range range, String logic, Optional<String> warning, Mome
                             + (readsFiles
                                     ? unread
                                     : " nothing was read. An ordinary run appends the source's rows again, and a rebuild starts afresh."));
-        } else if (previousLoad.state().isPresent() && changed && !(table.source() instanceof Source.Model)) {
+        } else if (previousLoad.state().isPresent() && changed && !table.has(SourceTrait.IN_WAREHOUSE)) {
             warning = Optional.of("The definition has changed, but" + unread);
         } else if (readsFiles && moment.hasOtherParamsThan(previousLoad)) {
             warning = Optional.of("A param that picks its rows has a new value, but the files of" + unread);
@@ -165,7 +165,7 @@ public record ReadPlan(Range range, String logic, Optional<String> warning, Mome
         } else if (previousLoad.state().isPresent()
                 && table.extract() instanceof Extract.Cursor cursor
                 && cursor.isLoadId()
-                && table.source() instanceof Source.Model) {
+                && table.has(SourceTrait.IN_WAREHOUSE)) {
             return UpstreamStamps.reasonToReadAll(project, table, previousLoad);
         }
         return Optional.empty();
@@ -176,17 +176,14 @@ public record ReadPlan(Range range, String logic, Optional<String> warning, Mome
         Stream<String> routines = table.warehouseSql().stream()
                 .flatMap(sql -> project.resolver().routinesIn(sql.text()).stream())
                 .map(SqlText::essence);
-        Stream<String> upstream = !(table.source() instanceof Source.Model model)
-                ? Stream.empty()
-                : project.resolver().tablesIn(model.sql().text()).stream()
-                        .map(input -> previousLoad
-                                .of(input)
-                                // A table that was rebuilt may have other rows behind the same times.
-                                .map(state -> LogicHash.identity(state.lineage().logic())
-                                        + (input.isFlushed()
-                                                ? ""
-                                                : state.lineage().createdIn()))
-                                .orElse(""));
+        Stream<String> upstream = table.source().warehouseQuery().stream()
+                .flatMap(sql -> project.resolver().tablesIn(sql.text()).stream())
+                .map(input -> previousLoad
+                        .of(input)
+                        // A table that was rebuilt may have other rows behind the same times.
+                        .map(state -> LogicHash.identity(state.lineage().logic())
+                                + (input.isFlushed() ? "" : state.lineage().createdIn()))
+                        .orElse(""));
         return LogicHash.of(
                 project,
                 table,

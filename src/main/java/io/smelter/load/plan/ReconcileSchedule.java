@@ -5,16 +5,16 @@ import io.smelter.control.state.IncrementalState;
 import io.smelter.control.state.TableState;
 import io.smelter.load.context.PreviousLoad;
 import io.smelter.project.Extract;
-import io.smelter.project.Source;
+import io.smelter.project.SourceTrait;
 import io.smelter.project.Table;
 import io.smelter.project.Write;
+import io.smelter.project.WriteTrait;
 import io.smelter.project.graph.Project;
 import io.smelter.source.Range;
 import io.smelter.source.Range.Reconcile.Purpose;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
-import java.util.Locale;
 import java.util.Objects;
 import java.util.Optional;
 
@@ -30,7 +30,7 @@ public record ReconcileSchedule(
 
     Optional<Range.Reconcile> due() {
         boolean mayDelete =
-                table.write() instanceof Write.Merge && table.write().missing() == Write.Missing.DELETE;
+                table.has(WriteTrait.UPDATES_BY_KEY) && table.write().missing() == Write.Missing.DELETE;
         if (request.reconcile()) {
             return Optional.of(reconcile(mayDelete, "the run asks for it"));
         }
@@ -57,7 +57,7 @@ public record ReconcileSchedule(
         IncrementalState last = previousLoad.incremental();
         if (isAtEveryLoad(table, settings)) {
             boolean isAsReconciled =
-                    table.source() instanceof Source.File && last.files().equals(moment.files());
+                    table.has(SourceTrait.LISTS_FILES) && last.files().equals(moment.files());
             return isAsReconciled ? Optional.empty() : Optional.of("its files are read whole");
         }
         if (hasIntervalPassed()) {
@@ -77,10 +77,7 @@ public record ReconcileSchedule(
 
     /** Files are read whole anyway, so comparing them costs little more. */
     public static boolean isAtEveryLoad(Table table, Extract.Reconcile settings) {
-        return settings.automatic()
-                && settings.every() == null
-                && table.source() instanceof Source.Files
-                && !isFilteredUnseen(table.source());
+        return settings.automatic() && settings.every() == null && table.has(SourceTrait.READ_WHOLE);
     }
 
     /** An input whose old rows may have changed under cursor values that the model has passed. */
@@ -102,7 +99,7 @@ public record ReconcileSchedule(
     /** A model's inputs, but for the dimensions that it only looks up. */
     public static List<Table> inputsThatGiveRows(Project project, Table table, PreviousLoad previousLoad) {
         return previousLoad.inputs().keySet().stream()
-                .filter(input -> table.source() instanceof Source.Model
+                .filter(input -> table.has(SourceTrait.IN_WAREHOUSE)
                         && (table.lookups().stream().noneMatch(input::isLookedUpBy)
                                 || project.analysis().readBy(table).contains(input)))
                 .toList();
@@ -111,18 +108,9 @@ public record ReconcileSchedule(
     /** A source that cannot be asked to count is asked once more for the numbers that its last answer had gaps in. */
     private Optional<Range.Reconcile> rereadOfGaps() {
         return previousLoad.incremental().gaps().stream()
-                .filter(gap -> isFilteredUnseen(table.source()))
+                .filter(gap -> table.has(SourceTrait.OPAQUE_FILTER))
                 .findFirst()
                 .map(ReconcileSchedule::reconcileFrom);
-    }
-
-    /** Whether the source is handed the watermark and can be asked nothing else: a procedure, or a URL that has one. */
-    public static boolean isFilteredUnseen(Source source) {
-        return source instanceof Source.Url url
-                ? url.url().text().toLowerCase(Locale.ROOT).contains("{" + Source.Database.WATERMARK)
-                : source instanceof Source.Database database
-                        && database.isQuery()
-                        && !database.sql().text().isQuery();
     }
 
     /** The reconcile that loads the numbers which may have committed late into a gap. */

@@ -2,7 +2,6 @@ package io.smelter.load.plan;
 
 import io.smelter.control.state.TableState;
 import io.smelter.load.context.PreviousLoad;
-import io.smelter.project.Source;
 import io.smelter.project.StampColumns;
 import io.smelter.project.Table;
 import io.smelter.project.Write;
@@ -38,7 +37,7 @@ record UpstreamStamps(Table model, TableAnalysis analysis, Table upstream) {
         }
         // A valid project's model reads just one table. Its header may read others.
         Table upstream = project.resolver()
-                .tablesIn(((Source.Model) model.source()).sql().text())
+                .tablesIn(model.source().warehouseQuery().orElseThrow().text())
                 .get(0);
         for (TableName name : findings.tables()) {
             Table input = project.resolver().find(name).orElseThrow();
@@ -81,7 +80,7 @@ record UpstreamStamps(Table model, TableAnalysis analysis, Table upstream) {
         }
         // A new row that is filtered deletes its key, and a deleted key forgets how recent its last row was.
         boolean judgesByOneRow = isOrdered()
-                ? model.write() instanceof Write.Merge merge && merge.deletedWhen() != null
+                ? model.write().deletedWhen() != null
                 : deletesMissing() && model.rules().where() != null;
         return judgesByOneRow && mayRepeatKeys()
                 ? Optional.of("which of a key's rows counts depends on the earlier ones")

@@ -5,9 +5,9 @@ import io.smelter.load.table.ColumnMapping;
 import io.smelter.load.table.Conditions;
 import io.smelter.load.table.Target;
 import io.smelter.project.Scd;
-import io.smelter.project.Source;
+import io.smelter.project.SourceTrait;
 import io.smelter.project.Table;
-import io.smelter.project.Write;
+import io.smelter.project.WriteTrait;
 import io.smelter.source.Range;
 import io.smelter.source.Workspace;
 import io.smelter.warehouse.Column;
@@ -48,8 +48,8 @@ public record CutTies(Workspace workspace, Target target, ColumnMapping mapping)
 
     /** A complete read, a database and a model give each key's present row. Only more files can bring an older one. */
     private boolean mayBringOlderRows(Range range, List<Column> order) {
-        return target.table().source() instanceof Source.Files
-                && target.table().write() instanceof Write.Merge
+        return target.table().has(SourceTrait.DELIVERIES)
+                && target.table().has(WriteTrait.UPDATES_BY_KEY)
                 && !target.startsEmpty()
                 && !(range instanceof Range.All)
                 && mapping.written().containsAll(order);

@@ -1,15 +1,14 @@
 package io.smelter.load.stage;
 
-import static io.smelter.sql.Names.quote;
 import static java.util.Objects.requireNonNull;
 
 import io.smelter.load.table.ColumnMapping;
 import io.smelter.load.table.Duplicates;
 import io.smelter.project.Extract;
 import io.smelter.project.Scd;
-import io.smelter.project.Source;
+import io.smelter.project.SourceTrait;
 import io.smelter.project.Table;
-import io.smelter.project.Write;
+import io.smelter.project.WriteTrait;
 import io.smelter.source.Extraction;
 import io.smelter.source.Trace;
 import io.smelter.source.Workspace;
@@ -50,7 +49,7 @@ public record Precedence(
             return new Precedence(identity, List.of(Trace.LINE + " desc"), null);
         }
         // An append keeps the row that came first, so that one load of everything gives what many loads would.
-        String arrival = table.write() instanceof Write.Append ? " asc" : " desc";
+        String arrival = table.has(WriteTrait.INSERTS_ONLY) ? " asc" : " desc";
         List<String> columns = Stream.of(changedAt, table.rules().latestBy())
                 .filter(Objects::nonNull)
                 .collect(Collectors.toCollection(ArrayList::new));
@@ -60,12 +59,14 @@ public record Precedence(
         if (table.extract() instanceof Extract.Cursor cursor && !Names.contains(columns, cursor.column())) {
             columns.add(cursor.column());
             order.add(
-                    table.write() instanceof Write.Append
-                            ? "case when %1$s is null then 1 else 0 end, %1$s".formatted(quote(cursor.column()))
+                    table.has(WriteTrait.INSERTS_ONLY)
+                            ? mapping.future()
+                                    .dialect()
+                                    .lowestFirst(mapping.column(cursor.column()).quoted())
                             : mapping.future().latestFirst(mapping.column(cursor.column())));
         }
-        if (table.source() instanceof Source.Files
-                && (table.write() instanceof Write.Merge || table.write() instanceof Write.Append)) {
+        if (table.has(SourceTrait.DELIVERIES)
+                && (table.has(WriteTrait.UPDATES_BY_KEY) || table.has(WriteTrait.INSERTS_ONLY))) {
             order.add(FILE_RANK + arrival);
         }
         return new Precedence(identity, order, columns.isEmpty() ? null : columns.get(0));

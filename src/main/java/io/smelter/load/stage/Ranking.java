@@ -2,7 +2,7 @@ package io.smelter.load.stage;
 
 import io.smelter.load.table.ColumnMapping;
 import io.smelter.load.table.Conditions;
-import io.smelter.project.Source;
+import io.smelter.project.SourceTrait;
 import io.smelter.project.Table;
 import io.smelter.source.Extraction;
 import io.smelter.source.Trace;
@@ -54,7 +54,7 @@ record Ranking(ColumnMapping mapping, Precedence precedence, Extraction.Scope sc
         String future = Conditions.asNumber("not (" + Deletion.isTimeless(Trace.DELETED) + ") and "
                 + mapping.future().isFuture("t", time));
         boolean showsArrival =
-                scope == Extraction.Scope.CHANGES || (table.isVersioned() && table.source() instanceof Source.Files);
+                scope == Extraction.Scope.CHANGES || (table.isVersioned() && table.has(SourceTrait.DELIVERIES));
         String lastFirst = showsArrival
                 ? " order by %s%s desc, %s rows unbounded preceding"
                         .formatted(

@@ -1,15 +1,15 @@
 package io.smelter.load.stage;
 
-import static io.smelter.sql.Names.quote;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toMap;
 
 import io.smelter.load.table.ColumnMapping;
 import io.smelter.load.table.Conditions;
-import io.smelter.project.Source;
+import io.smelter.project.SourceTrait;
 import io.smelter.project.Table;
 import io.smelter.project.UserSql;
 import io.smelter.project.Write;
+import io.smelter.project.WriteTrait;
 import io.smelter.source.Batch;
 import io.smelter.source.Extraction;
 import io.smelter.source.SqlBinder;
@@ -59,14 +59,14 @@ public record RowValidator(
         return stage(batch, false, keeps, true);
     }
 
-    /** @param expectsNoFault whether it is worth trying first without the trace, which is dearer than the values */
+    /** Stages the batch. If no bad row is expected, it first tries without the trace, which costs more than the values. */
     public Stage stage(Batch batch, boolean expectsNoFault) {
         return stage(batch, expectsNoFault, Conditions.ALWAYS, true);
     }
 
     private Stage stage(Batch batch, boolean expectsNoFault, String keeps, boolean reportsRejects) {
         Precedence precedence = Precedence.of(mapping, scope);
-        boolean tracesOrder = table.source() instanceof Source.Files || scope == Extraction.Scope.CHANGES;
+        boolean tracesOrder = table.has(SourceTrait.DELIVERIES) || scope == Extraction.Scope.CHANGES;
         boolean expectsDuplicateKeys = scope == Extraction.Scope.CHANGES || precedence.byColumn() != null;
         Optional<Stage> untraced = expectsNoFault && !(reportsRejects && tracesOrder && expectsDuplicateKeys)
                 ? Optional.of(
@@ -151,9 +151,10 @@ public record RowValidator(
         Dialect dialect = binder.dialect();
         String flawed = Trace.REASON + " is not null";
         String deleted = Trace.DELETED;
-        if (table.write() instanceof Write.Merge merge && merge.deletedWhen() != null) {
+        UserSql deletedWhen = table.write().deletedWhen();
+        if (deletedWhen != null) {
             deleted = "coalesce(%s, case when %s then %d end)"
-                    .formatted(deleted, binder.condition(merge.deletedWhen()), Deletion.FLAGGED);
+                    .formatted(deleted, binder.condition(deletedWhen), Deletion.FLAGGED);
         }
         String verdict =
                 "case when " + flawed + " then " + Verdict.REJECTED.sql() + " else " + Verdict.ACCEPTED.sql() + " end";
@@ -162,7 +163,7 @@ public record RowValidator(
             String unreadable = Column.names(mapping.columns()).stream()
                     .filter(new Filter(table)::reads)
                     .map(name -> " or (" + Trace.COLUMN + " = " + dialect.text(name) + " and " + Trace.VALUE
-                            + " is not null and " + quote(name) + " is null)")
+                            + " is not null and " + dialect.quote(name) + " is null)")
                     .collect(joining("", flawed + " and (" + Trace.COLUMN + " is null", ")"));
             String passes = deleted + " is not null or " + binder.condition(where);
             String removes = removesFiltered()
@@ -226,11 +227,11 @@ public record RowValidator(
 
     /** Whether a filtered row is its key's present state, in a table that is to lose the keys that its source lacks. */
     private boolean removesFiltered() {
-        boolean isLog = table.source() instanceof Source.Files
+        boolean isLog = table.has(SourceTrait.DELIVERIES)
                 || table.rules().latestBy() != null
                 || table.dimension().changedAt() != null;
-        return table.write() instanceof Write.Merge merge
-                && merge.missing() == Write.Missing.DELETE
+        return table.has(WriteTrait.UPDATES_BY_KEY)
+                && table.write().missing() == Write.Missing.DELETE
                 && (scope == Extraction.Scope.CHANGES || (scope == Extraction.Scope.PARTIAL && !isLog));
     }
 }

@@ -3,8 +3,9 @@ package io.smelter.load.table;
 import static java.util.stream.Collectors.joining;
 
 import io.smelter.error.Failure;
+import io.smelter.error.Message;
 import io.smelter.project.Lookup;
-import io.smelter.project.Source;
+import io.smelter.project.SourceTrait;
 import io.smelter.project.StampColumns;
 import io.smelter.project.Table;
 import io.smelter.project.graph.Project;
@@ -43,7 +44,7 @@ public record ColumnMapping(
      *
      * @throws Failure if that would lose a column, its values or the table's history
      */
-    public static ColumnMapping plan(Target target, Batch batch, Project project, Instant now, Consumer<String> warn) {
+    public static ColumnMapping plan(Target target, Batch batch, Project project, Instant now, Consumer<Message> warn) {
         target.requireWritable();
         Table table = target.table();
         List<ColumnConversion> wanted = new ColumnMatcher(target, batch.columns()).wanted();
@@ -53,10 +54,9 @@ public record ColumnMapping(
                 .toList());
         for (Lookup lookup : table.lookups()) {
             boolean isCalendar = project.resolver()
-                            .find(lookup.dimension().name())
-                            .orElseThrow()
-                            .source()
-                    instanceof Source.Calendar;
+                    .find(lookup.dimension().name())
+                    .orElseThrow()
+                    .has(SourceTrait.KEYED_BY_DAY);
             brought.add(target.dialect().column(lookup.column(), isCalendar ? SqlType.INT : SqlType.BIGINT));
         }
         List<Column> shape = new TargetSchemaPlanner(target, warn).of(brought);

@@ -5,7 +5,7 @@ import io.smelter.project.ColumnRule;
 import io.smelter.project.Extract;
 import io.smelter.project.Mask;
 import io.smelter.project.Rules;
-import io.smelter.project.Source;
+import io.smelter.project.SourceTrait;
 import io.smelter.project.StampColumns;
 import io.smelter.project.Table;
 import io.smelter.source.Trace;
@@ -54,7 +54,7 @@ record ColumnMatcher(Target target, List<Column> read) {
         declared.stream().filter(ColumnRule::isFileName).forEach(rule -> wanted.add(wanted(file, rule.name(), rule)));
         // Kept from the start, so that a changed file's rows can be found whenever that is asked for.
         if (table.isKeylessAppend()
-                && table.source() instanceof Source.File
+                && table.has(SourceTrait.LISTS_FILES)
                 && target.isSmelters()
                 && declared.stream().noneMatch(ColumnRule::isFileName)) {
             wanted.add(wanted(file, ColumnRule.FILE, null));
@@ -178,7 +178,7 @@ record ColumnMatcher(Target target, List<Column> read) {
                 && !from.type().holds(MEMBER_TEXT)) {
             return target.dialect().column(name, MEMBER_TEXT);
         }
-        return table.source() instanceof Source.Model
+        return table.has(SourceTrait.IN_WAREHOUSE)
                 ? from.named(name)
                 : target.dialect().column(name, from.type());
     }

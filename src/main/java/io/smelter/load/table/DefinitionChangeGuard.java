@@ -4,9 +4,9 @@ import io.smelter.control.state.TableState;
 import io.smelter.error.Failure;
 import io.smelter.project.Extract;
 import io.smelter.project.Scd;
-import io.smelter.project.Source;
+import io.smelter.project.SourceTrait;
 import io.smelter.project.Table;
-import io.smelter.project.Write;
+import io.smelter.project.WriteTrait;
 import io.smelter.sql.Names;
 import io.smelter.warehouse.Column;
 import java.util.List;
@@ -26,9 +26,7 @@ public final class DefinitionChangeGuard {
                     || hasVersions(target)
                     || (was.surrogateKey() != null && was.write().equals("merge"));
             if (irreplaceable
-                    && (table.isFlushed()
-                            || table.write() instanceof Write.View
-                            || table.write() instanceof Write.Window)) {
+                    && (table.isFlushed() || table.has(WriteTrait.VIRTUAL) || table.has(WriteTrait.REPLACES_RANGE))) {
                 throw new Failure("The table was loaded with write: " + was.write()
                         + ", and has rows or keys that write: " + table.write().mode() + " would destroy." + REBUILD);
             }
@@ -61,7 +59,7 @@ public final class DefinitionChangeGuard {
             boolean knowsItsFiles = table.extract() instanceof Extract.NewFiles
                     && !target.previousLoad().files().isEmpty();
             if (table.isKeylessAppend()
-                    && !(table.source() instanceof Source.Push)
+                    && !table.has(SourceTrait.PUSHED)
                     && !knowsItsFiles
                     && !(was.write().equals("append") && was.key().isEmpty())) {
                 throw new Failure("An append with no key would load the stored rows again." + REBUILD);

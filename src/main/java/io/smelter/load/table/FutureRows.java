@@ -36,10 +36,10 @@ public record FutureRows(Instant now, Dialect dialect) {
 
     /** SQL that sorts rows by this column: the latest first, then those from the future, then those with no value. */
     public String latestFirst(Column column) {
-        // Nulls sort last under desc on both engines.
+
         return column.type().hasDate()
                 ? "case when %1$s is null then 2 when %2$s then 1 else 0 end, %1$s desc"
                         .formatted(column.quoted(), isFuture("t", column))
-                : column.quoted() + " desc";
+                : dialect.highestFirst(column.quoted());
     }
 }

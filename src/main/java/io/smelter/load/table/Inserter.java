@@ -1,13 +1,12 @@
 package io.smelter.load.table;
 
-import static io.smelter.sql.Names.quote;
 import static java.util.stream.Collectors.joining;
 
 import io.smelter.control.state.TableState;
 import io.smelter.load.context.PreviousLoad;
-import io.smelter.project.Source;
+import io.smelter.project.SourceTrait;
 import io.smelter.project.StampColumns;
-import io.smelter.project.Write;
+import io.smelter.project.WriteTrait;
 import io.smelter.project.graph.Project;
 import io.smelter.warehouse.Column;
 import io.smelter.warehouse.Dialect;
@@ -49,7 +48,9 @@ public record Inserter(Session session, Project project, Target target, ColumnMa
         }
         String selectList = Stream.concat(
                         Stream.of(Column.list(rows.columns())),
-                        added.entrySet().stream().map(column -> column.getValue() + " as " + quote(column.getKey())))
+                        added.entrySet().stream()
+                                .map(column -> column.getValue() + " as "
+                                        + session.dialect().quote(column.getKey())))
                 .collect(joining(", "));
         Relation complete = rows.with(
                 rows.query().select(selectList),
@@ -59,7 +60,7 @@ public record Inserter(Session session, Project project, Target target, ColumnMa
                                         .map(name -> Column.find(mapping.shape(), name)
                                                 .orElseThrow()))
                         .toList());
-        String table = target.name().quoted();
+        String table = target.quoted();
         LongSupplier insert = mayBeMany() && needsNoOrder()
                 ? () -> session.catalog().insertMany(table, complete)
                 : () -> session.catalog().insert(table, complete);
@@ -75,7 +76,7 @@ public record Inserter(Session session, Project project, Target target, ColumnMa
             return !target.wasSmall();
         }
         List<Optional<TableState>> tables = previousLoad.inputs().entrySet().stream()
-                .filter(input -> !(input.getKey().write() instanceof Write.View))
+                .filter(input -> !input.getKey().has(WriteTrait.VIRTUAL))
                 .map(Map.Entry::getValue)
                 .toList();
         return tables.isEmpty() || !tables.stream().allMatch(Target::isSmall);
@@ -92,15 +93,13 @@ public record Inserter(Session session, Project project, Target target, ColumnMa
     }
 
     private boolean isModel() {
-        return target.table().source() instanceof Source.Model;
+        return target.table().has(SourceTrait.IN_WAREHOUSE);
     }
 
     /** Members are never removed, so no key is ever given twice. In key order, so that a rebuild gives the same keys. */
     private String nextKeys(Relation rows, String surrogateKey) {
         long highest = Math.max(
-                0,
-                session.number("select max(" + quote(surrogateKey) + ") from "
-                        + target.name().quoted()));
+                0, session.number("select max(" + session.dialect().quote(surrogateKey) + ") from " + target.quoted()));
         String order = Column.list(mapping.key())
                 + Stream.concat(
                                 Stream.of(SystemColumns.VALID_FROM),

@@ -54,7 +54,10 @@ public record KeyIntegrityCheck(Session session, Table table, List<Column> key, 
 
     private Query members() {
         return Query.of("select * from %s where %s and not %s"
-                .formatted(table.target().quoted(), SystemColumns.isRealMember(table), anyIsNull(key)));
+                .formatted(
+                        session.dialect().quote(table.target()),
+                        SystemColumns.isRealMember(table, session.dialect()),
+                        anyIsNull(key)));
     }
 
     private Query overlapping(Query rows) {

@@ -16,7 +16,7 @@ public record StoredRows(Session session, Target target, ColumnMapping mapping, 
 
     /** Where the key cannot be null, members -1 and -2 have one that a real member may share. */
     public String sameKey() {
-        return mapping.sameKey(dialect(), "d", "t") + " and " + SystemColumns.isRealMember(target.table());
+        return mapping.sameKey(dialect(), "d", "t") + " and " + target.isRealMember();
     }
 
     /** A join that sets each row beside its key's last stored row, if it has one. */
@@ -46,8 +46,7 @@ public record StoredRows(Session session, Target target, ColumnMapping mapping, 
     }
 
     public long updateWhere(String condition, Map<String, String> assignments) {
-        return session.execute(stamp.update(
-                target, assignments, "", condition + " and " + SystemColumns.isRealMember(target.table())));
+        return session.execute(stamp.update(target, assignments, "", condition + " and " + target.isRealMember()));
     }
 
     /** Deletes the rows of a table that has no versions, or flags them. */
@@ -56,7 +55,7 @@ public record StoredRows(Session session, Target target, ColumnMapping mapping, 
                 ? updateWhere(
                         condition + " and not (" + has(SystemColumns.IS_DELETED) + ")",
                         Map.of(SystemColumns.IS_DELETED, dialect().truth(true)))
-                : session.execute(dialect().delete(target.name().quoted(), condition));
+                : session.execute(dialect().delete(target.quoted(), condition));
     }
 
     /** The assignments that end a version. */

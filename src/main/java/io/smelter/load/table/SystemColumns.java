@@ -1,7 +1,5 @@
 package io.smelter.load.table;
 
-import static io.smelter.sql.Names.quote;
-
 import io.smelter.project.Table;
 import io.smelter.sql.SqlType;
 import io.smelter.sql.TypedValue;
@@ -60,9 +58,9 @@ public final class SystemColumns {
     }
 
     /** A condition that leaves out members -1 and -2. */
-    public static String isRealMember(Table table) {
+    public static String isRealMember(Table table, Dialect dialect) {
         String key = table.dimension().surrogateKey();
-        return key == null ? Conditions.ALWAYS : isRealKey(quote(key));
+        return key == null ? Conditions.ALWAYS : isRealKey(dialect.quote(key));
     }
 
     public static String isRealKey(String surrogateKey) {

@@ -6,10 +6,10 @@ import io.smelter.control.state.TableState;
 import io.smelter.control.state.TableStates;
 import io.smelter.error.Failure;
 import io.smelter.load.context.PreviousLoad;
-import io.smelter.project.Source;
+import io.smelter.project.SourceTrait;
 import io.smelter.project.StampColumns;
 import io.smelter.project.Table;
-import io.smelter.project.Write;
+import io.smelter.project.WriteTrait;
 import io.smelter.source.SqlBinder;
 import io.smelter.sql.Names;
 import io.smelter.sql.TableName;
@@ -50,7 +50,7 @@ public final class Target {
         this.session = session;
         this.table = table;
         this.previousLoad = previousLoad;
-        this.stored = table.write() instanceof Write.Script
+        this.stored = table.has(WriteTrait.UNMANAGED)
                 ? null
                 : asLeft().or(() -> session.catalog().table(table.target())).orElse(null);
         this.state = stored == null ? null : previousLoad.state().orElse(null);
@@ -75,13 +75,13 @@ public final class Target {
     public static Target inspect(Session session, Table table, PreviousLoad previousLoad) {
         Target target = new Target(session, table, previousLoad);
         boolean hasRows = target.stored != null && !target.stored.isView();
-        Query rows = Query.allOf(table.target().quoted());
+        Query rows = Query.allOf(target.quoted());
         target.isEmpty = !hasRows || (!table.isFlushed() && !session.exists(rows));
         // Rows that were dropped or deleted behind Smelter's back have to be read again.
         target.startsOver = previousLoad
                 .state()
                 .filter(last -> last.rowCount() == null
-                        ? target.stored == null && !(table.write() instanceof Write.Script)
+                        ? target.stored == null && !table.has(WriteTrait.UNMANAGED)
                         : target.isEmpty && (last.rowCount() > 0 || !hasRows))
                 .isPresent();
         if (target.isSmelters) {
@@ -96,6 +96,10 @@ public final class Target {
 
     public TableName name() {
         return table.target();
+    }
+
+    public String quoted() {
+        return dialect().quote(name());
     }
 
     public Dialect dialect() {
@@ -119,7 +123,7 @@ public final class Target {
     /** The table, if there is one whose columns carry over into this load. */
     public Optional<StoredTable> stored() {
         return Optional.ofNullable(stored)
-                .filter(found -> !found.isView() && (prepared || !(table.write() instanceof Write.Recreate)));
+                .filter(found -> !found.isView() && (prepared || !table.has(WriteTrait.DROPS_TABLE)));
     }
 
     public boolean isSmelters() {
@@ -142,7 +146,7 @@ public final class Target {
 
     /** Whether its rows come from outside, where a source can be cut short without an error. */
     public boolean isGuarded() {
-        return !(table.source() instanceof Source.Model);
+        return !table.has(SourceTrait.IN_WAREHOUSE);
     }
 
     /** Of a guarded table that is flushed. They are counted at the first call, which has to come before they go. */
@@ -156,7 +160,7 @@ public final class Target {
     /** How its rows were written, if Smelter wrote any that are still there. */
     public Optional<TableState.Layout> layout() {
         return Optional.ofNullable(state)
-                .filter(last -> !isEmpty || table.write() instanceof Write.View)
+                .filter(last -> !isEmpty || table.has(WriteTrait.VIRTUAL))
                 .map(TableState::layout);
     }
 
@@ -179,8 +183,7 @@ public final class Target {
                 && Optional.ofNullable(table.dimension().surrogateKey())
                         .flatMap(stored::column)
                         .isPresent();
-        return Query.of(
-                "select * from " + name().quoted() + (hasKey ? " where " + SystemColumns.isRealMember(table) : ""));
+        return Query.of("select * from " + quoted() + (hasKey ? " where " + isRealMember() : ""));
     }
 
     /** Each key's last row, be it deleted or not. */
@@ -200,8 +203,13 @@ public final class Target {
                 : latestRows();
     }
 
+    /** Gives a condition that leaves out the members -1 and -2. */
+    public String isRealMember() {
+        return SystemColumns.isRealMember(table, dialect());
+    }
+
     public boolean truncates() {
-        return !keepsKeys && (!(table.write() instanceof Write.Replace replace) || replace.truncate());
+        return !keepsKeys && table.write().truncate();
     }
 
     /** Foreign keys to it stay in force, so it can only be deleted from. */
@@ -248,7 +256,7 @@ public final class Target {
 
     /** Refuses a load that would have to drop or redefine something of the user's. */
     void requireWritable() {
-        if (hasLostItsState() || (!isSmelters && (stored().isEmpty() || table.write() instanceof Write.View))) {
+        if (hasLostItsState() || (!isSmelters && (stored().isEmpty() || table.has(WriteTrait.VIRTUAL)))) {
             throw notSmelters();
         }
     }

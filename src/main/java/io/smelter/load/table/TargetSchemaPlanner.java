@@ -1,13 +1,15 @@
 package io.smelter.load.table;
 
+import static io.smelter.error.Message.data;
 import static io.smelter.sql.Names.fold;
 
 import io.smelter.error.Failure;
+import io.smelter.error.Message;
 import io.smelter.project.ColumnRule;
 import io.smelter.project.Scd;
-import io.smelter.project.Source;
+import io.smelter.project.SourceTrait;
 import io.smelter.project.Table;
-import io.smelter.project.Write;
+import io.smelter.project.WriteTrait;
 import io.smelter.sql.Names;
 import io.smelter.sql.SqlType;
 import io.smelter.warehouse.Column;
@@ -22,13 +24,11 @@ import java.util.function.Consumer;
 import java.util.stream.Stream;
 
 /** Works out the columns that a table is to have, from those that it has and those that a load brings. */
-public record TargetSchemaPlanner(Target target, Consumer<String> warn) {
+public record TargetSchemaPlanner(Target target, Consumer<Message> warn) {
 
     /** Whether columns may be dropped and narrowed: nothing is lost that the definition cannot make again. */
     static boolean followsSource(Table table) {
-        return table.write() instanceof Write.Recreate
-                || (table.write() instanceof Write.Replace
-                        && (table.source() instanceof Source.Model || table.source() instanceof Source.Calendar));
+        return table.has(WriteTrait.DROPS_TABLE) || (table.isFlushed() && table.has(SourceTrait.REPRODUCIBLE));
     }
 
     static boolean isIndexed(Table table, String column) {
@@ -61,7 +61,7 @@ public record TargetSchemaPlanner(Target target, Consumer<String> warn) {
         Table table = target.table();
         Dialect dialect = target.dialect();
         List<Column> all = new ArrayList<>();
-        if (table.dimension().surrogateKey() != null && !(table.source() instanceof Source.Calendar)) {
+        if (table.dimension().surrogateKey() != null && !table.has(SourceTrait.KEYED_BY_DAY)) {
             all.add(dialect.column(table.dimension().surrogateKey(), SqlType.BIGINT));
         }
         all.addAll(brought);
@@ -122,7 +122,7 @@ public record TargetSchemaPlanner(Target target, Consumer<String> warn) {
             if (stored.column(added.name()).isEmpty()) {
                 shape.add(added);
                 if (brought.contains(added)) {
-                    warn.accept("There is a new column, '" + added.name() + "', which was added to the table.");
+                    warn.accept(data("There is a new column, '" + added.name() + "', which was added to the table."));
                 }
             }
         }
@@ -154,7 +154,7 @@ public record TargetSchemaPlanner(Target target, Consumer<String> warn) {
                 .orElseThrow(() -> TypeChange.refusal(old, now, ""));
         boolean isDeclared = table.rules().column(origin).map(ColumnRule::type).isPresent();
         // The type of a file's column may follow from its values, where one stray value would change it.
-        if (!isDeclared && table.source() instanceof Source.Files) {
+        if (!isDeclared && table.has(SourceTrait.INFERRED_TYPES)) {
             throw new Failure(
                     "The column '%s' is stored as %s and now comes as %s. Declare it as %2$s to keep that type, or as %3$s to convert it."
                             .formatted(origin, old.type(), now.type()));
@@ -164,7 +164,7 @@ public record TargetSchemaPlanner(Target target, Consumer<String> warn) {
             throw TypeChange.refusal(old, now, "");
         }
         if (!isDeclared && target.startsEmpty()) {
-            warn.accept("The column '%s' was %s, and is now %s.".formatted(old.name(), old.type(), now.type()));
+            warn.accept(data("The column '%s' was %s, and is now %s.".formatted(old.name(), old.type(), now.type())));
         }
         return now.named(old.name());
     }

@@ -12,7 +12,7 @@ import io.smelter.load.table.Written;
 import io.smelter.project.Rules;
 import io.smelter.project.StampColumns;
 import io.smelter.project.Table;
-import io.smelter.project.Write;
+import io.smelter.project.WriteTrait;
 import io.smelter.source.Batch;
 import io.smelter.source.Extraction;
 import io.smelter.source.Trace;
@@ -38,7 +38,7 @@ public record InsertWriter(Session session, Target target, ColumnMapping mapping
                 && rules.latestBy() == null
                 && rules.rejectWhen().isEmpty()
                 && table.dimension().changedAt() == null
-                && !(table.write() instanceof Write.Merge merge && merge.deletedWhen() != null)
+                && table.write().deletedWhen() == null
                 && scope != Extraction.Scope.CHANGES
                 && RowValidator.expectsNoFault(table, batch);
         return expectsEveryRow
@@ -68,7 +68,7 @@ public record InsertWriter(Session session, Target target, ColumnMapping mapping
     private OptionalLong countIfSound() {
         record Found(long rows, boolean hasFlawed, long keysAtLeast) {}
         Dialect dialect = session.dialect();
-        Query written = Query.allOf(target.name().quoted());
+        Query written = Query.allOf(target.quoted());
         String keys = mapping.key().isEmpty()
                 ? dialect.count()
                 : dialect.distinctAtLeast(mapping.keys(dialect).grouping(mapping.key()))
@@ -87,7 +87,7 @@ public record InsertWriter(Session session, Target target, ColumnMapping mapping
 
     public Written write(Stage stage, Window window, List<String> replacedFiles) {
         Query rows = lookups.resolveBeforeClearing(stage.accepted());
-        long cleared = target.table().write() instanceof Write.Window
+        long cleared = target.table().has(WriteTrait.REPLACES_RANGE)
                 ? window.clearFor(stage)
                 : target.rowsBefore() + clearFiles(replacedFiles);
         return Written.inserted(inserter.insert(new Relation(session, rows, mapping.written())), cleared);
@@ -112,7 +112,7 @@ public record InsertWriter(Session session, Target target, ColumnMapping mapping
                     .skip(from)
                     .limit(FILES_PER_DELETE)
                     .map(file -> dialect.equal("d." + column.quoted(), dialect.text(file), SqlType.TEXT)));
-            cleared += session.execute(dialect.delete(target.name().quoted(), isOfFiles));
+            cleared += session.execute(dialect.delete(target.quoted(), isOfFiles));
         }
         return cleared;
     }

@@ -1,6 +1,5 @@
 package io.smelter.load.write;
 
-import static io.smelter.sql.Names.quote;
 import static java.util.stream.Collectors.joining;
 
 import io.smelter.load.table.ColumnMapping;
@@ -32,8 +31,9 @@ public record Members(Session session, Target target, ColumnMapping mapping, Ins
             return false;
         }
         List<Long> present = session.query(
-                "select " + quote(key) + " from " + target.name().quoted() + " where " + quote(key) + " between "
-                        + SystemColumns.CORRUPT + " and " + SystemColumns.UNKNOWN,
+                "select " + session.dialect().quote(key) + " from " + target.quoted() + " where "
+                        + session.dialect().quote(key) + " between " + SystemColumns.CORRUPT + " and "
+                        + SystemColumns.UNKNOWN,
                 row -> row.getLong(1));
         List<Column> columns = Stream.concat(Stream.of(mapping.column(key)), mapping.written().stream())
                 .distinct()
@@ -44,7 +44,8 @@ public record Members(Session session, Target target, ColumnMapping mapping, Ins
             columns.forEach(column -> values.put(column.name(), value(column, member, key)));
             if (!present.contains((long) member)) {
                 String row = values.entrySet().stream()
-                        .map(value -> value.getValue() + " as " + quote(value.getKey()))
+                        .map(value ->
+                                value.getValue() + " as " + session.dialect().quote(value.getKey()))
                         .collect(joining(", ", "select ", ""));
                 inserter.insert(new Relation(session, Query.of(row), columns));
             } else if (target.wasAltered()) {
@@ -52,8 +53,8 @@ public record Members(Session session, Target target, ColumnMapping mapping, Ins
                 String differs = Conditions.any(columns.stream()
                         .map(column ->
                                 session.dialect().differs(column.quoted(), value(column, member, key), column.type())));
-                relabelled += session.execute(
-                        inserter.stamp().update(target, values, "", quote(key) + " = " + member + " and " + differs));
+                relabelled += session.execute(inserter.stamp()
+                        .update(target, values, "", session.dialect().quote(key) + " = " + member + " and " + differs));
             }
         }
         return relabelled > 0;

@@ -8,6 +8,7 @@ import io.smelter.project.Lookup;
 import io.smelter.project.Scd;
 import io.smelter.project.Table;
 import io.smelter.project.Write;
+import io.smelter.project.WriteTrait;
 import io.smelter.project.graph.Project;
 import io.smelter.warehouse.Session;
 
@@ -35,10 +36,10 @@ public record ShrinkGuard(Session session, Target target, Project project) {
     /** Whether a model's deletes take something that its inputs, once they are right again, would not give back. */
     private boolean losesHistory() {
         Table table = target.table();
-        if (table.isVersioned() || table.write() instanceof Write.Window) {
+        if (table.isVersioned() || table.has(WriteTrait.REPLACES_RANGE)) {
             return true;
         }
-        if (!(table.write() instanceof Write.Merge) || target.flagsDeletes()) {
+        if (!table.has(WriteTrait.UPDATES_BY_KEY) || target.flagsDeletes()) {
             return false;
         }
         boolean mirrorsItsInputs = table.write().missing() == Write.Missing.DELETE

@@ -7,7 +7,7 @@ import io.smelter.load.stage.Verdict;
 import io.smelter.load.table.ColumnMapping;
 import io.smelter.load.table.Conditions;
 import io.smelter.load.table.Target;
-import io.smelter.project.Source;
+import io.smelter.project.SourceTrait;
 import io.smelter.project.Write;
 import io.smelter.source.Range;
 import io.smelter.warehouse.Query;
@@ -61,16 +61,15 @@ public record Window(Session session, Target target, ColumnMapping mapping, Curs
 
     private boolean isReplacedWhole() {
         return read instanceof Range.Between
-                || (read instanceof Range.Since && target.table().source() instanceof Source.Database);
+                || (read instanceof Range.Since && target.table().has(SourceTrait.CURRENT_STATE));
     }
 
     private long delete(String condition) {
-        return session.execute(session.dialect().delete(target.name().quoted(), condition));
+        return session.execute(session.dialect().delete(target.quoted(), condition));
     }
 
     private void requireNoneLeft(String inRange) {
-        long left =
-                session.count(Query.of("select 1 as one from " + target.name().quoted() + " d where " + inRange));
+        long left = session.count(Query.of("select 1 as one from " + target.quoted() + " d where " + inRange));
         if (left > 0) {
             throw new Failure(
                     "The source no longer has " + left

@@ -12,9 +12,8 @@ import io.smelter.load.plan.ReadPlan;
 import io.smelter.project.Param;
 import io.smelter.project.Schedule;
 import io.smelter.project.Settings;
-import io.smelter.project.Source;
 import io.smelter.project.Table;
-import io.smelter.project.Write;
+import io.smelter.project.WriteTrait;
 import io.smelter.project.graph.Graph;
 import io.smelter.project.graph.Project;
 import io.smelter.source.store.FileSet;
@@ -124,12 +123,11 @@ public record Plan(
                 .toList();
         Map<String, Integer> connections = new TreeMap<>();
         for (Table table : members) {
-            if (table.source() instanceof Source.Database database) {
-                connections.put(
-                        database.connection().name(), database.connection().maxParallel());
-            }
+            table.source()
+                    .sharedConnection()
+                    .ifPresent(connection -> connections.put(connection.name(), connection.maxParallel()));
         }
-        boolean repeatable = dryRun || !(members.get(0).write() instanceof Write.Script);
+        boolean repeatable = dryRun || !members.get(0).has(WriteTrait.UNMANAGED);
         return new Unit(steps, after, locks(members), locks(inputs), connections, repeatable);
     }
 
@@ -182,7 +180,7 @@ public record Plan(
                     .map(TableName::key)
                     .toList();
             PreviousLoad previousLoad = stateBuffer.previousLoadOf(table, project);
-            boolean readsRows = !(table.write() instanceof Write.View || table.write() instanceof Write.Script);
+            boolean readsRows = table.has(WriteTrait.STORES_ROWS);
             steps.add(new Explanation.PlannedStep(
                     table.name().key(),
                     table.source().kind(),

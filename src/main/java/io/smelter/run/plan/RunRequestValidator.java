@@ -2,9 +2,9 @@ package io.smelter.run.plan;
 
 import io.smelter.control.RunRequest;
 import io.smelter.error.RequestException;
-import io.smelter.project.Source;
+import io.smelter.project.SourceTrait;
 import io.smelter.project.Table;
-import io.smelter.project.Write;
+import io.smelter.project.WriteTrait;
 import io.smelter.project.graph.Project;
 import io.smelter.sql.Names;
 import io.smelter.sql.TableName;
@@ -34,10 +34,10 @@ final class RunRequestValidator {
             if (!tables.contains(table)) {
                 throw RequestException.invalid(table.name() + " is to be rebuilt, but is not in the run. Select it.");
             }
-            if (table.write() instanceof Write.Script) {
+            if (table.has(WriteTrait.UNMANAGED)) {
                 throw RequestException.invalid(table.name() + " is a script, whose tables are not Smelter's to drop.");
             }
-            if (table.source() instanceof Source.Push) {
+            if (table.has(SourceTrait.PUSHED)) {
                 throw RequestException.invalid(
                         table.name()
                                 + " holds pushed rows, which a rebuild could not read again. To start it afresh, drop it yourself.");
@@ -46,7 +46,7 @@ final class RunRequestValidator {
         }
         if (restartsKeysInUse(project, request)) {
             tables.stream()
-                    .filter(table -> table.write() instanceof Write.Script)
+                    .filter(table -> table.has(WriteTrait.UNMANAGED))
                     .findFirst()
                     .ifPresent(script -> {
                         throw RequestException.invalid(
@@ -67,7 +67,7 @@ final class RunRequestValidator {
 
     /** The tables that hold keys which a rebuild of this one would give to other members. */
     private static Stream<Table> factsOf(Project project, Table dimension) {
-        return dimension.source() instanceof Source.Calendar
+        return dimension.has(SourceTrait.KEYED_BY_DAY)
                 ? Stream.empty()
                 : project.graph().downstream(dimension).stream()
                         .filter(fact -> fact.lookups().stream()
@@ -92,7 +92,7 @@ final class RunRequestValidator {
     private static void requireFactsFollow(Project project, RunRequest request, List<Table> tables, Table dimension) {
         List<TableName> stranded = factsOf(project, dimension)
                 .filter(fact -> !request.rebuilds(fact.name())
-                        && !(fact.isFlushed() && tables.contains(fact) && !(fact.source() instanceof Source.Push)))
+                        && !(fact.isFlushed() && tables.contains(fact) && !fact.has(SourceTrait.PUSHED)))
                 .map(Table::name)
                 .toList();
         if (!stranded.isEmpty()) {

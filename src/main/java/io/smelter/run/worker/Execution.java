@@ -18,7 +18,7 @@ import io.smelter.load.context.StepReport;
 import io.smelter.project.Safeguards;
 import io.smelter.project.Secrets;
 import io.smelter.project.Table;
-import io.smelter.project.Write;
+import io.smelter.project.WriteTrait;
 import io.smelter.project.graph.Project;
 import io.smelter.run.dispatch.Dispatcher;
 import io.smelter.run.report.LogScope;
@@ -113,7 +113,7 @@ public final class Execution {
                     claim.tables().forEach(table -> new Rejects(session).clear(claim.runId(), table)));
         }
         LoadContext context = contexts.of(assignment.queued());
-        Project project = context.sources().binder().project();
+        Project project = context.project();
         reports = claim.tables().stream()
                 .map(name -> new StepReport(project.find(name).orElseThrow(), clock))
                 .toList();
@@ -143,9 +143,8 @@ public final class Execution {
     private int retries() {
         return reports.stream()
                 .map(StepReport::table)
-                .mapToInt(table -> table.write() instanceof Write.Script
-                        ? 0
-                        : table.safeguards().retries())
+                .mapToInt(table ->
+                        table.has(WriteTrait.UNMANAGED) ? 0 : table.safeguards().retries())
                 .min()
                 .orElse(Safeguards.DEFAULT_RETRIES);
     }

@@ -15,6 +15,7 @@ import io.smelter.project.Table;
 import io.smelter.project.graph.Project;
 import io.smelter.project.read.ProjectReader;
 import io.smelter.project.yaml.YamlText;
+import io.smelter.source.Batch;
 import io.smelter.source.Range;
 import io.smelter.source.ReadRequest;
 import io.smelter.source.SqlBinder;
@@ -214,9 +215,11 @@ public record FileDrafter(Warehouse warehouse, Path dataFolder, Spool spool, Hin
         Project project = define(part);
         Table table = project.tables().get(0);
         Sources sources = new Sources(dataFolder, spool, new SqlBinder(project, warehouse.dialect(), Map.of()));
-        ReadRequest request =
-                new ReadRequest(table, new Range.All(""), sources.files(table, List.of()), List.of(), Instant.EPOCH);
-        Survey survey = Survey.of(sources.read(request, workspace).batch(), workspace);
+        ReadRequest request = new ReadRequest(
+                table, new Range.All(""), sources.of(table).listFiles(List.of()), List.of(), Instant.EPOCH);
+        Batch batch = sources.of(table).read(request, workspace).batch();
+        batch.requireUsableNames();
+        Survey survey = Survey.of(batch, workspace);
         if (survey.columns().isEmpty()) {
             throw new Failure("The file has no records to tell its columns by.");
         }

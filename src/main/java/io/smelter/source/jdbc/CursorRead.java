@@ -8,6 +8,7 @@ import io.smelter.project.Extract;
 import io.smelter.source.Batch;
 import io.smelter.source.Bounds;
 import io.smelter.source.Extraction;
+import io.smelter.source.Position;
 import io.smelter.source.Range;
 import io.smelter.sql.Names;
 import io.smelter.sql.SqlType;
@@ -22,7 +23,7 @@ import java.util.Optional;
 record CursorRead(JdbcReadContext readContext, Extract.Cursor cursor, Map<String, TypedValue> params) {
     Extraction read() {
         Optional<SqlType> declared = readContext.rules().column(cursor.column()).map(ColumnRule::type);
-        if (DatabaseSource.isProcedure(readContext.source())) {
+        if (readContext.source().isProcedure()) {
             return unfiltered(
                     readContext.range(),
                     declared.filter(Bounds::canBeCursor)
@@ -60,7 +61,8 @@ record CursorRead(JdbcReadContext readContext, Extract.Cursor cursor, Map<String
         MaxCursorRows highest =
                 new MaxCursorRows(rows, column, readContext.request().now());
         Batch batch = readContext.receive(highest);
-        return probed(Extraction.of(batch, range, highest.value()), range, queries);
+        Extraction read = Extraction.of(batch, range);
+        return probed(highest.value().map(read::withHighestCursor).orElse(read), range, queries);
     }
 
     private static Extraction probed(Extraction extraction, Range range, CursorQueries queries) {
@@ -99,6 +101,6 @@ record CursorRead(JdbcReadContext readContext, Extract.Cursor cursor, Map<String
         CursorQueries queries = new CursorQueries(readContext, params, column, type);
         Rows rows =
                 queries.select(range instanceof Range.Since ? new Bounds(bounds.lower(), Optional.of(safe)) : bounds);
-        return probed(Extraction.of(readContext.receive(rows), range, Optional.of(safe)), range, queries);
+        return probed(Extraction.of(readContext.receive(rows), range).upTo(Position.of(safe)), range, queries);
     }
 }

@@ -7,6 +7,7 @@ import io.smelter.project.Source;
 import io.smelter.source.Extraction;
 import io.smelter.source.Range;
 import io.smelter.source.ReadRequest;
+import io.smelter.source.SourceConnector;
 import io.smelter.source.Untried;
 import io.smelter.source.Workspace;
 import io.smelter.sql.TypedValue;
@@ -14,18 +15,16 @@ import java.util.Map;
 import java.util.Optional;
 
 /** Reads a table or a query of another database. */
-public final class DatabaseSource {
-    private DatabaseSource() {}
-
-    public static Extraction read(
-            Source.Database source, ReadRequest request, Map<String, TypedValue> params, Workspace workspace) {
+public record DatabaseSource(Source.Database source, Map<String, TypedValue> params) implements SourceConnector {
+    @Override
+    public Extraction read(ReadRequest request, Workspace workspace) {
         SourceConnection remote = null;
         try {
             remote = new SourceConnection(source.connection(), workspace.load());
-            if (request.range() instanceof Range.None && isProcedure(source)) {
+            if (request.range() instanceof Range.None && source.isProcedure()) {
                 throw new Untried("calls a procedure, which cannot be tried without running it");
             }
-            Extraction extraction = read(new JdbcReadContext(source, request, remote, workspace), params);
+            Extraction extraction = read(new JdbcReadContext(source, request, remote, workspace));
             if (extraction.probe().isPresent()) {
                 // The connection is now the probe's to close.
                 remote = null;
@@ -38,7 +37,7 @@ public final class DatabaseSource {
         }
     }
 
-    private static Extraction read(JdbcReadContext readContext, Map<String, TypedValue> params) {
+    private Extraction read(JdbcReadContext readContext) {
         Extract extract = readContext.request().table().extract();
         if (extract instanceof Extract.Cdc cdc) {
             return new ChangeDataCapture(readContext, cdc.captureInstance()).read();
@@ -49,9 +48,5 @@ public final class DatabaseSource {
         }
         BoundSql all = BoundSql.of(readContext.source(), params, Optional.empty());
         return Extraction.of(readContext.receive(readContext.select(all.query(), all.params())), readContext.range());
-    }
-
-    static boolean isProcedure(Source.Database source) {
-        return source.isQuery() && !source.sql().text().isQuery();
     }
 }

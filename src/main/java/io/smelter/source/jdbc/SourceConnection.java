@@ -152,7 +152,9 @@ final class SourceConnection implements AutoCloseable {
     @Override
     public void close() {
         try (connection) {
-            connection.rollback();
+            if (!connection.isClosed()) {
+                connection.rollback();
+            }
         } catch (SQLException e) {
             LOG.debug("The connection was lost already, or has no transactions", e);
         }

@@ -7,6 +7,7 @@ import static java.util.stream.Collectors.toList;
 
 import io.smelter.error.Failure;
 import io.smelter.source.Extraction;
+import io.smelter.source.Position;
 import io.smelter.sql.TypedValue;
 import io.smelter.warehouse.Column;
 import io.smelter.warehouse.Query;
@@ -82,10 +83,12 @@ final class TrackedTable {
 
     Extraction snapshot(List<Column> wanted, TypedValue position) {
         Rows rows = readContext.select(Query.of("select " + Column.list(wanted) + " from " + name), List.of());
-        return new Extraction(readContext.receive(rows), Extraction.Scope.COMPLETE, Optional.of(position), List.of());
+        return Extraction.of(readContext.receive(rows), Extraction.Scope.COMPLETE)
+                .upTo(Position.of(position));
     }
 
     Extraction changes(ChangeRows rows, TypedValue position) {
-        return new Extraction(readContext.receive(rows), Extraction.Scope.CHANGES, Optional.of(position), List.of());
+        return Extraction.of(readContext.receive(rows), Extraction.Scope.CHANGES)
+                .upTo(Position.of(position));
     }
 }

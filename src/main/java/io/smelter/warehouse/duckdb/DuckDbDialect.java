@@ -257,4 +257,14 @@ public final class DuckDbDialect implements Dialect {
                 && fold(sentence).contains("conflict");
         return new SqlFailure(sentence, placed ? Integer.parseInt(line.group(1)) : 0, conflict, error);
     }
+
+    @Override
+    public String highestFirst(String expression) {
+        return expression + " desc nulls last";
+    }
+
+    @Override
+    public String lowestFirst(String expression) {
+        return expression + " asc nulls last";
+    }
 }

@@ -307,4 +307,15 @@ public final class SqlServerDialect implements Dialect {
                         SqlServerFaults.isTransient(error),
                         error);
     }
+
+    /** A null is lower than any value here. */
+    @Override
+    public String highestFirst(String expression) {
+        return expression + " desc";
+    }
+
+    @Override
+    public String lowestFirst(String expression) {
+        return "case when %1$s is null then 1 else 0 end, %1$s".formatted(expression);
+    }
 }

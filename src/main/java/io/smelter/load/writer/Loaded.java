@@ -1,10 +1,11 @@
-package io.smelter.load;
+package io.smelter.load.writer;
 
 import io.smelter.control.state.IncrementalState;
 import io.smelter.control.state.LoadedFile;
 import io.smelter.control.state.SourceMetadata;
 import io.smelter.control.state.TableState.ChangeMarkers.Effect;
 import io.smelter.control.state.Watermark;
+import io.smelter.source.Position;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -14,13 +15,15 @@ import org.jspecify.annotations.Nullable;
  *
  * @param columns those that came from the source
  * @param versioned the type 2 columns
+ * @param position what the source is to hear of once the load has committed
  */
-record Loaded(
+public record Loaded(
         List<String> columns,
         List<String> versioned,
         @Nullable Long rowCount,
         Effect effect,
         Optional<Watermark> watermark,
+        Optional<Position> position,
         List<LoadedFile> files,
         Optional<IncrementalState> incremental,
         SourceMetadata remembered) {
@@ -32,6 +35,7 @@ record Loaded(
                 List.of(),
                 null,
                 new Effect(false, changed, changed, changed, false),
+                Optional.empty(),
                 Optional.empty(),
                 List.of(),
                 Optional.empty(),

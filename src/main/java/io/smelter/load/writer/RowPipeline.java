@@ -1,0 +1,65 @@
+package io.smelter.load.writer;
+
+import io.smelter.load.context.LoadContext;
+import io.smelter.load.mask.MaskedErrorScrubber;
+import io.smelter.load.table.ColumnMapping;
+import io.smelter.project.Table;
+import io.smelter.project.UserSql;
+import io.smelter.source.Batch;
+import io.smelter.source.CursorProbe;
+import io.smelter.source.Extraction;
+import io.smelter.source.Range;
+import io.smelter.source.ReadRequest;
+import io.smelter.source.Workspace;
+import io.smelter.source.store.FileSet;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.function.Supplier;
+
+/**
+ * The start of the way that every row takes, which a load and {@code check} share: it reads the source, and matches the
+ * batch's columns to the table's.
+ */
+record RowPipeline(TableContext context) {
+    /** A batch that has been read and mapped. Its workspace stays open until the pipeline's last stage returns. */
+    record Input(Workspace workspace, ReadRequest request, Extraction extraction, ColumnMapping mapping) {}
+
+    /** Reads a range and passes it to the last stage. It gives nothing if the source has not even columns yet. */
+    <T> Optional<T> run(Range range, FileSet files, Function<Input, T> lastStage) {
+        Table table = context.table();
+        ReadRequest request = new ReadRequest(
+                table,
+                range,
+                files,
+                context.target().loadedBefore(),
+                context.stamp().loadedAt());
+        Supplier<Optional<T>> read = () -> read(request, lastStage);
+        Optional<UserSql> model = table.source().warehouseQuery();
+        return new MaskedErrorScrubber(table)
+                .over(() -> model.isPresent() ? context.run().binder().selectingFrom(model.get(), read) : read.get());
+    }
+
+    private <T> Optional<T> read(ReadRequest request, Function<Input, T> lastStage) {
+        LoadContext run = context.run();
+        try (Workspace workspace = new Workspace(
+                run.warehouse(),
+                run.connectors().spool(),
+                context.session(),
+                context::warn,
+                context.previousLoad().remembered())) {
+            Extraction extraction = run.connectors().of(context.table()).read(request, workspace);
+            try {
+                Batch batch = extraction.batch();
+                if (batch.columns().isEmpty()) {
+                    return Optional.empty();
+                }
+                batch.requireUsableNames();
+                ColumnMapping mapping =
+                        ColumnMapping.plan(context.target(), batch, run.project(), request.now(), context.warnings());
+                return Optional.of(lastStage.apply(new Input(workspace, request, extraction, mapping)));
+            } finally {
+                extraction.probe().ifPresent(CursorProbe::close);
+            }
+        }
+    }
+}

@@ -1,0 +1,95 @@
+package io.smelter.load.writer;
+
+import io.smelter.control.state.TableState;
+import io.smelter.error.Message;
+import io.smelter.load.change.Retyping;
+import io.smelter.load.context.StepReport;
+import io.smelter.load.cursor.CursorRange;
+import io.smelter.load.cursor.IncrementalRead;
+import io.smelter.load.lookup.Lookups;
+import io.smelter.load.plan.ReadPlan;
+import io.smelter.load.table.ColumnMapping;
+import io.smelter.load.table.Target;
+import io.smelter.project.SourceTrait;
+import io.smelter.source.Range;
+import io.smelter.source.SqlBinder;
+import io.smelter.source.Untried;
+import io.smelter.source.convert.Conversion;
+import io.smelter.source.store.FileSet;
+import io.smelter.warehouse.Column;
+import io.smelter.warehouse.Query;
+import io.smelter.warehouse.Session;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+
+/** Stores a source's rows in a table, by inserting or by merging them. */
+record RowWriter(RowLoad.Strategy strategy) implements TableWriter {
+    @Override
+    public Optional<Loaded> write(TableContext table, WriteRequest request) {
+        StepReport report = request.report();
+        ReadPlan plan = request.plan();
+        report.reading(plan.range().explanation());
+        plan.warning().ifPresent(report::warn);
+        if (plan.range() instanceof Range.None) {
+            report.passOver();
+            return Optional.empty();
+        }
+        Range range = IncrementalRead.toAsk(table.session(), table.previousLoad(), plan.range());
+        Optional<Loaded> loaded = new RowPipeline(table)
+                .run(range, request.files(), input -> new RowLoad(table, request, input).run(strategy));
+        long before = table.previousLoad().state().map(TableState::rowCount).orElse(0L);
+        if (loaded.isEmpty()) {
+            report.warn(Message.of("No rows have come yet, and no columns are declared, so there is no table yet."));
+        } else if (before > 0
+                && !table.target().isGuarded()
+                && Objects.equals(loaded.get().rowCount(), 0L)) {
+            report.warn(Message.of(
+                    "The table had {} rows, and its query now gives none. The check rows: {min: 1} would refuse that.",
+                    before));
+        }
+        return loaded;
+    }
+
+    @Override
+    public void compile(TableContext table) {
+        FileSet files = table.run()
+                .connectors()
+                .of(table.table())
+                .listFiles(table.previousLoad().files());
+        if (new RowPipeline(table)
+                .run(new Range.None(), files, input -> compile(table, input))
+                .isEmpty()) {
+            throw new Untried("has no files yet, and declares no columns");
+        }
+    }
+
+    /** Compiles the rules, conditions and lookups, and makes the table anew and empty if its columns would change. */
+    private static List<Column> compile(TableContext context, RowPipeline.Input input) {
+        Session session = context.session();
+        Target target = context.target();
+        ColumnMapping mapping = input.mapping();
+        SqlBinder binder = context.run().binder();
+        new Retyping(context.run(), session, target, mapping).prove();
+        CursorRange cursor = new CursorRange(
+                mapping,
+                input.request(),
+                input.extraction(),
+                context.previousLoad(),
+                session.dialect(),
+                (batch, wanted) -> Conversion.apply(input.workspace(), batch, wanted, column -> false));
+        if (context.table().has(SourceTrait.INFERRED_TYPES)) {
+            cursor.typedInRange();
+        }
+        if (target.stored()
+                .filter(stored -> stored.columns().equals(mapping.shape()))
+                .isEmpty()) {
+            target.create(mapping.shape());
+        }
+        Query noRows = Query.allOf(session.catalog().createTemporary(mapping.columns()));
+        context.table().conditions().forEach(condition -> binder.requireValid(session, noRows, condition));
+        return session.catalog()
+                .describe(new Lookups(session, binder, target, mapping, context.previousLoad(), context.stamp())
+                        .resolve(noRows));
+    }
+}
