@@ -36,7 +36,7 @@ public final class Columns {
         return json == null ? null : Json.read(json, type);
     }
 
-    /** The stored duration, or the time so far of what is still running. */
+    /** Gives the stored duration, or the time so far of what is still running. */
     public static @Nullable Long duration(ResultSet row, Instant now) throws SQLException {
         Instant started = instant(row, "started_at");
         boolean running = Status.of(row.getString("status")) == Status.RUNNING;

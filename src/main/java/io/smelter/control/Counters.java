@@ -2,7 +2,7 @@ package io.smelter.control;
 
 import io.smelter.warehouse.Session;
 
-/** Numbers that only rise. Taking one locks its row until the transaction ends. */
+/** Gives out rising numbers from {@code etl.counters}. Taking one locks its row until the transaction ends. */
 public final class Counters {
     private Counters() {}
 

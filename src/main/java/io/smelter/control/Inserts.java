@@ -5,16 +5,16 @@ import java.util.List;
 
 /** Adds many rows to a control table in few statements. */
 public final class Inserts {
-    /** T-SQL takes a thousand at most. */
-    private static final int ROWS_AT_ONCE = 500;
+    /** T-SQL allows at most 1,000 rows in one {@code values} clause. */
+    private static final int BATCH_SIZE = 500;
 
     private Inserts() {}
 
-    /** Each row is its values as SQL, with commas between. */
+    /** Inserts the rows, each of which is a comma-separated list of SQL literals. */
     public static void into(Session session, String tableAndColumns, List<String> rows) {
-        for (int from = 0; from < rows.size(); from += ROWS_AT_ONCE) {
-            List<String> some = rows.subList(from, Math.min(from + ROWS_AT_ONCE, rows.size()));
-            session.execute("insert into " + tableAndColumns + " values (" + String.join("), (", some) + ")");
+        for (int from = 0; from < rows.size(); from += BATCH_SIZE) {
+            List<String> batch = rows.subList(from, Math.min(from + BATCH_SIZE, rows.size()));
+            session.execute("insert into " + tableAndColumns + " values (" + String.join("), (", batch) + ")");
         }
     }
 }

@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * @param dryRun counts, and rolls back
  * @param from where a backfill's cursor range starts
  * @param to where it ends, exclusive
- * @param onlyChanged passes over tables whose definition, files and upstream tables are as at their last load
+ * @param onlyChanged skips tables whose definition, files and upstream tables are as at their last load
  */
 public record RunRequest(
         List<String> select,
@@ -56,7 +56,7 @@ public record RunRequest(
         return Names.contains(rebuild, table.toString());
     }
 
-    /** Just these, with no upstream or downstream. */
+    /** Gives a copy that selects only these, with no upstream or downstream. */
     public RunRequest only(List<String> selection) {
         return with().select(selection).upstream(false).downstream(false).build();
     }
@@ -65,7 +65,7 @@ public record RunRequest(
         return with().params(values).build();
     }
 
-    /** A copy to change. */
+    /** Gives a builder that starts from this request. */
     public Builder with() {
         return new Builder()
                 .select(select)

@@ -15,10 +15,10 @@ public enum Status {
     CANCELLED,
     /** Of a step only: something that it needs did not succeed. */
     SKIPPED,
-    /** Of a step only: it was passed over, having nothing to do. */
+    /** Of a step only: its inputs had not changed, so it had nothing to do. */
     UNCHANGED;
 
-    /** Those that a run can have. */
+    /** Gives the statuses that a run can have. */
     public static List<Status> ofRuns() {
         return List.of(QUEUED, RUNNING, SUCCEEDED, FAILED, CANCELLED);
     }

@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  * One entry under {@code columns:}. Its parts apply in this order.
  *
  * @param from the source's name for it
- * @param store whether it lands, or only serves rules and lookups
+ * @param store whether it is stored, or only used by rules and lookups
  */
 public record ColumnRule(
         String name,
@@ -26,7 +26,7 @@ public record ColumnRule(
     public static final String FILE = "_file";
 
     /**
-     * What is done to the value's text.
+     * How the value's text is cleaned.
      *
      * @param letterCase {@code upper} or {@code lower}
      *
@@ -48,9 +48,9 @@ public record ColumnRule(
     /**
      * How the value gets its type.
      *
-     * @param defaultText for nulls, in the type's plain spelling
+     * @param defaultText the value for nulls, in the type's standard format
      * @param type absent where the column keeps the source's type
-     * @param format how its dates are spelt, as a strftime pattern
+     * @param format the format of its dates, as a strftime pattern
      * @param decimalMark a point or a comma, where the values alone would not tell
      * @param round to how many decimals it may be rounded
      * @param nullIfInvalid whether a value that the type cannot hold becomes null, and rejects nothing
@@ -70,7 +70,7 @@ public record ColumnRule(
             @Nullable String max,
             List<String> allowed) {}
 
-    /** A rule that only gives a column its type. */
+    /** Makes a rule that only gives a column its type. */
     public static ColumnRule of(String name, TypeOptions typeOptions) {
         return new ColumnRule(
                 name,
@@ -87,7 +87,7 @@ public record ColumnRule(
         return typeOptions.type();
     }
 
-    /** Whether a value can come out as another one, and not merely as another type. */
+    /** Says whether a value can come out as another one, and not merely as another type. */
     public boolean rewrites() {
         return cleaning.isAny()
                 || typeOptions.defaultText() != null
@@ -96,10 +96,11 @@ public record ColumnRule(
     }
 
     /**
-     * The column's mask as its table's state records it, or nothing. A hash is made of the typed value's text, so its
-     * record also tells apart the types that spell a value differently, as 007, 7 and 7.00.
+     * Describes the column's mask for its table's state, or gives an empty text. A hash is computed from the typed
+     * value's text, so the description also distinguishes the types that format a value differently, such as 007, 7 and
+     * 7.00.
      */
-    public String maskRecord() {
+    public String maskSignature() {
         if (!(mask instanceof Mask.Hash)) {
             return Objects.toString(mask, "");
         }
@@ -110,9 +111,12 @@ public record ColumnRule(
                         : Names.fold(type.kind().name()));
     }
 
-    /** Whether values that were stored under this record are masked as new ones are. The first release recorded no type. */
-    public boolean isMaskedAs(String record) {
-        return record.equals(maskRecord()) || record.equals(Objects.toString(mask, ""));
+    /**
+     * Says whether values that were stored under this signature are masked as new ones are. The first release recorded
+     * no type.
+     */
+    public boolean isMaskedAs(String signature) {
+        return signature.equals(maskSignature()) || signature.equals(Objects.toString(mask, ""));
     }
 
     public boolean isFileName() {

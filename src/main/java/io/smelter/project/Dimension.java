@@ -3,7 +3,7 @@ package io.smelter.project;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What makes a table a dimension. Any other table has one of these with nothing in it.
+ * The settings of a dimension. Any other table has an empty one.
  *
  * @param changedAt the column that says when a change happened; without one, it happened when it was loaded
  * @param skipsLateChanges whether a change that comes too late for the stored versions is left out, or stops the load
@@ -19,7 +19,10 @@ public record Dimension(
         return compare == Compare.LOOSE;
     }
 
-    /** Whether letter case and trailing spaces tell keys apart. Unstated, they do, and a near miss stops the load to ask. */
+    /**
+     * How keys are compared: whether letter case and trailing spaces count. If it is unstated they do, but a key that
+     * differs only in those fails the load, so that the user decides.
+     */
     public enum Compare {
         UNSTATED,
         EXACT,

@@ -7,7 +7,7 @@ import java.time.temporal.ChronoUnit;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** Spans of time as people write them: 30s, 5m, 2h, 3d. */
+/** Parses durations such as 30s, 5m, 2h and 3d. */
 public final class Durations {
     private static final Pattern DURATION = Pattern.compile("(\\d{1,6}) ?([smhd])");
 
@@ -16,7 +16,7 @@ public final class Durations {
     public static Duration parse(String text) {
         Matcher parts = DURATION.matcher(fold(text));
         if (!parts.matches()) {
-            throw new IllegalArgumentException("'" + text + "' is not a span of time. Write 30s, 5m, 2h or 3d.");
+            throw new IllegalArgumentException("'" + text + "' is not a duration. Write 30s, 5m, 2h or 3d.");
         }
         ChronoUnit unit =
                 switch (parts.group(2)) {
@@ -31,7 +31,7 @@ public final class Durations {
     public static Duration positive(String text) {
         Duration span = parse(text);
         if (span.isZero()) {
-            throw new IllegalArgumentException("'" + text + "' is no time at all. Write 1s or more.");
+            throw new IllegalArgumentException("'" + text + "' is too short. Write 1s or more.");
         }
         return span;
     }

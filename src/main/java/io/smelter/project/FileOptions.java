@@ -12,11 +12,11 @@ import org.jspecify.annotations.Nullable;
  *
  * @param format absent where each file's name or media type is to show it
  * @param delimiter absent where the header is to show it
- * @param quote one character, or empty for none; absent where it is not stated, and double quotes are in doubt
+ * @param quote one character, or empty for none; absent where it is not stated, and the reader has to detect it
  * @param records where the array of records is in a JSON document
  * @param explode an array in each record, whose elements become the rows
  * @param selector CSS for an HTML table
- * @param raw whether each JSON record lands whole, in {@link #PAYLOAD}
+ * @param raw whether each JSON record is stored whole, in {@link #PAYLOAD}
  */
 public record FileOptions(
         @Nullable Format format,
@@ -31,7 +31,7 @@ public record FileOptions(
         boolean raw) {
     public static final String PAYLOAD = "payload";
 
-    /** A sentence about the first option that is set and means nothing in this format. */
+    /** Gives an error message about the first option that is set and does not apply to this format. */
     public Optional<String> inapplicableOption(Format actual) {
         List<String> suited =
                 switch (actual) {

@@ -29,7 +29,7 @@ public enum Format {
         this.mediaTypes = mediaTypes;
     }
 
-    /** By the extension, which {@code .gz} may follow. */
+    /** Finds the format by the file's extension, which {@code .gz} may follow. */
     public static Optional<Format> ofFileName(String name) {
         String unpacked = fold(name).replaceFirst("\\.gz$", "");
         return Arrays.stream(values())
@@ -37,7 +37,7 @@ public enum Format {
                 .findFirst();
     }
 
-    /** By a {@code Content-Type}, whose parameters do not matter. */
+    /** Finds the format by a {@code Content-Type}, ignoring its parameters. */
     public static Optional<Format> ofMediaType(String contentType) {
         String type = fold(contentType).replaceFirst(";.*", "").strip().replaceFirst("/.*\\+json$", "/json");
         return Arrays.stream(values())
@@ -49,7 +49,7 @@ public enum Format {
         return mediaTypes.get(0);
     }
 
-    /** As the {@code format} option spells it. */
+    /** Gives the name that the {@code format} option takes. */
     @Override
     public String toString() {
         return fold(name());

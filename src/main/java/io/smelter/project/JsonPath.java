@@ -6,7 +6,7 @@ import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** The way to one value in JSON, such as {@code geometry.coordinates[0]} or {@code $["odd.key"]}. */
+/** The path to one value in JSON, such as {@code geometry.coordinates[0]} or {@code $["odd.key"]}. */
 public record JsonPath(String text, List<Step> steps) {
     private static final Pattern STEP =
             Pattern.compile("\\.\"([^\"]*)\"|\\.([^.\\[\\]*]+)|\\[\"([^\"]*)\"]|\\['([^']*)']|\\[(\\d{1,9})]");

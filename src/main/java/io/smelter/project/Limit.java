@@ -2,7 +2,7 @@ package io.smelter.project;
 
 import java.math.BigDecimal;
 
-/** A number of rows, given outright or as a share. */
+/** A limit on rows, as a count or a percentage. */
 public sealed interface Limit {
 
     boolean isExceededBy(long rows, long outOf);
@@ -11,27 +11,27 @@ public sealed interface Limit {
         return isExceededBy(1, Integer.MAX_VALUE);
     }
 
-    record Count(long most) implements Limit {
+    record Count(long max) implements Limit {
         @Override
         public boolean isExceededBy(long rows, long outOf) {
-            return rows > most;
+            return rows > max;
         }
 
         @Override
         public String toString() {
-            return String.valueOf(most);
+            return String.valueOf(max);
         }
     }
 
-    record Percent(BigDecimal most) implements Limit {
+    record Percent(BigDecimal max) implements Limit {
         @Override
         public boolean isExceededBy(long rows, long outOf) {
-            return BigDecimal.valueOf(rows * 100).compareTo(most.multiply(BigDecimal.valueOf(outOf))) > 0;
+            return BigDecimal.valueOf(rows * 100).compareTo(max.multiply(BigDecimal.valueOf(outOf))) > 0;
         }
 
         @Override
         public String toString() {
-            return most.toPlainString() + "%";
+            return max.toPlainString() + "%";
         }
     }
 }

@@ -21,17 +21,20 @@ public record Lookup(
         @Nullable UserSql corruptWhen,
         @Nullable Scd scd) {
 
-    /** The columns of this table that it reads. */
+    /** Gives the columns of this table that it reads. */
     public List<String> reads() {
         return Stream.concat(match.values().stream(), Stream.ofNullable(asOf)).toList();
     }
 
-    /** Whether {@code corrupt_when} reads this column. */
+    /** Says whether {@code corrupt_when} reads this column. */
     public boolean corruptWhenReads(String name) {
         return corruptWhen != null && corruptWhen.text().names(name);
     }
 
-    /** What its keys stand for, given where the dimension is kept. Keys found under another meaning are of no use. */
+    /**
+     * Describes what its keys refer to, given the dimension's target. Keys that were found under another signature are
+     * invalid.
+     */
     public String signature(TableName dimensionTarget) {
         List<String> pairs = match.entrySet().stream()
                 .map(pair -> Names.fold(pair.getKey() + " = " + pair.getValue()))

@@ -2,7 +2,7 @@ package io.smelter.project;
 
 import io.smelter.sql.Hashes;
 
-/** What takes the place of a value that must not land. Its {@code toString} tells one mask from another, and no secret. */
+/** What replaces a value that must not be stored. Its {@code toString} identifies the mask, and reveals no secret. */
 public sealed interface Mask {
     String KEY_VARIABLE = "SMELTER_MASK_KEY";
 

@@ -41,15 +41,15 @@ public record Rules(
         return column(column).map(ColumnRule::store).orElse(true);
     }
 
-    /** What the source calls one of the table's columns. */
+    /** Gives the source's name for one of the table's columns. */
     public String sourceName(String column) {
         return column(column).map(ColumnRule::from).orElse(column);
     }
 
-    /** Which columns are masked, and how. */
+    /** Gives the signature of each mask, by its column in lower case. */
     public Map<String, String> masks() {
         return columns.stream()
                 .filter(column -> column.mask() != null)
-                .collect(Collectors.toMap(column -> fold(column.name()), ColumnRule::maskRecord));
+                .collect(Collectors.toMap(column -> fold(column.name()), ColumnRule::maskSignature));
     }
 }

@@ -22,7 +22,7 @@ public final class Secrets {
     /** A value of a SQL Server URL that is between braces, in which a closing brace is doubled. */
     private static final String BRACED = "\\{(?:[^}]|}})*+}";
 
-    /** Drivers and web services have many ways to take a secret, so the mere look of one counts. */
+    /** Drivers and web services have many names for a secret, so anything that looks like one counts. */
     private static final String SUSPECT = "pass|pw|secret|token|key|credential|auth|sig";
 
     private static final Pattern SUSPECT_NAME = Pattern.compile("(?i)" + SUSPECT + "|cookie");
@@ -31,7 +31,10 @@ public final class Secrets {
     private static final Pattern SUSPECT_PARAMETER =
             Pattern.compile("(?i)[?&](?:[^=&]*(?:" + SUSPECT + ")[^=&]*|code|appid)=([^&#{]+)");
 
-    /** Not just any key: a header such as X-Partition-Key picks rows. Stored hashes of logic depend on this pattern. */
+    /**
+     * It does not match every "key": a header such as X-Partition-Key picks rows. Stored hashes of logic depend on this
+     * pattern.
+     */
     private static final Pattern CREDENTIAL_HEADER = Pattern.compile(
             "(?i)auth(?!or\\b)|token|secret|cookie|password|signature|(^|^x|api|app|access|subscription)[-_]?key");
 
@@ -50,8 +53,8 @@ public final class Secrets {
             PASSWORD + "|secret_access_key|(?:bearer|session|access)_token|accountkey|sharedaccess(?:key|signature)";
 
     /**
-     * As in {@code create login … with password = '…'}, {@code secret '…'}, the connection string of {@code openrowset},
-     * and {@code attach 'postgresql://user:…@host'}.
+     * Matches passwords as in {@code create login … with password = '…'}, {@code secret '…'}, the connection string of
+     * {@code openrowset}, and {@code attach 'postgresql://user:…@host'}.
      */
     private static final Pattern IN_SQL = Pattern.compile("(?i)((?:" + SQL_SECRET
             + ")(?:\\h*[=\\h]\\h*N?'(?=.*')|=(?![$@'\"]))|://[^/:@\\s'\"]+:(?=[^/\\s'\"$][^/\\s'\"]*@))"
@@ -63,12 +66,12 @@ public final class Secrets {
 
     private Secrets() {}
 
-    /** Whether a header of this name may hold a secret. */
+    /** Says whether a header of this name may hold a secret. */
     public static boolean isSuspectName(String name) {
         return SUSPECT_NAME.matcher(name).find();
     }
 
-    /** Whether a JDBC or web URL may hold a secret. */
+    /** Says whether a JDBC or web URL may hold a secret. */
     public static boolean mayBeIn(String url) {
         return SUSPECT_URL.matcher(url).find();
     }
@@ -77,17 +80,17 @@ public final class Secrets {
         return CREDENTIAL_HEADER.matcher(name).find();
     }
 
-    /** For the name of a variable, or of a parameter in a URL's query. */
+    /** Says whether a variable, or a parameter in a URL's query, is named like a credential. */
     public static boolean isCredentialName(String name) {
         return CREDENTIAL_NAME.matcher(name).matches();
     }
 
-    /** The values in a web URL's query that may be secrets. */
+    /** Gives the values in a web URL's query that may be secrets. */
     public static Stream<String> inQuery(String url) {
         return SUSPECT_PARAMETER.matcher(url).results().map(match -> match.group(1));
     }
 
-    /** A web URL without the values of the credentials in its query. */
+    /** Gives a web URL without the values of the credentials in its query. */
     public static String withoutCredentials(String url) {
         return CREDENTIAL_PARAMETER.matcher(url).replaceAll("$1");
     }
@@ -100,12 +103,12 @@ public final class Secrets {
                 .filter(Objects::nonNull);
     }
 
-    /** A JDBC URL's driver, server and path, with no login and no settings. */
+    /** Gives a JDBC URL's driver, server and path, with no login and no settings. */
     public static String withoutSettings(String url) {
         return url.replaceFirst("(?s)[;?].*", "").replaceFirst("(//|:)[^/:]*[:/][^/]*@", "$1");
     }
 
-    /** A JDBC URL without its {@code password} setting. */
+    /** Gives a JDBC URL without its {@code password} setting. */
     public static String withoutPassword(String url) {
         // Where settings follow a ?, a semicolon may be part of one.
         return url.matches("(?s)[^;]*\\?.*")
@@ -113,7 +116,7 @@ public final class Secrets {
                 : PASSWORD_PROPERTY.matcher(url).replaceAll("");
     }
 
-    /** The same, unless what is left may still hold a secret. */
+    /** Gives a JDBC URL without its password, or nothing if the rest may still hold a secret. */
     public static Optional<String> ifSafeToShow(String url) {
         // A password with an unescaped separator in it would leave its tail behind.
         boolean hasTail = url.matches("(?is).*password\\s*=[^{;&]*[;&][^=;&]+([;&].*)?");
@@ -135,7 +138,7 @@ public final class Secrets {
         return replaceInSql(sql, match -> HIDDEN);
     }
 
-    /** In each match, group 2 is the password. */
+    /** Replaces each password in SQL. In each match, group 2 is the password. */
     public static String replaceInSql(String sql, Function<MatchResult, String> replacement) {
         return IN_SQL.matcher(sql).replaceAll(match -> "$1" + Matcher.quoteReplacement(replacement.apply(match)));
     }

@@ -19,7 +19,7 @@ public final class StampColumns {
         return name.equalsIgnoreCase(LOADED_AT) || name.equalsIgnoreCase(LOAD_ID);
     }
 
-    /** The stamps of its source that a table's header names. */
+    /** Gives the stamp columns of its source that a table's header names. */
     public static List<String> namedBy(Table table) {
         Rules rules = table.rules();
         List<String> named = Stream.of(

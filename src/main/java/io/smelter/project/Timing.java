@@ -17,15 +17,15 @@ import java.util.stream.IntStream;
 
 /** When a schedule fires. */
 public sealed interface Timing {
-    /** As the definition spells it. */
+    /** Gives the timing as the definition writes it. */
     String text();
 
     ZoneId zone();
 
-    /** The first firing after this moment. */
+    /** Gives the first firing after this moment. */
     Instant next(Instant after);
 
-    /** At each multiple of the interval since 1970, so that replicas and restarts agree on the moments. */
+    /** Fires at each multiple of the interval since 1970, so that replicas and restarts agree on the moments. */
     record Every(String text, Duration interval, ZoneId zone) implements Timing {
         public static Every parse(String text, ZoneId zone) {
             return new Every(text, Durations.positive(text), zone);
@@ -42,10 +42,11 @@ public sealed interface Timing {
      * Five-field cron on a zone's wall clock. A time that the clocks skip fires when they jump, and one that they repeat
      * fires the first time. An expression for every hour keeps its rhythm through both instead.
      *
-     * @param wallClock knows nothing of zones: the library would pass over a skipped time
+     * @param wallClock the expression, evaluated without a zone, because the library would miss a time that the clocks
+     *     skip
      */
     record Cron(String text, ExecutionTime wallClock, boolean everyHour, ZoneId zone) implements Timing {
-        private static final Duration LONGEST_SHIFT = Duration.ofHours(3);
+        private static final Duration MAX_CLOCK_SHIFT = Duration.ofHours(3);
 
         public static Cron parse(String text, ZoneId zone) {
             String[] fields = text.strip().split("\\s+", -1);
@@ -56,7 +57,7 @@ public sealed interface Timing {
             ExecutionTime wallClock = wallClock(String.join(" ", fields));
             ZonedDateTime midnight = Instant.EPOCH.atZone(ZoneOffset.UTC);
             if (wallClock.nextExecution(midnight).isEmpty()) {
-                throw new IllegalArgumentException("'" + text + "' names a day that never comes.");
+                throw new IllegalArgumentException("'" + text + "' names a date that does not exist.");
             }
             ExecutionTime hours = wallClock("0 " + fields[1] + " * * *");
             boolean everyHour = IntStream.range(0, 24).allMatch(hour -> hours.isMatch(midnight.plusHours(hour)));
@@ -75,10 +76,10 @@ public sealed interface Timing {
         @Override
         public Instant next(Instant after) {
             ZoneRules rules = zone.getRules();
-            // Just before the clocks go back, times that have passed on the wall are yet to come again.
+            // Just before the clocks go back, local times that have already passed will occur again.
             int seconds = Math.min(
                     rules.getOffset(after).getTotalSeconds(),
-                    rules.getOffset(after.plus(LONGEST_SHIFT)).getTotalSeconds());
+                    rules.getOffset(after.plus(MAX_CLOCK_SHIFT)).getTotalSeconds());
             ZonedDateTime wall = after.plusSeconds(seconds).atZone(ZoneOffset.UTC);
             Instant best = Instant.MAX;
             while (true) {

@@ -12,13 +12,13 @@ import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** A URL with places for values: {@code {watermark}}, {@code {size}} and {@code {PARAM}}. It may hold secrets. */
+/** A URL with placeholders: {@code {watermark}}, {@code {size}} and {@code {PARAM}}. It may hold secrets. */
 public record UrlTemplate(String text) {
     public static final String SIZE = "size";
 
     private static final Pattern PLACE = Pattern.compile("\\{(\\w+)(?::([^{}]*))?}");
 
-    /** Only the watermark may have a {@code start}: what a load of everything sends. */
+    /** A placeholder. Only the watermark may have a {@code start}, which is the value that a full load sends. */
     public record Placeholder(String name, @Nullable String start) {
         public boolean isWatermark() {
             return name.equalsIgnoreCase(Source.Database.WATERMARK);
@@ -53,12 +53,12 @@ public record UrlTemplate(String text) {
         return new Placeholder(match.group(1), match.group(2));
     }
 
-    /** The values are encoded, so that none can add to the path or the query. */
+    /** Fills in the placeholders. The values are encoded, so that none can add to the path or the query. */
     public URI fill(Function<Placeholder, String> values) {
         try {
             return new URI(PLACE.matcher(text).replaceAll(match -> encode(values.apply(placeholder(match)))));
         } catch (URISyntaxException e) {
-            // Its message quotes the URL.
+            // The exception is not passed on, because its message quotes the URL.
             throw new IllegalArgumentException(
                     "The URL is not valid: " + fold(e.getReason()) + ". Write special characters as %XX.");
         }

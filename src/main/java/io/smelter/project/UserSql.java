@@ -8,7 +8,7 @@ import java.util.stream.Stream;
 
 /** A piece of SQL from a project file, and where it starts. */
 public record UserSql(SqlText text, Place place) {
-    /** The places at which it is something else than one select. */
+    /** Gives the places that keep it from being a single select. */
     public List<Place> whereNotOneQuery() {
         List<Token> tokens = text.tokens();
         Stream<Integer> start = text.isQuery()

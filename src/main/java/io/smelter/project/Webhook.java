@@ -5,9 +5,9 @@ import java.net.URI;
 import java.util.Set;
 
 /**
- * Where to tell of finished runs. Its URL is usually a secret, so no message quotes it.
+ * A URL to notify of finished runs. Its URL is usually a secret, so no message quotes it.
  *
- * @param when the statuses to tell of
+ * @param when the statuses to notify of
  */
 public record Webhook(Place place, URI url, Set<String> when) {
 

@@ -5,18 +5,18 @@ import io.smelter.run.dispatch.Dispatcher;
 import io.smelter.run.dispatch.RunProjects;
 import io.smelter.run.notify.Notifier;
 import io.smelter.run.plan.Projects;
-import io.smelter.run.worker.Ticker;
+import io.smelter.run.worker.BackgroundThreads;
 import io.smelter.warehouse.Warehouse;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 
-/** What is done beside the loads: schedules, webhooks and expiry. */
+/** Runs the jobs that are not loads: schedules, webhooks and the expiry of old runs. */
 final class BackgroundJobs {
     private static final Duration SCHEDULES = Duration.ofMillis(250);
     private static final Duration WEBHOOKS = Duration.ofSeconds(1);
-    private static final Duration EDITS = Duration.ofSeconds(5);
+    private static final Duration PROJECT_CHECK = Duration.ofSeconds(5);
     private static final Duration EXPIRY = Duration.ofHours(1);
 
     private final Warehouse warehouse;
@@ -34,11 +34,11 @@ final class BackgroundJobs {
         this.clock = clock;
     }
 
-    void startForService(Ticker ticker, Runnable fireSchedules) {
-        ticker.repeat("schedules", SCHEDULES, fireSchedules);
-        ticker.repeat("webhooks", WEBHOOKS, notifier::poll);
-        ticker.repeat("upkeep", EDITS, () -> {
-            // An edit that is half done may have lost its keep_runs.
+    void startForService(BackgroundThreads backgroundThreads, Runnable fireSchedules) {
+        backgroundThreads.repeat("schedules", SCHEDULES, fireSchedules);
+        backgroundThreads.repeat("webhooks", WEBHOOKS, notifier::poll);
+        backgroundThreads.repeat("upkeep", PROJECT_CHECK, () -> {
+            // Nothing expires while the project is invalid, because an unfinished edit may have removed keep_runs.
             if (projects.look().isEmpty() && clock.instant().isAfter(nextExpiry)) {
                 expire();
                 nextExpiry = clock.instant().plus(EXPIRY);

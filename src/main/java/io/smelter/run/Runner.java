@@ -7,13 +7,13 @@ import io.smelter.control.queue.RunQueue;
 import io.smelter.control.queue.StepRepository;
 import io.smelter.error.RequestException;
 import io.smelter.project.Table;
-import io.smelter.run.dispatch.Attendance;
 import io.smelter.run.dispatch.Dispatcher;
 import io.smelter.run.dispatch.HeartbeatMonitor;
+import io.smelter.run.dispatch.RunEligibility;
 import io.smelter.run.dispatch.RunProjects;
 import io.smelter.run.dispatch.RunSubmitter;
 import io.smelter.run.dispatch.Submission;
-import io.smelter.run.dispatch.Vacancies;
+import io.smelter.run.dispatch.UnownedTimer;
 import io.smelter.run.dispatch.Waiters;
 import io.smelter.run.dispatch.Workload;
 import io.smelter.run.notify.Notifier;
@@ -22,10 +22,10 @@ import io.smelter.run.plan.Projects;
 import io.smelter.run.report.RunListener;
 import io.smelter.run.schedule.ScheduleOwnership;
 import io.smelter.run.schedule.Schedules;
+import io.smelter.run.worker.BackgroundThreads;
 import io.smelter.run.worker.Execution;
 import io.smelter.run.worker.RunContexts;
 import io.smelter.run.worker.RunnerOptions;
-import io.smelter.run.worker.Ticker;
 import io.smelter.run.worker.Workers;
 import io.smelter.source.read.Sources;
 import io.smelter.sql.TableName;
@@ -54,7 +54,7 @@ public final class Runner implements AutoCloseable {
     private final RunContexts contexts;
     private final BackgroundJobs backgroundJobs;
     private final Workers workers;
-    private final Ticker ticker = new Ticker();
+    private final BackgroundThreads backgroundThreads = new BackgroundThreads();
     private final Waiters waiters = new Waiters();
     private volatile RunListener listener = RunListener.NOBODY;
 
@@ -64,11 +64,11 @@ public final class Runner implements AutoCloseable {
         this.clock = clock;
         this.heartbeatMonitor = new HeartbeatMonitor(warehouse, options.isService(), options.deadAfter(), clock);
         RunProjects runProjects = new RunProjects(projects);
-        Supplier<Vacancies> vacancies = () -> new Vacancies(options.deadAfter(), clock);
+        Supplier<UnownedTimer> unownedTimer = () -> new UnownedTimer(options.deadAfter(), clock);
         this.dispatcher = new Dispatcher(
                 warehouse,
                 heartbeatMonitor,
-                new Attendance(runProjects, heartbeatMonitor, vacancies.get()),
+                new RunEligibility(runProjects, heartbeatMonitor, unownedTimer.get()),
                 waiters,
                 () -> listener,
                 clock);
@@ -78,29 +78,29 @@ public final class Runner implements AutoCloseable {
                 warehouse,
                 projects,
                 dispatcher,
-                new Notifier(warehouse, projects, runProjects, vacancies.get(), clock),
+                new Notifier(warehouse, projects, runProjects, unownedTimer.get(), clock),
                 clock);
         heartbeatMonitor.beat();
         this.workers = new Workers(
                 heartbeatMonitor.me().id(),
                 warehouse,
                 options,
-                ticker,
+                backgroundThreads,
                 dispatcher,
                 new Execution.Factory(warehouse, contexts, () -> listener, clock));
         workers.start();
-        ticker.repeat("heartbeat", TICK, heartbeatMonitor::beat);
-        ticker.repeat("dispatch", TICK, this::poll);
-        ticker.repeat("watchdog", TICK, () -> workers.executions().forEach(Execution::watch));
+        backgroundThreads.repeat("heartbeat", TICK, heartbeatMonitor::beat);
+        backgroundThreads.repeat("dispatch", TICK, this::poll);
+        backgroundThreads.repeat("watchdog", TICK, () -> workers.executions().forEach(Execution::watch));
         if (options.isService()) {
             Schedules schedules = new Schedules(
                     projects,
                     dispatcher,
                     submitter,
-                    new ScheduleOwnership(heartbeatMonitor, vacancies.get()),
+                    new ScheduleOwnership(heartbeatMonitor, unownedTimer.get()),
                     id -> dispatcher.lastSeen().stream().anyMatch(run -> run.id() == id),
                     clock);
-            backgroundJobs.startForService(ticker, () -> {
+            backgroundJobs.startForService(backgroundThreads, () -> {
                 if (options.firesSchedules() && !isStopping() && schedules.fireDue()) {
                     workers.wake();
                 }
@@ -111,9 +111,9 @@ public final class Runner implements AutoCloseable {
     /** Queues a run, and gives its id. If the idempotency key was used before, it gives the id of that run instead. */
     public long submit(Supplier<Plan> plan, Origin origin, Optional<IdempotencyKeys.Key> key) {
         // The key is looked up before planning, so that a repeat gets its run even if the project is now invalid.
-        return key.flatMap(found -> warehouse.read(session -> RunSubmitter.runWith(found, session)))
+        return key.flatMap(found -> warehouse.read(session -> RunSubmitter.findRun(found, session)))
                 .orElseGet(() -> {
-                    long id = admit(submitter.newRun(plan.get(), origin, null), key)
+                    long id = submit(submitter.newRun(plan.get(), origin, null), key)
                             .runId();
                     workers.wake();
                     return id;
@@ -128,7 +128,7 @@ public final class Runner implements AutoCloseable {
                 heartbeatMonitor.me().id(),
                 String.valueOf(body.file().getFileName()),
                 body.format());
-        Submission queued = admit(submitter.newRun(plan, origin, delivery), key);
+        Submission queued = submit(submitter.newRun(plan, origin, delivery), key);
         // No worker is woken while one is loading this table, because that one will claim the next push.
         if (queued.isNew() && workers.executions().stream().noneMatch(execution -> execution.loads(table))) {
             workers.wake();
@@ -136,12 +136,12 @@ public final class Runner implements AutoCloseable {
         return queued;
     }
 
-    private Submission admit(RunQueue.NewRun run, Optional<IdempotencyKeys.Key> key) {
+    private Submission submit(RunQueue.NewRun run, Optional<IdempotencyKeys.Key> key) {
         if (isStopping()) {
             throw new RequestException(
                     RequestException.Kind.UNAVAILABLE, "The service is stopping. Try again shortly.");
         }
-        return submitter.admit(run, key);
+        return submitter.submit(run, key);
     }
 
     /** Cancels a run. Its running loads are rolled back, in whichever process they are, and the rest never start. */
@@ -185,12 +185,12 @@ public final class Runner implements AutoCloseable {
         Dispatcher.Progress progress = dispatcher.advanceRuns(/* claimUnit= */ false);
         progress.open().stream()
                 .filter(run -> run.cancellation() != null)
-                .forEach(run -> workers.executions().forEach(execution -> execution.cancelIfOf(run)));
+                .forEach(run -> workers.executions().forEach(execution -> execution.cancelIfPartOf(run)));
         contexts.forgetAllBut(progress.openIds());
         if (progress.moreReady()) {
             workers.wakeIfAnyIsIdle();
         }
-        ticker.reached();
+        backgroundThreads.warehouseReached();
     }
 
     /**
@@ -203,9 +203,9 @@ public final class Runner implements AutoCloseable {
             return;
         }
         workers.drain();
-        ticker.close();
+        backgroundThreads.close();
         workers.close();
-        ticker.guarded(() -> {
+        backgroundThreads.runLoggingFailures(() -> {
             // The first call finishes the runs whose last steps have just ended here, which only a live process does.
             // The second releases the units that this process still held when it left.
             dispatcher.advanceRuns(/* claimUnit= */ false);

@@ -135,7 +135,7 @@ class ProjectProblemsTest {
                         "gold/c.sql", "select * from gold.b"))
                 .singleElement()
                 .asString()
-                .startsWith("smelter.yaml:2: A group commits at once");
+                .startsWith("smelter.yaml:2: A group commits in one transaction");
     }
 
     @Test

@@ -50,7 +50,7 @@ class TimingTest {
                 .containsExactly("2027-01-03T06:00Z");
         assertThat(firings("0 0 29 2 *", "UTC", "2028-03-01T00:00:00Z", 1)).containsExactly("2032-02-29T00:00Z");
         assertThatThrownBy(() -> Timing.Cron.parse("0 0 30 2 *", ZoneOffset.UTC))
-                .hasMessageContaining("never comes");
+                .hasMessageContaining("a date that does not exist");
         assertThatThrownBy(() -> Timing.Cron.parse("0 0 2 * * ?", ZoneOffset.UTC))
                 .hasMessageContaining("five fields");
         assertThatThrownBy(() -> Timing.Cron.parse("0 24 * * *", ZoneOffset.UTC))

@@ -18,42 +18,45 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /**
- * When each table last succeeded and failed, dry runs aside. A backfill of it does not count either, since that says
- * nothing of its regular load. After the first time it reads only the newer runs.
+ * Tracks when each table last succeeded and failed. Dry runs do not count, and neither does a backfill of the table,
+ * which says nothing about its regular load. Each {@link #refresh} reads only the runs from the oldest one that was
+ * unfinished at the previous call.
  */
 public final class LatestOutcomes {
     /** @param table in lower case */
     private record Key(String table, Status status, boolean inBackfill) {}
 
-    private record End(long runId, Instant at) {}
+    private record Outcome(long runId, Instant at) {}
 
-    private final Map<Key, End> latest = new HashMap<>();
+    private final Map<Key, Outcome> latest = new HashMap<>();
     private long firstOpenRun;
 
     public void refresh(Session session) {
-        // Asked first: a run that ends in between is then read again next time.
+        // This is read first, so that a run that ends in between is read again next time.
         long nextFirstOpenRun = session.number(
                 "select coalesce(min(case when status in ('queued', 'running') then id end), max(id), 0)"
                         + " from etl.runs where id >= ?",
                 firstOpenRun);
-        // So that no backfill that is queued meanwhile passes for a regular run.
+        // The range has an end, so that a backfill that is queued meanwhile is not mistaken for a regular run.
         long nextRun = session.number("select coalesce(max(id), 0) + 1 from etl.runs");
         RunRange runs = new RunRange(firstOpenRun, nextRun);
         List<Long> backfills = backfills(session, runs);
         if (backfills.isEmpty()) {
-            read(session, runs.holds("s.run_id"), false);
+            read(session, runs.contains("s.run_id"), false);
         } else {
-            read(session, runs.holds("s.run_id") + " and s.run_id not in " + Columns.numbers(backfills), false);
+            read(session, runs.contains("s.run_id") + " and s.run_id not in " + Columns.numbers(backfills), false);
             read(session, "s.run_id in " + Columns.numbers(backfills), true);
         }
         firstOpenRun = nextFirstOpenRun;
     }
 
-    /** The text finds a param of the same name too. */
+    /**
+     * Finds the backfills. The {@code like} also matches a param named from or to, so each match is parsed to be sure.
+     */
     private static List<Long> backfills(Session session, RunRange runs) {
         return session
                 .query(
-                        "select id, request from etl.runs where " + runs.holds("id")
+                        "select id, request from etl.runs where " + runs.contains("id")
                                 + " and (request like '%\"from\":\"%' or request like '%\"to\":\"%')",
                         row -> Map.entry(
                                 row.getLong(1), Columns.json(row, "request", new TypeReference<RunRequest>() {})))
@@ -72,25 +75,33 @@ public final class LatestOutcomes {
                                 + " group by s.table_name, s.status",
                         row -> Map.entry(
                                 new Key(row.getString(1), Status.of(row.getString(2)), inBackfill),
-                                new End(row.getLong(3), requireNonNull(Columns.instant(row, "finished_at")))))
-                .forEach(end -> latest.merge(
-                        end.getKey(), end.getValue(), (one, other) -> one.runId() > other.runId() ? one : other));
+                                new Outcome(row.getLong(3), requireNonNull(Columns.instant(row, "finished_at")))))
+                .forEach(outcome -> latest.merge(
+                        outcome.getKey(),
+                        outcome.getValue(),
+                        (one, other) -> one.runId() > other.runId() ? one : other));
     }
 
-    /** When a step of the table last ended in one of these. */
+    /** Gives the time at which a step of the table last ended with one of these statuses. */
     public Optional<Instant> last(Table table, Status... statuses) {
-        return ends(table, statuses).map(End::at).max(Comparator.naturalOrder());
+        return outcomes(table, statuses).map(Outcome::at).max(Comparator.naturalOrder());
     }
 
-    /** By the order of the runs: one that fails because a later one has loaded the table leaves nothing to mend. */
+    /**
+     * Says whether the table's latest run failed. It compares run ids and not times, because a run that fails after a
+     * later one has loaded the table leaves nothing to fix.
+     */
     public boolean isFailing(Table table) {
-        return ends(table, Status.FAILED)
-                .anyMatch(failure -> ends(table, Status.SUCCEEDED, Status.UNCHANGED)
+        return outcomes(table, Status.FAILED)
+                .anyMatch(failure -> outcomes(table, Status.SUCCEEDED, Status.UNCHANGED)
                         .allMatch(success -> success.runId() < failure.runId()));
     }
 
-    /** A table without a range to backfill is loaded as ever in such a run. */
-    private Stream<End> ends(Table table, Status... statuses) {
+    /**
+     * Gives the outcomes that count. A table that cannot be backfilled loads as usual in a backfill run, so there it
+     * counts.
+     */
+    private Stream<Outcome> outcomes(Table table, Status... statuses) {
         String name = table.name().key();
         return Arrays.stream(statuses)
                 .flatMap(status -> Stream.of(new Key(name, status, false), new Key(name, status, true)))

@@ -1,7 +1,7 @@
 package io.smelter.control.history;
 
 /**
- * How a lookup went.
+ * The results of one lookup in a step.
  *
  * @param unknown how many of the rows that the step wrote are at member -1
  * @param corrupt how many are at member -2

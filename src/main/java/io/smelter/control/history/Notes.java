@@ -4,7 +4,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a step has to tell besides its counts.
+ * What a step reports besides its row counts.
  *
  * @param reads which of the source's rows it read, and why
  * @param warningsWithoutData absent from what control schema 1 stored

@@ -16,7 +16,7 @@ public record Reject(
         String reason,
         @Nullable String row) {
 
-    /** As a sentence, without its place. */
+    /** Describes the reject in a sentence, without its file and line. */
     public String describe() {
         if (column == null) {
             return "the row " + (reason.matches("(has|is|repeats|stands) .*") ? "" : "is refused: ") + reason + ".";

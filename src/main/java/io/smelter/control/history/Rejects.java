@@ -10,14 +10,14 @@ import io.smelter.warehouse.Relation;
 import io.smelter.warehouse.Session;
 import java.util.List;
 
-/** {@code etl.rejects}. */
+/** Reads and writes {@code etl.rejects}, the rows that loads have rejected. */
 public record Rejects(Session session) {
     private static final String TABLE = "etl.rejects";
     private static final String COLUMNS =
             "run_id, table_name, reject_no, file_name, line, column_name, value, reason, row_data";
 
     /**
-     * Keeps a step's rejects, numbered in file order.
+     * Stores a step's rejects, numbered in file order.
      *
      * @param rejected its columns are the file, line, column, value, reason and row, under these names
      */
@@ -34,7 +34,7 @@ public record Rejects(Session session) {
                 .sql());
     }
 
-    /** A select of all of a step's rejects, in order and under the names that the API gives them. */
+    /** Gives a select of all of a step's rejects, in order and under the names that the API gives them. */
     public String select(long runId, TableName table) {
         return "select run_id as %s, file_name as %s, line, column_name as %s, value, reason, row_data as %s from %s"
                         .formatted(quote("runId"), quote("file"), quote("column"), quote("row"), TABLE)
@@ -63,32 +63,32 @@ public record Rejects(Session session) {
     /**
      * Copies the first rejects of a load that is about to roll back into another session, where they survive it.
      *
-     * @return what stores them from there, once the rollback has freed its locks
+     * @return an action that stores them from there, to be run once the rollback has freed its locks
      */
-    public Runnable copyBeforeRollback(long runId, TableName table, int limit, Session refuge) {
+    public Runnable copyBeforeRollback(long runId, TableName table, int limit, Session other) {
         String ofStep = " where run_id = " + runId + " and table_name = "
                 + session.dialect().text(table.key());
         Query rejects = Query.of("select " + COLUMNS + " from " + TABLE + ofStep + " and reject_no <= " + limit);
         List<Column> columns = session.catalog().describe(rejects);
-        String copy = refuge.catalog().createTemporary(columns);
-        refuge.catalog().insert(copy, new Relation(session, rejects, columns));
+        String copy = other.catalog().createTemporary(columns);
+        other.catalog().insert(copy, new Relation(session, rejects, columns));
         return () -> {
-            refuge.catalog().insert(TABLE, new Relation(refuge, Query.allOf(copy), columns));
-            refuge.catalog().dropTemporary(copy);
+            other.catalog().insert(TABLE, new Relation(other, Query.allOf(copy), columns));
+            other.catalog().dropTemporary(copy);
         };
     }
 
-    /** Forgets what an earlier attempt at the step left. */
+    /** Deletes the rejects of an earlier attempt at the step. */
     public void clear(long runId, String table) {
         session.execute("delete from etl.rejects where run_id = ? and table_name = ?", runId, table);
     }
 
-    /** Forgets those of all earlier runs. */
+    /** Deletes the table's rejects of all earlier runs. */
     public void forget(TableName table, long beforeRun) {
         session.execute("delete from etl.rejects where run_id < ? and table_name = ?", beforeRun, table.key());
     }
 
-    /** Earlier steps' errors and notes may quote rows, as rejects do. */
+    /** Clears the errors and notes of the table's earlier steps, which may quote rows as rejects do. */
     public void clearStepMessages(TableName table, long beforeRun) {
         session.execute(
                 "update etl.steps set notes = null, error = case when error is not null then 'Withdrawn when the table got a mask.' end"
@@ -97,7 +97,7 @@ public record Rejects(Session session) {
                 table.key());
     }
 
-    /** The commonest reasons among a step's rejects. */
+    /** Gives the most common reasons among a step's rejects. */
     public List<RejectReason> reasons(long runId, TableName table, int limit) {
         return session.query(
                 session.dialect()

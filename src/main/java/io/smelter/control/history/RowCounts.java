@@ -25,7 +25,7 @@ public record RowCounts(
         return new RowCounts(0, 0, 0, 0, 0, 0, 0, 0, keys);
     }
 
-    /** Rows that screening kept from being written. */
+    /** Counts rows that validation kept from being written. */
     public static RowCounts screenedOut(long superseded, long filtered, long rejected) {
         return new RowCounts(superseded + filtered + rejected, 0, 0, 0, 0, superseded, filtered, rejected, 0);
     }

@@ -24,7 +24,7 @@ import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** Reads runs and steps back, for people. */
+/** Reads runs and their steps for the API and the commands. */
 public record RunHistory(Session session, Instant now) {
     private static final String RUN_COLUMNS =
             "id, status, triggered_by, started_by, schedule, retry_of, request, queued_at, started_at, finished_at, duration_ms, step_counts";
@@ -41,7 +41,7 @@ public record RunHistory(Session session, Instant now) {
             @Nullable Long before) {}
 
     public Optional<Run> find(long id) {
-        // The run first: if it is finished, so are the steps that are read after it.
+        // The run is read first: if it is finished, so are the steps that are read after it.
         return session.first("select " + RUN_COLUMNS + " from etl.runs where id = ?", row -> summary(row), id)
                 .map(run -> {
                     List<Step> steps = steps(id);
@@ -71,7 +71,7 @@ public record RunHistory(Session session, Instant now) {
                 });
     }
 
-    /** Also of a run that there is not. */
+    /** Says whether the run has ended. A run that does not exist counts as ended. */
     public boolean isFinished(long id) {
         return session.number("select count(*) from etl.runs where id = ? and status in ('queued', 'running')", id)
                 == 0;
@@ -82,10 +82,10 @@ public record RunHistory(Session session, Instant now) {
                 "select refusal from etl.runs where id = ? and refusal is not null", row -> row.getString(1), id);
     }
 
-    /** Newest first. */
+    /** Lists the runs that pass the filter, newest first. */
     public List<RunSummary> list(Filter filter, int limit) {
         List<RunSummary> runs =
-                RunRange.newestFirst(session, filter.before(), limit, (range, most) -> search(filter, range, most));
+                RunRange.newestFirst(session, filter.before(), limit, (range, max) -> search(filter, range, max));
         // Only a run that has ended has its counts stored.
         Map<Long, Map<Status, Long>> counts = stepCounts(runs.stream()
                 .filter(run -> !run.status().isFinished())
@@ -102,7 +102,7 @@ public record RunHistory(Session session, Instant now) {
                 filter.status() == null ? null : filter.status().toString());
         conditions.put(" and triggered_by = ?", filter.trigger());
         conditions.put(
-                " and id in (select run_id from etl.steps where table_name = ? and " + range.holds("run_id") + ")",
+                " and id in (select run_id from etl.steps where table_name = ? and " + range.contains("run_id") + ")",
                 filter.table() == null ? null : fold(filter.table()));
         conditions.values().removeIf(Objects::isNull);
         return session.query(
@@ -110,13 +110,13 @@ public record RunHistory(Session session, Instant now) {
                         .first(
                                 limit,
                                 RUN_COLUMNS,
-                                "etl.runs where " + range.holds("id") + String.join("", conditions.keySet())
+                                "etl.runs where " + range.contains("id") + String.join("", conditions.keySet())
                                         + " order by id desc"),
                 this::summary,
                 conditions.values().toArray());
     }
 
-    /** How many of each run's steps have each status. */
+    /** Counts each run's steps by status. */
     public Map<Long, Map<Status, Long>> stepCounts(List<Long> runs) {
         Map<Long, Map<Status, Long>> counts = new HashMap<>();
         runs.forEach(id -> counts.put(id, new EnumMap<>(Status.class)));
@@ -194,7 +194,7 @@ public record RunHistory(Session session, Instant now) {
                 withoutData(row, notes));
     }
 
-    /** Withholds whole the messages of control schema 1, which stored no second form of them. */
+    /** Gives the messages without data. Control schema 1 stored no such form, so its messages are withheld entirely. */
     private static Step.WithoutData withoutData(ResultSet step, Notes notes) throws SQLException {
         return new Step.WithoutData(
                 step.getString("error") == null

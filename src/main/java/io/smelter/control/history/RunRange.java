@@ -11,7 +11,7 @@ record RunRange(long from, long before) {
 
     @FunctionalInterface
     interface Search<T> {
-        /** At most so many, newest first. */
+        /** Finds at most {@code limit} results, newest first. */
         List<T> in(RunRange range, int limit);
     }
 
@@ -29,8 +29,8 @@ record RunRange(long from, long before) {
         return found;
     }
 
-    /** A condition on a column of run ids. */
-    String holds(String column) {
+    /** Gives an SQL condition that a column of run ids is in this range. */
+    String contains(String column) {
         return column + " >= " + from + " and " + column + " < " + before;
     }
 }

@@ -18,7 +18,7 @@ import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** Reads steps back by table. Dry runs, and steps that were passed over, are no part of a table's history. */
+/** Reads the steps of each table. Dry runs, and steps that did not run, are not part of a table's history. */
 public record TableHistory(Session session) {
 
     /** A table's most recent step that ran. Its rejects are counted only if it failed. */
@@ -37,8 +37,8 @@ public record TableHistory(Session session) {
             RowCounts rows) {}
 
     /**
-     * By table name in lower case. A table's last success is in its state, so only the steps that failed or still run are
-     * searched, and they are few however long the history is.
+     * Gives each table's latest step, by table name in lower case. A table's last success is in its state, so only the
+     * steps that failed or still run are searched, and they are few however long the history is.
      *
      * @param states as {@link TableStates} gives them
      */
@@ -89,19 +89,20 @@ public record TableHistory(Session session) {
                 .collect(toMap(Map.Entry::getKey, Map.Entry::getValue));
     }
 
-    /** Newest first, from the runs with an id below {@code before}. */
+    /** Lists a table's loads, newest first, from the runs with an id below {@code before}. */
     public List<PastLoad> loads(TableName table, @Nullable Long before, int limit) {
         return RunRange.newestFirst(
                 session,
                 before,
                 limit,
-                (range, most) -> session.query(
+                (range, max) -> session.query(
                         session.dialect()
                                 .first(
-                                        most,
+                                        max,
                                         "*",
                                         "etl.steps where " + isOneOf(List.of(table.key())) + " and "
-                                                + range.holds("run_id") + " and status in ('succeeded', 'failed') and "
+                                                + range.contains("run_id")
+                                                + " and status in ('succeeded', 'failed') and "
                                                 + notInADryRun() + " order by run_id desc"),
                         row -> new PastLoad(
                                 row.getLong("run_id"),

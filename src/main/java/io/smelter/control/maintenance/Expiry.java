@@ -15,12 +15,15 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
 
-/** Forgets old runs, with all that belongs to them. */
+/** Deletes old runs, with everything that belongs to them. */
 public record Expiry(Session session) {
-    /** Few enough that SQL Server does not lock the whole table for them. */
-    private static final int RUNS_AT_ONCE = 200;
+    /** A batch is small enough that SQL Server does not lock the whole table for it. */
+    private static final int BATCH_SIZE = 200;
 
-    /** A table's state is that of its latest steps, and the rows that a push rejected exist nowhere else. */
+    /**
+     * The expired runs. Each table's latest steps are kept, since they give its state, and so are pushes with rejects,
+     * since those rows exist nowhere else.
+     */
     private static final String EXPIRED = "etl.runs where finished_at < ? and id not in (select run_id from etl.tables)"
             + " and id not in (select max(s.run_id) from etl.steps s join etl.runs r on r.id = s.run_id"
             + " where s.status in ('succeeded', 'failed') group by s.table_name, s.status, r.dry_run)"
@@ -30,15 +33,15 @@ public record Expiry(Session session) {
     private record QueuedWith(String projectHash, String signature) {}
 
     /**
-     * Some of the runs that have expired. One of another project, or with other inputs, must also have outlived the
-     * {@code keep_runs} that it was queued with, so that a laptop's setting does not shorten production's history.
+     * Finds a batch of expired runs. A run of another project, or with other inputs, must also have outlived the {@code
+     * keep_runs} that it was queued with, so that a laptop's setting does not shorten production's history.
      *
      * @param keepRuns and {@code inputs} are this process's
-     * @param isOwnProject judges a project by the names of its tables
+     * @param isOwnProject says from a project's table names whether it is this process's
      */
     public List<Long> find(Instant now, Duration keepRuns, InputSignature inputs, Predicate<Set<String>> isOwnProject) {
         Instant before = now.minus(keepRuns);
-        // Most of the time none is that old, which is far quicker to tell.
+        // Usually no run is that old, which is much quicker to check.
         String anyOld = session.dialect().first(1, "id", "etl.runs where finished_at < ?");
         if (session.query(anyOld, row -> true, before).isEmpty()) {
             return List.of();
@@ -67,7 +70,7 @@ public record Expiry(Session session) {
         return session.query(
                 session.dialect()
                         .first(
-                                RUNS_AT_ONCE,
+                                BATCH_SIZE,
                                 "id",
                                 EXPIRED + " and project_hash = ? and coalesce(input_signature, '') = ? order by id"),
                 row -> row.getLong(1),
@@ -76,12 +79,12 @@ public record Expiry(Session session) {
                 queued.signature());
     }
 
-    /** No run may be queued meanwhile, or it could lose its project's files. */
+    /** Deletes the runs. No run may be queued meanwhile, or its project's files could be deleted. */
     public void remove(List<Long> runs) {
         String ids = Columns.numbers(runs);
-        // First, while no lock is held: it may wait for a load that is committing its own move.
+        // This goes first, while no lock is held, because it may wait for a load that is committing its own move.
         session.execute("delete from etl.watermark_moves where run_id in " + ids);
-        // By its key, which a running load's own rejects are not in the way of.
+        // Rejects are deleted by their whole key, so that the locks on a running load's rejects do not block it.
         session.query(
                         "select distinct table_name from etl.steps where rows_rejected > 0 and run_id in " + ids,
                         row -> row.getString(1))

@@ -1,5 +1,6 @@
 package io.smelter.control.maintenance;
 
+import io.smelter.error.ErrorCode;
 import io.smelter.error.Failure;
 import io.smelter.project.graph.Project;
 import io.smelter.sql.SqlText;
@@ -37,8 +38,10 @@ public final class Migrations {
         catalog.lock("migrations");
         int version = version(session);
         if (version > LATEST) {
-            throw new Failure("The control tables are of version " + version
-                    + ", from a newer Smelter than this one. Upgrade Smelter.");
+            throw new Failure(
+                    ErrorCode.SCHEMA_TOO_NEW,
+                    "The control tables are of version {}, from a newer Smelter than this one. Upgrade Smelter.",
+                    version);
         }
         if (version == 0) {
             Dialect dialect = session.dialect();

@@ -7,7 +7,7 @@ import io.smelter.project.read.StoredProject;
 import io.smelter.warehouse.Session;
 import java.util.regex.Pattern;
 
-/** Takes out the secrets that version 1 of the control tables stored. */
+/** Removes the secrets that version 1 of the control tables stored. */
 public record StoredSecrets(Session session) {
     /** A row of {@code etl.counters} that is there until the removed text has also been erased from the storage. */
     private static final String TO_ERASE = "secrets to erase";
@@ -26,7 +26,10 @@ public record StoredSecrets(Session session) {
         }
     }
 
-    /** The old hash goes too, since it would let anyone try guesses at a password. */
+    /**
+     * Stores a project again without its secrets. The old hash is deleted too, since it would let anyone test guesses
+     * at a password.
+     */
     private boolean removeFromProject(String hash) {
         RunQueue queue = new RunQueue(session);
         ProjectFiles written = queue.projectFiles(hash);
@@ -41,7 +44,7 @@ public record StoredSecrets(Session session) {
                 || written.texts().values().stream().anyMatch(SUSPECT_COMMENT.asPredicate());
     }
 
-    /** An engine's error may quote the statement that it is about. */
+    /** Hides the secrets in stored errors, since an engine's error may quote its statement. */
     private boolean removeFromErrors() {
         boolean found = false;
         for (StepError error : session.query(

@@ -8,6 +8,6 @@ import io.smelter.project.Format;
  * @param step the number of the step that loads it
  * @param worker the process whose spool holds it, and so the only one that can load it
  * @param file its name in that spool
- * @param format what its request said that it is
+ * @param format the format that the request stated
  */
 public record Delivery(int step, String worker, String file, Format format) {}

@@ -10,7 +10,10 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 
-/** The processes that work in a shared warehouse. One that has not been heard from is taken for dead. */
+/**
+ * Reads and writes {@code etl.workers}, the processes that work in a shared warehouse. One without a recent heartbeat
+ * counts as dead.
+ */
 public record Heartbeats(Session session, Instant now) {
 
     /**
@@ -34,7 +37,7 @@ public record Heartbeats(Session session, Instant now) {
         session.execute("delete from etl.workers where id = ?", worker.id());
     }
 
-    public List<Worker> heardWithin(Duration silence) {
+    public List<Worker> seenWithin(Duration timeout) {
         return session.query(
                 "select id, is_service, duties from etl.workers where seen_at >= ?",
                 row -> new Worker(
@@ -42,6 +45,6 @@ public record Heartbeats(Session session, Instant now) {
                         row.getBoolean(2),
                         Objects.requireNonNullElse(
                                 Columns.jsonOrNull(row, "duties", new TypeReference<Set<String>>() {}), Set.of())),
-                now.minus(silence));
+                now.minus(timeout));
     }
 }

@@ -8,11 +8,14 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * {@code etl.idempotency_keys}. A run's key is taken for as long as the run is kept. A push's is taken while its step is
- * under way or has succeeded; that step's status commits with its rows, and so the key does too.
+ * Reads and writes {@code etl.idempotency_keys}. A run's key is taken for as long as the run is kept. A push's is taken
+ * while its step is under way or has succeeded; that step's status commits with its rows, and so the key does too.
  */
 public record IdempotencyKeys(Session session) {
-    /** Hashes only. The body's is salted with the key, so that a short body cannot be guessed from it. */
+    /**
+     * The hashes of a key and of its request's body. The body's is salted with the key, so that a short body cannot be
+     * guessed from it.
+     */
     public record Key(String hash, String bodyHash) {
         public static Key ofPush(TableName table, String key, String bodyDigest) {
             return of(table.key(), key, bodyDigest);

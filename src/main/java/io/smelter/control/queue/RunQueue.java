@@ -69,7 +69,7 @@ public record RunQueue(Session session) {
                 run.refusal(),
                 now);
         if (!run.request().dryRun()) {
-            new Outbox(session).expect(id, run.project().settings().webhooks().size(), now);
+            new Outbox(session).add(id, run.project().settings().webhooks().size(), now);
         }
         Inserts.into(
                 session,
@@ -90,7 +90,7 @@ public record RunQueue(Session session) {
         }
     }
 
-    /** How many runs are unfinished. */
+    /** Counts the unfinished runs. */
     public long length() {
         return session.number("select count(*) from etl.runs where status in ('queued', 'running')");
     }

@@ -9,7 +9,7 @@ import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** {@code etl.schedule_owners}: which services fire each schedule. */
+/** Reads and writes {@code etl.schedule_owners}, which says which services fire each schedule. */
 public record ScheduleOwners(Session session) {
     /** The services that read these inputs, and whose project has these tables or most of them. */
     public record Owner(InputSignature inputs, Set<String> tables) {}

@@ -12,11 +12,17 @@ import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.Optional;
 
-/** {@code etl.schedules}: how far each schedule has fired. A new timing has a row of its own, and so starts afresh. */
+/**
+ * Reads and writes {@code etl.schedules}, the time up to which each schedule has fired. A new timing gets a row of its
+ * own, and so starts afresh.
+ */
 public record ScheduleStates(Session session) {
     public record LastRun(long id, Status status) {}
 
-    /** Under any of its timings, so that one which is taken up again makes up for nothing that another has covered. */
+    /**
+     * Gives the time up to which the schedule has fired, or nothing if its timing is new. It is the latest under any
+     * timing, so that going back to an earlier timing does not repeat what another has covered.
+     */
     public Optional<Instant> firedUntil(Schedule schedule) {
         return session.first(
                 "select fired_until from etl.schedules where name = ?"
@@ -31,7 +37,10 @@ public record ScheduleStates(Session session) {
         session.execute("insert into etl.schedules values (?, ?, ?)", schedule.name(), timing(schedule), now);
     }
 
-    /** Leaves the rows of other timings, which a replica with another version of the project may be going by. */
+    /**
+     * Records a firing. The rows of other timings stay, since a replica with another version of the project may use
+     * them.
+     */
     public void fired(Schedule schedule, Instant now) {
         session.execute(
                 "update etl.schedules set fired_until = ? where name = ? and timing = ?",
@@ -51,7 +60,7 @@ public record ScheduleStates(Session session) {
                 schedule);
     }
 
-    /** Whether the schedule's run before this one failed too, in the same hour of the clock. */
+    /** Says whether the schedule's run before this one failed too, in the same hour of the clock. */
     public boolean failedJustBefore(Run run) {
         Instant hour = requireNonNull(run.finishedAt()).truncatedTo(ChronoUnit.HOURS);
         return run.schedule() != null

@@ -7,10 +7,10 @@ import io.smelter.warehouse.Session;
 import java.time.Instant;
 import java.util.List;
 
-/** Which text of each routine file the warehouse has. */
+/** Reads and writes {@code etl.routines}, the hash of each routine file that has been applied to the warehouse. */
 public record AppliedRoutines(Session session) {
 
-    /** The routines that are new or changed, in their order. */
+    /** Gives the routines that are new or changed, in their order. */
     public List<Routine> pending(List<Routine> routines) {
         if (routines.isEmpty()) {
             return routines;

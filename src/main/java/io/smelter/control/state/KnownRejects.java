@@ -5,10 +5,13 @@ import io.smelter.sql.TableName;
 import io.smelter.warehouse.Query;
 import io.smelter.warehouse.Session;
 
-/** {@code etl.known_rejects}: the rows that a cursor table has rejected, so that each counts toward its limit once. */
+/**
+ * Reads and writes {@code etl.known_rejects}, the rows that a cursor table has rejected, so that each counts toward its
+ * limit once.
+ */
 public record KnownRejects(Session session, TableName target) {
 
-    /** A condition that the row with this identity, which is an SQL expression, was rejected before. */
+    /** Gives a condition that the row with this identity, which is an SQL expression, was rejected before. */
     public String includes(String identity) {
         return "exists (select 1 from etl.known_rejects k where k.target = " + targetLiteral() + " and "
                 + session.dialect().equal("k.row_identity", identity, SqlType.TEXT) + ")";

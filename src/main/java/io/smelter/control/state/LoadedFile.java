@@ -5,7 +5,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * A file as it was loaded.
  *
- * @param stamp its size, modification time and change time, which spare reading it again to see that its content is the same
+ * @param stamp its size, modification time and change time. If they are unchanged, the file need not be read again
  * @param formerName in the load that finds it renamed, the name that its rows and its record have had until then
  */
 public record LoadedFile(
@@ -18,7 +18,7 @@ public record LoadedFile(
         this(name, stamp, fingerprint, null);
     }
 
-    /** The record of a path whose rows were taken out of the table, with none in their place. */
+    /** Gives the record of a path whose rows were taken out of the table, with none in their place. */
     public static LoadedFile emptied(String name) {
         return new LoadedFile(name, "", "");
     }
@@ -31,7 +31,10 @@ public record LoadedFile(
         return other != null && fingerprint.equals(other.fingerprint);
     }
 
-    /** Its content and modification time. Renaming a file keeps both, and delivering the same content again does not. */
+    /**
+     * Identifies the file by its content and modification time. Renaming a file keeps both, and delivering the same
+     * content again does not.
+     */
     public String identity() {
         return fingerprint + "@" + stamp.replaceFirst("^[^@]*@([^@]*).*", "$1");
     }

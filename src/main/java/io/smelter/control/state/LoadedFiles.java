@@ -10,11 +10,11 @@ import io.smelter.warehouse.Session;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** {@code etl.files}: each content that each path of a table has been loaded with. */
+/** Reads and writes {@code etl.files}, which has a row for each version of each file that a table has loaded. */
 public record LoadedFiles(Session session) {
     private static final int NAMES_PER_DELETE = 100;
 
-    /** Oldest first. */
+    /** Lists the files that a table has loaded, oldest first. */
     public List<LoadedFile> of(TableName target) {
         return session.query(
                 "select file_name, stamp, fingerprint from etl.files where target = ? order by load_id",
@@ -22,7 +22,7 @@ public record LoadedFiles(Session session) {
                 target.key());
     }
 
-    /** A renamed file's record takes the place of those under its former name. */
+    /** Records the files. A renamed file's record replaces those under its former name. */
     public void add(TableName target, List<LoadedFile> files, long loadId) {
         Dialect dialect = session.dialect();
         List<String> former = files.stream()

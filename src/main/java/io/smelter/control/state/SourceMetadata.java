@@ -6,7 +6,7 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a table's loads have learnt of its source, which later loads must agree with. A rebuild forgets it.
+ * What a table's loads have found out about its source, which later loads must agree with. A rebuild discards it.
  *
  * @param spellings the decimal marks and date orders that were inferred, by column in lower case and then by aspect
  * @param cutColumns the columns, in lower case, that have lost digits of a second

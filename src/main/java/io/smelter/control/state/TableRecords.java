@@ -5,7 +5,7 @@ import io.smelter.warehouse.Query;
 import io.smelter.warehouse.Session;
 import java.util.List;
 
-/** Everything that the control tables hold about one table, which has to follow it when it is renamed. */
+/** Moves or deletes everything that the control tables hold about one table, as a rename needs. */
 public record TableRecords(Session session) {
     /** The control tables that have a column {@code target}. */
     private static final List<String> BY_TARGET =
@@ -14,7 +14,7 @@ public record TableRecords(Session session) {
     /** The control tables that have a column {@code table_name}. Steps come last, since they pick the rows to move. */
     private static final List<String> BY_NAME = List.of("etl.rejects", "etl.steps");
 
-    /** Files the records of one target under another, in place of any that the other has. */
+    /** Moves the records of one target to another, replacing any that the other has. */
     public void move(TableName from, TableName to) {
         forget(to);
         BY_TARGET.forEach(
@@ -31,7 +31,7 @@ public record TableRecords(Session session) {
     }
 
     /**
-     * Files the steps and rejects of one table name under another. It leaves out runs that have not ended, which find
+     * Moves the steps and rejects of one table name to another. It leaves out runs that have not ended, which find
      * their tables by the old name, and runs that have a step of each name.
      */
     public void moveHistory(TableName from, TableName to) {
@@ -44,7 +44,7 @@ public record TableRecords(Session session) {
                 to.key()));
     }
 
-    /** The names of the tables whose steps committed together with this state, its own table's included. */
+    /** Gives the names of the tables whose steps committed together with this state, its own table's included. */
     public List<TableName> loadedWith(TableState state) {
         return session.query(
                 "select table_name from etl.steps where run_id = ? and load_id = ?",

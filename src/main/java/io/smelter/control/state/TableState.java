@@ -25,7 +25,7 @@ public record TableState(
         Instant loadedAt) {
 
     /**
-     * How the rows were written, which later definitions have to be able to follow.
+     * How the rows were written. Later definitions are checked against it.
      *
      * @param columns those that came from the source
      * @param versioned the type 2 columns
@@ -44,7 +44,7 @@ public record TableState(
             Map<String, FormerType> formerTypes,
             List<String> outdatedBy,
             SourceMetadata remembered) {
-        /** Earlier releases did not write the last three. */
+        /** Fills in the last three components, which earlier releases did not write. */
         public Layout {
             remembered = requireNonNullElse(remembered, SourceMetadata.NONE);
             formerTypes = requireNonNullElse(formerTypes, Map.of());
@@ -70,7 +70,7 @@ public record TableState(
     }
 
     /**
-     * What the rows were made from, and the last loads that did something that the tables above must know of.
+     * What the rows were made from, and the last loads that changed them in ways that downstream tables must know of.
      *
      * @param logic a hash of the definition that they were all read under, and of those upstream
      * @param inputs a hash of all that the last load depended on; absent if that cannot be known
@@ -94,7 +94,7 @@ public record TableState(
         /** What one load did to the rows. */
         public record Effect(boolean created, boolean changed, boolean updated, boolean removed, boolean backdated) {}
 
-        /** The lineage after a load. A first load counts as having done everything. */
+        /** Gives the markers after a load. A first load counts as having done everything. */
         public static ChangeMarkers after(
                 Optional<ChangeMarkers> before,
                 long loadId,

@@ -14,10 +14,10 @@ import java.util.Collection;
 import java.util.Map;
 import java.util.stream.Collectors;
 
-/** {@code etl.tables}. It goes by target, so that renaming a file loses nothing. */
+/** Reads and writes {@code etl.tables}. Its key is the target, so that renaming a definition's file loses nothing. */
 public record TableStates(Session session) {
 
-    /** By target in lower case. */
+    /** Gives the states by target in lower case. */
     public Map<String, TableState> find(Collection<TableName> targets) {
         return read(targets.stream()
                 .map(target -> session.dialect().text(target.key()))

@@ -75,7 +75,7 @@ record UpstreamStamps(Table model, TableAnalysis analysis, Table upstream) {
             return mixing.map(reason -> "the query's rows depend on each other: it " + reason);
         } else if (!analysis.rows().column(StampColumns.LOAD_ID).isHighestOf(upstreamColumn(StampColumns.LOAD_ID))) {
             return Optional.of("the query's _load_id is not that table's own, or a group's highest");
-        } else if (findings.picks().isAggregated() || key().isAggregated()) {
+        } else if (findings.rowFilters().isAggregated() || key().isAggregated()) {
             return Optional.of("the query's key or a filter depends on a whole group of rows");
         }
         // A new row that is filtered deletes its key, and a deleted key forgets how recent its last row was.
@@ -88,7 +88,7 @@ record UpstreamStamps(Table model, TableAnalysis analysis, Table upstream) {
     }
 
     private Optional<String> unsafeAfterUpdates() {
-        if (!isLasting(analysis.findings().picks())) {
+        if (!isLasting(analysis.findings().rowFilters())) {
             return Optional.of("which may have left the query's result");
         } else if (model.rules().key().isEmpty() || !isLasting(key())) {
             return Optional.of("which may have another key now");

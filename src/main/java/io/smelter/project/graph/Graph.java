@@ -28,7 +28,13 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
-/** Which tables each table reads, and the order that follows, in units that commit together. */
+/**
+ * The dependencies between a project's tables, and their load order in units that commit together.
+ *
+ * <p>A table depends on the tables that its SQL names (also through routines), its lookups and its {@code depends_on}.
+ * A depth-first search sorts the tables and reports cycles. Each group then becomes one unit, and the units are sorted
+ * in the same way, which finds any table that would have to load in the middle of a group.
+ */
 public final class Graph {
     private final Map<TableName, Set<Table>> upstream = new HashMap<>();
     private final Map<TableName, Set<Table>> downstream = new HashMap<>();
@@ -58,7 +64,7 @@ public final class Graph {
                     && model.sql().equals(sql)
                     && !(table.write() instanceof Write.Script);
             for (Mention mention : resolver.reach(sql.text())) {
-                // Checks and scripts name their own tables as a matter of course; a model that does is a cycle.
+                // Checks and scripts may name their own table, but a model that does so is a cycle.
                 boolean own =
                         table.outputs().contains(mention.name()) || table.name().equals(mention.name());
                 if (isQuery || !own) {
@@ -129,7 +135,7 @@ public final class Graph {
                 }
             }
         }
-        // As listed, except that a table follows those it reads.
+        // The members keep their listed order, except that a table follows those that it reads.
         List<Table> listed = List.copyOf(members);
         members.clear();
         members.addAll(sorted(listed, this::upstream, cycle -> {}).stream()
@@ -149,12 +155,12 @@ public final class Graph {
                         leadersBefore,
                         cycle -> problems.add(
                                 groups.get(0).place(),
-                                "A group commits at once, so no table can load between its members: " + path(cycle)
-                                        + ". Put these in one group."))
+                                "A group commits in one transaction, so no table can load between its members: "
+                                        + path(cycle) + ". Put these in one group."))
                 .forEach(head -> units.add(unit(head)));
     }
 
-    /** Each table after those that it needs, and otherwise in the order given. */
+    /** Sorts topologically: each table comes after those that it needs, and otherwise in the order given. */
     private List<Table> sorted(
             List<Table> tables, Function<Table, Collection<Table>> needs, Consumer<List<Table>> onCycle) {
         Map<TableName, Table> done = new LinkedHashMap<>();
@@ -180,7 +186,7 @@ public final class Graph {
         }
     }
 
-    /** The tables that this one reads directly. */
+    /** Gives the tables that this one reads directly. */
     public Collection<Table> upstream(Table table) {
         return Collections.unmodifiableCollection(upstream.getOrDefault(table.name(), Set.of()));
     }
@@ -189,25 +195,33 @@ public final class Graph {
         return Collections.unmodifiableCollection(downstream.getOrDefault(table.name(), Set.of()));
     }
 
-    /** The tables whose rows this one's SQL reads: its upstream, and whatever the views among them read. */
+    /** Gives the tables whose rows this one's SQL reads: its upstream, and whatever the views among them read. */
     public Collection<Table> inputs(Table table) {
-        Set<Table> inputs = byName();
-        Deque<Table> open = new ArrayDeque<>(upstream(table));
-        while (!open.isEmpty()) {
-            Table input = open.pop();
-            if (inputs.add(input) && input.write() instanceof Write.View) {
-                open.addAll(upstream(input));
-            }
-        }
-        return inputs;
+        return reachable(upstream(table), input -> input.write() instanceof Write.View ? upstream(input) : List.of());
     }
 
-    /** The table's group in load order. A lone table is a group of one. */
+    /**
+     * Gives these tables and all that {@code next} leads to from them, directly or not, sorted by name. It asks {@code next} once for
+     * each table, breadth first. For example, {@code reachable(tables, graph::downstream)} adds everything downstream.
+     */
+    public static Set<Table> reachable(Collection<Table> start, Function<Table, Collection<Table>> next) {
+        Set<Table> reached = byName();
+        Deque<Table> open = new ArrayDeque<>(start);
+        while (!open.isEmpty()) {
+            Table table = open.pop();
+            if (reached.add(table)) {
+                open.addAll(next.apply(table));
+            }
+        }
+        return reached;
+    }
+
+    /** Gives the table's group in load order. A lone table is a group of one. */
     public List<Table> unit(Table table) {
         return Collections.unmodifiableList(unitByTable.getOrDefault(table.name(), List.of(table)));
     }
 
-    /** Every unit, each after those that it reads. */
+    /** Gives every unit, each after those that it reads. */
     public List<List<Table>> units() {
         return Collections.unmodifiableList(units);
     }

@@ -21,12 +21,12 @@ public record Project(
         ProjectAnalysis analysis) {
     public static final String CONTROL_SCHEMA = "etl";
 
-    /** Every table, each after those that it reads. */
+    /** Gives every table, each after those that it reads. */
     public List<Table> tables() {
         return graph.units().stream().flatMap(List::stream).toList();
     }
 
-    /** The table that a person means by {@code layer.name}, or by its target. */
+    /** Finds a table by {@code layer.name}, or by its target. */
     public Optional<Table> find(String name) {
         int dot = name.indexOf('.');
         return dot < 0
@@ -34,7 +34,7 @@ public record Project(
                 : resolver.find(new TableName(name.substring(0, dot), name.substring(dot + 1)));
     }
 
-    /** Changes when any routine does. */
+    /** Gives a hash that changes when any routine does. */
     public String routinesHash() {
         return Hashes.of(routines.stream().map(Routine::hash).collect(joining()));
     }

@@ -31,8 +31,9 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
- * What can be proved of the SQL of a project's tables, through the views and routines that it uses. A table's SQL is
- * parsed when it is first asked about, so ask only where the answer matters. It is safe for many threads.
+ * Answers what can be proved about the SQL of a project's tables, through the views and routines that it uses. A
+ * table's SQL is parsed when it is first asked about, so ask only where the answer matters. It is safe for many
+ * threads.
  */
 public final class ProjectAnalysis {
     /** Gives the names of a table's columns in their order, or nothing if they are not known. */
@@ -74,7 +75,10 @@ public final class ProjectAnalysis {
         this.engine = engine;
     }
 
-    /** Of the SQL that decides a table's rows in the warehouse: its model, if it has one, and its header's conditions. */
+    /**
+     * Analyses the SQL that decides a table's rows in the warehouse: its model, if it has one, and its header's
+     * conditions.
+     */
     public TableAnalysis of(Table table) {
         return tables.computeIfAbsent(table.name(), name -> {
             SqlAnalyzer analyzer = analyzer(ColumnNames.UNKNOWN, true);
@@ -98,7 +102,7 @@ public final class ProjectAnalysis {
         return new TableAnalysis(analyzer.findings(), rows, Derivation.from(conditions));
     }
 
-    /** Whether a check that has passed may fail later, though no table of the project has changed. */
+    /** Says whether a check that has passed may fail later, though no table of the project has changed. */
     public boolean canFailByItself(Check check) {
         return check.rule() instanceof Check.Fresh
                 || (check.rule().userSql().isPresent()
@@ -119,9 +123,9 @@ public final class ProjectAnalysis {
     }
 
     /**
-     * The params of the table and of the views that it reads, in lower case, that have a say in which rows it gets:
-     * through a filter, join, grouping or limit, its key, cursor or {@code latest_by}, a condition of its header, or its URL.
-     * The others only compute a value, or serve a check. Where the SQL is unknown, all of them pick rows.
+     * Gives the params of the table and of the views that it reads, in lower case, that affect which rows it gets:
+     * through a filter, join, grouping or limit, its key, cursor or {@code latest_by}, a condition of its header, or
+     * its URL. The others only compute a value, or serve a check. Where the SQL is unknown, all of them pick rows.
      */
     public Set<String> paramsThatPickRows(Table table) {
         return pickingParams.computeIfAbsent(table.name(), name -> {
@@ -141,7 +145,7 @@ public final class ProjectAnalysis {
         });
     }
 
-    /** The tables and views that the table's query and conditions read, also through those views. */
+    /** Gives the tables and views that the table's query and conditions read, also through those views. */
     public List<Table> readBy(Table table) {
         Stream<UserSql> query = table.source() instanceof Source.Model model ? Stream.of(model.sql()) : Stream.empty();
         return Stream.concat(query, table.conditions().stream())
@@ -155,7 +159,7 @@ public final class ProjectAnalysis {
     }
 
     /**
-     * Whether a column's value is known to depend on when its row was read: the clock computes it, or a param that picks no
+     * Says whether a column's value is known to depend on when its row was read: the clock computes it, or a param that picks no
      * rows.
      */
     public boolean dependsOnTimeOfReading(Table table, String column) {
@@ -191,7 +195,7 @@ public final class ProjectAnalysis {
                                 table.extract() instanceof Extract.Cursor cursor ? cursor.column() : null)
                         .filter(Objects::nonNull));
         Stream<String> inSql = Stream.of(
-                        findings.stream().map(Findings::picks),
+                        findings.stream().map(Findings::rowFilters),
                         Stream.of(analysis.conditions()),
                         columns.map(analysis.rows()::column))
                 .flatMap(Function.identity())
@@ -201,14 +205,15 @@ public final class ProjectAnalysis {
     }
 
     /**
-     * The lineage of each column of a model's query, in their order, down to tables that store rows. The stamps are left
-     * out, since they are not stored. There is none for a table that is no model, or whose columns cannot be listed.
+     * Gives the lineage of each column of a model's query, in their order, down to tables that store rows. The stamps
+     * are left out, since they are not stored. There is none for a table that is no model, or whose columns cannot be
+     * listed.
      */
     public Optional<List<ColumnLineage>> lineage(Table model, ColumnNames columns) {
         return lineage(model, analyzer(columns, true));
     }
 
-    /** The same, but it ends at a model that is a view, as at any other of the project's tables. */
+    /** Gives the lineage as {@link #lineage} does, but stops at views too. */
     public Optional<List<ColumnLineage>> directLineage(Table model, ColumnNames columns) {
         return lineage(model, analyzer(columns, false));
     }

@@ -20,7 +20,7 @@ import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Finds the tables and routines of a project that a piece of SQL means. */
+/** Resolves the names in SQL to a project's tables and routines. */
 public final class TableResolver {
     /** What may follow {@code from} and yet reads no table. */
     private static final List<String> SELF_CONTAINED =
@@ -57,7 +57,7 @@ public final class TableResolver {
         return table.write() instanceof Write.Script;
     }
 
-    /** The table of this name, or else the one that has it as its target. */
+    /** Finds the table of this name, or else the one that has it as its target. */
     public Optional<Table> find(TableName name) {
         return writersOf(name).stream().findFirst();
     }
@@ -66,12 +66,12 @@ public final class TableResolver {
         return byName.containsKey(name) ? List.of(byName.get(name)) : byOutput.getOrDefault(name, List.of());
     }
 
-    /** The statement in {@code routines/} that creates the view or function of this name. */
+    /** Finds the statement in {@code routines/} that creates the view or function of this name. */
     Optional<SqlText> routine(TableName name) {
         return Optional.ofNullable(routineBodies.get(name));
     }
 
-    /** Whether a name with this part before its schema, or with none, is in the warehouse. */
+    /** Says whether a name with this part before its schema, or with none, is in the warehouse. */
     boolean isThisDatabase(@Nullable String part) {
         return part == null || part.equalsIgnoreCase(database);
     }
@@ -82,7 +82,7 @@ public final class TableResolver {
                         name, byName.keySet().stream().map(TableName::toString).toList());
     }
 
-    /** The names in this SQL and in the views and functions of {@code routines/} that it uses. */
+    /** Lists the names in this SQL and in the views and functions of {@code routines/} that it uses. */
     List<Mention> reach(SqlText sql) {
         List<Mention> reached = new ArrayList<>(local(sql));
         Set<TableName> followed = new HashSet<>();
@@ -95,7 +95,7 @@ public final class TableResolver {
         return reached;
     }
 
-    /** The project's tables that this SQL reads. */
+    /** Lists the project's tables that this SQL reads. */
     public List<Table> tablesIn(SqlText sql) {
         return reach(sql).stream()
                 .flatMap(mention -> writersOf(mention.name()).stream())
@@ -103,7 +103,7 @@ public final class TableResolver {
                 .toList();
     }
 
-    /** Whether this SQL may read rows that no load of the project's accounts for. In doubt, it may. */
+    /** Says whether this SQL may read rows that the project does not load. If in doubt, it says yes. */
     public boolean readsBeyondProject(SqlText sql) {
         return Stream.concat(Stream.of(sql), routinesIn(sql).stream())
                 .flatMap(text -> text.mentions().stream())
@@ -115,14 +115,14 @@ public final class TableResolver {
                                         SELF_CONTAINED, mention.name().table())));
     }
 
-    /** Whether all that this SQL reads is stored rows, with no view's or function's SQL in between. */
+    /** Says whether all that this SQL reads is stored rows, with no view's or function's SQL in between. */
     public boolean readsOnlyStoredRows(SqlText sql) {
         return !readsBeyondProject(sql)
                 && routinesIn(sql).isEmpty()
                 && tablesIn(sql).stream().noneMatch(table -> table.write() instanceof Write.View || isScript(table));
     }
 
-    /** The views and functions of {@code routines/} that this SQL uses. */
+    /** Lists the views and functions of {@code routines/} that this SQL uses. */
     public List<SqlText> routinesIn(SqlText sql) {
         return reach(sql).stream()
                 .flatMap(mention -> Stream.ofNullable(routineBodies.get(mention.name())))
@@ -130,7 +130,7 @@ public final class TableResolver {
                 .toList();
     }
 
-    /** With the target in place of each project name that has one. */
+    /** Rewrites the SQL so that it names each table by its target. */
     public SqlText withTargets(SqlText sql) {
         return TableRenaming.apply(
                 sql,
@@ -141,7 +141,7 @@ public final class TableResolver {
                         .map(table -> new TableRenaming.Renamed(table.name(), table.target())));
     }
 
-    /** Whether this is the name of one of the project's tables, or of a view or function in {@code routines/}. */
+    /** Says whether this is the name of one of the project's tables, or of a view or function in {@code routines/}. */
     public boolean defines(@Nullable String databasePart, TableName name) {
         return isThisDatabase(databasePart) && (find(name).isPresent() || routineBodies.containsKey(name));
     }
@@ -160,7 +160,7 @@ public final class TableResolver {
                 || !writersOf(new TableName(first, mention.name().schema())).isEmpty();
     }
 
-    /** {@code silver.orders.amount} has three parts too. */
+    /** Drops the column from a name such as {@code silver.orders.amount}, which also has three parts. */
     private Mention withoutColumn(Mention mention) {
         String first = mention.database();
         return first == null || first.equalsIgnoreCase(database)

@@ -48,7 +48,7 @@ final class ColumnReader {
         List<ColumnRule> rules = new ArrayList<>();
         for (Setting entry : columns.entries()) {
             if (!seen.add(fold(entry.key()))) {
-                entry.problem("'" + entry.key() + "' is declared twice: letter case does not tell columns apart.");
+                entry.problem("'" + entry.key() + "' is declared twice: column names ignore letter case.");
             }
             rules.add(
                     entry.isMap()
@@ -73,13 +73,13 @@ final class ColumnReader {
                 typeOptions(column, type, value.apply(column.get("default")).orElse(null)),
                 new ColumnRule.Constraints(
                         column.get("required").flag(false),
-                        value.apply(needing(
+                        value.apply(requireType(
                                         column.get("min"),
                                         type,
                                         ColumnReader::isOrdered,
                                         "a bound of numbers, dates and times"))
                                 .orElse(null),
-                        value.apply(needing(
+                        value.apply(requireType(
                                         column.get("max"),
                                         type,
                                         ColumnReader::isOrdered,
@@ -122,20 +122,17 @@ final class ColumnReader {
         return new ColumnRule.TypeOptions(
                 defaultText,
                 type,
-                needing(
-                                column.get("format"),
-                                type,
-                                it -> it.hasDate() || it.hasTime(),
-                                "the spelling of dates and times")
+                requireType(column.get("format"), type, it -> it.hasDate() || it.hasTime(), "for dates and times")
                         .as(DatePatterns::strftime)
                         .orElse(null),
-                needing(column.get("decimal"), type, SqlType::isNumber, "the decimal mark of numbers")
+                requireType(column.get("decimal"), type, SqlType::isNumber, "the decimal mark of numbers")
                         .oneOf(".", ",")
                         .orElse(null),
                 round(
-                        needing(column.get("round"), type, SqlType::isExactNumber, "for whole numbers and decimals"),
+                        requireType(
+                                column.get("round"), type, SqlType::isExactNumber, "for whole numbers and decimals"),
                         type == null || !type.isExactNumber() ? SqlType.MAX_PRECISION : type.scale()),
-                needing(column.get("on_invalid"), type, it -> true, "for values that do not fit a type")
+                requireType(column.get("on_invalid"), type, it -> true, "for values that do not fit a type")
                         .oneOf("set_null", "reject")
                         .filter("set_null"::equals)
                         .isPresent());
@@ -156,8 +153,9 @@ final class ColumnReader {
         return type.isNumber() || type.hasDate() || type.hasTime();
     }
 
-    private static Setting needing(Setting setting, @Nullable SqlType type, Predicate<SqlType> suits, String purpose) {
-        if (setting.isPresent() && (type == null || !suits.test(type))) {
+    private static Setting requireType(
+            Setting setting, @Nullable SqlType type, Predicate<SqlType> accepts, String purpose) {
+        if (setting.isPresent() && (type == null || !accepts.test(type))) {
             setting.problem("'" + setting.key() + "' is " + purpose + ". Give the column such a type, or remove it.");
         }
         return setting;

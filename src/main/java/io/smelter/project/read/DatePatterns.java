@@ -4,7 +4,7 @@ import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** Date formats as people write them. */
+/** Converts users' date formats to strftime patterns. */
 final class DatePatterns {
     private static final Pattern PATTERN_LETTERS = Pattern.compile("'([^']*)'|([A-Za-z])\\2*");
 

@@ -9,7 +9,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** A file's path, taken apart: {@code gold/sales.sqlserver.sql}. */
+/** A project file, with the parts of its path, such as {@code gold/sales.sqlserver.sql}. */
 public record DefinitionFile(
         String path, String folder, String name, @Nullable Engine engine, String text) {
     private static final Pattern HEADER = Pattern.compile("(?s)\\A(?:\\s|--[^\\n]*+)*+/\\*---(.*?)-{3,}\\*/");
@@ -33,7 +33,7 @@ public record DefinitionFile(
         return new Place(path, 0);
     }
 
-    /** The file's YAML, on the lines that it has in the file. A model need not have any. */
+    /** Gives the file's YAML, on the lines that it has in the file. A model need not have any. */
     public Optional<String> yaml() {
         if (!isSql()) {
             return Optional.of(text);
@@ -45,7 +45,7 @@ public record DefinitionFile(
                 : Optional.empty();
     }
 
-    /** A model's text with spaces in place of its header. */
+    /** Gives a model's text with spaces in place of its header. */
     String withoutHeader() {
         Matcher header = HEADER.matcher(text);
         if (!header.lookingAt()) {

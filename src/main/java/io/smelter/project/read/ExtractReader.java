@@ -27,7 +27,7 @@ final class ExtractReader {
         extract.allowing("cursor", "lookback", "reconcile", "cdc");
         if (extract.get("cdc").isPresent()) {
             if (extract.entries().size() > 1) {
-                extract.problem("'cdc' goes alone: the changes need no cursor or lookback. Remove the rest.");
+                extract.problem("'cdc' needs no cursor, lookback or reconcile. Remove the other keys.");
             }
             return new Extract.Cdc(extract.get("cdc").text().orElse(""));
         }

@@ -40,8 +40,8 @@ import org.yaml.snakeyaml.nodes.SequenceNode;
  * Where a process would read a project's inputs. Two processes may do each other's work only if their signatures agree.
  * No password, token or file's content goes into one.
  *
- * <p>The maps hold hashes, by what they are of, in words that a message can quote. They agree if no name that both have
- * has two values, so a connection or a variable that a deploy adds or removes makes no difference.
+ * <p>Each map holds hashes, under names that a message can quote. They agree if no name that both have has two values,
+ * so a connection or a variable that a deploy adds or removes makes no difference.
  *
  * @param addresses the servers that are read
  * @param values all else that the environment decides: whole URLs, other variables, and the mask key
@@ -49,7 +49,7 @@ import org.yaml.snakeyaml.nodes.SequenceNode;
 public record InputSignature(String dataFolder, Map<String, String> addresses, Map<String, String> values) {
     private static final String OF_FILE = " in ";
 
-    /** Keys whose variables decide no row, or count in another way. */
+    /** The keys whose variables affect no row, or are covered in another way. */
     private static final Set<String> IGNORED = Set.of(
             "/connections",
             "/notify",
@@ -87,7 +87,7 @@ public record InputSignature(String dataFolder, Map<String, String> addresses, M
                 dataFolder.toAbsolutePath().normalize().toString(), hashed(reader.addresses), hashed(reader.values));
     }
 
-    /** The same for a run of these tables, to which the URLs of other tables do not matter. */
+    /** Narrows the signature to a run of these tables, to which the URLs of other tables do not matter. */
     public InputSignature forTables(Collection<Table> tables) {
         Set<String> files = tables.stream().map(table -> table.place().file()).collect(Collectors.toSet());
         return new InputSignature(dataFolder, within(addresses, files), within(values, files));
@@ -101,12 +101,12 @@ public record InputSignature(String dataFolder, Map<String, String> addresses, M
         return kept;
     }
 
-    /** The first thing that the other reads differently, if there is any. */
+    /** Names the first input that differs between the two, if any does. */
     public Optional<String> differenceFrom(InputSignature other) {
         return addressThatDiffers(other).or(() -> difference(values, other.values));
     }
 
-    /** The same, of the data folder and the servers alone. */
+    /** Names the first difference in the data folder or the servers, if there is any. */
     public Optional<String> addressThatDiffers(InputSignature other) {
         return isSameFolder(other.dataFolder) ? difference(addresses, other.addresses) : Optional.of("the data folder");
     }
@@ -170,13 +170,13 @@ public record InputSignature(String dataFolder, Map<String, String> addresses, M
         private void readValue(String file, String path, String text) {
             if (path.equals("/source/url")) {
                 String url = Secrets.withoutCredentials(
-                        variables.filledInPlainly(text).strip());
+                        variables.expandWithoutCredentials(text).strip());
                 note(addresses, "the URL's host" + OF_FILE + file, fold(url.replaceFirst("(?s)(//[^/?]*).*", "$1")));
                 note(values, "the URL" + OF_FILE + file, url);
             } else if (!path.startsWith("/source/headers/")
                     || !Secrets.isCredentialHeader(path.substring(path.lastIndexOf('/') + 1))) {
                 variables
-                        .plainValuesIn(text)
+                        .nonCredentialValuesIn(text)
                         .forEach(use -> note(values, "the variable " + use.getKey(), use.getValue()));
             }
         }

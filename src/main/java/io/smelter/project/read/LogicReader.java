@@ -10,7 +10,7 @@ import io.smelter.project.yaml.Setting;
 import java.util.List;
 import java.util.function.UnaryOperator;
 
-/** Sums up the part of a definition that decides its rows, so that a change of it can be told. */
+/** Extracts the part of a definition that decides its rows, so that a change to it can be detected. */
 final class LogicReader {
     private static final List<String> KEYS = List.of(
             "source",
@@ -49,17 +49,18 @@ final class LogicReader {
         return KEYS.stream()
                 .map(root::get)
                 .filter(Setting::isPresent)
-                // A window's answer about its range must not bring on a full read, whose range is everything.
+                // A window's 'missing' is left out: changing it would cause a full read, whose range is the whole
+                // table.
                 .filter(entry -> !entry.key().equals("missing") || !(write instanceof Write.Window))
-                // Keys are compared exactly without it too.
-                .filter(entry ->
-                        !entry.key().equals("compare") || !essence(entry, url).contains("exact"))
-                .map(entry -> entry.key() + essence(entry, url))
+                // 'compare: exact' is left out, because keys are compared exactly without it too.
+                .filter(entry -> !entry.key().equals("compare")
+                        || !normalized(entry, url).contains("exact"))
+                .map(entry -> entry.key() + normalized(entry, url))
                 .collect(joining());
     }
 
-    /** The value without its layout, descriptions, credentials and waits for files. */
-    private static String essence(Setting value, UnaryOperator<String> url) {
+    /** Gives the value without its layout, descriptions, credentials, {@code ready} and {@code late_files}. */
+    private static String normalized(Setting value, UnaryOperator<String> url) {
         if (value.isMap()) {
             return value.entries().stream()
                     .filter(entry ->
@@ -67,11 +68,11 @@ final class LogicReader {
                     .filter(entry -> !List.of("ready", "late_files").contains(entry.key())
                             || !value.key().equals("source"))
                     .filter(entry -> !value.key().equals("headers") || !Secrets.isCredentialHeader(entry.key()))
-                    .map(entry -> entry.key() + ":" + essence(entry, url))
+                    .map(entry -> entry.key() + ":" + normalized(entry, url))
                     .collect(joining(",", "{", "}"));
         }
         if (value.isList()) {
-            return value.items().stream().map(item -> essence(item, url)).collect(joining(",", "[", "]"));
+            return value.items().stream().map(item -> normalized(item, url)).collect(joining(",", "[", "]"));
         }
         String text = value.text().orElse("").strip();
         return "'" + (value.key().equals("url") ? url.apply(text) : text) + "'";

@@ -70,7 +70,7 @@ public final class ProjectFolderReader {
         return new ProjectFiles(texts);
     }
 
-    /** Whether the folder has a {@code smelter.yaml}, or a table in one of the default layers. */
+    /** Says whether the folder has a {@code smelter.yaml}, or a table in one of the default layers. */
     public static boolean isProject(Path folder, ProjectEnvironment projectEnvironment) {
         try {
             for (String layer : SettingsReader.layers(
@@ -87,7 +87,10 @@ public final class ProjectFolderReader {
         }
     }
 
-    /** The SQL and YAML files below a folder. Hidden ones are editors' copies, or a ConfigMap's own links. */
+    /**
+     * Lists the SQL and YAML files below a folder, except hidden ones, which are editors' copies, or a ConfigMap's own
+     * links.
+     */
     public static List<Path> definitionsIn(Path folder) throws IOException {
         try (Stream<Path> files = Files.walk(folder, FileVisitOption.FOLLOW_LINKS)) {
             return files.filter(file -> fold(file.toString()).matches(".*\\.(sql|yaml|yml)"))

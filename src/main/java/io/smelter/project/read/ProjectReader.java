@@ -16,8 +16,8 @@ import io.smelter.project.graph.Graph;
 import io.smelter.project.graph.Project;
 import io.smelter.project.graph.ProjectAnalysis;
 import io.smelter.project.graph.TableResolver;
-import io.smelter.project.validate.Relationships;
-import io.smelter.project.validate.Renames;
+import io.smelter.project.validate.ReferenceValidator;
+import io.smelter.project.validate.RenameValidator;
 import io.smelter.project.yaml.Setting;
 import io.smelter.sql.Engine;
 import io.smelter.sql.Names;
@@ -32,7 +32,10 @@ import java.util.TreeMap;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** Turns a project's files into validated definitions. */
+/**
+ * Turns a project's files into validated definitions. It reads the settings, each layer's tables and the routines,
+ * links the tables into a graph, and checks the references between them. Problems are collected, and thrown together.
+ */
 public final class ProjectReader {
     private final ProjectFiles files;
     private final ProjectEnvironment projectEnvironment;
@@ -67,8 +70,8 @@ public final class ProjectReader {
         tables.forEach(table -> requireDeclaredParams(table, settings));
         TableResolver resolver = new TableResolver(tables, routines, projectEnvironment.database(), problems);
         Graph graph = Graph.of(tables, settings.groups(), resolver, problems);
-        tables.forEach(new Relationships(resolver, graph, problems)::report);
-        Renames.report(tables, resolver, problems);
+        tables.forEach(new ReferenceValidator(resolver, graph, problems)::report);
+        RenameValidator.report(tables, resolver, problems);
         problems.throwIfAny();
         return new Project(
                 files, settings, routines, resolver, graph, new ProjectAnalysis(resolver, projectEnvironment.engine()));
@@ -106,7 +109,7 @@ public final class ProjectReader {
         DefinitionFile header = all.headerOf(file);
         int before = problems.count();
         Setting root = Setting.parse(header.path(), header.yaml().orElse(""), projectEnvironment, problems);
-        // What follows from unreadable YAML is no news.
+        // After a YAML syntax error, the problems that follow from it are not reported.
         Problems further = problems.count() == before ? problems : new Problems();
         Setting readable =
                 problems.count() == before ? root : Setting.parse(header.path(), "", projectEnvironment, further);
@@ -143,7 +146,10 @@ public final class ProjectReader {
         return List.copyOf(routines);
     }
 
-    /** DuckDB would read a misspelt {@code @name} as the absolute value of a column. A script has its own variables. */
+    /**
+     * Reports undeclared params, because DuckDB would read a misspelt {@code @name} as the absolute value of a column.
+     * A script has its own variables.
+     */
     private void requireDeclaredParams(Table table, Settings settings) {
         if (table.write() instanceof Write.Script) {
             return;

@@ -60,7 +60,7 @@ final class ScheduleReader {
                 .or(() -> entry.get("every").as(text -> Timing.Every.parse(text, zone)));
     }
 
-    /** Regions only: an offset or an abbreviation such as EST would not follow the summer time that its writer has. */
+    /** Accepts only regions, because an offset or an abbreviation such as EST would not follow daylight saving time. */
     private static ZoneId zone(String text) {
         List<String> regions = ZoneId.getAvailableZoneIds().stream()
                 .filter(id -> id.contains("/") || id.equals("UTC"))

@@ -55,8 +55,7 @@ final class SettingsReader {
             item.matching("[\\p{L}\\d_-]+", "folder names made of letters, digits, _ and -")
                     .ifPresent(layer -> {
                         if (Names.contains(List.of(Project.CONTROL_SCHEMA, ProjectFiles.ROUTINES), layer)) {
-                            item.problem(
-                                    "'" + layer + "' is Smelter's own, and cannot be a layer. Choose another name.");
+                            item.problem("'" + layer + "' is reserved, and cannot be a layer. Choose another name.");
                         } else if (Names.contains(layers, layer)) {
                             item.problem("The layer '" + layer + "' is listed twice. Remove one.");
                         } else {
@@ -88,7 +87,7 @@ final class SettingsReader {
 
     private static Param param(Setting entry) {
         if (entry.key().equalsIgnoreCase(Source.Database.WATERMARK)) {
-            entry.problem("@watermark is Smelter's own. Give the param another name.");
+            entry.problem("@watermark is reserved. Give the param another name.");
         }
         if (!entry.key().matches(IDENTIFIER)) {
             entry.problem("A param's name is made of letters, digits and _. Rename '" + entry.key() + "'.");

@@ -30,7 +30,7 @@ import java.util.stream.Collectors;
 /**
  * A project's files as the warehouse keeps them: line for line, but with no secret and no YAML comment.
  *
- * <p>Each secret gives way to a marker that is named for where it stood, such as the password of the connection erp, and
+ * <p>Each secret is replaced by a marker that is named for its place, such as the password of the connection erp, and
  * not for its value. A process that reads a stored project puts back what its own project has in those places. So a new
  * password changes neither the stored text nor its hash. A secret that is only a {@code ${VAR}} stays as it is written.
  */
@@ -44,7 +44,7 @@ public final class StoredProject {
     private final ProjectFiles files;
     private final String hash;
 
-    /** By marker, the text that it stands for. */
+    /** The text that each marker stands for. */
     private final Map<String, String> secrets = new HashMap<>();
 
     public StoredProject(ProjectFiles written) {
@@ -64,12 +64,12 @@ public final class StoredProject {
         return hash;
     }
 
-    /** Whether the text has the marker of a secret in it. */
+    /** Says whether the text has the marker of a secret in it. */
     public static boolean hasMarker(String text) {
         return ANY_MARKER.matcher(text).find();
     }
 
-    /** Whether the table cannot be loaded, because a secret of it or of its connection was not put back. */
+    /** Says whether the table cannot be loaded, because a secret of it or of its connection was not put back. */
     public static boolean lacksSecret(Table table) {
         return hasMarker(table.definition())
                 || (table.source() instanceof Source.Database database
@@ -78,7 +78,9 @@ public final class StoredProject {
                                 + database.connection().password()));
     }
 
-    /** Another version's stored files, with this project's secrets in them. A marker for which it has none stays. */
+    /**
+     * Gives another version's stored files, with this project's secrets in them. A marker for which it has none stays.
+     */
     public ProjectFiles withSecrets(ProjectFiles stored) {
         SortedMap<String, String> texts = new TreeMap<>(stored.texts());
         texts.replaceAll((path, text) -> TO_RESTORE
@@ -98,13 +100,15 @@ public final class StoredProject {
                 defaultsDone, match -> nextMarker(path + '\0' + startOfLine(defaultsDone, match), match.group(2)));
     }
 
-    /** A password in SQL is known by the start of its line, so that an edit elsewhere in the file does not mix two up. */
+    /**
+     * Identifies a password in SQL by the start of its line, so that an edit elsewhere in the file does not mix two up.
+     */
     private static String startOfLine(String text, MatchResult match) {
         String before = text.substring(text.lastIndexOf('\n', match.start()) + 1, match.start());
         return Secrets.hideInSql(before).strip() + match.group(1);
     }
 
-    /** For places that may occur several times in a file. */
+    /** Makes a numbered marker, for a place that may occur several times in a file. */
     private String nextMarker(String place, String secret) {
         int count = 0;
         while (secrets.containsKey(markerOf(place + '\0' + count))) {
@@ -122,7 +126,7 @@ public final class StoredProject {
         return "secret-" + Hashes.of(place).substring(0, 16) + ".invalid";
     }
 
-    /** The tables that the paths name, as {@code layer.table} in lower case. */
+    /** Gives the tables that the paths name, as {@code layer.table} in lower case. */
     public static Set<String> tableNames(ProjectFiles files) {
         return files.texts().keySet().stream()
                 .filter(path -> !path.equals(ProjectFiles.SETTINGS))
@@ -132,7 +136,7 @@ public final class StoredProject {
                 .collect(Collectors.toSet());
     }
 
-    /** The project's {@code keep_runs}, unless a variable sets it, whose value only its own process knows. */
+    /** Gives the project's {@code keep_runs}, unless a variable sets it, whose value only its own process knows. */
     public static Optional<Duration> keepRuns(ProjectFiles files) {
         Setting settings = Setting.parse(
                 ProjectFiles.SETTINGS,

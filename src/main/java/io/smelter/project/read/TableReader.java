@@ -14,7 +14,7 @@ import io.smelter.project.Storage;
 import io.smelter.project.Table;
 import io.smelter.project.UserSql;
 import io.smelter.project.Write;
-import io.smelter.project.validate.Contradictions;
+import io.smelter.project.validate.TableValidator;
 import io.smelter.project.yaml.Setting;
 import io.smelter.sql.Engine;
 import io.smelter.sql.SqlText;
@@ -65,9 +65,9 @@ final class TableReader {
                 storage(),
                 SettingsReader.references(root.get("depends_on")),
                 LogicReader.read(root, source, write));
-        // What was misread has a default in its place, which would contradict things for no reason.
+        // An invalid value has been replaced by a default, which could cause false problems here.
         if (problems.count() == problemsBefore) {
-            new Contradictions(table, root).report();
+            new TableValidator(table, root).report();
         }
         return table;
     }
@@ -129,7 +129,7 @@ final class TableReader {
                         ColumnReader.scd(entry.get("scd")).orElse(null)));
     }
 
-    /** This table's column for each of another's. */
+    /** Reads {@code match}: this table's column for each of another's. */
     static Map<String, String> match(Setting parent) {
         Setting pairs = parent.get("match").required("{its_column: this_column}");
         if (pairs.isMap() && pairs.entries().isEmpty()) {

@@ -76,7 +76,7 @@ final class UrlReader {
                 .flatMap(setting -> setting.variableValues().stream())
                 .filter(value -> value.length() >= Source.Url.SHORTEST_SECRET && !value.matches("(?i)https?://.*"));
         Stream<String> named = Secrets.inQuery(url.text());
-        // Without the word before it, as in "Bearer TOKEN".
+        // The secret is the value without its scheme, such as "Bearer".
         Stream<String> sent = headers.entrySet().stream()
                 .filter(header -> Secrets.isCredentialHeader(header.getKey()))
                 .map(header -> header.getValue().replaceFirst("^[A-Za-z]+ +", ""))

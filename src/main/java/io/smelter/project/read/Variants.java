@@ -14,7 +14,10 @@ import java.util.stream.Stream;
  * mask that production would lose is found on a laptop.
  */
 record Variants(List<DefinitionFile> files, ProjectEnvironment projectEnvironment, Problems problems) {
-    /** A variant without a header only respells the SQL: it keeps the keys and checks of the general file. */
+    /**
+     * Gives the file whose header applies. A variant without one replaces only the SQL, and keeps the general file's
+     * keys.
+     */
     DefinitionFile headerOf(DefinitionFile file) {
         return file.yaml().isPresent()
                 ? file
@@ -27,7 +30,7 @@ record Variants(List<DefinitionFile> files, ProjectEnvironment projectEnvironmen
     void report() {
         for (DefinitionFile file : files) {
             if (file.isSql()
-                    && StrayHeaders.anyIn(
+                    && MisplacedHeaders.anyIn(
                             file.withoutHeader(),
                             Objects.requireNonNullElse(file.engine(), projectEnvironment.engine()))) {
                 problems.add(
@@ -41,7 +44,7 @@ record Variants(List<DefinitionFile> files, ProjectEnvironment projectEnvironmen
         }
     }
 
-    /** The general file is the variant of every engine that has none of its own. */
+    /** Says whether any engine uses the file. The general file is used by every engine that has no variant. */
     private boolean isReadBySomeEngine(DefinitionFile file) {
         return file.engine() != null
                 || Stream.of(Engine.values())
@@ -60,7 +63,7 @@ record Variants(List<DefinitionFile> files, ProjectEnvironment projectEnvironmen
         }
     }
 
-    /** What else is wrong with the file is reported by the engine that reads it. */
+    /** Lists the file's masked columns. Its other problems are reported by the engine that reads it. */
     private List<String> maskedIn(DefinitionFile file) {
         return Setting.parse(file.path(), file.yaml().orElse(""), projectEnvironment, new Problems())
                 .get("columns")

@@ -18,7 +18,7 @@ final class WebhookReader {
         Set<String> when = entry.get("when").items().stream()
                 .flatMap(word -> word.oneOf("failed", "succeeded", "cancelled").stream())
                 .collect(Collectors.toSet());
-        // Blank, as from ${ALERT_URL:}, turns it off where nobody is to be told.
+        // A blank URL, as from ${ALERT_URL:}, turns the webhook off.
         return entry.get("url")
                 .required("\"${ALERT_URL}\"")
                 .as(text -> text.isBlank() ? Optional.<URI>empty() : Optional.of(url(text)))

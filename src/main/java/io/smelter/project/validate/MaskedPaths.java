@@ -33,17 +33,20 @@ public final class MaskedPaths {
         this.outerKeys = outerKeys;
     }
 
-    /** By the definition alone. Under {@code explode}, it takes {@code $.id} for a key of the outer record. */
+    /** Checks from the definition alone. Under {@code explode}, it takes {@code $.id} for a key of the outer record. */
     static MaskedPaths of(Table table) {
         return new MaskedPaths(table, null);
     }
 
-    /** Under {@code explode}, with the outer records' keys in lower case. Any other key is read from the elements. */
+    /**
+     * Checks a table with {@code explode}, given the outer records' keys in lower case. Other keys are read from the
+     * elements.
+     */
     public static MaskedPaths of(Table table, Set<String> outerKeys) {
         return new MaskedPaths(table, outerKeys);
     }
 
-    /** A sentence about the first such column. */
+    /** Gives an error message about the first column that would expose a masked value. */
     public Optional<String> exposure() {
         List<ColumnRule> columns = table.rules().columns();
         String hint = explode().isPresent() ? " With 'explode', write a key of the outer record as $.KEY." : "";
@@ -57,8 +60,8 @@ public final class MaskedPaths {
     }
 
     private boolean shows(ColumnRule clear, ColumnRule masked) {
-        return places(clear)
-                .anyMatch(shown -> places(masked)
+        return paths(clear)
+                .anyMatch(shown -> paths(masked)
                         .anyMatch(hidden -> (startsWith(hidden, shown) && !leavesOut(clear, hidden))
                                 || (startsWith(shown, hidden) && hidesItsParts(masked, hidden))));
     }
@@ -80,17 +83,17 @@ public final class MaskedPaths {
                 : Optional.empty();
     }
 
-    private Stream<List<JsonPath.Step>> places(ColumnRule column) {
+    private Stream<List<JsonPath.Step>> paths(ColumnRule column) {
         if (!(table.source() instanceof Source.Files files) || column.isFileName()) {
             return Stream.of(List.of(new JsonPath.Key(fold(column.from()))));
         }
         // A file from before a column was renamed has the value under the column's own name.
         boolean mayBeRenamed = isFlat(files) || isOneKey(column.from());
         return Stream.concat(Stream.of(column.from()), mayBeRenamed ? Stream.of(column.name()) : Stream.empty())
-                .flatMap(from -> places(fold(from), files));
+                .flatMap(from -> paths(fold(from), files));
     }
 
-    private Stream<List<JsonPath.Step>> places(String from, Source.Files files) {
+    private Stream<List<JsonPath.Step>> paths(String from, Source.Files files) {
         FileOptions options = files.options();
         if (isFlat(files)) {
             return Stream.of(List.of(new JsonPath.Key(from)));
@@ -120,7 +123,7 @@ public final class MaskedPaths {
         return isOuter ? Stream.of(path) : Stream.of(path, join(array, path));
     }
 
-    /** The outer record's key that holds the exploded array lands without that array. */
+    /** The outer record's key that holds the exploded array is stored without that array. */
     private boolean leavesOut(ColumnRule clear, List<JsonPath.Step> hidden) {
         return explode()
                 .filter(array -> array.size() > 1 && array.stream().allMatch(JsonPath.Key.class::isInstance))

@@ -65,7 +65,7 @@ public final class Setting {
         document.problems().add(place(), message);
     }
 
-    /** At a line within the value. */
+    /** Reports a problem at a line within the value. */
     public void problem(Place place, String message) {
         document.problems().add(place, message);
     }
@@ -82,7 +82,7 @@ public final class Setting {
         return node instanceof SequenceNode;
     }
 
-    /** This map, having reported each key that is not one of these, or that has no value. */
+    /** Reports each key that is not one of these, or that has no value, and returns this map. */
     public Setting allowing(Collection<String> keys) {
         for (Setting entry : entries()) {
             if (!keys.contains(entry.key)) {
@@ -96,7 +96,7 @@ public final class Setting {
         return this;
     }
 
-    /** Whether a null is a value here. Anywhere else it would pass for a key that was left out. */
+    /** Says whether null is a valid value here. Anywhere else it would be mistaken for a key that was left out. */
     private boolean meansNull() {
         return key.equals("else") || (key.equals("null_if") && !raw(node).isEmpty());
     }
@@ -110,7 +110,7 @@ public final class Setting {
                 && text.isPlain();
     }
 
-    /** With no space after its colon, a key takes in its value, which may be a secret. */
+    /** Gives the key for a message. With no space after its colon, a key includes its value, which may be a secret. */
     private String shownKey() {
         return key.replaceFirst("(?s):.+", ":…");
     }
@@ -124,12 +124,12 @@ public final class Setting {
         return entry != null ? entry : new Setting(document, name, line, null);
     }
 
-    /** Whether the key is written, be its value null or not. */
+    /** Says whether the key is written, even with a null value. */
     public boolean has(String name) {
         return entriesByKey().containsKey(name);
     }
 
-    /** A map with no keys, at this place. */
+    /** Gives an absent value at this place. */
     public Setting absent() {
         return new Setting(document, key, line, null);
     }
@@ -164,7 +164,7 @@ public final class Setting {
         }
     }
 
-    /** The items of a list; a single value counts as a list of one. */
+    /** Gives the items of a list; a single value counts as a list of one. */
     public List<Setting> items() {
         if (node instanceof SequenceNode list) {
             return list.getValue().stream()
@@ -183,7 +183,7 @@ public final class Setting {
             return Optional.empty();
         }
         int before = document.problems().count();
-        String text = document.variables().filledIn(scalar.getValue(), this::problem);
+        String text = document.variables().expand(scalar.getValue(), this::problem);
         return document.problems().count() == before ? Optional.of(text) : Optional.empty();
     }
 
@@ -191,12 +191,12 @@ public final class Setting {
         return raw(node).contains("${");
     }
 
-    /** What the environment put into it. */
+    /** Gives the values of the variables that it uses. */
     public List<String> variableValues() {
         return document.variables().usedIn(raw(node));
     }
 
-    /** The items of a list in which a null would be passed over, having reported any. */
+    /** Gives the items of a list, and reports any that is null. */
     public List<Setting> values() {
         List<Setting> items = items();
         items.stream()
@@ -209,7 +209,7 @@ public final class Setting {
         return values().stream().flatMap(item -> item.text().stream()).toList();
     }
 
-    /** The items as they are written, so that NULL is a word like any other. */
+    /** Gives the items as they are written, so that NULL is a word like any other. */
     public List<String> words() {
         List<Setting> items = node instanceof ScalarNode && !raw(node).isEmpty() ? List.of(this) : items();
         return items.stream()
@@ -217,7 +217,7 @@ public final class Setting {
                 .toList();
     }
 
-    /** This setting, having reported its absence. */
+    /** Reports a problem if the setting is absent, and returns it. */
     public Setting required(String example) {
         if (!isPresent() && !isReportedEmpty) {
             problem("'" + shownKey() + "' is missing. Add it, as in " + shownKey() + ": " + example);
@@ -225,7 +225,7 @@ public final class Setting {
         return this;
     }
 
-    /** The text as the parser reads it; the message of its IllegalArgumentException is the problem. */
+    /** Parses the text. An {@code IllegalArgumentException} from the parser is reported as a problem. */
     public <T> Optional<T> as(Function<String, T> parser) {
         try {
             return text().map(parser);
@@ -275,7 +275,7 @@ public final class Setting {
         });
     }
 
-    /** SQL that stands for this setting. */
+    /** Makes SQL that has this setting's place. */
     public UserSql asSql(String text) {
         return new UserSql(new SqlText(text, document.engine()), place());
     }

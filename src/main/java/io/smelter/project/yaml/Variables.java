@@ -10,16 +10,16 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/** The {@code ${VAR}} and {@code ${VAR:default}} in a YAML value. A second dollar sign keeps one as it is. */
+/** Expands {@code ${VAR}} and {@code ${VAR:default}} in a YAML value. A second dollar sign escapes one. */
 public record Variables(Map<String, String> values) {
     private static final Pattern USE = Pattern.compile("(\\$?)\\$\\{(\\w+)(?::([^}]*))?}");
 
-    /** The spelling of a text in which nothing is to be filled in. */
+    /** Escapes a text, so that nothing in it is expanded. */
     static String escaped(String text) {
         return USE.matcher(text).replaceAll(use -> Matcher.quoteReplacement("$" + use.group()));
     }
 
-    String filledIn(String text, Consumer<String> problems) {
+    String expand(String text, Consumer<String> problems) {
         return USE.matcher(text).replaceAll(use -> Matcher.quoteReplacement(valueOf(use, problems)));
     }
 
@@ -36,23 +36,23 @@ public record Variables(Map<String, String> values) {
         return value;
     }
 
-    /** The values of the variables that the text uses, by name, but for those that are named like a credential. */
-    public Stream<Map.Entry<String, String>> plainValuesIn(String text) {
+    /** Gives the values of the variables that the text uses, by name, except those that are named like a credential. */
+    public Stream<Map.Entry<String, String>> nonCredentialValuesIn(String text) {
         return USE.matcher(text)
                 .results()
                 .filter(use -> use.group(1).isEmpty() && !Secrets.isCredentialName(use.group(2)))
                 .map(use -> Map.entry(use.group(2), valueOf(use, problem -> {})));
     }
 
-    /** The text filled in, with nothing for the variables that are named like a credential. */
-    public String filledInPlainly(String text) {
+    /** Expands the text, leaving out the variables that are named like a credential. */
+    public String expandWithoutCredentials(String text) {
         return USE.matcher(text)
                 .replaceAll(use -> Secrets.isCredentialName(use.group(2))
                         ? ""
                         : Matcher.quoteReplacement(valueOf(use, problem -> {})));
     }
 
-    /** The text without its uses that have no default, or an empty one. */
+    /** Removes the variables that have no default, or an empty one. */
     static String withoutBareUses(String text) {
         return USE.matcher(text).replaceAll(use -> use.group(1).isEmpty() && !hasDefault(use) ? "" : "$0");
     }
@@ -69,7 +69,7 @@ public record Variables(Map<String, String> values) {
         return use.group(3) != null && !use.group(3).isEmpty();
     }
 
-    /** What the environment puts into the text. */
+    /** Gives the values of the variables that the text uses. */
     List<String> usedIn(String text) {
         return USE.matcher(text)
                 .results()

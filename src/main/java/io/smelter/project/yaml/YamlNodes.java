@@ -18,11 +18,11 @@ import org.yaml.snakeyaml.nodes.NodeTuple;
 import org.yaml.snakeyaml.nodes.ScalarNode;
 import org.yaml.snakeyaml.nodes.Tag;
 
-/** YAML as SnakeYAML's nodes, which keep their lines and their spelling. */
+/** Parses YAML into SnakeYAML's nodes, which keep their line numbers and their original text. */
 public final class YamlNodes {
     private YamlNodes() {}
 
-    /** Null for an empty text, and after a problem. */
+    /** Parses a file, and gives null for an empty text or after a problem. */
     public static @Nullable Node parse(String file, String yaml, Problems problems) {
         try {
             LoaderOptions options = new LoaderOptions();
@@ -41,7 +41,7 @@ public final class YamlNodes {
         return null;
     }
 
-    /** Between braces, YAML splits decimal(6,2) at its comma. Here it is whole again. */
+    /** Lists a map's entries. Between braces, YAML splits decimal(6,2) at its comma, so this joins it again. */
     static List<NodeTuple> entries(MappingNode map) {
         List<NodeTuple> split = map.getValue();
         List<NodeTuple> entries = new ArrayList<>();
@@ -60,7 +60,7 @@ public final class YamlNodes {
         return entries;
     }
 
-    /** Empty for anything but a single value. */
+    /** Gives a scalar's text as written, and an empty text for any other node. */
     public static String raw(@Nullable Node node) {
         return node instanceof ScalarNode scalar ? scalar.getValue() : "";
     }

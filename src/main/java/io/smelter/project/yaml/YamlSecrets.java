@@ -36,7 +36,7 @@ public final class YamlSecrets {
     private static final Pattern WORTH_PARSING = Pattern.compile("#|\\\\|url|password|headers");
 
     /** Merges nest no deeper in a sane file, and one that merges itself must end somewhere. */
-    private static final int DEEPEST_MERGE = 8;
+    private static final int MAX_MERGE_DEPTH = 8;
 
     /** A value, with the keys that lead to it. */
     private record Entry(String path, String key, Node node) {
@@ -50,13 +50,13 @@ public final class YamlSecrets {
                     : Stream.of(this);
         }
 
-        /** With those that it merges in, even if it overrides them. */
+        /** Lists the entries, including those that it merges in, even if it overrides them. */
         Stream<Entry> entries() {
             return entries(0);
         }
 
         private Stream<Entry> entries(int depth) {
-            if (!(node instanceof MappingNode map) || depth > DEEPEST_MERGE) {
+            if (!(node instanceof MappingNode map) || depth > MAX_MERGE_DEPTH) {
                 return Stream.empty();
             }
             return map.getValue().stream().flatMap(tuple -> {
@@ -69,7 +69,7 @@ public final class YamlSecrets {
 
     private final BinaryOperator<String> marker;
 
-    /** By the index at which the value ends. */
+    /** The replacement of each secret, by the index at which its value ends. */
     private final Map<Integer, String> replacements = new HashMap<>();
 
     private YamlSecrets(BinaryOperator<String> marker) {
@@ -77,7 +77,7 @@ public final class YamlSecrets {
     }
 
     /**
-     * The text without its secrets and comments.
+     * Gives the text without its secrets and comments.
      *
      * @param marker is told of each value that could be a secret, and of its place, and gives what to write for it
      */
@@ -105,7 +105,7 @@ public final class YamlSecrets {
             connection.get("url").forEach(url -> note(url.path(), url.node(), "jdbc:", Secrets::mayBeIn));
             connection.get("password").forEach(password -> note(password.path(), password.node(), "", any -> true));
         }
-        // A webhook has no name. It is known by what it is told of, so that no edit gives it another's messages.
+        // A webhook has no name. It is identified by its statuses, so that no edit gives it another's messages.
         Map<String, Integer> counts = new HashMap<>();
         for (Entry webhook : root.get("notify").flatMap(Entry::items).toList()) {
             String when = webhook.get("when")

@@ -11,7 +11,7 @@ import org.yaml.snakeyaml.Yaml;
 import org.yaml.snakeyaml.nodes.ScalarNode;
 import org.yaml.snakeyaml.nodes.Tag;
 
-/** Spells any text so that a project's YAML gives it back as it is, in a block or between braces. */
+/** Formats any text so that a project's YAML reads it back unchanged, in a block or between braces. */
 public final class YamlText {
 
     private static final Pattern PLAIN =
@@ -23,7 +23,7 @@ public final class YamlText {
         return PLAIN.matcher(text).matches() ? text : quoted(text);
     }
 
-    /** Unlike a key, a value would have its variables filled in. */
+    /** Formats a value. Unlike a key, it also needs its variables escaped. */
     public static String value(String text) {
         return key(Variables.escaped(text));
     }
@@ -32,14 +32,14 @@ public final class YamlText {
         return values.stream().map(YamlText::value).collect(joining(", ", "[", "]"));
     }
 
-    /** A map on one line, of values that are YAML already. */
+    /** Formats a map on one line, of values that are YAML already. */
     public static String map(Map<String, String> entries) {
         return entries.entrySet().stream()
                 .map(entry -> key(entry.getKey()) + ": " + entry.getValue())
                 .collect(joining(", ", "{", "}"));
     }
 
-    /** On one line, with nothing in it that would end the comment or that YAML forbids. */
+    /** Formats a comment on one line, without characters that would end it or that YAML forbids. */
     public static String comment(String text) {
         return "# " + text.replaceAll("[\\p{C}\\p{Zl}\\p{Zp}]", " ");
     }

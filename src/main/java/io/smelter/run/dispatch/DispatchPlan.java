@@ -17,6 +17,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.BiConsumer;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -42,7 +43,7 @@ final class DispatchPlan {
     private static final int MAX_ATTEMPTS = 10;
 
     /** An unfinished run, with what it was queued with and who may work on it. */
-    record Open(StepRepository.OpenRun run, QueuedRun queued, Attendance.Takers takers) {}
+    record Open(StepRepository.OpenRun run, QueuedRun queued, RunEligibility.Eligible eligible) {}
 
     /** A change of status for all the steps of a unit. */
     record Move(
@@ -79,21 +80,21 @@ final class DispatchPlan {
     private final List<Finished> finished = new ArrayList<>();
     private final Heartbeats.Worker me;
     private final Set<String> alive;
-    private final Locks taken = new Locks();
+    private final Locks locks = new Locks();
     private final Map<String, Integer> readersOfConnection = new HashMap<>();
 
     /** The runs are listed oldest first. */
-    DispatchPlan(List<Open> runs, Heartbeats.Worker me, List<Heartbeats.Worker> living) {
+    DispatchPlan(List<Open> runs, Heartbeats.Worker me, List<Heartbeats.Worker> liveWorkers) {
         this.me = me;
-        this.alive = living.stream().map(Heartbeats.Worker::id).collect(Collectors.toSet());
+        this.alive = liveWorkers.stream().map(Heartbeats.Worker::id).collect(Collectors.toSet());
         runs.forEach(this::reclaim);
         if (!moves.isEmpty()) {
-            // A worker that was taken for dead may have committed since, so the steps must be read again first.
+            // A worker that counted as dead may have committed since, so the steps must be read again first.
             return;
         }
         Set<String> routinesInUse = new HashSet<>();
         for (Open open : runs) {
-            if (isAttended(open)) {
+            if (hasLiveProcess(open)) {
                 routinesInUse.add(open.queued().routinesHash());
             }
             advance(open, routinesInUse.size() == 1);
@@ -101,8 +102,9 @@ final class DispatchPlan {
     }
 
     /** Says whether a live process may work on the run. Only such a run makes later runs wait. */
-    private static boolean isAttended(Open open) {
-        return open.takers() instanceof Attendance.Me || open.takers() instanceof Attendance.Others;
+    private static boolean hasLiveProcess(Open open) {
+        return open.eligible() instanceof RunEligibility.ThisProcess
+                || open.eligible() instanceof RunEligibility.OtherProcess;
     }
 
     private void reclaim(Open open) {
@@ -111,57 +113,43 @@ final class DispatchPlan {
             boolean abandoned = owner != null && !alive.contains(owner);
             StepRepository.OpenStep step = open.run().steps().get(unit.steps().get(0));
             boolean orphaned = step.status() == Status.RUNNING && !alive.contains(step.worker());
+            BiConsumer<Status, @Nullable CodedMessage> move =
+                    (to, error) -> moves.add(new Move(open, unit, step.status(), to, error));
             if (orphaned && !unit.repeatable()) {
-                move(
-                        open,
-                        unit,
-                        step,
+                move.accept(
                         Status.FAILED,
                         ErrorCode.INTERRUPTED.with(
-                                "The script was interrupted, and may have done part of its work. Look before you retry it."));
+                                "The script was interrupted, and may have done part of its work. Check that before you retry it."));
             } else if (open.run().cancellation() != null && (orphaned || step.status() == Status.QUEUED)) {
-                move(
-                        open,
-                        unit,
-                        step,
+                move.accept(
                         Status.CANCELLED,
                         ErrorCode.CANCELLED.with("{}", safe(open.run().cancellation())));
             } else if (abandoned && !step.status().isFinished()) {
-                move(
-                        open,
-                        unit,
-                        step,
+                move.accept(
                         Status.CANCELLED,
                         ErrorCode.INTERRUPTED.with(
                                 open.queued().delivery() == null
                                         ? "The command that started the run was stopped."
                                         : "The service that held the pushed rows stopped before it had loaded them. Push them again."));
-            } else if (open.takers() instanceof Attendance.GivenUp givenUp && step.status() == Status.QUEUED) {
-                move(open, unit, step, Status.FAILED, ErrorCode.NO_WORKER.with("{}", safe(givenUp.error())));
+            } else if (open.eligible() instanceof RunEligibility.TimedOut timedOut && step.status() == Status.QUEUED) {
+                move.accept(Status.FAILED, timedOut.error());
             } else if (orphaned && step.attempt() >= MAX_ATTEMPTS) {
-                move(
-                        open,
-                        unit,
-                        step,
+                move.accept(
                         Status.FAILED,
                         ErrorCode.INTERRUPTED.with(
                                 "Smelter stopped {} times while it loaded this table. Check its memory limit.",
                                 step.attempt()));
             } else if (orphaned) {
-                move(open, unit, step, Status.QUEUED, null);
+                move.accept(Status.QUEUED, null);
             } else if (step.status() == Status.RUNNING) {
-                take(unit);
+                lock(unit);
             }
         }
     }
 
-    private void take(Unit unit) {
-        taken.add(unit);
+    private void lock(Unit unit) {
+        locks.add(unit);
         unit.connections().keySet().forEach(name -> readersOfConnection.merge(name, 1, Integer::sum));
-    }
-
-    private void move(Open open, Unit unit, StepRepository.OpenStep step, Status to, @Nullable CodedMessage error) {
-        moves.add(new Move(open, unit, step.status(), to, error));
     }
 
     private void advance(Open open, boolean routinesAgree) {
@@ -173,15 +161,15 @@ final class DispatchPlan {
             if (status[unit.steps().get(0)] != Status.QUEUED) {
                 continue;
             }
-            Optional<Integer> lost = unit.after().stream()
+            Optional<Integer> unsuccessful = unit.after().stream()
                     .filter(step -> status[step].isFinished() && !status[step].isSuccess())
                     .findFirst();
-            if (lost.isPresent()) {
+            if (unsuccessful.isPresent()) {
                 CodedMessage error = ErrorCode.UPSTREAM_FAILED.with(
-                        status[lost.get()] == Status.FAILED
+                        status[unsuccessful.get()] == Status.FAILED
                                 ? "It needs {}, which failed."
                                 : "It needs {}, which did not load.",
-                        safe(steps.get(lost.get()).table()));
+                        safe(steps.get(unsuccessful.get()).table()));
                 moves.add(new Move(open, unit, Status.QUEUED, Status.SKIPPED, error));
                 unit.steps().forEach(step -> status[step] = Status.SKIPPED);
                 continue;
@@ -190,15 +178,15 @@ final class DispatchPlan {
             if (isMine(open, unit)
                     && routinesAgree
                     && unit.after().stream().allMatch(step -> status[step].isSuccess())
-                    && taken.allow(unit)
+                    && locks.allow(unit)
                     && hasConnections(unit)) {
                 ready.add(new Ready(open, unit));
-                take(unit);
+                lock(unit);
             }
         }
         // The waiting units lock their tables, so that a later run cannot overtake them.
-        if (isAttended(open)) {
-            waiting.forEach(taken::add);
+        if (hasLiveProcess(open)) {
+            waiting.forEach(locks::add);
         }
         List<Status> all = List.of(status);
         if (all.stream().allMatch(Status::isFinished) && !isEndedElsewhere(open)) {
@@ -211,14 +199,14 @@ final class DispatchPlan {
 
     /** Says whether another service is to finish the run. Each finishes its own, so that they count in its metrics. */
     private static boolean isEndedElsewhere(Open open) {
-        return open.takers() instanceof Attendance.Others
+        return open.eligible() instanceof RunEligibility.OtherProcess
                 && open.queued().commandWorker() == null
                 && open.run().cancellation() == null;
     }
 
     private boolean isMine(Open open, Unit unit) {
         String owner = open.queued().owner(unit);
-        return open.takers() instanceof Attendance.Me && (owner == null || owner.equals(me.id()));
+        return open.eligible() instanceof RunEligibility.ThisProcess && (owner == null || owner.equals(me.id()));
     }
 
     private boolean hasConnections(Unit unit) {

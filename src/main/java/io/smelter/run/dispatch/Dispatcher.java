@@ -37,7 +37,7 @@ import org.slf4j.LoggerFactory;
  * <ol>
  *   <li>It requeues any unit whose claim may have been committed without this process hearing of it.
  *   <li>It reads the unfinished runs and the live processes, and has {@link DispatchPlan} decide what to do about them.
- *   <li>If the agenda changes any step's status, it writes the changes and goes back to step 2.
+ *   <li>If the plan changes any step's status, it writes the changes and goes back to step 2.
  *   <li>It finishes the runs whose steps have all ended.
  *   <li>If a worker is asking, it claims the first ready unit for that worker.
  * </ol>
@@ -67,7 +67,7 @@ public final class Dispatcher {
 
     private final Warehouse warehouse;
     private final HeartbeatMonitor heartbeatMonitor;
-    private final Attendance attendance;
+    private final RunEligibility eligibility;
     private final Supplier<RunListener> listener;
     private final Clock clock;
     private final Map<Long, QueuedRun> queuedRuns = new HashMap<>();
@@ -85,13 +85,13 @@ public final class Dispatcher {
     public Dispatcher(
             Warehouse warehouse,
             HeartbeatMonitor heartbeatMonitor,
-            Attendance attendance,
+            RunEligibility eligibility,
             Waiters waiters,
             Supplier<RunListener> listener,
             Clock clock) {
         this.warehouse = warehouse;
         this.heartbeatMonitor = heartbeatMonitor;
-        this.attendance = attendance;
+        this.eligibility = eligibility;
         this.waiters = waiters;
         this.listener = listener;
         this.clock = clock;
@@ -128,9 +128,10 @@ public final class Dispatcher {
             while (true) {
                 List<StepRepository.OpenRun> runs = stepRepository.openRuns();
                 readQueuedRuns(runs, session);
-                List<Heartbeats.Worker> living = runs.isEmpty() ? List.of() : heartbeatMonitor.living(session);
+                List<Heartbeats.Worker> liveWorkers =
+                        runs.isEmpty() ? List.of() : heartbeatMonitor.liveWorkers(session);
                 DispatchPlan dispatchPlan = new DispatchPlan(
-                        attendance.of(runs, queuedRuns, living, session), heartbeatMonitor.me(), living);
+                        eligibility.of(runs, queuedRuns, liveWorkers, session), heartbeatMonitor.me(), liveWorkers);
                 if (dispatchPlan.moves().isEmpty()) {
                     List<StepRepository.OpenRun> open = finishRuns(runs, dispatchPlan, stepRepository);
                     Optional<Assignment> assignment =
@@ -203,7 +204,7 @@ public final class Dispatcher {
         }
     }
 
-    /** Finishes the runs that the agenda says have ended, and gives the others. */
+    /** Finishes the runs that the plan says have ended, and gives the others. */
     private List<StepRepository.OpenRun> finishRuns(
             List<StepRepository.OpenRun> runs, DispatchPlan dispatchPlan, StepRepository stepRepository) {
         List<StepRepository.OpenRun> open = new ArrayList<>(runs);

@@ -12,7 +12,10 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.ThreadLocalRandom;
 
-/** This process among those that work in the warehouse. An embedded warehouse has no other, so it needs no heartbeat. */
+/**
+ * Writes this process's heartbeat, and reads which processes are alive. An embedded warehouse admits one process only,
+ * so it needs no heartbeat.
+ */
 public final class HeartbeatMonitor {
     private final Warehouse warehouse;
     private final Heartbeats.Worker me;
@@ -39,28 +42,28 @@ public final class HeartbeatMonitor {
         return me;
     }
 
-    /** The next beat tells the others that this process may work on these runs. */
-    void attendTo(Set<String> duties) {
+    /** Has the next heartbeat announce that this process may work on these runs. */
+    void announceRuns(Set<String> duties) {
         runs = duties;
     }
 
-    /** The next beat tells the others that this process fires these schedules. */
-    public void fire(Set<String> duties) {
+    /** Has the next heartbeat announce that this process fires these schedules. */
+    public void announceSchedules(Set<String> duties) {
         schedules = duties;
     }
 
-    /** Whether no other process can be in the warehouse while this one is. */
-    public boolean isAlone() {
+    /** Says whether no other process can be in the warehouse while this one is. */
+    public boolean isOnlyProcess() {
         return !warehouse.isShared();
     }
 
-    public List<Heartbeats.Worker> otherServices(List<Heartbeats.Worker> living) {
-        return living.stream()
+    public List<Heartbeats.Worker> otherServices(List<Heartbeats.Worker> liveWorkers) {
+        return liveWorkers.stream()
                 .filter(worker -> worker.isService() && !worker.id().equals(me.id()))
                 .toList();
     }
 
-    /** Says that this process is alive, if it is time to. */
+    /** Writes a heartbeat, if one is due. */
     public synchronized void beat() {
         Instant now = clock.instant();
         if (warehouse.isShared() && !left && now.isAfter(lastBeat.plus(deadAfter.dividedBy(6)))) {
@@ -75,23 +78,26 @@ public final class HeartbeatMonitor {
         }
     }
 
-    public List<Heartbeats.Worker> living(Session session) {
-        List<Heartbeats.Worker> living = new ArrayList<>();
+    public List<Heartbeats.Worker> liveWorkers(Session session) {
+        List<Heartbeats.Worker> liveWorkers = new ArrayList<>();
         if (warehouse.isShared()) {
-            living.addAll(new Heartbeats(session, clock.instant()).heardWithin(patience()));
+            liveWorkers.addAll(new Heartbeats(session, clock.instant()).seenWithin(timeout()));
         }
         if (!left) {
-            living.add(me);
+            liveWorkers.add(me);
         }
-        return living;
+        return liveWorkers;
     }
 
-    /** While the database was out of reach nobody could be heard, so the others get time to report back. */
-    private synchronized Duration patience() {
+    /**
+     * Gives the age at which a heartbeat counts as dead. No process can write one while the database is unreachable, so
+     * just after an outage the others get time to report back.
+     */
+    private synchronized Duration timeout() {
         Instant now = clock.instant();
-        boolean justBack =
+        boolean justReconnected =
                 now.isBefore(reachableSince.plus(deadAfter)) || now.isAfter(lastBeat.plus(deadAfter.dividedBy(2)));
-        return justBack ? Duration.ofDays(1) : deadAfter;
+        return justReconnected ? Duration.ofDays(1) : deadAfter;
     }
 
     public synchronized void leave() {

@@ -21,60 +21,64 @@ import java.util.stream.Collectors;
 /**
  * Decides whether this process may work on a run, and gives it the project that the run was queued with.
  *
- * <p>Mostly the run's project is a version that this process has read from its own folder, and only their inputs have to
- * agree. Otherwise, as after a deploy, the stored files are parsed with this process's secrets and variables. They must
- * then give the inputs that the run recorded, and be a version of this process's own project, with the same addresses.
+ * <p>Usually the run's project is a version that this process has read from its own folder, and only their inputs have
+ * to agree. Otherwise, as after a deploy, the stored files are parsed with this process's secrets and variables. They
+ * must then give the inputs that the run recorded, and be a version of this process's own project, with the same
+ * addresses.
  */
 public final class RunProjects {
-    sealed interface Verdict {}
+    sealed interface Match {}
 
-    public record Mine(Project project) implements Verdict {}
+    public record Own(Project project) implements Match {}
 
-    /** The reason completes "In this service, …". */
-    record Foreign(String reason) implements Verdict {}
+    /** The run cannot be loaded here. The reason completes "In this service, …". */
+    record Foreign(String reason) implements Match {}
 
-    /** A verdict, and the version of the own project under which it was reached. */
-    private record Decided(Verdict verdict, StoredProject own) {}
+    /** A result, and the version of this process's project for which it was computed. */
+    private record CachedMatch(Match match, StoredProject own) {}
 
     private final Projects projects;
-    private final Map<Long, Decided> decided = new ConcurrentHashMap<>();
+    private final Map<Long, CachedMatch> matches = new ConcurrentHashMap<>();
 
     public RunProjects(Projects projects) {
         this.projects = projects;
     }
 
-    /** A run that is this process's stays so; another is reconsidered after an edit. */
-    Verdict of(QueuedRun queued, StepRepository.OpenRun run, Session session) {
+    /**
+     * Matches a run, and caches the result. A match is final, and a mismatch is checked again after the project is
+     * edited.
+     */
+    Match of(QueuedRun queued, StepRepository.OpenRun run, Session session) {
         StoredProject own = projects.versions().get(0).stored();
-        Decided known = decided.get(queued.runId());
-        if (known == null || (known.verdict() instanceof Foreign && !known.own().equals(own))) {
+        CachedMatch known = matches.get(queued.runId());
+        if (known == null || (known.match() instanceof Foreign && !known.own().equals(own))) {
             List<String> tables =
                     run.steps().stream().map(StepRepository.OpenStep::table).toList();
-            known = new Decided(decide(queued, tables, session), own);
-            decided.put(queued.runId(), known);
+            known = new CachedMatch(match(queued, tables, session), own);
+            matches.put(queued.runId(), known);
         }
-        return known.verdict();
+        return known.match();
     }
 
-    /** For a run of which this process has claimed a step. Empty if the run has ended since. */
+    /** Gives the project of a run of which this process has claimed a step, or nothing if the run has ended since. */
     public Optional<Project> claimed(long runId) {
-        return Optional.ofNullable(decided.get(runId))
-                .map(known -> known.verdict() instanceof Mine mine ? mine.project() : null);
+        return Optional.ofNullable(matches.get(runId))
+                .map(known -> known.match() instanceof Own own ? own.project() : null);
     }
 
     void forgetAllBut(Set<Long> open) {
-        decided.keySet().retainAll(open);
+        matches.keySet().retainAll(open);
     }
 
-    /** Only these tables need to have their secrets here. */
-    public Verdict decide(QueuedRun queued, List<String> tables, Session session) {
+    /** Matches a run without the cache. Only the given tables need to have their secrets in this process. */
+    public Match match(QueuedRun queued, List<String> tables, Session session) {
         InputSignature queuedWith = queued.inputs();
         List<Projects.Version> versions = projects.versions();
         for (Projects.Version version : versions) {
             if (version.stored().hash().equals(queued.projectHash())
                     && (queuedWith == null
                             || queuedWith.differenceFrom(version.inputs()).isEmpty())) {
-                return new Mine(version.project());
+                return new Own(version.project());
             }
         }
         Projects.Version own = versions.get(0);
@@ -83,16 +87,16 @@ public final class RunProjects {
             return differs(address.get());
         }
         try {
-            return judge(projects.restore(new RunQueue(session).projectFiles(queued.projectHash())), queued, tables);
+            return compare(projects.restore(new RunQueue(session).projectFiles(queued.projectHash())), queued, tables);
         } catch (ProjectException e) {
             return new Foreign(
                     "the run's project cannot be read: " + e.problems().get(0));
         }
     }
 
-    private Verdict judge(Project restored, QueuedRun queued, List<String> names) {
+    private Match compare(Project restored, QueuedRun queued, List<String> names) {
         if (!isVersionOf(tableNames(restored), projects.lastValid())) {
-            return new Foreign("the project is another one.");
+            return new Foreign("the project is a different one.");
         }
         List<Table> tables =
                 names.stream().flatMap(name -> restored.find(name).stream()).toList();
@@ -107,10 +111,10 @@ public final class RunProjects {
                 ? here.forTables(tables)
                         .addressThatDiffers(projects.versions().get(0).inputs())
                 : queued.inputs().differenceFrom(here);
-        return difference.<Verdict>map(RunProjects::differs).orElse(new Mine(restored));
+        return difference.<Match>map(RunProjects::differs).orElse(new Own(restored));
     }
 
-    /** The run's project, if it is a version of this process's own, whatever its inputs are. */
+    /** Gives the run's project, if it is a version of this process's own, whatever its inputs are. */
     public Optional<Project> ifSameProject(QueuedRun queued, Session session) {
         try {
             return Optional.of(projects.restore(new RunQueue(session).projectFiles(queued.projectHash())))
@@ -129,7 +133,7 @@ public final class RunProjects {
     }
 
     /**
-     * Whether a project has at least half of these tables. Projects have no names, and in containers they all have the
+     * Says whether a project has at least half of these tables. Projects have no names, and in containers they all have the
      * same paths; a deploy keeps most tables, and another project has few of them.
      */
     public static boolean isVersionOf(Collection<String> tables, Project project) {

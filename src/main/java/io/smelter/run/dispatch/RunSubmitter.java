@@ -13,7 +13,7 @@ import java.time.Clock;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** Lets runs into the queue: once for each Idempotency-Key, and not past the queue's length. */
+/** Adds runs to the queue: once for each Idempotency-Key, and only while the queue has room. */
 public final class RunSubmitter {
     private final Dispatcher dispatcher;
     private final HeartbeatMonitor heartbeatMonitor;
@@ -49,14 +49,16 @@ public final class RunSubmitter {
                 null);
     }
 
-    /** One at a time, so that a worker never waits behind a crowd of requests. */
-    public synchronized Submission admit(RunQueue.NewRun run, Optional<IdempotencyKeys.Key> key) {
-        return dispatcher.exclusively(session -> key.flatMap(found -> runWith(found, session))
+    /**
+     * Queues a run. Only one request at a time waits for the dispatcher's lock, so that no worker waits behind many.
+     */
+    public synchronized Submission submit(RunQueue.NewRun run, Optional<IdempotencyKeys.Key> key) {
+        return dispatcher.exclusively(session -> key.flatMap(found -> findRun(found, session))
                 .map(id -> new Submission(id, false))
                 .orElseGet(() -> new Submission(add(run, key, session), true)));
     }
 
-    public static Optional<Long> runWith(IdempotencyKeys.Key key, Session session) {
+    public static Optional<Long> findRun(IdempotencyKeys.Key key, Session session) {
         return new IdempotencyKeys(session).find(key).map(taken -> {
             if (!taken.bodyHash().equals(key.bodyHash())) {
                 throw new RequestException(

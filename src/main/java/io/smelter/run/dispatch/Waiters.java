@@ -6,11 +6,11 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 
-/** Those who wait in this process for a run to end. */
+/** Holds the futures of the callers in this process that wait for a run to end. */
 public final class Waiters {
     private final Map<Long, CompletableFuture<Void>> byRun = new ConcurrentHashMap<>();
 
-    /** Cancelling it affects no other waiter. */
+    /** Gives a future that completes when the run is released. Cancelling it affects no other waiter. */
     public CompletableFuture<Void> add(long runId) {
         return byRun.computeIfAbsent(runId, id -> new CompletableFuture<>()).copy();
     }

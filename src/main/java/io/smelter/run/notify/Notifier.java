@@ -11,7 +11,7 @@ import io.smelter.project.Webhook;
 import io.smelter.project.graph.Project;
 import io.smelter.project.read.StoredProject;
 import io.smelter.run.dispatch.RunProjects;
-import io.smelter.run.dispatch.Vacancies;
+import io.smelter.run.dispatch.UnownedTimer;
 import io.smelter.run.plan.Projects;
 import io.smelter.source.web.Http;
 import io.smelter.sql.Json;
@@ -50,43 +50,44 @@ public final class Notifier {
     private static final Duration TIMEOUT = Duration.ofSeconds(10);
     private static final Backoff BACKOFF = new Backoff(Duration.ofMinutes(15));
     private static final Duration GIVE_UP_AFTER = Duration.ofDays(1);
-    private static final int RETRIES_OF_A_COMMAND = 2;
+    private static final int COMMAND_RETRIES = 2;
 
-    /** How often a project without webhooks looks for messages, which runs of its earlier versions may have left. */
-    private static final Duration BETWEEN_IDLE_LOOKS = Duration.ofMinutes(1);
+    /** How often a project without webhooks checks for messages, which runs of its earlier versions may have left. */
+    private static final Duration IDLE_POLL_INTERVAL = Duration.ofMinutes(1);
 
-    private record Trouble(String cause, boolean isTransient) {}
+    private record SendError(String cause, boolean isTransient) {}
 
     private final Warehouse warehouse;
     private final Projects projects;
     private final RunProjects runProjects;
-    private final Vacancies vacancies;
+    private final UnownedTimer unownedTimer;
     private final Clock clock;
 
-    /** When to look again at each message that was not this process's to send. */
-    private final Map<String, Instant> nextLook = new HashMap<>();
+    /** When to check again each message that was not this process's to send. */
+    private final Map<String, Instant> nextCheck = new HashMap<>();
 
-    private Instant nextIdleLook = Instant.MIN;
+    private Instant nextIdlePoll = Instant.MIN;
 
-    public Notifier(Warehouse warehouse, Projects projects, RunProjects runProjects, Vacancies vacancies, Clock clock) {
+    public Notifier(
+            Warehouse warehouse, Projects projects, RunProjects runProjects, UnownedTimer unownedTimer, Clock clock) {
         this.warehouse = warehouse;
         this.projects = projects;
         this.runProjects = runProjects;
-        this.vacancies = vacancies;
+        this.unownedTimer = unownedTimer;
         this.clock = clock;
     }
 
     public void poll() {
-        if (hasWebhooks() || clock.instant().isAfter(nextIdleLook)) {
+        if (hasWebhooks() || clock.instant().isAfter(nextIdlePoll)) {
             sendDue();
-            nextIdleLook = clock.instant().plus(BETWEEN_IDLE_LOOKS);
+            nextIdlePoll = clock.instant().plus(IDLE_POLL_INTERVAL);
         }
     }
 
     /** Sends the due messages, with a few retries only. What a command fails to send is left to a service or the next command. */
     public void sendBeforeExit() {
         Retry retry = new Retry(BACKOFF::after, () -> false);
-        while (hasWebhooks() && sendDue() && retry.isWithin(RETRIES_OF_A_COMMAND)) {
+        while (hasWebhooks() && sendDue() && retry.isWithin(COMMAND_RETRIES)) {
             retry.awaitNext();
         }
     }
@@ -98,96 +99,103 @@ public final class Notifier {
     /** Sends the messages that are due, and says whether any has to be tried again. */
     private boolean sendDue() {
         Set<Integer> down = new HashSet<>();
-        List<Outbox.Letter> due = warehouse.read(session -> new Outbox(session).due(clock.instant()));
+        List<Outbox.Notification> due = warehouse.read(session -> new Outbox(session).due(clock.instant()));
         Set<String> duties = due.stream().map(Notifier::duty).collect(Collectors.toSet());
-        vacancies.forgetAllBut(duties);
-        nextLook.keySet().retainAll(duties);
-        for (Outbox.Letter letter : due) {
+        unownedTimer.forgetAllBut(duties);
+        nextCheck.keySet().retainAll(duties);
+        for (Outbox.Notification notification : due) {
             // A webhook that has just failed gets no more messages in this round, so that it cannot hold up the others.
-            if (down.contains(letter.webhook())
-                    || clock.instant().isBefore(nextLook.getOrDefault(duty(letter), Instant.MIN))) {
+            if (down.contains(notification.webhook())
+                    || clock.instant().isBefore(nextCheck.getOrDefault(duty(notification), Instant.MIN))) {
                 continue;
             }
-            Optional<Webhook> webhook = warehouse.read(session -> webhook(letter, session));
+            Optional<Webhook> webhook = warehouse.read(session -> webhook(notification, session));
             if (webhook.isEmpty()) {
-                leave(letter);
-            } else if (take(letter) && !dealWith(letter, webhook.get())) {
-                down.add(letter.webhook());
+                leaveToOthers(notification);
+            } else if (claim(notification) && !send(notification, webhook.get())) {
+                down.add(notification.webhook());
             }
         }
         return !down.isEmpty();
     }
 
-    private boolean take(Outbox.Letter letter) {
-        return warehouse.transaction(
-                session -> new Outbox(session).take(letter, clock.instant().plus(TIMEOUT.multipliedBy(3))));
+    private boolean claim(Outbox.Notification notification) {
+        return warehouse.transaction(session ->
+                new Outbox(session).claim(notification, clock.instant().plus(TIMEOUT.multipliedBy(3))));
     }
 
-    private boolean dealWith(Outbox.Letter letter, Webhook webhook) {
-        Optional<Trouble> trouble = Optional.empty();
-        Optional<Run> run = warehouse.read(session -> new RunHistory(session, clock.instant()).find(letter.runId()));
-        if (run.isPresent() && isNews(run.get(), webhook)) {
-            trouble = post(run.get(), webhook);
+    private boolean send(Outbox.Notification notification, Webhook webhook) {
+        Optional<SendError> error = Optional.empty();
+        Optional<Run> run =
+                warehouse.read(session -> new RunHistory(session, clock.instant()).find(notification.runId()));
+        if (run.isPresent() && shouldNotify(run.get(), webhook)) {
+            error = post(run.get(), webhook);
         }
-        boolean again = trouble.filter(Trouble::isTransient).isPresent() && !isTooOld(letter);
-        trouble.ifPresent(found -> LOG.warn(
+        boolean again = error.filter(SendError::isTransient).isPresent() && !isTooOld(notification);
+        error.ifPresent(found -> LOG.warn(
                 "Run {}: {} {}; {}",
-                letter.runId(),
+                notification.runId(),
                 webhook,
                 found.cause(),
                 again ? "it will be tried again" : "the message is dropped"));
 
         warehouse.write(session -> {
             if (again) {
-                new Outbox(session).putOff(letter, clock.instant().plus(BACKOFF.after(letter.attempts() + 1)));
+                new Outbox(session)
+                        .postpone(notification, clock.instant().plus(BACKOFF.after(notification.attempts() + 1)));
             } else {
-                new Outbox(session).remove(letter);
+                new Outbox(session).remove(notification);
             }
         });
         return !again;
     }
 
     /** Finds the message's webhook, or nothing if the message is not for this process to send. */
-    private Optional<Webhook> webhook(Outbox.Letter letter, Session session) {
-        QueuedRun queued = new RunQueue(session).get(letter.runId());
+    private Optional<Webhook> webhook(Outbox.Notification notification, Session session) {
+        QueuedRun queued = new RunQueue(session).get(notification.runId());
         Optional<Project> project;
-        if (runProjects.decide(queued, List.of(), session) instanceof RunProjects.Mine mine) {
-            project = Optional.of(mine.project());
+        if (runProjects.match(queued, List.of(), session) instanceof RunProjects.Own own) {
+            project = Optional.of(own.project());
         } else {
-            project = vacancies.isOverdue(duty(letter)) ? runProjects.ifSameProject(queued, session) : Optional.empty();
+            project = unownedTimer.isOverdue(duty(notification))
+                    ? runProjects.ifSameProject(queued, session)
+                    : Optional.empty();
         }
         return project.flatMap(found -> found.settings().webhooks().stream()
-                        .skip(letter.webhook())
+                        .skip(notification.webhook())
                         .findFirst())
                 .filter(webhook -> !StoredProject.hasMarker(webhook.url().toString()));
     }
 
-    private void leave(Outbox.Letter letter) {
-        vacancies.observe(duty(letter), List.of());
-        nextLook.put(duty(letter), clock.instant().plus(vacancies.longestWait()));
-        if (vacancies.isOverdue(duty(letter)) && isTooOld(letter)) {
-            LOG.warn("Run {}: no service has its webhook any more; the message is dropped", letter.runId());
-            warehouse.write(session -> new Outbox(session).remove(letter));
+    private void leaveToOthers(Outbox.Notification notification) {
+        unownedTimer.observe(duty(notification), List.of());
+        nextCheck.put(duty(notification), clock.instant().plus(unownedTimer.maxWait()));
+        if (unownedTimer.isOverdue(duty(notification)) && isTooOld(notification)) {
+            LOG.warn("Run {}: no service has its webhook any more; the message is dropped", notification.runId());
+            warehouse.write(session -> new Outbox(session).remove(notification));
         }
     }
 
-    private boolean isTooOld(Outbox.Letter letter) {
-        return !clock.instant().isBefore(letter.finishedAt().plus(GIVE_UP_AFTER));
+    private boolean isTooOld(Outbox.Notification notification) {
+        return !clock.instant().isBefore(notification.finishedAt().plus(GIVE_UP_AFTER));
     }
 
     /** Names a message. The name includes its attempts, so that the wait starts again whenever another process has tried. */
-    private static String duty(Outbox.Letter letter) {
-        return letter.runId() + " " + letter.webhook() + " " + letter.attempts();
+    private static String duty(Outbox.Notification notification) {
+        return notification.runId() + " " + notification.webhook() + " " + notification.attempts();
     }
 
-    /** Says whether the webhook wants to hear of this run. A frequent schedule that keeps failing is reported once an hour. */
-    private boolean isNews(Run run, Webhook webhook) {
+    /**
+     * Says whether the webhook is to be notified to hear of this run. A frequent schedule that keeps failing is
+     * reported once an hour.
+     */
+    private boolean shouldNotify(Run run, Webhook webhook) {
         return webhook.when().contains(run.status().toString())
                 && !(run.status() == Status.FAILED
                         && warehouse.read(session -> new ScheduleStates(session).failedJustBefore(run)));
     }
 
-    private static Optional<Trouble> post(Run run, Webhook webhook) {
+    private static Optional<SendError> post(Run run, Webhook webhook) {
         CompletableFuture<HttpResponse<Void>> answer = Http.CLIENT.sendAsync(
                 HttpRequest.newBuilder(webhook.url())
                         .header("Content-Type", "application/json")
@@ -201,16 +209,16 @@ public final class Notifier {
             int status = answer.get(TIMEOUT.toSeconds(), TimeUnit.SECONDS).statusCode();
             return status / 100 == 2
                     ? Optional.empty()
-                    : Optional.of(new Trouble("answered " + status, Http.isRetryable(status)));
+                    : Optional.of(new SendError("answered " + status, Http.isRetryable(status)));
         } catch (ExecutionException e) {
             // Only the cause's class is reported, because its message may quote the URL.
             String kind = Objects.requireNonNullElse(e.getCause(), e).getClass().getSimpleName();
-            return Optional.of(new Trouble("could not be reached (" + kind + ")", true));
+            return Optional.of(new SendError("could not be reached (" + kind + ")", true));
         } catch (TimeoutException e) {
-            return Optional.of(new Trouble("did not answer in " + TIMEOUT.toSeconds() + " s", true));
+            return Optional.of(new SendError("did not answer in " + TIMEOUT.toSeconds() + " s", true));
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
-            return Optional.of(new Trouble("was not waited for", true));
+            return Optional.of(new SendError("had not answered when Smelter stopped", true));
         } finally {
             answer.cancel(true);
         }

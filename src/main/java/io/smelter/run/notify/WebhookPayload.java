@@ -11,8 +11,8 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a webhook is told. It goes to a third party, so it has no error, param or other text that could hold a value from
- * the data.
+ * The body that is posted to a webhook. It goes to a third party, so it has no error, param or other text that could
+ * hold a value from the data.
  *
  * @param text a sentence, under the name that Slack, Teams and Mattermost show
  */

@@ -6,7 +6,7 @@ import io.smelter.control.queue.ScheduleOwners.Ownership;
 import io.smelter.project.Schedule;
 import io.smelter.run.dispatch.HeartbeatMonitor;
 import io.smelter.run.dispatch.RunProjects;
-import io.smelter.run.dispatch.Vacancies;
+import io.smelter.run.dispatch.UnownedTimer;
 import io.smelter.run.plan.Projects;
 import io.smelter.warehouse.Session;
 import java.util.HashMap;
@@ -31,17 +31,17 @@ public final class ScheduleOwnership {
     private static final Logger LOG = LoggerFactory.getLogger(ScheduleOwnership.class);
 
     private final HeartbeatMonitor heartbeatMonitor;
-    private final Vacancies vacancies;
+    private final UnownedTimer unownedTimer;
 
-    /** By duty, the owner as which this service last had the schedule. */
+    /** The identity under which this service last owned each schedule, by duty. */
     private final Map<String, Owner> heldAs = new HashMap<>();
 
     private final Set<String> held = new HashSet<>();
     private final Set<String> reported = new HashSet<>();
 
-    public ScheduleOwnership(HeartbeatMonitor heartbeatMonitor, Vacancies vacancies) {
+    public ScheduleOwnership(HeartbeatMonitor heartbeatMonitor, UnownedTimer unownedTimer) {
         this.heartbeatMonitor = heartbeatMonitor;
-        this.vacancies = vacancies;
+        this.unownedTimer = unownedTimer;
     }
 
     boolean acquire(Schedule schedule, Projects.Version version, Session session) {
@@ -50,7 +50,7 @@ public final class ScheduleOwnership {
         Optional<Ownership> before = owners.find(schedule.name());
         Optional<Ownership> after = before.isEmpty()
                 ? Optional.of(new Ownership(me, null))
-                : succeed(before.get(), me, schedule, version, session);
+                : nextOwnership(before.get(), me, schedule, version, session);
         if (after.isPresent()) {
             if (!after.equals(before)) {
                 owners.set(schedule.name(), after.get());
@@ -64,13 +64,13 @@ public final class ScheduleOwnership {
         held.retainAll(version.project().settings().schedules().stream()
                 .map(ScheduleOwnership::duty)
                 .collect(Collectors.toSet()));
-        heartbeatMonitor.fire(Set.copyOf(held));
-        vacancies.forgetAllBut(reported);
+        heartbeatMonitor.announceSchedules(Set.copyOf(held));
+        unownedTimer.forgetAllBut(reported);
         return after.isPresent();
     }
 
-    /** The ownership from now on, or nothing if the schedule stays another's. */
-    private Optional<Ownership> succeed(
+    /** Gives the ownership from now on, or nothing if the schedule stays with another service. */
+    private Optional<Ownership> nextOwnership(
             Ownership current, Owner me, Schedule schedule, Projects.Version version, Session session) {
         Optional<String> difference = difference(current.owner(), version);
         if (difference.isEmpty()) {
@@ -78,24 +78,24 @@ public final class ScheduleOwnership {
         }
         String duty = duty(schedule);
         boolean ownerIsAlive =
-                vacancies.observe(duty, heartbeatMonitor.otherServices(heartbeatMonitor.living(session)));
-        boolean isBack = current.former() != null
+                unownedTimer.observe(duty, heartbeatMonitor.otherServices(heartbeatMonitor.liveWorkers(session)));
+        boolean isFormerOwner = current.former() != null
                 && difference(current.former(), version).isEmpty();
-        if (isBack
-                || heartbeatMonitor.isAlone()
+        if (isFormerOwner
+                || heartbeatMonitor.isOnlyProcess()
                 || (!ownerIsAlive && current.owner().equals(heldAs.get(duty)))) {
             return Optional.of(new Ownership(me, null));
         }
-        if (vacancies.isOverdue(duty)) {
-            LOG.warn("This service takes over the schedule {}, whose own service is gone", schedule.name());
+        if (unownedTimer.isOverdue(duty)) {
+            LOG.warn("This service takes over the schedule {}, whose owner is gone", schedule.name());
             return Optional.of(new Ownership(me, current.owner()));
         }
         if (reported.add(duty)) {
             LOG.warn(
-                    "The schedule {} is left to another service, since {} is different here. This one fires it once that has been gone for {} s",
+                    "The schedule {} is left to another service, since {} is different here. This service takes it over once the other has been gone for {} s",
                     schedule.name(),
                     difference.get(),
-                    vacancies.longestWait().toSeconds());
+                    unownedTimer.maxWait().toSeconds());
         }
         return Optional.empty();
     }

@@ -22,12 +22,12 @@ import java.util.function.LongPredicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Starts the project's schedules. How far each has fired commits with the run that it queued, so a firing happens once
- * however many replicas there are, and all that were missed come to one.
+ * Queues the runs of the project's schedules. The time up to which a schedule has fired commits with the run that it
+ * queued, so each firing happens once however many replicas there are, and all missed firings become one run.
  */
 public final class Schedules {
-    /** How often a schedule that is another service's is looked at. */
-    private static final Duration BETWEEN_LOOKS = Duration.ofSeconds(2);
+    /** How often to check again a schedule that another service owns. */
+    private static final Duration OWNERSHIP_CHECK_INTERVAL = Duration.ofSeconds(2);
 
     private final Projects projects;
     private final Dispatcher dispatcher;
@@ -39,7 +39,7 @@ public final class Schedules {
     private final Map<Schedule, Long> awaitedRun = new HashMap<>();
     private @Nullable StoredProject lastVersion;
 
-    /** {@code seemsUnfinished} goes by the last look at the board, so that waiting for a run costs no query. */
+    /** {@code seemsUnfinished} answers from the dispatcher's last read, so that waiting for a run costs no query. */
     public Schedules(
             Projects projects,
             Dispatcher dispatcher,
@@ -55,23 +55,24 @@ public final class Schedules {
         this.clock = clock;
     }
 
-    /** Says whether it queued anything. */
+    /** Queues a run for each schedule that is due, and says whether there was any. */
     public boolean fireDue() {
         StoredProject version = projects.versions().get(0).stored();
         if (!version.equals(lastVersion)) {
-            // An edit may have changed whose the schedules are.
+            // An edit may have changed which service owns the schedules.
             lastVersion = version;
             notBefore.clear();
         }
         if (projects.lastValid().settings().schedules().stream().noneMatch(this::mayBeDue)) {
             return false;
         }
-        Optional<ProjectException> broken = projects.look();
+        Optional<ProjectException> invalid = projects.look();
         Project project = projects.lastValid();
         awaitedRun.keySet().retainAll(project.settings().schedules());
         boolean queued = false;
         for (Schedule schedule : project.settings().schedules()) {
-            queued |= mayBeDue(schedule) && dispatcher.exclusively(session -> fire(schedule, project, broken, session));
+            queued |=
+                    mayBeDue(schedule) && dispatcher.exclusively(session -> fire(schedule, project, invalid, session));
         }
         return queued;
     }
@@ -82,11 +83,11 @@ public final class Schedules {
                 && (awaited == null || !seemsUnfinished.test(awaited));
     }
 
-    private boolean fire(Schedule schedule, Project project, Optional<ProjectException> broken, Session session) {
+    private boolean fire(Schedule schedule, Project project, Optional<ProjectException> invalid, Session session) {
         ScheduleStates states = new ScheduleStates(session);
         Instant now = clock.instant();
         if (!ownership.acquire(schedule, projects.versionOf(project), session)) {
-            notBefore.put(schedule, now.plus(BETWEEN_LOOKS));
+            notBefore.put(schedule, now.plus(OWNERSHIP_CHECK_INTERVAL));
             return false;
         }
         Optional<Instant> firedUntil = states.firedUntil(schedule);
@@ -109,10 +110,11 @@ public final class Schedules {
         Instant moment = schedule.timing().next(due).isAfter(now) ? due : now;
         RunQueue.NewRun run =
                 submitter.newRun(Plan.of(project, schedule, moment), Origin.schedule(schedule.name()), null);
-        // The older files are not what the user wants loaded, and a run that silently never starts wakes nobody.
+        // An invalid project gets a failed run. Its last valid version is not what the user wants loaded, and a run
+        // that never starts would alert nobody.
         new RunQueue(session)
                 .add(
-                        broken.map(e -> run.refused("The project is invalid. " + e.getMessage()))
+                        invalid.map(e -> run.refused("The project is invalid. " + e.getMessage()))
                                 .orElse(run),
                         now);
         states.fired(schedule, now);

@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Lets other threads stop a unit's load. A halted load ends with a status, and an abandoned one is left to be requeued. */
 final class CancellationToken {
-    /** Why the unit was told to give up, and the status that it then gets. */
+    /** Why the unit was halted, and the status that it then gets. */
     record Halt(Status status, CodedMessage error) {}
 
     private final AtomicReference<@Nullable Halt> halt = new AtomicReference<>();
@@ -19,7 +19,7 @@ final class CancellationToken {
     /** Notes the session that the load now works in, so that its statements can be cancelled. */
     void attach(Session session) {
         working = session;
-        repeat();
+        cancelStatement();
     }
 
     /** Asks the load to end with this status, from the next {@link #repeat} on. Only the first reason is kept. */
@@ -29,11 +29,11 @@ final class CancellationToken {
 
     void abandon() {
         abandoned = true;
-        repeat();
+        cancelStatement();
     }
 
     /** Cancels the running statement of a stopped load. It is called repeatedly, because a cancel between two statements is lost. */
-    void repeat() {
+    void cancelStatement() {
         if (isStopped()) {
             Optional.ofNullable(working).ifPresent(Session::cancel);
         }

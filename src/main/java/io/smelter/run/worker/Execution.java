@@ -120,10 +120,10 @@ public final class Execution {
         retried.forEach(reports.get(0)::warn);
         contexts.prepare(assignment.queued(), cancellationToken);
         new UnitLoad(context, claim, reports, cancellationToken::attach).run();
-        reports.forEach(report -> tell(report.table().name().key(), report.success()));
+        reports.forEach(report -> reportEnd(report.table().name().key(), report.success()));
     }
 
-    private void tell(String table, StepRepository.Outcome outcome) {
+    private void reportEnd(String table, StepRepository.Outcome outcome) {
         Duration took = Duration.between(outcome.startedAt(), outcome.finishedAt());
         LOG.info(
                 "Run {}: {} {} in {} ms{}",
@@ -159,7 +159,7 @@ public final class Execution {
                 if (warehouse.transaction(
                         session -> new StepRepository(session, clock.instant()).end(claim, claim.byStep(outcomes)))) {
                     IntStream.range(0, outcomes.size())
-                            .forEach(i -> tell(claim.tables().get(i), outcomes.get(i)));
+                            .forEach(i -> reportEnd(claim.tables().get(i), outcomes.get(i)));
                 }
                 return;
             } catch (Failure e) {
@@ -171,7 +171,7 @@ public final class Execution {
 
     private List<StepRepository.Outcome> outcomes(CodedMessage error) {
         // Secrets are hidden because an engine's error may quote the statement that failed.
-        CancellationToken.Halt why = cancellationToken
+        CancellationToken.Halt halt = cancellationToken
                 .halted()
                 .orElse(new CancellationToken.Halt(
                         Status.FAILED, error.map(message -> message.map(Secrets::hideInSql))));
@@ -180,11 +180,11 @@ public final class Execution {
                 ? Collections.nCopies(
                         claim.steps().size(),
                         new StepRepository.Outcome(
-                                why.status(), now, now, RowCounts.NONE, null, Notes.NONE, why.error()))
+                                halt.status(), now, now, RowCounts.NONE, null, Notes.NONE, halt.error()))
                 : StepReport.failure(
                         reports,
-                        why.status(),
-                        why.error(),
+                        halt.status(),
+                        halt.error(),
                         assignment.queued().request().dryRun());
     }
 
@@ -198,9 +198,9 @@ public final class Execution {
         return claim.tables().contains(table.name().key());
     }
 
-    public void cancelIfOf(StepRepository.OpenRun run) {
+    public void cancelIfPartOf(StepRepository.OpenRun run) {
         if (run.id() == claim.runId()) {
-            giveUp(Status.CANCELLED, ErrorCode.CANCELLED.with("{}", safe(run.cancellation())));
+            halt(Status.CANCELLED, ErrorCode.CANCELLED.with("{}", safe(run.cancellation())));
         }
     }
 
@@ -209,15 +209,15 @@ public final class Execution {
         for (StepReport report : reports) {
             Duration limit = report.table().safeguards().timeout();
             if (limit != null && report.busyFor().compareTo(limit) > 0) {
-                giveUp(
+                halt(
                         Status.FAILED,
                         ErrorCode.TIMED_OUT.with("It was stopped at its timeout of {} s.", limit.toSeconds()));
             }
         }
-        cancellationToken.repeat();
+        cancellationToken.cancelStatement();
     }
 
-    private void giveUp(Status status, CodedMessage error) {
+    private void halt(Status status, CodedMessage error) {
         boolean isScript = assignment.queued().units().stream()
                 .anyMatch(unit -> unit.steps().equals(claim.steps()) && !unit.repeatable());
         cancellationToken.halt(

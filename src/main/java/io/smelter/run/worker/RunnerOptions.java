@@ -5,7 +5,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 
 /**
- * How this process works.
+ * The settings of this process's {@code Runner}.
  *
  * @param isService a service works on the runs of every service that reads the same inputs; a command only on its own
  * @param deadAfter how long another process may be silent before its work is taken over

@@ -1,5 +1,6 @@
 package io.smelter.run.worker;
 
+import io.smelter.error.ErrorCode;
 import io.smelter.error.Failure;
 import io.smelter.warehouse.Warehouse;
 import java.sql.Connection;
@@ -25,8 +26,9 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Quartz's threads. A trigger carries no work: it wakes a worker, which asks the control tables. On the clustered store
- * it wakes one in whichever replica has a thread free.
+ * Supplies the worker threads, and is the only class that knows Quartz. A trigger carries no work: it wakes a worker,
+ * which asks the control tables for some. With the clustered store, it wakes one in whichever replica has a free
+ * thread.
  */
 final class WorkerPool {
     private static final Logger LOG = LoggerFactory.getLogger(WorkerPool.class);
@@ -34,7 +36,7 @@ final class WorkerPool {
     private static final String NAME = "smelter";
     private static final JobKey WORK = JobKey.jobKey("work");
 
-    /** The job store needs a class to name. */
+    /** Wraps the workers' loop, because the job store needs a named class. */
     public record Work(Runnable work) implements Job {
         @Override
         public void execute(JobExecutionContext context) {
@@ -44,7 +46,7 @@ final class WorkerPool {
 
     private final Scheduler scheduler;
 
-    /** With a warehouse, the triggers are kept there and shared by all replicas. */
+    /** Creates the pool. If a {@code cluster} is given, the triggers are stored in it and shared by all replicas. */
     WorkerPool(String instance, int threads, @Nullable Warehouse cluster, Runnable work) {
         Properties settings = new Properties();
         settings.putAll(Map.of(
@@ -114,8 +116,8 @@ final class WorkerPool {
     }
 
     /**
-     * Waiting for idle threads costs half a second, so it is done only where they still write to the store. The wait is
-     * bounded, because they retry for ever while the database is out of reach.
+     * Stops the threads. Waiting for idle ones costs half a second, so it is done only for the clustered store, to
+     * which they still write. The wait is bounded, because they retry for ever while the database is unreachable.
      */
     void close(boolean workersAreIdle) {
         CompletableFuture.runAsync(() -> shutDown(workersAreIdle))
@@ -127,12 +129,12 @@ final class WorkerPool {
         try {
             scheduler.shutdown(workersAreIdle && scheduler.getMetaData().isJobStoreClustered());
         } catch (SchedulerException e) {
-            LOG.warn("The scheduler did not stop in good order: {}", e.getMessage());
+            LOG.warn("The scheduler did not stop cleanly", e);
         }
     }
 
     private static Failure failure(SchedulerException e) {
-        return new Failure("The scheduler failed: " + e.getMessage(), e);
+        return new Failure(ErrorCode.UNAVAILABLE.with("The scheduler failed: {}", e.getMessage()), e);
     }
 
     private record PoolProvider(DataSource pool) implements ConnectionProvider {

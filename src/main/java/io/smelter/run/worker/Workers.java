@@ -18,7 +18,7 @@ public final class Workers {
 
     private final Warehouse warehouse;
     private final RunnerOptions options;
-    private final Ticker ticker;
+    private final BackgroundThreads backgroundThreads;
     private final Dispatcher dispatcher;
     private final Execution.Factory factory;
     private final WorkerPool pool;
@@ -31,12 +31,12 @@ public final class Workers {
             String process,
             Warehouse warehouse,
             RunnerOptions options,
-            Ticker ticker,
+            BackgroundThreads backgroundThreads,
             Dispatcher dispatcher,
             Execution.Factory factory) {
         this.warehouse = warehouse;
         this.options = options;
-        this.ticker = ticker;
+        this.backgroundThreads = backgroundThreads;
         this.dispatcher = dispatcher;
         this.factory = factory;
         boolean clustered = options.isService() && warehouse.isShared();
@@ -49,7 +49,7 @@ public final class Workers {
 
     /** Wakes one worker. A failure is only logged, because the next poll finds the queued work. */
     public void wake() {
-        ticker.guarded(pool::wake);
+        backgroundThreads.runLoggingFailures(pool::wake);
     }
 
     public void wakeIfAnyIsIdle() {
@@ -74,7 +74,7 @@ public final class Workers {
     private void work() {
         awake.incrementAndGet();
         try {
-            ticker.guarded(this::workUntilNothingIsReady);
+            backgroundThreads.runLoggingFailures(this::workUntilNothingIsReady);
         } finally {
             awake.decrementAndGet();
         }
@@ -125,12 +125,12 @@ public final class Workers {
                     "Stopping; the loads under way have {} s to finish",
                     options.drain().toSeconds());
         }
-        awaitRest(options.drain(), () -> {});
-        awaitRest(TIME_TO_ROLL_BACK, () -> executions.forEach(Execution::stop));
+        awaitIdle(options.drain(), () -> {});
+        awaitIdle(TIME_TO_ROLL_BACK, () -> executions.forEach(Execution::stop));
     }
 
-    private void awaitRest(Duration patience, Runnable meanwhile) {
-        long deadline = System.nanoTime() + patience.toNanos();
+    private void awaitIdle(Duration timeout, Runnable meanwhile) {
+        long deadline = System.nanoTime() + timeout.toNanos();
         while (awake.get() > 0 && System.nanoTime() < deadline) {
             meanwhile.run();
             LockSupport.parkNanos(Duration.ofMillis(5).toNanos());

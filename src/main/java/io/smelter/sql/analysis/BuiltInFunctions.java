@@ -23,7 +23,7 @@ final class BuiltInFunctions {
         ORDERED
     }
 
-    /** The standard spells these without parentheses, so that they look like columns. */
+    /** The standard writes these without parentheses, so that they look like columns. */
     private static final Set<String> KEYWORDS = words("""
             current_catalog current_date current_role current_schema current_time current_timestamp current_user
             localtime localtimestamp session_user system_user user""");

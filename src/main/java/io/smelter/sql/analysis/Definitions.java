@@ -9,10 +9,10 @@ import org.jspecify.annotations.Nullable;
 /** Says what the name of a table, view or function stands for. */
 @FunctionalInterface
 public interface Definitions {
-    /** For SQL that runs in another database. */
+    /** Defines nothing, as for SQL that runs in another database. */
     Definitions NONE = (database, name) -> Optional.empty();
 
-    /** Nothing, for a name that the project does not define. */
+    /** Finds a definition, or nothing for a name that the project does not define. */
     Optional<Definition> find(@Nullable String database, TableName name);
 
     sealed interface Definition {}

@@ -35,7 +35,7 @@ public record Derivation(
         return new Derivation(Set.of(), Set.of(name), Form.COMPUTED, true, false);
     }
 
-    /** A value that is computed from all of these. */
+    /** Derives a value that is computed from all of these. */
     public static Derivation from(Collection<Derivation> operands) {
         Set<SourceColumn> columns = new HashSet<>();
         Set<String> params = new HashSet<>();
@@ -51,7 +51,7 @@ public record Derivation(
                 operands.stream().anyMatch(Derivation::isVolatile));
     }
 
-    /** A value that comes from one of these in some rows and from another in others, as in a union. */
+    /** Derives a value that comes from one of these in some rows and from another in others, as in a union. */
     static Derivation anyOf(Collection<Derivation> branches) {
         Derivation all = from(branches);
         return branches.stream().map(Derivation::form).distinct().count() == 1
@@ -59,7 +59,7 @@ public record Derivation(
                 : all;
     }
 
-    /** A value that is just one of these, though the SQL alone does not tell which. */
+    /** Derives a value that is just one of these, though the SQL alone does not tell which. */
     static Derivation oneOf(Collection<Derivation> candidates) {
         return Set.copyOf(candidates).size() == 1
                 ? candidates.iterator().next()
@@ -70,7 +70,7 @@ public record Derivation(
         return form == Form.MAXIMUM || form == Form.AGGREGATED;
     }
 
-    /** Whether it is that column's value, or in a group of rows its highest. */
+    /** Says whether it is that column's value, or in a group of rows its highest. */
     public boolean isHighestOf(SourceColumn column) {
         return isExact && (form == Form.COPY || form == Form.MAXIMUM) && columns.equals(Set.of(column));
     }

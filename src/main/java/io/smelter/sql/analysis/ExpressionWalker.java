@@ -55,7 +55,7 @@ final class ExpressionWalker {
         return analyzer.findings();
     }
 
-    /** Of a node, or of a list of them. */
+    /** Derives the value of a node, or of a list of nodes. */
     Derivation value(@Nullable Object node, NameScope scope) {
         if (node == null || isPlain(node)) {
             return Derivation.CONSTANT;
@@ -68,9 +68,9 @@ final class ExpressionWalker {
         } else if (node instanceof Select select) {
             return Derivation.from(List.of(subquery(select, scope).wholeRow()));
         } else if (node instanceof ExistsExpression exists) {
-            int before = findings().pickCount();
+            int before = findings().filterCount();
             value(exists.getRightExpression(), scope);
-            return findings().picksSince(before);
+            return findings().filtersSince(before);
         } else if (node instanceof Function call && call.getClass() == Function.class) {
             return call(call, scope);
         } else if (node instanceof AnalyticExpression call) {
@@ -78,11 +78,11 @@ final class ExpressionWalker {
         } else if (node instanceof UserVariable variable && !variable.isDoubleAdd()) {
             return scope.argument("@" + variable.getName()).orElse(Derivation.ofParam(fold(variable.getName())));
         } else if (node instanceof TimeKeyExpression clock) {
-            return changing(clock.getStringValue(), Derivation.CONSTANT);
+            return volatileValue(clock.getStringValue(), Derivation.CONSTANT);
         } else if (OPERATORS.contains(node.getClass().getSimpleName())) {
             return value(SyntaxTrees.parts(node), scope);
         }
-        analyzer.giveUpOn(node.getClass().getSimpleName());
+        analyzer.markUnknownSyntax(node.getClass().getSimpleName());
         return Derivation.UNKNOWN;
     }
 
@@ -104,7 +104,7 @@ final class ExpressionWalker {
     private RowSet subquery(Select select, NameScope scope) {
         RowSet rows = analyzer.queries().select(select, scope);
         if (rows.readsTables()) {
-            findings().mixRows("has a subquery that reads a table");
+            findings().markRowsCombined("has a subquery that reads a table");
         }
         return rows;
     }
@@ -115,14 +115,14 @@ final class ExpressionWalker {
         }
         List<String> path = new ArrayList<>(QueryWalker.nameParts(column.getTable()));
         if (path.isEmpty() && BuiltInFunctions.isKeyword(column.getColumnName())) {
-            return changing(column.getColumnName(), Derivation.CONSTANT);
+            return volatileValue(column.getColumnName(), Derivation.CONSTANT);
         }
         path.add(unquoted(column.getColumnName()));
         // DuckDB's rowid is a row's place in its table, which can change with no change to the row.
         Optional<Derivation> value =
                 column.getColumnName().equalsIgnoreCase("rowid") ? Optional.empty() : resolve(path, scope);
         if (value.isEmpty()) {
-            findings().giveUp("names " + String.join(".", path) + ", which is no known column");
+            findings().markUnknown("names " + String.join(".", path) + ", which is no known column");
             return Derivation.UNKNOWN;
         }
         return column.getArrayConstructor() == null
@@ -161,9 +161,9 @@ final class ExpressionWalker {
         }
         return switch (kind) {
             case SCALAR -> value;
-            case VOLATILE -> changing(call.getName(), value);
+            case VOLATILE -> volatileValue(call.getName(), value);
             case ROWS -> {
-                findings().pick(value);
+                findings().addRowFilter(value);
                 yield value;
             }
             case AGGREGATE, ORDERED -> {
@@ -180,13 +180,13 @@ final class ExpressionWalker {
         return call.getMultipartName().stream().map(SyntaxTrees::unquoted).toList();
     }
 
-    /** The kind of a function that is no routine. If it has none, the findings become unknown. */
+    /** Gives the kind of a function that is not a routine. If it has none, the findings become unknown. */
     Optional<Kind> builtIn(List<String> name) {
         Optional<Kind> kind = name.size() == 1 && !analyzer.isRoutine(name)
                 ? BuiltInFunctions.kind(analyzer.engine(), name.get(0))
                 : Optional.empty();
         if (kind.isEmpty()) {
-            findings().giveUp("calls " + String.join(".", name) + "(), which Smelter does not know");
+            findings().markUnknown("calls " + String.join(".", name) + "(), which Smelter does not know");
         }
         return kind;
     }
@@ -198,18 +198,18 @@ final class ExpressionWalker {
         if (!arguments.isEmpty() && BuiltInFunctions.takesDatePart(analyzer.engine(), call.getName())) {
             arguments.remove(0);
         }
-        arguments.removeIf(ExpressionWalker::isCountsStar);
+        arguments.removeIf(ExpressionWalker::isCountStar);
         return values(arguments, scope);
     }
 
-    private static boolean isCountsStar(Object argument) {
+    private static boolean isCountStar(Object argument) {
         return argument.getClass() == AllColumns.class;
     }
 
-    /** A call with {@code over}, {@code filter} or {@code within group}. */
+    /** Derives a call with {@code over}, {@code filter} or {@code within group}. */
     private Derivation analytic(AnalyticExpression call, NameScope scope) {
         List<Object> parts = new ArrayList<>(SyntaxTrees.parts(call));
-        parts.removeIf(ExpressionWalker::isCountsStar);
+        parts.removeIf(ExpressionWalker::isCountStar);
         Derivation value = value(parts, scope);
         Optional<Kind> kind = builtIn(List.of(call.getName()));
         if (kind.isEmpty()) {
@@ -217,12 +217,12 @@ final class ExpressionWalker {
         } else if (call.getType() == AnalyticType.FILTER_ONLY || call.getType() == AnalyticType.WITHIN_GROUP) {
             return aggregate(call.getName(), kind.get(), value).as(Form.AGGREGATED);
         }
-        findings().mixRows("uses a window function");
+        findings().markRowsCombined("uses a window function");
         boolean isSorted =
                 call.getOrderByElements() != null && !call.getOrderByElements().isEmpty();
         if (!isSorted
                 && (kind.get() != Kind.AGGREGATE || call.getWindowElement() != null || call.getWindowName() != null)) {
-            findings().relyOnOrder("uses a window function with no order");
+            findings().markDependsOnOrder("uses a window function with no order");
         }
         Derivation window = call.getWindowName() == null
                 ? Derivation.CONSTANT
@@ -231,15 +231,15 @@ final class ExpressionWalker {
     }
 
     private Derivation aggregate(String name, Kind kind, Derivation value) {
-        findings().group();
+        findings().markGrouped();
         if (kind != Kind.AGGREGATE) {
-            findings().relyOnOrder("calls " + fold(name) + "()");
+            findings().markDependsOnOrder("calls " + fold(name) + "()");
         }
         return value;
     }
 
-    private Derivation changing(String function, Derivation value) {
-        findings().goBeyondInputs("uses " + fold(function) + ", whose value changes by itself");
+    private Derivation volatileValue(String function, Derivation value) {
+        findings().markDependsOnMoreThanInputs("uses " + fold(function) + ", whose value changes by itself");
         return value.asVolatile();
     }
 }

@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Findings {
     private final Set<TableName> tables = new LinkedHashSet<>();
-    private final List<Derivation> picks = new ArrayList<>();
+    private final List<Derivation> rowFilters = new ArrayList<>();
     private @Nullable String unknown;
     private @Nullable String beyondInputs;
     private @Nullable String acrossRows;
@@ -24,39 +24,42 @@ public final class Findings {
 
     Findings() {}
 
-    /** The part that could not be followed. */
+    /** Gives the part that could not be followed. */
     public Optional<String> unknown() {
         return Optional.ofNullable(unknown);
     }
 
-    /** The project's tables and views that it reads. There may be more if a part is unknown. */
+    /** Gives the project's tables and views that it reads. There may be more if a part is unknown. */
     public Set<TableName> tables() {
         return Collections.unmodifiableSet(tables);
     }
 
-    /** Why the same rows in those tables, and the same params, may give another result. */
+    /** Says why the same rows in those tables, and the same params, may give another result. */
     public Optional<String> dependsOnMoreThanInputs() {
         return unknownOr(beyondInputs);
     }
 
-    /** Why the result for some rows may not be the results for each of them, put together. */
+    /** Says why running the SQL on a set of rows may differ from running it on each row and combining the results. */
     public Optional<String> rowsDependOnEachOther() {
         return groupsDependOnEachOther().or(() -> Optional.ofNullable(acrossRows));
     }
 
-    /** The same, but it allows for rows that are grouped, as long as each group's result follows from that group alone. */
+    /**
+     * Says the same as {@link #rowsDependOnEachOther}, but allows grouping if each group's result follows from that
+     * group alone.
+     */
     public Optional<String> groupsDependOnEachOther() {
         return unknownOr(acrossGroups);
     }
 
-    /** Why the result may depend on the order in which the engine reads the rows. */
+    /** Says why the result may depend on the order in which the engine reads the rows. */
     public Optional<String> dependsOnRowOrder() {
         return unknownOr(byPosition);
     }
 
-    /** All that decides which rows the result has: its filters, joins, groupings and limits. */
-    public Derivation picks() {
-        return unknown == null ? picksSince(0) : picksSince(0).inexact();
+    /** Gives all that decides which rows the result has: its filters, joins, groupings and limits. */
+    public Derivation rowFilters() {
+        return unknown == null ? filtersSince(0) : filtersSince(0).inexact();
     }
 
     private Optional<String> unknownOr(@Nullable String reason) {
@@ -67,35 +70,35 @@ public final class Findings {
         tables.add(table);
     }
 
-    void pick(Derivation value) {
-        picks.add(value);
+    void addRowFilter(Derivation value) {
+        rowFilters.add(value);
     }
 
-    int pickCount() {
-        return picks.size();
+    int filterCount() {
+        return rowFilters.size();
     }
 
-    Derivation picksSince(int count) {
-        return Derivation.from(picks.subList(count, picks.size()));
+    Derivation filtersSince(int count) {
+        return Derivation.from(rowFilters.subList(count, rowFilters.size()));
     }
 
-    void giveUp(String reason) {
+    void markUnknown(String reason) {
         unknown = unknown == null ? reason : unknown;
     }
 
-    void goBeyondInputs(String reason) {
+    void markDependsOnMoreThanInputs(String reason) {
         beyondInputs = beyondInputs == null ? reason : beyondInputs;
     }
 
-    void group() {
+    void markGrouped() {
         acrossRows = "groups rows";
     }
 
-    void mixRows(String reason) {
+    void markRowsCombined(String reason) {
         acrossGroups = acrossGroups == null ? reason : acrossGroups;
     }
 
-    void relyOnOrder(String reason) {
+    void markDependsOnOrder(String reason) {
         byPosition = byPosition == null ? reason : byPosition;
     }
 }

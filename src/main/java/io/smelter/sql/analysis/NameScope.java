@@ -82,7 +82,10 @@ final class NameScope {
                 .or(() -> outer == null ? Optional.empty() : outer.entry(qualifier));
     }
 
-    /** An unqualified name: a column, else an alias of the select list, else a name further out, else a whole row. */
+    /**
+     * Resolves an unqualified name: a column, else an alias of the select list, else a name further out, else a whole
+     * row.
+     */
     Optional<Derivation> column(String name) {
         List<Derivation> candidates = new ArrayList<>();
         if (!collect(name, candidates)) {

@@ -97,9 +97,9 @@ final class QueryWalker {
                 .filter(Objects::nonNull)
                 .toList();
         if (!limits.isEmpty() || isDistinctOn(select)) {
-            findings().pick(Derivation.from(List.of(order, value(limits, scope))));
-            findings().mixRows("keeps only the first rows");
-            findings().relyOnOrder("keeps only the first rows");
+            findings().addRowFilter(Derivation.from(List.of(order, value(limits, scope))));
+            findings().markRowsCombined("keeps only the first rows");
+            findings().markDependsOnOrder("keeps only the first rows");
         }
         return rows;
     }
@@ -116,7 +116,7 @@ final class QueryWalker {
                 analyzer.engine() == Engine.SQLSERVER || items.stream().anyMatch(WithItem::isRecursive);
         for (WithItem<?> item : items) {
             if (!analyzer.understands(item, WITH_FIELDS) || !(item.getParenthesedStatement() instanceof Select body)) {
-                analyzer.giveUpOn("with");
+                analyzer.markUnknownSyntax("with");
                 continue;
             }
             String name = unquoted(item.getAliasName());
@@ -135,8 +135,8 @@ final class QueryWalker {
                 scope.defineCommonTable(name, () -> rows);
             } else {
                 // Any column may feed any other in the next round, and decide when the rounds end.
-                findings().mixRows("is recursive");
-                findings().pick(rows.wholeRow());
+                findings().markRowsCombined("is recursive");
+                findings().addRowFilter(rows.wholeRow());
                 scope.defineCommonTable(name, () -> RowSet.open(rows.wholeRow().inexact(), true));
             }
         }
@@ -148,19 +148,20 @@ final class QueryWalker {
         listed(select.getWindowDefinitions())
                 .forEach(window -> scope.defineArgument(windowKey(window.getWindowName()), value(window, scope)));
         RowSet rows = new SelectList(analyzer, scope).of(select.getSelectItems());
-        findings().pick(value(Arrays.asList(select.getWhere(), select.getHaving(), select.getQualify()), scope));
+        findings()
+                .addRowFilter(value(Arrays.asList(select.getWhere(), select.getHaving(), select.getQualify()), scope));
         GroupByElement groupBy = select.getGroupBy();
         if (groupBy != null && analyzer.understands(groupBy, Set.of("groupByExpressions", "groupBySortDirections"))) {
-            findings().group();
-            findings().pick(positional(groupBy.getGroupByExpressionList(), rows, scope));
+            findings().markGrouped();
+            findings().addRowFilter(positional(groupBy.getGroupByExpressionList(), rows, scope));
         }
         if (select.getHaving() != null) {
-            findings().group();
+            findings().markGrouped();
         }
         if (select.getDistinct() != null) {
-            findings().group();
+            findings().markGrouped();
             findings()
-                    .pick(
+                    .addRowFilter(
                             isDistinctOn(select)
                                     ? positional(
                                             select.getDistinct().getOnSelectItems().stream()
@@ -173,18 +174,21 @@ final class QueryWalker {
         return rows;
     }
 
-    /** Hidden columns are compared too, where they are named. */
+    /** Derives what {@code distinct} compares, which includes the hidden columns that are named. */
     private static Derivation distinctValues(RowSet rows) {
         return Derivation.from(Stream.concat(Stream.of(rows.wholeRow()), rows.hidden().values().stream())
                 .toList());
     }
 
-    /** The name under which a scope keeps a named window. No parameter can have it. */
+    /** Gives the name under which a scope keeps a named window. No parameter can have it. */
     static String windowKey(String name) {
         return "window " + unquoted(name);
     }
 
-    /** The terms of a clause in which a number stands for a column of the result, and {@code all} for all but aggregates. */
+    /**
+     * Derives the terms of a clause in which a number stands for a column of the result, and {@code all} for all but
+     * aggregates.
+     */
     private Derivation positional(Collection<?> terms, RowSet rows, NameScope scope) {
         List<Derivation> values = new ArrayList<>();
         for (Object term : terms) {
@@ -214,7 +218,7 @@ final class QueryWalker {
         } else if (select instanceof SetOperationList list) {
             return setOperation(list, scope);
         }
-        analyzer.giveUpOn(select.getClass().getSimpleName());
+        analyzer.markUnknownSyntax(select.getClass().getSimpleName());
         return RowSet.UNKNOWN;
     }
 
@@ -239,21 +243,21 @@ final class QueryWalker {
                 list.getSelects().stream().map(branch -> select(branch, scope)).toList();
         RowSet rows = RowSet.combined(branches);
         if (rows.readsTables() && !branches.stream().allMatch(RowSet::readsTables)) {
-            findings().mixRows("adds rows that come from no table");
+            findings().markRowsCombined("adds rows that come from no table");
         }
         for (SetOperation operation : list.getOperations()) {
             String words = fold(operation.toString()).strip();
             if (!words.matches("(union|except|intersect)( all| distinct)?")) {
-                analyzer.giveUpOn(words);
+                analyzer.markUnknownSyntax(words);
                 return RowSet.UNKNOWN;
             } else if (!(operation instanceof UnionOp)) {
-                findings().mixRows("uses " + words);
+                findings().markRowsCombined("uses " + words);
             }
             if (!words.equals("union all") && rows.readsTables()) {
-                findings().group();
+                findings().markGrouped();
             }
             if (!words.equals("union all")) {
-                findings().pick(distinctValues(rows));
+                findings().addRowFilter(distinctValues(rows));
             }
         }
         return rows;
@@ -274,19 +278,20 @@ final class QueryWalker {
         List<NameScope.Entry> right =
                 scope.entries().subList(left.size(), scope.entries().size());
         boolean rightReads = right.stream().anyMatch(entry -> entry.rows().readsTables());
-        // An outer join gives a row for want of a match, which another row of the table could have been.
+        // An outer join gives a row where there is no match, so its result depends on the table's other rows.
         boolean keepsLeft = join.isLeft() || join.isFull() || (join.isOuter() && !join.isRight());
         boolean keepsRight = join.isRight() || join.isFull();
         if ((leftReads && (rightReads || keepsRight)) || (rightReads && keepsLeft)) {
-            findings().mixRows("joins rows");
+            findings().markRowsCombined("joins rows");
         }
-        findings().pick(value(join.getOnExpressions(), scope));
+        findings().addRowFilter(value(join.getOnExpressions(), scope));
         for (Column column : join.getUsingColumns()) {
             scope.joinOn(unquoted(column.getColumnName()));
-            findings().pick(value(column, scope));
+            findings().addRowFilter(value(column, scope));
         }
         if (join.isNatural()) {
-            scope.entries().forEach(entry -> findings().pick(entry.rows().wholeRow()));
+            scope.entries()
+                    .forEach(entry -> findings().addRowFilter(entry.rows().wholeRow()));
             right.stream()
                     .flatMap(entry -> entry.rows().columns().stream())
                     .map(Output::name)
@@ -303,7 +308,7 @@ final class QueryWalker {
         RowSet rows = RowSet.UNKNOWN;
         if (alias != null && !alias.isUseAs() && SqlText.endsTableReference(alias.getName())) {
             // The parser takes the first word of a join that it does not know, such as "anti join", for an alias.
-            analyzer.giveUpOn(fold(alias.getName()));
+            analyzer.markUnknownSyntax(fold(alias.getName()));
         } else if (item instanceof Select select) {
             rows = select(select, scope);
         } else if (!analyzer.understands(item, FROM_FIELDS)) {
@@ -325,7 +330,7 @@ final class QueryWalker {
                 && listed(inner.getJoins()).isEmpty()) {
             rows = select(select, scope);
         } else {
-            analyzer.giveUpOn(item.getClass().getSimpleName());
+            analyzer.markUnknownSyntax(item.getClass().getSimpleName());
         }
         int last = name.size() - 1;
         scope.entries()
@@ -343,11 +348,11 @@ final class QueryWalker {
         } else if (analyzer.isRoutine(name)) {
             return analyzer.tableCall(name, arguments, scope);
         } else if (analyzer.expressions().builtIn(name).orElse(null) != BuiltInFunctions.Kind.ROWS) {
-            analyzer.giveUpOn(call.getName());
+            analyzer.markUnknownSyntax(call.getName());
             return RowSet.UNKNOWN;
         }
         Derivation value = Derivation.from(arguments);
-        findings().pick(value);
+        findings().addRowFilter(value);
         return columnNames.isEmpty()
                 ? RowSet.open(value, false)
                 : new RowSet(
@@ -367,7 +372,7 @@ final class QueryWalker {
                         .toList();
     }
 
-    /** The parts of a table's name as they are written, of which an omitted one is empty. */
+    /** Gives the parts of a table's name as they are written, of which an omitted one is empty. */
     static List<String> nameParts(@Nullable Table table) {
         List<String> parts = table == null
                 ? new ArrayList<>()

@@ -63,7 +63,7 @@ record RoutineBody(Kind kind, List<String> names, Expression tree) {
                 isBlock ? sql.slice(at + 2, tokens.size() - 1).trimmed() : sql.slice(at, tokens.size()));
     }
 
-    /** Whether a parameter's default, which starts at this token, is a single literal. */
+    /** Says whether a parameter's default, which starts at this token, is a single literal. */
     private static boolean isConstant(SqlText sql, int start) {
         return (sql.tokens().get(start).kind() == Token.Kind.LITERAL || sql.is(start, "null", "true", "false"))
                 && sql.is(start + 1, ",", ")");

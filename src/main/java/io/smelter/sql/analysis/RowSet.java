@@ -48,12 +48,12 @@ public record RowSet(
         return new RowSet(columns, hidden, table.columns().isPresent() ? null : copy, true);
     }
 
-    /** The column of this name, as far as it is known. */
+    /** Gives the column of this name, as far as it is known. */
     public Derivation column(String name) {
         return certain(name).or(() -> possible(name)).orElse(Derivation.UNKNOWN);
     }
 
-    /** With more columns, each of which is one of these rows' under another name. */
+    /** Adds columns, each of which is an existing one under another name. */
     public RowSet withRenamed(Map<String, String> oldNameByNew) {
         Stream<Output> renamed =
                 oldNameByNew.entrySet().stream().map(pair -> new Output(pair.getKey(), column(pair.getValue())));
@@ -72,14 +72,14 @@ public record RowSet(
         return Optional.ofNullable(others).map(column -> column.apply(name));
     }
 
-    /** A value that is computed from every column. */
+    /** Derives a value that is computed from every column. */
     Derivation wholeRow() {
         return Derivation.from(
                 Stream.concat(columns.stream().map(Output::value), possible("*").map(Derivation::inexact).stream())
                         .toList());
     }
 
-    /** With these names for its first columns, as after {@code t(a, b)}. */
+    /** Renames the first columns, as {@code t(a, b)} does. */
     RowSet named(List<String> names) {
         if (names.isEmpty()) {
             return this;
@@ -94,7 +94,7 @@ public record RowSet(
         return new RowSet(renamed, hidden, others == null ? null : name -> any, readsTables);
     }
 
-    /** The rows of all the branches, whose columns match by position and go by the first one's names. */
+    /** Combines the rows of all the branches, whose columns match by position and go by the first one's names. */
     static RowSet combined(List<RowSet> branches) {
         RowSet first = branches.get(0);
         boolean readsTables = branches.stream().anyMatch(RowSet::readsTables);

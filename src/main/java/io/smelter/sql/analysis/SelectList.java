@@ -88,7 +88,7 @@ final class SelectList {
         boolean excludesQualified = star.getExceptColumns() != null
                 && star.getExceptColumns().stream().anyMatch(column -> column.getTable() != null);
         if (!analyzer.understands(star, STAR_FIELDS) || entries.isEmpty() || excludesQualified) {
-            analyzer.giveUpOn(star.toString());
+            analyzer.markUnknownSyntax(star.toString());
             unlisted.add(name -> Optional.of(Derivation.UNKNOWN));
             return;
         }

@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class SqlAnalyzer {
     /** Functions that each call the next one twice would take exponential time. */
-    private static final int MOST_CALLS = 10_000;
+    private static final int MAX_CALLS = 10_000;
 
     /** The parsed views and routines of a project, which its analyses share across threads. */
     public static final class Cache {
@@ -69,9 +69,9 @@ public final class SqlAnalyzer {
             if (result.isPresent()) {
                 return result.get();
             }
-            findings.giveUp("has syntax that Smelter cannot analyse");
+            findings.markUnknown("has syntax that Smelter cannot analyse");
         } catch (StackOverflowError e) {
-            findings.giveUp("is nested too deeply to analyse");
+            findings.markUnknown("is nested too deeply to analyse");
         }
         return unknown;
     }
@@ -88,18 +88,18 @@ public final class SqlAnalyzer {
         return expressions;
     }
 
-    /** Whether a node has no more than the given fields. If it has, the findings become unknown. */
+    /** Says whether a node has no more than the given fields. If it has, the findings become unknown. */
     boolean understands(Object node, Set<String> fields) {
         Optional<String> other = SyntaxTrees.partBeyond(node, fields);
-        other.ifPresent(this::giveUpOn);
+        other.ifPresent(this::markUnknownSyntax);
         return other.isEmpty();
     }
 
-    void giveUpOn(String syntax) {
-        findings.giveUp("has syntax that Smelter cannot analyse (" + syntax + ")");
+    void markUnknownSyntax(String syntax) {
+        findings.markUnknown("has syntax that Smelter cannot analyse (" + syntax + ")");
     }
 
-    /** The rows of a table or view, by the parts of its name. */
+    /** Gives the rows of a table or view, by the parts of its name. */
     RowSet table(List<String> parts) {
         Definitions.Definition found = find(parts).orElse(null);
         if (found instanceof Definitions.Stored stored) {
@@ -107,12 +107,12 @@ public final class SqlAnalyzer {
             return RowSet.of(stored);
         } else if (found == null) {
             // It may be a view, so that nothing is known of how it treats its rows either.
-            findings.goBeyondInputs(
+            findings.markDependsOnMoreThanInputs(
                     parts.get(0).startsWith("'")
                             ? "reads a file"
                             : "reads " + String.join(".", parts) + ", which is not the project's");
-            findings.mixRows("reads rows from outside the project");
-            findings.relyOnOrder("reads rows from outside the project");
+            findings.markRowsCombined("reads rows from outside the project");
+            findings.markDependsOnOrder("reads rows from outside the project");
             return RowSet.UNKNOWN;
         } else if (found instanceof Definitions.ModelView view) {
             findings.read(view.name());
@@ -174,8 +174,8 @@ public final class SqlAnalyzer {
                         : cache.bodies.computeIfAbsent(
                                 ((Definitions.Created) definition).statement(), RoutineBody::ofStatement))
                 .filter(found -> found.kind() == kind);
-        if (body.isEmpty() || ++calls > MOST_CALLS || !entered.add(name)) {
-            findings.giveUp("uses " + name + ", which Smelter cannot analyse");
+        if (body.isEmpty() || ++calls > MAX_CALLS || !entered.add(name)) {
+            findings.markUnknown("uses " + name + ", which Smelter cannot analyse");
             return Optional.empty();
         }
         Optional<T> result = body.map(walker);

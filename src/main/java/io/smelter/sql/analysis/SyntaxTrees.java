@@ -45,9 +45,9 @@ final class SyntaxTrees {
 
     private SyntaxTrees() {}
 
-    /** The tree of a query or of an expression; nothing, unless the parser reads all of it. */
+    /** Parses a query or an expression, and gives nothing unless the parser reads all of it. */
     static Optional<Expression> parse(SqlText sql, boolean isQuery) {
-        String text = respelt(sql);
+        String text = normalized(sql);
         // The grammar's full lookahead is the slow one, and few queries need it.
         return parse(text, isQuery, false).or(() -> parse(text, isQuery, true));
     }
@@ -70,10 +70,10 @@ final class SyntaxTrees {
     }
 
     /**
-     * The SQL as Smelter's lexer has split it, in spellings that the parser cannot take for anything else. By itself it
-     * would read DuckDB's {@code //} as a comment, and end nested comments and escaped strings at the wrong place.
+     * Rewrites the tokens of Smelter's lexer in a form that the parser cannot misread. By itself the parser would read
+     * DuckDB's {@code //} as a comment, and end nested comments and escaped strings at the wrong place.
      */
-    private static String respelt(SqlText sql) {
+    private static String normalized(SqlText sql) {
         StringBuilder text = new StringBuilder();
         int end = 0;
         for (Token token : sql.tokens()) {
@@ -94,19 +94,19 @@ final class SyntaxTrees {
         return text.toString();
     }
 
-    /** A name as the tree has it, without its quotes. */
+    /** Removes the quotes from a name in the tree. */
     static String unquoted(String name) {
         return name.startsWith("\"") ? name.substring(1, name.length() - 1).replace("\"\"", "\"") : name;
     }
 
-    /** The values of all the fields that are set in a node. */
+    /** Gives the values of all the fields that are set in a node. */
     static List<Object> parts(Object node) {
         return FIELDS.get(node.getClass()).stream()
                 .flatMap(field -> Optional.ofNullable(valueIfSet(field, node)).stream())
                 .toList();
     }
 
-    /** The name of a field that is set in the node and is none of those given. */
+    /** Gives the name of a field that is set in the node and is none of those given. */
     static Optional<String> partBeyond(Object node, Set<String> understood) {
         return FIELDS.get(node.getClass()).stream()
                 .filter(field -> !understood.contains(field.getName()) && valueIfSet(field, node) != null)

@@ -37,7 +37,7 @@ public final class ColumnHiding {
     public interface Tables {
         boolean mayHaveHiddenColumns(@Nullable String database, TableName table);
 
-        /** It is asked only where the answer is needed. */
+        /** Lists a table's columns. It is called only where the answer is needed. */
         Optional<List<String>> columns(TableName table);
     }
 
@@ -65,7 +65,7 @@ public final class ColumnHiding {
         this.outline = new QueryOutline(sql);
     }
 
-    /** The query with these columns hidden, but for those that are {@code needed} of its result. */
+    /** Rewrites the query with these columns hidden, except those that are {@code needed} in its result. */
     public static SqlText apply(SqlText query, List<String> hidden, Collection<String> needed, Tables tables) {
         return new ColumnHiding(query, hidden, tables).rewrite(needed);
     }
@@ -103,7 +103,7 @@ public final class ColumnHiding {
             List<Item> items = qualifier.map(found -> List.of(found.item())).orElse(List.of());
             for (QueryBlock each = block; items.isEmpty() && each != null; each = each.outer) {
                 items = each.items.stream()
-                        .filter(item -> canGive(item, column))
+                        .filter(item -> canProvide(item, column))
                         .toList();
             }
             items.forEach(item -> expose(item, column));
@@ -119,7 +119,7 @@ public final class ColumnHiding {
     /** Has a block give the column, from the first item that can. */
     private void pass(QueryBlock block, String column) {
         if (!selects(block, column)) {
-            listed(block).filter(item -> canGive(item, column)).findFirst().ifPresent(item -> {
+            listed(block).filter(item -> canProvide(item, column)).findFirst().ifPresent(item -> {
                 passed.put(new Passed(block, column), item);
                 expose(item, column);
             });
@@ -130,45 +130,45 @@ public final class ColumnHiding {
         return block.selected.stream().anyMatch(entry -> entry.name().equalsIgnoreCase(column));
     }
 
-    /** The items whose columns a block gives without naming them. DuckDB needs no select list for that. */
+    /** Lists the items whose columns a block gives without naming them. DuckDB needs no select list for that. */
     private static Stream<Item> listed(QueryBlock block) {
         return block.selected.isEmpty()
                 ? block.items.stream()
                 : block.stars.stream().flatMap(star -> block.listedBy(star).stream());
     }
 
-    private boolean canGive(Item item, String column) {
+    private boolean canProvide(Item item, String column) {
         Exposed key = new Exposed(item, column);
         Boolean known = available.get(key);
         if (known == null) {
             // A lateral subquery may list an item around it, which must not lead back here.
             available.put(key, false);
             known = item.branches().isEmpty()
-                    ? isProjects(item)
+                    ? isProjectTable(item)
                             && tableColumns(item)
                                     .map(names -> Names.contains(names, column))
                                     .orElse(true)
                     : selects(item.branches().get(0), column)
-                            || listed(item.branches().get(0)).anyMatch(inner -> canGive(inner, column));
+                            || listed(item.branches().get(0)).anyMatch(inner -> canProvide(inner, column));
             available.put(key, known);
         }
         return known;
     }
 
-    private boolean isProjects(Item item) {
+    private boolean isProjectTable(Item item) {
         List<String> path = item.path();
         return item.isTable()
                 && path.size() <= 3
                 && tables.mayHaveHiddenColumns(path.size() == 3 ? path.get(0) : null, TableName.of(path, sql.engine()));
     }
 
-    /** Whether an item has the column although its own SQL does not name it. */
-    private boolean brings(Item item, String column) {
+    /** Says whether an item has the column although its own SQL does not name it. */
+    private boolean hasImplicitly(Item item, String column) {
         if (item.branches().isEmpty()) {
-            return canGive(item, column);
+            return canProvide(item, column);
         }
         Item source = passed.get(new Passed(item.branches().get(0), column));
-        return source != null && brings(source, column);
+        return source != null && hasImplicitly(source, column);
     }
 
     private List<Item> readWhole(QueryBlock block, Set<Item> listed) {
@@ -183,7 +183,7 @@ public final class ColumnHiding {
         boolean isDuckDb = sql.engine() == Engine.DUCKDB;
         List<String> unwanted = hidden.stream()
                 .filter(column -> !exposed.contains(new Exposed(item, column)))
-                .filter(column -> (isDuckDb && isProjects(item)) || brings(item, column))
+                .filter(column -> (isDuckDb && isProjectTable(item)) || hasImplicitly(item, column))
                 .toList();
         if (unwanted.isEmpty()) {
             return;
@@ -220,14 +220,14 @@ public final class ColumnHiding {
                         : item.path().stream().map(Names::quote).collect(joining(".")));
     }
 
-    /** Whether a star of the block would list a column that the item exposes for another purpose. */
+    /** Says whether a star of the block would list a column that the item exposes for another purpose. */
     private boolean isSurplus(QueryBlock block, Item item, String column) {
         return exposed.contains(new Exposed(item, column))
-                && brings(item, column)
+                && hasImplicitly(item, column)
                 && !item.equals(passed.get(new Passed(block, column)));
     }
 
-    /** As DuckDB's {@code exclude} takes them. */
+    /** Lists the columns that a star must leave out, in the form that DuckDB's {@code exclude} takes. */
     private List<String> surplus(QueryBlock block, List<Item> items) {
         List<String> surplus = new ArrayList<>();
         for (String column : hidden) {
@@ -245,7 +245,7 @@ public final class ColumnHiding {
         List<Item> items = block.listedBy(star);
         List<String> surplus = surplus(block, items);
         if (sql.engine() != Engine.DUCKDB && !surplus.isEmpty()) {
-            String list = items.stream().map(item -> spelledOut(block, item)).collect(joining(", "));
+            String list = items.stream().map(item -> expandedStar(block, item)).collect(joining(", "));
             edits.add(sql.replacing(star.start(), star.end(), list));
             return;
         }
@@ -255,7 +255,7 @@ public final class ColumnHiding {
         while (sql.is(end, "exclude", "replace", "rename")) {
             end = sql.is(end + 1, "(") ? sql.closing(end + 1) + 1 : end + (sql.is(end + 2, ".") ? 4 : 2);
         }
-        // What the star's own modifiers name is theirs to deal with.
+        // A column that the star's own modifiers name is left to them.
         SqlText modifiers = sql.slice(at, Math.min(end, sql.tokens().size()));
         surplus.removeIf(name -> modifiers.names(name.substring(name.lastIndexOf('.') + 1)));
         String list = String.join(", ", surplus);
@@ -271,7 +271,7 @@ public final class ColumnHiding {
         }
     }
 
-    private String spelledOut(QueryBlock block, Item item) {
+    private String expandedStar(QueryBlock block, Item item) {
         String prefix = qualifierOf(item) + ".";
         return hidden.stream().noneMatch(column -> isSurplus(block, item, column))
                 ? prefix + "*"
@@ -281,15 +281,15 @@ public final class ColumnHiding {
                         .orElse(prefix + "*");
     }
 
-    /** The columns of an item that the block's star is to list. */
+    /** Gives the columns of an item that the block's star is to list. */
     private Optional<List<String>> listedColumns(QueryBlock block, Item item) {
         List<String> unwanted = hidden.stream()
-                .filter(column -> brings(item, column) && !item.equals(passed.get(new Passed(block, column))))
+                .filter(column -> hasImplicitly(item, column) && !item.equals(passed.get(new Passed(block, column))))
                 .toList();
         return columns(item).map(names -> without(names, unwanted));
     }
 
-    /** For T-SQL, in which every column of a subquery has a name. */
+    /** Lists an item's columns. It is used for T-SQL only, in which every column of a subquery has a name. */
     private Optional<List<String>> columns(Item item) {
         if (item.branches().isEmpty()) {
             return tableColumns(item);
@@ -317,7 +317,7 @@ public final class ColumnHiding {
     }
 
     private Optional<List<String>> tableColumns(Item item) {
-        return isProjects(item)
+        return isProjectTable(item)
                 ? catalog.computeIfAbsent(TableName.of(item.path(), sql.engine()), tables::columns)
                 : Optional.empty();
     }

@@ -26,7 +26,7 @@ final class QueryBlock {
             @Nullable String alias,
             List<QueryBlock> branches) {
 
-        /** The name that qualifies its columns. */
+        /** Gives the name that qualifies its columns. */
         String name() {
             return alias != null ? alias : path.isEmpty() ? "" : path.get(path.size() - 1);
         }
@@ -41,7 +41,7 @@ final class QueryBlock {
                     : alias == null && path.size() > 1 && isNamed(qualifier, lastTwo(path));
         }
 
-        /** Whether the qualifier is that table's name, with or without its schema. */
+        /** Says whether the qualifier is that table's name, with or without its schema. */
         static boolean isNamed(List<String> qualifier, TableName table) {
             return qualifier.size() == 1
                     ? table.table().equalsIgnoreCase(qualifier.get(0))
@@ -59,7 +59,7 @@ final class QueryBlock {
             return path.get(path.size() - 1);
         }
 
-        /** The position after its first parts. */
+        /** Gives the position after its first parts. */
         int after(int parts) {
             return start + 2 * parts - 1;
         }
@@ -88,7 +88,7 @@ final class QueryBlock {
         this.outer = outer;
     }
 
-    /** The nearest item that fits, here or in the blocks around. */
+    /** Finds the nearest item that fits, here or in the blocks around. */
     Optional<Item> find(Predicate<Item> fits) {
         return items.stream().filter(fits).findFirst().or(() -> outer == null ? Optional.empty() : outer.find(fits));
     }
@@ -108,7 +108,7 @@ final class QueryBlock {
         return Optional.empty();
     }
 
-    /** The items whose columns a star lists. */
+    /** Gives the items whose columns a star lists. */
     List<Item> listedBy(Reference star) {
         return star.path().size() == 1
                 ? items

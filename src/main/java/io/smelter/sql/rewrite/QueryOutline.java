@@ -42,7 +42,7 @@ final class QueryOutline {
         return blocks;
     }
 
-    /** The selects that give the query's own rows. */
+    /** Lists the selects that produce the query's own rows. */
     List<QueryBlock> result() {
         return result;
     }
@@ -249,14 +249,14 @@ final class QueryOutline {
             return reference.end();
         }
 
-        /** Whether this lone asterisk stands for columns, and is neither a product's nor that of {@code count(*)}. */
+        /** Says whether this lone asterisk stands for columns, and is neither a product's nor that of {@code count(*)}. */
         private boolean isStar(int at) {
             return (at == selectedFrom && !sql.is(at + 1, "columns"))
                     || (sql.is(at - 1, "(") && sql.is(at - 2, "columns"));
         }
     }
 
-    /** Whether a query starts here. A second parenthesis may also open a join or a sum that starts with a subquery. */
+    /** Says whether a query starts here. A second parenthesis may also open a join or a sum that starts with a subquery. */
     private boolean startsQuery(int at) {
         int first = at;
         while (sql.is(first, "(")) {
@@ -269,7 +269,7 @@ final class QueryOutline {
         return first == at || sql.is(after, SET_OPERATORS) || sql.is(after, ")", "order", "limit");
     }
 
-    /** The position after {@code distinct}, {@code top} and the like, where a select list starts. */
+    /** Gives the position after {@code distinct}, {@code top} and the like, where a select list starts. */
     private int afterQuantifiers(int start) {
         int at = start + (sql.is(start, "distinct", "all") ? 1 : 0);
         if (sql.is(at, "on")) {
@@ -282,7 +282,10 @@ final class QueryOutline {
         return at;
     }
 
-    /** Of the CTE whose query opens here. One that lists its columns has other names for them, and counts as a table. */
+    /**
+     * Gives the name of the CTE whose query opens here. One that lists its columns has other names for them, and counts
+     * as a table.
+     */
     private Optional<String> commonTableName(int open) {
         int at = open - 1;
         while (sql.is(at, "as", "not", "materialized")) {

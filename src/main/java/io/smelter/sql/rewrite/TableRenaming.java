@@ -40,7 +40,7 @@ public final class TableRenaming {
         this.outline = new QueryOutline(sql);
     }
 
-    /** With each table that the function knows under its target's name. */
+    /** Renames each table that the function finds to its target. */
     public static SqlText apply(SqlText sql, Function<Mention, Optional<Renamed>> find) {
         Map<Mention, Renamed> found = new HashMap<>();
         sql.mentions().forEach(mention -> find.apply(mention).ifPresent(names -> found.put(mention, names)));
@@ -69,7 +69,7 @@ public final class TableRenaming {
         return sql.edited(edits);
     }
 
-    /** A table goes by its target's name, unless something else does: then it needs an alias. */
+    /** Chooses the name that qualifies each renamed table's columns: its target, or an alias if that name is taken. */
     private void chooseQualifiers(QueryBlock block) {
         for (Item item : block.items) {
             Renamed names = renamed.get(item);

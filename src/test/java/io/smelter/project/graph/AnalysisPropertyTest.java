@@ -156,8 +156,8 @@ class AnalysisPropertyTest {
                 .lineage(table, any -> Optional.of(List.of("a", "b")))
                 .orElseThrow()
                 .get(0);
-        if (findings.picks().isExact()
-                && !findings.picks().columns().contains(b)
+        if (findings.rowFilters().isExact()
+                && !findings.rowFilters().columns().contains(b)
                 && !first.sources().orElseThrow().contains(b)) {
             String firstColumn = "select a, 0 from (" + sql + ")";
             assertThat(rows(duckDb, "a, 99 as b from stock", firstColumn))

@@ -46,17 +46,17 @@ class DispatchPlanTest {
     }
 
     private static DispatchPlan.Open run(long id, Load... loads) {
-        return run(id, "routines", null, new Attendance.Me(), loads);
+        return run(id, "routines", null, new RunEligibility.ThisProcess(), loads);
     }
 
     private static DispatchPlan.Open run(
-            long id, String routines, @Nullable String cancellation, Attendance.Takers takers, Load... loads) {
+            long id, String routines, @Nullable String cancellation, RunEligibility.Eligible eligible, Load... loads) {
         List<Unit> units = Stream.of(loads).map(Load::unit).toList();
         return new DispatchPlan.Open(
                 new StepRepository.OpenRun(
                         id, null, cancellation, Stream.of(loads).map(Load::step).toList()),
                 new QueuedRun(id, "api", false, RunRequest.EVERYTHING, units, "", routines, null, null, null),
-                takers);
+                eligible);
     }
 
     private static DispatchPlan agenda(DispatchPlan.Open... runs) {
@@ -108,14 +108,15 @@ class DispatchPlanTest {
 
     @Test
     void aRunThatNoProcessCanWorkOnHoldsUpNoOther() {
-        DispatchPlan.Open unattended = run(1, "other", null, new Attendance.Nobody(), load(unit(0, "a"), QUEUED));
+        DispatchPlan.Open unattended =
+                run(1, "other", null, new RunEligibility.NoProcess(), load(unit(0, "a"), QUEUED));
 
         assertThat(ready(unattended, run(2, load(unit(0, "a"), QUEUED)))).containsExactly("2 a");
     }
 
     @Test
     void aRunWithOtherRoutinesWaitsForTheEarlierRuns() {
-        DispatchPlan.Open edited = run(2, "edited", null, new Attendance.Me(), load(unit(0, "b"), QUEUED));
+        DispatchPlan.Open edited = run(2, "edited", null, new RunEligibility.ThisProcess(), load(unit(0, "b"), QUEUED));
 
         assertThat(ready(run(1, load(unit(0, "a"), QUEUED)), edited)).containsExactly("1 a");
     }
@@ -147,7 +148,7 @@ class DispatchPlanTest {
                         1,
                         "routines",
                         "Cancelled.",
-                        new Attendance.Me(),
+                        new RunEligibility.ThisProcess(),
                         load(unit(0, "a"), RUNNING),
                         load(unit(1, "b"), QUEUED))))
                 .containsExactly("b cancelled");

@@ -17,45 +17,45 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** Finds the keys of one definition that cannot go together: above all, those that would lose or repeat rows. */
-public record Contradictions(Table table, Setting root) {
+/** Reports the keys of one definition that cannot be combined, especially those that would lose or duplicate rows. */
+public record TableValidator(Table table, Setting root) {
 
     public void report() {
-        basics();
-        web();
-        extract();
-        write();
-        dimension();
-        masks();
+        checkGeneral();
+        checkPushAndUrl();
+        checkExtract();
+        checkWrite();
+        checkDimension();
+        checkMasks();
     }
 
-    private void basics() {
+    private void checkGeneral() {
         Rules rules = table.rules();
         boolean isSql = table.write() instanceof Write.View || table.write() instanceof Write.Script;
-        refuse(
+        reportIf(
                 isSql && !(table.source() instanceof Source.Model),
                 "write",
                 "'write: " + table.write().mode() + "' is for SQL files. Use replace to bring data from outside.");
-        refuse(
+        reportIf(
                 table.target().schema().equalsIgnoreCase(Project.CONTROL_SCHEMA),
                 "target",
                 "The schema etl holds Smelter's control tables. Choose another target.");
-        refuse(
+        reportIf(
                 table.write() instanceof Write.Script script
                         && script.produces().isEmpty()
                         && root.get("checks").isPresent(),
                 "checks",
                 "Checks look at the first table in 'produces'. Add it.");
-        refuse(
+        reportIf(
                 rules.latestBy() != null && rules.key().isEmpty(),
                 "latest_by",
                 "'latest_by' picks among the rows of one key. Add key: [column].");
-        refuse(
+        reportIf(
                 !(table.source() instanceof Source.Files)
                         && rules.columns().stream().anyMatch(ColumnRule::isFileName),
                 "columns",
                 "Only rows from files have a _file. Remove 'from: _file'.");
-        refuse(
+        reportIf(
                 table.source() instanceof Source.Calendar
                         && (root.get("key").isPresent()
                                 || root.get("surrogate_key").isPresent()
@@ -71,30 +71,30 @@ public record Contradictions(Table table, Setting root) {
             needed.add(cursor.column());
         }
         for (String column : needed) {
-            refuse(
+            reportIf(
                     !rules.isStored(column),
                     "columns",
                     "Later loads compare the stored '" + column + "'. Remove its 'store: false'.");
-            refuse(
+            reportIf(
                     rules.isRetired(column),
                     "retired",
                     "Every load needs '" + column + "'. Map its new name with 'from' instead.");
         }
     }
 
-    private void web() {
+    private void checkPushAndUrl() {
         if (table.source() instanceof Source.Push) {
-            refuse(
+            reportIf(
                     !root.get("write").isPresent(),
                     "source",
                     "Say what a push does to the rows that are there. Add write: append, merge or replace.");
-            refuse(root.get("extract").isPresent(), "extract", "All of a push is read. Remove 'extract'.");
-            refuse(
+            reportIf(root.get("extract").isPresent(), "extract", "All of a push is read. Remove 'extract'.");
+            reportIf(
                     table.write() instanceof Write.Merge merge && merge.missing() == Write.Missing.DELETE,
                     "missing",
                     "A push is never all the rows, so no key can be known to be missing. Use 'deleted_when', or write: replace.");
         } else if (table.source() instanceof Source.Url source) {
-            refuse(
+            reportIf(
                     source.url().placeholders().stream().anyMatch(UrlTemplate.Placeholder::isWatermark)
                             && !(table.extract() instanceof Extract.Cursor cursor
                                     && table.rules()
@@ -106,12 +106,12 @@ public record Contradictions(Table table, Setting root) {
         }
     }
 
-    private void extract() {
+    private void checkExtract() {
         Extract extract = table.extract();
         Write write = table.write();
         if (extract instanceof Extract.Cursor cursor) {
             boolean keyedAppend = write instanceof Write.Append && !table.isKeylessAppend();
-            refuse(
+            reportIf(
                     !(write instanceof Write.Merge || write instanceof Write.Window || keyedAppend),
                     "extract",
                     "A cursor reads only recent rows, and some of them again, so "
@@ -119,14 +119,14 @@ public record Contradictions(Table table, Setting root) {
                                     ? "replacing the table would lose rows"
                                     : "an append would repeat rows")
                             + ". Use write: merge or append with a key, or write: window.");
-            refuse(
+            reportIf(
                     cursor.isLoadId()
                             && (write instanceof Write.Window
                                     || cursor.lookback() != null
                                     || !(table.source() instanceof Source.Model)),
                     "extract",
                     "_load_id is an exact cursor for a model that merges or appends. Use it with no lookback and no window, or choose another column.");
-            refuse(
+            reportIf(
                     table.source() instanceof Source.Database
                             && table.rules()
                                     .column(cursor.column())
@@ -136,105 +136,102 @@ public record Contradictions(Table table, Setting root) {
                     "The database filters by '" + cursor.column()
                             + "' before any rule changes it. Move its rules into a query.");
         } else if (extract instanceof Extract.ChangeFeed) {
-            refuse(
+            reportIf(
                     !(table.source() instanceof Source.Database database
                             && !database.isQuery()
                             && database.connection().engine() == Engine.SQLSERVER),
                     "extract",
                     "CDC and change tracking read one table of a SQL Server. Use source: {connection: C, table: T} with a jdbc:sqlserver: URL.");
-            refuse(
+            reportIf(
                     !(write instanceof Write.Merge),
                     "extract",
                     "Changes update and delete rows, which only a merge can follow. Use write: merge, with a key.");
         } else if (extract instanceof Extract.NewFiles) {
-            refuse(
+            reportIf(
                     !(table.source() instanceof Source.File),
                     "extract",
                     "'new_files' is for file sources. Use a cursor.");
-            refuse(
+            reportIf(
                     !(write instanceof Write.Merge || write instanceof Write.Append),
                     "extract",
                     "'new_files' reads each file once, so replacing would lose the earlier files' rows. Use write: append or merge.");
-            refuse(
+            reportIf(
                     write instanceof Write.Merge merge && merge.missing() == Write.Missing.DELETE,
                     "missing",
                     "New files are never all the rows, so no key can be known to be missing. Remove 'extract' to read all files, or use 'deleted_when'.");
         }
     }
 
-    private void write() {
+    private void checkWrite() {
         Write write = table.write();
-        refuse(
+        reportIf(
                 write instanceof Write.Merge && table.rules().key().isEmpty(),
                 "write",
                 "A merge matches rows by their key. Add key: [column].");
-        refuse(
+        reportIf(
                 write instanceof Write.Merge merge && merge.flagsDeletes() && !merge.mayDelete(table.extract()),
                 "deletes",
                 "Nothing here deletes a row. Add 'missing: delete' or 'deleted_when', or remove 'deletes'.");
-        refuse(
+        reportIf(
                 write instanceof Write.Window && !(table.extract() instanceof Extract.Cursor),
                 "write",
                 "A window is a range of a cursor. Add extract: {cursor: column}.");
-        refuse(
+        reportIf(
                 write instanceof Write.Window
                         && !table.safeguards().maxRejects().allowsNone(),
                 "max_rejects",
                 "A window deletes its stored rows, so a rejected row would be lost. Remove 'max_rejects', or use write: merge.");
-        refuse(
-                root.get("changed_files").isPresent()
-                        && !(table.isKeylessAppend() && table.source() instanceof Source.File),
-                "changed_files",
-                "'changed_files' is for appending files with no key; a key tells new rows by itself. Remove it.");
-        refuse(
-                root.get("same_content").isPresent()
-                        && !(table.isKeylessAppend() && table.source() instanceof Source.File),
-                "same_content",
-                "'same_content' is for appending files with no key; a key tells new rows by itself. Remove it.");
+        for (String key : List.of("changed_files", "same_content")) {
+            reportIf(
+                    root.get(key).isPresent() && !(table.isKeylessAppend() && table.source() instanceof Source.File),
+                    key,
+                    "'" + key
+                            + "' is for appending files with no key; with a key, that decides which rows are new. Remove it.");
+        }
     }
 
-    private void dimension() {
+    private void checkDimension() {
         Rules rules = table.rules();
         String surrogateKey = table.dimension().surrogateKey();
-        refuse(
+        reportIf(
                 surrogateKey != null && rules.key().isEmpty(),
                 "surrogate_key",
-                "A surrogate key stands for a natural one. Add key: [column].");
-        refuse(
+                "A surrogate key needs a natural key. Add key: [column].");
+        reportIf(
                 surrogateKey == null && root.get("compare").isPresent(),
                 "compare",
                 "'compare' says how a dimension's key is matched. Add 'surrogate_key', or remove it.");
-        refuse(
+        reportIf(
                 table.dimension().isLoose() && rules.masks().keySet().stream().anyMatch(rules::isKey),
                 "compare",
-                "A masked key has lost its spelling before it is compared. Give it one spelling with its column's rules instead.");
-        refuse(
+                "A key is masked before it is compared, so it cannot be compared loosely. Use 'trim' and 'case' on its column instead.");
+        reportIf(
                 table.dimension().skipsLateChanges()
                         && !(table.isVersioned() && table.dimension().changedAt() != null),
                 "late_changes",
                 "'late_changes' is for versions (scd: 2) that start at 'changed_at'. Remove it.");
-        refuse(
+        reportIf(
                 surrogateKey != null && rules.isKey(surrogateKey),
                 "surrogate_key",
                 "Smelter makes the surrogate key's values. Give it a name that is not in 'key'.");
-        refuse(
+        reportIf(
                 table.lookups().stream().anyMatch(lookup -> lookup.scd() != null)
                         && !(table.write() instanceof Write.Merge),
                 "lookups",
                 "'scd' says what a merge does with a change. Add write: merge and a key.");
         for (ColumnRule column : rules.columns()) {
-            refuse(
+            reportIf(
                     table.lookup(column.name()).isPresent(),
                     "columns",
                     "'" + column.name()
                             + "' is made by a lookup, not read from the source. Take it out of 'columns'; its 'scd' goes under the lookup.");
             if (column.scd() != null) {
-                refuse(
+                reportIf(
                         !(table.write() instanceof Write.Merge),
                         "columns",
                         "'scd' says what a merge does with a change of '" + column.name()
                                 + "'. Add write: merge and a key.");
-                refuse(
+                reportIf(
                         rules.isKey(column.name())
                                 || column.name()
                                         .equalsIgnoreCase(table.dimension().changedAt())
@@ -243,14 +240,14 @@ public record Contradictions(Table table, Setting root) {
                         "'" + column.name() + "' is never compared, so it has no changes to keep. Remove its 'scd'.");
             }
         }
-        refuse(
+        reportIf(
                 table.dimension().changedAt() != null
                         && rules.isKey(table.dimension().changedAt()),
                 "changed_at",
                 "With 'changed_at' in the key, every change would be a new member. Take it out of 'key'.");
     }
 
-    private void masks() {
+    private void checkMasks() {
         Rules rules = table.rules();
         if (rules.masks().isEmpty()) {
             return;
@@ -264,23 +261,23 @@ public record Contradictions(Table table, Setting root) {
         for (String name :
                 Stream.concat(rules.key().stream(), ordering.stream()).toList()) {
             Optional<Mask> mask = rules.column(name).map(ColumnRule::mask);
-            refuse(
+            reportIf(
                     rules.column(name).isEmpty(),
                     "columns",
-                    "A table with a mask lands only its declared columns. Declare '" + name + "'.");
-            refuse(
+                    "A table with a mask loads only its declared columns. Declare '" + name + "'.");
+            reportIf(
                     mask.isPresent() && ordering.contains(name),
                     "columns",
                     "'" + name + "' orders the rows, which a masked value cannot. Remove its mask.");
-            refuse(
+            reportIf(
                     mask.filter(kind -> !(kind instanceof Mask.Hash)).isPresent() && rules.isKey(name),
                     "columns",
                     "That mask would make different keys the same. Use mask: hash for '" + name + "'.");
         }
     }
 
-    private void refuse(boolean contradiction, String key, String message) {
-        if (contradiction) {
+    private void reportIf(boolean isInvalid, String key, String message) {
+        if (isInvalid) {
             root.get(key).problem(message);
         }
     }

@@ -16,8 +16,8 @@ import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
 
-/** Finds what is wrong between definitions: lookups and their dimensions, and cursors on an upstream's load id. */
-public record Relationships(TableResolver resolver, Graph graph, Problems problems) {
+/** Reports problems between definitions: lookups and their dimensions, and cursors on an upstream table's load id. */
+public record ReferenceValidator(TableResolver resolver, Graph graph, Problems problems) {
 
     public void report(Table table) {
         if (table.source() instanceof Source.Push && graph.unit(table).size() > 1) {
@@ -69,7 +69,7 @@ public record Relationships(TableResolver resolver, Graph graph, Problems proble
                             + " keeps no versions to choose from. Give it a column with scd: 2, or remove 'as_of'.");
         }
         if (dimension.equals(table)) {
-            ofItself(table, lookup);
+            checkSelfLookup(table, lookup);
         }
         boolean keysRestart = dimension.isFlushed() && !(dimension.source() instanceof Source.Calendar);
         if (keysRestart && !(table.isFlushed() && graph.unit(dimension).contains(table))) {
@@ -80,8 +80,8 @@ public record Relationships(TableResolver resolver, Graph graph, Problems proble
         }
     }
 
-    /** Such a key is found after the rows are written, and from them. */
-    private void ofItself(Table table, Lookup lookup) {
+    /** Checks a lookup of the table itself, whose key is found from the stored rows after they are written. */
+    private void checkSelfLookup(Table table, Lookup lookup) {
         Place place = lookup.dimension().place();
         if (lookup.scd() != null) {
             problems.add(

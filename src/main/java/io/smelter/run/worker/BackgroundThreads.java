@@ -12,17 +12,17 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The threads of the background chores. No failure ends a chore, and an outage is logged once. */
-public final class Ticker implements AutoCloseable {
-    private static final Logger LOG = LoggerFactory.getLogger(Ticker.class);
+/** Runs the repeating background jobs. A failure does not end a job, and an outage is logged once. */
+public final class BackgroundThreads implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(BackgroundThreads.class);
 
     private final List<ScheduledExecutorService> threads = new CopyOnWriteArrayList<>();
     private final AtomicBoolean unreachable = new AtomicBoolean();
     private volatile boolean closed;
 
-    /** On a thread of its own, so that a slow chore delays no other. */
-    @SuppressWarnings("FutureReturnValueIgnored") // The task catches everything, and ends with the ticker.
-    public void repeat(String name, Duration pause, Runnable chore) {
+    /** Repeats a job on a thread of its own, so that a slow job delays no other. */
+    @SuppressWarnings("FutureReturnValueIgnored") // The task catches everything, and ends when this is closed.
+    public void repeat(String name, Duration pause, Runnable job) {
         ScheduledExecutorService executor = Executors.newSingleThreadScheduledExecutor(task -> {
             Thread thread = new Thread(task, name);
             thread.setDaemon(true);
@@ -30,24 +30,24 @@ public final class Ticker implements AutoCloseable {
         });
         threads.add(executor);
         executor.scheduleWithFixedDelay(
-                () -> guarded(chore), pause.toMillis(), pause.toMillis(), TimeUnit.MILLISECONDS);
+                () -> runLoggingFailures(job), pause.toMillis(), pause.toMillis(), TimeUnit.MILLISECONDS);
     }
 
-    public void guarded(Runnable task) {
+    public void runLoggingFailures(Runnable task) {
         try {
             task.run();
         } catch (Failure e) {
             if (!closed && !unreachable.getAndSet(true)) {
-                LOG.warn("The control tables are out of reach; work goes on when they are back. {}", e.getMessage());
+                LOG.warn("The control tables cannot be reached; work resumes when they can. {}", e.error());
             }
         } catch (RuntimeException | OutOfMemoryError e) {
             LOG.error("A worker met an internal error", e);
         }
     }
 
-    public void reached() {
+    public void warehouseReached() {
         if (unreachable.getAndSet(false)) {
-            LOG.info("The warehouse answers again");
+            LOG.info("The warehouse can be reached again");
         }
     }
 

@@ -6,18 +6,18 @@ import io.smelter.sql.Token;
 import java.util.regex.Pattern;
 
 /**
- * Tells a comment that was meant as a model's header from an ordinary one. Its keys would be ignored, masks included.
+ * Finds a comment that was meant as a model's header but is not one. Its keys would be ignored, masks included.
  *
  * <p>Banners have lines such as "source: the ERP" too. So a key counts only right after something like the header's
  * opening, or with a value of the form that the key takes.
  */
-final class StrayHeaders {
+final class MisplacedHeaders {
     /** What may stand before a key on its line: a comment's opening, and its decoration. */
     private static final String LINE_START = "(?:^|/\\*|--)[\\h*/\\p{Pd}]*+";
 
     private static final String WORD_ENDS_LINE = "[\"']?\\h*(?:$|#|\\*/|\\p{Pd}{2})";
 
-    /** The keys that banners have no use for. */
+    /** The keys that are unlikely in a banner. */
     private static final String OWN_KEYS = "write|extract|columns|retired|key|where|lookups|checks|indexes|columnstore"
             + "|retries|timeout|truncate|missing|deletes|scd|compare|produces";
 
@@ -26,7 +26,9 @@ final class StrayHeaders {
 
     private static final String TO_FIRST_KEY = "(?!\\p{Pd})(?:\\s|--|#.*+)*+";
 
-    /** A few dashes before any key, or a right opening of any length before a key that banners have no use for. */
+    /**
+     * Matches a few dashes before any key, or a valid opening of any length before a key that is unlikely in a banner.
+     */
     private static final Pattern AFTER_AN_OPENING = Pattern.compile(
             "(?:(?:/\\*+\\s*+\\p{Pd}{1,4}+|^\\h*+(?:--\\h++)?---)%1$s(?:description|source|target|%2$s)|/\\*-{3,}+%1$s(?:%2$s))\\h*:"
                     .formatted(TO_FIRST_KEY, OWN_KEYS + "|" + UNDERSCORED_KEYS),
@@ -50,7 +52,7 @@ final class StrayHeaders {
             "(?:" + LINE_START + "|[{,]\\s*+)[\"']?mask[\"']?\\h*:\\h*[\"']?(?:last4|hash|drop|\\$\\{)",
             Pattern.MULTILINE | Pattern.CASE_INSENSITIVE);
 
-    private StrayHeaders() {}
+    private MisplacedHeaders() {}
 
     /** Looks only between the tokens, so that a string's content is not taken for a comment. */
     static boolean anyIn(String sql, Engine engine) {

@@ -9,8 +9,8 @@ import java.util.List;
 import java.util.Map;
 
 /** Finds each {@code renamed_from} that would take a table which another definition has or claims. */
-public final class Renames {
-    private Renames() {}
+public final class RenameValidator {
+    private RenameValidator() {}
 
     public static void report(List<Table> tables, TableResolver resolver, Problems problems) {
         Map<TableName, Table> claims = new HashMap<>();
@@ -26,11 +26,11 @@ public final class Renames {
                                     table.place(),
                                     "'renamed_from' names " + former + ", which " + owner.place()
                                             + " still defines. Remove that file; or, if the rename is done, remove 'renamed_from'."));
-            Table rival = claims.putIfAbsent(former, table);
-            if (rival != null) {
+            Table other = claims.putIfAbsent(former, table);
+            if (other != null) {
                 problems.add(
                         table.place(),
-                        "'renamed_from' names " + former + ", as " + rival.place()
+                        "'renamed_from' names " + former + ", as " + other.place()
                                 + " does. Only one table can take its place: remove the key from the other.");
             }
         }

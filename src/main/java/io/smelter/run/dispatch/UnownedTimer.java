@@ -10,27 +10,30 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * Times how long a duty that is not this process's has had no live process. The time counts from when this process
- * first saw that, so one that starts after an outage leaves the rightful service the whole wait to come back.
+ * Times how long a duty has had no live process. A duty is a run, a schedule or a notification that this process cannot
+ * handle itself.
+ *
+ * <p>The time counts from when this process first saw the duty unowned, so a service that starts after an outage gives
+ * the owner the whole wait to come back.
  */
-public final class Vacancies {
-    /** The wait, as a multiple of the silence after which a process is taken for dead. */
-    private static final int PATIENCE = 10;
+public final class UnownedTimer {
+    /** The longest wait, as a multiple of the heartbeat timeout. */
+    private static final int WAIT_FACTOR = 10;
 
     private final Duration deadAfter;
     private final Clock clock;
     private final Map<String, Instant> since = new HashMap<>();
 
-    public Vacancies(Duration deadAfter, Clock clock) {
+    public UnownedTimer(Duration deadAfter, Clock clock) {
         this.deadAfter = deadAfter;
         this.clock = clock;
     }
 
-    public Duration longestWait() {
-        return deadAfter.multipliedBy(PATIENCE);
+    public Duration maxWait() {
+        return deadAfter.multipliedBy(WAIT_FACTOR);
     }
 
-    /** Notes whether any of these has the duty, and says so. */
+    /** Says whether any of these processes has the duty, and stops or starts its timer accordingly. */
     public boolean observe(String duty, List<Heartbeats.Worker> others) {
         if (others.stream().anyMatch(worker -> worker.duties().contains(duty))) {
             since.remove(duty);
@@ -40,16 +43,16 @@ public final class Vacancies {
         return false;
     }
 
-    /** Whether a live process may have the duty, and not have said so yet. */
-    boolean mayBeAttended(String duty) {
-        return vacantFor(duty).compareTo(deadAfter) < 0;
+    /** Says whether a live process may have the duty, perhaps without having announced it yet. */
+    boolean mayHaveOwner(String duty) {
+        return unownedFor(duty).compareTo(deadAfter) < 0;
     }
 
     public boolean isOverdue(String duty) {
-        return vacantFor(duty).compareTo(longestWait()) >= 0;
+        return unownedFor(duty).compareTo(maxWait()) >= 0;
     }
 
-    private Duration vacantFor(String duty) {
+    private Duration unownedFor(String duty) {
         Instant now = clock.instant();
         return Duration.between(since.getOrDefault(duty, now), now);
     }
