@@ -32,8 +32,8 @@ public final class Secrets {
             Pattern.compile("(?i)[?&](?:[^=&]*(?:" + SUSPECT + ")[^=&]*|code|appid)=([^&#{]+)");
 
     /**
-     * It does not match every "key": a header such as X-Partition-Key picks rows. Stored hashes of logic depend on this
-     * pattern.
+     * Matches the names of credential headers, but not every "key": a header such as X-Partition-Key picks rows. Stored
+     * hashes of logic depend on this pattern.
      */
     private static final Pattern CREDENTIAL_HEADER = Pattern.compile(
             "(?i)auth(?!or\\b)|token|secret|cookie|password|signature|(^|^x|api|app|access|subscription)[-_]?key");

@@ -201,8 +201,9 @@ public final class Graph {
     }
 
     /**
-     * Gives these tables and all that {@code next} leads to from them, directly or not, sorted by name. It asks {@code next} once for
-     * each table, breadth first. For example, {@code reachable(tables, graph::downstream)} adds everything downstream.
+     * Gives these tables and all that {@code next} leads to from them, directly or not, sorted by name. It asks {@code
+     * next} once for each table, breadth first. For example, {@code reachable(tables, graph::downstream)} adds
+     * everything downstream.
      */
     public static Set<Table> reachable(Collection<Table> start, Function<Table, Collection<Table>> next) {
         Set<Table> reached = byName();

@@ -174,6 +174,7 @@ final class ColumnReader {
     }
 
     static Optional<Scd> scd(Setting setting) {
-        return setting.oneOf("0", "1", "2", "3").map(type -> Scd.values()[Integer.parseInt(type)]);
+        List<Scd> byNumber = List.of(Scd.FIXED, Scd.OVERWRITTEN, Scd.VERSIONED, Scd.WITH_PREVIOUS);
+        return setting.oneOf("0", "1", "2", "3").map(Integer::parseInt).map(byNumber::get);
     }
 }

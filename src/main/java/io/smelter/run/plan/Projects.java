@@ -129,7 +129,7 @@ public final class Projects {
         if (problems.isEmpty()) {
             LOG.info("The project is valid again");
         } else {
-            LOG.error("The project is invalid, and no run starts until it is mended.\n{}", problems);
+            LOG.error("The project is invalid, and no run starts until it is fixed.\n{}", problems);
         }
     }
 
