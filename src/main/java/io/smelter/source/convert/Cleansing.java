@@ -18,38 +18,39 @@ import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
-/** The rules that work on a value's text before it gets its type: trim, case, null_if and map. The SQL is DuckDB's. */
+/** Builds the DuckDB SQL for the rules that edit a value's text before it is typed: trim, case, null_if and map. */
 record Cleansing(ColumnConversion column, Dialect dialect) {
     /**
-     * The batch with a text column added for each that has such rules, and the wanted columns taken from those.
+     * The batch with a cleansed text column added for each column that has such rules, and conversions that read those.
      *
-     * @param targets the columns with what a map gave, which is spelt plainly and so kept apart from the source's values
+     * @param targets names the added columns that hold a map's results. These are in the standard format already, so
+     *     they are kept out of format detection
      */
-    record Result(Batch batch, List<ColumnConversion> wanted, Map<ColumnConversion, String> targets) {}
+    record Result(Batch batch, List<ColumnConversion> conversions, Map<ColumnConversion, String> targets) {}
 
-    /** Rounding works on the text too, since a double's digits are not its value. */
+    /** Says whether the column needs a text copy. Rounding does too, because it works on a double's printed digits. */
     static boolean isNeeded(ColumnConversion column) {
         return column.rule() != null
                 && (column.rule().cleaning().isAny()
                         || column.rule().typeOptions().round() != null);
     }
 
-    static Result apply(Batch batch, List<ColumnConversion> wanted) {
+    static Result apply(Batch batch, List<ColumnConversion> conversions) {
         Dialect dialect = batch.session().dialect();
         List<String> added = new ArrayList<>();
         List<ColumnConversion> cleaned = new ArrayList<>();
         Map<ColumnConversion, String> targets = new HashMap<>();
         Map<String, TextShape> shapes = new HashMap<>(batch.shapes());
-        for (ColumnConversion column : wanted) {
+        for (ColumnConversion column : conversions) {
             if (!isNeeded(column)) {
                 cleaned.add(column);
                 continue;
             }
             Cleansing rules = new Cleansing(column, dialect);
             Column text = dialect.column(Trace.PREFIX + "clean" + added.size(), SqlType.TEXT);
-            boolean apart = rules.maps() && !column.to().type().isText();
-            added.add(rules.choose(apart ? target -> "null" : dialect::text, rules.text()) + " as " + text.name());
-            if (apart) {
+            boolean isSeparate = rules.maps() && !column.to().type().isText();
+            added.add(rules.choose(isSeparate ? target -> "null" : dialect::text, rules.text()) + " as " + text.name());
+            if (isSeparate) {
                 String name = text.name() + "_target";
                 added.add(
                         rules.choose(target -> dialect.text(column.value(target).toString()), "null::varchar") + " as "
@@ -62,7 +63,7 @@ record Cleansing(ColumnConversion column, Dialect dialect) {
                     TextShape.unknown(batch.shape(column.from().name()).mayBeEuropean()));
         }
         if (added.isEmpty()) {
-            return new Result(batch, wanted, targets);
+            return new Result(batch, conversions, targets);
         }
         Batch wider = batch.map(query -> query.select("t.*, " + String.join(", ", added)), batch.columns());
         return new Result(wider.withShapes(shapes), cleaned, targets);
@@ -78,16 +79,17 @@ record Cleansing(ColumnConversion column, Dialect dialect) {
 
     private String text() {
         String raw = dialect.asText(column.from().quoted(), column.from().type());
-        String text = rules().trim() ? Parsing.trimmed(raw) : raw;
+        String text = rules().trim() ? ParseSql.trimmed(raw) : raw;
         return rules().letterCase() == null ? text : rules().letterCase() + "(" + text + ")";
     }
 
+    /** Builds the CASE for null_if and map. {@code unlisted} is the SQL for a value that neither lists. */
     private String choose(UnaryOperator<String> target, String unlisted) {
         if (!maps() && rules().nullIf().isEmpty()) {
             return unlisted;
         }
         Function<ColumnRule.Mapped, String> result = mapped -> mapped.to() == null ? "null" : target.apply(mapped.to());
-        // A null is no unlisted value: it is left to 'default'.
+        // A null does not get the map's fallback; it is left to 'default'.
         String absent = Stream.concat(
                         Stream.of(text() + " is null"),
                         rules().nullIf().stream().map(this::matches))
@@ -100,7 +102,7 @@ record Cleansing(ColumnConversion column, Dialect dialect) {
                         " else " + rules().otherwise().map(result).orElse(unlisted) + " end"));
     }
 
-    /** A number or a time matches by its value, since its text depends on its column's type: -999, -999.0, -999.00. */
+    /** Matches a number or a time by value, since its text depends on the type: -999, -999.0, -999.00. */
     private String matches(String word) {
         SqlType type = column.from().type();
         String raw = column.from().quoted();
@@ -110,7 +112,7 @@ record Cleansing(ColumnConversion column, Dialect dialect) {
         if (!type.isExactNumber() && (type.isNumber() || type.hasDate() || type.hasTime())) {
             return raw + " = " + dialect.tryCast(dialect.text(word), column.from());
         }
-        // Three decimals may be a thousand, so they match only as they are written.
+        // Three digits after the mark may be a thousands group, so such a number matches only as it is written.
         return column.to().type().isNumber() && word.matches("-?\\d+(\\.(\\d\\d?|\\d{4,}))?")
                 ? "(%s and not %s)"
                         .formatted(
@@ -119,7 +121,7 @@ record Cleansing(ColumnConversion column, Dialect dialect) {
                 : text() + " = " + dialect.text(word);
     }
 
-    /** A regex for the number with either decimal mark, however many zeros end its fraction. */
+    /** Gives a regex for the number with either decimal mark and any trailing zeros. */
     private static String withAnyZeros(String number) {
         String shortest = number.replaceFirst("\\.0+$|(\\.\\d*[1-9])0+$", "$1");
         return shortest.contains(".") ? shortest.replace(".", "[.,]") + "0*" : shortest + "([.,]0+)?";

@@ -1,5 +1,8 @@
 package io.smelter.source.convert;
 
+import static io.smelter.error.Message.safe;
+
+import io.smelter.error.ErrorCode;
 import io.smelter.error.Failure;
 import io.smelter.project.ColumnRule;
 import io.smelter.project.Mask;
@@ -9,25 +12,25 @@ import io.smelter.warehouse.Column;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What one column of a batch is to become.
+ * Says how one column of a batch is converted.
  *
  * @param from the source's column
  * @param to the column as the warehouse would have it
  */
 public record ColumnConversion(
         Column from, Column to, Need need, @Nullable ColumnRule rule) {
-    private static final ColumnRule.TypeOptions AS_IT_IS =
+    private static final ColumnRule.TypeOptions NO_RULES =
             new ColumnRule.TypeOptions(null, null, null, null, null, false);
 
     public enum Need {
         OPTIONAL,
-        /** In every row but a delete. */
+        /** Must have a value in every row except a delete. */
         REQUIRED,
         KEY
     }
 
-    /** Whether the value goes by way of its text: no cast between these types is both exact and the same everywhere. */
-    boolean isRespelt() {
+    /** Says whether the value is converted through text, because no direct cast is exact on every engine. */
+    boolean goesThroughText() {
         return !family(from.type()).equals(family(to.type())) && !to.type().is(SqlType.Kind.OTHER);
     }
 
@@ -41,24 +44,27 @@ public record ColumnConversion(
     }
 
     ColumnRule.TypeOptions reading() {
-        return rule == null ? AS_IT_IS : rule.typeOptions();
+        return rule == null ? NO_RULES : rule.typeOptions();
     }
 
     public @Nullable Mask mask() {
         return rule == null ? null : rule.mask();
     }
 
-    /** Whether the source's values may order otherwise than those that they become. */
+    /** Says whether the converted values may sort differently from those of the source. */
     public boolean isRewritten() {
-        return isRespelt() || (rule != null && rule.rewrites());
+        return goesThroughText() || (rule != null && rule.rewrites());
     }
 
-    /** A value that the column's rules name. */
+    /** Parses a literal from the column's rules as the column's type. */
     TypedValue value(String text) {
         try {
             return TypedValue.parse(to.type().isText() ? SqlType.TEXT : to.type(), text);
         } catch (IllegalArgumentException e) {
-            throw new Failure("In the rules of column '" + to.name() + "': " + e.getMessage(), e);
+
+            throw new Failure(
+                    ErrorCode.INVALID_PROJECT.with("In the rules of column '{}': {}", safe(to.name()), e.getMessage()),
+                    e);
         }
     }
 

@@ -10,62 +10,64 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
 
-/** Applies a table's column rules to a batch, in their order: cleansing, typing and its demands, then masks. */
+/** Applies a table's column rules to a batch, in order: cleansing, type conversion and constraints, then masks. */
 public final class Conversion {
     private Conversion() {}
 
     /**
      * Converts the batch.
      *
-     * @param decisive the columns whose faults are to be found before any other's
+     * @param checkedFirst the columns whose invalid values are reported before those of any other
      */
     public static Batch apply(
-            Workspace workspace, Batch read, List<ColumnConversion> wanted, Predicate<String> decisive) {
+            Workspace workspace, Batch read, List<ColumnConversion> conversions, Predicate<String> checkedFirst) {
         Observations observations = workspace.observations();
-        Map<String, SpellingMemory> memories = new HashMap<>();
-        for (ColumnConversion column : wanted) {
+        Map<String, FormatHistory> histories = new HashMap<>();
+        for (ColumnConversion column : conversions) {
             if (observations.isCutByReader(column.from().name())) {
-                CutDigits.note(column, workspace);
+                TruncatedSeconds.note(column, workspace);
             }
-            memories.put(column.to().name(), memory(column, observations));
+            histories.put(column.to().name(), history(column, observations));
         }
-        boolean needsIntake = wanted.stream()
-                .anyMatch(column -> column.isRespelt() || column.mask() != null || Cleansing.isNeeded(column));
+        boolean needsIntake = conversions.stream()
+                .anyMatch(column -> column.goesThroughText() || column.mask() != null || Cleansing.isNeeded(column));
         Batch batch =
                 needsIntake && read.session() != workspace.intake() ? IntakeTransfer.toIntake(workspace, read) : read;
-        List<ColumnConversion> clear = wanted.stream()
+        List<ColumnConversion> clear = conversions.stream()
                 .map(column -> Masking.clear(column, workspace.load().dialect()))
                 .map(column -> column.from(
                         Column.find(batch.columns(), column.from().name()).orElse(column.from())))
                 .toList();
         Cleansing.Result cleaned = Cleansing.apply(batch, clear);
-        return Masking.apply(new Typing(workspace, cleaned, memories).typed(decisive, record(batch, wanted)), wanted);
+        return Masking.apply(
+                new TypeConverter(workspace, cleaned, histories).typed(checkedFirst, record(batch, conversions)),
+                conversions);
     }
 
-    /** It goes by the column as the source has it, since cleansing turns any value into text. */
-    private static SpellingMemory memory(ColumnConversion column, Observations observations) {
-        boolean isStated =
+    /** Gives the column's format history. It looks at the source's type, since cleansing turns any value into text. */
+    private static FormatHistory history(ColumnConversion column, Observations observations) {
+        boolean isDeclared =
                 column.reading().decimalMark() != null || column.reading().format() != null;
-        if (isStated) {
+        if (isDeclared) {
             observations.forgetSpellings(column.to().name());
         }
-        boolean isSpelt = column.from().type().isText()
+        boolean isSourceText = column.from().type().isText()
                 && !observations.isTypedAtSource(column.from().name());
-        return new SpellingMemory(observations, column.to().name(), isSpelt && !isStated);
+        return new FormatHistory(observations, column.to().name(), isSourceText && !isDeclared);
     }
 
-    /** A rejected row as it was read, by column. A table with a mask shows only what it would have landed in the clear. */
-    private static Map<String, String> record(Batch batch, List<ColumnConversion> wanted) {
+    /** Gives the SQL for each field of a rejected row. Masked columns are hidden, and unloaded ones left out. */
+    private static Map<String, String> record(Batch batch, List<ColumnConversion> conversions) {
 
         Map<String, String> record = new LinkedHashMap<>();
         for (Column column : batch.columns()) {
-            List<ColumnConversion> takers = wanted.stream()
+            List<ColumnConversion> uses = conversions.stream()
                     .filter(each -> each.from().name().equals(column.name()))
                     .toList();
-            if (!takers.isEmpty()) {
+            if (!uses.isEmpty()) {
                 record.put(
                         column.name(),
-                        takers.stream().anyMatch(each -> each.mask() != null)
+                        uses.stream().anyMatch(each -> each.mask() != null)
                                 ? Masking.HIDDEN
                                 : batch.session().dialect().forJson(column));
             }

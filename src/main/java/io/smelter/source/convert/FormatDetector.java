@@ -13,80 +13,86 @@ import java.util.Optional;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 
-/** Works out how a text column spells its numbers or dates. All its SQL is DuckDB's. */
-sealed interface FormatDetector permits NumberSpelling, DateSpelling, DateFormat {
+/**
+ * Detects the format of a text column's numbers or dates, and rewrites them into the standard format that {@link
+ * ParseSql} reads. All its SQL is DuckDB's.
+ *
+ * <p>Each detector names some conditions. {@link #detect} counts the values that meet them, for all columns in one
+ * query, and each detector then chooses its rewrites from the counts.
+ */
+sealed interface FormatDetector permits NumberFormatDetector, DateFormatDetector, DeclaredDateFormat {
 
-    /** Conditions on a value, by name, whose counts over the column decide the spelling; none if it is known. */
-    Map<String, String> questions(String value);
+    /** Gives the named SQL conditions whose counts decide the format; none if the format is known. */
+    Map<String, String> conditions(String value);
 
     /**
-     * The steps that rewrite a value into the plain spelling, or into null if it is spelt otherwise.
+     * Gives the steps that rewrite a value into the standard format, or into null if it is in another.
      *
-     * @throws io.smelter.warehouse.Failure if two readings fit and differ
+     * @throws io.smelter.error.Failure if two formats fit and give different values
      */
-    List<UnaryOperator<String>> steps(Answers answers);
+    List<UnaryOperator<String>> rewrites(ConditionCounts found);
 
     /**
-     * What makes each value fit for a bare {@code try_cast}, if the column's outlines prove that this would neither round
-     * nor guess. It then stands for the questions, the steps and {@link Parsing}.
+     * Gives the one step that prepares a value for a plain {@code try_cast}, if the column's outlines prove that the
+     * cast neither rounds nor guesses. The conditions, the rewrites and {@link ParseSql} are then skipped.
      */
-    default Optional<UnaryOperator<String>> provenCastable() {
+    default Optional<UnaryOperator<String>> directCast() {
         return Optional.empty();
     }
 
-    /** Remembers the spelling of a column that is {@link #provenCastable}, as {@link #steps} does for any other. */
-    default void noteProven() {}
+    /** Records the format of a column that has a {@link #directCast}, as {@link #rewrites} does for any other. */
+    default void recordProvenFormat() {}
 
-    /** Whether the outlines of a column that is {@link #provenCastable} also prove that no value's cast can fail. */
-    default boolean isProvenValid() {
+    /** Says whether the outlines also prove that the {@link #directCast} succeeds for every value. */
+    default boolean castCannotFail() {
         return false;
     }
 
-    /** For each question, how many values met it and one of them. */
-    record Answers(Map<String, Long> counts, Map<String, String> examples) {
-        long count(String question) {
-            return counts.getOrDefault(question, 0L);
+    /** Holds, for each condition, how many values met it and one example. */
+    record ConditionCounts(Map<String, Long> counts, Map<String, String> examples) {
+        long count(String condition) {
+            return counts.getOrDefault(condition, 0L);
         }
 
-        boolean any(String question) {
-            return count(question) > 0;
+        boolean any(String condition) {
+            return count(condition) > 0;
         }
 
-        String example(String question) {
-            return examples.getOrDefault(question, "");
+        String example(String condition) {
+            return examples.getOrDefault(condition, "");
         }
     }
 
-    /** The steps for each column of the query, from at most one pass over its rows. */
-    static Map<String, List<UnaryOperator<String>>> decide(
+    /** Gives the rewrites for each column of the query, from at most one pass over its rows. */
+    static Map<String, List<UnaryOperator<String>>> detect(
             Session session, Query rows, Map<String, FormatDetector> byColumn) {
-        record Question(String column, String name, String condition) {}
-        List<Question> questions = new ArrayList<>();
-        Map<String, Answers> answers = new HashMap<>();
-        byColumn.forEach((column, spelling) -> {
-            answers.put(column, new Answers(new HashMap<>(), new HashMap<>()));
-            spelling.questions(column)
-                    .forEach((name, condition) -> questions.add(new Question(column, name, condition)));
+        record Probe(String column, String name, String condition) {}
+        List<Probe> probes = new ArrayList<>();
+        Map<String, ConditionCounts> found = new HashMap<>();
+        byColumn.forEach((column, detector) -> {
+            found.put(column, new ConditionCounts(new HashMap<>(), new HashMap<>()));
+            detector.conditions(column).forEach((name, condition) -> probes.add(new Probe(column, name, condition)));
         });
-        if (!questions.isEmpty()) {
-            String hits = IntStream.range(0, questions.size())
-                    .mapToObj(i -> "case when " + questions.get(i).condition() + " then "
-                            + questions.get(i).column() + " end as q" + i)
+        if (!probes.isEmpty()) {
+            String hits = IntStream.range(0, probes.size())
+                    .mapToObj(i -> "case when " + probes.get(i).condition() + " then "
+                            + probes.get(i).column() + " end as q" + i)
                     .collect(joining(", "));
-            String totals = IntStream.range(0, questions.size())
+            String totals = IntStream.range(0, probes.size())
                     .mapToObj("count(q%1$d), min(q%1$d)"::formatted)
                     .collect(joining(", "));
             session.query(rows.select(hits).select(totals).sql(), row -> {
-                for (int i = 0; i < questions.size(); i++) {
-                    Answers column = requireNonNull(answers.get(questions.get(i).column()));
-                    column.counts().put(questions.get(i).name(), row.getLong(2 * i + 1));
-                    column.examples().put(questions.get(i).name(), String.valueOf(row.getString(2 * i + 2)));
+                for (int i = 0; i < probes.size(); i++) {
+                    ConditionCounts column =
+                            requireNonNull(found.get(probes.get(i).column()));
+                    column.counts().put(probes.get(i).name(), row.getLong(2 * i + 1));
+                    column.examples().put(probes.get(i).name(), String.valueOf(row.getString(2 * i + 2)));
                 }
                 return true;
             });
         }
         Map<String, List<UnaryOperator<String>>> steps = new HashMap<>();
-        byColumn.forEach((column, spelling) -> steps.put(column, spelling.steps(requireNonNull(answers.get(column)))));
+        byColumn.forEach((column, detector) -> steps.put(column, detector.rewrites(requireNonNull(found.get(column)))));
         return steps;
     }
 

@@ -9,7 +9,7 @@ import io.smelter.warehouse.Relation;
 import io.smelter.warehouse.Rows;
 import java.util.List;
 
-/** Moves a batch from the warehouse into intake, where alone text is parsed. */
+/** Copies a batch from the warehouse into intake, the DuckDB session in which all text is parsed. */
 public final class IntakeTransfer {
     private IntakeTransfer() {}
 
@@ -22,7 +22,7 @@ public final class IntakeTransfer {
         }
     }
 
-    /** The columns that intake receives these as. As text, a time keeps its seventh digit and its offset. */
+    /** Gives the columns as intake receives them. A time travels as text, to keep its seventh digit and its offset. */
     public static List<Column> carried(List<Column> columns, Dialect intake) {
         return columns.stream()
                 .map(column -> intake.column(

@@ -15,7 +15,7 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.Objects;
 
-/** Replaces clear values in intake, before they are staged. The SQL is DuckDB's. */
+/** Masks values in intake, so that the clear ones are never staged. The SQL is DuckDB's. */
 final class Masking {
     static final String HIDDEN = "'(masked)'";
 
@@ -23,7 +23,7 @@ final class Masking {
 
     private Masking() {}
 
-    /** The column as it is typed and validated, before it is masked. */
+    /** Gives the conversion that types and validates the column before it is masked. */
     static ColumnConversion clear(ColumnConversion column, Dialect warehouse) {
         return column.mask() == null
                 ? column
@@ -34,14 +34,14 @@ final class Masking {
                                 column.from().type())));
     }
 
-    static Batch apply(Batch typed, List<ColumnConversion> wanted) {
-        if (wanted.stream().allMatch(column -> column.mask() == null)) {
+    static Batch apply(Batch typed, List<ColumnConversion> conversions) {
+        if (conversions.stream().allMatch(column -> column.mask() == null)) {
             return typed;
         }
         Dialect dialect = typed.session().dialect();
         List<String> replaced = new ArrayList<>();
         List<String> names = new ArrayList<>();
-        for (ColumnConversion column : wanted) {
+        for (ColumnConversion column : conversions) {
             if (column.mask() != null) {
                 replaced.add(masked(text(column, dialect), column.mask()) + " as "
                         + column.to().quoted());
@@ -54,10 +54,10 @@ final class Masking {
         replaced.add("case when %s is not null then %s end as %2$s".formatted(Trace.COLUMN, Trace.RECORD));
         return typed.map(
                 query -> query.select("* replace (" + String.join(", ", replaced) + ")"),
-                wanted.stream().map(ColumnConversion::to).toList());
+                conversions.stream().map(ColumnConversion::to).toList());
     }
 
-    /** With no declared type, the other rows decide whether a number reads 5, 5.0 or 5.00. */
+    /** Gives the text to mask. An undeclared number drops trailing zeros, which depend on the other rows: 5, 5.00. */
     private static String text(ColumnConversion column, Dialect dialect) {
         String text = dialect.cast(column.to().quoted(), SqlType.TEXT);
         return column.reading().type() == null && column.from().type().isNumber()
@@ -70,14 +70,14 @@ final class Masking {
             return "sha256(%s || unhex(sha256(%s || encode(%s))))"
                     .formatted(pad(hash.key(), 0x5c), pad(hash.key(), 0x36), text);
         }
-        // Of a value of four characters or fewer, the last four would be all of it.
+        // A value of up to four characters is hidden entirely, since its last four would be all of it.
         return mask instanceof Mask.Last4
                 ? "case when length(%1$s) > 4 then repeat('*', length(%1$s) - 4) || right(%1$s, 4) else repeat('*', length(%1$s)) end"
                         .formatted(text)
                 : "null::varchar";
     }
 
-    /** HMAC's padded key (RFC 2104), as a blob. DuckDB has only the bare digest. */
+    /** Gives HMAC's padded key (RFC 2104) as a blob, because DuckDB has SHA-256 but no HMAC. */
     private static String pad(String key, int filler) {
         byte[] bytes = key.getBytes(StandardCharsets.UTF_8);
         byte[] block =

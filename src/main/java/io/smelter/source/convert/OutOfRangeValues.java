@@ -4,11 +4,11 @@ import io.smelter.warehouse.Column;
 import java.util.Optional;
 
 /**
- * The values of a type that DuckDB can hold and SQL Server cannot, and that no text is read as.
+ * Finds typed values that DuckDB can hold and SQL Server cannot, such as infinity. Parsing text never gives them.
  *
- * @param condition DuckDB SQL that is true of them
+ * @param condition DuckDB SQL that is true of such a value
  */
-record OutOfRangeValues(String condition, String complaint) {
+record OutOfRangeValues(String condition, String reason) {
     static Optional<OutOfRangeValues> of(Column column) {
         String value = column.quoted();
         return switch (column.type().kind()) {

@@ -8,16 +8,16 @@ import io.smelter.sql.Names;
 import io.smelter.sql.SqlType;
 import io.smelter.warehouse.Dialect;
 
-/** The faults of a typed value that is missing, out of bounds or not among the allowed ones. */
+/** Rejects a typed value that is missing, out of bounds or not among the allowed ones. */
 final class ValueConstraints {
     private ValueConstraints() {}
 
-    static void addFaults(ColumnConversion column, String typed, Dialect dialect, RejectMarker faults) {
+    static void addRejections(ColumnConversion column, String typed, Dialect dialect, RejectMarker rejects) {
         String name = column.to().name();
         if (column.need() != ColumnConversion.Need.OPTIONAL) {
             String unlessDeleted =
                     column.need() == ColumnConversion.Need.KEY ? "" : " and " + Trace.DELETED + " is null";
-            faults.add(name, typed + " is null" + unlessDeleted, "is missing", "null");
+            rejects.add(name, typed + " is null" + unlessDeleted, "is missing", "null");
         }
         if (column.rule() == null) {
             return;
@@ -28,14 +28,14 @@ final class ValueConstraints {
         String value = type.hasTime() ? dialect.cast(typed, type) : typed;
         String shown = dialect.asText(value, type);
         if (demands.min() != null) {
-            faults.add(
+            rejects.add(
                     name,
                     value + " < " + dialect.literal(column.value(demands.min())),
                     "is below the minimum of " + demands.min(),
                     shown);
         }
         if (demands.max() != null) {
-            faults.add(
+            rejects.add(
                     name,
                     value + " > " + dialect.literal(column.value(demands.max())),
                     "is above the maximum of " + demands.max(),
@@ -45,7 +45,7 @@ final class ValueConstraints {
             String allowed = demands.allowed().stream()
                     .map(text -> "(" + dialect.equal(value, dialect.literal(column.value(text)), type) + ")")
                     .collect(joining(" or "));
-            faults.add(name, "not (" + allowed + ")", "is not one of " + Names.abridge(demands.allowed()), shown);
+            rejects.add(name, "not (" + allowed + ")", "is not one of " + Names.abridge(demands.allowed()), shown);
         }
     }
 }

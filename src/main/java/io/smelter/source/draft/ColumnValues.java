@@ -7,7 +7,7 @@ import io.smelter.source.Trace;
 import io.smelter.source.Workspace;
 import io.smelter.source.convert.ColumnConversion;
 import io.smelter.source.convert.Conversion;
-import io.smelter.source.convert.Parsing;
+import io.smelter.source.convert.ParseSql;
 import io.smelter.sql.SqlType;
 import io.smelter.warehouse.Column;
 import io.smelter.warehouse.Dialect;
@@ -17,10 +17,10 @@ import io.smelter.warehouse.Session;
 import java.util.List;
 import java.util.Map;
 
-/** The distinct values of a text column, on which types are tried by the same conversion that will load them. */
+/** The distinct values of a text column. Types are tried on them with the same conversion that a load uses. */
 final class ColumnValues {
 
-    /** What a value is called in conditions: its text without the spaces around it. */
+    /** The column that holds each value's trimmed text, for use in conditions. */
     static final String VALUE = Trace.PREFIX + "trimmed";
 
     private final Workspace workspace;
@@ -35,17 +35,17 @@ final class ColumnValues {
         this.values = values;
     }
 
-    static ColumnValues of(Survey survey, Column column) {
-        Query distinct = survey.rows(column.quoted() + ", " + Trace.LINE)
+    static ColumnValues of(StagedRows staged, Column column) {
+        Query distinct = staged.rows(column.quoted() + ", " + Trace.LINE)
                 .select(
                         "%s, %s as %s, min(%s) as %4$s"
-                                .formatted(column.quoted(), Parsing.trimmed(column.quoted()), VALUE, Trace.LINE),
+                                .formatted(column.quoted(), ParseSql.trimmed(column.quoted()), VALUE, Trace.LINE),
                         "group by " + column.quoted());
         return new ColumnValues(
-                survey.workspace(),
+                staged.workspace(),
                 column,
-                survey.shapes(),
-                Query.allOf(survey.workspace().materialise(distinct)));
+                staged.shapes(),
+                Query.allOf(staged.workspace().materialise(distinct)));
     }
 
     String name() {
@@ -64,12 +64,12 @@ final class ColumnValues {
         return new ColumnValues(workspace, column, shapes, values.select("*", "where " + condition));
     }
 
-    /** Those in which the regular expression is found. */
+    /** Gives the values in which the regular expression is found. */
     ColumnValues matching(String regex) {
         return where(has(regex));
     }
 
-    ColumnValues lacking(String regex) {
+    ColumnValues notMatching(String regex) {
         return where("not " + has(regex));
     }
 
@@ -93,28 +93,28 @@ final class ColumnValues {
         return session().number(values.select("coalesce(" + aggregate + ", 0)").sql());
     }
 
-    /** As the file has them. */
-    List<String> spellings() {
+    /** Gives the values untrimmed, as the file has them. */
+    List<String> texts() {
         return session().query(values.select(column.quoted(), "order by 1").sql(), row -> row.getString(1));
     }
 
     /**
-     * The values as the draft would load them.
+     * Converts the values as the draft would load them.
      *
-     * @throws Failure if they can be read in two ways
+     * @throws Failure if their format is ambiguous
      */
-    Trial as(DraftColumn draft) {
+    TypeAttempt as(DraftColumn draft) {
         Dialect dialect = session().dialect();
         Batch plain =
                 Batch.of(new Relation(session(), values, List.of(column, dialect.column(Trace.LINE, SqlType.BIGINT))));
-        ColumnConversion wanted = new ColumnConversion(
+        ColumnConversion conversion = new ColumnConversion(
                 column, dialect.column(name(), draft.type()), ColumnConversion.Need.OPTIONAL, draft.rule());
         Batch typed = Conversion.apply(
                 workspace,
                 new Batch(plain.rows(), plain.traced(), plain.size(), shapes),
-                List.of(wanted),
+                List.of(conversion),
                 name -> true);
-        return Trial.of(session(), typed, draft);
+        return TypeAttempt.of(session(), typed, draft);
     }
 
     private Session session() {

@@ -1,5 +1,8 @@
 package io.smelter.source.draft;
 
+import static io.smelter.error.Message.safe;
+
+import io.smelter.error.ErrorCode;
 import io.smelter.error.Failure;
 import io.smelter.project.yaml.YamlText;
 import io.smelter.source.jdbc.Inventory;
@@ -15,7 +18,7 @@ import java.util.Optional;
 public record DatabaseDrafter(String connection, Inventory inventory) {
 
     /**
-     * The tables and views that the patterns name; with none, every table.
+     * Gives the tables and views that the patterns match, or every table if there are no patterns.
      *
      * @param patterns names with or without their schema, in which * stands for anything
      */
@@ -36,8 +39,12 @@ public record DatabaseDrafter(String connection, Inventory inventory) {
                 .filter(table -> Names.matches(pattern, table.toString()) || Names.matches(pattern, table.name()))
                 .toList();
         if (found.isEmpty()) {
-            throw new Failure("The connection '" + connection + "' has no table '" + pattern + "'."
-                    + Names.hint(pattern, all.stream().map(Object::toString).toList()));
+            throw new Failure(
+                    ErrorCode.UNKNOWN_OBJECT,
+                    "The connection '{}' has no table '{}'.{}",
+                    safe(connection),
+                    safe(pattern),
+                    safe(Names.hint(pattern, all.stream().map(Object::toString).toList())));
         }
         return found;
     }
@@ -62,10 +69,10 @@ public record DatabaseDrafter(String connection, Inventory inventory) {
         return inventory
                 .neededType(table, column)
                 .map(type -> DraftColumn.of(column.name(), type)
-                        .remarking("The source states no precision. This holds its present values."));
+                        .withComment("The source states no precision. This holds its present values."));
     }
 
-    /** SQL Server's driver calls a rowversion by its old name. */
+    /** Suggests a cursor, preferably a rowversion, which SQL Server's driver calls timestamp. */
     private static Optional<String> cursor(List<Column> columns) {
         return columns.stream()
                 .filter(column -> column.type().is(SqlType.Kind.BINARY)

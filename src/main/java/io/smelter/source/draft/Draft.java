@@ -8,10 +8,10 @@ import java.util.Map;
 /**
  * A table's definition, as {@code smelter init} proposes it.
  *
- * @param part tells it from the other tables of its file, if there are any
+ * @param part distinguishes it from the other tables of its file, if there are any
  * @param source the keys of {@code source}, with values that are YAML already
  * @param rejects how many of the source's rows cannot be loaded
- * @param cautions what its owner should know before trusting it
+ * @param cautions what the user should check before using it
  */
 public record Draft(
         String part,

@@ -14,45 +14,46 @@ import org.jspecify.annotations.Nullable;
 /**
  * One entry under a draft's {@code columns}.
  *
- * @param decimalMark absent where the values need none
- * @param remark why it has this type, where another might be expected
+ * @param decimalMark null if the values need none
+ * @param comment explains the type, where the user might expect another
  */
 public record DraftColumn(
         String name,
         SqlType type,
         List<String> nullWords,
         @Nullable String decimalMark,
-        @Nullable String remark) {
+        @Nullable String comment) {
 
     static DraftColumn of(String name, SqlType type) {
         return new DraftColumn(name, type, List.of(), null, null);
     }
 
-    /** For a column to which its file gives a type. */
+    /** Drafts a column that has a type in its file. */
     static DraftColumn ofOwnType(Column column) {
         SqlType type = column.type();
         if (type.is(SqlType.Kind.JSON)) {
-            return of(column.name(), type).remarking("A value in it can be a column, with from: PATH.");
+            return of(column.name(), type).withComment("A value in it can be a column, with from: PATH.");
         }
         // A long fraction would leave no room for a larger number.
-        boolean isTight =
-                type.is(SqlType.Kind.DECIMAL) && type.scale() * 2 > type.size() && type.size() >= Numbers.LONG_DIGITS;
+        boolean isTight = type.is(SqlType.Kind.DECIMAL)
+                && type.scale() * 2 > type.size()
+                && type.size() >= NumberColumn.LONG_DIGITS;
         return of(column.name(), isTight ? SqlType.decimal(SqlType.MAX_PRECISION, type.scale()) : type);
     }
 
-    DraftColumn typed(SqlType other) {
-        return new DraftColumn(name, other, nullWords, decimalMark, remark);
+    DraftColumn withType(SqlType other) {
+        return new DraftColumn(name, other, nullWords, decimalMark, comment);
     }
 
-    DraftColumn marked(@Nullable String mark) {
-        return new DraftColumn(name, type, nullWords, mark, remark);
+    DraftColumn withDecimalMark(@Nullable String mark) {
+        return new DraftColumn(name, type, nullWords, mark, comment);
     }
 
-    DraftColumn remarking(@Nullable String sentence) {
+    DraftColumn withComment(@Nullable String sentence) {
         return new DraftColumn(name, type, nullWords, decimalMark, sentence);
     }
 
-    /** As the loader would have it from {@link #yaml}. */
+    /** Gives the rule that the project reader would make of {@link #yaml}. */
     ColumnRule rule() {
         return new ColumnRule(
                 name,
@@ -67,7 +68,8 @@ public record DraftColumn(
 
     List<String> yaml() {
         if (name.equalsIgnoreCase(ColumnRule.FILE)) {
-            return List.of(YamlText.comment(name + " lands undeclared: declared, it would be the file's path."));
+            return List.of(YamlText.comment(
+                    name + " is loaded without a declaration: a declared one would hold the file's path."));
         }
         boolean isStamp = StampColumns.include(name);
         Map<String, String> rules = new LinkedHashMap<>();
@@ -83,6 +85,6 @@ public record DraftColumn(
         }
         String entry = YamlText.key(isStamp ? "source" + name : name) + ": "
                 + (rules.size() == 1 ? type.toString() : YamlText.map(rules));
-        return remark == null ? List.of(entry) : List.of(entry + "  " + YamlText.comment(remark));
+        return comment == null ? List.of(entry) : List.of(entry + "  " + YamlText.comment(comment));
     }
 }

@@ -2,9 +2,11 @@ package io.smelter.source.draft;
 
 import static java.util.stream.Collectors.joining;
 
+import io.smelter.error.ErrorCode;
 import io.smelter.error.Failure;
 import io.smelter.error.Place;
 import io.smelter.error.PlacedFailure;
+import io.smelter.error.Problem;
 import io.smelter.project.FileOptions;
 import io.smelter.project.Format;
 import io.smelter.project.ProjectEnvironment;
@@ -49,7 +51,15 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
- * Drafts the tables of one file. It reads the file as a load would, from a definition that has no types yet.
+ * Drafts the tables of one file, by reading it as a load would.
+ *
+ * <ol>
+ *   <li>It lists the file's tables: one for each sheet, HTML table or array of records, or else just one.
+ *   <li>For delimited text and grids, {@link HeaderCandidate} says whether the first line is a header or a row.
+ *   <li>It writes a definition without types, and reads the table through it into {@link StagedRows}.
+ *   <li>{@link TextColumn} infers the type of each text column. Other columns keep the type that the file gives them.
+ *   <li>It adds cautions about rejected rows, notes and totals, and suggests a key and a cursor.
+ * </ol>
  *
  * @param warehouse an empty DuckDB to work in
  */
@@ -63,7 +73,7 @@ public record FileDrafter(Warehouse warehouse, Path dataFolder, Spool spool, Hin
      */
     public record Hints(Map<String, String> source, List<String> columns) {}
 
-    /** One table of a file, and all that is settled about it. */
+    /** One table of a file, with the settings that are decided for it so far. */
     private record Part(String name, Map<String, String> source, List<String> columns, List<String> cautions) {
 
         Part with(String key, String value) {
@@ -76,11 +86,11 @@ public record FileDrafter(Warehouse warehouse, Path dataFolder, Spool spool, Hin
             return new Part(other, source, columns, cautions);
         }
 
-        Part declaring(List<String> names) {
+        Part withColumns(List<String> names) {
             return new Part(name, source, names, cautions);
         }
 
-        Part cautioning(String sentence) {
+        Part withCaution(String sentence) {
             return new Part(
                     name,
                     source,
@@ -90,9 +100,9 @@ public record FileDrafter(Warehouse warehouse, Path dataFolder, Spool spool, Hin
     }
 
     /**
-     * A draft for each of the file's sheets, HTML tables or arrays of records.
+     * Gives a draft for each of the file's sheets, HTML tables or arrays of records.
      *
-     * @param path from the data folder, with slashes
+     * @param path relative to the data folder, with slashes
      * @param problems takes the reason for each table that cannot be drafted
      */
     public List<Draft> drafts(String path, Consumer<String> problems) {
@@ -100,6 +110,8 @@ public record FileDrafter(Warehouse warehouse, Path dataFolder, Spool spool, Hin
         for (Map.Entry<String, String> hint : hints.source().entrySet()) {
             whole = whole.with(hint.getKey(), YamlText.value(hint.getValue()));
         }
+        Consumer<Failure> report = e ->
+                problems.accept(PlacedFailure.problemOf(e, new Place(path, 0)).toString());
         List<Draft> drafts = new ArrayList<>();
         try (Session session = warehouse.privateSession();
                 Workspace workspace = new Workspace(warehouse, spool, session, warning -> {})) {
@@ -107,17 +119,16 @@ public record FileDrafter(Warehouse warehouse, Path dataFolder, Spool spool, Hin
                 try {
                     drafts.add(table.get());
                 } catch (Failure e) {
-                    problems.accept(
-                            PlacedFailure.problemOf(e, new Place(path, 0)).toString());
+                    report.accept(e);
                 }
             }
         } catch (Failure e) {
-            problems.accept(PlacedFailure.problemOf(e, new Place(path, 0)).toString());
+            report.accept(e);
         }
         return drafts;
     }
 
-    /** A backslash would be taken for a Windows folder's. */
+    /** Escapes a path as a glob. A backslash becomes ?, since it would be taken for Windows's folder separator. */
     private static String literalGlob(String path) {
         return path.replaceAll("[*?\\[{]", "[$0]").replace('\\', '?');
     }
@@ -125,11 +136,11 @@ public record FileDrafter(Warehouse warehouse, Path dataFolder, Spool spool, Hin
     private List<Supplier<Draft>> tables(Part whole, Workspace workspace) {
         // A definition with header: false has to have a column.
         Source.File source = (Source.File)
-                define(whole.declaring(List.of("any"))).tables().get(0).source();
+                define(whole.withColumns(List.of("any"))).tables().get(0).source();
         FileOptions options = source.options();
         List<DataFile> found = DataFile.matching(dataFolder, source.glob());
         if (found.size() != 1) {
-            throw new Failure("No pattern matches this file alone. Rename it.");
+            throw new Failure(ErrorCode.INVALID_REQUEST, "No pattern matches this file alone. Rename it.");
         }
         Format format = FileReader.formatOf(found.get(0), options);
         DataFile file = Gzip.unpacked(
@@ -143,7 +154,7 @@ public record FileDrafter(Warehouse warehouse, Path dataFolder, Spool spool, Hin
                 (format == Format.JSON && options.records() == null ? arrays(whole, file, options) : List.of(whole))
                         .stream()
                                 .<Supplier<Draft>>map(
-                                        part -> () -> draft(part, TextColumn::amongTypedValues, workspace))
+                                        part -> () -> draft(part, TextColumn::draftInTypedFormat, workspace))
                                 .toList();
         };
     }
@@ -173,40 +184,42 @@ public record FileDrafter(Warehouse warehouse, Path dataFolder, Spool spool, Hin
                 : paths.stream()
                         .map(path -> whole.with("records", YamlText.value(path))
                                 .named(paths.size() > 1 ? path : "")
-                                .cautioning("The rows are the elements of " + path + ", without the keys around it."))
+                                .withCaution("The rows are the elements of " + path + ", without the keys around it."))
                         .toList();
     }
 
     private Draft withHeader(Part part, Optional<Preview> preview, FileOptions options, Workspace workspace) {
-        Optional<TableStart> start =
-                preview.flatMap(TableStart::of).filter(found -> part.columns().isEmpty());
-        if (start.isPresent() && !options.header()) {
-            return draft(numbered(part, start.get()), TextColumn::draft, workspace);
-        } else if (start.filter(TableStart::isRow).isPresent() && !part.source().containsKey("header")) {
-            Part headless = part.with("header", "false")
-                    .cautioning("Line " + start.get().line().number()
+        Optional<HeaderCandidate> candidate = preview.flatMap(HeaderCandidate::of)
+                .filter(found -> part.columns().isEmpty());
+        if (candidate.isPresent() && !options.header()) {
+            return draft(numbered(part, candidate.get()), TextColumn::draft, workspace);
+        } else if (candidate.filter(HeaderCandidate::isRow).isPresent()
+                && !part.source().containsKey("header")) {
+            Part withoutHeader = part.with("header", "false")
+                    .withCaution("Line " + candidate.get().line().number()
                             + " looks like a row, so the columns are numbered. Rename them or, if it is the"
                             + " header, draft again with --source header=true.");
-            return draft(numbered(headless, start.get()), TextColumn::draft, workspace);
+            return draft(numbered(withoutHeader, candidate.get()), TextColumn::draft, workspace);
         }
         try {
             return draft(part, TextColumn::draft, workspace);
-        } catch (PlacedFailure unsure) {
-            TableStart header = start.filter(TableStart::isHeader)
+        } catch (PlacedFailure layoutFailure) {
+            HeaderCandidate header = candidate
+                    .filter(HeaderCandidate::isHeader)
                     .filter(found ->
                             found.names().stream().map(Names::fold).distinct().count()
                                     == found.names().size())
-                    .orElseThrow(() -> unsure);
+                    .orElseThrow(() -> layoutFailure);
             return draft(
-                    part.declaring(header.names())
-                            .cautioning("Line " + header.line().number() + " is taken for the header."),
+                    part.withColumns(header.names())
+                            .withCaution("Line " + header.line().number() + " is taken for the header."),
                     TextColumn::draft,
                     workspace);
         }
     }
 
-    private static Part numbered(Part part, TableStart start) {
-        return part.declaring(IntStream.range(0, start.line().fields().size())
+    private static Part numbered(Part part, HeaderCandidate candidate) {
+        return part.withColumns(IntStream.range(0, candidate.line().fields().size())
                 .mapToObj(i -> Fields.name("", i))
                 .toList());
     }
@@ -219,32 +232,34 @@ public record FileDrafter(Warehouse warehouse, Path dataFolder, Spool spool, Hin
                 table, new Range.All(""), sources.of(table).listFiles(List.of()), List.of(), Instant.EPOCH);
         Batch batch = sources.of(table).read(request, workspace).batch();
         batch.requireUsableNames();
-        Survey survey = Survey.of(batch, workspace);
-        if (survey.columns().isEmpty()) {
-            throw new Failure("The file has no records to tell its columns by.");
+        StagedRows staged = StagedRows.of(batch, workspace);
+        if (staged.columns().isEmpty()) {
+            throw new Failure(ErrorCode.EMPTY_INPUT, "The file has no records, so its columns are unknown.");
         }
-        long rows = survey.count(survey.rows());
-        long rejects = survey.count(survey.flawed());
+        long rows = staged.count(staged.rows());
+        long rejects = staged.count(staged.rejected());
         if (rejects > rows) {
-            throw new Failure("Most rows cannot be read: " + survey.firstOf(survey.flawed()) + ".");
+            throw new Failure(
+                    ErrorCode.MALFORMED_INPUT, "Most rows cannot be read: {}.", staged.firstOf(staged.rejected()));
         }
-        List<DraftColumn> columns = survey.columns().stream()
+        List<DraftColumn> columns = staged.columns().stream()
                 .map(column -> column.type().isText()
-                        ? typing.apply(new TextColumn(ColumnValues.of(survey, column)))
+                        ? typing.apply(new TextColumn(ColumnValues.of(staged, column)))
                         : DraftColumn.ofOwnType(column))
                 .toList();
         List<String> cautions = new ArrayList<>(part.cautions());
         if (rejects > 0) {
             cautions.add("max_rejects sends " + (rejects == 1 ? "a row" : rejects + " rows") + " to etl.rejects: "
-                    + survey.firstOf(survey.flawed()) + ".");
+                    + staged.firstOf(staged.rejected()).text() + ".");
         }
-        long notes = survey.count(survey.noteLike());
+        long notes = staged.count(staged.noteLike());
         if (notes > 0 && notes * 2 < rows) {
-            cautions.add("Rows with only a first field, as on " + survey.firstOf(survey.noteLike())
+            cautions.add("Rows with only a first field, as on "
+                    + staged.firstOf(staged.noteLike()).text()
                     + ", may be notes. They load, unless 'where' leaves them out.");
         }
-        if (survey.count(survey.totalLike()) > 0) {
-            cautions.add("The row on " + survey.firstOf(survey.totalLike())
+        if (staged.count(staged.totalLike()) > 0) {
+            cautions.add("The row on " + staged.firstOf(staged.totalLike()).text()
                     + " may be a total. It loads, and would be counted twice, unless 'where' leaves it out.");
         }
         return new Draft(
@@ -254,7 +269,7 @@ public record FileDrafter(Warehouse warehouse, Path dataFolder, Spool spool, Hin
                 rejects,
                 cautions,
                 new Suggestions(
-                        survey.likelyKey(columns),
+                        staged.likelyKey(columns),
                         "This key is in every row of the file, and never twice.",
                         Suggestions.cursorAmong(columns)));
     }
@@ -269,7 +284,9 @@ public record FileDrafter(Warehouse warehouse, Path dataFolder, Spool spool, Hin
                     new ProjectFiles(new TreeMap<>(Map.of("bronze/draft.yaml", yaml))),
                     new ProjectEnvironment(Engine.DUCKDB, null, Map.of()));
         } catch (ProjectException e) {
-            throw new Failure(e.problems().get(0).message(), e);
+            Problem problem = e.problems().get(0);
+            // The problem may quote a header cell, so it counts as data.
+            throw new Failure(problem.code().with("{}", problem.message()), e);
         }
     }
 }

@@ -7,7 +7,8 @@ import java.util.Optional;
 import java.util.regex.Pattern;
 
 /**
- * How a table might be loaded incrementally. It stays in comments: only the source's owner knows that it will hold.
+ * Suggests how to load a table incrementally. It is written as comments, because only the source's owner knows whether
+ * the key and the cursor will stay valid.
  *
  * @param evidence a sentence on why the key is likely
  */
@@ -15,7 +16,7 @@ public record Suggestions(List<String> key, String evidence, Optional<String> cu
 
     private static final Pattern CHANGE_TIME = Pattern.compile("\\b(updated?|modified|changed?|edited)\\b");
 
-    /** The column whose name says that it moves with every change. */
+    /** Finds a date column whose name suggests that it is set at every change. */
     static Optional<String> cursorAmong(List<DraftColumn> columns) {
         return columns.stream()
                 .filter(column -> column.type().hasDate())

@@ -11,23 +11,29 @@ import java.util.Optional;
 import java.util.UUID;
 import java.util.stream.Collectors;
 
-/** Finds the type of a column that was read as text. It stays text unless every value is kept by one reading only. */
+/**
+ * Infers the type of a column that was read as text.
+ *
+ * <p>It sets aside the words that mean null, then tries boolean, UUID, date or time, and number, in that order. A type
+ * is chosen only if every value converts, and in only one way. Otherwise the column stays text, with a comment if it
+ * nearly had a type.
+ */
 final class TextColumn {
 
-    /** What databases export for null. Among other text, no further word is safe: NA is Namibia. */
-    private static final String SURE_NULL = "^(NULL|null|\\(null\\)|\\\\N)$";
+    /** Matches what databases export for null. In a text column no other word is safe: NA is Namibia. */
+    private static final String CERTAIN_NULL = "^(NULL|null|\\(null\\)|\\\\N)$";
 
-    /** Among numbers or dates, these can only mean that there is none. */
+    /** Matches the words that can only mean null in a column of numbers or dates. */
     static final String NULL_WORDS = "\\(?null\\)?|\\\\N|#?n/a|na|n\\.a\\.|nan|nat|none|nil|[-–—.?]+";
 
     private static final String ANY_NULL = "(?i)^(" + NULL_WORDS + ")$";
 
     private static final String LIKE_NUMBER = "^[+−(-]?[^\\pL:/-]*\\d[^\\pL:/-]*([eE][+-]?\\d+)?-?$";
-    private static final String WITH_SIGN = "^[(-]?\\p{Sc}[^\\pL]+$|^[^\\pL]+[\\p{Sc}%]$";
+    private static final String CURRENCY_OR_PERCENT = "^[(-]?\\p{Sc}[^\\pL]+$|^[^\\pL]+[\\p{Sc}%]$";
     private static final String LIKE_TIME = "^\\d+[-/.]\\d+[-/.]\\d|^\\d+:\\d|^(\\d+[ -]\\pL+|\\pL+ \\d+,?)[ -]\\d{4}";
     private static final String UUID = "^\\{?[[:xdigit:]]{8}(-[[:xdigit:]]{4}){3}-[[:xdigit:]]{12}\\}?$";
 
-    private static final int MOST_STRAYS = 3;
+    private static final int MAX_OUTLIERS = 3;
 
     private final ColumnValues all;
     private final ColumnValues values;
@@ -37,11 +43,11 @@ final class TextColumn {
 
     TextColumn(ColumnValues all) {
         this.all = all;
-        this.values = all.lacking(ANY_NULL);
+        this.values = all.notMatching(ANY_NULL);
         this.count = values.count();
-        List<String> words = all.matching(ANY_NULL).spellings();
+        List<String> words = all.matching(ANY_NULL).texts();
         Map<Boolean, List<String>> byCertainty = words.stream()
-                .collect(Collectors.partitioningBy(word -> word.strip().matches(SURE_NULL)));
+                .collect(Collectors.partitioningBy(word -> word.strip().matches(CERTAIN_NULL)));
         List<String> doubtful = byCertainty.getOrDefault(false, List.of());
         this.asOther = new DraftColumn(all.name(), SqlType.TEXT, words, null, null);
         this.asText = doubtful.isEmpty()
@@ -55,8 +61,8 @@ final class TextColumn {
                                 + " is kept as a value. If it means none, list it under null_if.");
     }
 
-    /** For a format in which text is a choice, and only times and UUIDs have no type of their own. */
-    DraftColumn amongTypedValues() {
+    /** Drafts a text column of JSON or Parquet. Those have numbers and booleans, so only times and UUIDs are tried. */
+    DraftColumn draftInTypedFormat() {
         DraftColumn plain = DraftColumn.of(all.name(), SqlType.TEXT);
         if (count == 0) {
             return plain;
@@ -64,26 +70,26 @@ final class TextColumn {
         // Such a format has a null of its own, so no word stands for one.
         Optional<DraftColumn> typed = asOther.nullWords().isEmpty() ? uuid().or(this::time) : Optional.empty();
         return typed.orElseGet(() -> isMostly(LIKE_NUMBER)
-                ? plain.remarking("The file has text here. If these are quantities, give them a type.")
+                ? plain.withComment("The file has text here. If these are quantities, give them a type.")
                 : plain);
     }
 
     DraftColumn draft() {
         if (count == 0) {
-            return asText.remark() == null ? asText.remarking("No values to tell its type by.") : asText;
+            return asText.comment() == null ? asText.withComment("It has no values, so its type is unknown.") : asText;
         }
-        // Wide files are mostly numbers, and each question is a query.
+        // Numbers skip the other tests, because wide files are mostly numbers and each test is a query.
         if (all.shape().all("-?9+([.,]9+)?")) {
             return asNumber().orElse(asText);
         }
-        return truth().or(this::uuid)
+        return bool().or(this::uuid)
                 .or(this::time)
                 .or(this::amount)
                 .or(this::number)
                 .orElse(asText);
     }
 
-    private Optional<DraftColumn> truth() {
+    private Optional<DraftColumn> bool() {
         return whenAll("(?i)^(true|false)$", SqlType.BOOLEAN);
     }
 
@@ -92,7 +98,7 @@ final class TextColumn {
     }
 
     private Optional<DraftColumn> whenAll(String regex, SqlType type) {
-        return values.lacking(regex).any() ? Optional.empty() : Optional.of(asOther.typed(type));
+        return values.notMatching(regex).any() ? Optional.empty() : Optional.of(asOther.withType(type));
     }
 
     private Optional<DraftColumn> time() {
@@ -101,7 +107,7 @@ final class TextColumn {
         }
         if (values.matching(":\\d\\d\\.\\d{6}0*[1-9]").any()) {
             return Optional.of(
-                    asText.remarking("Times, kept as text: DuckDB would cut them to six digits of a second."));
+                    asText.withComment("Times, kept as text: DuckDB would cut them to six digits of a second."));
         }
         List<SqlType.Kind> kinds = values.matching(":").any()
                 ? List.of(SqlType.Kind.TIMESTAMP, SqlType.Kind.TIMESTAMPTZ, SqlType.Kind.TIME)
@@ -109,22 +115,22 @@ final class TextColumn {
         try {
             return outcome(
                     kinds.stream()
-                            .map(kind -> values.as(asOther.typed(SqlType.of(kind))))
-                            .min(Comparator.comparing(Trial::misfits))
+                            .map(kind -> values.as(asOther.withType(SqlType.of(kind))))
+                            .min(Comparator.comparing(TypeAttempt::rejected))
                             .orElseThrow(),
                     "Dates or times");
         } catch (SqlFailure e) {
             throw e;
         } catch (Failure ambiguity) {
             return Optional.of(
-                    asText.remarking("Text until you give it a type and a format. " + ambiguity.getMessage()));
+                    asText.withComment("Text until you give it a type and a format. " + ambiguity.getMessage()));
         }
     }
 
     private Optional<DraftColumn> amount() {
-        return values.lacking(WITH_SIGN).any()
+        return values.notMatching(CURRENCY_OR_PERCENT).any()
                 ? Optional.empty()
-                : Optional.of(asText.remarking(
+                : Optional.of(asText.withComment(
                         "Text: a number cannot have a currency or percent sign. Strip it in a model."));
     }
 
@@ -133,12 +139,12 @@ final class TextColumn {
     }
 
     private Optional<DraftColumn> asNumber() {
-        Numbers numbers = new Numbers(values, asOther);
-        Optional<String> doubt = numbers.whyNoQuantity();
-        if (doubt.isPresent()) {
-            return doubt.map(asText::remarking);
+        NumberColumn numbers = new NumberColumn(values, asOther);
+        Optional<String> reason = numbers.reasonToStayText();
+        if (reason.isPresent()) {
+            return reason.map(asText::withComment);
         }
-        Trial best = numbers.bestReading();
+        TypeAttempt best = numbers.bestAttempt();
         if (!best.fits()) {
             return outcome(best, "Numbers");
         }
@@ -146,23 +152,23 @@ final class TextColumn {
     }
 
     private boolean isMostly(String regex) {
-        return areFew(values.lacking(regex).count());
+        return areFew(values.notMatching(regex).count());
     }
 
-    private boolean areFew(long strays) {
-        return strays == 0 || (strays <= MOST_STRAYS && strays * 2 < count);
+    private boolean areFew(long outliers) {
+        return outliers == 0 || (outliers <= MAX_OUTLIERS && outliers * 2 < count);
     }
 
-    private Optional<DraftColumn> outcome(Trial trial, String what) {
-        if (trial.fits()) {
-            return Optional.of(trial.column());
+    private Optional<DraftColumn> outcome(TypeAttempt attempt, String what) {
+        if (attempt.fits()) {
+            return Optional.of(attempt.column());
         }
-        return areFew(trial.misfits())
-                ? Optional.of(asText.remarking("%s, but for %s on line %d. With a type, such rows are rejected."
+        return areFew(attempt.rejected())
+                ? Optional.of(asText.withComment("%s, except for %s on line %d. With a type, such rows are rejected."
                         .formatted(
                                 what,
-                                trial.misfits() == 1 ? "the value" : trial.misfits() + " values, the first",
-                                trial.line())))
+                                attempt.rejected() == 1 ? "the value" : attempt.rejected() + " values, the first",
+                                attempt.line())))
                 : Optional.empty();
     }
 }

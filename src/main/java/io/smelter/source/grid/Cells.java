@@ -19,16 +19,16 @@ import org.dhatim.fastexcel.reader.Cell;
 import org.dhatim.fastexcel.reader.CellType;
 import org.jspecify.annotations.Nullable;
 
-/** The values of a workbook's cells. A date is stored as a number of days, and only its format tells it from one. */
+/** Reads the values of a workbook's cells. A date is stored as a number of days, and only its cell format marks it. */
 final class Cells {
     private static final Pattern ERROR = Pattern.compile("#(N/A|GETTING_DATA|[A-Z/0]+[!?])");
     private static final Pattern ESCAPE = Pattern.compile("_x(\\p{XDigit}{4})_");
-    /** Quoted text, escaped and padding characters, colours and locales. */
+    /** Matches the parts of a cell format that are no date codes: quoted text, escapes, padding, colours, locales. */
     private static final Pattern LITERALS = Pattern.compile("\"[^\"]*\"|[\\\\_*].|\\[(?![hms]+])[^]]*]|general|e[+-]");
 
     private static final long DAY_MILLIS = Duration.ofDays(1).toMillis();
     private static final BigDecimal DAYS_PAST_9999 = BigDecimal.valueOf(2_958_466);
-    /** Excel counts a 29 February 1900, which never was. */
+    /** Excel counts a 29 February 1900, which did not exist. */
     private static final int FALSE_LEAP_DAY = 60;
 
     private static final int LONGEST_DURATION_DAYS = 3650;
@@ -59,8 +59,8 @@ final class Cells {
         if (value instanceof BigDecimal number) {
             return number(number, cell);
         }
-        if (value instanceof Boolean truth) {
-            return Field.unnamed(Kind.BOOLEAN, truth.toString());
+        if (value instanceof Boolean bool) {
+            return Field.unnamed(Kind.BOOLEAN, bool.toString());
         }
         boolean isFormula = cell.getType() == CellType.FORMULA;
         if (cell.getType() == CellType.ERROR
@@ -89,7 +89,7 @@ final class Cells {
         String format = Objects.requireNonNullElse(cell.getDataFormatString(), "");
         Style style = id == null ? Style.NUMBER : styles.computeIfAbsent(id, unused -> style(id, format));
         if (style == Style.DATE || style == Style.TIME) {
-            return moment(stored, style);
+            return dateOrTime(stored, style);
         }
         BigDecimal number = stored.stripTrailingZeros();
         if (number.scale() > 0 || number.precision() - number.scale() > MAX_LONG_DIGITS) {
@@ -103,7 +103,7 @@ final class Cells {
 
     private static Style style(int id, String format) {
         if (format.isEmpty()) {
-            // The East Asian and Thai formats that are built in, and so not written out.
+            // These ids are the built-in East Asian and Thai formats, whose codes are not in the file.
             if (id == 32 || id == 33) {
                 return Style.TIME;
             }
@@ -121,8 +121,10 @@ final class Cells {
         return format.matches("00+") ? Style.ZERO_PADDED : Style.NUMBER;
     }
 
-    /** To the millisecond, which is as much as a spreadsheet keeps. */
-    private Field moment(BigDecimal days, Style style) {
+    /**
+     * Converts a number of days to a date or time, rounded to the millisecond, which is all that a spreadsheet keeps.
+     */
+    private Field dateOrTime(BigDecimal days, Style style) {
         Field notADate = Field.unnamed(Kind.ERROR, "#DATE(" + days + ")");
         if (days.signum() < 0 || days.compareTo(DAYS_PAST_9999) >= 0) {
             return notADate;
@@ -137,7 +139,7 @@ final class Cells {
             return Field.unnamed(Kind.TIME, clock);
         }
         if (style == Style.TIME && day < LONGEST_DURATION_DAYS) {
-            // A duration. From ten years on it is more likely a timestamp that shows only its time.
+            // This is a duration. From ten years on it is more likely a timestamp that shows only its time.
             return Field.unnamed(Kind.TEXT, (day * 24 + time.getHour()) + clock.substring(2));
         }
         if (!archive.countsFrom1904() && (day == 0 || day == FALSE_LEAP_DAY)) {

@@ -13,17 +13,17 @@ record GridRow(long number, List<Field> cells) {
         return cells.stream().map(Field::text).toList();
     }
 
-    /** Up to the last cell that is not blank. */
+    /** Counts the cells up to the last one that is not blank. */
     int width() {
         return Fields.filledWidth(texts());
     }
 
-    /** The number of blank cells at its start. */
+    /** Counts the blank cells at its start. */
     int indent() {
         return (int) cells.stream().takeWhile(cell -> cell.text().isBlank()).count();
     }
 
-    /** Just these columns, be their cells there or not. */
+    /** Gives the cells in this range, padded with empty ones where the row is shorter. */
     GridRow between(int from, int to) {
         return new GridRow(
                 number,

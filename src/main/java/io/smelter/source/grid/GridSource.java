@@ -1,5 +1,8 @@
 package io.smelter.source.grid;
 
+import static io.smelter.error.Message.safe;
+
+import io.smelter.error.Message;
 import io.smelter.project.FileOptions;
 import io.smelter.project.Format;
 import io.smelter.source.Batch;
@@ -23,10 +26,10 @@ import java.util.Optional;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** One sheet of each workbook, or one table of each page, as a batch. Headers are found as in delimited text. */
+/** Reads one sheet of each workbook, or one table of each page, as a batch. Headers are found as in delimited text. */
 public record GridSource(FileOptions options, Headers headers, ColumnProfiles profiles, Workspace workspace) {
 
-    /** A grid's first rows, as a spreadsheet would save them: all of one width, less the empty columns on the left. */
+    /** A grid with a sample of its first rows, padded to one width and without the empty columns on the left. */
     private record Candidate(Grid grid, FileContents<GridRow> rows, int indent, Reading reading) {
 
         static Candidate of(Grid grid) {
@@ -48,11 +51,9 @@ public record GridSource(FileOptions options, Headers headers, ColumnProfiles pr
         List<FileContents<FileRow>> rows = new ArrayList<>();
         for (DataFile file : files) {
             LayoutFinder finder = new LayoutFinder(file, options, headers.expected());
-            Candidate table = file.format() == Format.XLSX
-                    ? only(file, Workbook.sheets(file, options.sheet(), workspace), finder, "sheet")
-                    : only(file, WebPage.tables(file, options), finder, "selector");
+            Candidate table = choose(file, grids(file, options, workspace), finder);
             if (table.grid().hasFooter()) {
-                workspace.warn("The footer (tfoot) of the table in " + file.name() + " was passed over.");
+                workspace.warn(Message.of("The footer (tfoot) of the table in {} was skipped.", safe(file.name())));
             }
             Layout layout = headers.withPresentNames(finder.layout(finder.choose(List.of(table.reading()))));
             layouts.add(layout);
@@ -67,19 +68,24 @@ public record GridSource(FileOptions options, Headers headers, ColumnProfiles pr
         return batch.read(names, true);
     }
 
-    /** The start of each sheet or table that the options allow, and that is not empty. */
+    /** Gives the first rows of each sheet or table that the options allow and that is not empty. */
     public static List<Preview> previews(DataFile file, FileOptions options, Workspace workspace) {
-        List<Grid> grids = file.format() == Format.XLSX
-                ? Workbook.sheets(file, options.sheet(), workspace)
-                : WebPage.tables(file, options);
-        return grids.stream()
+        return grids(file, options, workspace).stream()
                 .map(grid ->
                         new Preview(grid.name(), Candidate.of(grid).reading().records()))
                 .filter(preview -> !preview.lines().isEmpty())
                 .toList();
     }
 
-    private static Candidate only(DataFile file, List<Grid> grids, LayoutFinder finder, String setting) {
+    private static List<Grid> grids(DataFile file, FileOptions options, Workspace workspace) {
+        return file.format() == Format.XLSX
+                ? Workbook.sheets(file, options.sheet(), workspace)
+                : WebPage.tables(file, options);
+    }
+
+    /** Chooses the only grid that is not empty, or else the only one whose header has the expected names. */
+    private static Candidate choose(DataFile file, List<Grid> grids, LayoutFinder finder) {
+        String setting = file.format() == Format.XLSX ? "sheet" : "selector";
         List<Candidate> filled = grids.stream()
                 .map(Candidate::of)
                 .filter(grid -> !grid.reading().records().isEmpty())
@@ -107,11 +113,11 @@ public record GridSource(FileOptions options, Headers headers, ColumnProfiles pr
     private static FileRow row(GridRow whole, int indent, Layout layout) {
         List<String> names = layout.names();
         GridRow row = whole.between(indent, Math.max(whole.width(), indent + names.size()));
-        Optional<String> flaw = whole.indent() < indent
+        Optional<String> rejectReason = whole.indent() < indent
                 ? Optional.of("has a value to the left of the table")
                 : layout.flaw(row.number(), row.texts());
-        if (flaw.isPresent()) {
-            return new FileRow.Rejected(row.number(), flaw.get(), Json.write(whole.texts()));
+        if (rejectReason.isPresent()) {
+            return new FileRow.Rejected(row.number(), rejectReason.get(), Json.write(whole.texts()));
         }
         return new FileRow.Valid(
                 row.number(),

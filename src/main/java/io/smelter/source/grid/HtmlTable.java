@@ -11,12 +11,15 @@ import java.util.List;
 import java.util.stream.IntStream;
 import org.jsoup.nodes.Element;
 
-/** Lays a table's cells out in rows and columns, as a browser does. */
+/**
+ * Lays a table's cells out in rows and columns as a browser does, following rowspan and colspan. Several rows of
+ * headings are merged into one row of names.
+ */
 final class HtmlTable {
     private static final long MAX_CELLS = 5_000_000;
-    private static final String UNSEEN = "[hidden], [style~=(?i)display\\s*:\\s*none]";
+    private static final String HIDDEN = "[hidden], [style~=(?i)display\\s*:\\s*none]";
 
-    /** One column of a cell. A value is in the first that its cell spans only, lest it count twice. */
+    /** One column of a cell. A cell that spans columns has its value only in the first, so that it counts once. */
     private record Slot(Element cell, String text, boolean isFirst, int lastRow) {
         String value() {
             return isFirst ? text : "";
@@ -27,7 +30,7 @@ final class HtmlTable {
 
     private HtmlTable() {}
 
-    /** Without the footer, whose totals are no rows. */
+    /** Gives the rows without the footer, which holds totals. */
     static List<GridRow> rows(DataFile file, Element table, boolean hasHeader) {
         List<List<Slot>> grid = new ArrayList<>();
         int headings = 0;
@@ -72,7 +75,7 @@ final class HtmlTable {
         return row.stream().map(Slot::value).toList();
     }
 
-    /** The lowest row of headings names the columns; a name that it lacks or repeats takes the heading above it. */
+    /** Names the columns by the lowest row of headings. A missing or repeated name is prefixed with the one above. */
     private static List<String> names(List<Slot> upper, List<Slot> lower) {
         List<String> names = values(lower);
         return IntStream.range(0, names.size())
@@ -113,14 +116,14 @@ final class HtmlTable {
         return !span.isEmpty() && span.matches("\\d{1,5}") ? Integer.parseInt(span) : 1;
     }
 
-    /** Hidden sort keys are left out, and a footnote's mark is set off: either would join a number's digits. */
+    /** Drops hidden sort keys and puts ^ before a superscript, since either would join a number's digits. */
     private static String text(Element cell) {
         if (cell.childrenSize() == 0) {
             return cell.text();
         }
-        Element seen = cell.clone();
-        seen.children().select(UNSEEN).remove();
-        seen.select("sup").forEach(raised -> raised.prependText("^"));
-        return seen.text();
+        Element visible = cell.clone();
+        visible.children().select(HIDDEN).remove();
+        visible.select("sup").forEach(raised -> raised.prependText("^"));
+        return visible.text();
     }
 }

@@ -19,14 +19,14 @@ import org.jsoup.nodes.Element;
 import org.jsoup.parser.Parser;
 import org.jsoup.select.Selector;
 
-/** The tables of an HTML page. */
+/** Finds the tables of an HTML page. */
 final class WebPage {
     /** The whole page is held in memory, at some twenty times its size. */
     private static final long MAX_BYTES = 16_000_000;
 
     private WebPage() {}
 
-    /** Those that the selector matches or that its matches hold; without one, all. */
+    /** Gives the tables that the selector matches or that its matches contain; without a selector, all of them. */
     static List<Grid> tables(DataFile file, FileOptions options) {
         Document page = parse(file, options.encoding());
         List<Element> tables;

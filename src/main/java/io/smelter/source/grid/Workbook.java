@@ -18,10 +18,13 @@ import org.dhatim.fastexcel.reader.Sheet;
 import org.dhatim.fastexcel.reader.SheetVisibility;
 import org.jspecify.annotations.Nullable;
 
-/** The sheets of an xlsx file. Fastexcel tells of damage by all kinds of unchecked exceptions, which may quote cells. */
+/**
+ * Reads the sheets of an xlsx file. Fastexcel reports damage by many kinds of unchecked exception, whose messages may
+ * quote cells, so they are all replaced.
+ */
 record Workbook(DataFile file, WorkbookArchive archive) {
 
-    /** The sheet of this name, or else all that are not hidden. */
+    /** Gives the sheet of this name or, without a name, all that are not hidden. */
     static List<Grid> sheets(DataFile file, @Nullable String name, Workspace workspace) {
         try {
             return new Workbook(file, WorkbookArchive.inspect(file, workspace.load())).sheets(name);

@@ -16,15 +16,15 @@ import java.util.zip.ZipEntry;
 import java.util.zip.ZipFile;
 
 /**
- * What must be known of a workbook before fastexcel opens it.
+ * Checks a workbook's size, and reads the settings that are needed before fastexcel opens it.
  *
- * @param countsFrom1904 fastexcel misses Excel's own spelling of this, date1904="1"
- * @param awaitsCalculation how libraries mark a workbook whose formulas they have given no result, or 0
- * @param hasStyles fastexcel cannot be asked for formats without them
+ * @param countsFrom1904 whether dates count from 1904; fastexcel misses date1904="1", which is what Excel writes
+ * @param awaitsCalculation whether a library wrote the formulas without calculating them, leaving no result or 0
+ * @param hasStyles whether it has a styles part, without which fastexcel cannot be asked for cell formats
  */
 record WorkbookArchive(boolean countsFrom1904, boolean awaitsCalculation, boolean hasStyles) {
-    /** All parts but the sheets are held in memory, the shared strings above all. */
-    private static final long MAX_HELD_BYTES = 200_000_000;
+    /** Limits the shared strings and the styles, which fastexcel holds in memory. */
+    private static final long MAX_BYTES_IN_MEMORY = 200_000_000;
 
     private static final int MAX_HEAD_BYTES = 1 << 20;
     private static final Pattern FROM_1904 =
@@ -59,7 +59,7 @@ record WorkbookArchive(boolean countsFrom1904, boolean awaitsCalculation, boolea
 
     private static long measure(DataFile file, ZipFile zip, ZipEntry part, long before, Session cancellable)
             throws IOException {
-        boolean isHeld = fold(part.getName()).matches(".*(sharedstrings|styles)\\d*\\.xml");
+        boolean isInMemory = fold(part.getName()).matches(".*(sharedstrings|styles)\\d*\\.xml");
         long packed = Files.size(file.path());
         long size = 0;
         long sinceTag = 0;
@@ -70,7 +70,7 @@ record WorkbookArchive(boolean countsFrom1904, boolean awaitsCalculation, boolea
                 size += read;
                 sinceTag = hasTag(chunk, read) ? 0 : sinceTag + read;
                 Limits.requireUnpackable(file, packed, before + size);
-                if (sinceTag > Limits.RECORD_CHARS || (isHeld && size > MAX_HELD_BYTES)) {
+                if (sinceTag > Limits.RECORD_CHARS || (isInMemory && size > MAX_BYTES_IN_MEMORY)) {
                     throw file.failure(
                             0,
                             "The workbook is past a limit: 8 MB in a cell, and 200 MB of distinct text. Save it as CSV.");

@@ -3,6 +3,7 @@ package io.smelter.source.parquet;
 import static io.smelter.sql.Names.quote;
 import static java.util.stream.Collectors.joining;
 
+import io.smelter.error.Message;
 import io.smelter.project.JsonPath;
 import io.smelter.source.Batch;
 import io.smelter.source.Trace;
@@ -29,35 +30,37 @@ import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.function.Function;
 
-/** Parquet files as one batch, which DuckDB reads where they lie. */
+/** Reads Parquet files as one batch. DuckDB reads them in place, in a union with one branch for each file. */
 public record ParquetSource(Headers headers, ColumnProfiles profiles, Workspace workspace) {
 
     /** A column of one file, and SQL for its value. */
     private record Value(Column column, String sql) {}
 
-    /** Its values are in the order of the layout's names. */
-    private record Part(Layout layout, String from, List<Value> values, long rows) {
+    /** One file. Its values are in the order of the layout's names. */
+    private record ParquetFile(Layout layout, String from, List<Value> values, long rows) {
         Optional<Value> value(String name) {
             return layout.indexOf(name) < 0 ? Optional.empty() : Optional.of(values.get(layout.indexOf(name)));
         }
     }
 
     public Batch read(List<DataFile> files) {
-        List<Part> parts = files.stream().map(this::part).toList();
-        List<Column> columns = headers.columns(parts.stream().map(Part::layout).toList()).stream()
-                .map(name -> dialect().column(name, commonType(name, parts)))
+        List<ParquetFile> parquets = files.stream().map(this::describe).toList();
+        List<Column> columns = headers
+                .columns(parquets.stream().map(ParquetFile::layout).toList())
+                .stream()
+                .map(name -> dialect().column(name, commonType(name, parquets)))
                 .toList();
-        Function<String, Query> query = line ->
-                Query.of(parts.stream().map(part -> select(part, columns, line)).collect(joining("\nunion all ")));
+        Function<String, Query> query = line -> Query.of(
+                parquets.stream().map(parquet -> select(parquet, columns, line)).collect(joining("\nunion all ")));
         return new Batch(
                 new Relation(workspace.intake(), query.apply("null"), columns),
                 query.apply("row_number() over ()"),
-                OptionalLong.of(parts.stream().mapToLong(Part::rows).sum()),
+                OptionalLong.of(parquets.stream().mapToLong(ParquetFile::rows).sum()),
                 Map.of(),
                 Batch.Doubt.EXTREMES);
     }
 
-    private Part part(DataFile file) {
+    private ParquetFile describe(DataFile file) {
         String from = "read_parquet(" + dialect().text(literalPath(file).toString()) + ", hive_partitioning = false)";
         List<Value> values = new ArrayList<>();
         long rows;
@@ -79,23 +82,23 @@ public record ParquetSource(Headers headers, ColumnProfiles profiles, Workspace 
                     "The file has " + values.size() + " columns, and the limit is " + Limits.COLUMNS
                             + ". Split the file.");
         }
-        List<Column> own = values.stream().map(Value::column).toList();
+        List<Column> topLevel = values.stream().map(Value::column).toList();
         for (String name : headers.expected()) {
-            if (Column.find(own, name).isEmpty()) {
+            if (Column.find(topLevel, name).isEmpty()) {
                 JsonPath.parse(name)
-                        .flatMap(path -> nested(file, from, own, path))
+                        .flatMap(path -> nested(file, from, topLevel, path))
                         .ifPresent(values::add);
             }
         }
         List<String> names = values.stream().map(value -> value.column().name()).toList();
-        return new Part(
+        return new ParquetFile(
                 headers.withPresentNames(new Layout(file, names, 0, 0, names.size(), names.size())),
                 from,
-                values.stream().map(value -> storable(value, from)).toList(),
+                values.stream().map(value -> withSupportedType(value, from)).toList(),
                 rows);
     }
 
-    /** DuckDB would take a name such as a[1].parquet for a pattern, and read another file. */
+    /** Copies a file with a name such as a[1].parquet, which DuckDB would take for a pattern and read another file. */
     private Path literalPath(DataFile file) {
         if (!DataFile.isPattern(file.path().toString())) {
             return file.path();
@@ -109,10 +112,10 @@ public record ParquetSource(Headers headers, ColumnProfiles profiles, Workspace 
         }
     }
 
-    private Optional<Value> nested(DataFile file, String from, List<Column> own, JsonPath path) {
+    private Optional<Value> nested(DataFile file, String from, List<Column> topLevel, JsonPath path) {
         if (path.steps().isEmpty()
                 || !(path.steps().get(0) instanceof JsonPath.Key first)
-                || Column.find(own, first.name())
+                || Column.find(topLevel, first.name())
                         .filter(column -> path.steps().size() == 1 || isNested(column))
                         .isEmpty()) {
             return Optional.empty();
@@ -136,7 +139,7 @@ public record ParquetSource(Headers headers, ColumnProfiles profiles, Workspace 
             throw file.failure(
                     0,
                     "The path '" + path + "' leads nowhere: '" + first.name() + "' is "
-                            + Column.find(own, first.name()).orElseThrow().nativeType() + ". Correct 'from'.");
+                            + Column.find(topLevel, first.name()).orElseThrow().nativeType() + ". Correct 'from'.");
         }
     }
 
@@ -144,8 +147,8 @@ public record ParquetSource(Headers headers, ColumnProfiles profiles, Workspace 
         return column.nativeType().matches("(?s)(STRUCT|MAP).*|.*]");
     }
 
-    /** In a type that both warehouses have. */
-    private Value storable(Value value, String from) {
+    /** Converts the value to a type that every warehouse has. */
+    private Value withSupportedType(Value value, String from) {
         Column column = value.column();
         String sql = value.sql();
         if (isNested(column)) {
@@ -161,7 +164,8 @@ public record ParquetSource(Headers headers, ColumnProfiles profiles, Workspace 
                 return new Value(dialect().column(column.name(), SqlType.TEXT), text);
             }
             workspace.observations().noteCutByReader(column.name());
-            workspace.warn("Column '" + column.name() + "' has more than six digits of a second; the rest are cut.");
+            workspace.warn(
+                    Message.of("Column '{}' has more than six digits of a second; the rest are cut.", column.name()));
             return new Value(column, text);
         }
         return column.type().is(SqlType.Kind.OTHER)
@@ -169,10 +173,11 @@ public record ParquetSource(Headers headers, ColumnProfiles profiles, Workspace 
                 : value;
     }
 
-    private SqlType commonType(String name, List<Part> parts) {
+    private SqlType commonType(String name, List<ParquetFile> parquets) {
         SqlType common = null;
-        for (Part part : parts) {
-            SqlType type = part.value(name).map(value -> value.column().type()).orElse(common);
+        for (ParquetFile parquet : parquets) {
+            SqlType type =
+                    parquet.value(name).map(value -> value.column().type()).orElse(common);
             Optional<SqlType> both =
                     common == null || type == null ? Optional.ofNullable(type) : common.widenedFor(type);
             if (common != null && both.isEmpty()) {
@@ -180,7 +185,7 @@ public record ParquetSource(Headers headers, ColumnProfiles profiles, Workspace 
                     workspace.observations().noteTypedAtSource(name);
                     return SqlType.TEXT;
                 }
-                throw part.layout()
+                throw parquet.layout()
                         .file()
                         .failure(
                                 0,
@@ -192,15 +197,19 @@ public record ParquetSource(Headers headers, ColumnProfiles profiles, Workspace 
         return common == null ? profiles.of(name).type() : common;
     }
 
-    private String select(Part part, List<Column> columns, String line) {
+    private String select(ParquetFile parquet, List<Column> columns, String line) {
         String values = columns.stream()
                 .map(column ->
-                        dialect().cast(part.value(column.name()).map(Value::sql).orElse("null"), column.type()) + " as "
-                                + column.quoted())
+                        dialect()
+                                        .cast(
+                                                parquet.value(column.name())
+                                                        .map(Value::sql)
+                                                        .orElse("null"),
+                                                column.type()) + " as " + column.quoted())
                 .collect(joining(", "));
         Map<String, String> trace =
-                Map.of(Trace.FILE, dialect().text(part.layout().file().name()), Trace.LINE, line);
-        return "select " + values + ", " + Trace.selectList(dialect(), trace) + " from " + part.from();
+                Map.of(Trace.FILE, dialect().text(parquet.layout().file().name()), Trace.LINE, line);
+        return "select " + values + ", " + Trace.selectList(dialect(), trace) + " from " + parquet.from();
     }
 
     private Dialect dialect() {

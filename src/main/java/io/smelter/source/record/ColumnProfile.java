@@ -11,7 +11,18 @@ import java.util.function.Function;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** What the values of one column are, and so its type and the text in which each is handed on. */
+/**
+ * Infers the type of one column of JSON, a sheet or an HTML table, and formats its values as text for intake.
+ *
+ * <ol>
+ *   <li>The first pass notes each value's kind, and the most digits before and after the point.
+ *   <li>Values of one kind give the column that kind's type. Mixed kinds give text.
+ *   <li>If the declared type disagrees, or the stored type is text, the column is handed on as text, so that it is
+ *     converted like any other file's.
+ *   <li>The second pass formats each value. Numbers lose their exponent, and are rewritten where format detection could
+ *     take their point for a thousands separator.
+ * </ol>
+ */
 public final class ColumnProfile {
     private static final MathContext SPREADSHEET_DIGITS = new MathContext(15);
     private static final int LONG_DIGITS = 18;
@@ -19,18 +30,18 @@ public final class ColumnProfile {
 
     private final String name;
     private final @Nullable SqlType declared;
-    private final @Nullable SqlType intended;
+    private final @Nullable SqlType targetType;
     private final boolean hasDecimalComma;
     private final Set<Kind> kinds = EnumSet.noneOf(Kind.class);
     private int wholeDigits = 1;
     private int scale;
     private boolean exceedsLong;
 
-    /** The {@code stored} type is the one that the table has for the column already. */
+    /** The {@code stored} type is the one that the table already has for the column. */
     ColumnProfile(String name, @Nullable SqlType declared, @Nullable SqlType stored, boolean hasDecimalComma) {
         this.name = name;
         this.declared = declared;
-        this.intended = declared != null ? declared : stored;
+        this.targetType = declared != null ? declared : stored;
         this.hasDecimalComma = hasDecimalComma;
     }
 
@@ -42,9 +53,9 @@ public final class ColumnProfile {
         return declared != null;
     }
 
-    /** Whether the column is to become something other than text, so that a value's spelling does not land. */
+    /** Says whether the column will be parsed into a type other than text, so that how a value is written is lost. */
     public boolean isParsed() {
-        return intended != null && !intended.isText();
+        return targetType != null && !targetType.isText();
     }
 
     public boolean has(Kind kind) {
@@ -80,22 +91,22 @@ public final class ColumnProfile {
         scale = Math.max(scale, fraction);
     }
 
-    /** Text, unless the values are of one kind and nothing is gained by parsing them as any other file's text. */
+    /** Gives the type in which the column is handed on. */
     public SqlType type() {
-        SqlType own = ownType();
-        if (intended == null) {
-            return own;
+        SqlType inferred = inferredType();
+        if (targetType == null) {
+            return inferred;
         }
         if (kinds.isEmpty()) {
-            return declared == null && !intended.is(SqlType.Kind.OTHER) ? intended : SqlType.TEXT;
+            return declared == null && !targetType.is(SqlType.Kind.OTHER) ? targetType : SqlType.TEXT;
         }
-        boolean agrees = (own.isInteger() && intended.isExactNumber())
-                || ((own.hasDate() || own.hasTime()) && (intended.hasDate() || intended.hasTime()))
-                || own.equals(intended);
-        return agrees || (declared == null && !intended.isText()) ? own : SqlType.TEXT;
+        boolean agrees = (inferred.isInteger() && targetType.isExactNumber())
+                || ((inferred.hasDate() || inferred.hasTime()) && (targetType.hasDate() || targetType.hasTime()))
+                || inferred.equals(targetType);
+        return agrees || (declared == null && !targetType.isText()) ? inferred : SqlType.TEXT;
     }
 
-    private SqlType ownType() {
+    private SqlType inferredType() {
         if (kinds.equals(EnumSet.of(Kind.DATE, Kind.TIMESTAMP))) {
             return SqlType.TIMESTAMP;
         }
@@ -119,24 +130,24 @@ public final class ColumnProfile {
                 : SqlType.decimal(Math.max(wholeDigits + scale, LONG_DIGITS), scale);
     }
 
-    /** Whether numbers are handed on in another spelling than JSON's, lest their point be taken to group thousands. */
+    /** Says whether numbers must be rewritten, so that their point is not taken for a thousands separator. */
     public boolean reformatsNumbers() {
         return has(Kind.NUMBER) && isNumeric() && (hasDecimalComma || kinds.size() > 1) && type().isText();
     }
 
-    /** How to spell each value, once all have been noted. */
-    Function<Field, String> spelling() {
-        boolean keepsSpelling = type().isText() && !isNumeric();
-        boolean respells = reformatsNumbers();
+    /** Gives the function that formats a value. Call it only after all values have been noted. */
+    Function<Field, String> formatter() {
+        boolean keepsText = type().isText() && !isNumeric();
+        boolean reformats = reformatsNumbers();
         return field -> {
-            if (field.kind() != Kind.FLOAT && (field.kind() != Kind.NUMBER || keepsSpelling)) {
+            if (field.kind() != Kind.FLOAT && (field.kind() != Kind.NUMBER || keepsText)) {
                 return field.text();
             }
-            return respells ? unmistakable(plain(field)) : plain(field);
+            return reformats ? unambiguous(plain(field)) : plain(field);
         };
     }
 
-    private String unmistakable(String number) {
+    private String unambiguous(String number) {
         if (hasDecimalComma) {
             return number.replace('.', ',');
         }
@@ -144,10 +155,10 @@ public final class ColumnProfile {
     }
 
     private boolean isNumeric() {
-        return intended != null && intended.isNumber();
+        return targetType != null && targetType.isNumber();
     }
 
-    /** Without an exponent, unless no decimal could hold the number anyway. */
+    /** Writes a number without an exponent, unless no decimal could hold it anyway. */
     private String plain(Field field) {
         if (field.kind() == Kind.NUMBER && !hasExponent(field.text())) {
             return field.text();
@@ -159,7 +170,7 @@ public final class ColumnProfile {
             // The exponent has ten digits or more.
             return field.text();
         }
-        if (field.kind() == Kind.FLOAT && !(intended != null && intended.is(SqlType.Kind.DOUBLE))) {
+        if (field.kind() == Kind.FLOAT && !(targetType != null && targetType.is(SqlType.Kind.DOUBLE))) {
             number = number.round(SPREADSHEET_DIGITS).stripTrailingZeros();
         }
         return Math.abs((long) number.scale()) > SqlType.MAX_PRECISION ? number.toString() : number.toPlainString();

@@ -17,7 +17,9 @@ import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The profiles of a load's columns, by the source's name in any letter case, in the order in which they were met. */
+/**
+ * The profiles of a load's columns, keyed by source name in any letter case, in the order in which they first appear.
+ */
 public final class ColumnProfiles {
     private final Table table;
     private final Workspace workspace;
@@ -37,21 +39,21 @@ public final class ColumnProfiles {
         return byName.values().stream().map(ColumnProfile::name).toList();
     }
 
-    /** Tells what {@link ColumnProfile#isParsed} would, on any thread, and without meeting the column. */
+    /** Gives a thread-safe test for {@link ColumnProfile#isParsed}, which does not add the column to the profiles. */
     public Predicate<String> parsedNames() {
         stored();
         return name -> profile(name).isParsed();
     }
 
-    /** Whether every column that takes this value reads it as a number, with no rule that sees its text. */
+    /** Says whether every column made from this source column is a number, with no rule that looks at its text. */
     public boolean isOnlyANumber(String name) {
         return of(name).isDeclared()
-                && takers(name)
+                && rulesFrom(name)
                         .allMatch(
                                 column -> isNumber(column) && !column.cleaning().isAny());
     }
 
-    private Stream<ColumnRule> takers(String name) {
+    private Stream<ColumnRule> rulesFrom(String name) {
         return table.rules().columns().stream().filter(column -> column.from().equalsIgnoreCase(name));
     }
 
@@ -59,7 +61,7 @@ public final class ColumnProfiles {
         return column.type() != null && column.type().isNumber();
     }
 
-    /** Tells the typing which columns have no text of their own, once all values have been noted. */
+    /** Records the columns that have no text values, and so no format to remember. Call it after the first pass. */
     public void noteTypedColumns() {
         byName.values().stream()
                 .filter(profile -> !profile.has(Field.Kind.TEXT))
@@ -71,8 +73,8 @@ public final class ColumnProfiles {
     }
 
     private ColumnProfile profile(String name) {
-        // Where several columns take one value, the number's needs come first: it is the one that could be misread.
-        Optional<ColumnRule> rule = takers(name).max(Comparator.comparing(ColumnProfiles::isNumber));
+        // If several columns are made from one value, a numeric one decides, because a number could be misread.
+        Optional<ColumnRule> rule = rulesFrom(name).max(Comparator.comparing(ColumnProfiles::isNumber));
         return new ColumnProfile(
                 name,
                 rule.map(ColumnRule::type).orElse(null),

@@ -1,12 +1,12 @@
 package io.smelter.source.record;
 
-/** A named value, as text, from a file that says what kind each value is. */
+/** A named value as text, from a format that records the kind of each value. */
 public record Field(String name, Kind kind, String text) {
     public enum Kind {
         NULL,
         TEXT,
         NUMBER,
-        /** A spreadsheet's binary fraction, of which 15 digits are meant. */
+        /** A spreadsheet's floating-point number, of which 15 digits are significant. */
         FLOAT,
         BOOLEAN,
         DATE,

@@ -9,7 +9,7 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
-/** The items of a file, which can be read any number of times. */
+/** The items of a file, which can be opened and read any number of times. */
 public record FileContents<T>(DataFile file, Opener<T> opener) {
     @FunctionalInterface
     public interface Opener<T> {

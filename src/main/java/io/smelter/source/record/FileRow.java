@@ -2,13 +2,13 @@ package io.smelter.source.record;
 
 import java.util.List;
 
-/** What a reader makes of one record. */
+/** One record as a reader gives it: valid, or rejected. */
 public sealed interface FileRow {
-    /** Its line, or where lines mean nothing, its number. */
+    /** Gives the record's line, or its number in a format where lines mean nothing. */
     long place();
 
     record Valid(long place, List<Field> fields) implements FileRow {}
 
-    /** Its {@code whole} is JSON. */
+    /** A rejected record; {@code whole} is all of it, as JSON. */
     record Rejected(long place, String reason, String whole) implements FileRow {}
 }

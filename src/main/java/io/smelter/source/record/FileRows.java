@@ -11,7 +11,7 @@ import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The rows of files that Java reads, one file after another, as text with its trace. */
+/** Streams the rows of files that Java parses, one file after another, as text columns followed by the trace. */
 public final class FileRows implements Rows {
     private static final int REASON = Trace.ALL.indexOf(Trace.REASON);
     private static final int RECORD = Trace.ALL.indexOf(Trace.RECORD);
@@ -57,7 +57,7 @@ public final class FileRows implements Rows {
         return columns;
     }
 
-    /** So far. */
+    /** Gives the number of rows read so far. */
     public long count() {
         return count;
     }

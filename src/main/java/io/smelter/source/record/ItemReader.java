@@ -8,10 +8,10 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The items of an open file, one at a time. */
+/** Reads the items of an open file, one at a time. */
 public interface ItemReader<T> extends Closeable {
 
-    /** Null after the last. */
+    /** Gives the next item, or null after the last. */
     @Nullable
     T next() throws IOException;
 
@@ -30,13 +30,13 @@ public interface ItemReader<T> extends Closeable {
     }
 
     default <R> ItemReader<R> flatMap(Function<T, Stream<R>> parts) {
-        ItemReader<T> wholes = this;
+        ItemReader<T> source = this;
         return new ItemReader<>() {
             private Iterator<R> rest = Collections.emptyIterator();
 
             @Override
             public @Nullable R next() throws IOException {
-                for (T whole; !rest.hasNext() && (whole = wholes.next()) != null; ) {
+                for (T whole; !rest.hasNext() && (whole = source.next()) != null; ) {
                     rest = parts.apply(whole).iterator();
                 }
                 return rest.hasNext() ? rest.next() : null;
@@ -44,7 +44,7 @@ public interface ItemReader<T> extends Closeable {
 
             @Override
             public void close() throws IOException {
-                wholes.close();
+                source.close();
             }
         };
     }

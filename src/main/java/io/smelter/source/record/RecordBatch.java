@@ -19,16 +19,16 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** Files that Java reads, as a batch. It goes over them twice: to learn the columns, and to stream the rows. */
+/** Makes a batch of files that Java parses, in two passes: one profiles the columns, and one streams the rows. */
 public record RecordBatch(List<FileContents<FileRow>> files, ColumnProfiles profiles, Workspace workspace) {
 
-    /** Notes every value in the profiles, and gives the number of sound rows. */
+    /** Notes every value in the profiles, and gives the number of valid rows. */
     public long profile() {
-        AtomicLong sound = new AtomicLong();
+        AtomicLong valid = new AtomicLong();
         for (FileContents<FileRow> contents : files) {
             contents.forEach(workspace.load(), row -> {
                 if (row instanceof FileRow.Valid values) {
-                    sound.incrementAndGet();
+                    valid.incrementAndGet();
                     values.fields().forEach(this::note);
                 }
                 if (profiles.size() > Limits.COLUMNS) {
@@ -40,7 +40,7 @@ public record RecordBatch(List<FileContents<FileRow>> files, ColumnProfiles prof
                 }
             });
         }
-        return sound.get();
+        return valid.get();
     }
 
     private void note(Field field) {
@@ -50,7 +50,7 @@ public record RecordBatch(List<FileContents<FileRow>> files, ColumnProfiles prof
         }
     }
 
-    /** With {@code mayBeEuropean}, nothing in the format says that the text 1.234 has a decimal point. */
+    /** Streams the rows into intake. {@code mayBeEuropean} says that the text 1.234 may mean a thousand and more. */
     public Batch read(List<String> names, boolean mayBeEuropean) {
         List<ColumnProfile> columns = names.stream().map(profiles::of).toList();
         profiles.noteTypedColumns();
@@ -65,7 +65,7 @@ public record RecordBatch(List<FileContents<FileRow>> files, ColumnProfiles prof
         }
     }
 
-    /** The batch of queries whose columns go by {@link #alias}. The profiles have proved each cast exact. */
+    /** Casts text columns named by {@link #alias} to their profiled types, for which each cast is known to be exact. */
     public static Batch typed(
             Session intake,
             List<ColumnProfile> profiles,

@@ -13,15 +13,15 @@ import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** Spells the fields of records as the text of their columns. */
+/** Formats the fields of records as rows of text columns. */
 final class RecordRows {
     private final List<ColumnProfile> profiles;
-    private final List<Function<Field, String>> spellings;
+    private final List<Function<Field, String>> formatters;
     private final Map<String, Integer> positions = new HashMap<>();
 
     private RecordRows(List<ColumnProfile> profiles) {
         this.profiles = profiles;
-        this.spellings = profiles.stream().map(ColumnProfile::spelling).toList();
+        this.formatters = profiles.stream().map(ColumnProfile::formatter).toList();
         profiles.forEach(profile -> positions.put(fold(profile.name()), positions.size()));
     }
 
@@ -37,15 +37,15 @@ final class RecordRows {
                 dialect);
     }
 
-    /** In a column with a declared type other than text, an error is one more bad value, which rules can mend. */
+    /** Says whether a cell's error rejects its row. Under a declared type other than text, column rules handle it. */
     static boolean rejectsRow(Field field, ColumnProfile column) {
         return field.kind() == Field.Kind.ERROR && !(column.isDeclared() && column.isParsed());
     }
 
     private FileRows.Row row(FileRow record) {
         FileRows.Row row = new FileRows.Row(profiles.size(), record.place());
-        if (record instanceof FileRow.Rejected flawed) {
-            row.reject(flawed.reason(), flawed.whole());
+        if (record instanceof FileRow.Rejected rejected) {
+            row.reject(rejected.reason(), rejected.whole());
         } else {
             fill(row, ((FileRow.Valid) record).fields());
         }
@@ -65,7 +65,7 @@ final class RecordRows {
                         "has an error, or a formula that was never calculated, under '" + field.name() + "'",
                         Json.write(whole));
             } else {
-                row.set(at, spellings.get(at).apply(field));
+                row.set(at, formatters.get(at).apply(field));
             }
         }
     }

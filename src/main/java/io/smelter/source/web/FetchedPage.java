@@ -1,5 +1,7 @@
 package io.smelter.source.web;
 
+import io.smelter.error.CodedMessage;
+import io.smelter.error.ErrorCode;
 import io.smelter.error.Failure;
 import io.smelter.project.Format;
 import java.io.IOException;
@@ -12,17 +14,21 @@ import java.nio.file.Path;
 import java.util.Locale;
 import java.util.Optional;
 
-/** A successful answer, with its body in a file. It goes by its number, because its URL may hold a secret. */
+/** A successful answer, with its body in a file. Messages name it by its number, because its URL may hold a secret. */
 record FetchedPage(int number, HttpResponse<Void> answer, Path body) {
     private static final int BYTES_TO_SNIFF = 512;
 
-    /** Padded, so that name order is page order. */
+    /** Gives the page's file name. The number is padded so that names sort in page order. */
     static String name(int number) {
         return String.format(Locale.ROOT, "page %05d", number);
     }
 
-    static Failure failure(int number, String sentence) {
-        return new Failure("Page " + number + " of the URL: " + sentence);
+    static Failure failure(int number, CodedMessage error) {
+        return new Failure(error.code(), "Page {} of the URL: {}", number, error.message());
+    }
+
+    Failure failure(CodedMessage error) {
+        return failure(number, error);
     }
 
     boolean hasNoContent() {
@@ -47,13 +53,13 @@ record FetchedPage(int number, HttpResponse<Void> answer, Path body) {
         }
     }
 
-    /** Whether its end is known only from the connection closing, which a failure looks just like. */
+    /** Says whether the body ends only by the connection closing, which cannot be told from a lost connection. */
     boolean isUnframed() {
         return answer.headers().firstValue("Content-Length").isEmpty()
                 && answer.headers().firstValue("Transfer-Encoding").isEmpty();
     }
 
-    /** Whether it is text that stops within a line. */
+    /** Says whether the body is text that stops within a line. */
     boolean endsMidLine() {
         try (RandomAccessFile file = new RandomAccessFile(body.toFile(), "r")) {
             boolean gzipped = file.read() == 0x1f;
@@ -66,6 +72,6 @@ record FetchedPage(int number, HttpResponse<Void> answer, Path body) {
     }
 
     private Failure unreadable(IOException e) {
-        return failure(number, "Its temporary file cannot be read: " + e + ".");
+        return failure(ErrorCode.FILE_UNREADABLE.with("Its temporary file cannot be read: {}.", e));
     }
 }

@@ -1,49 +1,58 @@
 package io.smelter.source.web;
 
+import static io.smelter.error.Message.safe;
+
+import com.google.errorprone.annotations.CompileTimeConstant;
+import io.smelter.error.ErrorCode;
 import io.smelter.error.Failure;
+import io.smelter.error.Message;
 import io.smelter.project.Source;
+import io.smelter.source.ReadRequest;
 import io.smelter.source.Workspace;
 import io.smelter.warehouse.Backoff;
 import io.smelter.warehouse.Retry;
 import java.net.URI;
+import java.net.http.HttpHeaders;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
-import java.time.ZonedDateTime;
 import java.time.format.DateTimeFormatter;
 import java.time.format.DateTimeParseException;
 import java.util.Optional;
 import java.util.Set;
 
 /**
- * Gets one page, through redirects and retries, and keeps the credentials with the origin that they are for. Its
- * failures are never transient: the page has had its retries, and the step is not to multiply them.
+ * Gets a page, following redirects and retrying. Credentials are sent only to the origin of the first URL. Its failures
+ * are never transient, so that the step's retries do not multiply the page's.
  */
 final class Fetcher {
-    private static final int MOST_REDIRECTS = 10;
+    private static final int MAX_REDIRECTS = 10;
     private static final Set<Integer> REDIRECTS = Set.of(301, 302, 303, 307, 308);
-    private static final Duration LONGEST_RETRY_AFTER = Duration.ofMinutes(5);
+    private static final Duration MAX_RETRY_AFTER = Duration.ofMinutes(5);
 
     private final Source.Url source;
-    private final URI home;
+    private final URI firstUrl;
+    private final ReadRequest request;
+    private final long startNanos = System.nanoTime();
     private final int retries;
     private final Workspace workspace;
     private final Download download;
 
-    Fetcher(Source.Url source, URI home, int retries, long mostBytes, Workspace workspace) {
+    Fetcher(Source.Url source, URI firstUrl, ReadRequest request, int retries, long maxBytes, Workspace workspace) {
         this.source = source;
-        this.home = home;
+        this.firstUrl = firstUrl;
+        this.request = request;
         this.retries = retries;
         this.workspace = workspace;
-        this.download = new Download(source.timeout(), mostBytes, workspace.load()::requireNotCancelled);
+        this.download = new Download(source.timeout(), maxBytes, workspace.load()::requireNotCancelled);
     }
 
     FetchedPage get(URI url, int number) {
         Path file = workspace.temporaryFile();
         URI at = url;
-        for (int redirects = 0; redirects <= MOST_REDIRECTS; redirects++) {
+        for (int redirects = 0; redirects <= MAX_REDIRECTS; redirects++) {
             HttpResponse<Void> answer = withRetries(at, file, number);
             int status = answer.statusCode();
             if (status == 200 || status == 204) {
@@ -51,30 +60,30 @@ final class Fetcher {
             }
             Optional<String> location = answer.headers().firstValue("Location");
             if (!REDIRECTS.contains(status) || location.isEmpty()) {
-                throw failure(number, "answered " + status + "." + remedy(status, at));
+                throw failure(number, "answered {}. {}", status, safe(advice(status, at)));
             }
             at = follow(at, location.get(), number);
         }
-        throw failure(number, "redirected more than " + MOST_REDIRECTS + " times.");
+        throw failure(number, "redirected more than {} times.", MAX_REDIRECTS);
     }
 
-    private String remedy(int status, URI url) {
+    private String advice(int status, URI url) {
         if (status != 401 && status != 403) {
-            return " Check 'url' and 'paging'.";
+            return "Check 'url' and 'paging'.";
         }
-        return isHome(url)
-                ? " Check the credentials."
-                : " The request had been led to another origin, which gets no 'headers'. Put that one in 'url'.";
+        return isFirstOrigin(url)
+                ? "Check the credentials."
+                : "A redirect or a link led to another origin, which is not sent the 'headers'. Put that origin in 'url'.";
     }
 
-    /** Where a redirect or a next link leads, if it is safe to go there. */
+    /** Resolves a redirect or a next link. Fails if following it would drop TLS or send a secret to another origin. */
     URI follow(URI from, String link, int number) {
         URI to = Urls.resolve(from, link).orElseThrow(() -> failure(number, "gave a link that is not an HTTP URL."));
         if (Urls.isSecure(from) && !Urls.isSecure(to)) {
             throw failure(number, "gave a link from https to http, which is not followed.");
         }
         String decoded = to.getSchemeSpecificPart();
-        if (!isHome(to)
+        if (!isFirstOrigin(to)
                 && source.secrets().stream()
                         .anyMatch(secret -> to.toString().contains(secret) || decoded.contains(secret))) {
             throw failure(
@@ -84,53 +93,68 @@ final class Fetcher {
         return to;
     }
 
-    private boolean isHome(URI url) {
-        return Urls.origin(url).equals(Urls.origin(home));
+    private boolean isFirstOrigin(URI url) {
+        return Urls.origin(url).equals(Urls.origin(firstUrl));
     }
 
     private HttpResponse<Void> withRetries(URI url, Path file, int number) {
-        HttpRequest.Builder request = HttpRequest.newBuilder(url).header("User-Agent", "Smelter");
-        if (isHome(url)) {
-            source.headers().forEach(request::setHeader);
+        HttpRequest.Builder builder = HttpRequest.newBuilder(url).header("User-Agent", "Smelter");
+        if (isFirstOrigin(url)) {
+            source.headers().forEach(builder::setHeader);
         }
         Retry retry = new Retry(Backoff.OF_A_LOAD::after, this::failIfCancelled);
         while (true) {
-            String fault;
-            Optional<Duration> asked = Optional.empty();
+            Message problem;
+            Optional<Duration> requestedWait = Optional.empty();
             try {
-                HttpResponse<Void> answer = download.into(file, request.build());
+                HttpResponse<Void> answer = download.into(file, builder.build());
                 int status = answer.statusCode();
                 if (!Http.isRetryable(status)) {
                     return answer;
                 }
-                fault = "answered " + status;
-                asked = answer.headers().firstValue("Retry-After").flatMap(Fetcher::retryAfter);
-            } catch (Download.Lost e) {
-                fault = String.valueOf(e.getMessage());
+                problem = Message.of("answered {}", status);
+                requestedWait = retryAfter(answer.headers(), now());
+            } catch (Download.NoAnswer e) {
+                problem = e.reason();
             }
             if (!retry.isWithin(retries)) {
-                int attempt = retry.attempt();
-                throw failure(number, fault + (attempt > 1 ? ", at the last of " + attempt + " attempts." : "."));
+                throw retry.attempt() > 1
+                        ? failure(number, "{}, on the last of {} attempts.", problem, retry.attempt())
+                        : failure(number, "{}.", problem);
             }
-            if (asked.isPresent() && asked.get().compareTo(LONGEST_RETRY_AFTER) > 0) {
+            if (requestedWait.isPresent() && requestedWait.get().compareTo(MAX_RETRY_AFTER) > 0) {
                 throw failure(
                         number,
-                        fault + " and asked for a wait of more than " + LONGEST_RETRY_AFTER.toMinutes()
-                                + " minutes. Run again later.");
+                        "{} and asked for a wait of more than {} minutes. Run again later.",
+                        problem,
+                        MAX_RETRY_AFTER.toMinutes());
             }
-            workspace.warn("The server " + fault + ", and a page was asked for again.");
-            asked.ifPresentOrElse(retry::awaitNext, retry::awaitNext);
+            workspace.warn(Message.of("The server {}, so a page was requested again.", problem));
+            requestedWait.ifPresentOrElse(retry::awaitNext, retry::awaitNext);
         }
     }
 
-    private static Optional<Duration> retryAfter(String header) {
+    /** Gives the time by the load's clock. The request has only the load's start, which may be long ago. */
+    private Instant now() {
+        return request.now().plusNanos(System.nanoTime() - startNanos);
+    }
+
+    /**
+     * Gives the wait that Retry-After asks for. A date in it is counted from the answer's Date header, because the
+     * server's clock may differ from ours, or from {@code now} if there is none.
+     */
+    static Optional<Duration> retryAfter(HttpHeaders headers, Instant now) {
+        String header = headers.firstValue("Retry-After").orElse("");
         if (header.matches("\\d{1,18}")) {
             return Optional.of(Duration.ofSeconds(Long.parseLong(header)));
         }
+        Instant sent = headers.firstValue("Date").flatMap(Fetcher::parseDate).orElse(now);
+        return parseDate(header).map(then -> Duration.between(sent, then)).filter(wait -> !wait.isNegative());
+    }
+
+    private static Optional<Instant> parseDate(String header) {
         try {
-            Instant then = ZonedDateTime.parse(header, DateTimeFormatter.RFC_1123_DATE_TIME)
-                    .toInstant();
-            return Optional.of(Duration.between(Instant.now(), then)).filter(wait -> !wait.isNegative());
+            return Optional.of(DateTimeFormatter.RFC_1123_DATE_TIME.parse(header, Instant::from));
         } catch (DateTimeParseException e) {
             return Optional.empty();
         }
@@ -142,7 +166,8 @@ final class Fetcher {
         return false;
     }
 
-    private static Failure failure(int number, String predicate) {
-        return FetchedPage.failure(number, "The server " + predicate);
+    /** Makes a failure whose template continues the sentence "The server …". */
+    private static Failure failure(int number, @CompileTimeConstant String template, Object... arguments) {
+        return FetchedPage.failure(number, ErrorCode.HTTP_ERROR.with("The server {}", Message.of(template, arguments)));
     }
 }

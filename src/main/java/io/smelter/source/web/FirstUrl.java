@@ -1,8 +1,10 @@
 package io.smelter.source.web;
 
+import static io.smelter.error.Message.safe;
 import static io.smelter.sql.Names.fold;
 import static java.util.Objects.requireNonNull;
 
+import io.smelter.error.ErrorCode;
 import io.smelter.error.Failure;
 import io.smelter.project.ColumnRule;
 import io.smelter.project.Extract;
@@ -28,23 +30,30 @@ record FirstUrl(Source.Url source, ReadRequest request, Map<String, TypedValue> 
         return source.paging() instanceof Paging.Offset offset ? startingAt(url, offset.param(), "0") : url;
     }
 
-    private static URI startingAt(URI url, String param, String usual) {
-        String start = Urls.parameter(url, param).orElse(usual);
+    private static URI startingAt(URI url, String param, String defaultStart) {
+        String start = Urls.parameter(url, param).orElse(defaultStart);
         if (!start.matches("\\d{1,15}")) {
-            throw new Failure("The URL's '" + param + "' is where paging starts, so it must be a whole number.");
+            throw new Failure(
+                    ErrorCode.PAGING_ERROR,
+                    "The URL's '{}' is where paging starts, so it must be a whole number.",
+                    safe(param));
         }
         return Urls.with(url, param, start);
     }
 
-    private String value(UrlTemplate.Placeholder place) {
-        if (place.isWatermark()) {
-            return watermark(place.start());
+    private String value(UrlTemplate.Placeholder placeholder) {
+        if (placeholder.isWatermark()) {
+            return watermark(placeholder.start());
         }
         return String.valueOf(
-                source.isPageSize(place.name()) ? source.pageSize() : requireNonNull(params.get(fold(place.name()))));
+                source.isPageSize(placeholder.name())
+                        ? source.pageSize()
+                        : requireNonNull(params.get(fold(placeholder.name()))));
     }
 
-    /** Just below the range, since an API's "since" may mean "after". What comes too early is filtered out. */
+    /**
+     * Gives a value just below the range, since an API's "since" may mean "after". Earlier rows are filtered out later.
+     */
     private String watermark(@Nullable String start) {
         Extract.Cursor cursor = (Extract.Cursor) request.table().extract();
         SqlType type = request.table()

@@ -17,11 +17,11 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 
-/** Finds in a JSON page what paging needs, without holding the page in memory. */
+/** Finds the record count and the next link in a JSON page, without holding the page in memory. */
 record JsonPage(DataFile file, FileOptions options) {
     private static final JsonFactory JSON = new JsonFactory();
 
-    /** Of the records alone: what is around them may differ each time that the same ones are sent. */
+    /** Counts and fingerprints the records. The rest of the page is ignored, since it may differ in each answer. */
     PageRecords contents() {
         JsonPath path = Objects.requireNonNullElse(options.records(), new JsonPath("$", List.of()));
         MessageDigest digest = Hashes.digest();
@@ -73,7 +73,7 @@ record JsonPage(DataFile file, FileOptions options) {
         }
     }
 
-    /** Nothing if the page lacks the path, and empty text if the value says that there is no more. */
+    /** Gives the value at the path: nothing if the page lacks the path, and empty text for null or false. */
     Optional<String> textAt(JsonPath path) {
         try (JsonParser parser = open()) {
             if (parser.nextToken() == null || !seek(parser, path)) {
@@ -98,7 +98,7 @@ record JsonPage(DataFile file, FileOptions options) {
         return JSON.createParser(file.open(options.encoding()));
     }
 
-    /** The parser's own message would quote the body. */
+    /** Leaves out the parser's own message, which would quote the body. */
     private Failure malformed() {
         return file.failure(0, "The answer is not valid JSON, or is cut short.");
     }

@@ -1,5 +1,9 @@
 package io.smelter.source.web;
 
+import static io.smelter.error.Message.safe;
+
+import io.smelter.error.ErrorCode;
+import io.smelter.error.Message;
 import io.smelter.project.FileOptions;
 import io.smelter.project.Format;
 import io.smelter.project.Paging;
@@ -11,39 +15,38 @@ import java.util.EnumSet;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** Says what format each page is in, and refuses a 200 that is not the data: a login page, or a body cut short. */
+/** Decides each page's format, and refuses a 200 that is not the data, such as a login page or a body cut short. */
 final class PageFormats {
     private final Source.Url source;
     private final Workspace workspace;
-    private final Optional<Format> byName;
+    private final Optional<Format> byFileName;
     private final boolean declaresColumns;
     private @Nullable Format ofFirstPage;
 
     PageFormats(Source.Url source, URI first, Table table, Workspace workspace) {
         this.source = source;
         this.workspace = workspace;
-        this.byName = Format.ofFileName(first.getPath());
+        this.byFileName = Format.ofFileName(first.getPath());
         this.declaresColumns = !table.rules().columns().isEmpty();
     }
 
     Format of(FetchedPage page) {
         Format format = Optional.ofNullable(source.options().format())
                 .or(page::statedFormat)
-                .or(() -> byName)
+                .or(() -> byFileName)
                 .or(() -> Optional.ofNullable(ofFirstPage))
                 .orElse(source.options().records() != null || pagesByBody() ? Format.JSON : Format.CSV);
         if (format == Format.HTML ? !expectsHtml() : page.startsAsHtml()) {
-            throw FetchedPage.failure(
-                    page.number(),
+            throw page.failure(ErrorCode.MALFORMED_INPUT.with(
                     "The answer is a web page, such as a login page. Check the URL and the credentials; if the page"
-                            + " is the data, set format: html.");
+                            + " is the data, set format: html."));
         }
         if (ofFirstPage != null && format != ofFirstPage) {
-            throw FetchedPage.failure(
-                    page.number(), "The answer is " + format + ", but the first was " + ofFirstPage + ".");
+            throw page.failure(ErrorCode.MALFORMED_INPUT.with(
+                    "The answer is {}, but the first was {}.", safe(format), safe(ofFirstPage)));
         }
         ofFirstPage = format;
-        requireWhole(page, format);
+        requireComplete(page, format);
         return format;
     }
 
@@ -51,27 +54,31 @@ final class PageFormats {
         return source.paging() instanceof Paging.Next || source.paging() instanceof Paging.Token;
     }
 
-    /** Declared columns will do: no login page has a table with that header. */
+    /**
+     * Says whether the table asks for HTML. Declared columns count, since no login page has a table with that header.
+     */
     private boolean expectsHtml() {
         FileOptions options = source.options();
         return options.format() == Format.HTML
                 || options.selector() != null
-                || byName.map(format -> format == Format.HTML)
+                || byFileName
+                        .map(format -> format == Format.HTML)
                         .orElse(declaresColumns
                                 && options.header()
                                 && options.inapplicableOption(Format.HTML).isEmpty());
     }
 
-    /** The other formats show by themselves where they end. */
-    private void requireWhole(FetchedPage page, Format format) {
+    /** Fails or warns if the body may be cut short. The readers of JSON, Parquet and xlsx notice that themselves. */
+    private void requireComplete(FetchedPage page, Format format) {
         if (!page.isUnframed()
                 || EnumSet.of(Format.JSON, Format.PARQUET, Format.XLSX).contains(format)) {
             return;
         }
         if (format != Format.HTML && page.endsMidLine()) {
-            throw FetchedPage.failure(
-                    page.number(), "The answer states no length and stops within a line, so it may be cut short.");
+            throw page.failure(ErrorCode.MALFORMED_INPUT.with(
+                    "The answer states no length and stops within a line, so it may be cut short."));
         }
-        workspace.warn("The server states no length for its answers, so one that is cut short could pass for whole.");
+        workspace.warn(Message.of(
+                "The server states no length for its answers, so one that is cut short might not be noticed."));
     }
 }

@@ -1,4 +1,4 @@
 package io.smelter.source.web;
 
-/** How many records a page has, and a fingerprint by which to know them if they come again. */
+/** The number of records in a page, and a fingerprint that reveals a repeated page. */
 record PageRecords(long records, String fingerprint) {}

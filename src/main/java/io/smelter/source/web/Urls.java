@@ -12,7 +12,7 @@ import java.util.Optional;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/** What {@link URI} lacks: origins, query parameters and links. */
+/** Handles origins, query parameters and Link headers, which {@link URI} does not. */
 final class Urls {
     private static final Pattern LINK = Pattern.compile("<([^>]*)>((?:\"[^\"]*\"|[^<\"])*+)");
     private static final Pattern NEXT =
@@ -29,7 +29,7 @@ final class Urls {
         return fold(url.getScheme() + "://" + url.getHost() + ":" + port);
     }
 
-    /** Nothing, if the link is not an HTTP URL. */
+    /** Resolves a link, or gives nothing if it is not an HTTP URL. */
     static Optional<URI> resolve(URI base, String link) {
         String target = link.strip().replace(" ", "%20").replace("|", "%7C");
         try {

@@ -1,5 +1,6 @@
 package io.smelter.source.convert;
 
+import static io.smelter.error.Message.safe;
 import static io.smelter.source.convert.FormatDetector.contains;
 import static io.smelter.source.convert.FormatDetector.extract;
 import static io.smelter.source.convert.FormatDetector.literal;
@@ -7,7 +8,9 @@ import static io.smelter.source.convert.FormatDetector.matches;
 import static io.smelter.source.convert.FormatDetector.replacing;
 import static java.util.stream.Collectors.joining;
 
+import io.smelter.error.ErrorCode;
 import io.smelter.error.Failure;
+import io.smelter.error.Message;
 import io.smelter.source.TextShape;
 import io.smelter.sql.SqlType;
 import java.util.ArrayList;
@@ -19,23 +22,36 @@ import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
-/** Tells 1,234.50 from 1.234,50, and rewrites the signs and exponents that can mean only one thing. */
-record NumberSpelling(
+/**
+ * Detects a column's decimal mark (1,234.50 or 1.234,50), and rewrites its values as plain numbers.
+ *
+ * <ol>
+ *   <li>If the column's {@link TextShape} proves the mark, no query is needed.
+ *   <li>Otherwise one query counts the values that fit only a point, only a comma, or either (1,234).
+ *   <li>A declared mark wins. If no value fits either, the more frequent mark wins.
+ *   <li>Values that fit either take the mark of the {@link FormatHistory}, unless other values contradict it. With no
+ *     history they take the mark on which the other values agree. Failing that, a point is decimal unless the file may
+ *     be European, and in an integer column the mark may be taken to group thousands, with a warning. Any other case
+ *     fails the load.
+ *   <li>Rewrites are added for the unusual minus signs, the grouping and the exponents that occur.
+ * </ol>
+ */
+record NumberFormatDetector(
         String column,
         SqlType type,
         @Nullable String decimalMark,
         TextShape shape,
-        SpellingMemory memory,
-        Consumer<String> warnings)
+        FormatHistory history,
+        Consumer<Message> warnings)
         implements FormatDetector {
-    private static final String ASPECT = "decimal";
-    private static final String REMEDY = "add decimal: \".\" or decimal: \",\" to the column.";
+    private static final String HISTORY_KEY = "decimal";
+    private static final Message ADVICE = safe("add decimal: \".\" or decimal: \",\" to the column.");
     private static final String SPACING = " '’\u00A0\u2009\u202F";
-    /** The typographic minus, an accountant's brackets, and the sign behind the number. */
-    private static final String ODD_NEGATIVE = "^(?:−(.*)|\\((.*)\\)|(.*)-)$";
+    /** Matches a typographic minus, an accountant's brackets, or a trailing minus. */
+    private static final String UNUSUAL_NEGATIVE = "^(?:−(.*)|\\((.*)\\)|(.*)-)$";
 
     private static final String EXPONENT = "^([+-]?)(\\d+)\\.?(\\d*)[eE]([+-]?0*[0-3]?\\d)$";
-    /** Zeros enough for any such exponent. */
+    /** Enough zeros to shift the point by any exponent that {@link #EXPONENT} matches. */
     private static final int PADDING = 40;
 
     private enum Mark {
@@ -50,7 +66,7 @@ record NumberSpelling(
             this.grouping = otherMark + SPACING;
         }
 
-        /** A number without its sign. It groups by one character throughout, or 1 234,567 could be a million. */
+        /** Gives a regex for an unsigned number. It allows one grouping character, or 1 234,567 could be a million. */
         String digits() {
             String grouped =
                     grouping.chars().mapToObj("([%c]\\d{3})+"::formatted).collect(joining("|", "[1-9]\\d{0,2}(", ")"));
@@ -64,7 +80,7 @@ record NumberSpelling(
     }
 
     @Override
-    public Map<String, String> questions(String value) {
+    public Map<String, String> conditions(String value) {
         if (provenMark().isPresent()) {
             return Map.of();
         }
@@ -94,7 +110,7 @@ record NumberSpelling(
                 contains(value, "[eE]"));
     }
 
-    /** The mark, if the outlines show that no value has more than a minus sign, digits and that mark. */
+    /** Gives the mark if the outlines show that values have only a minus sign, digits and that mark. */
     private Optional<Mark> provenMark() {
         if (shape.allWithDigits("-?9+")) {
             return Optional.of(Mark.POINT);
@@ -102,23 +118,22 @@ record NumberSpelling(
         return Arrays.stream(Mark.values())
                 .filter(mark -> decimalMark == null || decimalMark.equals(mark.decimal))
                 .filter(mark -> {
-                    // Otherwise three decimals may be thousands.
-                    boolean isSettled = decimalMark != null
+                    // Unless the mark is known, three digits after it may be a thousands group.
+                    boolean isKnown = decimalMark != null
                             || (mark == Mark.POINT
                                     && !shape.mayBeEuropean()
-                                    && memory.recall(ASPECT)
+                                    && history.earlier(HISTORY_KEY)
                                             .orElse(mark.decimal)
                                             .equals(mark.decimal));
-                    return shape.allWithDigits(
-                            "-?9+([" + mark.decimal + "]" + (isSettled ? "9+" : "(99?|9{4,})") + ")?");
+                    return shape.allWithDigits("-?9+([" + mark.decimal + "]" + (isKnown ? "9+" : "(99?|9{4,})") + ")?");
                 })
                 .findFirst();
     }
 
     @Override
-    public void noteProven() {
+    public void recordProvenFormat() {
         if (!shape.allWithDigits("-?9+")) {
-            memory.note(ASPECT, provenMark().orElseThrow().decimal);
+            history.note(HISTORY_KEY, provenMark().orElseThrow().decimal);
         }
     }
 
@@ -126,18 +141,18 @@ record NumberSpelling(
         return "replace(" + value + ", ',', '.')";
     }
 
-    /** With at most 32 characters, no outline is too large or too small for a floating type. */
+    /** Needs no range check for a floating type, because an outline has at most 32 characters. */
     @Override
-    public Optional<UnaryOperator<String>> provenCastable() {
+    public Optional<UnaryOperator<String>> directCast() {
         String fraction =
                 !type.isExactNumber() ? "([.,]9+)?" : type.scale() > 0 ? "([.,]9{1," + type.scale() + "})?" : "";
         return provenMark()
                 .filter(mark -> shape.all("-?9+" + fraction))
-                .map(mark -> mark == Mark.POINT ? UnaryOperator.identity() : NumberSpelling::withPoint);
+                .map(mark -> mark == Mark.POINT ? UnaryOperator.identity() : NumberFormatDetector::withPoint);
     }
 
     @Override
-    public boolean isProvenValid() {
+    public boolean castCannotFail() {
         return !shape.mayHaveImpostors() && (!type.isExactNumber() || shape.staysWithin(type));
     }
 
@@ -146,78 +161,89 @@ record NumberSpelling(
     }
 
     @Override
-    public List<UnaryOperator<String>> steps(Answers answers) {
+    public List<UnaryOperator<String>> rewrites(ConditionCounts found) {
         if (provenMark().isPresent()) {
-            noteProven();
-            return provenMark().get() == Mark.POINT ? List.of() : List.of(NumberSpelling::withPoint);
+            recordProvenFormat();
+            return provenMark().get() == Mark.POINT ? List.of() : List.of(NumberFormatDetector::withPoint);
         }
         List<UnaryOperator<String>> steps = new ArrayList<>();
-        if (answers.any("oddNegative")) {
-            steps.add(replacing(ODD_NEGATIVE, "-\\1\\2\\3"));
+        if (found.any("oddNegative")) {
+            steps.add(replacing(UNUSUAL_NEGATIVE, "-\\1\\2\\3"));
         }
-        Mark mark = decimalMark == null ? mark(answers) : decimalMark.equals(",") ? Mark.COMMA : Mark.POINT;
-        if (mark == Mark.COMMA || answers.any("grouped")) {
+        Mark mark = decimalMark == null ? mark(found) : decimalMark.equals(",") ? Mark.COMMA : Mark.POINT;
+        if (mark == Mark.COMMA || found.any("grouped")) {
             steps.add(mark::plain);
         }
-        if (answers.any("exponent") && type.isExactNumber()) {
+        if (found.any("exponent") && type.isExactNumber()) {
             steps.add(this::withoutExponent);
         }
         return steps;
     }
 
-    private Mark mark(Answers answers) {
-        Mark mark = memory.recall(ASPECT)
-                .filter(earlier -> answers.any("either"))
-                .map(earlier -> asBefore(earlier, answers))
-                .orElseGet(() -> byValues(answers));
-        if (answers.any("point") || answers.any("comma") || answers.any("either")) {
-            memory.note(ASPECT, mark.decimal);
+    private Mark mark(ConditionCounts found) {
+        Mark mark = history.earlier(HISTORY_KEY)
+                .filter(earlier -> found.any("either"))
+                .map(earlier -> earlierMark(earlier, found))
+                .orElseGet(() -> markOfValues(found));
+        if (found.any("point") || found.any("comma") || found.any("either")) {
+            history.note(HISTORY_KEY, mark.decimal);
         }
         return mark;
     }
 
-    /** Text that fits both marks is read as it always was, unless other values speak against that. */
-    private Mark asBefore(String earlier, Answers answers) {
+    /** Gives the mark of the earlier loads, or fails if values of this batch contradict it. */
+    private Mark earlierMark(String earlier, ConditionCounts found) {
         return Arrays.stream(Mark.values())
-                .filter(mark -> mark.decimal.equals(earlier) && !answers.any(mark == Mark.POINT ? "comma" : "point"))
+                .filter(mark -> mark.decimal.equals(earlier) && !found.any(mark == Mark.POINT ? "comma" : "point"))
                 .findFirst()
                 .orElseThrow(() -> new Failure(
-                        "The decimal mark has changed between loads, so in column '%s', '%s' can be read in two ways. Say which is the decimal mark: %s"
-                                .formatted(column, answers.example("either"), REMEDY)));
+                        ErrorCode.AMBIGUOUS_FORMAT,
+                        "The decimal mark has changed between loads, so in column '{}', '{}' can be read in two ways. Say which is the decimal mark: {}",
+                        safe(column),
+                        found.example("either"),
+                        ADVICE));
     }
 
-    private Mark byValues(Answers answers) {
-        long point = answers.count("point");
-        long comma = answers.count("comma");
-        if (!answers.any("either") || (point == 0) != (comma == 0)) {
+    private Mark markOfValues(ConditionCounts found) {
+        long point = found.count("point");
+        long comma = found.count("comma");
+        if (!found.any("either") || (point == 0) != (comma == 0)) {
             return comma > point ? Mark.COMMA : Mark.POINT;
         }
-        if (point == 0 && !answers.any("eitherWithComma") && !shape.mayBeEuropean()) {
+        if (point == 0 && !found.any("eitherWithComma") && !shape.mayBeEuropean()) {
             return Mark.POINT;
         }
 
-        if (point == 0 && onlyGroupingFits(answers)) {
-            warnings.accept(
-                    "In column '%s', the mark in '%s' was taken to group thousands. To say which is the decimal mark, %s"
-                            .formatted(column, answers.example("either"), REMEDY));
-            return answers.any("eitherWithComma") ? Mark.POINT : Mark.COMMA;
+        if (point == 0 && onlyGroupingFits(found)) {
+            warnings.accept(Message.of(
+                    "In column '{}', the mark in '{}' was taken to group thousands. To say which is the decimal mark, {}",
+                    safe(column),
+                    found.example("either"),
+                    ADVICE));
+            return found.any("eitherWithComma") ? Mark.POINT : Mark.COMMA;
         }
         throw new Failure(
-                "In column '%s', the mark in '%s' may group thousands or start the decimals. Say which is the decimal mark: %s"
-                        .formatted(column, answers.example("either"), REMEDY));
+                ErrorCode.AMBIGUOUS_FORMAT,
+                "In column '{}', the mark in '{}' may group thousands or start the decimals. Say which is the decimal mark: {}",
+                safe(column),
+                found.example("either"),
+                ADVICE);
     }
 
-    /** In whole numbers the mark of 1,234 can only group: but one 1.500 among many like 2.000 is a bad value. */
-    private boolean onlyGroupingFits(Answers answers) {
-        long either = answers.count("either");
-        boolean oneMark = !answers.any("eitherWithComma") || answers.count("eitherWithComma") == either;
+    /**
+     * Says whether the mark in an integer column's 1,234 must be grouping. One 1.500 among many like 2.000 is more
+     * likely an invalid value.
+     */
+    private boolean onlyGroupingFits(ConditionCounts found) {
+        long either = found.count("either");
+        boolean oneMark = !found.any("eitherWithComma") || found.count("eitherWithComma") == either;
         return type.isInteger()
                 && oneMark
-                && answers.count("eitherAsFraction") * 2 >= either
-                && !answers.any("ungroupedThousands");
+                && found.count("eitherAsFraction") * 2 >= either
+                && !found.any("ungroupedThousands");
     }
 
-    /** Moves the point in the text, because a cast would round. */
+    /** Applies the exponent by moving the point in the text, because a cast would round. */
     private String withoutExponent(String value) {
         String sign = extract(value, EXPONENT, 1);
         String whole = extract(value, EXPONENT, 2);

@@ -11,7 +11,7 @@ import io.smelter.source.ReadRequest;
 import io.smelter.source.Workspace;
 import io.smelter.source.spool.Spool;
 import io.smelter.source.store.FileSet;
-import io.smelter.source.web.UrlSource.Allowance;
+import io.smelter.source.web.UrlSource.LoadLimits;
 import io.smelter.testing.Sandbox;
 import io.smelter.testing.TestEngine;
 import io.smelter.testing.WebServer;
@@ -27,7 +27,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** The limits on one load from a URL, scaled down. */
-class AllowanceTest {
+class LoadLimitsTest {
 
     @Test
     void aLoadMayReachItsLimitsButNotPassThem(@TempDir Path folder) {
@@ -42,24 +42,24 @@ class AllowanceTest {
                     .project()
                     .find("bronze.t")
                     .orElseThrow();
-            Function<Allowance, Long> rowsWithin = allowance -> {
+            Function<LoadLimits, Long> rowsWithin = limits -> {
                 api.answersInTurn(csv("id\n1\n").next("?p=2"), csv("id\n2\n").next("?p=3"), csv("id\n3\n"));
                 ReadRequest request =
                         new ReadRequest(table, new Range.All("a test"), FileSet.NONE, List.of(), Instant.EPOCH);
                 try (Workspace workspace = new Workspace(warehouse, spool, session, warning -> {})) {
-                    return new UrlSource((Source.Url) table.source(), request, Map.of(), workspace, allowance)
+                    return new UrlSource((Source.Url) table.source(), request, Map.of(), workspace, limits)
                             .read()
                             .size()
                             .orElseThrow();
                 }
             };
 
-            assertThat(rowsWithin.apply(new Allowance(3, 15))).isEqualTo(3);
+            assertThat(rowsWithin.apply(new LoadLimits(3, 15))).isEqualTo(3);
 
-            assertThatThrownBy(() -> rowsWithin.apply(new Allowance(2, 15))).hasMessageContaining("more than 2 pages");
+            assertThatThrownBy(() -> rowsWithin.apply(new LoadLimits(2, 15))).hasMessageContaining("more than 2 pages");
             assertThat(api.asked()).hasSize(2);
 
-            assertThatThrownBy(() -> rowsWithin.apply(new Allowance(3, 14)))
+            assertThatThrownBy(() -> rowsWithin.apply(new LoadLimits(3, 14)))
                     .hasMessageContaining("GiB, which is the limit for one load");
             assertThat(api.asked()).hasSize(3);
         }

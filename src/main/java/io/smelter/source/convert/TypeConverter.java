@@ -26,80 +26,96 @@ import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 
-/** Gives a batch's values their types. A value that would not be kept exactly becomes null, and marks its row. */
-final class Typing {
+/**
+ * Converts a batch's values to their target types, in SQL. A value that would not be kept exactly becomes null, and its
+ * row is marked as rejected.
+ *
+ * <p>Each column takes one of four routes:
+ *
+ * <ol>
+ *   <li>Text whose outlines prove that a cast is exact gets a direct cast.
+ *   <li>Any other value that changes its family of types is trimmed as text, rewritten into the standard format by a
+ *     {@link FormatDetector}, and parsed by {@link ParseSql}.
+ *   <li>A value that becomes text is checked for its length.
+ *   <li>A value that stays in its family, as from int to decimal, is cast if it fits.
+ * </ol>
+ *
+ * <p>A map's result or the default then takes the value's place where it applies. Last, {@link RejectMarker} marks the
+ * rows whose conversion failed or that break {@link ValueConstraints}.
+ */
+final class TypeConverter {
     private final Workspace workspace;
     private final Batch batch;
-    private final List<ColumnConversion> wanted;
+    private final List<ColumnConversion> conversions;
     private final Map<ColumnConversion, String> mapTargets;
-    private final Map<String, SpellingMemory> memories;
+    private final Map<String, FormatHistory> histories;
     private final Dialect dialect;
-    private final Parsing parsing;
+    private final ParseSql parsing;
     private final Map<ColumnConversion, Integer> positions = new HashMap<>();
 
-    /** For the columns that need no more than a cast, what to cast. */
-    private final Map<ColumnConversion, String> castable = new HashMap<>();
+    /** Holds the expression to cast, for each column that gets a direct cast. */
+    private final Map<ColumnConversion, String> directCasts = new HashMap<>();
 
-    /** Those of them whose cast cannot fail. DuckDB's readers parse such a column straight into its type. */
-    private final Set<ColumnConversion> valid = new HashSet<>();
+    /** Holds the columns whose direct cast cannot fail. DuckDB's readers parse these straight into their type. */
+    private final Set<ColumnConversion> infallibleCasts = new HashSet<>();
 
-    Typing(Workspace workspace, Cleansing.Result cleaned, Map<String, SpellingMemory> memories) {
-        this.memories = memories;
+    TypeConverter(Workspace workspace, Cleansing.Result cleaned, Map<String, FormatHistory> histories) {
+        this.histories = histories;
         this.workspace = workspace;
         this.batch = cleaned.batch();
-        this.wanted = cleaned.wanted();
+        this.conversions = cleaned.conversions();
         this.mapTargets = cleaned.targets();
         this.dialect = batch.session().dialect();
-        this.parsing = new Parsing(dialect, workspace.load().dialect());
-        for (ColumnConversion column : wanted) {
+        this.parsing = new ParseSql(dialect, workspace.load().dialect());
+        for (ColumnConversion column : conversions) {
             positions.put(column, positions.size());
-            if (column.isRespelt() && !parsing.staysText(column.to().type())) {
-                spelling(column).ifPresent(spelling -> noteProofs(column, spelling));
+            if (column.goesThroughText() && !parsing.staysText(column.to().type())) {
+                detector(column).ifPresent(detector -> planDirectCast(column, detector));
             }
         }
     }
 
-    private void noteProofs(ColumnConversion column, FormatDetector spelling) {
-        spelling.provenCastable().ifPresent(step -> {
-            castable.put(column, step.apply(textOf(column)));
-            spelling.noteProven();
-            if (spelling.isProvenValid()) {
-                valid.add(column);
+    private void planDirectCast(ColumnConversion column, FormatDetector detector) {
+        detector.directCast().ifPresent(step -> {
+            directCasts.put(column, step.apply(textOf(column)));
+            detector.recordProvenFormat();
+            if (detector.castCannotFail()) {
+                infallibleCasts.add(column);
             }
         });
     }
 
-    Batch typed(Predicate<String> decisive, Map<String, String> record) {
-        Map<ColumnConversion, List<UnaryOperator<String>>> respellings = respellings();
-        RejectMarker faults = new RejectMarker(dialect);
-        wanted.stream()
+    Batch typed(Predicate<String> checkedFirst, Map<String, String> record) {
+        Map<ColumnConversion, List<UnaryOperator<String>>> rewrites = rewrites();
+        RejectMarker rejects = new RejectMarker(dialect);
+        conversions.stream()
                 .sorted(Comparator.comparing(
-                        column -> !decisive.test(column.to().name())))
+                        column -> !checkedFirst.test(column.to().name())))
                 .filter(column -> !column.reading().nullIfInvalid())
-                .forEach(column -> addFaults(column, faults));
-        wanted.forEach(column -> ValueConstraints.addFaults(column, alias("typed", column), dialect, faults));
+                .forEach(column -> addRejections(column, rejects));
+        conversions.forEach(column -> ValueConstraints.addRejections(column, alias("typed", column), dialect, rejects));
 
-        List<Column> columns = wanted.stream().map(ColumnConversion::to).toList();
-        if (faults.isEmpty()) {
+        List<Column> columns = conversions.stream().map(ColumnConversion::to).toList();
+        if (rejects.isEmpty()) {
             String values =
                     selectList(this::targetOrValue, column -> column.to().quoted());
-            return batch.map(query -> faults.mark(respelt(query, respellings), values, "null"), columns);
+            return batch.map(query -> rejects.mark(rewritten(query, rewrites), values, "null"), columns);
         }
         String values = selectList(this::targetOrValue, column -> alias("typed", column));
         String named = selectList(
                 column -> alias("typed", column), column -> column.to().quoted());
-        UnaryOperator<Query> typing = query -> respelt(query, respellings).select("t.*, " + values);
-        UnaryOperator<Query> marking = query -> faults.mark(typing.apply(query), named, dialect.jsonObject(record));
-        // A filter asks which value is at fault.
-        Batch marked =
-                wanted.stream().anyMatch(column -> decisive.test(column.to().name()))
-                        ? batch.map(marking, columns)
-                        : batch.map(query -> faults.flag(typing.apply(query), named), marking, columns);
+        UnaryOperator<Query> typing = query -> rewritten(query, rewrites).select("t.*, " + values);
+        UnaryOperator<Query> marking = query -> rejects.mark(typing.apply(query), named, dialect.jsonObject(record));
+        // A row filter needs to know which column is invalid, so the cheaper flag will not do for it.
+        Batch marked = conversions.stream()
+                        .anyMatch(column -> checkedFirst.test(column.to().name()))
+                ? batch.map(marking, columns)
+                : batch.map(query -> rejects.flag(typing.apply(query), named), marking, columns);
         return marked.withDoubt(Batch.Doubt.FLAWS);
     }
 
     private String selectList(Function<ColumnConversion, String> value, Function<ColumnConversion, String> name) {
-        return wanted.stream()
+        return conversions.stream()
                 .map(column -> value.apply(column) + " as " + name.apply(column))
                 .collect(joining(", "));
     }
@@ -121,8 +137,8 @@ final class Typing {
         TypedValue value = column.value(defaultText);
         boolean parsed = isParsed(column);
         String absent =
-                (parsed || castable.containsKey(column)
-                                ? Parsing.trimmed(textOf(column))
+                (parsed || directCasts.containsKey(column)
+                                ? ParseSql.trimmed(textOf(column))
                                 : column.from().quoted()) + " is null";
         String literal =
                 parsed && parsing.staysText(value.type()) ? dialect.text(value.toString()) : dialect.literal(value);
@@ -131,10 +147,10 @@ final class Typing {
 
     private String value(ColumnConversion column) {
         SqlType type = column.to().type();
-        if (castable.containsKey(column)) {
-            return valid.contains(column)
-                    ? dialect.cast(castable.get(column), type)
-                    : dialect.tryCast(castable.get(column), here(column.to()));
+        if (directCasts.containsKey(column)) {
+            return infallibleCasts.contains(column)
+                    ? dialect.cast(directCasts.get(column), type)
+                    : dialect.tryCast(directCasts.get(column), inBatchDialect(column.to()));
         }
         if (isParsed(column)) {
             Integer round = column.reading().round();
@@ -149,12 +165,12 @@ final class Typing {
                     : text;
         }
         String converted = converted(column);
-        return extremes(column)
-                .map(extremes -> "case when not (" + extremes.condition() + ") then " + converted + " end")
+        return outOfRange(column)
+                .map(outOfRange -> "case when not (" + outOfRange.condition() + ") then " + converted + " end")
                 .orElse(converted);
     }
 
-    /** Within one family of types, with no text in between. */
+    /** Casts within one family of types, without going through text. */
     private String converted(ColumnConversion column) {
         SqlType type = column.to().type();
         String raw = column.from().quoted();
@@ -164,55 +180,54 @@ final class Typing {
         if (!needsFit(column)) {
             return dialect.cast(raw, type);
         }
-        String cast = dialect.tryCast(raw, here(column.to()));
-        return "case when " + dialect.fits(raw, column.from(), here(column.to())) + " then " + cast + " end";
+        String cast = dialect.tryCast(raw, inBatchDialect(column.to()));
+        return "case when " + dialect.fits(raw, column.from(), inBatchDialect(column.to())) + " then " + cast + " end";
     }
 
-    private void addFaults(ColumnConversion column, RejectMarker faults) {
+    private void addRejections(ColumnConversion column, RejectMarker rejects) {
         SqlType type = column.to().type();
         String text = textOf(column);
-        extremes(column)
-                .ifPresent(
-                        extremes -> faults.add(column.to().name(), extremes.condition(), extremes.complaint(), text));
-        if (castable.containsKey(column)) {
-            if (!valid.contains(column)) {
-                addUnreadable(column, alias("typed", column) + " is null and " + text + " <> ''", faults);
+        outOfRange(column)
+                .ifPresent(outOfRange ->
+                        rejects.add(column.to().name(), outOfRange.condition(), outOfRange.reason(), text));
+        if (directCasts.containsKey(column)) {
+            if (!infallibleCasts.contains(column)) {
+                addParseFailure(column, alias("typed", column) + " is null and " + text + " <> ''", rejects);
             }
         } else if (isParsed(column)) {
-            String failed = "case when " + alias("typed", column) + " is null then " + Parsing.trimmed(text)
+            String failed = "case when " + alias("typed", column) + " is null then " + ParseSql.trimmed(text)
                     + " is not null end";
             if (type.is(SqlType.Kind.TIMESTAMP) || type.is(SqlType.Kind.DATE)) {
-                faults.add(
+                rejects.add(
                         column.to().name(),
-                        "case when " + failed + " then " + Parsing.hasOffset(Parsing.trimmed(text)) + " end",
+                        "case when " + failed + " then " + ParseSql.hasOffset(ParseSql.trimmed(text)) + " end",
                         "has an offset, which " + type + " would drop; use timestamptz",
                         text);
             }
-            addUnreadable(column, failed, faults);
+            addParseFailure(column, failed, rejects);
         } else if (needsFit(column)) {
             boolean isText = type.isText();
-            faults.addDoesNotFit(
+            rejects.addDoesNotFit(
                     isText ? text : column.from().quoted(),
                     isText ? asText(column) : column.from(),
-                    here(column.to()),
+                    inBatchDialect(column.to()),
                     type.toString());
         }
     }
 
-    private void addUnreadable(ColumnConversion column, String condition, RejectMarker faults) {
-        String complaint =
-                Parsing.complaint(column.to().type(), column.reading().format());
-        faults.add(column.to().name(), condition, complaint, textOf(column));
+    private void addParseFailure(ColumnConversion column, String condition, RejectMarker rejects) {
+        String reason = ParseSql.reason(column.to().type(), column.reading().format());
+        rejects.add(column.to().name(), condition, reason, textOf(column));
     }
 
-    private Optional<OutOfRangeValues> extremes(ColumnConversion column) {
-        return batch.doubt() == Batch.Doubt.EXTREMES && !column.isRespelt()
+    private Optional<OutOfRangeValues> outOfRange(ColumnConversion column) {
+        return batch.doubt() == Batch.Doubt.EXTREMES && !column.goesThroughText()
                 ? OutOfRangeValues.of(column.from())
                 : Optional.empty();
     }
 
     private boolean isParsed(ColumnConversion column) {
-        return column.isRespelt() && !column.to().type().isText() && !castable.containsKey(column);
+        return column.goesThroughText() && !column.to().type().isText() && !directCasts.containsKey(column);
     }
 
     private boolean needsFit(ColumnConversion column) {
@@ -238,8 +253,8 @@ final class Typing {
                 : dialect.column(column.from().name(), SqlType.TEXT);
     }
 
-    /** The column as the engine that holds the batch spells it. */
-    private Column here(Column column) {
+    /** Gives the column with the native type of the engine that holds the batch. */
+    private Column inBatchDialect(Column column) {
         return dialect.column(column.name(), column.type());
     }
 
@@ -247,16 +262,18 @@ final class Typing {
         return Trace.PREFIX + role + positions.get(column);
     }
 
-    /** Each step is a select of its own, so that it is computed once however often the next one names it. */
-    private Query respelt(Query rows, Map<ColumnConversion, List<UnaryOperator<String>>> respellings) {
-        if (respellings.isEmpty()) {
+    /**
+     * Applies the rewrites. Each has a select of its own, so that it is computed once however often the next uses it.
+     */
+    private Query rewritten(Query rows, Map<ColumnConversion, List<UnaryOperator<String>>> rewrites) {
+        if (rewrites.isEmpty()) {
             return rows;
         }
-        Query query = withTrimmedText(rows, respellings.keySet());
-        int depth = respellings.values().stream().mapToInt(List::size).max().orElse(0);
+        Query query = withTrimmedText(rows, rewrites.keySet());
+        int depth = rewrites.values().stream().mapToInt(List::size).max().orElse(0);
         for (int level = 0; level < depth; level++) {
             List<String> replaced = new ArrayList<>();
-            for (var entry : respellings.entrySet()) {
+            for (var entry : rewrites.entrySet()) {
                 String text = alias("text", entry.getKey());
                 if (level < entry.getValue().size()) {
                     replaced.add(entry.getValue().get(level).apply(text) + " as " + text);
@@ -273,44 +290,45 @@ final class Typing {
                 .collect(joining(", ", "t.*, ", "")));
     }
 
-    /** Trimming costs more than parsing, so it is spared the values that have no need of it. */
+    /** Trims only the values that need it, because trimming costs more than parsing. */
     private String trimmedText(ColumnConversion column) {
         String text = textOf(column);
         return batch.shape(column.from().name()).all("[^ ?](.*[^ ?])?")
                 ? "nullif(" + text + ", '')"
                 : "case when %1$s between '!' and '~' and right(%1$s, 1) between '!' and '~' then %1$s else %2$s end"
-                        .formatted(text, Parsing.trimmed(text));
+                        .formatted(text, ParseSql.trimmed(text));
     }
 
-    private Map<ColumnConversion, List<UnaryOperator<String>>> respellings() {
-        List<ColumnConversion> parsed = wanted.stream().filter(this::isParsed).toList();
-        Map<String, FormatDetector> spellings = new LinkedHashMap<>();
+    private Map<ColumnConversion, List<UnaryOperator<String>>> rewrites() {
+        List<ColumnConversion> parsed =
+                conversions.stream().filter(this::isParsed).toList();
+        Map<String, FormatDetector> detectors = new LinkedHashMap<>();
         parsed.forEach(column ->
-                spelling(column).ifPresent(spelling -> spellings.put(alias("text", column), spelling)));
-        Map<String, List<UnaryOperator<String>>> steps = FormatDetector.decide(
-                batch.session(), withTrimmedText(batch.rows().query(), parsed), spellings);
-        Map<ColumnConversion, List<UnaryOperator<String>>> respellings = new LinkedHashMap<>();
-        parsed.forEach(column -> respellings.put(column, steps.getOrDefault(alias("text", column), List.of())));
-        return respellings;
+                detector(column).ifPresent(detector -> detectors.put(alias("text", column), detector)));
+        Map<String, List<UnaryOperator<String>>> steps = FormatDetector.detect(
+                batch.session(), withTrimmedText(batch.rows().query(), parsed), detectors);
+        Map<ColumnConversion, List<UnaryOperator<String>>> rewrites = new LinkedHashMap<>();
+        parsed.forEach(column -> rewrites.put(column, steps.getOrDefault(alias("text", column), List.of())));
+        return rewrites;
     }
 
-    private Optional<FormatDetector> spelling(ColumnConversion column) {
+    private Optional<FormatDetector> detector(ColumnConversion column) {
         SqlType type = column.to().type();
         String name = column.to().name();
         TextShape shape = batch.shape(column.from().name());
-        SpellingMemory memory = requireNonNull(memories.get(name));
+        FormatHistory history = requireNonNull(histories.get(name));
         if (type.isNumber()) {
-            return Optional.of(
-                    new NumberSpelling(name, type, column.reading().decimalMark(), shape, memory, workspace::warn));
+            return Optional.of(new NumberFormatDetector(
+                    name, type, column.reading().decimalMark(), shape, history, workspace::warn));
         }
         if (!type.hasDate() && !type.hasTime()) {
             return Optional.empty();
         }
         String format = column.reading().format();
         if (format != null) {
-            return Optional.of(new DateFormat(type, format, () -> cutDigits(column)));
+            return Optional.of(new DeclaredDateFormat(type, format, () -> cutDigits(column)));
         }
-        return Optional.of(new DateSpelling(name, type, shape, memory, () -> {
+        return Optional.of(new DateFormatDetector(name, type, shape, history, () -> {
             if (!parsing.staysText(type)) {
                 cutDigits(column);
             }
@@ -319,7 +337,7 @@ final class Typing {
 
     private void cutDigits(ColumnConversion column) {
         if (column.to().type().hasTime()) {
-            CutDigits.note(column, workspace);
+            TruncatedSeconds.note(column, workspace);
             workspace.warnOfCutDigits(column.to().name());
         }
     }

@@ -8,10 +8,10 @@ import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** Finds the decimal mark and the size of a column of numbers, and tells them from labels made of digits. */
-record Numbers(ColumnValues values, DraftColumn column) {
+/** Infers the decimal mark, precision and scale of a numeric column, and recognises codes that are made of digits. */
+record NumberColumn(ColumnValues values, DraftColumn column) {
 
-    /** One for large numbers, and one for the fractions that programs print. */
+    /** The types to try: one for large numbers, and one for the long fractions that programs print. */
     private static final List<SqlType> WIDEST = List.of(SqlType.decimal(38, 14), SqlType.decimal(38, 26));
 
     /** Types leave room for values this many digits longer than the file's. */
@@ -28,7 +28,7 @@ record Numbers(ColumnValues values, DraftColumn column) {
         return SqlType.decimal(digits <= LONG_DIGITS ? LONG_DIGITS : SqlType.MAX_PRECISION, scale);
     }
 
-    Optional<String> whyNoQuantity() {
+    Optional<String> reasonToStayText() {
         if (values.matching("^[+-]?0\\d").any()) {
             return Optional.of("Text, to keep its leading zeros.");
         } else if (values.matching("^\\d{16,}$").any()) {
@@ -38,73 +38,73 @@ record Numbers(ColumnValues values, DraftColumn column) {
         }
         // As identifiers, 1.10 and 1.1 differ, and 1,2 is a list.
         boolean isPunctuated = ColumnNames.isIdentifier(column.name())
-                && values.lacking("\\pL|^-?\\d+(\\.0)?$").any();
-        return isPunctuated || ColumnNames.isLabel(column.name())
+                && values.notMatching("\\pL|^-?\\d+(\\.0)?$").any();
+        return isPunctuated || ColumnNames.isCode(column.name())
                 ? Optional.of("Text: by its name, these digits are labels and not quantities.")
                 : Optional.empty();
     }
 
-    /** The one with the fewest misfits; among equals, that with a decimal point. */
-    Trial bestReading() {
-        List<Trial> trials = new ArrayList<>();
+    /** Gives the attempt that rejects the fewest values, preferring a decimal point in a tie. */
+    TypeAttempt bestAttempt() {
+        List<TypeAttempt> attempts = new ArrayList<>();
         for (SqlType type : WIDEST) {
             for (String mark : List.of(".", ",")) {
-                trials.add(values.as(column.typed(type).marked(mark)));
-                if (trials.get(trials.size() - 1).fits()) {
-                    return trials.get(trials.size() - 1);
+                attempts.add(values.as(column.withType(type).withDecimalMark(mark)));
+                if (attempts.get(attempts.size() - 1).fits()) {
+                    return attempts.get(attempts.size() - 1);
                 }
             }
         }
-        return Collections.min(trials, Comparator.comparing(Trial::misfits));
+        return Collections.min(attempts, Comparator.comparing(TypeAttempt::rejected));
     }
 
-    DraftColumn draft(Trial reading, DraftColumn asText) {
-        DraftColumn wide = reading.column();
+    DraftColumn draft(TypeAttempt attempt, DraftColumn asText) {
+        DraftColumn wide = attempt.column();
         boolean hasMarks = values.matching("[.,]").any();
         boolean isAmbiguous = hasMarks
                 && ".".equals(wide.decimalMark())
-                && values.as(wide.marked(",")).fits();
+                && values.as(wide.withDecimalMark(",")).fits();
         boolean hasComma = values.matching(",").any();
         // As in a load, a comma-separated file is taken to have decimal points.
         if (isAmbiguous && (hasComma || values.mayBeEuropean())) {
-            return asText.remarking(
+            return asText.withComment(
                     "Numbers, but the mark on line "
                             + values.matching("[.,]").firstLine()
                             + " may group thousands or start the decimals. Give it a type, with decimal: \".\" or decimal: \",\".");
         }
-        int scale = Math.max(reading.scale(), writtenScale(wide));
-        DraftColumn typed = wide.typed(typeFor(reading.wholeDigits(), scale));
+        int scale = Math.max(attempt.scale(), writtenScale(wide));
+        DraftColumn typed = wide.withType(typeFor(attempt.wholeDigits(), scale));
         if (values.matching("[eE]").any()
-                && !values.as(wide.typed(typeFor(reading.wholeDigits(), reading.scale())))
+                && !values.as(wide.withType(typeFor(attempt.wholeDigits(), attempt.scale())))
                         .fits()) {
-            return asText.remarking(
+            return asText.withComment(
                     "Text: an exponent stands for digits that are not written, as when a spreadsheet has"
                             + " shortened an identifier.");
         }
         if (isAmbiguous) {
-            return typed.remarking(
+            return typed.withComment(
                     "The point is taken to start the decimals. If it groups thousands, set decimal: \",\".");
         }
         boolean needsMark = hasMarks && (hasComma || values.mayBeEuropean() || ",".equals(wide.decimalMark()));
-        return (needsMark ? typed : typed.marked(null)).remarking(otherMeaning(wide));
+        return (needsMark ? typed : typed.withDecimalMark(null)).withComment(alternativeMeaning(wide));
     }
 
-    /** Of 14.00 the zeros count too: they say what later values may have. */
+    /** Gives the most decimals that are written. Trailing zeros count: 14.00 suggests that later values have cents. */
     private int writtenScale(DraftColumn wide) {
         long written = values.number("max(length(regexp_extract(%s, '[%s](\\d+)[)-]?$', 1)))"
                 .formatted(ColumnValues.VALUE, wide.decimalMark()));
         return (int) Math.min(written, wide.type().scale());
     }
 
-    private @Nullable String otherMeaning(DraftColumn wide) {
+    private @Nullable String alternativeMeaning(DraftColumn wide) {
         if (",".equals(wide.decimalMark()) && !values.mayBeEuropean()) {
-            return "The comma is taken to start the decimals. If it parts a list, write text.";
+            return "The comma is taken to start the decimals. If it separates a list, write text.";
         } else if (ColumnNames.isDay(column.name())
-                && !values.lacking("^[2-5]\\d{4}(\\.\\d+)?$").any()) {
+                && !values.notMatching("^[2-5]\\d{4}(\\.\\d+)?$").any()) {
             return "May be a spreadsheet's day numbers. If so, export them as dates.";
         }
-        boolean mayBeDates = !values.lacking("^(19|20)\\d{6}$").any()
-                && values.as(column.typed(SqlType.DATE)).fits();
+        boolean mayBeDates = !values.notMatching("^(19|20)\\d{6}$").any()
+                && values.as(column.withType(SqlType.DATE)).fits();
         return mayBeDates ? "May be dates; if so, write date." : null;
     }
 }

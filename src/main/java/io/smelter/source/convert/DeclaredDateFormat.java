@@ -13,29 +13,29 @@ import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
 
 /**
- * Dates and times that are spelt as the column's {@code format} says.
+ * Parses dates and times by the column's {@code format}.
  *
- * @param pattern as strptime takes it
+ * @param pattern in strptime's syntax
  */
-record DateFormat(SqlType type, String pattern, Runnable onSeventhDigit) implements FormatDetector {
+record DeclaredDateFormat(SqlType type, String pattern, Runnable onSeventhDigit) implements FormatDetector {
     private static final Pattern ADJOINING_NUMBERS = Pattern.compile("(%[YymdHIMS]){2,}");
-    private static final String FINAL_OFFSET = Parsing.OFFSET + "$";
+    private static final String FINAL_OFFSET = ParseSql.OFFSET + "$";
 
     @Override
-    public Map<String, String> questions(String value) {
+    public Map<String, String> conditions(String value) {
         // Only %n takes more than six digits of a second.
         return pattern.contains("%n") ? Map.of("seventhDigit", contains(value, "[.,]\\d{6}0*[1-9]")) : Map.of();
     }
 
     @Override
-    public List<UnaryOperator<String>> steps(Answers answers) {
-        if (answers.any("seventhDigit")) {
+    public List<UnaryOperator<String>> rewrites(ConditionCounts found) {
+        if (found.any("seventhDigit")) {
             onSeventhDigit.run();
         }
         return List.of(pattern.endsWith("%z") ? this::plainWithOwnOffset : value -> plain(value, pattern));
     }
 
-    /** strptime would move the time to UTC. */
+    /** Parses the local time and appends its offset, because strptime would convert the time to UTC. */
     private String plainWithOwnOffset(String value) {
         String local = plain(replacing(FINAL_OFFSET, "").apply(value), pattern.replaceFirst(" ?%z$", ""));
         return local + " || nullif(" + extract(value, FINAL_OFFSET, 1) + ", '')";
@@ -50,7 +50,7 @@ record DateFormat(SqlType type, String pattern, Runnable onSeventhDigit) impleme
                 .formatted(parsed, contains(value, "\\d"), hasFullWidths(value, format), plainFormat);
     }
 
-    /** strptime would split 2026111 wherever that gives a date. */
+    /** Requires adjoining fields to have all their digits, because strptime would split 2026111 wherever it can. */
     private static String hasFullWidths(String value, String format) {
         return ADJOINING_NUMBERS
                 .matcher(format)

@@ -3,6 +3,7 @@ package io.smelter.source.draft;
 import static io.smelter.sql.Names.quote;
 import static java.util.stream.Collectors.joining;
 
+import io.smelter.error.Message;
 import io.smelter.source.Batch;
 import io.smelter.source.TextShape;
 import io.smelter.source.Trace;
@@ -15,33 +16,33 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * A file's rows, read once and kept for the questions that a draft asks.
+ * A file's rows, read once into a temporary table that the drafter then queries.
  *
- * @param table has the sound rows and the flawed ones, with their trace
+ * @param table holds the valid and the rejected rows, with their trace
  */
-record Survey(Workspace workspace, String table, List<Column> columns, Map<String, TextShape> shapes) {
+record StagedRows(Workspace workspace, String table, List<Column> columns, Map<String, TextShape> shapes) {
 
-    /** A key of two columns is looked for among this many. */
+    /** Limits the number of columns that are tried as keys, alone and in pairs. */
     private static final int PAIRED_COLUMNS = 4;
 
-    static Survey of(Batch batch, Workspace workspace) {
-        return new Survey(workspace, workspace.materialise(batch.traced()), batch.columns(), batch.shapes());
+    static StagedRows of(Batch batch, Workspace workspace) {
+        return new StagedRows(workspace, workspace.materialise(batch.traced()), batch.columns(), batch.shapes());
     }
 
     Query rows() {
         return rows("*");
     }
 
-    /** Planning takes time for each column that is selected, even if none uses it. */
+    /** Selects from the valid rows. Each selected column costs planning time, even if nothing uses it. */
     Query rows(String selectList) {
         return Query.of("select " + selectList + " from " + table + " where " + Trace.REASON + " is null");
     }
 
-    Query flawed() {
+    Query rejected() {
         return Query.allOf(table).select("*", "where " + Trace.REASON + " is not null");
     }
 
-    /** Rows with a first field and no other, in a table that otherwise fills its rows. */
+    /** Selects the rows that have only a first field, if the table has more than two columns. */
     Query noteLike() {
         String others = columns.stream()
                 .skip(1)
@@ -50,7 +51,7 @@ record Survey(Workspace workspace, String table, List<Column> columns, Map<Strin
         return rows().select("*", "where " + (columns.size() > 2) + others);
     }
 
-    /** A last row that calls itself a total. */
+    /** Selects the last row if its first field is a word like "total". */
     Query totalLike() {
         return rows().select("*", "order by " + Trace.LINE + " desc limit 1")
                 .select(
@@ -63,18 +64,20 @@ record Survey(Workspace workspace, String table, List<Column> columns, Map<Strin
         return workspace.intake().count(rows);
     }
 
-    /** The line of the first of these rows, and what is wrong with it. */
-    String firstOf(Query rows) {
+    /** Gives the line of the first of these rows, with its reject reason if it has one. */
+    Message firstOf(Query rows) {
         return workspace
                 .intake()
                 .first(
                         rows.select(Trace.LINE + ", " + Trace.REASON, "order by 1 limit 1")
                                 .sql(),
-                        row -> "line " + row.getLong(1) + (row.getString(2) == null ? "" : " " + row.getString(2)))
-                .orElse("");
+                        row -> row.getString(2) == null
+                                ? Message.of("line {}", row.getLong(1))
+                                : Message.of("line {} {}", row.getLong(1), row.getString(2)))
+                .orElse(Message.EMPTY);
     }
 
-    /** The first column or pair that is named like a key and could be one; failing those, the first column. */
+    /** Finds the first unique column or pair that is named like a key. Failing that, it tries the first column. */
     List<String> likelyKey(List<DraftColumn> drafted) {
         List<DraftColumn> named = drafted.stream()
                 .filter(column ->

@@ -5,25 +5,25 @@ import io.smelter.warehouse.Dialect;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
-/** DuckDB SQL that reads plainly spelt text as a type, and gives null where a cast would round, cut or guess. */
-public final class Parsing {
+/** Builds DuckDB SQL that parses text in the standard format, and gives null where a cast would round, cut or guess. */
+public final class ParseSql {
     private static final String DATE = "(\\d{3}[1-9]|\\d\\d[1-9]\\d|\\d[1-9]\\d\\d|[1-9]\\d{3})-\\d{1,2}-\\d{1,2}";
     static final String OFFSET = " ?(Z|UTC|[+-]((0\\d|1[0-3])(:?[0-5]\\d)?|14(:?00)?))";
 
     private final Dialect duckDb;
     private final Dialect warehouse;
 
-    Parsing(Dialect duckDb, Dialect warehouse) {
+    ParseSql(Dialect duckDb, Dialect warehouse) {
         this.duckDb = duckDb;
         this.warehouse = warehouse;
     }
 
-    /** Times bound for an engine that keeps more of them (digits, the offset) stay text on their way. */
+    /** Says whether a time stays text in intake, because the warehouse keeps more of it (digits, the offset). */
     boolean staysText(SqlType type) {
         return type.hasTime() && warehouse.fractionDigits() > duckDb.fractionDigits();
     }
 
-    /** Null if it is blank. */
+    /** Trims the text, and gives null if it is blank. */
     public static String trimmed(String text) {
         return "nullif(trim(" + text + ", ' \t\r\n\u00A0'), '')";
     }
@@ -54,14 +54,14 @@ public final class Parsing {
         };
     }
 
-    /** Halves go away from zero. The cast to fewer decimals is what rounds, in one step. */
+    /** Parses and rounds, with halves away from zero. A single cast does it, so nothing is rounded twice. */
     String rounded(String text, SqlType type, int decimals) {
         String rounded =
                 cast(text, SqlType.decimal(SqlType.MAX_PRECISION, decimals), "[+-]?\\d*(\\.\\d*)?([eE][+-]?\\d+)?");
         return "try_cast(" + rounded + " as " + duckDb.typeName(type) + ")";
     }
 
-    /** A number too large for the type would become infinity, and one too small zero. */
+    /** Parses a float, and gives null where it would overflow to infinity or underflow to zero. */
     private String floating(String text, SqlType type) {
         return "case when isfinite(%1$s) and (%1$s <> 0 or %2$s) then %1$s end"
                 .formatted(
@@ -71,18 +71,16 @@ public final class Parsing {
 
     private String cast(String text, SqlType type, String regex) {
         String cast = "try_cast(" + text + " as " + duckDb.typeName(type) + ")";
-        return staysText(type)
-                ? "case when " + FormatDetector.matches(text, regex) + " and " + cast + " is not null then " + text
-                        + " end"
-                : "case when " + FormatDetector.matches(text, regex) + " then " + cast + " end";
+        return "case when " + FormatDetector.matches(text, regex)
+                + (staysText(type) ? " and " + cast + " is not null then " + text : " then " + cast) + " end";
     }
 
     static String hasOffset(String text) {
         return FormatDetector.contains(text, ":\\d\\d(\\.\\d+)?" + OFFSET + "$");
     }
 
-    /** What to say of a value that did not parse. */
-    static String complaint(SqlType type, @Nullable String format) {
+    /** Gives the reject reason for a value that did not parse. */
+    static String reason(SqlType type, @Nullable String format) {
         if (format != null) {
             return "is not a " + type + " in the column's 'format'";
         }
