@@ -1,5 +1,8 @@
 package io.smelter.load.change;
 
+import static io.smelter.error.Message.safe;
+
+import io.smelter.error.ErrorCode;
 import io.smelter.error.Failure;
 import io.smelter.load.context.PreviousLoad;
 import io.smelter.load.lookup.Repairs;
@@ -22,10 +25,15 @@ public final class DimensionSwitch {
             String now = dimensionIn(meaning);
             if (!was.equals(now)) {
                 throw new Failure(
-                        ("The stored keys in '%s' are those of %s, and the lookup now names %s. If that is the"
-                                        + " same dimension, give it 'renamed_from: %2$s' and load it first. To give the stored"
-                                        + " rows the keys of %3$s, start a new run with force.")
-                                .formatted(column, was, now));
+                        ErrorCode.RENAME_REFUSED,
+                        "The stored keys in '{}' are those of {}, and the lookup now names {}. If that is the"
+                                + " same dimension, give it 'renamed_from: {}' and load it first. To give the stored"
+                                + " rows the keys of {}, start a new run with force.",
+                        safe(column),
+                        safe(was),
+                        safe(now),
+                        safe(was),
+                        safe(now));
             }
         });
     }

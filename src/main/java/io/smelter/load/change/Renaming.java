@@ -3,6 +3,7 @@ package io.smelter.load.change;
 import io.smelter.control.history.TableHistory;
 import io.smelter.control.state.TableRecords;
 import io.smelter.control.state.TableState;
+import io.smelter.error.ErrorCode;
 import io.smelter.error.Failure;
 import io.smelter.load.context.TableStateBuffer;
 import io.smelter.project.StampColumns;
@@ -53,13 +54,22 @@ public record Renaming(Session session, Project project, TableStateBuffer stateB
         if (old.isPresent()) {
             if (session.catalog().table(target).isPresent()) {
                 throw new Failure(
-                        ("%s cannot be renamed, because %s exists too. To go on with the history of %1$s, drop"
-                                        + " or rename %2$s. To go on with %2$s as it is, remove renamed_from.")
-                                .formatted(former, target));
+                        ErrorCode.RENAME_REFUSED,
+                        "{} cannot be renamed, because {} exists too. To go on with the history of {}, drop"
+                                + " or rename {}. To go on with {} as it is, remove renamed_from.",
+                        former,
+                        target,
+                        former,
+                        target,
+                        target);
             }
             if (!state.madeBySmelter()) {
-                throw new Failure(former + " was not made by Smelter, which will not rename it. Rename it to " + target
-                        + " yourself, and keep renamed_from for the next load.");
+                throw new Failure(
+                        ErrorCode.TABLE_NOT_OWNED,
+                        "{} was not made by Smelter, which will not rename it. Rename it to {}"
+                                + " yourself, and keep renamed_from for the next load.",
+                        former,
+                        target);
             }
             session.catalog().rename(former, target);
         } else if (matchesItsOwnState(target)) {
@@ -90,14 +100,21 @@ public record Renaming(Session session, Project project, TableStateBuffer stateB
     /** Refuses to start an empty table while the rows that the key is meant to bring along are somewhere else. */
     private void requireNothingLeftBehind(Table table, TableName former) {
         if (find(former).isPresent()) {
-            throw new Failure(former + " cannot be renamed, because Smelter has no record of loading it. Rename it to "
-                    + table.target() + " yourself, or remove renamed_from.");
+            throw new Failure(
+                    ErrorCode.RENAME_REFUSED,
+                    "{} cannot be renamed, because Smelter has no record of loading it. Rename it to {}"
+                            + " yourself, or remove renamed_from.",
+                    former,
+                    table.target());
         }
         if (new TableHistory(session)
                 .loads(former, null, Integer.MAX_VALUE).stream()
                         .anyMatch(load -> load.rows().inserted() > 0)) {
-            throw new Failure(former + " cannot be renamed, because its rows were kept under another target."
-                    + " Give that target as renamed_from.");
+            throw new Failure(
+                    ErrorCode.RENAME_REFUSED,
+                    "{} cannot be renamed, because its rows were kept under another target."
+                            + " Give that target as renamed_from.",
+                    former);
         }
     }
 

@@ -1,10 +1,13 @@
 package io.smelter.load.change;
 
+import static io.smelter.error.Message.safe;
 import static io.smelter.load.change.Recasting.ROW;
 import static io.smelter.sql.Names.fold;
 import static java.util.stream.Collectors.joining;
 
+import io.smelter.error.ErrorCode;
 import io.smelter.error.Failure;
+import io.smelter.error.Message;
 import io.smelter.load.context.LoadContext;
 import io.smelter.load.table.Conditions;
 import io.smelter.load.table.StoredRows;
@@ -133,16 +136,21 @@ public record Respelling(LoadContext context, StoredRows stored) {
         if (context.request().force()) {
             return;
         }
-        String remedy = isConvertedNow(converted)
-                ? "declare the column as " + converted.formerType() + " again, or rebuild the table"
-                : "give the stored rows that spelling, or rebuild the table";
+        Message remedy = isConvertedNow(converted)
+                ? Message.of("declare the column as {} again, or rebuild the table", converted.formerType())
+                : Message.of("give the stored rows that spelling, or rebuild the table");
         stored.session()
                 .first(stored.dialect().first(1, "*", values.from()), row -> row.getString(1))
                 .ifPresent(value -> {
-                    throw new Failure(("The column '%s' was stored as %s, so the source's '%s' may be a stored value in"
+                    throw new Failure(
+                            ErrorCode.AMBIGUOUS_FORMAT,
+                            "The column '{}' was stored as {}, so the source's '{}' may be a stored value in"
                                     + " another spelling. If it is a value of its own, start a new run with force."
-                                    + " Otherwise %s.")
-                            .formatted(converted.column().name(), converted.formerType(), value, remedy));
+                                    + " Otherwise {}.",
+                            safe(converted.column().name()),
+                            converted.formerType(),
+                            value,
+                            remedy);
                 });
     }
 

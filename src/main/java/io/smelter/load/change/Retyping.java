@@ -1,6 +1,6 @@
 package io.smelter.load.change;
 
-import static io.smelter.error.Message.data;
+import static io.smelter.error.Message.safe;
 import static io.smelter.load.change.Recasting.ROW;
 import static java.util.stream.Collectors.joining;
 
@@ -69,11 +69,11 @@ public final class Retyping {
         }
         Recasting.run(context, session, recasting -> rewrite(recasting, stamp));
         for (TypeChange change : changes) {
-            warn.accept(data("The stored values of '%s' were converted from %s to %s."
-                    .formatted(
-                            change.to().name(),
-                            change.from().type(),
-                            change.to().type())));
+            warn.accept(Message.of(
+                    "The stored values of '{}' were converted from {} to {}.",
+                    safe(change.to().name()),
+                    change.from().type(),
+                    change.to().type()));
         }
     }
 

@@ -1,11 +1,13 @@
 package io.smelter.load.cursor;
 
+import static io.smelter.error.Message.safe;
 import static java.util.stream.Collectors.joining;
 
 import io.smelter.control.state.IncrementalState;
 import io.smelter.control.state.IncrementalState.Gap;
 import io.smelter.control.state.Watermark;
 import io.smelter.control.state.Watermarks;
+import io.smelter.error.Message;
 import io.smelter.load.context.PreviousLoad;
 import io.smelter.load.context.StepReport;
 import io.smelter.load.merge.MissingKeys;
@@ -270,13 +272,13 @@ public final class IncrementalRead {
                 .map(rows -> reconciliation.orElseThrow().countFound(rows))
                 .orElse(0L);
         reconciliation.map(Reconciliation::reason).ifPresent(reason -> {
-            String found = missed + (missed == 1 ? " row" : " rows") + " behind the watermark"
+            Message rowsFound = safe(missed + (missed == 1 ? " row" : " rows"));
+            String found = rowsFound.text() + " behind the watermark"
                     + (missingKeys == 0 ? "" : ", and " + missingKeys + " stored keys that the source lacks");
             report.reading(new Range.Since(((Range.Since) plan.range()).watermark(), Optional.of(reason)).explanation()
                     + "; that found " + found);
             if (missed > 0 && reason.purpose().isRegular()) {
-                report.warn("Reconciling loaded " + missed + (missed == 1 ? " row" : " rows")
-                        + " that the cursor had missed.");
+                report.warn(Message.of("Reconciling loaded {} that the cursor had missed.", rowsFound));
             }
         });
         return missed > 0

@@ -2,6 +2,7 @@ package io.smelter.load.cursor;
 
 import static java.util.stream.Collectors.joining;
 
+import io.smelter.error.Message;
 import io.smelter.load.stage.Deletion;
 import io.smelter.load.stage.Stage;
 import io.smelter.load.stage.Verdict;
@@ -222,17 +223,20 @@ record MissedRows(
         String replaceable = isCurrent || (isCurrentIfWhole && !hasShrunk) ? "_sm_growth >= 0" : "_sm_least >= 0";
         long unsettled = stored.session().count(differing.select("*", "where not (" + replaceable + ")"));
         if (unsettled > 0) {
-            workspace.warn(
-                    "Behind the watermark, the source and the table each have rows that the other lacks, at "
-                            + unsettled
-                            + " of the cursor's values. With no key, nothing tells a correction from a new row, so they were left. Backfill them, or add a key.");
+            workspace.warn(Message.of(
+                    "Behind the watermark, the source and the table each have rows that the other lacks, at {}"
+                            + " of the cursor's values. With no key, nothing tells a correction from a new row, so they"
+                            + " were left. Backfill them, or add a key.",
+                    unsettled));
         }
         Query taken = differing.select(cursor.quoted(), "where " + replaceable);
         if (hasShrunk
                 && !stored.target().table().has(SourceTrait.DELIVERIES)
                 && stored.session().exists(taken)) {
             workspace.warn(
-                    "Behind the watermark, the source has gained rows at some of the cursor's values and lost rows at others. With no key, a row that has moved is now in the table twice. Backfill them, or add a key.");
+                    Message.of(
+                            "Behind the watermark, the source has gained rows at some of the cursor's values and lost rows at"
+                                    + " others. With no key, a row that has moved is now in the table twice. Backfill them, or add a key."));
         }
         return taken;
     }

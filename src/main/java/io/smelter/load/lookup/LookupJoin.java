@@ -1,7 +1,10 @@
 package io.smelter.load.lookup;
 
+import static io.smelter.error.Message.safe;
 import static java.util.Objects.requireNonNull;
 
+import io.smelter.error.CodedMessage;
+import io.smelter.error.ErrorCode;
 import io.smelter.error.Failure;
 import io.smelter.error.PlacedFailure;
 import io.smelter.load.table.ColumnMapping;
@@ -48,15 +51,17 @@ final class LookupJoin {
                                 && (!dimension.isVersioned()
                                         || table.column(SystemColumns.VALID_FROM)
                                                 .isPresent()))
-                        .orElseThrow(() -> failure(
-                                dimension.name() + " has not been loaded yet. Load it first, or run with upstream."));
+                        .orElseThrow(() -> failure(ErrorCode.UPSTREAM_NOT_LOADED.with(
+                                "{} has not been loaded yet. Load it first, or run with upstream.", dimension.name())));
         // A flag that was selected from upstream is an attribute like any other, and is set in every version.
         this.flagsDeletes = stored.column(SystemColumns.IS_DELETED).isPresent()
                 && !Names.contains(sourced, SystemColumns.IS_DELETED);
         lookup.match().forEach((theirs, ours) -> requireComparable(theirs(theirs), mapping.column(ours)));
         if (lookup.asOf() != null && !mapping.column(lookup.asOf()).type().hasDate()) {
-            throw failure("'as_of' needs a date or a timestamp, and '" + lookup.asOf() + "' is "
-                    + mapping.column(lookup.asOf()).type() + ".");
+            throw failure(ErrorCode.TYPE_MISMATCH.with(
+                    "'as_of' needs a date or a timestamp, and '{}' is {}.",
+                    safe(lookup.asOf()),
+                    mapping.column(lookup.asOf()).type()));
         }
     }
 
@@ -65,8 +70,13 @@ final class LookupJoin {
         SqlType one = theirs.type();
         SqlType other = ours.type();
         if (!one.isComparableTo(other) && !matchesByDay(theirs, ours)) {
-            throw failure("'%s' is %s, but %s.%s is %s. Give the two the same type."
-                    .formatted(ours.name(), other, dimension.name(), theirs.name(), one));
+            throw failure(ErrorCode.TYPE_MISMATCH.with(
+                    "'{}' is {}, but {}.{} is {}. Give the two the same type.",
+                    safe(ours.name()),
+                    other,
+                    dimension.name(),
+                    safe(theirs.name()),
+                    one));
         }
     }
 
@@ -79,12 +89,15 @@ final class LookupJoin {
 
     private Column theirs(String name) {
         return stored.column(name)
-                .orElseThrow(() -> failure(
-                        dimension.name() + " has no column '" + name + "' yet. Load it first, or run with upstream."));
+                .orElseThrow(() -> failure(ErrorCode.UPSTREAM_NOT_LOADED.with(
+                        "{} has no column '{}' yet. Load it first, or run with upstream.",
+                        dimension.name(),
+                        safe(name))));
     }
 
-    Failure failure(String sentence) {
-        return new PlacedFailure(lookup.dimension().place(), sentence);
+    /** Places an error at the lookup's line in the definition. */
+    Failure failure(CodedMessage error) {
+        return new PlacedFailure(lookup.dimension().place(), error, null);
     }
 
     Lookup lookup() {
@@ -226,7 +239,8 @@ final class LookupJoin {
                 new KeyIntegrityCheck(session, dimension, matched(), flagsDeletes && dimension.isVersioned());
         if (!madeBySmelter) {
             soundness.fault().ifPresent(fault -> {
-                throw failure(fault + " A row could match several members, or none. Correct them.");
+                throw failure(ErrorCode.AMBIGUOUS_LOOKUP.with(
+                        "{} A row could match several members, or none. Correct them.", fault));
             });
         }
         soundness.requireNoCollision();

@@ -1,11 +1,13 @@
 package io.smelter.load.lookup;
 
+import static io.smelter.error.Message.safe;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import io.smelter.control.history.LookupCounts;
 import io.smelter.control.state.TableState;
 import io.smelter.error.Failure;
+import io.smelter.error.Message;
 import io.smelter.load.context.PreviousLoad;
 import io.smelter.load.table.ColumnMapping;
 import io.smelter.load.table.Conditions;
@@ -199,7 +201,7 @@ public final class Lookups {
      *
      * @throws Failure if a value nearly matches a member, and the dimension does not say what that means
      */
-    public List<LookupCounts> finish(Consumer<String> warn) {
+    public List<LookupCounts> finish(Consumer<Message> warn) {
         if (joins.isEmpty()) {
             return List.of();
         }
@@ -229,7 +231,7 @@ public final class Lookups {
         }
     }
 
-    private List<LookupCounts> count(Consumer<String> warn) {
+    private List<LookupCounts> count(Consumer<Message> warn) {
         String counts = joins.stream()
                 .flatMap(join -> Stream.of(SystemColumns.UNKNOWN, SystemColumns.CORRUPT)
                         .map(member -> "count(case when "
@@ -244,8 +246,9 @@ public final class Lookups {
                         long unknown = row.getLong(2 * all.size() + 1);
                         long corrupt = row.getLong(2 * all.size() + 2);
                         if (unknown > 0 && !table.isFlushed() && !join.readsStoredColumns()) {
-                            warn.accept("Rows at -1 in '" + column
-                                    + "' cannot be repaired later, because what they match on has store: false.");
+                            warn.accept(Message.of(
+                                    "Rows at -1 in '{}' cannot be repaired later, because what they match on has store: false.",
+                                    safe(column)));
                         }
                         all.add(new LookupCounts(column, unknown, corrupt, repairs.count(join)));
                     }

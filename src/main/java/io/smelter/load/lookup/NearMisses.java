@@ -1,5 +1,9 @@
 package io.smelter.load.lookup;
 
+import static io.smelter.error.Message.safe;
+
+import io.smelter.error.ErrorCode;
+import io.smelter.error.Message;
 import io.smelter.project.Dimension;
 import io.smelter.project.Table;
 import io.smelter.sql.Values;
@@ -9,7 +13,6 @@ import io.smelter.warehouse.Rows;
 import io.smelter.warehouse.Session;
 import java.util.Arrays;
 import java.util.List;
-import java.util.stream.Collectors;
 
 /**
  * Finds values that would match a member but for letter case or trailing spaces. Whether they are that member only the
@@ -31,14 +34,13 @@ record NearMisses(Session session, Table table, LookupJoin join) {
                 missed.around(session.dialect().first(1, "*", missed.from())).sql())) {
             Object[] example = found.next();
             if (example != null) {
-                throw join.failure(
-                        ("A lookup would match but for letter case or trailing spaces: '%s' finds no member of %s%s."
-                                        + " In %s, add compare: loose if such values are the same member, or compare: exact if they are not.")
-                                .formatted(
-                                        join.lookup().column(),
-                                        join.dimension().name(),
-                                        isMasked() ? "" : " for " + quoted(example),
-                                        join.dimension().place().file()));
+                throw join.failure(ErrorCode.AMBIGUOUS_LOOKUP.with(
+                        "A lookup would match but for letter case or trailing spaces: '{}' finds no member of {}{}."
+                                + " In {}, add compare: loose if such values are the same member, or compare: exact if they are not.",
+                        safe(join.lookup().column()),
+                        join.dimension().name(),
+                        isMasked() ? Message.EMPTY : Message.of(" for {}", quoted(example)),
+                        safe(join.dimension().place().file())));
             }
         }
     }
@@ -48,9 +50,11 @@ record NearMisses(Session session, Table table, LookupJoin join) {
                 || !join.dimension().rules().masks().isEmpty();
     }
 
-    private static String quoted(Object[] values) {
-        return Arrays.stream(values)
-                .map(value -> "'" + Values.format(value) + "'")
-                .collect(Collectors.joining(", "));
+    private static Message quoted(Object[] values) {
+        return Message.join(
+                ", ",
+                Arrays.stream(values)
+                        .map(value -> Message.of("'{}'", Values.format(value)))
+                        .toList());
     }
 }

@@ -1,9 +1,12 @@
 package io.smelter.load.lookup;
 
+import static io.smelter.error.Message.safe;
 import static io.smelter.sql.Names.fold;
 import static java.util.Objects.requireNonNull;
 
+import io.smelter.error.ErrorCode;
 import io.smelter.error.Failure;
+import io.smelter.error.Message;
 import io.smelter.load.context.PreviousLoad;
 import io.smelter.load.table.ColumnMapping;
 import io.smelter.load.table.Conditions;
@@ -103,13 +106,16 @@ public final class Repairs {
         boolean isLoose = join.dimension().dimension().isLoose();
         boolean wasLoose =
                 meaningBefore(join).filter(meaning -> meaning.endsWith(LOOSE)).isPresent();
+        Message lookupChanged =
+                Message.of("The lookup '{}' has changed", safe(join.lookup().column()));
         if (isNew(join)) {
             startOver(join.lookup());
         } else if (hasNewMeaning(join)) {
-            requireStoredColumns(join, "The lookup '" + join.lookup().column() + "' has changed");
+            requireStoredColumns(join, lookupChanged);
             startOver(join.lookup());
         } else if (isRekeyed(join)) {
-            requireStoredColumns(join, join.dimension().name() + " has new keys");
+            requireStoredColumns(
+                    join, Message.of("{} has new keys", join.dimension().name()));
             release(join, SystemColumns.isRealKey(keyOf(join)));
         } else if (isUnchanged(join) && isLoose == wasLoose) {
             return;
@@ -119,7 +125,7 @@ public final class Repairs {
             releaseEndedVersions(join);
         }
         if (wasLoose && !isLoose) {
-            requireStoredColumns(join, "The lookup '" + join.lookup().column() + "' has changed");
+            requireStoredColumns(join, lookupChanged);
             release(join, SystemColumns.isRealKey(keyOf(join)) + " and not " + join.isMemberOf(keyOf(join), "d"));
         }
         if (join.readsStoredColumns()) {
@@ -144,9 +150,12 @@ public final class Repairs {
                 .isPresent();
     }
 
-    private static void requireStoredColumns(LookupJoin join, String cause) {
+    private static void requireStoredColumns(LookupJoin join, Message cause) {
         if (!join.readsStoredColumns()) {
-            throw new Failure(cause + ", and the stored rows lack the columns to find their keys. Rebuild this table.");
+            throw new Failure(
+                    ErrorCode.REBUILD_NEEDED,
+                    "{}, and the stored rows lack the columns to find their keys. Rebuild this table.",
+                    cause);
         }
     }
 

@@ -1,12 +1,15 @@
 package io.smelter.load.mask;
 
+import static io.smelter.error.Message.safe;
 import static io.smelter.sql.Names.fold;
 import static java.util.stream.Collectors.joining;
 
 import io.smelter.control.history.Rejects;
 import io.smelter.control.state.KnownRejects;
 import io.smelter.control.state.TableState;
+import io.smelter.error.ErrorCode;
 import io.smelter.error.Failure;
+import io.smelter.error.Message;
 import io.smelter.load.context.PreviousLoad;
 import io.smelter.load.context.TableStateBuffer;
 import io.smelter.load.table.Target;
@@ -69,11 +72,14 @@ public final class MaskChange {
         requireSameMasks();
         requireLongKey();
         if (!outdatedBy.isEmpty() && !target.startsEmpty()) {
-            throw new Failure("The stored rows have values of " + Names.abridge(outdatedBy)
-                    + " from before its mask was added or changed. "
-                    + (target.isSmelters()
-                            ? "Rebuild the table, which drops its rows and history."
-                            : "Empty the table yourself, and run it again."));
+            throw new Failure(
+                    ErrorCode.UNMASKED_VALUES,
+                    "The stored rows have values of {} from before its mask was added or changed. {}",
+                    safe(Names.abridge(outdatedBy)),
+                    safe(
+                            target.isSmelters()
+                                    ? "Rebuild the table, which drops its rows and history."
+                                    : "Empty the table yourself, and run it again."));
         }
     }
 
@@ -83,11 +89,14 @@ public final class MaskChange {
             boolean hasLostOne = !table.rules().masks().keySet().containsAll(before.keySet());
             if ((hasNewMask(before) || (hasLostOne && !table.isFlushed())) && !wasEmptiedByItsUser()) {
                 throw new Failure(
-                        "The stored rows were loaded with other masks, another type of a hashed column, or another "
-                                + Mask.KEY_VARIABLE + ". Change that back, or " + startingOver() + "."
-                                + naming(reach(changedColumns()).holders())
-                                        .map(" "::concat)
-                                        .orElse(""));
+                        ErrorCode.REBUILD_NEEDED,
+                        "The stored rows were loaded with other masks, another type of a hashed column, or another {}."
+                                + " Change that back, or {}.{}",
+                        safe(Mask.KEY_VARIABLE),
+                        safe(startingOver()),
+                        naming(reach(changedColumns()).holders())
+                                .map(safe(" ")::plus)
+                                .orElse(Message.EMPTY));
             }
         });
     }
@@ -121,8 +130,12 @@ public final class MaskChange {
                 .limit(1)
                 .anyMatch(mask -> !isInUse(String.valueOf(mask)));
         if (isNewAndShort) {
-            throw new Failure(Mask.KEY_VARIABLE + " is too short, so the hashes could be reversed by trying keys."
-                    + " Set it to a random secret of at least " + Mask.Hash.SHORTEST_KEY + " characters.");
+            throw new Failure(
+                    ErrorCode.MASK_KEY_INVALID,
+                    "{} is too short, so the hashes could be reversed by trying keys."
+                            + " Set it to a random secret of at least {} characters.",
+                    safe(Mask.KEY_VARIABLE),
+                    Mask.Hash.SHORTEST_KEY);
         }
     }
 
@@ -138,14 +151,16 @@ public final class MaskChange {
         previousLoad.inputs().forEach((input, state) -> {
             if (marks(state).stream().anyMatch(outdatedBy::contains)) {
                 throw new Failure(
-                        "It reads " + input.name() + ", which still has values from before a mask was added or"
-                                + " changed. " + (input.isFlushed() ? "Load" : "Rebuild") + " that table first.");
+                        ErrorCode.UNMASKED_VALUES,
+                        "It reads {}, which still has values from before a mask was added or changed. {} that table first.",
+                        input.name(),
+                        safe(input.isFlushed() ? "Load" : "Rebuild"));
             }
         });
     }
 
     /** After the table's load: withdraws what earlier runs quoted, and marks the tables that hold old values. */
-    public void record(long runId, Consumer<String> warn) {
+    public void record(long runId, Consumer<Message> warn) {
 
         Map<String, String> before = target.previousLoad()
                 .state()
@@ -221,14 +236,14 @@ public final class MaskChange {
         });
     }
 
-    private static Optional<String> naming(List<Table> holders) {
+    private static Optional<Message> naming(List<Table> holders) {
         return holders.isEmpty()
                 ? Optional.empty()
-                : Optional.of("These tables downstream still have values from before the mask: "
-                        + holders.stream()
+                : Optional.of(Message.of(
+                        "These tables downstream still have values from before the mask: {}.",
+                        safe(holders.stream()
                                 .map(holder -> holder.name() + " (" + remedy(holder) + ")")
-                                .collect(joining(", "))
-                        + ".");
+                                .collect(joining(", ")))));
     }
 
     private static String remedy(Table holder) {

@@ -1,8 +1,11 @@
 package io.smelter.load.merge;
 
+import static io.smelter.error.Message.safe;
 import static io.smelter.load.table.Conditions.asNumber;
 
+import io.smelter.error.ErrorCode;
 import io.smelter.error.Failure;
+import io.smelter.error.Message;
 import io.smelter.load.table.Conditions;
 import io.smelter.load.table.StoredRows;
 import io.smelter.load.table.SystemColumns;
@@ -83,17 +86,20 @@ final class LateChanges {
         if (lost == 0) {
             return;
         }
-        String fault = "The stored history lacks changes that came after later ones of their key, in " + lost
-                + (lost == 1 ? " row." : " rows.");
+        Message problem = Message.of(
+                "The stored history lacks changes that came after later ones of their key, in {} {}.",
+                lost,
+                safe(lost == 1 ? "row" : "rows"));
         if (!batchWins
                 && !table.dimension().skipsLateChanges()
                 && (deletes > 0
                         || stored.session().exists(unknownChanges(evidence.orElseThrow(), this::wasWrittenWith)))) {
             throw new Failure(
-                    fault
-                            + " Add late_changes: skip to go on without them, or rebuild the table from a source that has all changes.");
+                    ErrorCode.LATE_CHANGE,
+                    "{} Add late_changes: skip to go on without them, or rebuild the table from a source that has all changes.",
+                    problem);
         }
-        workspace.warn(fault + " A rebuild from a source that has all changes would put them in.");
+        workspace.warn(Message.of("{} A rebuild from a source that has all changes would put them in.", problem));
     }
 
     private Query unknownDeletes() {

@@ -1,8 +1,10 @@
 package io.smelter.load.merge;
 
+import static io.smelter.error.Message.safe;
 import static io.smelter.load.table.Conditions.ALWAYS;
 import static io.smelter.load.table.StoredRows.copying;
 
+import io.smelter.error.ErrorCode;
 import io.smelter.error.Failure;
 import io.smelter.load.lookup.Lookups;
 import io.smelter.load.stage.Deletion;
@@ -116,8 +118,11 @@ public final class MergeWriter {
                 new KeyIntegrityCheck(workspace.load(), table, mapping.key(), target.flagsDeletes());
         if (!DefinitionChangeGuard.keyIsProven(target)) {
             soundness.fault().ifPresent(fault -> {
-                throw new Failure(fault + " Correct them, or choose another key"
-                        + (target.isSmelters() ? ", or rebuild the table." : "."));
+                throw new Failure(
+                        ErrorCode.DUPLICATE_KEY,
+                        "{} Correct them, or choose another key{}.",
+                        fault,
+                        safe(target.isSmelters() ? ", or rebuild the table" : ""));
             });
         }
         if (!target.startsEmpty()) {

@@ -1,6 +1,9 @@
 package io.smelter.load.merge;
 
+import static io.smelter.error.Message.safe;
+
 import io.smelter.control.history.RowCounts;
+import io.smelter.error.Message;
 import io.smelter.load.stage.Stage;
 import io.smelter.load.stage.Verdict;
 import io.smelter.load.table.ColumnMapping;
@@ -25,11 +28,11 @@ public final class MissingKeys {
     private final StoredRows stored;
     private final Session session;
     private final Target target;
-    private final Consumer<String> warn;
+    private final Consumer<Message> warn;
     private long found;
     private long deleted;
 
-    public MissingKeys(StoredRows stored, Consumer<String> warn) {
+    public MissingKeys(StoredRows stored, Consumer<Message> warn) {
         this.stored = stored;
         this.session = stored.session();
         this.target = stored.target();
@@ -93,12 +96,16 @@ public final class MissingKeys {
             return;
         }
         String keyless = Conditions.anyIsNull(stored.mapping().key());
-        String gone = found + (found == 1 ? " stored key is" : " stored keys are") + " no longer in the source";
+        Message gone =
+                Message.of("{} stored {} no longer in the source", found, safe(found == 1 ? "key is" : "keys are"));
         if (policy == Write.Missing.UNSTATED) {
-            warn.accept(gone + ", and stay" + (found == 1 ? "s" : "")
-                    + " in the table. Add missing: delete or missing: keep to say what is wanted.");
+            warn.accept(Message.of(
+                    "{}, and {} in the table. Add missing: delete or missing: keep to say what is wanted.",
+                    gone,
+                    safe(found == 1 ? "stays" : "stay")));
         } else if (session.exists(stage.with(Verdict.REJECTED).select("*", "where " + keyless))) {
-            warn.accept(gone + ", unless it is in a rejected row whose key is unreadable. None was deleted.");
+            warn.accept(
+                    Message.of("{}, unless it is in a rejected row whose key is unreadable. None was deleted.", gone));
         } else {
             deleted = target.table().isVersioned() ? closeVersions(lacked) : stored.delete(lacked);
         }
@@ -113,8 +120,10 @@ public final class MissingKeys {
                 + target.liveRows().sql() + ") d where " + stored.hasKeyIn(stage.with(Verdict.FILTERED)) + " and not "
                 + stored.hasKeyIn(stage.accepted())));
         if (stale > 0) {
-            warn.accept("'where' no longer holds for " + stale + " of the stored keys, which keep their old values."
-                    + " Add missing: delete or missing: keep to say what is wanted.");
+            warn.accept(Message.of(
+                    "'where' no longer holds for {} of the stored keys, which keep their old values."
+                            + " Add missing: delete or missing: keep to say what is wanted.",
+                    stale));
         }
     }
 

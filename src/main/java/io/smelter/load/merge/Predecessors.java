@@ -1,5 +1,6 @@
 package io.smelter.load.merge;
 
+import static io.smelter.error.Message.safe;
 import static io.smelter.load.merge.Lateness.FLOOR;
 import static io.smelter.load.merge.Lateness.LATE;
 import static io.smelter.load.merge.Lateness.STORED_TIME;
@@ -7,6 +8,7 @@ import static io.smelter.load.table.Conditions.asNumber;
 import static io.smelter.load.table.Conditions.choice;
 import static java.util.stream.Collectors.joining;
 
+import io.smelter.error.ErrorCode;
 import io.smelter.error.Failure;
 import io.smelter.load.lookup.Lookups;
 import io.smelter.load.stage.Deletion;
@@ -229,8 +231,11 @@ final class Predecessors {
 
     private String asTimestamp(Column changedAt) {
         if (!changedAt.type().hasDate()) {
-            throw new Failure("Versions start at 'changed_at', and '" + changedAt.name() + "' is " + changedAt.type()
-                    + ". Declare it as a date or a timestamp.");
+            throw new Failure(
+                    ErrorCode.TYPE_MISMATCH,
+                    "Versions start at 'changed_at', and '{}' is {}. Declare it as a date or a timestamp.",
+                    safe(changedAt.name()),
+                    changedAt.type());
         }
         return dialect.inUtc(changedAt.quoted(), changedAt.type());
     }

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import io.smelter.control.RunRequest;
 import io.smelter.control.state.Watermark;
+import io.smelter.error.Message;
 import io.smelter.load.context.PreviousLoad;
 import io.smelter.project.Extract;
 import io.smelter.project.SourceTrait;
@@ -24,7 +25,7 @@ import java.util.stream.Stream;
  *
  * @param logic the hash of the logic that the table's rows will all have been read under
  */
-public record ReadPlan(Range range, String logic, Optional<String> warning, Moment moment) {
+public record ReadPlan(Range range, String logic, Optional<Message> warning, Moment moment) {
     static final String NEW_PARAMS = "a param that picks its rows has a new value";
 
     /**
@@ -109,14 +110,15 @@ public record ReadPlan(Range range, String logic, Optional<String> warning, Mome
     }
 
     /** What reading everything again cannot bring in line with a new definition. */
-    private static Optional<String> beyondReach(Table table) {
+    private static Optional<Message> beyondReach(Table table) {
         if (table.has(WriteTrait.INSERTS_ONLY)) {
             return Optional.of(
-                    "The definition has changed, but an append never changes its stored rows. Only a rebuild does that.");
+                    Message.of(
+                            "The definition has changed, but an append never changes its stored rows. Only a rebuild does that."));
         }
         return table.extract() instanceof Extract.NewFiles
-                ? Optional.of(
-                        "The definition has changed. Stored keys that it would no longer give stay until a rebuild.")
+                ? Optional.of(Message.of(
+                        "The definition has changed. Stored keys that it would no longer give stay until a rebuild."))
                 : Optional.empty();
     }
 
@@ -125,7 +127,8 @@ public record ReadPlan(Range range, String logic, Optional<String> warning, Mome
             return new ReadPlan(
                     new Range.Between(request.from(), null),
                     logic,
-                    Optional.of("The backfill went on past 'to', so that no key comes back that a later row deletes."),
+                    Optional.of(Message.of(
+                            "The backfill went on past 'to', so that no key comes back that a later row deletes.")),
                     moment);
         }
         return new ReadPlan(new Range.Between(request.from(), request.to()), logic, Optional.empty(), moment);
@@ -136,20 +139,23 @@ public record ReadPlan(Range range, String logic, Optional<String> warning, Mome
             Table table, RunRequest request, PreviousLoad previousLoad, String logic, boolean changed, Moment moment) {
         boolean readsFiles = table.extract() instanceof Extract.NewFiles;
         Range range = readsFiles ? new Range.NewFiles() : new Range.All("");
-        String unread =
-                " the stored rows were not read again. Only a rebuild does that, from what the source still has.";
-        Optional<String> warning = Optional.empty();
+        Message notReadAgain = Message.of(
+                "the stored rows were not read again. Only a rebuild does that, from what the source still has.");
+        Optional<Message> warning = Optional.empty();
         if (previousLoad.state().isPresent() && request.fullRefresh()) {
             range = readsFiles ? range : new Range.None();
             warning = Optional.of(
-                    "A full refresh leaves appended rows alone, so"
-                            + (readsFiles
-                                    ? unread
-                                    : " nothing was read. An ordinary run appends the source's rows again, and a rebuild starts afresh."));
+                    Message.of(
+                            "A full refresh leaves appended rows alone, so {}",
+                            readsFiles
+                                    ? notReadAgain
+                                    : Message.of(
+                                            "nothing was read. An ordinary run appends the source's rows again, and a rebuild starts afresh.")));
         } else if (previousLoad.state().isPresent() && changed && !table.has(SourceTrait.IN_WAREHOUSE)) {
-            warning = Optional.of("The definition has changed, but" + unread);
+            warning = Optional.of(Message.of("The definition has changed, but {}", notReadAgain));
         } else if (readsFiles && moment.hasOtherParamsThan(previousLoad)) {
-            warning = Optional.of("A param that picks its rows has a new value, but the files of" + unread);
+            warning = Optional.of(
+                    Message.of("A param that picks its rows has a new value, but the files of {}", notReadAgain));
         }
         return new ReadPlan(range, logic, warning, moment);
     }
