@@ -19,7 +19,7 @@ import java.util.Optional;
 record AwaitedPushes(Session session, LoadContext context) {
 
     /** Whether the group was passed over. */
-    boolean passOver(List<StepReport> group) {
+    boolean skipIfWaiting(List<StepReport> group) {
         Table first = group.get(0).table();
         Optional<Table> awaited;
         if (first.has(SourceTrait.PUSHED)) {
@@ -38,7 +38,7 @@ record AwaitedPushes(Session session, LoadContext context) {
         }
         for (StepReport report : group) {
             awaited.ifPresent(table -> report.warn("Not loaded: nothing has been pushed to " + table.name() + " yet."));
-            report.passOver();
+            report.markUnchanged();
             report.groupLoaded();
         }
         return true;

@@ -40,7 +40,7 @@ final class ForeignKeys {
 
     private boolean isReplaced(TableName name) {
         return loads.containsKey(name)
-                && target(name).table().isFlushed()
+                && target(name).table().isEmptiedEachLoad()
                 && target(name).stored().isPresent();
     }
 
@@ -49,7 +49,7 @@ final class ForeignKeys {
     }
 
     /** Empties the tables that the keys tie together, and says whether there were any. */
-    boolean release() {
+    boolean emptyLinkedTables() {
         Set<TableName> parentsFirst = new LinkedHashSet<>();
         keys.forEach(key -> addAfter(
                 isReplaced(key.child()) ? key.child() : key.parent(), this::parents, new HashSet<>(), parentsFirst));
@@ -57,17 +57,17 @@ final class ForeignKeys {
             return false;
         }
         boolean truncate = parentsFirst.stream().map(this::target).allMatch(Target::truncates);
-        keys.forEach(key -> requireNoRowsStranded(key, truncate));
+        keys.forEach(key -> requireNoOrphans(key, truncate));
         parentsFirst.stream().map(this::target).forEach(Target::rowsBefore);
         if (!truncate) {
-            parentsFirst.stream().map(this::target).forEach(Target::keepKeys);
+            parentsFirst.stream().map(this::target).forEach(Target::forbidTruncate);
         }
         toRestore = session.catalog().clearLinked(List.copyOf(parentsFirst), keys, truncate);
         return true;
     }
 
     /** Restarted identities would point stored rows at other members, and a delete could cascade into them. */
-    private void requireNoRowsStranded(ForeignKey key, boolean truncate) {
+    private void requireNoOrphans(ForeignKey key, boolean truncate) {
         Target parent = target(key.parent());
         boolean harmsChild =
                 !truncate || parent.stored().map(StoredTable::identity).isPresent();
@@ -102,7 +102,7 @@ final class ForeignKeys {
         for (ForeignKey key : keys) {
             StepReport blamed = requireNonNull(loads.getOrDefault(key.child(), loads.get(key.parent())))
                     .report();
-            key.restore().stream().filter(toRestore::contains).forEach(sql -> blamed.doing(() -> session.execute(sql)));
+            key.restore().stream().filter(toRestore::contains).forEach(sql -> blamed.track(() -> session.execute(sql)));
         }
     }
 

@@ -45,7 +45,7 @@ public final class ProjectCompileCheck {
     private final Project project;
     private final List<Problem> problems = new ArrayList<>();
     private final List<String> notes = new ArrayList<>();
-    private final Set<TableName> passedOver = new HashSet<>();
+    private final Set<TableName> notCompiled = new HashSet<>();
 
     /** Notes are what is worth knowing, and stops no run. */
     public record Findings(List<Problem> problems, List<String> notes) {}
@@ -68,9 +68,9 @@ public final class ProjectCompileCheck {
                     break;
                 }
                 TableStateBuffer stateBuffer = new TableStateBuffer(session);
-                sound.forEach(table -> rehearse(session, stateBuffer, table));
+                sound.forEach(table -> compile(session, stateBuffer, table));
                 while (!untried.isEmpty() && session.isUsable()) {
-                    attempt(session, stateBuffer, untried.pop()).ifPresent(sound::add);
+                    tryCompile(session, stateBuffer, untried.pop()).ifPresent(sound::add);
                 }
             }
         } while (!untried.isEmpty());
@@ -96,11 +96,11 @@ public final class ProjectCompileCheck {
         Preparation.within(session, context);
     }
 
-    private Optional<Table> attempt(Session session, TableStateBuffer stateBuffer, Table table) {
+    private Optional<Table> tryCompile(Session session, TableStateBuffer stateBuffer, Table table) {
         Optional<Table> lacking = project.graph().upstream(table).stream()
-                .filter(input -> passedOver.contains(input.name()))
+                .filter(input -> notCompiled.contains(input.name()))
                 .findFirst();
-        passedOver.add(table.name());
+        notCompiled.add(table.name());
         if (lacking.isPresent()) {
             notes.add(table.name() + " was not tried, because it needs "
                     + lacking.get().name() + ".");
@@ -110,8 +110,8 @@ public final class ProjectCompileCheck {
             notes.add(table.name() + " is a script, which cannot be tried without running it.");
         }
         try {
-            rehearse(session, stateBuffer, table);
-            passedOver.remove(table.name());
+            compile(session, stateBuffer, table);
+            notCompiled.remove(table.name());
             return Optional.of(table);
         } catch (Untried e) {
             notes.add(table.name() + " " + e.getMessage() + ".");
@@ -122,14 +122,14 @@ public final class ProjectCompileCheck {
         }
     }
 
-    private void rehearse(Session session, TableStateBuffer stateBuffer, Table table) {
+    private void compile(Session session, TableStateBuffer stateBuffer, Table table) {
         if (new Renaming(session, project, stateBuffer).apply(table)) {
             notes.add(table.name() + " will take the place of " + table.renamedFrom() + " at its next load.");
         }
         Target target = Target.inspect(session, table, stateBuffer.previousLoadOf(table, project));
         new MaskChange(session, project, stateBuffer, target, target.previousLoad()).requireFollowable();
         DimensionSwitch.requireNone(target, target.previousLoad(), project);
-        PreviousLoad previousLoad = target.startsOver() ? target.previousLoad().forgotten() : target.previousLoad();
+        PreviousLoad previousLoad = target.startsOver() ? target.previousLoad().cleared() : target.previousLoad();
         Consumer<Message> warn = warning -> notes.add(table.name() + ": "
                 + new MaskedErrorScrubber(table).scrubbed(warning).text());
         TableWriters.of(table)

@@ -20,7 +20,7 @@ import io.smelter.load.plan.ReadPlan;
 import io.smelter.load.plan.ReconcileSchedule;
 import io.smelter.load.table.Stamp;
 import io.smelter.load.table.Target;
-import io.smelter.load.writer.Loaded;
+import io.smelter.load.writer.LoadResult;
 import io.smelter.load.writer.TableContext;
 import io.smelter.load.writer.TableWriters;
 import io.smelter.load.writer.WriteRequest;
@@ -86,7 +86,7 @@ final class TableLoad {
         PreviousLoad previousLoad = project.graph().unit(table).size() == 1
                 ? target.previousLoad()
                 : stateBuffer.previousLoadOf(table, project);
-        return target.startsOver() ? previousLoad.forgotten() : previousLoad;
+        return target.startsOver() ? previousLoad.cleared() : previousLoad;
     }
 
     private FileSet files(PreviousLoad previousLoad) {
@@ -136,7 +136,7 @@ final class TableLoad {
         if (!table.has(WriteTrait.UNMANAGED)) {
             report.start();
         }
-        report.doing(this::load);
+        report.track(this::load);
         report.finish();
     }
 
@@ -155,7 +155,7 @@ final class TableLoad {
             throw new Failure(reason);
         }
         report.warn(reason);
-        report.passOver();
+        report.markUnchanged();
         return true;
     }
 
@@ -174,7 +174,7 @@ final class TableLoad {
                 || !inputs.equals(
                         previousLoad.state().map(state -> state.lineage().inputs()));
         Stamp stamp = new Stamp(claim.loadId(), report.startedAt());
-        Optional<Loaded> loaded = TableWriters.of(table)
+        Optional<LoadResult> loaded = TableWriters.of(table)
                 .write(
                         new TableContext(context, session, target, previousLoad, stamp, report::warn),
                         new WriteRequest(claim.runId(), plan, files(previousLoad), inputsChanged, report));
@@ -192,7 +192,7 @@ final class TableLoad {
     }
 
     /** A model hands on the older rows that its inputs have loaded, so the cursor tables above it have to reconcile. */
-    private TableState.ChangeMarkers.Effect passingOnOlderRows(
+    private TableState.ChangeMarkers.Effect withInheritedBackdating(
             TableState.ChangeMarkers.Effect own, PreviousLoad previousLoad) {
         boolean passesOn = own.changed()
                 && !table.extract().canBackfill()
@@ -203,12 +203,12 @@ final class TableLoad {
                 own.created(), own.changed(), own.updated(), own.removed(), own.backdated() || passesOn);
     }
 
-    private void record(Loaded loaded, PreviousLoad previousLoad, String logic, @Nullable String inputs) {
+    private void record(LoadResult loaded, PreviousLoad previousLoad, String logic, @Nullable String inputs) {
         long id = claim.loadId();
         TableState.ChangeMarkers lineage = TableState.ChangeMarkers.after(
                 previousLoad.state().map(TableState::lineage),
                 id,
-                passingOnOlderRows(loaded.effect(), previousLoad),
+                withInheritedBackdating(loaded.effect(), previousLoad),
                 logic,
                 inputs,
                 loaded.watermark().map(Watermark::value).orElse(null),
@@ -223,8 +223,8 @@ final class TableLoad {
                 Repairs.meanings(table, project),
                 target.formerTypes(),
                 List.of(),
-                loaded.remembered());
-        boolean smelters = target.isSmelters() && !table.has(WriteTrait.UNMANAGED);
+                loaded.sourceMetadata());
+        boolean smelters = target.isMadeBySmelter() && !table.has(WriteTrait.UNMANAGED);
         stateBuffer.record(
                 target.name(),
                 new TableState(smelters, layout, lineage, loaded.rowCount(), claim.runId(), id, report.startedAt()));
@@ -236,7 +236,7 @@ final class TableLoad {
                 .map(state -> state.lineage().watermark())
                 .isPresent();
         if (hadWatermark || table.extract().watermarkOf().isPresent()) {
-            stateBuffer.later(() -> new Watermarks(session)
+            stateBuffer.defer(() -> new Watermarks(session)
                     .move(target.name(), loaded.watermark(), claim.runId(), null, report.startedAt()));
         }
         boolean wasFlushed = target.previousLoad()
@@ -244,13 +244,13 @@ final class TableLoad {
                         .map(state -> state.layout().write())
                         .filter(mode -> !mode.equals(layout.write()))
                         .isPresent()
-                && table.isFlushed();
+                && table.isEmptiedEachLoad();
         if (target.startsOver() || wasFlushed) {
-            stateBuffer.later(() -> new LoadedFiles(session).forget(target.name()));
+            stateBuffer.defer(() -> new LoadedFiles(session).forget(target.name()));
         }
-        stateBuffer.later(() -> new LoadedFiles(session).add(target.name(), loaded.files(), id));
+        stateBuffer.defer(() -> new LoadedFiles(session).add(target.name(), loaded.files(), id));
         if (context.request().rebuilds(table.name())) {
-            stateBuffer.later(() -> new Rejects(session).forget(table.name(), claim.runId()));
+            stateBuffer.defer(() -> new Rejects(session).forget(table.name(), claim.runId()));
         }
     }
 

@@ -54,7 +54,7 @@ public final class UnitLoad {
     public void run() {
         if (!dryRun) {
             for (StepReport report : reports) {
-                report.doing(() -> {
+                report.track(() -> {
                     TableWriters.of(report.table()).beforeTransaction(context, claim, report, onSession);
                     return true;
                 });
@@ -102,30 +102,30 @@ public final class UnitLoad {
 
     private void load(List<StepReport> group, Session session, TableStateBuffer stateBuffer) {
         Renaming renaming = new Renaming(session, context.project(), stateBuffer);
-        group.forEach(report -> report.doing(() -> renaming.apply(report.table())));
-        if (group.get(0).doing(() -> new AwaitedPushes(session, context).passOver(group))) {
+        group.forEach(report -> report.track(() -> renaming.apply(report.table())));
+        if (group.get(0).track(() -> new AwaitedPushes(session, context).skipIfWaiting(group))) {
             return;
         }
         List<TableLoad> loads = new ArrayList<>();
         for (StepReport report : group) {
-            loads.add(report.doing(() -> new TableLoad(context, claim, session, stateBuffer, report)));
+            loads.add(report.track(() -> new TableLoad(context, claim, session, stateBuffer, report)));
         }
         started.addAll(loads);
         if (dryRun && group.get(0).table().has(WriteTrait.UNMANAGED)) {
             group.get(0).warn("A script cannot be rolled back, so a dry run passes over it.");
-            group.get(0).passOver();
+            group.get(0).markUnchanged();
         } else if (context.request().onlyChanged()
-                && loads.stream().allMatch(load -> load.report().doing(load::isUnchanged))) {
+                && loads.stream().allMatch(load -> load.report().track(load::isUnchanged))) {
             for (StepReport report : group) {
-                report.doing(() -> {
+                report.track(() -> {
                     Checks.of(session, context, report.table()).rerun(report);
                     return true;
                 });
-                report.passOver();
+                report.markUnchanged();
             }
         } else if (!waitsForFiles(loads)) {
-            ForeignKeys keys = group.get(0).doing(() -> new ForeignKeys(session, loads));
-            group.get(0).doing(keys::release);
+            ForeignKeys keys = group.get(0).track(() -> new ForeignKeys(session, loads));
+            group.get(0).track(keys::emptyLinkedTables);
             keys.inLoadOrder(context.project().graph()).forEach(TableLoad::run);
             keys.restore();
         }
@@ -134,9 +134,9 @@ public final class UnitLoad {
 
     private static boolean waitsForFiles(List<TableLoad> group) {
         Optional<String> reason = group.stream()
-                .flatMap(load -> load.report().doing(load::reasonToWait).stream())
+                .flatMap(load -> load.report().track(load::reasonToWait).stream())
                 .findFirst();
-        reason.ifPresent(why -> group.forEach(load -> load.report().doing(() -> load.waitFor(why))));
+        reason.ifPresent(why -> group.forEach(load -> load.report().track(() -> load.waitFor(why))));
         return reason.isPresent();
     }
 

@@ -67,7 +67,7 @@ public record Table(
     }
 
     /** Whether each load starts from an empty table. */
-    public boolean isFlushed() {
+    public boolean isEmptiedEachLoad() {
         return has(WriteTrait.STARTS_EMPTY);
     }
 
@@ -110,7 +110,7 @@ public record Table(
     }
 
     public Scd scd(String column) {
-        return lookup(column).map(this::scd).orElseGet(() -> statedScd(column));
+        return lookup(column).map(this::scd).orElseGet(() -> declaredScd(column));
     }
 
     /** Unless it says otherwise, a lookup follows what it matches on, so that a row's key and values always agree. */
@@ -120,7 +120,7 @@ public record Table(
         }
         List<Scd> matched = lookup.match().values().stream()
                 .filter(column -> !rules.isKey(column))
-                .map(this::statedScd)
+                .map(this::declaredScd)
                 .distinct()
                 .toList();
         if (matched.contains(Scd.VERSIONED)) {
@@ -131,7 +131,7 @@ public record Table(
                 : matched.equals(List.of(Scd.FIXED)) ? Scd.FIXED : Scd.OVERWRITTEN;
     }
 
-    private Scd statedScd(String column) {
+    private Scd declaredScd(String column) {
         return rules.column(column).map(ColumnRule::scd).orElse(dimension.defaultScd());
     }
 

@@ -39,7 +39,7 @@ final class BackgroundJobs {
         backgroundThreads.repeat("webhooks", WEBHOOKS, notifier::poll);
         backgroundThreads.repeat("upkeep", PROJECT_CHECK, () -> {
             // Nothing expires while the project is invalid, because an unfinished edit may have removed keep_runs.
-            if (projects.look().isEmpty() && clock.instant().isAfter(nextExpiry)) {
+            if (projects.refresh().isEmpty() && clock.instant().isAfter(nextExpiry)) {
                 expire();
                 nextExpiry = clock.instant().plus(EXPIRY);
             }

@@ -26,7 +26,7 @@ public record RowCounts(
     }
 
     /** Counts rows that validation kept from being written. */
-    public static RowCounts screenedOut(long superseded, long filtered, long rejected) {
+    public static RowCounts notAccepted(long superseded, long filtered, long rejected) {
         return new RowCounts(superseded + filtered + rejected, 0, 0, 0, 0, superseded, filtered, rejected, 0);
     }
 

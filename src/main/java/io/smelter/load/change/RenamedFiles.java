@@ -45,9 +45,10 @@ public record RenamedFiles(Workspace workspace, Target target, ColumnMapping map
     }
 
     private List<Column> pathColumns() {
-        return mapping.wanted().stream()
+        return mapping.conversions().stream()
                 .filter(wanted -> wanted.from().name().equals(Trace.FILE) && !wanted.isRewritten())
-                .flatMap(wanted -> Column.find(mapping.written(), wanted.to().name()).stream())
+                .flatMap(wanted ->
+                        Column.find(mapping.writtenColumns(), wanted.to().name()).stream())
                 .toList();
     }
 }

@@ -73,7 +73,7 @@ public record Renaming(Session session, Project project, TableStateBuffer stateB
             }
             session.catalog().rename(former, target);
         } else if (matchesItsOwnState(target)) {
-            stateBuffer.later(() -> new TableRecords(session).forget(former));
+            stateBuffer.defer(() -> new TableRecords(session).forget(former));
             return;
         }
         stateBuffer.move(former, target, state);
@@ -128,7 +128,7 @@ public record Renaming(Session session, Project project, TableStateBuffer stateB
                         : dimension.equals(target.key()) ? REPLACED + meaning : meaning;
             });
             if (!lookups.equals(state.layout().lookups())) {
-                stateBuffer.amend(TableName.ofKey(fact), layout -> layout.withLookups(lookups));
+                stateBuffer.changeLayout(TableName.ofKey(fact), layout -> layout.withLookups(lookups));
             }
         });
     }
@@ -145,7 +145,7 @@ public record Renaming(Session session, Project project, TableStateBuffer stateB
                 undefined.size() == 1 && !lastLoaded.contains(table.name()) && !lastLoaded.contains(former);
         TableName name = hadAnotherName ? undefined.get(0) : former;
         if (!name.equals(table.name()) && records.hasHistory(name)) {
-            stateBuffer.later(() -> records.moveHistory(name, table.name()));
+            stateBuffer.defer(() -> records.moveHistory(name, table.name()));
         }
     }
 

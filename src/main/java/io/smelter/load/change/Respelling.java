@@ -45,7 +45,7 @@ public record Respelling(LoadContext context, StoredRows stored) {
     public void apply(Query accepted) {
         Target target = stored.target();
         boolean isMerge = target.table().has(WriteTrait.UPDATES_BY_KEY);
-        stored.mapping().written().stream()
+        stored.mapping().writtenColumns().stream()
                 .filter(column -> isMerge || isKey(column))
                 // Keys come first, since the other columns are compared by key.
                 .sorted(Comparator.comparing(column -> !isKey(column)))
@@ -157,7 +157,11 @@ public record Respelling(LoadContext context, StoredRows stored) {
     private long update(Column column, Query spellings, String condition) {
         return stored.session()
                 .execute(stored.stamp()
-                        .update(stored.target(), StoredRows.copying(List.of(column)), spellings.from(), condition));
+                        .update(
+                                stored.target(),
+                                StoredRows.copyAssignments(List.of(column)),
+                                spellings.from(),
+                                condition));
     }
 
     /** One of the rows for each exact combination of these columns' values. */

@@ -47,7 +47,8 @@ public final class Retyping {
         this.target = target;
         this.changes = target.stored().filter(stored -> !target.startsEmpty()).stream()
                 .flatMap(stored -> stored.columns().stream())
-                .flatMap(old -> Column.find(mapping.shape(), old.name()).map(now -> new TypeChange(old, now)).stream())
+                .flatMap(old ->
+                        Column.find(mapping.tableColumns(), old.name()).map(now -> new TypeChange(old, now)).stream())
                 .filter(change ->
                         change.from().type().widenedFor(change.to().type()).isEmpty())
                 .toList();

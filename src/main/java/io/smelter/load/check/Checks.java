@@ -26,7 +26,7 @@ import org.jspecify.annotations.Nullable;
 /** Runs a table's checks on what the transaction has written. Each is a query for the rows that offend. */
 public record Checks(Session session, SqlBinder binder, Table table, Instant now) {
     private static final int SAMPLES = 5;
-    private static final int LONGEST_SAMPLE_IN_SENTENCE = 300;
+    private static final int MAX_SAMPLE_LENGTH = 300;
 
     public static Checks of(Session session, LoadContext context, Table table) {
         return new Checks(session, context.binder(), table, context.clock().instant());
@@ -39,10 +39,10 @@ public record Checks(Session session, SqlBinder binder, Table table, Instant now
 
     /** For a table that is passed over: runs the checks that can fail though nothing in the project has changed. */
     public void rerun(StepReport report) {
-        run(thoseThatCanLapse(), report);
+        run(checksThatCanFailByThemselves(), report);
     }
 
-    private List<Check> thoseThatCanLapse() {
+    private List<Check> checksThatCanFailByThemselves() {
         return table.safeguards().checks().stream()
                 .filter(binder.project().analysis()::canFailByItself)
                 .toList();
@@ -51,9 +51,9 @@ public record Checks(Session session, SqlBinder binder, Table table, Instant now
     private void run(List<Check> checks, StepReport report) {
         List<Failure> failures = new ArrayList<>();
         for (Check check : checks) {
-            offence(check).ifPresent(failed -> {
+            evaluate(check).ifPresent(failed -> {
                 report.failed(failed);
-                Failure failure = new PlacedFailure(check.place(), sentence(check, failed));
+                Failure failure = new PlacedFailure(check.place(), describe(check, failed));
                 if (check.severity() == Check.Severity.WARN) {
                     report.warn(failure.getMessage());
                 } else {
@@ -69,16 +69,16 @@ public record Checks(Session session, SqlBinder binder, Table table, Instant now
     /** Has the engine try each check, on tables that may be empty. */
     public void compile() {
         for (Check check : table.safeguards().checks()) {
-            placed(
+            atPlaceOf(
                     check,
                     () -> check.rule() instanceof Check.NoRows own
-                            ? asWritten(check, own)
-                            : session.catalog().describe(offenders(check.rule())));
+                            ? evaluateUserQuery(check, own)
+                            : session.catalog().describe(violations(check.rule())));
         }
     }
 
     /** Inside another statement, T-SQL would refuse its unnamed and repeated columns. */
-    private Optional<FailedCheck> asWritten(Check check, Check.NoRows own) {
+    private Optional<FailedCheck> evaluateUserQuery(Check check, Check.NoRows own) {
         try (Rows rows = session.stream(binder.query(own.query()).sql())) {
             List<Map<String, @Nullable Object>> samples = rows.toMaps(SAMPLES);
             long count = samples.size();
@@ -94,12 +94,12 @@ public record Checks(Session session, SqlBinder binder, Table table, Instant now
         return new FailedCheck(check.rule().toString(), fold(check.severity().name()), count, samples);
     }
 
-    private Optional<FailedCheck> offence(Check check) {
-        return placed(check, () -> {
+    private Optional<FailedCheck> evaluate(Check check) {
+        return atPlaceOf(check, () -> {
             if (check.rule() instanceof Check.NoRows own) {
-                return asWritten(check, own);
+                return evaluateUserQuery(check, own);
             }
-            Query offenders = offenders(check.rule());
+            Query offenders = violations(check.rule());
             long count = session.count(offenders);
             if (count == 0) {
                 return Optional.empty();
@@ -112,7 +112,7 @@ public record Checks(Session session, SqlBinder binder, Table table, Instant now
         });
     }
 
-    private static <T> T placed(Check check, Supplier<T> work) {
+    private static <T> T atPlaceOf(Check check, Supplier<T> work) {
         try {
             return work.get();
         } catch (Failure e) {
@@ -120,11 +120,11 @@ public record Checks(Session session, SqlBinder binder, Table table, Instant now
         }
     }
 
-    private Query offenders(Check.Rule rule) {
+    private Query violations(Check.Rule rule) {
         return new CheckQueries(session, binder, table, now).of(rule);
     }
 
-    private static String sentence(Check check, FailedCheck failed) {
+    private static String describe(Check check, FailedCheck failed) {
         String start = "The check '" + check.rule() + "' failed";
         if (check.rule() instanceof Check.RowCount) {
             return start + ": the table has " + failed.samples().get(0).get("row_count") + " rows.";
@@ -141,9 +141,7 @@ public record Checks(Session session, SqlBinder binder, Table table, Instant now
                 : ", such as " + Json.write(failed.samples().get(0));
         String noun = check.rule() instanceof Check.Unique ? " value" : " row";
         return start + " on " + failed.rows() + noun + (failed.rows() == 1 ? "" : "s")
-                + (sample.length() > LONGEST_SAMPLE_IN_SENTENCE
-                        ? sample.substring(0, LONGEST_SAMPLE_IN_SENTENCE) + ".."
-                        : sample)
+                + (sample.length() > MAX_SAMPLE_LENGTH ? sample.substring(0, MAX_SAMPLE_LENGTH) + ".." : sample)
                 + ".";
     }
 }

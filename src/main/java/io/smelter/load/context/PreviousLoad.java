@@ -25,7 +25,7 @@ public record PreviousLoad(
         Map<Table, Optional<TableState>> inputs) {
 
     /** For a table whose rows are gone, so that nothing counts as read. */
-    public PreviousLoad forgotten() {
+    public PreviousLoad cleared() {
         return new PreviousLoad(recordedAs, Optional.empty(), Optional.empty(), List.of(), inputs);
     }
 
@@ -38,7 +38,7 @@ public record PreviousLoad(
         });
     }
 
-    public SourceMetadata remembered() {
+    public SourceMetadata sourceMetadata() {
         return state.map(last -> last.layout().remembered()).orElse(SourceMetadata.NONE);
     }
 

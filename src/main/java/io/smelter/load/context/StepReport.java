@@ -58,7 +58,7 @@ public final class StepReport {
     }
 
     /** Does some of the step's work. A failure is blamed on this step, and gets the table's file if it names no other. */
-    public <T> T doing(Supplier<T> work) {
+    public <T> T track(Supplier<T> work) {
         boolean done = false;
         busySince = clock.instant();
         try {
@@ -87,7 +87,7 @@ public final class StepReport {
         finishedAt = clock.instant();
     }
 
-    public void passOver() {
+    public void markUnchanged() {
         success = Status.UNCHANGED;
     }
 

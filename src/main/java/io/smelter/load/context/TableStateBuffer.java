@@ -53,7 +53,7 @@ public final class TableStateBuffer {
     /** The last loads of a table and of those that it reads. One that is yet to be renamed has those of its old name. */
     public PreviousLoad previousLoadOf(Table table, Project project) {
         Collection<Table> inputs = project.graph().inputs(table);
-        Function<TableName, Optional<TableState>> states = lookUp(Stream.concat(Stream.of(table), inputs.stream()));
+        Function<TableName, Optional<TableState>> states = readStates(Stream.concat(Stream.of(table), inputs.stream()));
         Map<Table, Optional<TableState>> ofInputs = new LinkedHashMap<>();
         inputs.forEach(input -> ofInputs.put(input, states.apply(recordedAs(input, states))));
         TableName recorded = recordedAs(table, states);
@@ -68,7 +68,7 @@ public final class TableStateBuffer {
 
     /** The target under which a table's state is on record: its own, unless it is yet to be renamed. */
     public TableName recordedAs(Table table) {
-        return table.renamedFrom() == null ? table.target() : recordedAs(table, lookUp(Stream.of(table)));
+        return table.renamedFrom() == null ? table.target() : recordedAs(table, readStates(Stream.of(table)));
     }
 
     private static TableName recordedAs(Table table, Function<TableName, Optional<TableState>> states) {
@@ -81,7 +81,7 @@ public final class TableStateBuffer {
     }
 
     /** Reads the states of these tables, under their present and their former targets, in one query. */
-    private Function<TableName, Optional<TableState>> lookUp(Stream<Table> tables) {
+    private Function<TableName, Optional<TableState>> readStates(Stream<Table> tables) {
         Map<String, TableState> states = stored.apply(tables.flatMap(
                         table -> Stream.concat(Stream.of(table.target()), Stream.ofNullable(table.renamedFrom())))
                 .toList());
@@ -105,23 +105,23 @@ public final class TableStateBuffer {
     public void move(TableName from, TableName to, TableState state) {
         moved.put(to, from);
         pending.put(to.key(), state);
-        later(() -> new TableRecords(session).move(from, to));
+        defer(() -> new TableRecords(session).move(from, to));
     }
 
     /** Changes another table's layout. Its state is read again for the write, since it may have loaded meanwhile. */
-    public void amend(TableName target, UnaryOperator<TableState.Layout> change) {
+    public void changeLayout(TableName target, UnaryOperator<TableState.Layout> change) {
         UnaryOperator<TableState> amended = state -> state.with(change.apply(state.layout()));
         stateOf(target).map(amended).ifPresent(state -> pending.put(target.key(), state));
         TableStates states = new TableStates(session);
-        later(() -> states.find(List.of(target)).values().forEach(state -> states.save(target, amended.apply(state))));
+        defer(() -> states.find(List.of(target)).values().forEach(state -> states.save(target, amended.apply(state))));
     }
 
     public void record(TableName target, TableState state) {
         pending.put(target.key(), state);
-        later(() -> new TableStates(session).save(target, state));
+        defer(() -> new TableStates(session).save(target, state));
     }
 
-    public void later(Runnable write) {
+    public void defer(Runnable write) {
         writes.add(write);
     }
 

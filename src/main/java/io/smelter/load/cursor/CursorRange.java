@@ -4,8 +4,8 @@ import static java.util.stream.Collectors.joining;
 
 import io.smelter.control.state.Watermark;
 import io.smelter.load.context.PreviousLoad;
-import io.smelter.load.stage.OvertakenRows;
 import io.smelter.load.stage.Stage;
+import io.smelter.load.stage.SupersededFutureRows;
 import io.smelter.load.stage.Verdict;
 import io.smelter.load.table.ColumnMapping;
 import io.smelter.load.table.Conditions;
@@ -62,7 +62,7 @@ public final class CursorRange {
             this.bounds = Bounds.NONE;
             return;
         }
-        ColumnConversion wanted = mapping.wanted(cursor.column());
+        ColumnConversion wanted = mapping.conversion(cursor.column());
         SqlType type = wanted.to().type();
         // A cursor whose source gives its own position, such as a rowversion, need not have an order that Smelter
         // knows.
@@ -122,14 +122,14 @@ public final class CursorRange {
     Batch typedWithin(Bounds some) {
         Batch read = extraction.batch();
         if (column.isEmpty()) {
-            return typing.apply(read, mapping.wanted());
+            return typing.apply(read, mapping.conversions());
         }
         ColumnConversion cursor = column.get();
         if (!cursor.isRewritten()) {
-            return typing.apply(within(some, read, cursor.from().quoted()), mapping.wanted());
+            return typing.apply(within(some, read, cursor.from().quoted()), mapping.conversions());
         }
         if (wholeTyped == null) {
-            wholeTyped = typing.apply(read, mapping.wanted());
+            wholeTyped = typing.apply(read, mapping.conversions());
         }
         return within(
                 some,
@@ -195,7 +195,7 @@ public final class CursorRange {
         Batch recent = within(bounds, extraction.batch(), cursor);
         Query both =
                 Query.of(recent.traced().sql() + " union all " + older.traced().sql());
-        return typing.apply(recent.map(ignored -> both, recent.columns()), mapping.wanted());
+        return typing.apply(recent.map(ignored -> both, recent.columns()), mapping.conversions());
     }
 
     /** Whether the watermark has to be taken from the staged rows. */
@@ -213,7 +213,8 @@ public final class CursorRange {
             return position.map(own -> new Watermark(name.get(), own.type(), own.text()));
         }
         Optional<TypedValue> reached = highestCursor(stage)
-                .map(value -> stage.map(rows -> new OvertakenRows(session, rows, mapping).holdBack(value, name.get()))
+                .map(value -> stage.map(
+                                rows -> new SupersededFutureRows(session, rows, mapping).holdBack(value, name.get()))
                         .orElse(value));
         // The lookback may find only rows below the watermark. Only a complete read moves the watermark back.
         if (request.range() instanceof Range.Since since

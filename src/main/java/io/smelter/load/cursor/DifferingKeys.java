@@ -37,7 +37,7 @@ record DifferingKeys(ColumnConversion key, KeyChecksums checksums, Set<Long> ran
             StoredRows stored, CursorRange range, CursorProbe probe, Bounds surveyed, boolean deletes) {
         ColumnMapping mapping = stored.mapping();
         List<ColumnConversion> key = mapping.key().stream()
-                .map(column -> mapping.wanted(column.name()))
+                .map(column -> mapping.conversion(column.name()))
                 .toList();
         Column cursor = range.column();
         boolean applies = !key.isEmpty()
@@ -47,7 +47,7 @@ record DifferingKeys(ColumnConversion key, KeyChecksums checksums, Set<Long> ran
                                 && column.mask() == null
                                 && !column.isRewritten())
                 && (cursor.type().isInteger() || cursor.type().hasDate())
-                && Column.find(mapping.written(), cursor.name()).isPresent()
+                && Column.find(mapping.writtenColumns(), cursor.name()).isPresent()
                 && stored.target().table().rules().where() == null
                 && stored.target()
                                 .previousLoad()

@@ -13,14 +13,14 @@ import io.smelter.load.context.StepReport;
 import io.smelter.load.merge.MissingKeys;
 import io.smelter.load.plan.ReadPlan;
 import io.smelter.load.plan.ReconcileSchedule;
-import io.smelter.load.stage.Deletion;
+import io.smelter.load.stage.DeleteReason;
 import io.smelter.load.stage.RowValidator;
 import io.smelter.load.stage.Stage;
 import io.smelter.load.table.ColumnMapping;
 import io.smelter.load.table.Stamp;
 import io.smelter.load.table.StoredRows;
 import io.smelter.load.table.Target;
-import io.smelter.load.table.Written;
+import io.smelter.load.table.WriteResult;
 import io.smelter.project.Extract;
 import io.smelter.project.SourceTrait;
 import io.smelter.project.Table;
@@ -232,10 +232,10 @@ public final class IncrementalRead {
         target.prepare(mapping);
         StoredRows stored = new StoredRows(session, target, mapping, stamp);
         // A _load_id is not stored, and brings no row again unless it has changed.
-        return Column.find(mapping.written(), range.column().name())
+        return Column.find(mapping.writtenColumns(), range.column().name())
                 .map(cursor -> "%s or not exists (select 1 from (%s) d where %s and not %s)"
                         .formatted(
-                                Deletion.isNotFilteredOut(),
+                                DeleteReason.isNotFilteredOut(),
                                 target.liveRows().sql(),
                                 stored.sameKey(),
                                 stored.differIn(List.of(cursor))));
@@ -254,7 +254,7 @@ public final class IncrementalRead {
     }
 
     /** Before the batch is written. */
-    public Written deleteMissing(Stage stage) {
+    public WriteResult deleteMissing(Stage stage) {
         if (plan.range() instanceof Range.All all
                 && !all.findsMissing()
                 && table.extract() instanceof Extract.ChangeFeed
@@ -263,7 +263,7 @@ public final class IncrementalRead {
             missing.deleteUnlessOnlyFiltered(stage);
             return missing.written();
         }
-        return reconciliation.map(Reconciliation::deleteMissing).orElse(Written.NOTHING);
+        return reconciliation.map(Reconciliation::deleteMissing).orElse(WriteResult.NOTHING);
     }
 
     /** Tells what reconciling found, and says whether rows from behind the watermark may have been written. */

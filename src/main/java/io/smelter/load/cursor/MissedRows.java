@@ -3,7 +3,7 @@ package io.smelter.load.cursor;
 import static java.util.stream.Collectors.joining;
 
 import io.smelter.error.Message;
-import io.smelter.load.stage.Deletion;
+import io.smelter.load.stage.DeleteReason;
 import io.smelter.load.stage.Stage;
 import io.smelter.load.stage.Verdict;
 import io.smelter.load.table.ColumnMapping;
@@ -51,9 +51,10 @@ record MissedRows(
         ColumnMapping mapping = stored.mapping();
         String absent = "d." + mapping.key().get(0).quoted() + " is null";
         String flagged = target.flagsDeletes() ? stored.has(SystemColumns.IS_DELETED) : Conditions.NEVER;
-        String accepted = Verdict.ACCEPTED.holds();
-        List<Column> storedCursor = Column.find(mapping.written(), cursor.name()).filter(this::followsSource).stream()
-                .toList();
+        String accepted = Verdict.ACCEPTED.condition();
+        List<Column> storedCursor =
+                Column.find(mapping.writtenColumns(), cursor.name()).filter(this::followsSource).stream()
+                        .toList();
         String differs = "(%s or %s or (%s and %s))"
                 .formatted(
                         flagged,
@@ -61,7 +62,7 @@ record MissedRows(
                         accepted,
                         stored.differIn(
                                 compared.stream().filter(this::followsSource).toList()));
-        String deletes = accepted + " and coalesce(t." + Trace.DELETED + ", 0) = " + Deletion.FLAGGED;
+        String deletes = accepted + " and coalesce(t." + Trace.DELETED + ", 0) = " + DeleteReason.FLAGGED;
         String missed = target.table().has(WriteTrait.INSERTS_ONLY)
                 ? absent
                 : "(not (%s) and %s) or (not %2$s and %s = 0 and ((%1$s and not %s) or (not (%1$s) and %s)))"
@@ -166,7 +167,7 @@ record MissedRows(
 
     /** The rows whose keys the source still has for the table. A rejected row is not missing. */
     Query present() {
-        return survey.with(Verdict.ACCEPTED, Verdict.REJECTED).select("*", "where " + Deletion.isNotFilteredOut());
+        return survey.with(Verdict.ACCEPTED, Verdict.REJECTED).select("*", "where " + DeleteReason.isNotFilteredOut());
     }
 
     /** A type 0 column keeps its first value, so it may differ for good. */
@@ -179,7 +180,7 @@ record MissedRows(
         Table table = stored.target().table();
         return Stream.of(table.dimension().changedAt(), table.rules().latestBy())
                 .filter(Objects::nonNull)
-                .flatMap(name -> Column.find(stored.mapping().written(), name).stream())
+                .flatMap(name -> Column.find(stored.mapping().writtenColumns(), name).stream())
                 .limit(1)
                 .toList();
     }
@@ -187,7 +188,7 @@ record MissedRows(
     private String isOlder(List<Column> ordering) {
         return Conditions.any(ordering.stream()
                 .map(column -> "t.%1$s < d.%1$s".formatted(column.quoted()) + " and not ("
-                        + stored.mapping().future().isFuture("d", column) + ")"));
+                        + stored.mapping().futureRows().isFuture("d", column) + ")"));
     }
 
     /**

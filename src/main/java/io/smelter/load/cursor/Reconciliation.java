@@ -10,7 +10,7 @@ import io.smelter.load.stage.Verdict;
 import io.smelter.load.table.ColumnMapping;
 import io.smelter.load.table.Conditions;
 import io.smelter.load.table.StoredRows;
-import io.smelter.load.table.Written;
+import io.smelter.load.table.WriteResult;
 import io.smelter.project.SourceTrait;
 import io.smelter.project.Table;
 import io.smelter.project.Write;
@@ -88,8 +88,9 @@ final class Reconciliation {
         this.differing = range.probe()
                 .filter(probe -> reconcile.purpose() != Range.Reconcile.Purpose.LATE_NUMBERS && !mayWinOverNewerRows())
                 .flatMap(probe -> DifferingKeys.find(stored, range, probe, surveyed, deletes()));
-        Batch rows = range.survey(mapping.wanted(), surveyed, differing.map(DifferingKeys::inSource));
-        Stage survey = new RowValidator(workspace, binder, table, mapping, Extraction.Scope.PARTIAL).survey(rows);
+        Batch rows = range.survey(mapping.conversions(), surveyed, differing.map(DifferingKeys::inSource));
+        Stage survey =
+                new RowValidator(workspace, binder, table, mapping, Extraction.Scope.PARTIAL).stageForComparison(rows);
         this.comparison = new MissedRows(workspace, stored, survey, cursor, isCandidate(), compared(binder));
         requireNoKeyLost();
         boolean isCurrent =
@@ -154,7 +155,7 @@ final class Reconciliation {
     }
 
     private boolean storesCursor() {
-        return Column.find(stored.mapping().written(), cursor.name()).isPresent();
+        return Column.find(stored.mapping().writtenColumns(), cursor.name()).isPresent();
     }
 
     private boolean isSurveyed(String column) {
@@ -176,7 +177,7 @@ final class Reconciliation {
         ColumnMapping mapping = stored.mapping();
         // A value that the clock or a param computes is meant to stay as the row was read.
         return mapping.attributes().stream()
-                .filter(column -> Names.contains(mapping.sourced(), column.name())
+                .filter(column -> Names.contains(mapping.sourceColumnNames(), column.name())
                         && !binder.project().analysis().dependsOnTimeOfReading(table, column.name()))
                 .toList();
     }
@@ -221,7 +222,7 @@ final class Reconciliation {
                         .warehouseQuery()
                         .filter(sql -> !binder.project().resolver().readsBeyondProject(sql.text()))
                         .isPresent()
-                && binder.project().analysis().readBy(table).stream().noneMatch(Table::isFlushed);
+                && binder.project().analysis().readBy(table).stream().noneMatch(Table::isEmptiedEachLoad);
     }
 
     /** A source that has forgotten no key is a whole export, and not a delivery of some changes. */
@@ -296,15 +297,15 @@ final class Reconciliation {
                 .formatted(
                         range.isBehind(),
                         isCandidate(),
-                        Verdict.ACCEPTED.holds(),
+                        Verdict.ACCEPTED.condition(),
                         isMissed,
-                        Verdict.REJECTED.holds(),
+                        Verdict.REJECTED.condition(),
                         Conditions.anyIsNull(mapping.key()),
                         rejects.isKnown());
     }
 
     /** Deletes the stored keys that the source lacks, if this reconcile is to. */
-    Written deleteMissing() {
+    WriteResult deleteMissing() {
         MissingKeys missing = new MissingKeys(stored, workspace::warn);
         if (deletes()) {
             missing.deleteLacking(comparison.survey(), comparison.present(), isSurveyedRow());

@@ -44,7 +44,7 @@ final class LookupJoin {
         this.dialect = session.dialect();
         this.alias = Trace.PREFIX + "lookup" + mapping.table().lookups().indexOf(lookup);
         this.stored = mapping.table().isLookedUpBy(lookup)
-                ? StoredTable.plain(dimension.target(), mapping.shape())
+                ? StoredTable.plain(dimension.target(), mapping.tableColumns())
                 : session.catalog()
                         .table(dimension.target())
                         .filter(table -> table.column(surrogateKey()).isPresent()
@@ -115,7 +115,7 @@ final class LookupJoin {
     /** Whether the stored rows have all that it takes to find their member again. */
     boolean readsStoredColumns() {
         return lookup.reads().stream()
-                .allMatch(name -> Column.find(mapping.written(), name).isPresent());
+                .allMatch(name -> Column.find(mapping.writtenColumns(), name).isPresent());
     }
 
     private String surrogateKey() {
@@ -238,7 +238,7 @@ final class LookupJoin {
         KeyIntegrityCheck soundness =
                 new KeyIntegrityCheck(session, dimension, matched(), flagsDeletes && dimension.isVersioned());
         if (!madeBySmelter) {
-            soundness.fault().ifPresent(fault -> {
+            soundness.findViolation().ifPresent(fault -> {
                 throw failure(ErrorCode.AMBIGUOUS_LOOKUP.with(
                         "{} A row could match several members, or none. Correct them.", fault));
             });

@@ -74,7 +74,7 @@ public final class Lookups {
                     binder.project().resolver().find(lookup.dimension().name()).orElseThrow();
             Optional<TableState> state = previousLoad.of(dimension);
             List<String> sourced = table.isLookedUpBy(lookup)
-                    ? mapping.sourced()
+                    ? mapping.sourceColumnNames()
                     : state.map(last -> last.layout().columns()).orElse(List.of());
             LookupJoin join = new LookupJoin(session, lookup, dimension, sourced, mapping);
             if (!join.isOfItself()) {
@@ -113,13 +113,13 @@ public final class Lookups {
         }
         Query before = target.latestRows();
         // Stored rows that share a key would multiply the new one.
-        if (!DefinitionChangeGuard.keyIsProven(target)
+        if (!DefinitionChangeGuard.isKeyKnownUnique(target)
                 && session.exists(Duplicates.of(before, mapping.key(), session.dialect()))) {
             return fresh;
         }
         temporaryTable = session.catalog()
                 .materialise(fresh.select(
-                        mapping.written().stream()
+                        mapping.writtenColumns().stream()
                                 .map(column -> valueBesideStored(column) + " as " + column.quoted())
                                 .collect(joining(", ")),
                         stored.leftJoin()));
@@ -159,7 +159,7 @@ public final class Lookups {
 
     /** Whether a stored row has the value that the column had when the row was last read. */
     private boolean isUpToDate(String column) {
-        return ColumnMapping.isStored(table, column) && !target.gained(column) && table.scd(column) != Scd.FIXED;
+        return ColumnMapping.isStored(table, column) && !target.addedColumn(column) && table.scd(column) != Scd.FIXED;
     }
 
     private static String leftJoin(LookupJoin join) {
@@ -238,14 +238,14 @@ public final class Lookups {
                                 + session.dialect().quote(join.lookup().column()) + " = " + member + " then 1 end)"))
                 .collect(joining(", "));
         String written = target.isRealMember()
-                + (target.isSmelters() ? " and " + StampColumns.LOAD_ID + " = " + stamp.loadId() : "");
+                + (target.isMadeBySmelter() ? " and " + StampColumns.LOAD_ID + " = " + stamp.loadId() : "");
         return session.first("select " + counts + " from " + target.quoted() + " where " + written, row -> {
                     List<LookupCounts> all = new ArrayList<>();
                     for (LookupJoin join : joins) {
                         String column = join.lookup().column();
                         long unknown = row.getLong(2 * all.size() + 1);
                         long corrupt = row.getLong(2 * all.size() + 2);
-                        if (unknown > 0 && !table.isFlushed() && !join.readsStoredColumns()) {
+                        if (unknown > 0 && !table.isEmptiedEachLoad() && !join.readsStoredColumns()) {
                             warn.accept(Message.of(
                                     "Rows at -1 in '{}' cannot be repaired later, because what they match on has store: false.",
                                     safe(column)));

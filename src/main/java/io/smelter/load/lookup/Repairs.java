@@ -87,7 +87,7 @@ public final class Repairs {
     }
 
     private boolean isNew(LookupJoin join) {
-        return target.gained(join.lookup().column()) || meaningBefore(join).isEmpty();
+        return target.addedColumn(join.lookup().column()) || meaningBefore(join).isEmpty();
     }
 
     private String meaning(LookupJoin join) {
@@ -162,9 +162,9 @@ public final class Repairs {
     /** Where the stored columns cannot tell what is corrupt, the rows that were stay so. */
     private void startOver(Lookup lookup) {
         ColumnMapping mapping = stored.mapping();
-        boolean canTell = Column.names(mapping.columns()).stream()
+        boolean canTell = Column.names(mapping.stageColumns()).stream()
                 .filter(lookup::corruptWhenReads)
-                .allMatch(name -> Column.find(mapping.written(), name).isPresent());
+                .allMatch(name -> Column.find(mapping.writtenColumns(), name).isPresent());
         String key = canTell
                 ? Lookups.unlessCorrupt(binder, lookup, UNKNOWN)
                 : Conditions.choice(

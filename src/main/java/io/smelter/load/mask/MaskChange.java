@@ -77,7 +77,7 @@ public final class MaskChange {
                     "The stored rows have values of {} from before its mask was added or changed. {}",
                     safe(Names.abridge(outdatedBy)),
                     safe(
-                            target.isSmelters()
+                            target.isMadeBySmelter()
                                     ? "Rebuild the table, which drops its rows and history."
                                     : "Empty the table yourself, and run it again."));
         }
@@ -87,7 +87,7 @@ public final class MaskChange {
     private void requireSameMasks() {
         target.layout().map(TableState.Layout::masks).ifPresent(before -> {
             boolean hasLostOne = !table.rules().masks().keySet().containsAll(before.keySet());
-            if ((hasNewMask(before) || (hasLostOne && !table.isFlushed())) && !wasEmptiedByItsUser()) {
+            if ((hasNewMask(before) || (hasLostOne && !table.isEmptiedEachLoad())) && !wasEmptiedByItsUser()) {
                 throw new Failure(
                         ErrorCode.REBUILD_NEEDED,
                         "The stored rows were loaded with other masks, another type of a hashed column, or another {}."
@@ -109,12 +109,12 @@ public final class MaskChange {
 
     /** The target does not look whether a table that is replaced has rows. */
     private boolean wasEmptiedByItsUser() {
-        return !target.isSmelters() && !session.exists(Query.allOf(target.quoted()));
+        return !target.isMadeBySmelter() && !session.exists(Query.allOf(target.quoted()));
     }
 
     /** A rebuild refuses a table that the user made, and one that holds pushed rows. */
     private String startingOver() {
-        if (!target.isSmelters()) {
+        if (!target.isMadeBySmelter()) {
             return "empty the table yourself";
         }
         return table.has(SourceTrait.PUSHED)
@@ -154,7 +154,7 @@ public final class MaskChange {
                         ErrorCode.UNMASKED_VALUES,
                         "It reads {}, which still has values from before a mask was added or changed. {} that table first.",
                         input.name(),
-                        safe(input.isFlushed() ? "Load" : "Rebuild"));
+                        safe(input.isEmptiedEachLoad() ? "Load" : "Rebuild"));
             }
         });
     }
@@ -174,7 +174,7 @@ public final class MaskChange {
             MaskReach reach = reach(changed);
             for (Table reader : reach.readers()) {
                 withdraw(reader, runId);
-                stateBuffer.later(new KnownRejects(session, stateBuffer.recordedAs(reader))::forget);
+                stateBuffer.defer(new KnownRejects(session, stateBuffer.recordedAs(reader))::forget);
             }
             reach.holders().forEach(holder -> mark(holder, changed));
             naming(reach.holders()).ifPresent(warn);
@@ -221,7 +221,7 @@ public final class MaskChange {
     /** A script's tables are not Smelter's to empty, so it is only named. */
     private void mark(Table holder, List<String> causes) {
         if (!holder.has(WriteTrait.UNMANAGED)) {
-            stateBuffer.amend(
+            stateBuffer.changeLayout(
                     stateBuffer.recordedAs(holder),
                     layout -> layout.withOutdatedBy(Stream.concat(layout.outdatedBy().stream(), causes.stream())
                             .distinct()
@@ -230,7 +230,7 @@ public final class MaskChange {
     }
 
     private void withdraw(Table quoted, long runId) {
-        stateBuffer.later(() -> {
+        stateBuffer.defer(() -> {
             new Rejects(session).forget(quoted.name(), runId);
             new Rejects(session).clearStepMessages(quoted.name(), runId);
         });
@@ -249,6 +249,6 @@ public final class MaskChange {
     private static String remedy(Table holder) {
         return holder.has(WriteTrait.UNMANAGED)
                 ? "a script: clear its tables yourself"
-                : holder.isFlushed() ? "until its next load" : "rebuild it";
+                : holder.isEmptiedEachLoad() ? "until its next load" : "rebuild it";
     }
 }

@@ -139,7 +139,7 @@ final class MaskReach {
                 .filter(name -> {
                     String origin = Names.contains(layout.columns(), name)
                             ? name
-                            : TargetSchemaPlanner.behindPrevious(name, stored).orElse(name);
+                            : TargetSchemaPlanner.originOfPrevious(name, stored).orElse(name);
                     // A hash does not count as hiding: it was made of the old value, so no new row would match it.
                     boolean isHidden =
                             new Mask.Last4().toString().equals(layout.masks().get(fold(origin)));

@@ -1,7 +1,7 @@
 package io.smelter.load.merge;
 
 import io.smelter.control.history.RowCounts;
-import io.smelter.load.stage.Deletion;
+import io.smelter.load.stage.DeleteReason;
 import io.smelter.load.stage.Precedence;
 import io.smelter.load.table.ColumnMapping;
 import io.smelter.source.Trace;
@@ -26,7 +26,7 @@ final class Changes {
         this.differences = differences;
         Session session = workspace.load();
         this.rows = Query.allOf(workspace.materialise(classified));
-        this.ofKey = "partition by " + mapping.keys(session.dialect()).grouping(mapping.key());
+        this.ofKey = "partition by " + mapping.keyComparison(session.dialect()).grouping(mapping.key());
         this.severalPerKey = Precedence.keepsEveryChange(mapping.table());
         String kind = String.join(", ", Action.COLUMN, Predecessors.STATE, Trace.DELETED);
         this.tallies = session.query(
@@ -94,7 +94,7 @@ final class Changes {
     }
 
     RowCounts counts(long accepted, long missing) {
-        long filtered = sum(tally -> tally.action() == Action.GONE && tally.deletion() == Deletion.FILTERED_OUT);
+        long filtered = sum(tally -> tally.action() == Action.GONE && tally.deletion() == DeleteReason.FILTERED_OUT);
         long updated = count(Action.UPDATE, Action.VERSION);
         long deleted = count(Action.DELETE, Action.GONE) - filtered;
         long unchanged = accepted - sum(tally -> tally.action() != Action.CONFIRM);

@@ -29,8 +29,8 @@ record Classifier(StoredRows stored, ColumnPolicies policies, Lateness lateness,
 
     /** The rows that call for anything, with their action. */
     Query changes(Query accepted) {
-        List<String> kept =
-                new ArrayList<>(List.of(Column.list(stored.mapping().written()), Trace.DELETED, STATE, SEQUENCE, AT));
+        List<String> kept = new ArrayList<>(
+                List.of(Column.list(stored.mapping().writtenColumns()), Trace.DELETED, STATE, SEQUENCE, AT));
         policies.attributes(Scd.FIXED, Scd.WITH_PREVIOUS).forEach(column -> kept.add(policies.before(column)));
         policies.attributes(Scd.WITH_PREVIOUS).forEach(column -> kept.add(policies.storedPrevious(column)));
         if (lateness.meetsFutureVersions()) {

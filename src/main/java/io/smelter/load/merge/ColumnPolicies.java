@@ -39,7 +39,7 @@ final class ColumnPolicies {
     /** The stored rows have yet to get their first value of a type 0 column that is new. */
     private Scd scd(String column) {
         Scd stated = table.scd(column);
-        return stated == Scd.FIXED && target.gained(column) ? Scd.OVERWRITTEN : stated;
+        return stated == Scd.FIXED && target.addedColumn(column) ? Scd.OVERWRITTEN : stated;
     }
 
     Optional<Column> changedAt() {
@@ -69,7 +69,7 @@ final class ColumnPolicies {
     private List<Column> written(@Nullable String... names) {
         return Stream.of(names)
                 .filter(Objects::nonNull)
-                .flatMap(name -> Column.find(mapping.written(), name).stream())
+                .flatMap(name -> Column.find(mapping.writtenColumns(), name).stream())
                 .distinct()
                 .toList();
     }

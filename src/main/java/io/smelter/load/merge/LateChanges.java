@@ -179,7 +179,7 @@ final class LateChanges {
     private String wasWrittenWith(Column column) {
         String key = table.dimension().surrogateKey();
         if (key == null) {
-            return stored.target().gained(column.name()) ? Conditions.NEVER : Conditions.ALWAYS;
+            return stored.target().addedColumn(column.name()) ? Conditions.NEVER : Conditions.ALWAYS;
         }
         Query first = allVersions()
                 .select(
@@ -234,7 +234,9 @@ final class LateChanges {
     }
 
     private String byKey() {
-        return stored.mapping().keys(stored.dialect()).grouping(stored.mapping().key());
+        return stored.mapping()
+                .keyComparison(stored.dialect())
+                .grouping(stored.mapping().key());
     }
 
     private String changesIn(Column column) {

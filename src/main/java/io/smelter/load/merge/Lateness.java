@@ -3,7 +3,7 @@ package io.smelter.load.merge;
 import static io.smelter.load.table.Conditions.asNumber;
 import static io.smelter.load.table.Conditions.choice;
 
-import io.smelter.load.stage.Deletion;
+import io.smelter.load.stage.DeleteReason;
 import io.smelter.load.stage.Precedence;
 import io.smelter.load.table.ColumnMapping;
 import io.smelter.load.table.Conditions;
@@ -57,7 +57,7 @@ final class Lateness {
         this.table = stored.target().table();
         this.mapping = stored.mapping();
         this.dialect = stored.dialect();
-        this.future = mapping.future();
+        this.future = mapping.futureRows();
         this.policies = policies;
         this.batchWins = batchWins && !stored.target().startsEmpty();
         this.keepsEveryChange = Precedence.keepsEveryChange(table);
@@ -88,8 +88,8 @@ final class Lateness {
     Query judge(Query accepted, List<String> columns) {
         List<String> all = new ArrayList<>(columns);
         String joins = stored.leftJoin();
-        String older = asNumber(
-                "not (" + Deletion.isTimeless("t." + Trace.DELETED) + ") and (" + isOlder(policies.ordering()) + ")");
+        String older = asNumber("not (" + DeleteReason.hasNoEventTime("t." + Trace.DELETED) + ") and ("
+                + isOlder(policies.ordering()) + ")");
         if (!keepsEveryChange) {
             all.add(floor() + " as " + FLOOR);
             all.add((batchWins ? "0" : older) + " as " + LATE);
@@ -140,7 +140,7 @@ final class Lateness {
 
     private Query pastOfEachKey() {
         Column time = changedAt();
-        KeyComparison keys = mapping.keys(dialect);
+        KeyComparison keys = mapping.keyComparison(dialect);
         String horizon = future.horizonInUtc(time);
         String hasBegun = SystemColumns.VALID_FROM + " <= " + horizon;
         String lastBoundary = "case when %s <= %s then %1$s when %s then %s else %s end"
@@ -170,8 +170,8 @@ final class Lateness {
 
     private String countsThoughOlder() {
         String time = changedAt().quoted();
-        String lastTime =
-                "max(" + time + ") over (partition by " + mapping.keys(dialect).grouping(mapping.key()) + ")";
+        String lastTime = "max(" + time + ") over (partition by "
+                + mapping.keyComparison(dialect).grouping(mapping.key()) + ")";
         String isLast = time + " = " + lastTime;
         List<String> cases = new ArrayList<>(List.of(batchWins ? isLast : Conditions.NEVER));
         String givesWay = STORED_IS_FUTURE + " = 1 and " + time + " < " + STORED_TIME;

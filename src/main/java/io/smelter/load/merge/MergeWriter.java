@@ -2,12 +2,12 @@ package io.smelter.load.merge;
 
 import static io.smelter.error.Message.safe;
 import static io.smelter.load.table.Conditions.ALWAYS;
-import static io.smelter.load.table.StoredRows.copying;
+import static io.smelter.load.table.StoredRows.copyAssignments;
 
 import io.smelter.error.ErrorCode;
 import io.smelter.error.Failure;
 import io.smelter.load.lookup.Lookups;
-import io.smelter.load.stage.Deletion;
+import io.smelter.load.stage.DeleteReason;
 import io.smelter.load.stage.Stage;
 import io.smelter.load.stage.Verdict;
 import io.smelter.load.table.ColumnMapping;
@@ -18,7 +18,7 @@ import io.smelter.load.table.Stamp;
 import io.smelter.load.table.StoredRows;
 import io.smelter.load.table.SystemColumns;
 import io.smelter.load.table.Target;
-import io.smelter.load.table.Written;
+import io.smelter.load.table.WriteResult;
 import io.smelter.project.Scd;
 import io.smelter.project.SourceTrait;
 import io.smelter.project.Table;
@@ -68,7 +68,7 @@ public final class MergeWriter {
      * @param batchWins whether the batch has all that the source holds for its keys, and the table is to follow it. Each
      *     key's last row then wins even over a stored row that is newer
      */
-    public Written write(Stage stage, Extraction.Scope scope, Range range, boolean batchWins) {
+    public WriteResult write(Stage stage, Extraction.Scope scope, Range range, boolean batchWins) {
         requireSoundKeys();
         ColumnPolicies policies = new ColumnPolicies(target, mapping, range);
         Lateness lateness = new Lateness(stored, policies, stage.accepted(), batchWins);
@@ -101,7 +101,7 @@ public final class MergeWriter {
         retimed += keepOrderOfDeletes(policies, changes);
         long lost = changes.count(Action.DELETE) + missing.deleted();
         boolean keepsDeleted = target.flagsDeletes() || table.isVersioned();
-        return new Written(
+        return new WriteResult(
                 changes.counts(stage.count(Verdict.ACCEPTED), missing.found()),
                 changes.count(Action.INSERT) + changes.returns(),
                 lost,
@@ -116,13 +116,13 @@ public final class MergeWriter {
     private void requireSoundKeys() {
         KeyIntegrityCheck soundness =
                 new KeyIntegrityCheck(workspace.load(), table, mapping.key(), target.flagsDeletes());
-        if (!DefinitionChangeGuard.keyIsProven(target)) {
-            soundness.fault().ifPresent(fault -> {
+        if (!DefinitionChangeGuard.isKeyKnownUnique(target)) {
+            soundness.findViolation().ifPresent(fault -> {
                 throw new Failure(
                         ErrorCode.DUPLICATE_KEY,
                         "{} Correct them, or choose another key{}.",
                         fault,
-                        safe(target.isSmelters() ? ", or rebuild the table" : ""));
+                        safe(target.isMadeBySmelter() ? ", or rebuild the table" : ""));
             });
         }
         if (!target.startsEmpty()) {
@@ -133,11 +133,11 @@ public final class MergeWriter {
     /** For a table with one row for each key. */
     private void writeInPlace(ColumnPolicies policies, Changes changes) {
         if (changes.include(Action.INSERT)) {
-            inserter.insert(new Relation(stored.session(), changes.with(Action.INSERT), mapping.written()));
+            inserter.insert(new Relation(stored.session(), changes.with(Action.INSERT), mapping.writtenColumns()));
         }
         if (changes.include(Action.UPDATE)) {
-            Map<String, String> assignments = copying(changes.updatedColumns());
-            assignments.putAll(copying(policies.changedAt().stream().toList()));
+            Map<String, String> assignments = copyAssignments(changes.updatedColumns());
+            assignments.putAll(copyAssignments(policies.changedAt().stream().toList()));
             if (target.flagsDeletes()) {
                 assignments.put(SystemColumns.IS_DELETED, stored.dialect().truth(false));
             }
@@ -155,15 +155,19 @@ public final class MergeWriter {
         if (changedAt.isEmpty() || !changes.include(Action.CONFIRM, Action.DELETE, Action.GONE)) {
             return 0;
         }
-        Query timed = Deletion.withOwnTime(changes.with(Action.UPDATE, Action.CONFIRM, Action.DELETE, Action.GONE));
-        return stored.update(copying(changedAt), changes.lastOfEachKey(timed), stored.differIn(changedAt));
+        Query timed =
+                DeleteReason.withEventTime(changes.with(Action.UPDATE, Action.CONFIRM, Action.DELETE, Action.GONE));
+        return stored.update(copyAssignments(changedAt), changes.lastOfEachKey(timed), stored.differIn(changedAt));
     }
 
     /** Types 1 and 3 take the key's last value. */
     private void overwriteEveryVersion(ColumnPolicies policies, Changes changes) {
         List<Column> columns = policies.attributes(Scd.OVERWRITTEN, Scd.WITH_PREVIOUS);
         if (!columns.isEmpty() && changes.include(OVERWRITING)) {
-            stored.update(copying(columns), changes.lastOfEachKey(changes.with(OVERWRITING)), stored.differIn(columns));
+            stored.update(
+                    copyAssignments(columns),
+                    changes.lastOfEachKey(changes.with(OVERWRITING)),
+                    stored.differIn(columns));
         }
     }
 
@@ -183,8 +187,8 @@ public final class MergeWriter {
             return 0;
         }
         return stored.update(
-                copying(columns),
-                changes.lastOfEachKey(Deletion.withOwnTime(changes.with(Action.DELETE, Action.GONE))),
+                copyAssignments(columns),
+                changes.lastOfEachKey(DeleteReason.withEventTime(changes.with(Action.DELETE, Action.GONE))),
                 stored.isDeleted() + " and " + stored.differIn(columns));
     }
 }

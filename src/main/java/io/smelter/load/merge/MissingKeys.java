@@ -11,7 +11,7 @@ import io.smelter.load.table.Conditions;
 import io.smelter.load.table.StoredRows;
 import io.smelter.load.table.SystemColumns;
 import io.smelter.load.table.Target;
-import io.smelter.load.table.Written;
+import io.smelter.load.table.WriteResult;
 import io.smelter.project.Scd;
 import io.smelter.project.Write;
 import io.smelter.sql.Names;
@@ -58,9 +58,10 @@ public final class MissingKeys {
     }
 
     /** What that did to the table. */
-    public Written written() {
+    public WriteResult written() {
         boolean keepsDeleted = target.flagsDeletes() || target.table().isVersioned();
-        return new Written(RowCounts.missing(found), 0, deleted, OptionalLong.of(keepsDeleted ? 0 : -deleted), false);
+        return new WriteResult(
+                RowCounts.missing(found), 0, deleted, OptionalLong.of(keepsDeleted ? 0 : -deleted), false);
     }
 
     /** Deletes those of the stored rows ({@code d}) that meet a condition and whose keys a survey of the source lacks. */
@@ -76,9 +77,9 @@ public final class MissingKeys {
     public void deleteUnlessOnlyFiltered(Stage stage) {
         ColumnMapping mapping = stored.mapping();
         List<Column> following = mapping.attributes().stream()
-                .filter(column -> Names.contains(mapping.sourced(), column.name())
+                .filter(column -> Names.contains(mapping.sourceColumnNames(), column.name())
                         && target.table().scd(column.name()) != Scd.FIXED
-                        && !target.gained(column.name()))
+                        && !target.addedColumn(column.name()))
                 .toList();
         deleteLacking(
                 stage,
@@ -135,6 +136,6 @@ public final class MissingKeys {
         Versions.cancelFuture(stored, lacked);
         return stored.updateWhere(
                 lacked + " and " + stored.has(SystemColumns.IS_CURRENT),
-                stored.closing(Conditions.choice(start + " > " + now, start, now), dialect.truth(true)));
+                stored.closingAssignments(Conditions.choice(start + " > " + now, start, now), dialect.truth(true)));
     }
 }

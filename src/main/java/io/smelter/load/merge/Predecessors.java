@@ -11,7 +11,7 @@ import static java.util.stream.Collectors.joining;
 import io.smelter.error.ErrorCode;
 import io.smelter.error.Failure;
 import io.smelter.load.lookup.Lookups;
-import io.smelter.load.stage.Deletion;
+import io.smelter.load.stage.DeleteReason;
 import io.smelter.load.stage.Precedence;
 import io.smelter.load.table.ColumnMapping;
 import io.smelter.load.table.Conditions;
@@ -44,7 +44,7 @@ final class Predecessors {
     /** 1 if its {@code changed_at} is not the stored one. */
     static final String RETIMED = Trace.PREFIX + "retimed";
 
-    private static final String TIMELESS = Deletion.isTimeless(Trace.DELETED);
+    private static final String TIMELESS = DeleteReason.hasNoEventTime(Trace.DELETED);
     /** The row's own time in UTC, if the change can take effect then. */
     private static final String OWN_TIME = Trace.PREFIX + "own_time";
 
@@ -76,9 +76,9 @@ final class Predecessors {
     private Query besideStored(Query accepted) {
         String absent = "d." + mapping.key().get(0).quoted() + " is null";
         List<String> columns = new ArrayList<>();
-        for (Column column : mapping.written()) {
+        for (Column column : mapping.writtenColumns()) {
             // All versions of a key keep its first spelling.
-            String value = mapping.keys(dialect).isLoose(column)
+            String value = mapping.keyComparison(dialect).isLoose(column)
                     ? choice(absent, mixable("t." + column.quoted(), column), mixable("d." + column.quoted(), column))
                     : lookups.valueBesideStored(column);
             columns.add(value + " as " + column.quoted());
@@ -110,7 +110,7 @@ final class Predecessors {
 
     /** Adds each lookup's final key: once a row has left the stored member, those after it keep no stored key. */
     private Query withKeysOnceLeft(Query rows) {
-        String keys = mapping.written().stream()
+        String keys = mapping.writtenColumns().stream()
                 .filter(column -> lookups.keepsKey(column).isPresent())
                 .map(column -> ", case when max(%s) over (%s%s rows unbounded preceding) = 1 then %s else %s end as %s"
                         .formatted(
@@ -125,22 +125,22 @@ final class Predecessors {
     }
 
     private String foundKey(Column column) {
-        return Trace.PREFIX + "found" + mapping.written().indexOf(column);
+        return Trace.PREFIX + "found" + mapping.writtenColumns().indexOf(column);
     }
 
     private String leavesKey(Column column) {
-        return Trace.PREFIX + "leaves" + mapping.written().indexOf(column);
+        return Trace.PREFIX + "leaves" + mapping.writtenColumns().indexOf(column);
     }
 
     private String finalValue(Column column) {
         return lookups.keepsKey(column).isPresent()
-                ? Trace.PREFIX + "final" + mapping.written().indexOf(column)
+                ? Trace.PREFIX + "final" + mapping.writtenColumns().indexOf(column)
                 : column.quoted();
     }
 
     /** Late rows stand apart, so that none of them is another's predecessor. */
     private String ofKey() {
-        return "partition by " + mapping.keys(dialect).grouping(mapping.key()) + ", " + LATE;
+        return "partition by " + mapping.keyComparison(dialect).grouping(mapping.key()) + ", " + LATE;
     }
 
     private String inTime() {
@@ -160,9 +160,9 @@ final class Predecessors {
                 STATE + " = " + ABSENT + " and " + Trace.DELETED + " is null and " + isFirstAlike;
 
         List<String> columns = new ArrayList<>(List.of(Trace.DELETED, LATE, RETIMED, STORED_TIME));
-        for (Column column : mapping.written()) {
+        for (Column column : mapping.writtenColumns()) {
             columns.add(
-                    mapping.keys(dialect).isLoose(column)
+                    mapping.keyComparison(dialect).isLoose(column)
                             ? "first_value(%1$s)%2$s as %1$s".formatted(column.quoted(), amongAll)
                             : finalValue(column) + " as " + column.quoted());
         }

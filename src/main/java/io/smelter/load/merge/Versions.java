@@ -3,10 +3,10 @@ package io.smelter.load.merge;
 import static io.smelter.load.merge.Predecessors.AT;
 import static io.smelter.load.table.Conditions.asNumber;
 import static io.smelter.load.table.Conditions.choice;
-import static io.smelter.load.table.StoredRows.copying;
+import static io.smelter.load.table.StoredRows.copyAssignments;
 import static java.util.stream.Collectors.joining;
 
-import io.smelter.load.stage.Deletion;
+import io.smelter.load.stage.DeleteReason;
 import io.smelter.load.table.ColumnMapping;
 import io.smelter.load.table.Conditions;
 import io.smelter.load.table.Inserter;
@@ -51,7 +51,7 @@ record Versions(StoredRows stored, Inserter inserter, ColumnPolicies policies, C
         if (changes.include(Action.VERSION, Action.DELETE)) {
             String staysDeleted = Action.isAny(Action.DELETE) + " and " + NEXT_ACTION + " is null";
             stored.update(
-                    stored.closing(AT, asBoolean(staysDeleted)),
+                    stored.closingAssignments(AT, asBoolean(staysDeleted)),
                     boundaries().select("*", "where " + PLACE + " = 1"),
                     stored.has(SystemColumns.IS_CURRENT));
         }
@@ -66,7 +66,7 @@ record Versions(StoredRows stored, Inserter inserter, ColumnPolicies policies, C
      * start may so be left with no time at all; it stays, because facts may have its key.
      */
     private void pullBackFromFuture() {
-        KeyComparison keys = stored.mapping().keys(stored.dialect());
+        KeyComparison keys = stored.mapping().keyComparison(stored.dialect());
         List<Column> key = stored.mapping().key();
         Query overtaking = changes.without(Action.LATE)
                 .select(
@@ -89,7 +89,8 @@ record Versions(StoredRows stored, Inserter inserter, ColumnPolicies policies, C
         if (changedAt == null) {
             return;
         }
-        String horizon = stored.mapping().future().horizonInUtc(stored.mapping().column(changedAt));
+        String horizon =
+                stored.mapping().futureRows().horizonInUtc(stored.mapping().column(changedAt));
         Query planned = Query.of("select %s from %s d where d.%s > %s and %s and %s"
                 .formatted(
                         Column.list(stored.mapping().key()),
@@ -127,7 +128,7 @@ record Versions(StoredRows stored, Inserter inserter, ColumnPolicies policies, C
                 .map(at -> numbered()
                         .select("t.*, max(case when not (%s) then %s end) over (%s, %s) as %s"
                                 .formatted(
-                                        Deletion.isTimeless(Trace.DELETED),
+                                        DeleteReason.hasNoEventTime(Trace.DELETED),
                                         at.quoted(),
                                         changes.ofKey(),
                                         NUMBER,
@@ -149,7 +150,7 @@ record Versions(StoredRows stored, Inserter inserter, ColumnPolicies policies, C
         Dialect dialect = stored.dialect();
         ColumnMapping mapping = stored.mapping();
         Map<String, String> values = new LinkedHashMap<>();
-        mapping.written().forEach(column -> values.put(column.name(), column.quoted()));
+        mapping.writtenColumns().forEach(column -> values.put(column.name(), column.quoted()));
         policies.changedAt().ifPresent(column -> values.put(column.name(), LAST_CHANGED_AT));
         policies.attributes(Scd.FIXED).forEach(column -> values.put(column.name(), policies.before(column)));
         policies.attributes(Scd.WITH_PREVIOUS)
@@ -171,7 +172,7 @@ record Versions(StoredRows stored, Inserter inserter, ColumnPolicies policies, C
                 stored.session(),
                 boundaries().select(selectList, "where " + Action.isAny(OPENING)),
                 values.keySet().stream()
-                        .map(name -> Column.find(mapping.shape(), name).orElseThrow())
+                        .map(name -> Column.find(mapping.tableColumns(), name).orElseThrow())
                         .toList());
     }
 
@@ -180,11 +181,11 @@ record Versions(StoredRows stored, Inserter inserter, ColumnPolicies policies, C
         if (!changes.include(Action.CONFIRM, Action.UPDATE, Action.DELETE, Action.GONE)) {
             return 0;
         }
-        Query ofStored = Deletion.withOwnTime(numbered()).select("*", "where " + NUMBER + " = 0");
+        Query ofStored = DeleteReason.withEventTime(numbered()).select("*", "where " + NUMBER + " = 0");
         String isLatest =
                 SystemColumns.isLatest(stored.dialect(), true, stored.target().flagsDeletes());
         return stored.update(
-                copying(List.of(changedAt)),
+                copyAssignments(List.of(changedAt)),
                 changes.lastOfEachKey(ofStored),
                 isLatest + " and " + stored.differIn(List.of(changedAt)));
     }

@@ -188,7 +188,9 @@ public record ReadPlan(Range range, String logic, Optional<Message> warning, Mom
                         .of(input)
                         // A table that was rebuilt may have other rows behind the same times.
                         .map(state -> LogicHash.identity(state.lineage().logic())
-                                + (input.isFlushed() ? "" : state.lineage().createdIn()))
+                                + (input.isEmptiedEachLoad()
+                                        ? ""
+                                        : state.lineage().createdIn()))
                         .orElse(""));
         return LogicHash.of(
                 project,

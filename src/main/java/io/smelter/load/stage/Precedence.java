@@ -54,16 +54,16 @@ public record Precedence(
                 .filter(Objects::nonNull)
                 .collect(Collectors.toCollection(ArrayList::new));
         List<String> order = columns.stream()
-                .map(column -> mapping.future().latestFirst(mapping.column(column)))
+                .map(column -> mapping.futureRows().latestFirst(mapping.column(column)))
                 .collect(Collectors.toCollection(ArrayList::new));
         if (table.extract() instanceof Extract.Cursor cursor && !Names.contains(columns, cursor.column())) {
             columns.add(cursor.column());
             order.add(
                     table.has(WriteTrait.INSERTS_ONLY)
-                            ? mapping.future()
+                            ? mapping.futureRows()
                                     .dialect()
                                     .lowestFirst(mapping.column(cursor.column()).quoted())
-                            : mapping.future().latestFirst(mapping.column(cursor.column())));
+                            : mapping.futureRows().latestFirst(mapping.column(cursor.column())));
         }
         if (table.has(SourceTrait.DELIVERIES)
                 && (table.has(WriteTrait.UPDATES_BY_KEY) || table.has(WriteTrait.INSERTS_ONLY))) {

@@ -43,14 +43,14 @@ public record RowValidator(
     }
 
     /** Either a reject would fail the load, or it is proved that there is none. */
-    public static boolean expectsNoFault(Table table, Batch batch) {
+    public static boolean expectsNoRejects(Table table, Batch batch) {
         return table.safeguards().maxRejects().allowsNone()
                 || (batch.doubt() == Batch.Doubt.NONE
                         && table.rules().rejectWhen().isEmpty());
     }
 
     /** For a comparison of the source with the table, which reports no reject and so can mostly do without the trace. */
-    public Stage survey(Batch batch) {
+    public Stage stageForComparison(Batch batch) {
         return stage(batch, true, Conditions.ALWAYS, false);
     }
 
@@ -79,7 +79,7 @@ public record RowValidator(
         if (stage.hasDuplicateKeys()) {
             Query ranked = new Ranking(mapping, precedence, scope, binder.dialect())
                     .of(precedence.sortable(stage.accepted(), workspace));
-            stage.settle(Query.allOf(workspace.materialise(ranked)));
+            stage.applyRanking(Query.allOf(workspace.materialise(ranked)));
         }
         return stage;
     }
@@ -87,13 +87,13 @@ public record RowValidator(
     /** Of the trace, it keeps only the named columns. */
     private Stage stage(Batch batch, Query read, List<String> trace, Precedence precedence, String keeps) {
         Session session = workspace.load();
-        Query rows = batch.session() == session ? read : received(batch, read, trace);
+        Query rows = batch.session() == session ? read : copyToLoadSession(batch, read, trace);
         table.conditions().forEach(condition -> binder.requireValid(session, rows, condition));
-        String values = Column.list(mapping.columns()) + ", " + Verdict.COLUMN;
+        String values = Column.list(mapping.stageColumns()) + ", " + Verdict.COLUMN;
         // The verdict says as much as a reason that has no place to go with it.
         boolean isBare = !trace.equals(Trace.ALL);
         List<String> kept = isBare ? List.of(Trace.DELETED) : trace;
-        Query judged = refused(judged(fitted(rows)))
+        Query judged = applyRejectWhen(withVerdicts(rejectMisfits(rows)))
                 .select(
                         values + ", " + String.join(", ", kept),
                         keeps.equals(Conditions.ALWAYS) ? "" : "where " + keeps);
@@ -108,34 +108,34 @@ public record RowValidator(
                 mapping,
                 precedence,
                 name,
-                withWholeTrace(name == null ? judged : Query.allOf(name), values, kept));
+                withAllTraceColumns(name == null ? judged : Query.allOf(name), values, kept));
     }
 
-    private Query received(Batch batch, Query read, List<String> trace) {
+    private Query copyToLoadSession(Batch batch, Query read, List<String> trace) {
         List<Column> values =
-                mapping.wanted().stream().map(ColumnConversion::to).toList();
+                mapping.conversions().stream().map(ColumnConversion::to).toList();
         List<Column> columns = Stream.concat(
                         values.stream(),
                         Trace.columns(binder.dialect()).stream().filter(column -> trace.contains(column.name())))
                 .toList();
         try (Rows rows = batch.rows().with(read, columns).stream()) {
-            return withWholeTrace(
+            return withAllTraceColumns(
                     workspace.receive(workspace.load(), columns, rows).query(), Column.list(values), trace);
         }
     }
 
-    private Query withWholeTrace(Query rows, String values, List<String> known) {
+    private Query withAllTraceColumns(Query rows, String values, List<String> known) {
         return rows.select(values + ", "
                 + Trace.selectList(binder.dialect(), known.stream().collect(toMap(name -> name, name -> name))));
     }
 
     /** A table that the user made may be narrower than its types say: a varchar, a datetime. */
-    private Query fitted(Query rows) {
+    private Query rejectMisfits(Query rows) {
         Dialect dialect = binder.dialect();
         RejectMarker faults = new RejectMarker(dialect);
-        for (int i = 0; i < mapping.columns().size(); i++) {
-            Column from = mapping.wanted().get(i).to();
-            Column stored = mapping.columns().get(i);
+        for (int i = 0; i < mapping.stageColumns().size(); i++) {
+            Column from = mapping.conversions().get(i).to();
+            Column stored = mapping.stageColumns().get(i);
 
             boolean isPlain = stored.hasTypeOf(dialect.column(stored.name(), stored.type()));
             if (!stored.hasTypeOf(from)
@@ -144,23 +144,23 @@ public record RowValidator(
                 faults.addDoesNotFit(from.quoted(), from, stored, stored.nativeType());
             }
         }
-        return faults.mark(rows, Column.list(mapping.columns()), record());
+        return faults.mark(rows, Column.list(mapping.stageColumns()), rowAsJson());
     }
 
-    private Query judged(Query rows) {
+    private Query withVerdicts(Query rows) {
         Dialect dialect = binder.dialect();
         String flawed = Trace.REASON + " is not null";
         String deleted = Trace.DELETED;
         UserSql deletedWhen = table.write().deletedWhen();
         if (deletedWhen != null) {
             deleted = "coalesce(%s, case when %s then %d end)"
-                    .formatted(deleted, binder.condition(deletedWhen), Deletion.FLAGGED);
+                    .formatted(deleted, binder.condition(deletedWhen), DeleteReason.FLAGGED);
         }
         String verdict =
                 "case when " + flawed + " then " + Verdict.REJECTED.sql() + " else " + Verdict.ACCEPTED.sql() + " end";
         UserSql where = table.rules().where();
         if (where != null) {
-            String unreadable = Column.names(mapping.columns()).stream()
+            String unreadable = Column.names(mapping.stageColumns()).stream()
                     .filter(new Filter(table)::reads)
                     .map(name -> " or (" + Trace.COLUMN + " = " + dialect.text(name) + " and " + Trace.VALUE
                             + " is not null and " + dialect.quote(name) + " is null)")
@@ -181,12 +181,12 @@ public record RowValidator(
                             Verdict.ACCEPTED.sql(),
                             Verdict.FILTERED.sql());
             deleted = "case when %s then %s when %s then %d end"
-                    .formatted(passes, deleted, removes, Deletion.FILTERED_OUT);
+                    .formatted(passes, deleted, removes, DeleteReason.FILTERED_OUT);
         }
         List<String> values = new ArrayList<>();
-        for (int i = 0; i < mapping.columns().size(); i++) {
-            Column stored = mapping.columns().get(i);
-            boolean same = stored.hasTypeOf(mapping.wanted().get(i).to())
+        for (int i = 0; i < mapping.stageColumns().size(); i++) {
+            Column stored = mapping.stageColumns().get(i);
+            boolean same = stored.hasTypeOf(mapping.conversions().get(i).to())
                     || stored.type().is(SqlType.Kind.OTHER);
             values.add((same ? stored.quoted() : dialect.tryCast(stored.quoted(), stored)) + " as " + stored.quoted());
         }
@@ -197,17 +197,17 @@ public record RowValidator(
     }
 
     /** {@code reject_when}, which has no say over filtered rows and deletes. */
-    private Query refused(Query rows) {
+    private Query applyRejectWhen(Query rows) {
         if (table.rules().rejectWhen().isEmpty()) {
             return rows;
         }
         RejectMarker faults = new RejectMarker(binder.dialect());
-        String open = Verdict.ACCEPTED.holds() + " and " + Trace.DELETED + " is null and ";
+        String open = Verdict.ACCEPTED.condition() + " and " + Trace.DELETED + " is null and ";
         table.rules()
                 .rejectWhen()
                 .forEach((reason, condition) -> faults.add(null, open + binder.condition(condition), reason, "null"));
-        String values = Column.list(mapping.columns());
-        return faults.mark(rows, values + ", " + Verdict.COLUMN, record())
+        String values = Column.list(mapping.stageColumns());
+        return faults.mark(rows, values + ", " + Verdict.COLUMN, rowAsJson())
                 .select("%s, %s, case when %s%s is not null then %s else %s end as %6$s"
                         .formatted(
                                 values,
@@ -218,9 +218,9 @@ public record RowValidator(
                                 Verdict.COLUMN));
     }
 
-    private String record() {
+    private String rowAsJson() {
         Map<String, String> record = new LinkedHashMap<>();
-        mapping.columns()
+        mapping.stageColumns()
                 .forEach(column -> record.put(column.name(), binder.dialect().forJson(column)));
         return binder.dialect().jsonObject(record);
     }

@@ -54,13 +54,13 @@ public final class Stage {
         this.precedence = precedence;
         this.name = name;
         this.rows = rows;
-        for (Tally tally : tally(rows, mapping.key())) {
+        for (Tally tally : countByVerdict(rows, mapping.key())) {
             counts.put(tally.verdict(), tally.rows());
             hasDuplicateKeys |= tally.verdict() == Verdict.ACCEPTED && tally.keys() < tally.rows();
         }
     }
 
-    private List<Tally> tally(Query some, List<Column> key) {
+    private List<Tally> countByVerdict(Query some, List<Column> key) {
         String count = session.dialect().count();
         String byVerdict = "group by " + Verdict.COLUMN;
         Query tallies = key.isEmpty()
@@ -68,7 +68,8 @@ public final class Stage {
                 : some.select(
                                 Verdict.COLUMN + ", " + count + " as _sm_rows",
                                 byVerdict + ", "
-                                        + mapping.keys(session.dialect()).grouping(key))
+                                        + mapping.keyComparison(session.dialect())
+                                                .grouping(key))
                         .select(Verdict.COLUMN + ", sum(_sm_rows), " + count, byVerdict);
         return session.query(
                 tallies.sql(), row -> new Tally(Verdict.of(row.getInt(1)), row.getLong(2), row.getLong(3)));
@@ -84,14 +85,14 @@ public final class Stage {
     }
 
     /** Takes the rows of a {@link Ranking} in place of the accepted rows of their keys. */
-    void settle(Query ranked) {
+    void applyRanking(Query ranked) {
         Dialect dialect = session.dialect();
         session.execute(dialect.delete(
                 requireNonNull(name),
                 "d.%s and exists (select 1 from %s where %s)"
-                        .formatted(Verdict.ACCEPTED.holds(), ranked.from(), mapping.sameKey(dialect, "d", "t"))));
+                        .formatted(Verdict.ACCEPTED.condition(), ranked.from(), mapping.sameKey(dialect, "d", "t"))));
         rows = Query.of(rows.sql() + " union all " + ranked.sql());
-        for (Tally tally : tally(ranked, List.of())) {
+        for (Tally tally : countByVerdict(ranked, List.of())) {
             counts.merge(Verdict.ACCEPTED, -tally.rows(), Long::sum);
             counts.merge(tally.verdict(), tally.rows(), Long::sum);
         }
@@ -102,15 +103,15 @@ public final class Stage {
     }
 
     public Query with(Verdict... verdicts) {
-        return rows.select("*", Arrays.stream(verdicts).map(Verdict::holds).collect(joining(" or ", "where ", "")));
+        return rows.select("*", Arrays.stream(verdicts).map(Verdict::condition).collect(joining(" or ", "where ", "")));
     }
 
     public long count(Verdict verdict) {
         return counts.getOrDefault(verdict, 0L);
     }
 
-    public RowCounts screenedOut() {
-        return RowCounts.screenedOut(
+    public RowCounts notAccepted() {
+        return RowCounts.notAccepted(
                 count(Verdict.SUPERSEDED) + count(Verdict.TIED), count(Verdict.FILTERED), count(Verdict.REJECTED));
     }
 
@@ -130,9 +131,9 @@ public final class Stage {
     public Optional<TypedValue> highest(Column column, String asRead, SqlType type, Optional<TypedValue> atMost) {
         String where = "where not (%s) and %s and not (%s and coalesce(%s, '') = %s)"
                         .formatted(
-                                Verdict.FILTERED.holds(),
-                                Deletion.isNotFilteredOut(),
-                                Verdict.REJECTED.holds(),
+                                Verdict.FILTERED.condition(),
+                                DeleteReason.isNotFilteredOut(),
+                                Verdict.REJECTED.condition(),
                                 Trace.COLUMN,
                                 session.dialect().text(column.name()))
                 + atMost.map(limit ->
@@ -149,7 +150,7 @@ public final class Stage {
      *
      * @param counted how many of them have counted toward the limit in an earlier load
      */
-    public void keepRejects(long runId, LongSupplier counted, StepReport report, Consumer<String> warn) {
+    public void storeRejects(long runId, LongSupplier counted, StepReport report, Consumer<String> warn) {
         long rejected = count(Verdict.REJECTED);
         if (rejected == 0) {
             return;
@@ -189,21 +190,21 @@ public final class Stage {
         if (precedence.byColumn() != null) {
             rivals = rivals.select(
                     Column.list(identity) + ", min(%1$s) as %1$s, min(%2$s) as %2$s".formatted(Trace.FILE, Trace.LINE),
-                    "group by " + Duplicates.grouping(mapping.columns(), dialect));
+                    "group by " + Duplicates.grouping(mapping.stageColumns(), dialect));
         }
         Query repeated = rivals.select(
-                mapping.keys(dialect).values(identity)
+                mapping.keyComparison(dialect).values(identity)
                         + ", min(%1$s) as _sm_file1, max(%1$s) as _sm_file2, min(%2$s) as _sm_line1, max(%2$s) as _sm_line2"
                                 .formatted(Trace.FILE, Trace.LINE),
-                "group by " + mapping.keys(dialect).grouping(identity) + " having count(*) > 1");
+                "group by " + mapping.keyComparison(dialect).grouping(identity) + " having count(*) > 1");
         try (Rows found = session.stream(dialect.first(1, "*", repeated.from() + " order by _sm_line1"))) {
             found.toMaps(1).forEach(row -> {
-                throw new Failure(repeatedKey(row));
+                throw new Failure(duplicateKeyError(row));
             });
         }
     }
 
-    private String repeatedKey(Map<String, @Nullable Object> row) {
+    private String duplicateKeyError(Map<String, @Nullable Object> row) {
         String values = mapping.key().stream()
                 .map(column -> column.name() + " = " + row.get(column.name()))
                 .collect(joining(", "));

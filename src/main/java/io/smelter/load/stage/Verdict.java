@@ -28,7 +28,7 @@ public enum Verdict {
     }
 
     /** SQL that is true of the rows with this verdict. */
-    public String holds() {
+    public String condition() {
         return COLUMN + " = " + code;
     }
 

@@ -33,11 +33,11 @@ import java.util.function.Predicate;
  */
 public record ColumnMapping(
         Table table,
-        List<ColumnConversion> wanted,
-        List<Column> columns,
-        List<Column> written,
-        List<Column> shape,
-        FutureRows future) {
+        List<ColumnConversion> conversions,
+        List<Column> stageColumns,
+        List<Column> writtenColumns,
+        List<Column> tableColumns,
+        FutureRows futureRows) {
 
     /**
      * Matches the batch to the definition and to the stored table.
@@ -47,7 +47,7 @@ public record ColumnMapping(
     public static ColumnMapping plan(Target target, Batch batch, Project project, Instant now, Consumer<Message> warn) {
         target.requireWritable();
         Table table = target.table();
-        List<ColumnConversion> wanted = new ColumnMatcher(target, batch.columns()).wanted();
+        List<ColumnConversion> wanted = new ColumnMatcher(target, batch.columns()).conversions();
         List<Column> brought = new ArrayList<>(wanted.stream()
                 .map(ColumnConversion::to)
                 .filter(column -> isStored(table, column.name()))
@@ -59,7 +59,7 @@ public record ColumnMapping(
                     .has(SourceTrait.KEYED_BY_DAY);
             brought.add(target.dialect().column(lookup.column(), isCalendar ? SqlType.INT : SqlType.BIGINT));
         }
-        List<Column> shape = new TargetSchemaPlanner(target, warn).of(brought);
+        List<Column> shape = new TargetSchemaPlanner(target, warn).plan(brought);
         Function<Column, Column> inTable =
                 column -> Column.find(shape, column.name()).orElseThrow();
         ColumnMapping mapping = new ColumnMapping(
@@ -72,7 +72,7 @@ public record ColumnMapping(
                 brought.stream().map(inTable).toList(),
                 shape,
                 new FutureRows(now, target.dialect()));
-        DefinitionChangeGuard.requireFollowable(target, mapping);
+        DefinitionChangeGuard.requireCompatible(target, mapping);
         return mapping;
     }
 
@@ -80,8 +80,8 @@ public record ColumnMapping(
         return !StampColumns.include(column) && table.rules().isStored(column);
     }
 
-    public ColumnConversion wanted(String name) {
-        return wanted.stream()
+    public ColumnConversion conversion(String name) {
+        return conversions.stream()
                 .filter(column -> column.to().name().equalsIgnoreCase(name))
                 .findFirst()
                 .orElseThrow();
@@ -89,7 +89,9 @@ public record ColumnMapping(
 
     /** A column of the stage, or else of the table. */
     public Column column(String name) {
-        return Column.find(columns, name).or(() -> Column.find(shape, name)).orElseThrow();
+        return Column.find(stageColumns, name)
+                .or(() -> Column.find(tableColumns, name))
+                .orElseThrow();
     }
 
     public List<Column> key() {
@@ -98,7 +100,7 @@ public record ColumnMapping(
 
     /** The written columns that describe a key: what a merge compares. A lookup of the table itself follows from them. */
     public List<Column> attributes() {
-        return written.stream()
+        return writtenColumns.stream()
                 .filter(column -> !table.rules().isKey(column.name())
                         && !column.name().equalsIgnoreCase(table.dimension().changedAt()))
                 .filter(column ->
@@ -107,8 +109,8 @@ public record ColumnMapping(
     }
 
     /** The names of the stored columns that came from the source. */
-    public List<String> sourced() {
-        return wanted.stream()
+    public List<String> sourceColumnNames() {
+        return conversions.stream()
                 .filter(column -> !column.from().name().equals(Trace.FILE))
                 .map(column -> column.to().name())
                 .filter(name -> isStored(table, name))
@@ -116,9 +118,9 @@ public record ColumnMapping(
     }
 
     /** The written columns with the types of the batch's values, which the table's may be wider than. */
-    public List<Column> arriving() {
-        List<Column> typed = wanted.stream().map(ColumnConversion::to).toList();
-        return written.stream()
+    public List<Column> writtenWithBatchTypes() {
+        List<Column> typed = conversions.stream().map(ColumnConversion::to).toList();
+        return writtenColumns.stream()
                 .map(column -> new Column(
                         column.name(),
                         Column.find(typed, column.name()).orElse(column).type(),
@@ -126,14 +128,14 @@ public record ColumnMapping(
                 .toList();
     }
 
-    public KeyComparison keys(Dialect dialect) {
+    public KeyComparison keyComparison(Dialect dialect) {
         return KeyComparison.of(table, dialect);
     }
 
     /** A condition that two rows, by their aliases, have the same key. */
     public String sameKey(Dialect dialect, String stored, String other) {
         return key().stream()
-                .map(column -> keys(dialect)
+                .map(column -> keyComparison(dialect)
                         .equal(column, stored + "." + column.quoted(), other + "." + column.quoted(), column.type()))
                 .collect(joining(" and "));
     }
@@ -142,10 +144,16 @@ public record ColumnMapping(
     public ColumnMapping only(Predicate<String> named) {
         return new ColumnMapping(
                 table,
-                wanted.stream().filter(column -> named.test(column.to().name())).toList(),
-                columns.stream().filter(column -> named.test(column.name())).toList(),
-                written.stream().filter(column -> named.test(column.name())).toList(),
-                shape,
-                future);
+                conversions.stream()
+                        .filter(column -> named.test(column.to().name()))
+                        .toList(),
+                stageColumns.stream()
+                        .filter(column -> named.test(column.name()))
+                        .toList(),
+                writtenColumns.stream()
+                        .filter(column -> named.test(column.name()))
+                        .toList(),
+                tableColumns,
+                futureRows);
     }
 }

@@ -24,40 +24,42 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Decides what each column of a batch becomes: its name, its type, and whether it may be null. */
-record ColumnMatcher(Target target, List<Column> read) {
+record ColumnMatcher(Target target, List<Column> batchColumns) {
     private static final SqlType HASH = SqlType.text(64);
     private static final SqlType MEMBER_TEXT = SqlType.text(SystemColumns.LONGEST_LABEL);
 
-    List<ColumnConversion> wanted() {
+    List<ColumnConversion> conversions() {
         Table table = target.table();
         Rules rules = table.rules();
         List<ColumnRule> declared = rules.columns();
         List<ColumnConversion> wanted = new ArrayList<>();
-        for (Column column : read) {
+        for (Column column : batchColumns) {
             List<ColumnRule> takers = declared.stream()
                     .filter(rule -> !rule.isFileName() && rule.from().equalsIgnoreCase(column.name()))
                     .toList();
-            takers.forEach(rule -> wanted.add(wanted(column, rule.name(), rule)));
+            takers.forEach(rule -> wanted.add(conversion(column, rule.name(), rule)));
             if (takers.isEmpty()
                     && (rules.masks().isEmpty() || StampColumns.include(column.name()))
                     && (!StampColumns.include(column.name())
                             || Names.contains(
-                                    named().values().stream()
+                                    namedBySettings().values().stream()
                                             .flatMap(List::stream)
                                             .toList(),
                                     column.name()))) {
                 requireNoLostMask(column);
-                wanted.add(wanted(column, column.name(), null));
+                wanted.add(conversion(column, column.name(), null));
             }
         }
         Column file = target.dialect().column(Trace.FILE, SqlType.TEXT);
-        declared.stream().filter(ColumnRule::isFileName).forEach(rule -> wanted.add(wanted(file, rule.name(), rule)));
+        declared.stream()
+                .filter(ColumnRule::isFileName)
+                .forEach(rule -> wanted.add(conversion(file, rule.name(), rule)));
         // Kept from the start, so that a changed file's rows can be found whenever that is asked for.
         if (table.isKeylessAppend()
                 && table.has(SourceTrait.LISTS_FILES)
-                && target.isSmelters()
+                && target.isMadeBySmelter()
                 && declared.stream().noneMatch(ColumnRule::isFileName)) {
-            wanted.add(wanted(file, ColumnRule.FILE, null));
+            wanted.add(conversion(file, ColumnRule.FILE, null));
         }
         requireAll(declared, wanted.stream().map(column -> column.to().name()).toList());
         return wanted;
@@ -70,8 +72,8 @@ record ColumnMatcher(Target target, List<Column> read) {
     private void requireNoLostMask(Column undeclared) {
         Set<String> masked =
                 target.layout().map(layout -> layout.masks().keySet()).orElse(Set.of());
-        boolean wasClear =
-                !Names.contains(masked, undeclared.name()) && Names.contains(target.loadedBefore(), undeclared.name());
+        boolean wasClear = !Names.contains(masked, undeclared.name())
+                && Names.contains(target.previousSourceColumns(), undeclared.name());
         if (!wasClear
                 && !StampColumns.include(undeclared.name())
                 && masked.stream()
@@ -83,11 +85,11 @@ record ColumnMatcher(Target target, List<Column> read) {
     }
 
     private Optional<Column> sourceOf(ColumnRule rule) {
-        return rule.isFileName() ? Optional.empty() : Column.find(read, rule.from());
+        return rule.isFileName() ? Optional.empty() : Column.find(batchColumns, rule.from());
     }
 
     /** The source's columns that other keys of the definition name. */
-    private Map<String, List<String>> named() {
+    private Map<String, List<String>> namedBySettings() {
         Table table = target.table();
         Map<String, List<String>> named = new LinkedHashMap<>();
         named.put("key", table.rules().key());
@@ -110,20 +112,21 @@ record ColumnMatcher(Target target, List<Column> read) {
                 if (!rules.isRetired(rule.name())) {
                     throw new Failure(
                             "'columns' names the column '" + rule.from() + "', which the source does not have." + remedy
-                                    + Names.hint(rule.from(), Column.names(read)));
+                                    + Names.hint(rule.from(), Column.names(batchColumns)));
                 }
             }
         }
-        named().forEach((key, names) -> names.stream()
-                .filter(name -> !Names.contains(present, name))
-                .findFirst()
-                .ifPresent(name -> {
-                    throw new Failure("'" + key + "' names the column '" + name + "', which the source does not have."
-                            + Names.hint(name, present));
-                }));
-        for (String name : target.isSmelters() && TargetSchemaPlanner.followsSource(target.table())
+        namedBySettings()
+                .forEach((key, names) -> names.stream()
+                        .filter(name -> !Names.contains(present, name))
+                        .findFirst()
+                        .ifPresent(name -> {
+                            throw new Failure("'" + key + "' names the column '" + name
+                                    + "', which the source does not have." + Names.hint(name, present));
+                        }));
+        for (String name : target.isMadeBySmelter() && TargetSchemaPlanner.followsSource(target.table())
                 ? List.<String>of()
-                : target.loadedBefore()) {
+                : target.previousSourceColumns()) {
             if (!Names.contains(present, name)
                     && !rules.isRetired(name)
                     && target.stored().flatMap(stored -> stored.column(name)).isPresent()) {
@@ -133,16 +136,17 @@ record ColumnMatcher(Target target, List<Column> read) {
         }
     }
 
-    private ColumnConversion wanted(Column from, String declaredName, @Nullable ColumnRule rule) {
+    private ColumnConversion conversion(Column from, String declaredName, @Nullable ColumnRule rule) {
         Table table = target.table();
-        Optional<StoredTable> users =
-                target.stored().filter(stored -> !target.isSmelters() && ColumnMapping.isStored(table, declaredName));
+        Optional<StoredTable> users = target.stored()
+                .filter(stored -> !target.isMadeBySmelter() && ColumnMapping.isStored(table, declaredName));
         Optional<Column> usersColumn = users.flatMap(stored -> stored.column(declaredName));
         String name = usersColumn.map(Column::name).orElse(declaredName);
         Optional<SqlType> type = Optional.ofNullable(rule)
                 .map(ColumnRule::type)
                 .or(() -> usersColumn.map(Column::type).filter(stored -> !stored.equals(from.type())));
-        Column to = type.map(stated -> target.dialect().column(name, stated)).orElseGet(() -> own(from, name));
+        Column to =
+                type.map(stated -> target.dialect().column(name, stated)).orElseGet(() -> withSourceType(from, name));
         if (rule != null && rule.mask() != null) {
             to = target.dialect()
                     .column(
@@ -155,7 +159,7 @@ record ColumnMatcher(Target target, List<Column> read) {
             // What the rules put in may be longer than the source's own values.
             to = target.dialect().column(name, SqlType.TEXT);
         }
-        if (target.isSmelters() && TargetSchemaPlanner.isIndexed(table, name)) {
+        if (target.isMadeBySmelter() && TargetSchemaPlanner.isIndexed(table, name)) {
             to = target.catalog().indexable(to);
         }
         boolean required = (rule != null && rule.constraints().required())
@@ -170,11 +174,11 @@ record ColumnMatcher(Target target, List<Column> read) {
                 rule);
     }
 
-    private Column own(Column from, String name) {
+    private Column withSourceType(Column from, String name) {
         Table table = target.table();
         if (from.type().isText()
                 && table.dimension().surrogateKey() != null
-                && target.isSmelters()
+                && target.isMadeBySmelter()
                 && !from.type().holds(MEMBER_TEXT)) {
             return target.dialect().column(name, MEMBER_TEXT);
         }

@@ -26,14 +26,16 @@ public final class DefinitionChangeGuard {
                     || hasVersions(target)
                     || (was.surrogateKey() != null && was.write().equals("merge"));
             if (irreplaceable
-                    && (table.isFlushed() || table.has(WriteTrait.VIRTUAL) || table.has(WriteTrait.REPLACES_RANGE))) {
+                    && (table.isEmptiedEachLoad()
+                            || table.has(WriteTrait.VIRTUAL)
+                            || table.has(WriteTrait.REPLACES_RANGE))) {
                 throw new Failure("The table was loaded with write: " + was.write()
                         + ", and has rows or keys that write: " + table.write().mode() + " would destroy." + REBUILD);
             }
         });
     }
 
-    static void requireFollowable(Target target, ColumnMapping mapping) {
+    static void requireCompatible(Target target, ColumnMapping mapping) {
         requireNoHistoryLost(target);
         if (target.startsEmpty()) {
             return;
@@ -70,16 +72,16 @@ public final class DefinitionChangeGuard {
     /** Deletes and returns leave versions even where no type 2 column is left. */
     private static boolean hasVersions(Target target) {
         return target.layout().filter(was -> !was.versioned().isEmpty()).isPresent()
-                || (target.isSmelters()
+                || (target.isMadeBySmelter()
                         && target.layout()
                                 .filter(was -> was.write().equals("merge"))
                                 .isPresent()
-                        && isManaged(target, SystemColumns.VALID_FROM));
+                        && hasGeneratedColumn(target, SystemColumns.VALID_FROM));
     }
 
-    private static boolean isManaged(Target target, String column) {
+    private static boolean hasGeneratedColumn(Target target, String column) {
         return target.stored().flatMap(stored -> stored.column(column)).isPresent()
-                && !Names.contains(target.loadedBefore(), column);
+                && !Names.contains(target.previousSourceColumns(), column);
     }
 
     private static void requireVersionsKept(Target target, ColumnMapping mapping, TableState.Layout was) {
@@ -101,11 +103,11 @@ public final class DefinitionChangeGuard {
     private static void requireNoColumnAbandoned(Target target, ColumnMapping mapping, TableState.Layout was) {
         Table table = target.table();
         Stream<String> previous = Column.names(mapping.attributes()).stream()
-                .filter(column -> target.isSmelters() && table.scd(column) != Scd.WITH_PREVIOUS)
+                .filter(column -> target.isMadeBySmelter() && table.scd(column) != Scd.WITH_PREVIOUS)
                 .map(SystemColumns::previous);
         Stream.concat(previous, was.lookups().keySet().stream())
-                .filter(column -> isManaged(target, column)
-                        && Column.find(mapping.written(), column).isEmpty()
+                .filter(column -> hasGeneratedColumn(target, column)
+                        && Column.find(mapping.writtenColumns(), column).isEmpty()
                         && !table.rules().isRetired(column))
                 .findFirst()
                 .ifPresent(column -> {
@@ -116,9 +118,9 @@ public final class DefinitionChangeGuard {
     }
 
     /** Whether the stored rows are known to have been written under the present key. */
-    public static boolean keyIsProven(Target target) {
+    public static boolean isKeyKnownUnique(Target target) {
         return target.startsEmpty()
-                || (target.isSmelters()
+                || (target.isMadeBySmelter()
                         && target.layout()
                                 .filter(was -> sameNames(
                                         was.key(), target.table().rules().key()))

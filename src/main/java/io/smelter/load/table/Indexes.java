@@ -10,7 +10,7 @@ public final class Indexes {
     private Indexes() {}
 
     public static void ensure(Target target, ColumnMapping mapping) {
-        if (!target.isSmelters()) {
+        if (!target.isMadeBySmelter()) {
             return;
         }
         Table table = target.table();

@@ -42,7 +42,7 @@ public record Inserter(Session session, Project project, Target target, ColumnMa
                 .filter(column -> Column.find(rows.columns(), column.name()).isEmpty())
                 .forEach(column -> added.put(
                         column.name(), SystemColumns.initialValidity(dialect).getOrDefault(column.name(), "null")));
-        if (target.isSmelters()) {
+        if (target.isMadeBySmelter()) {
             added.put(StampColumns.LOADED_AT, stamp.time(dialect));
             added.put(StampColumns.LOAD_ID, "case when " + sound + " then " + stamp.id(dialect) + " end");
         }
@@ -57,7 +57,7 @@ public record Inserter(Session session, Project project, Target target, ColumnMa
                 Stream.concat(
                                 rows.columns().stream(),
                                 added.keySet().stream()
-                                        .map(name -> Column.find(mapping.shape(), name)
+                                        .map(name -> Column.find(mapping.tableColumns(), name)
                                                 .orElseThrow()))
                         .toList());
         String table = target.quoted();

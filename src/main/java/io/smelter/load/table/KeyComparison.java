@@ -47,7 +47,7 @@ public record KeyComparison(Table table, Dialect dialect, boolean loose) {
     }
 
     /** The values of these columns that occur more than once. */
-    public Query repeated(Query rows, List<Column> columns) {
+    public Query duplicates(Query rows, List<Column> columns) {
         return Duplicates.of(rows, values(columns), grouping(columns), dialect);
     }
 }

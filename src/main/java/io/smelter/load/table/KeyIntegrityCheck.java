@@ -19,7 +19,7 @@ import java.util.Optional;
 public record KeyIntegrityCheck(Session session, Table table, List<Column> key, boolean flagsDeletes) {
 
     /** A sentence on the first thing that is wrong with them. */
-    public Optional<String> fault() {
+    public Optional<String> findViolation() {
         Dialect dialect = session.dialect();
         List<Column> validity = SystemColumns.validity(dialect, table.isVersioned(), flagsDeletes);
         Query rows = members();
@@ -27,12 +27,13 @@ public record KeyIntegrityCheck(Session session, Table table, List<Column> key, 
 
         Optional<String> fault = validity.isEmpty()
                 ? Optional.empty()
-                : example("have a null in " + Column.names(validity), rows.select("*", "where " + anyIsNull(validity)));
+                : describeFirst(
+                        "have a null in " + Column.names(validity), rows.select("*", "where " + anyIsNull(validity)));
         fault = fault.or(() ->
-                example("repeat the key", Duplicates.of(rows.select("*", "where " + isLatest), key, dialect)));
+                describeFirst("repeat the key", Duplicates.of(rows.select("*", "where " + isLatest), key, dialect)));
         return table.isVersioned()
-                ? fault.or(() -> example("have versions that overlap", overlapping(rows)))
-                        .or(() -> example(
+                ? fault.or(() -> describeFirst("have versions that overlap", overlapping(rows)))
+                        .or(() -> describeFirst(
                                 "have a key whose last version is not marked as current or as deleted",
                                 withoutLatest(rows, isLatest)))
                 : fault;
@@ -45,7 +46,7 @@ public record KeyIntegrityCheck(Session session, Table table, List<Column> key, 
             return;
         }
         Query spellings = members().select(Column.list(key), "group by " + byKey());
-        example("have keys that differ only in letter case or trailing spaces", keys.repeated(spellings, key))
+        describeFirst("have keys that differ only in letter case or trailing spaces", keys.duplicates(spellings, key))
                 .ifPresent(fault -> {
                     throw new Failure(fault + " They cannot become one member. Use compare: exact, or rebuild "
                             + table.name() + " with its facts.");
@@ -75,7 +76,7 @@ public record KeyIntegrityCheck(Session session, Table table, List<Column> key, 
         return Duplicates.grouping(key, session.dialect());
     }
 
-    private Optional<String> example(String fault, Query offenders) {
+    private Optional<String> describeFirst(String fault, Query offenders) {
         try (Rows found = session.stream(session.dialect().first(1, Column.list(key), offenders.from()))) {
             return found.toMaps(1).stream()
                     .findFirst()

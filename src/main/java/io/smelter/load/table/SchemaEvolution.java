@@ -13,7 +13,7 @@ import java.util.Optional;
 /** Gives a table that has rows its new and its wider columns. */
 record SchemaEvolution(Session session, StoredTable old) {
     /** Returns the names of the columns that it added. */
-    List<String> toward(List<Column> shape) {
+    List<String> alterTo(List<Column> shape) {
         Dialect dialect = session.dialect();
         List<String> added = new ArrayList<>();
         Map<String, String> initial = new LinkedHashMap<>();

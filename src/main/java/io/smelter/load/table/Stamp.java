@@ -33,7 +33,7 @@ public record Stamp(long loadId, Instant loadedAt) {
     public String update(Target target, Map<String, String> assignments, String from, String condition) {
         Dialect dialect = target.dialect();
         Map<String, String> stamped = new LinkedHashMap<>(assignments);
-        if (target.isSmelters()) {
+        if (target.isMadeBySmelter()) {
             stamped.put(LOADED_AT, time(dialect));
             stamped.put(LOAD_ID, id(dialect));
         }

@@ -59,7 +59,7 @@ public record StoredRows(Session session, Target target, ColumnMapping mapping, 
     }
 
     /** The assignments that end a version. */
-    public Map<String, String> closing(String time, String isDeleted) {
+    public Map<String, String> closingAssignments(String time, String isDeleted) {
         Map<String, String> assignments = new LinkedHashMap<>();
         assignments.put(SystemColumns.VALID_TO, time);
         assignments.put(SystemColumns.IS_CURRENT, dialect().truth(false));
@@ -75,7 +75,7 @@ public record StoredRows(Session session, Target target, ColumnMapping mapping, 
                 .map(column -> dialect().differs("d." + column.quoted(), "t." + column.quoted(), column.type())));
     }
 
-    public static Map<String, String> copying(List<Column> columns) {
+    public static Map<String, String> copyAssignments(List<Column> columns) {
         Map<String, String> assignments = new LinkedHashMap<>();
         columns.forEach(column -> assignments.put(column.name(), "t." + column.quoted()));
         return assignments;

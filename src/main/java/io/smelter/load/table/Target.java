@@ -29,12 +29,12 @@ import org.jspecify.annotations.Nullable;
 
 /** A table's place in the warehouse, as the load found it, and the changes to its definition. */
 public final class Target {
-    private static final long FEW_ROWS = 100_000;
+    private static final long SMALL_TABLE_ROWS = 100_000;
     private final Session session;
     private final Table table;
     private final PreviousLoad previousLoad;
-    private final boolean isSmelters;
-    private final List<String> gained = new ArrayList<>();
+    private final boolean isMadeBySmelter;
+    private final List<String> addedColumns = new ArrayList<>();
     private final Map<String, TableState.FormerType> formerTypes = new TreeMap<>();
     private @Nullable StoredTable stored;
     private @Nullable TableState state;
@@ -44,7 +44,7 @@ public final class Target {
     private boolean prepared;
     private boolean altered;
     private boolean rewroteRows;
-    private boolean keepsKeys;
+    private boolean truncateForbidden;
 
     private Target(Session session, Table table, PreviousLoad previousLoad) {
         this.session = session;
@@ -52,10 +52,12 @@ public final class Target {
         this.previousLoad = previousLoad;
         this.stored = table.has(WriteTrait.UNMANAGED)
                 ? null
-                : asLeft().or(() -> session.catalog().table(table.target())).orElse(null);
+                : findOwnTable()
+                        .or(() -> session.catalog().table(table.target()))
+                        .orElse(null);
         this.state = stored == null ? null : previousLoad.state().orElse(null);
         // A table that the user dropped and made again is the user's.
-        this.isSmelters = stored == null
+        this.isMadeBySmelter = stored == null
                 || (state != null
                         && state.madeBySmelter()
                         && (stored.isView()
@@ -64,7 +66,7 @@ public final class Target {
     }
 
     /** The usual case, which takes fewer questions. */
-    private Optional<StoredTable> asLeft() {
+    private Optional<StoredTable> findOwnTable() {
         return previousLoad
                 .state()
                 .filter(last -> last.madeBySmelter() && last.rowCount() != null)
@@ -76,7 +78,7 @@ public final class Target {
         Target target = new Target(session, table, previousLoad);
         boolean hasRows = target.stored != null && !target.stored.isView();
         Query rows = Query.allOf(target.quoted());
-        target.isEmpty = !hasRows || (!table.isFlushed() && !session.exists(rows));
+        target.isEmpty = !hasRows || (!table.isEmptiedEachLoad() && !session.exists(rows));
         // Rows that were dropped or deleted behind Smelter's back have to be read again.
         target.startsOver = previousLoad
                 .state()
@@ -84,7 +86,7 @@ public final class Target {
                         ? target.stored == null && !table.has(WriteTrait.UNMANAGED)
                         : target.isEmpty && (last.rowCount() > 0 || !hasRows))
                 .isPresent();
-        if (target.isSmelters) {
+        if (target.isMadeBySmelter) {
             target.layout().ifPresent(layout -> target.formerTypes.putAll(layout.formerTypes()));
         }
         return target;
@@ -126,13 +128,13 @@ public final class Target {
                 .filter(found -> !found.isView() && (prepared || !table.has(WriteTrait.DROPS_TABLE)));
     }
 
-    public boolean isSmelters() {
-        return isSmelters;
+    public boolean isMadeBySmelter() {
+        return isMadeBySmelter;
     }
 
     /** Whether none of its rows outlast the start of the write. */
     public boolean startsEmpty() {
-        return isEmpty || table.isFlushed();
+        return isEmpty || table.isEmptiedEachLoad();
     }
 
     /** As its last load left it. */
@@ -141,18 +143,20 @@ public final class Target {
     }
 
     static boolean isSmall(Optional<TableState> state) {
-        return state.map(TableState::rowCount).filter(rows -> rows < FEW_ROWS).isPresent();
+        return state.map(TableState::rowCount)
+                .filter(rows -> rows < SMALL_TABLE_ROWS)
+                .isPresent();
     }
 
     /** Whether its rows come from outside, where a source can be cut short without an error. */
-    public boolean isGuarded() {
+    public boolean hasExternalSource() {
         return !table.has(SourceTrait.IN_WAREHOUSE);
     }
 
     /** Of a guarded table that is flushed. They are counted at the first call, which has to come before they go. */
     public long rowsBefore() {
         if (rowsBefore == null) {
-            rowsBefore = isGuarded() && table.isFlushed() && !isEmpty ? session.count(memberRows()) : 0;
+            rowsBefore = hasExternalSource() && table.isEmptiedEachLoad() && !isEmpty ? session.count(memberRows()) : 0;
         }
         return rowsBefore;
     }
@@ -164,17 +168,17 @@ public final class Target {
                 .map(TableState::layout);
     }
 
-    public List<String> loadedBefore() {
+    public List<String> previousSourceColumns() {
         return state == null ? List.of() : state.layout().columns();
     }
 
     /** Once rows have been flagged, later ones are too: a mix of both ways would mean nothing. */
     public boolean flagsDeletes() {
-        boolean flaggedBefore = isSmelters
-                && !table.isFlushed()
+        boolean flaggedBefore = isMadeBySmelter
+                && !table.isEmptiedEachLoad()
                 && stored().flatMap(found -> found.column(SystemColumns.IS_DELETED))
                         .isPresent()
-                && !Names.contains(loadedBefore(), SystemColumns.IS_DELETED);
+                && !Names.contains(previousSourceColumns(), SystemColumns.IS_DELETED);
         return table.flagsDeletes() || flaggedBefore;
     }
 
@@ -209,12 +213,12 @@ public final class Target {
     }
 
     public boolean truncates() {
-        return !keepsKeys && table.write().truncate();
+        return !truncateForbidden && table.write().truncate();
     }
 
     /** Foreign keys to it stay in force, so it can only be deleted from. */
-    public void keepKeys() {
-        keepsKeys = true;
+    public void forbidTruncate() {
+        truncateForbidden = true;
     }
 
     public boolean wasAltered() {
@@ -237,7 +241,7 @@ public final class Target {
 
     /** Takes note that this load has converted some of the columns, which are now these. */
     public void retyped(List<Column> columns, List<TypeChange> changes, long loadId) {
-        remember(columns);
+        setColumns(columns);
         noteRewrittenRows();
         for (TypeChange change : changes) {
             String name = Names.fold(change.to().name());
@@ -250,19 +254,19 @@ public final class Target {
     }
 
     /** Whether this load added the column to rows that were there. */
-    public boolean gained(String column) {
-        return Names.contains(gained, column);
+    public boolean addedColumn(String column) {
+        return Names.contains(addedColumns, column);
     }
 
     /** Refuses a load that would have to drop or redefine something of the user's. */
     void requireWritable() {
-        if (hasLostItsState() || (!isSmelters && (stored().isEmpty() || table.has(WriteTrait.VIRTUAL)))) {
-            throw notSmelters();
+        if (hasStampsButNoState() || (!isMadeBySmelter && (stored().isEmpty() || table.has(WriteTrait.VIRTUAL)))) {
+            throw notOwned();
         }
     }
 
     /** Such a table would pass for the user's, and get the rows that it has a second time. */
-    private boolean hasLostItsState() {
+    private boolean hasStampsButNoState() {
         return state == null
                 && stored != null
                 && !stored.isView()
@@ -283,8 +287,8 @@ public final class Target {
         return vanished.stream().findFirst().filter(only -> vanished.size() == 1);
     }
 
-    private Failure notSmelters() {
-        if (hasLostItsState()) {
+    private Failure notOwned() {
+        if (hasStampsButNoState()) {
             return new Failure(name() + " has a column _load_id, but Smelter has no record of loading it. If it was"
                     + " renamed, add renamed_from: " + likelyFormerTarget().orElse("SCHEMA.OLD_NAME")
                     + " to its definition. If it is a table of your own, remove its column _load_id.");
@@ -296,8 +300,8 @@ public final class Target {
 
     /** For a rebuild. */
     public void drop() {
-        if (!isSmelters) {
-            throw notSmelters();
+        if (!isMadeBySmelter) {
+            throw notOwned();
         }
         Optional.ofNullable(stored).ifPresent(catalog()::drop);
         stored = null;
@@ -323,7 +327,7 @@ public final class Target {
         if (prepared) {
             return;
         }
-        List<Column> shape = mapping.shape();
+        List<Column> shape = mapping.tableColumns();
         Optional<StoredTable> kept = stored();
         long rows = Math.max(
                 rowsBefore(), previousLoad.state().map(TableState::rowCount).orElse(0L));
@@ -332,16 +336,16 @@ public final class Target {
             create(shape);
             return;
         }
-        if (table.isFlushed()) {
+        if (table.isEmptiedEachLoad()) {
             catalog().clear(name(), truncates(), rows);
         }
         if (!kept.get().columns().equals(shape)) {
             if (startsEmpty()) {
                 catalog().reshape(kept.get(), shape);
             } else {
-                gained.addAll(new SchemaEvolution(session, kept.get()).toward(shape));
+                addedColumns.addAll(new SchemaEvolution(session, kept.get()).alterTo(shape));
             }
-            remember(shape);
+            setColumns(shape);
         }
     }
 
@@ -349,10 +353,10 @@ public final class Target {
     public void create(List<Column> shape) {
         Optional.ofNullable(stored).ifPresent(catalog()::drop);
         catalog().createTable(name(), shape);
-        remember(shape);
+        setColumns(shape);
     }
 
-    private void remember(List<Column> shape) {
+    private void setColumns(List<Column> shape) {
         stored = StoredTable.plain(name(), shape);
         altered = true;
     }

@@ -28,7 +28,7 @@ public record TargetSchemaPlanner(Target target, Consumer<Message> warn) {
 
     /** Whether columns may be dropped and narrowed: nothing is lost that the definition cannot make again. */
     static boolean followsSource(Table table) {
-        return table.has(WriteTrait.DROPS_TABLE) || (table.isFlushed() && table.has(SourceTrait.REPRODUCIBLE));
+        return table.has(WriteTrait.DROPS_TABLE) || (table.isEmptiedEachLoad() && table.has(SourceTrait.REPRODUCIBLE));
     }
 
     static boolean isIndexed(Table table, String column) {
@@ -37,15 +37,15 @@ public record TargetSchemaPlanner(Target target, Consumer<Message> warn) {
     }
 
     /** The one of these columns whose previous value the named column keeps. */
-    public static Optional<String> behindPrevious(String name, List<String> columns) {
+    public static Optional<String> originOfPrevious(String name, List<String> columns) {
         return columns.stream()
                 .filter(column -> SystemColumns.previous(column).equalsIgnoreCase(name))
                 .findFirst();
     }
 
-    List<Column> of(List<Column> brought) {
-        List<Column> needed = withManaged(brought);
-        List<Column> shape = target.isSmelters() ? smelters(needed, brought) : users(needed);
+    List<Column> plan(List<Column> brought) {
+        List<Column> needed = withGeneratedColumns(brought);
+        List<Column> shape = target.isMadeBySmelter() ? planForOwnTable(needed, brought) : planForUserTable(needed);
         target.table().storage().indexes().stream()
                 .flatMap(List::stream)
                 .filter(name -> Column.find(shape, name).isEmpty())
@@ -57,7 +57,7 @@ public record TargetSchemaPlanner(Target target, Consumer<Message> warn) {
         return shape;
     }
 
-    private List<Column> withManaged(List<Column> brought) {
+    private List<Column> withGeneratedColumns(List<Column> brought) {
         Table table = target.table();
         Dialect dialect = target.dialect();
         List<Column> all = new ArrayList<>();
@@ -83,7 +83,7 @@ public record TargetSchemaPlanner(Target target, Consumer<Message> warn) {
         return all;
     }
 
-    private List<Column> users(List<Column> needed) {
+    private List<Column> planForUserTable(List<Column> needed) {
         List<Column> stored = target.stored().orElseThrow().columns();
         needed.stream()
                 .map(Column::name)
@@ -97,7 +97,7 @@ public record TargetSchemaPlanner(Target target, Consumer<Message> warn) {
         return stored;
     }
 
-    private List<Column> smelters(List<Column> needed, List<Column> brought) {
+    private List<Column> planForOwnTable(List<Column> needed, List<Column> brought) {
         List<Column> fresh = Stream.concat(needed.stream(), Stamp.columns(target.dialect()).stream())
                 .toList();
         if (target.stored().isEmpty()) {
@@ -149,7 +149,7 @@ public record TargetSchemaPlanner(Target target, Consumer<Message> warn) {
         Table table = target.table();
         String origin = Column.find(brought, old.name())
                 .map(Column::name)
-                .or(() -> behindPrevious(old.name(), Column.names(brought)))
+                .or(() -> originOfPrevious(old.name(), Column.names(brought)))
                 .filter(name -> table.lookup(name).isEmpty())
                 .orElseThrow(() -> TypeChange.refusal(old, now, ""));
         boolean isDeclared = table.rules().column(origin).map(ColumnRule::type).isPresent();

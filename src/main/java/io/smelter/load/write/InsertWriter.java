@@ -8,7 +8,7 @@ import io.smelter.load.table.ColumnMapping;
 import io.smelter.load.table.Conditions;
 import io.smelter.load.table.Inserter;
 import io.smelter.load.table.Target;
-import io.smelter.load.table.Written;
+import io.smelter.load.table.WriteResult;
 import io.smelter.project.Rules;
 import io.smelter.project.StampColumns;
 import io.smelter.project.Table;
@@ -40,10 +40,10 @@ public record InsertWriter(Session session, Target target, ColumnMapping mapping
                 && table.dimension().changedAt() == null
                 && table.write().deletedWhen() == null
                 && scope != Extraction.Scope.CHANGES
-                && RowValidator.expectsNoFault(table, batch);
+                && RowValidator.expectsNoRejects(table, batch);
         return expectsEveryRow
                 && target.startsEmpty()
-                && target.isSmelters()
+                && target.isMadeBySmelter()
                 && (batch.session() == session || table.lookups().isEmpty());
     }
 
@@ -51,27 +51,27 @@ public record InsertWriter(Session session, Target target, ColumnMapping mapping
      * Inserts the batch into a table that starts empty, with no stage, betting that every row is sound. A row that is not
      * lands without a load id; the table is then emptied again, and screening says what is wrong.
      */
-    public Optional<Written> tryDirect(Batch batch) {
+    public Optional<WriteResult> tryDirect(Batch batch) {
         target.prepare(mapping);
         inserter.insert(
-                batch.rows().with(lookups.resolve(batch.rows().query()), mapping.arriving()),
+                batch.rows().with(lookups.resolve(batch.rows().query()), mapping.writtenWithBatchTypes()),
                 Trace.REASON + " is null");
-        OptionalLong sound = countIfSound();
+        OptionalLong sound = countIfValid();
         if (sound.isEmpty()) {
             session.catalog().clear(target.name(), target.truncates(), Long.MAX_VALUE);
             return Optional.empty();
         }
-        return Optional.of(Written.inserted(sound.getAsLong(), target.rowsBefore()));
+        return Optional.of(WriteResult.inserted(sound.getAsLong(), target.rowsBefore()));
     }
 
     /** Counted in the table: the driver reports no count for some statements, such as one with a pivot. */
-    private OptionalLong countIfSound() {
+    private OptionalLong countIfValid() {
         record Found(long rows, boolean hasFlawed, long keysAtLeast) {}
         Dialect dialect = session.dialect();
         Query written = Query.allOf(target.quoted());
         String keys = mapping.key().isEmpty()
                 ? dialect.count()
-                : dialect.distinctAtLeast(mapping.keys(dialect).grouping(mapping.key()))
+                : dialect.distinctAtLeast(mapping.keyComparison(dialect).grouping(mapping.key()))
                         .orElse("0");
         String counts = "%s, max(case when %s is null then 1 else 0 end), %s"
                 .formatted(dialect.count(), StampColumns.LOAD_ID, keys);
@@ -81,25 +81,26 @@ public record InsertWriter(Session session, Target target, ColumnMapping mapping
                 .orElseThrow();
         boolean isSound = !found.hasFlawed()
                 && (found.keysAtLeast() == found.rows()
-                        || !session.exists(mapping.keys(dialect).repeated(written, mapping.key())));
+                        || !session.exists(mapping.keyComparison(dialect).duplicates(written, mapping.key())));
         return isSound ? OptionalLong.of(found.rows()) : OptionalLong.empty();
     }
 
-    public Written write(Stage stage, Window window, List<String> replacedFiles) {
+    public WriteResult write(Stage stage, Window window, List<String> replacedFiles) {
         Query rows = lookups.resolveBeforeClearing(stage.accepted());
         long cleared = target.table().has(WriteTrait.REPLACES_RANGE)
                 ? window.clearFor(stage)
                 : target.rowsBefore() + clearFiles(replacedFiles);
-        return Written.inserted(inserter.insert(new Relation(session, rows, mapping.written())), cleared);
+        return WriteResult.inserted(inserter.insert(new Relation(session, rows, mapping.writtenColumns())), cleared);
     }
 
     private long clearFiles(List<String> files) {
         if (files.isEmpty()) {
             return 0;
         }
-        Column column = mapping.wanted().stream()
+        Column column = mapping.conversions().stream()
                 .filter(wanted -> wanted.from().name().equals(Trace.FILE))
-                .flatMap(wanted -> Column.find(mapping.written(), wanted.to().name()).stream())
+                .flatMap(wanted ->
+                        Column.find(mapping.writtenColumns(), wanted.to().name()).stream())
                 .findFirst()
                 .orElseThrow(
                         () -> new Failure(

@@ -2,7 +2,7 @@ package io.smelter.load.write;
 
 import io.smelter.error.Failure;
 import io.smelter.load.table.Target;
-import io.smelter.load.table.Written;
+import io.smelter.load.table.WriteResult;
 import io.smelter.project.Limit;
 import io.smelter.project.Lookup;
 import io.smelter.project.Scd;
@@ -16,9 +16,9 @@ import io.smelter.warehouse.Session;
 public record ShrinkGuard(Session session, Target target, Project project) {
     private static final long SMALLEST_TABLE_THAT_SHRINKS = 100;
 
-    public void check(Written written) {
-        long fewer = written.lost() - written.gained();
-        if (fewer <= 0 || !(target.isGuarded() || losesHistory())) {
+    public void check(WriteResult written) {
+        long fewer = written.removed() - written.added();
+        if (fewer <= 0 || !(target.hasExternalSource() || losesHistory())) {
             return;
         }
         long after = session.count(target.liveRows());

@@ -15,19 +15,19 @@ import io.smelter.load.context.StepReport;
 import io.smelter.load.cursor.IncrementalRead;
 import io.smelter.load.lookup.Lookups;
 import io.smelter.load.merge.MergeWriter;
-import io.smelter.load.stage.CutTies;
-import io.smelter.load.stage.OvertakenRows;
 import io.smelter.load.stage.RowValidator;
 import io.smelter.load.stage.Stage;
+import io.smelter.load.stage.SupersededFutureRows;
+import io.smelter.load.stage.TruncatedTieGuard;
 import io.smelter.load.table.ColumnMapping;
 import io.smelter.load.table.Indexes;
 import io.smelter.load.table.Inserter;
 import io.smelter.load.table.Stamp;
 import io.smelter.load.table.StoredRows;
 import io.smelter.load.table.Target;
-import io.smelter.load.table.Written;
+import io.smelter.load.table.WriteResult;
 import io.smelter.load.write.InsertWriter;
-import io.smelter.load.write.Members;
+import io.smelter.load.write.PlaceholderMembers;
 import io.smelter.load.write.ShrinkGuard;
 import io.smelter.load.write.Window;
 import io.smelter.project.Scd;
@@ -61,7 +61,7 @@ import java.util.Optional;
 final class RowLoad {
     /** Writes a stage's accepted rows: {@link #merge} or {@link #clearAndInsert}. */
     interface Strategy {
-        Written write(RowLoad load, Stage stage);
+        WriteResult write(RowLoad load, Stage stage);
     }
 
     private static final long LARGEST_TABLE_THAT_IS_RECOUNTED = 100_000;
@@ -108,18 +108,18 @@ final class RowLoad {
         this.inserts = new InsertWriter(session, target, mapping, inserter, lookups);
     }
 
-    Loaded run(Strategy strategy) {
+    LoadResult run(Strategy strategy) {
         Batch batch = read.batch();
         boolean triesDirect =
                 !read.range().needsStage() && !read.reconciles() && inserts.canTryDirect(batch, extraction.scope());
-        Optional<Written> direct = triesDirect ? inserts.tryDirect(batch) : Optional.empty();
+        Optional<WriteResult> direct = triesDirect ? inserts.tryDirect(batch) : Optional.empty();
         if (direct.isPresent()) {
             return finish(direct.get(), Optional.empty(), false);
         }
-        Stage stage = validate(!triesDirect && RowValidator.expectsNoFault(table, batch));
+        Stage stage = validate(!triesDirect && RowValidator.expectsNoRejects(table, batch));
         target.prepare(mapping);
         new Respelling(context, stored).apply(stage.accepted());
-        new CutTies(workspace, target, mapping).refuse(stage, request.range());
+        new TruncatedTieGuard(workspace, target, mapping).check(stage, request.range());
         boolean renamed = new RenamedFiles(workspace, target, mapping, stamp).follow(extraction.files());
         lookups.repair();
         return finish(read.deleteMissing(stage).plus(strategy.write(this, stage)), Optional.of(stage), renamed);
@@ -128,21 +128,21 @@ final class RowLoad {
     /** Gives each row its verdict, stores the rejects, and fails on too many of them or on a duplicate key. */
     private Stage validate(boolean expectsNoFault) {
         Stage stage = read.screen(expectsNoFault);
-        report.count(stage.screenedOut());
-        stage.keepRejects(runId, () -> read.countedRejects(stage), report, workspace::warn);
+        report.count(stage.notAccepted());
+        stage.storeRejects(runId, () -> read.countedRejects(stage), report, workspace::warn);
         stage.requireOneRowPerKey();
-        new OvertakenRows(session, stage, mapping).warnOfAny(workspace::warn);
+        new SupersededFutureRows(session, stage, mapping).warnOfAny(workspace::warn);
         return stage;
     }
 
-    Written merge(Stage stage) {
+    WriteResult merge(Stage stage) {
         boolean batchWins = read.batchWins()
                 || (scope() == Extraction.Scope.COMPLETE && table.write().missing() == Write.Missing.DELETE);
         return new MergeWriter(workspace, target, mapping, inserter, lookups, stamp)
                 .write(stage, scope(), rangeRead(), batchWins);
     }
 
-    Written clearAndInsert(Stage stage) {
+    WriteResult clearAndInsert(Stage stage) {
         return inserts.write(stage, new Window(session, target, mapping, read.range(), rangeRead()), replacedFiles());
     }
 
@@ -166,16 +166,16 @@ final class RowLoad {
                 .toList();
     }
 
-    private Loaded finish(Written written, Optional<Stage> stage, boolean renamedFiles) {
+    private LoadResult finish(WriteResult written, Optional<Stage> stage, boolean renamedFiles) {
         report.count(report.rows().plus(written.counts()));
         requireAllRead(extraction.batch(), read);
         Optional<Watermark> watermark = read.range().nextWatermark(stage, session);
         boolean backdated = read.report(stage, written.counts().missing(), report);
         Optional<IncrementalState> incremental = read.remember(stage, watermark);
-        if (written.lost() + written.counts().updated() > 0) {
+        if (written.removed() + written.counts().updated() > 0) {
             workspace.overwrote();
         }
-        boolean relabelled = new Members(session, target, mapping, inserter).ensure();
+        boolean relabelled = new PlaceholderMembers(session, target, mapping, inserter).ensure();
         report.lookedUp(lookups.finish(report::warn));
         workspace.finish();
         if (!context.request().force()) {
@@ -193,8 +193,8 @@ final class RowLoad {
                 .toList();
         Optional<Position> position =
                 extraction.position().filter(reached -> !(request.range() instanceof Range.Between));
-        return new Loaded(
-                mapping.sourced(),
+        return new LoadResult(
+                mapping.sourceColumnNames(),
                 versioned,
                 rows,
                 effect,
@@ -222,27 +222,27 @@ final class RowLoad {
     }
 
     /** A server counts by scanning, which a small load into a large table must not pay for each time. */
-    private long rowCount(Written written) {
-        if (table.isFlushed() && table.dimension().surrogateKey() == null) {
-            return written.gained();
+    private long rowCount(WriteResult written) {
+        if (table.isEmptiedEachLoad() && table.dimension().surrogateKey() == null) {
+            return written.added();
         }
         long before = previousLoad.state().map(TableState::rowCount).orElse(0L);
         boolean isSlight =
                 before > LARGEST_TABLE_THAT_IS_RECOUNTED && written.counts().read() < before / 100;
         return isSlight
-                        && target.isSmelters()
+                        && target.isMadeBySmelter()
                         && !target.startsEmpty()
                         && written.growth().isPresent()
                 ? before + written.growth().getAsLong()
                 : session.count(Query.allOf(target.quoted()));
     }
 
-    private TableState.ChangeMarkers.Effect effect(Written written, boolean repaired, boolean backdated) {
-        boolean removed = table.isFlushed() || (written.lost() > 0 && !target.flagsDeletes());
-        boolean updated = repaired || target.rewroteRows() || written.updated() || written.lost() > 0;
-        boolean changed = removed || updated || target.wasAltered() || written.gained() > 0;
+    private TableState.ChangeMarkers.Effect effect(WriteResult written, boolean repaired, boolean backdated) {
+        boolean removed = table.isEmptiedEachLoad() || (written.removed() > 0 && !target.flagsDeletes());
+        boolean updated = repaired || target.rewroteRows() || written.updated() || written.removed() > 0;
+        boolean changed = removed || updated || target.wasAltered() || written.added() > 0;
         // A column that is added or retyped changes stored rows without stamping them, as a removal does.
         return new TableState.ChangeMarkers.Effect(
-                table.isFlushed(), changed, updated, removed || target.wasAltered(), changed && backdated);
+                table.isEmptiedEachLoad(), changed, updated, removed || target.wasAltered(), changed && backdated);
     }
 }

@@ -31,7 +31,7 @@ record RowPipeline(TableContext context) {
                 table,
                 range,
                 files,
-                context.target().loadedBefore(),
+                context.target().previousSourceColumns(),
                 context.stamp().loadedAt());
         Supplier<Optional<T>> read = () -> read(request, lastStage);
         Optional<UserSql> model = table.source().warehouseQuery();
@@ -46,7 +46,7 @@ record RowPipeline(TableContext context) {
                 run.connectors().spool(),
                 context.session(),
                 context::warn,
-                context.previousLoad().remembered())) {
+                context.previousLoad().sourceMetadata())) {
             Extraction extraction = run.connectors().of(context.table()).read(request, workspace);
             try {
                 Batch batch = extraction.batch();

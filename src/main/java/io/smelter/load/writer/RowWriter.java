@@ -26,23 +26,23 @@ import java.util.Optional;
 /** Stores a source's rows in a table, by inserting or by merging them. */
 record RowWriter(RowLoad.Strategy strategy) implements TableWriter {
     @Override
-    public Optional<Loaded> write(TableContext table, WriteRequest request) {
+    public Optional<LoadResult> write(TableContext table, WriteRequest request) {
         StepReport report = request.report();
         ReadPlan plan = request.plan();
         report.reading(plan.range().explanation());
         plan.warning().ifPresent(report::warn);
         if (plan.range() instanceof Range.None) {
-            report.passOver();
+            report.markUnchanged();
             return Optional.empty();
         }
         Range range = IncrementalRead.toAsk(table.session(), table.previousLoad(), plan.range());
-        Optional<Loaded> loaded = new RowPipeline(table)
+        Optional<LoadResult> loaded = new RowPipeline(table)
                 .run(range, request.files(), input -> new RowLoad(table, request, input).run(strategy));
         long before = table.previousLoad().state().map(TableState::rowCount).orElse(0L);
         if (loaded.isEmpty()) {
             report.warn(Message.of("No rows have come yet, and no columns are declared, so there is no table yet."));
         } else if (before > 0
-                && !table.target().isGuarded()
+                && !table.target().hasExternalSource()
                 && Objects.equals(loaded.get().rowCount(), 0L)) {
             report.warn(Message.of(
                     "The table had {} rows, and its query now gives none. The check rows: {min: 1} would refuse that.",
@@ -82,11 +82,11 @@ record RowWriter(RowLoad.Strategy strategy) implements TableWriter {
             cursor.typedInRange();
         }
         if (target.stored()
-                .filter(stored -> stored.columns().equals(mapping.shape()))
+                .filter(stored -> stored.columns().equals(mapping.tableColumns()))
                 .isEmpty()) {
-            target.create(mapping.shape());
+            target.create(mapping.tableColumns());
         }
-        Query noRows = Query.allOf(session.catalog().createTemporary(mapping.columns()));
+        Query noRows = Query.allOf(session.catalog().createTemporary(mapping.stageColumns()));
         context.table().conditions().forEach(condition -> binder.requireValid(session, noRows, condition));
         return session.catalog()
                 .describe(new Lookups(session, binder, target, mapping, context.previousLoad(), context.stamp())

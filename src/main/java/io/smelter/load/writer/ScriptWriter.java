@@ -63,8 +63,8 @@ record ScriptWriter(Write.Script script) implements TableWriter {
 
     /** Reports a change, because the script has run by now and nothing tells what it did. */
     @Override
-    public Optional<Loaded> write(TableContext table, WriteRequest request) {
-        return Optional.of(Loaded.withoutRows(List.of(), true));
+    public Optional<LoadResult> write(TableContext table, WriteRequest request) {
+        return Optional.of(LoadResult.withoutRows(List.of(), true));
     }
 
     @Override

@@ -17,7 +17,7 @@ public interface TableWriter {
     default void beforeTransaction(LoadContext context, Claim claim, StepReport report, Consumer<Session> onSession) {}
 
     /** Writes inside the unit's transaction. It gives nothing if it wrote nothing that is to be checked or recorded. */
-    Optional<Loaded> write(TableContext table, WriteRequest request);
+    Optional<LoadResult> write(TableContext table, WriteRequest request);
 
     /**
      * Tries the definition for {@code check}, without loading a row, in a transaction that is never committed. It leaves a

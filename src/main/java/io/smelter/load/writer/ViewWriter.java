@@ -7,9 +7,9 @@ import java.util.Optional;
 /** Defines a model as a view. */
 final class ViewWriter implements TableWriter {
     @Override
-    public Optional<Loaded> write(TableContext table, WriteRequest request) {
+    public Optional<LoadResult> write(TableContext table, WriteRequest request) {
         List<Column> columns = table.target().defineView(table.run().binder());
-        return Optional.of(Loaded.withoutRows(Column.names(columns), request.inputsChanged()));
+        return Optional.of(LoadResult.withoutRows(Column.names(columns), request.inputsChanged()));
     }
 
     @Override

@@ -71,8 +71,8 @@ public record ReferenceValidator(TableResolver resolver, Graph graph, Problems p
         if (dimension.equals(table)) {
             checkSelfLookup(table, lookup);
         }
-        boolean keysRestart = dimension.isFlushed() && !(dimension.source() instanceof Source.Calendar);
-        if (keysRestart && !(table.isFlushed() && graph.unit(dimension).contains(table))) {
+        boolean keysRestart = dimension.isEmptiedEachLoad() && !(dimension.source() instanceof Source.Calendar);
+        if (keysRestart && !(table.isEmptiedEachLoad() && graph.unit(dimension).contains(table))) {
             problems.add(
                     place,
                     "The keys of " + dimension.name() + " restart with each load, and would point " + table.name()

@@ -59,7 +59,7 @@ public record TableValidator(Table table, Setting root) {
                 table.source() instanceof Source.Calendar
                         && (root.get("key").isPresent()
                                 || root.get("surrogate_key").isPresent()
-                                || !table.isFlushed()),
+                                || !table.isEmptiedEachLoad()),
                 "source",
                 "A calendar has its own keys, and is replaced. Remove 'key', 'surrogate_key' and 'write'.");
         List<String> needed = new ArrayList<>(rules.key());
@@ -115,7 +115,7 @@ public record TableValidator(Table table, Setting root) {
                     !(write instanceof Write.Merge || write instanceof Write.Window || keyedAppend),
                     "extract",
                     "A cursor reads only recent rows, and some of them again, so "
-                            + (table.isFlushed()
+                            + (table.isEmptiedEachLoad()
                                     ? "replacing the table would lose rows"
                                     : "an append would repeat rows")
                             + ". Use write: merge or append with a key, or write: window.");

@@ -100,7 +100,7 @@ public final class Projects {
 
     /** Reads the folder, and gives the last valid version of the project if the present one is invalid. */
     public Project currentOrLastValid() {
-        look();
+        refresh();
         return lastValid();
     }
 
@@ -110,7 +110,7 @@ public final class Projects {
     }
 
     /** Reads the folder, and returns its problems instead of throwing them. They are logged whenever they change. */
-    public Optional<ProjectException> look() {
+    public Optional<ProjectException> refresh() {
         try {
             current();
             report("");

@@ -42,7 +42,7 @@ final class RunRequestValidator {
                         table.name()
                                 + " holds pushed rows, which a rebuild could not read again. To start it afresh, drop it yourself.");
             }
-            requireFactsFollow(project, request, tables, table);
+            requireFactsReloaded(project, request, tables, table);
         }
         if (restartsKeysInUse(project, request)) {
             tables.stream()
@@ -89,10 +89,10 @@ final class RunRequestValidator {
                 .toList();
     }
 
-    private static void requireFactsFollow(Project project, RunRequest request, List<Table> tables, Table dimension) {
+    private static void requireFactsReloaded(Project project, RunRequest request, List<Table> tables, Table dimension) {
         List<TableName> stranded = factsOf(project, dimension)
                 .filter(fact -> !request.rebuilds(fact.name())
-                        && !(fact.isFlushed() && tables.contains(fact) && !fact.has(SourceTrait.PUSHED)))
+                        && !(fact.isEmptiedEachLoad() && tables.contains(fact) && !fact.has(SourceTrait.PUSHED)))
                 .map(Table::name)
                 .toList();
         if (!stranded.isEmpty()) {

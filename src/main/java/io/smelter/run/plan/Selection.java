@@ -32,21 +32,21 @@ final class Selection {
         List<Table> named = request.select().isEmpty()
                 ? project.tables()
                 : request.select().stream()
-                        .flatMap(word -> selection.meantBy(word).stream())
+                        .flatMap(word -> selection.resolve(word).stream())
                         .toList();
         named.forEach(table -> selection.reasons.put(table.name(), "selected"));
-        selection.spread(named, table -> List.of(), "");
+        selection.addReachable(named, table -> List.of(), "");
         if (request.upstream()) {
-            selection.spread(named, project.graph()::upstream, "upstream of ");
+            selection.addReachable(named, project.graph()::upstream, "upstream of ");
         }
         if (request.downstream()) {
-            selection.spread(named, project.graph()::downstream, "downstream of ");
+            selection.addReachable(named, project.graph()::downstream, "downstream of ");
         }
         return selection.reasons;
     }
 
     /** Adds all that can be reached from these, and the rest of every group on the way. */
-    private void spread(List<Table> start, Function<Table, Collection<Table>> neighbours, String relation) {
+    private void addReachable(List<Table> start, Function<Table, Collection<Table>> neighbours, String relation) {
         Set<TableName> visited = new HashSet<>();
         Deque<Table> open = new ArrayDeque<>(start);
         while (!open.isEmpty()) {
@@ -64,7 +64,7 @@ final class Selection {
         }
     }
 
-    private List<Table> meantBy(String word) {
+    private List<Table> resolve(String word) {
         Settings settings = project.settings();
         if (Names.contains(settings.layers(), word)) {
             return project.tables().stream()

@@ -66,7 +66,7 @@ public final class Schedules {
         if (projects.lastValid().settings().schedules().stream().noneMatch(this::mayBeDue)) {
             return false;
         }
-        Optional<ProjectException> invalid = projects.look();
+        Optional<ProjectException> invalid = projects.refresh();
         Project project = projects.lastValid();
         awaitedRun.keySet().retainAll(project.settings().schedules());
         boolean queued = false;

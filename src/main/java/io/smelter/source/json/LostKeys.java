@@ -132,7 +132,7 @@ final class LostKeys {
         if (request.range() instanceof Range.None) {
             return table.source() instanceof Source.File && table.extract() instanceof Extract.Everything;
         }
-        return table.isFlushed()
+        return table.isEmptiedEachLoad()
                 || (request.range() instanceof Range.All && !(table.extract() instanceof Extract.NewFiles));
     }
 

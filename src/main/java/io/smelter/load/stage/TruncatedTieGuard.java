@@ -21,10 +21,10 @@ import java.util.stream.Stream;
  * Refuses rows of one key that differ, and that {@code latest_by} or {@code changed_at} cannot put in order once digits of
  * a second have been cut. Otherwise the file's name, or the order of arrival, would pick what may be the older row.
  */
-public record CutTies(Workspace workspace, Target target, ColumnMapping mapping) {
+public record TruncatedTieGuard(Workspace workspace, Target target, ColumnMapping mapping) {
 
     /** After the table has been prepared, and before the rows are written. */
-    public void refuse(Stage stage, Range range) {
+    public void check(Stage stage, Range range) {
         Table table = target.table();
         List<Column> order = Stream.of(
                         table.dimension().changedAt(), table.rules().latestBy())
@@ -38,8 +38,8 @@ public record CutTies(Workspace workspace, Target target, ColumnMapping mapping)
             return;
         }
         boolean inBatch = stage.count(Verdict.SUPERSEDED) > 0
-                && ties(stage, stage.with(Verdict.SUPERSEDED), order, mapping.columns());
-        if (inBatch || (mayBringOlderRows(range, order) && ties(stage, target.latestRows(), order, overwritten()))) {
+                && hasTies(stage, stage.with(Verdict.SUPERSEDED), order, mapping.stageColumns());
+        if (inBatch || (mayBringOlderRows(range, order) && hasTies(stage, target.latestRows(), order, overwritten()))) {
             throw new Failure("Rows of one key differ, and tie once digits of a second are cut from '"
                     + cut.get().name()
                     + "'. Point latest_by at a finer column, such as the same value with type: text.");
@@ -52,18 +52,18 @@ public record CutTies(Workspace workspace, Target target, ColumnMapping mapping)
                 && target.table().has(WriteTrait.UPDATES_BY_KEY)
                 && !target.startsEmpty()
                 && !(range instanceof Range.All)
-                && mapping.written().containsAll(order);
+                && mapping.writtenColumns().containsAll(order);
     }
 
     private List<Column> overwritten() {
         return mapping.attributes().stream()
-                .filter(mapping.columns()::contains)
+                .filter(mapping.stageColumns()::contains)
                 .filter(column ->
-                        !target.gained(column.name()) && target.table().scd(column.name()) != Scd.FIXED)
+                        !target.addedColumn(column.name()) && target.table().scd(column.name()) != Scd.FIXED)
                 .toList();
     }
 
-    private boolean ties(Stage stage, Query rivals, List<Column> order, List<Column> values) {
+    private boolean hasTies(Stage stage, Query rivals, List<Column> order, List<Column> values) {
         String condition = "%s and not (%s) and (%s)"
                 .formatted(mapping.sameKey(target.dialect(), "d", "t"), differIn(order), differIn(values));
         return workspace

@@ -11,12 +11,12 @@ import java.util.Optional;
 import java.util.function.Consumer;
 
 /** The rows from the future that gave way to other rows of their key within one batch. */
-public record OvertakenRows(Session session, Stage stage, ColumnMapping mapping) {
+public record SupersededFutureRows(Session session, Stage stage, ColumnMapping mapping) {
 
     /** Says so if a row from the future gave way within the batch, since its time may have been meant. */
     public void warnOfAny(Consumer<String> warn) {
         decidingTime().ifPresent(time -> {
-            long keys = session.count(overtakers(time));
+            long keys = session.count(latestAcceptedTimes(time));
             if (keys > 0) {
                 warn.accept(
                         "Rows whose '" + time.name() + "' is in the future gave way to other rows of their key, for "
@@ -34,7 +34,8 @@ public record OvertakenRows(Session session, Stage stage, ColumnMapping mapping)
         if (time.isEmpty()) {
             return watermark;
         }
-        Query earliest = overtakers(time.get()).select(session.dialect().cast("min(_sm_latest)", watermark.type()));
+        Query earliest =
+                latestAcceptedTimes(time.get()).select(session.dialect().cast("min(_sm_latest)", watermark.type()));
         try (Rows rows = session.stream(earliest.sql())) {
             return Optional.ofNullable(rows.next())
                     .map(row -> row[0])
@@ -53,17 +54,17 @@ public record OvertakenRows(Session session, Stage stage, ColumnMapping mapping)
     }
 
     /** For each key that has a superseded row from the future, the latest time of its accepted rows. */
-    private Query overtakers(Column time) {
+    private Query latestAcceptedTimes(Column time) {
         Query overtaken = stage.with(Verdict.SUPERSEDED)
-                .select("*", "where " + mapping.future().isFuture("t", time));
+                .select("*", "where " + mapping.futureRows().isFuture("t", time));
         return Query.of("select * from (%s) d where not (%s) and exists (select 1 from %s where %s)"
                         .formatted(
                                 stage.accepted().sql(),
-                                mapping.future().isFuture("d", time),
+                                mapping.futureRows().isFuture("d", time),
                                 overtaken.from(),
                                 mapping.sameKey(session.dialect(), "d", "t")))
                 .select(
                         "max(" + time.quoted() + ") as _sm_latest",
-                        "group by " + mapping.keys(session.dialect()).grouping(mapping.key()));
+                        "group by " + mapping.keyComparison(session.dialect()).grouping(mapping.key()));
     }
 }

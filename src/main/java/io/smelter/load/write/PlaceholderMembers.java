@@ -22,7 +22,7 @@ import java.util.UUID;
 import java.util.stream.Stream;
 
 /** A dimension's two standing members, which facts point at when they have no real one. */
-public record Members(Session session, Target target, ColumnMapping mapping, Inserter inserter) {
+public record PlaceholderMembers(Session session, Target target, ColumnMapping mapping, Inserter inserter) {
 
     /** Returns whether a stored member got other values. */
     public boolean ensure() {
@@ -35,7 +35,7 @@ public record Members(Session session, Target target, ColumnMapping mapping, Ins
                         + session.dialect().quote(key) + " between " + SystemColumns.CORRUPT + " and "
                         + SystemColumns.UNKNOWN,
                 row -> row.getLong(1));
-        List<Column> columns = Stream.concat(Stream.of(mapping.column(key)), mapping.written().stream())
+        List<Column> columns = Stream.concat(Stream.of(mapping.column(key)), mapping.writtenColumns().stream())
                 .distinct()
                 .toList();
         long relabelled = 0;
@@ -67,7 +67,7 @@ public record Members(Session session, Target target, ColumnMapping mapping, Ins
         if (name.equalsIgnoreCase(surrogateKey) || table.lookup(name).isPresent()) {
             return String.valueOf(member);
         }
-        SqlType type = mapping.wanted(name).to().type();
+        SqlType type = mapping.conversion(name).to().type();
         String label = member == SystemColumns.UNKNOWN ? "Unknown" : "Corrupt";
         boolean nullable = target.stored()
                 .filter(stored -> stored.notNull().contains(name))

@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  * @param versioned the type 2 columns
  * @param position what the source is to hear of once the load has committed
  */
-public record Loaded(
+public record LoadResult(
         List<String> columns,
         List<String> versioned,
         @Nullable Long rowCount,
@@ -26,11 +26,11 @@ public record Loaded(
         Optional<Position> position,
         List<LoadedFile> files,
         Optional<IncrementalState> incremental,
-        SourceMetadata remembered) {
+        SourceMetadata sourceMetadata) {
 
     /** A view or a script. */
-    static Loaded withoutRows(List<String> columns, boolean changed) {
-        return new Loaded(
+    static LoadResult withoutRows(List<String> columns, boolean changed) {
+        return new LoadResult(
                 columns,
                 List.of(),
                 null,

@@ -12,19 +12,19 @@ import java.util.OptionalLong;
  * @param updated whether a stored row got other values. One whose {@code changed_at} alone moved did, though the counts
  *     call it unchanged
  */
-public record Written(RowCounts counts, long gained, long lost, OptionalLong growth, boolean updated) {
+public record WriteResult(RowCounts counts, long added, long removed, OptionalLong growth, boolean updated) {
 
-    public static final Written NOTHING = inserted(0, 0);
+    public static final WriteResult NOTHING = inserted(0, 0);
 
-    public static Written inserted(long rows, long cleared) {
-        return new Written(RowCounts.inserted(rows), rows, cleared, OptionalLong.of(rows - cleared), false);
+    public static WriteResult inserted(long rows, long cleared) {
+        return new WriteResult(RowCounts.inserted(rows), rows, cleared, OptionalLong.of(rows - cleared), false);
     }
 
-    public Written plus(Written other) {
-        return new Written(
+    public WriteResult plus(WriteResult other) {
+        return new WriteResult(
                 counts.plus(other.counts),
-                gained + other.gained,
-                lost + other.lost,
+                added + other.added,
+                removed + other.removed,
                 growth.isPresent() && other.growth.isPresent()
                         ? OptionalLong.of(growth.getAsLong() + other.growth.getAsLong())
                         : OptionalLong.empty(),
