@@ -1,5 +1,6 @@
 package io.smelter.load;
 
+import io.smelter.error.Message;
 import io.smelter.load.context.LoadContext;
 import io.smelter.load.context.StepReport;
 import io.smelter.project.SourceTrait;
@@ -37,7 +38,8 @@ record AwaitedPushes(Session session, LoadContext context) {
             }
         }
         for (StepReport report : group) {
-            awaited.ifPresent(table -> report.warn("Not loaded: nothing has been pushed to " + table.name() + " yet."));
+            awaited.ifPresent(
+                    table -> report.warn(Message.of("Not loaded: nothing has been pushed to {} yet.", table.name())));
             report.markUnchanged();
             report.groupLoaded();
         }

@@ -1,7 +1,9 @@
 package io.smelter.load;
 
+import static io.smelter.error.Message.safe;
 import static java.util.Objects.requireNonNull;
 
+import io.smelter.error.ErrorCode;
 import io.smelter.error.PlacedFailure;
 import io.smelter.load.context.StepReport;
 import io.smelter.load.table.Target;
@@ -76,8 +78,12 @@ final class ForeignKeys {
                 && session.exists(Query.allOf(session.dialect().quote(key.child())))) {
             throw new PlacedFailure(
                     parent.table().place(),
-                    key.child() + " has rows that point at " + key.parent() + " (" + key.name()
-                            + "), and replacing that alone would break them. Load both with write: replace, in one group in smelter.yaml.");
+                    ErrorCode.CONSTRAINT_VIOLATED,
+                    "{} has rows that point at {} ({}), and replacing that alone would break them."
+                            + " Load both with write: replace, in one group in smelter.yaml.",
+                    key.child(),
+                    key.parent(),
+                    safe(key.name()));
         }
     }
 

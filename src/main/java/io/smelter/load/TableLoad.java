@@ -6,7 +6,9 @@ import io.smelter.control.state.LoadedFiles;
 import io.smelter.control.state.TableState;
 import io.smelter.control.state.Watermark;
 import io.smelter.control.state.Watermarks;
+import io.smelter.error.ErrorCode;
 import io.smelter.error.Failure;
+import io.smelter.error.Message;
 import io.smelter.load.change.DimensionSwitch;
 import io.smelter.load.check.Checks;
 import io.smelter.load.context.LoadContext;
@@ -141,18 +143,19 @@ final class TableLoad {
     }
 
     /** Why files that are not ready keep the table, and so its whole group, as it is. */
-    Optional<String> reasonToWait() {
+    Optional<Message> reasonToWait() {
         return target.previousLoad()
                 .state()
                 .filter(last -> table.has(SourceTrait.LISTS_FILES))
                 .flatMap(last ->
-                        files(previousLoad()).reasonToWait(table, last.layout().remembered()));
+                        files(previousLoad()).reasonToWait(table, last.layout().remembered()))
+                .map(Message::safe);
     }
 
     /** Passes over the table. A rebuild has dropped it by now, and so has to fail. */
-    boolean waitFor(String reason) {
+    boolean waitFor(Message reason) {
         if (target.startsOver()) {
-            throw new Failure(reason);
+            throw new Failure(ErrorCode.FILE_NOT_READY, "{}", reason);
         }
         report.warn(reason);
         report.markUnchanged();

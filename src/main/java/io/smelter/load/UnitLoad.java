@@ -4,6 +4,7 @@ import io.smelter.control.history.Rejects;
 import io.smelter.control.queue.Claim;
 import io.smelter.control.queue.StepRepository;
 import io.smelter.error.Failure;
+import io.smelter.error.Message;
 import io.smelter.load.change.Renaming;
 import io.smelter.load.check.Checks;
 import io.smelter.load.context.LoadContext;
@@ -112,7 +113,7 @@ public final class UnitLoad {
         }
         started.addAll(loads);
         if (dryRun && group.get(0).table().has(WriteTrait.UNMANAGED)) {
-            group.get(0).warn("A script cannot be rolled back, so a dry run passes over it.");
+            group.get(0).warn(Message.of("A script cannot be rolled back, so a dry run skips it."));
             group.get(0).markUnchanged();
         } else if (context.request().onlyChanged()
                 && loads.stream().allMatch(load -> load.report().track(load::isUnchanged))) {
@@ -133,7 +134,7 @@ public final class UnitLoad {
     }
 
     private static boolean waitsForFiles(List<TableLoad> group) {
-        Optional<String> reason = group.stream()
+        Optional<Message> reason = group.stream()
                 .flatMap(load -> load.report().track(load::reasonToWait).stream())
                 .findFirst();
         reason.ifPresent(why -> group.forEach(load -> load.report().track(() -> load.waitFor(why))));
@@ -165,8 +166,8 @@ public final class UnitLoad {
             stores.forEach(Runnable::run);
             refuge.commit();
         } catch (Failure e) {
-            LOG.debug("The rejects of a load that was rolled back were lost", e);
-            rejecting.forEach(report -> report.warn("The rejects could not be kept: " + e.getMessage()));
+            LOG.debug("The rejects of a load that was rolled back were lost: {}", e.error());
+            rejecting.forEach(report -> report.warn(Message.of("The rejects could not be kept: {}", e.message())));
         }
     }
 }

@@ -73,7 +73,7 @@ class HistoryGuardsTest extends EngineSuite {
                 KEYED + "columns: {city: {scd: 2}}",
                 "'previous_tier'",
                 KEYED.replace("[id]", "[id, tier]") + "columns: {city: {scd: 2}}",
-                "another key would mix them up",
+                "With a different key, new rows would be matched to the wrong stored rows",
                 KEYED.replace("sk", "other") + TYPES,
                 "no surrogate key 'other'",
                 "write: merge\nkey: [id]\n" + TYPES,

@@ -241,7 +241,7 @@ class MasksDownstreamTest extends EngineSuite {
                 .load();
 
         sandbox.project("bronze/c.yaml", definition.formatted(""));
-        assertThat(sandbox.failure()).contains("'card' would now land unmasked");
+        assertThat(sandbox.failure()).contains("'card' would now be stored unmasked");
         assertThat(tablesWithTheCard()).isEmpty();
 
         sandbox.project("bronze/c.yaml", definition.formatted(", card: text")).load();

@@ -1,7 +1,9 @@
 package io.smelter.load.check;
 
+import static io.smelter.error.Message.safe;
 import static java.util.stream.Collectors.joining;
 
+import io.smelter.error.ErrorCode;
 import io.smelter.error.Failure;
 import io.smelter.load.table.Duplicates;
 import io.smelter.load.table.SystemColumns;
@@ -73,8 +75,13 @@ record CheckQueries(Session session, SqlBinder binder, Table table, Instant now)
             Column one = theirs.get(i);
             Column own = ours.get(i);
             if (!one.type().isComparableTo(own.type())) {
-                throw new Failure("'%s' is %s, and the '%s' that it refers to is %s. Give the two the same type."
-                        .formatted(own.name(), own.type(), one.name(), one.type()));
+                throw new Failure(
+                        ErrorCode.TYPE_MISMATCH,
+                        "'{}' is {}, and the '{}' that it refers to is {}. Give the two the same type.",
+                        safe(own.name()),
+                        own.type(),
+                        safe(one.name()),
+                        one.type());
             }
             known.add("t." + own.quoted() + " is not null");
             matches.add(dialect.equal(
@@ -122,7 +129,11 @@ record CheckQueries(Session session, SqlBinder binder, Table table, Instant now)
         Column column = columns(rows(), List.of(name)).get(0);
         if (!suits.test(column.type())) {
             throw new Failure(
-                    "The check needs " + needed + ", and '" + name + "' is " + column.type() + ". Declare its type.");
+                    ErrorCode.TYPE_MISMATCH,
+                    "The check needs {}, and '{}' is {}. Declare its type.",
+                    safe(needed),
+                    safe(name),
+                    column.type());
         }
         return column;
     }
@@ -132,7 +143,10 @@ record CheckQueries(Session session, SqlBinder binder, Table table, Instant now)
         return names.stream()
                 .map(name -> Column.find(all, name)
                         .orElseThrow(() -> new Failure(
-                                "The table has no column '" + name + "'." + Names.hint(name, Column.names(all)))))
+                                ErrorCode.UNKNOWN_OBJECT,
+                                "The table has no column '{}'.{}",
+                                safe(name),
+                                safe(Names.hint(name, Column.names(all))))))
                 .toList();
     }
 }

@@ -1,9 +1,13 @@
 package io.smelter.load.check;
 
+import static io.smelter.error.Message.data;
+import static io.smelter.error.Message.safe;
 import static io.smelter.sql.Names.fold;
 
 import io.smelter.control.history.FailedCheck;
+import io.smelter.error.ErrorCode;
 import io.smelter.error.Failure;
+import io.smelter.error.Message;
 import io.smelter.error.PlacedFailure;
 import io.smelter.load.context.LoadContext;
 import io.smelter.load.context.StepReport;
@@ -26,7 +30,7 @@ import org.jspecify.annotations.Nullable;
 /** Runs a table's checks on what the transaction has written. Each is a query for the rows that offend. */
 public record Checks(Session session, SqlBinder binder, Table table, Instant now) {
     private static final int SAMPLES = 5;
-    private static final int MAX_SAMPLE_LENGTH = 300;
+    private static final int MAX_SAMPLE_LENGTH = 290;
 
     public static Checks of(Session session, LoadContext context, Table table) {
         return new Checks(session, context.binder(), table, context.clock().instant());
@@ -53,9 +57,14 @@ public record Checks(Session session, SqlBinder binder, Table table, Instant now
         for (Check check : checks) {
             evaluate(check).ifPresent(failed -> {
                 report.failed(failed);
-                Failure failure = new PlacedFailure(check.place(), describe(check, failed));
+                Failure failure = new PlacedFailure(
+                        check.place(),
+                        ErrorCode.CHECK_FAILED,
+                        "The check '{}' failed{}.",
+                        safe(check.rule()),
+                        describe(check, failed));
                 if (check.severity() == Check.Severity.WARN) {
-                    report.warn(failure.getMessage());
+                    report.warn(failure.message());
                 } else {
                     failures.add(failure);
                 }
@@ -124,24 +133,27 @@ public record Checks(Session session, SqlBinder binder, Table table, Instant now
         return new CheckQueries(session, binder, table, now).of(rule);
     }
 
-    private static String describe(Check check, FailedCheck failed) {
-        String start = "The check '" + check.rule() + "' failed";
+    /** Completes the sentence that starts "The check failed". */
+    private static Message describe(Check check, FailedCheck failed) {
         if (check.rule() instanceof Check.RowCount) {
-            return start + ": the table has " + failed.samples().get(0).get("row_count") + " rows.";
+            return Message.of(
+                    ": the table has {} rows", safe(failed.samples().get(0).get("row_count")));
         }
         if (check.rule() instanceof Check.Fresh) {
             Object latest = failed.samples().get(0).get("latest");
-            return start
-                    + (latest == null
-                            ? ": there is no value."
-                            : ": the latest value is " + latest + ", and times count as UTC.");
+            return latest == null
+                    ? Message.of(": there is no value")
+                    : Message.of(": the latest value is {}, and times count as UTC", data(latest));
         }
-        String sample = failed.samples().isEmpty()
-                ? ""
-                : ", such as " + Json.write(failed.samples().get(0));
-        String noun = check.rule() instanceof Check.Unique ? " value" : " row";
-        return start + " on " + failed.rows() + noun + (failed.rows() == 1 ? "" : "s")
-                + (sample.length() > MAX_SAMPLE_LENGTH ? sample.substring(0, MAX_SAMPLE_LENGTH) + ".." : sample)
-                + ".";
+        String noun = (check.rule() instanceof Check.Unique ? "value" : "row") + (failed.rows() == 1 ? "" : "s");
+        Message count = Message.of(" on {} {}", failed.rows(), safe(noun));
+        if (failed.samples().isEmpty()) {
+            return count;
+        }
+        String sample = Json.write(failed.samples().get(0));
+        return Message.of(
+                "{}, such as {}",
+                count,
+                sample.length() > MAX_SAMPLE_LENGTH ? sample.substring(0, MAX_SAMPLE_LENGTH) + ".." : sample);
     }
 }

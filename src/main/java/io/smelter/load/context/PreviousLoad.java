@@ -5,6 +5,7 @@ import io.smelter.control.state.LoadedFile;
 import io.smelter.control.state.SourceMetadata;
 import io.smelter.control.state.TableState;
 import io.smelter.control.state.Watermark;
+import io.smelter.error.ErrorCode;
 import io.smelter.error.Failure;
 import io.smelter.project.Table;
 import io.smelter.sql.TableName;
@@ -33,8 +34,10 @@ public record PreviousLoad(
     public void requireNoLaterRunThan(long runId) {
         state.filter(last -> last.runId() > runId).ifPresent(last -> {
             throw new Failure(
-                    "Run " + last.runId()
-                            + " has loaded this table while this older run was waiting for its service. Retry it if it is still wanted.");
+                    ErrorCode.TAKEN_OVER,
+                    "Run {} has loaded this table while this older run was waiting for its service."
+                            + " Retry it if it is still wanted.",
+                    last.runId());
         });
     }
 

@@ -132,11 +132,6 @@ public final class StepReport {
         warnings.add(warning);
     }
 
-    // TRANSITIONAL
-    public void warn(String sentence) {
-        warn(Message.data(sentence));
-    }
-
     public void print(String message) {
         if (messages.size() < MAX_MESSAGES) {
             messages.add(message);

@@ -1,12 +1,16 @@
 package io.smelter.load.stage;
 
+import static io.smelter.error.Message.data;
+import static io.smelter.error.Message.safe;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import io.smelter.control.history.Reject;
 import io.smelter.control.history.Rejects;
 import io.smelter.control.history.RowCounts;
+import io.smelter.error.ErrorCode;
 import io.smelter.error.Failure;
+import io.smelter.error.Message;
 import io.smelter.error.Place;
 import io.smelter.error.PlacedFailure;
 import io.smelter.load.context.StepReport;
@@ -150,7 +154,7 @@ public final class Stage {
      *
      * @param counted how many of them have counted toward the limit in an earlier load
      */
-    public void storeRejects(long runId, LongSupplier counted, StepReport report, Consumer<String> warn) {
+    public void storeRejects(long runId, LongSupplier counted, StepReport report, Consumer<Message> warn) {
         long rejected = count(Verdict.REJECTED);
         if (rejected == 0) {
             return;
@@ -167,16 +171,34 @@ public final class Stage {
         Place place = first.file() == null || first.line() == null
                 ? table.place()
                 : new Place(first.file(), first.line().intValue());
-        String summary = first.describe() + " " + rejected + " of " + read + " rows " + (rejected == 1 ? "was" : "were")
-                + " rejected (see etl.rejects)";
+        Message summary = Message.of(
+                "{} {} of {} rows {} rejected (see etl.rejects)",
+                describe(first),
+                rejected,
+                read,
+                safe(rejected == 1 ? "was" : "were"));
         Limit limit = table.safeguards().maxRejects();
         if (limit.isExceededBy(rejected, read) && limit.isExceededBy(rejected - counted.getAsLong(), read)) {
             throw new PlacedFailure(
                     place,
-                    summary + ", and max_rejects is " + limit + ". Correct the data, or the rules in " + table.place()
-                            + ".");
+                    ErrorCode.TOO_MANY_REJECTS,
+                    "{}, and max_rejects is {}. Correct the data, or the rules in {}.",
+                    summary,
+                    safe(limit),
+                    table.place());
         }
-        warn.accept(place + ": " + summary + ".");
+        warn.accept(Message.of("{}: {}.", place, summary));
+    }
+
+    /** Describes a reject. Its value is data, and so is what a reason for the whole row quotes, which may be a field's name. */
+    private static Message describe(Reject reject) {
+        String value = reject.value() == null ? null : Message.WITHHELD;
+        String reason = reject.column() == null
+                ? reject.reason().replaceFirst("(?s)'.*'", "'" + Message.WITHHELD + "'")
+                : reject.reason();
+        Reject withoutData =
+                new Reject(reject.runId(), reject.file(), reject.line(), reject.column(), value, reason, null);
+        return new Message(reject.describe(), withoutData.describe());
     }
 
     /** Rows that tie on a column that orders them are harmless only if they are the same throughout. */
@@ -199,25 +221,36 @@ public final class Stage {
                 "group by " + mapping.keyComparison(dialect).grouping(identity) + " having count(*) > 1");
         try (Rows found = session.stream(dialect.first(1, "*", repeated.from() + " order by _sm_line1"))) {
             found.toMaps(1).forEach(row -> {
-                throw new Failure(duplicateKeyError(row));
+                throw duplicateKeyError(row);
             });
         }
     }
 
-    private String duplicateKeyError(Map<String, @Nullable Object> row) {
-        String values = mapping.key().stream()
-                .map(column -> column.name() + " = " + row.get(column.name()))
-                .collect(joining(", "));
+    private Failure duplicateKeyError(Map<String, @Nullable Object> row) {
+        Message key = Message.join(
+                ", ",
+                mapping.key().stream()
+                        .map(column -> Message.of("{} = {}", safe(column.name()), data(row.get(column.name()))))
+                        .toList());
         Object file = row.get("_sm_file1");
-        String place = file == null
-                ? ""
-                : file.equals(row.get("_sm_file2"))
-                        ? " (" + file + ", lines " + row.get("_sm_line1") + " and " + row.get("_sm_line2") + ")"
-                        : " (in " + file + " and " + row.get("_sm_file2") + ")";
+        Message place = safe(
+                file == null
+                        ? ""
+                        : file.equals(row.get("_sm_file2"))
+                                ? " (" + file + ", lines " + row.get("_sm_line1") + " and " + row.get("_sm_line2") + ")"
+                                : " (in " + file + " and " + row.get("_sm_file2") + ")");
         return precedence.byColumn() == null
-                ? "The key " + values + " occurs more than once" + place
-                        + ". Correct the data, or add latest_by to pick a winner."
-                : "Rows with the key " + values + " differ but have the same " + precedence.byColumn() + place
-                        + ", so none is the latest. Correct the data, or choose a finer latest_by.";
+                ? new Failure(
+                        ErrorCode.DUPLICATE_KEY,
+                        "The key {} occurs more than once{}. Correct the data, or add latest_by to pick a winner.",
+                        key,
+                        place)
+                : new Failure(
+                        ErrorCode.DUPLICATE_KEY,
+                        "Rows with the key {} differ but have the same {}{}, so none is the latest."
+                                + " Correct the data, or choose a finer latest_by.",
+                        key,
+                        safe(precedence.byColumn()),
+                        place);
     }
 }

@@ -1,5 +1,8 @@
 package io.smelter.load.stage;
 
+import static io.smelter.error.Message.safe;
+
+import io.smelter.error.Message;
 import io.smelter.load.table.ColumnMapping;
 import io.smelter.source.Bounds;
 import io.smelter.sql.TypedValue;
@@ -14,13 +17,16 @@ import java.util.function.Consumer;
 public record SupersededFutureRows(Session session, Stage stage, ColumnMapping mapping) {
 
     /** Says so if a row from the future gave way within the batch, since its time may have been meant. */
-    public void warnOfAny(Consumer<String> warn) {
+    public void warnOfAny(Consumer<Message> warn) {
         decidingTime().ifPresent(time -> {
             long keys = session.count(latestAcceptedTimes(time));
             if (keys > 0) {
-                warn.accept(
-                        "Rows whose '" + time.name() + "' is in the future gave way to other rows of their key, for "
-                                + keys + (keys == 1 ? " key." : " keys.") + " Correct their times in the source.");
+                warn.accept(Message.of(
+                        "Rows whose '{}' is in the future were superseded by other rows of their key, for {} {}."
+                                + " Correct their times in the source.",
+                        safe(time.name()),
+                        keys,
+                        safe(keys == 1 ? "key" : "keys")));
             }
         });
     }

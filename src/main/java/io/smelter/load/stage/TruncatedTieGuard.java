@@ -1,5 +1,8 @@
 package io.smelter.load.stage;
 
+import static io.smelter.error.Message.safe;
+
+import io.smelter.error.ErrorCode;
 import io.smelter.error.Failure;
 import io.smelter.load.table.ColumnMapping;
 import io.smelter.load.table.Conditions;
@@ -40,9 +43,11 @@ public record TruncatedTieGuard(Workspace workspace, Target target, ColumnMappin
         boolean inBatch = stage.count(Verdict.SUPERSEDED) > 0
                 && hasTies(stage, stage.with(Verdict.SUPERSEDED), order, mapping.stageColumns());
         if (inBatch || (mayBringOlderRows(range, order) && hasTies(stage, target.latestRows(), order, overwritten()))) {
-            throw new Failure("Rows of one key differ, and tie once digits of a second are cut from '"
-                    + cut.get().name()
-                    + "'. Point latest_by at a finer column, such as the same value with type: text.");
+            throw new Failure(
+                    ErrorCode.PRECISION_LOSS,
+                    "Rows of one key differ, and tie once digits of a second are cut from '{}'."
+                            + " Point latest_by at a finer column, such as the same value with type: text.",
+                    safe(cut.get().name()));
         }
     }
 

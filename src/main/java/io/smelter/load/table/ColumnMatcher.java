@@ -1,6 +1,11 @@
 package io.smelter.load.table;
 
+import static io.smelter.error.Message.data;
+import static io.smelter.error.Message.safe;
+
+import io.smelter.error.ErrorCode;
 import io.smelter.error.Failure;
+import io.smelter.error.Message;
 import io.smelter.project.ColumnRule;
 import io.smelter.project.Extract;
 import io.smelter.project.Mask;
@@ -25,6 +30,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Decides what each column of a batch becomes: its name, its type, and whether it may be null. */
 record ColumnMatcher(Target target, List<Column> batchColumns) {
+    private static final String REMEDY =
+            " If it was renamed, map it with 'from'; if it is gone for good, list it under 'retired'.";
     private static final SqlType HASH = SqlType.text(64);
     private static final SqlType MEMBER_TEXT = SqlType.text(SystemColumns.LONGEST_LABEL);
 
@@ -79,13 +86,11 @@ record ColumnMatcher(Target target, List<Column> batchColumns) {
                 && masked.stream()
                         .anyMatch(name -> target.table().rules().column(name).isEmpty())) {
             throw new Failure(
-                    "A masked column was taken out of the definition, so '" + undeclared.name()
-                            + "' would now land unmasked. Put the mask back or, if that is wanted, declare the column without one.");
+                    ErrorCode.UNMASKED_VALUES,
+                    "A masked column was taken out of the definition, so '{}' would now be stored unmasked."
+                            + " Put the mask back or, if that is wanted, declare the column without one.",
+                    data(undeclared.name()));
         }
-    }
-
-    private Optional<Column> sourceOf(ColumnRule rule) {
-        return rule.isFileName() ? Optional.empty() : Column.find(batchColumns, rule.from());
     }
 
     /** The source's columns that other keys of the definition name. */
@@ -106,14 +111,20 @@ record ColumnMatcher(Target target, List<Column> batchColumns) {
 
     private void requireAll(List<ColumnRule> declared, List<String> present) {
         Rules rules = target.table().rules();
-        String remedy = " If it was renamed, map it with 'from'; if it is gone for good, list it under 'retired'.";
+
         for (ColumnRule rule : declared) {
-            if (!Names.contains(present, rule.name()) || (sourceOf(rule).isEmpty() && !rule.isFileName())) {
-                if (!rules.isRetired(rule.name())) {
-                    throw new Failure(
-                            "'columns' names the column '" + rule.from() + "', which the source does not have." + remedy
-                                    + Names.hint(rule.from(), Column.names(batchColumns)));
-                }
+            boolean missing = !Names.contains(present, rule.name())
+                    || (!rule.isFileName()
+                            && Column.find(batchColumns, rule.from()).isEmpty());
+            if (missing && !rules.isRetired(rule.name())) {
+                // The hint quotes header cells that the definition does not name, and those are data.
+                String hint =
+                        Names.hint(rule.from(), Column.names(batchColumns)).strip();
+                throw new Failure(
+                        ErrorCode.COLUMN_MISSING,
+                        "'columns' names the column '{}', which the source does not have." + REMEDY + "{}",
+                        safe(rule.from()),
+                        hint.isEmpty() ? Message.EMPTY : Message.of(" {}", hint));
             }
         }
         namedBySettings()
@@ -121,8 +132,12 @@ record ColumnMatcher(Target target, List<Column> batchColumns) {
                         .filter(name -> !Names.contains(present, name))
                         .findFirst()
                         .ifPresent(name -> {
-                            throw new Failure("'" + key + "' names the column '" + name
-                                    + "', which the source does not have." + Names.hint(name, present));
+                            throw new Failure(
+                                    ErrorCode.COLUMN_MISSING,
+                                    "'{}' names the column '{}', which the source does not have.{}",
+                                    safe(key),
+                                    safe(name),
+                                    safe(Names.hint(name, present)));
                         }));
         for (String name : target.isMadeBySmelter() && TargetSchemaPlanner.followsSource(target.table())
                 ? List.<String>of()
@@ -131,7 +146,9 @@ record ColumnMatcher(Target target, List<Column> batchColumns) {
                     && !rules.isRetired(name)
                     && target.stored().flatMap(stored -> stored.column(name)).isPresent()) {
                 throw new Failure(
-                        "The column '" + name + "' was loaded before, and the source no longer has it." + remedy);
+                        ErrorCode.COLUMN_MISSING,
+                        "The column '{}' was loaded before, and the source no longer has it." + REMEDY,
+                        safe(name));
             }
         }
     }

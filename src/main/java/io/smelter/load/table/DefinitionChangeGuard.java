@@ -1,6 +1,9 @@
 package io.smelter.load.table;
 
+import static io.smelter.error.Message.safe;
+
 import io.smelter.control.state.TableState;
+import io.smelter.error.ErrorCode;
 import io.smelter.error.Failure;
 import io.smelter.project.Extract;
 import io.smelter.project.Scd;
@@ -29,8 +32,12 @@ public final class DefinitionChangeGuard {
                     && (table.isEmptiedEachLoad()
                             || table.has(WriteTrait.VIRTUAL)
                             || table.has(WriteTrait.REPLACES_RANGE))) {
-                throw new Failure("The table was loaded with write: " + was.write()
-                        + ", and has rows or keys that write: " + table.write().mode() + " would destroy." + REBUILD);
+                throw new Failure(
+                        ErrorCode.REBUILD_NEEDED,
+                        "The table was loaded with write: {}, and has rows or keys that write: {} would destroy."
+                                + REBUILD,
+                        safe(was.write()),
+                        safe(table.write().mode()));
             }
         });
     }
@@ -44,17 +51,25 @@ public final class DefinitionChangeGuard {
         String surrogateKey = table.dimension().surrogateKey();
         if (surrogateKey != null
                 && target.stored().orElseThrow().column(surrogateKey).isEmpty()) {
-            throw new Failure("The stored rows have no surrogate key '" + surrogateKey + "'." + REBUILD);
+            throw new Failure(
+                    ErrorCode.REBUILD_NEEDED,
+                    "The stored rows have no surrogate key '{}'." + REBUILD,
+                    safe(surrogateKey));
         }
         target.layout().ifPresent(was -> {
             if (was.surrogateKey() != null && !was.surrogateKey().equalsIgnoreCase(surrogateKey)) {
-                throw new Failure("The stored rows have the surrogate key '" + was.surrogateKey()
-                        + "', which new rows would lack." + REBUILD);
+                throw new Failure(
+                        ErrorCode.REBUILD_NEEDED,
+                        "The stored rows have the surrogate key '{}', which new rows would lack." + REBUILD,
+                        safe(was.surrogateKey()));
             }
             if ((was.surrogateKey() != null || hasVersions(target))
                     && !sameNames(was.key(), table.rules().key())) {
-                throw new Failure("The stored members are told apart by " + was.key()
-                        + ", and another key would mix them up." + REBUILD);
+                throw new Failure(
+                        ErrorCode.REBUILD_NEEDED,
+                        "The stored rows were loaded with the key {}. With a different key, new rows would be"
+                                + " matched to the wrong stored rows." + REBUILD,
+                        safe(was.key()));
             }
             requireVersionsKept(target, mapping, was);
             requireNoColumnAbandoned(target, mapping, was);
@@ -64,7 +79,8 @@ public final class DefinitionChangeGuard {
                     && !table.has(SourceTrait.PUSHED)
                     && !knowsItsFiles
                     && !(was.write().equals("append") && was.key().isEmpty())) {
-                throw new Failure("An append with no key would load the stored rows again." + REBUILD);
+                throw new Failure(
+                        ErrorCode.REBUILD_NEEDED, "An append with no key would load the stored rows again." + REBUILD);
             }
         });
     }
@@ -89,13 +105,17 @@ public final class DefinitionChangeGuard {
         for (String column : was.versioned()) {
             if (table.scd(column) != Scd.VERSIONED
                     && Column.find(mapping.attributes(), column).isPresent()) {
-                throw new Failure("The stored rows have versions of '" + column
-                        + "' (scd: 2), which another type would overwrite." + REBUILD);
+                throw new Failure(
+                        ErrorCode.REBUILD_NEEDED,
+                        "The stored rows have versions of '{}' (scd: 2), which another scd type would overwrite."
+                                + REBUILD,
+                        safe(column));
             }
         }
         if (hasVersions(target) && !table.isVersioned()) {
             throw new Failure(
-                    "The stored rows have versions, which only a table with scd: 2 can tell apart." + REBUILD);
+                    ErrorCode.REBUILD_NEEDED,
+                    "The stored rows have versions, so the table needs a column with scd: 2." + REBUILD);
         }
     }
 
@@ -112,8 +132,10 @@ public final class DefinitionChangeGuard {
                 .findFirst()
                 .ifPresent(column -> {
                     throw new Failure(
-                            "The stored rows have '" + column + "', which this definition would no longer keep"
-                                    + " up to date. Change the definition back, or list the column under 'retired'.");
+                            ErrorCode.REBUILD_NEEDED,
+                            "The stored rows have '{}', which this definition would no longer keep up to date."
+                                    + " Change the definition back, or list the column under 'retired'.",
+                            safe(column));
                 });
     }
 

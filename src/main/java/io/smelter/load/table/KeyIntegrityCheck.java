@@ -1,9 +1,12 @@
 package io.smelter.load.table;
 
+import static io.smelter.error.Message.safe;
 import static io.smelter.load.table.Conditions.anyIsNull;
 import static io.smelter.load.table.Conditions.asNumber;
 
+import io.smelter.error.ErrorCode;
 import io.smelter.error.Failure;
+import io.smelter.error.Message;
 import io.smelter.project.Table;
 import io.smelter.source.Trace;
 import io.smelter.sql.Json;
@@ -19,13 +22,13 @@ import java.util.Optional;
 public record KeyIntegrityCheck(Session session, Table table, List<Column> key, boolean flagsDeletes) {
 
     /** A sentence on the first thing that is wrong with them. */
-    public Optional<String> findViolation() {
+    public Optional<Message> findViolation() {
         Dialect dialect = session.dialect();
         List<Column> validity = SystemColumns.validity(dialect, table.isVersioned(), flagsDeletes);
         Query rows = members();
         String isLatest = SystemColumns.isLatest(dialect, table.isVersioned(), flagsDeletes);
 
-        Optional<String> fault = validity.isEmpty()
+        Optional<Message> fault = validity.isEmpty()
                 ? Optional.empty()
                 : describeFirst(
                         "have a null in " + Column.names(validity), rows.select("*", "where " + anyIsNull(validity)));
@@ -48,8 +51,11 @@ public record KeyIntegrityCheck(Session session, Table table, List<Column> key, 
         Query spellings = members().select(Column.list(key), "group by " + byKey());
         describeFirst("have keys that differ only in letter case or trailing spaces", keys.duplicates(spellings, key))
                 .ifPresent(fault -> {
-                    throw new Failure(fault + " They cannot become one member. Use compare: exact, or rebuild "
-                            + table.name() + " with its facts.");
+                    throw new Failure(
+                            ErrorCode.REBUILD_NEEDED,
+                            "{} They cannot become one member. Use compare: exact, or rebuild {} with its facts.",
+                            fault,
+                            table.name());
                 });
     }
 
@@ -76,12 +82,17 @@ public record KeyIntegrityCheck(Session session, Table table, List<Column> key, 
         return Duplicates.grouping(key, session.dialect());
     }
 
-    private Optional<String> describeFirst(String fault, Query offenders) {
+    private Optional<Message> describeFirst(String fault, Query offenders) {
         try (Rows found = session.stream(session.dialect().first(1, Column.list(key), offenders.from()))) {
             return found.toMaps(1).stream()
                     .findFirst()
-                    .map(row -> "The stored rows of " + table.target() + " " + fault
-                            + (table.rules().masks().isEmpty() ? ", as in " + Json.write(row) : "") + ".");
+                    .map(row -> Message.of(
+                            "The stored rows of {} {}{}.",
+                            table.target(),
+                            safe(fault),
+                            table.rules().masks().isEmpty()
+                                    ? Message.of(", as in {}", Json.write(row))
+                                    : Message.EMPTY));
         }
     }
 }

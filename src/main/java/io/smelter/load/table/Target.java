@@ -1,9 +1,11 @@
 package io.smelter.load.table;
 
+import static io.smelter.error.Message.safe;
 import static java.util.Objects.requireNonNull;
 
 import io.smelter.control.state.TableState;
 import io.smelter.control.state.TableStates;
+import io.smelter.error.ErrorCode;
 import io.smelter.error.Failure;
 import io.smelter.load.context.PreviousLoad;
 import io.smelter.project.SourceTrait;
@@ -289,13 +291,18 @@ public final class Target {
 
     private Failure notOwned() {
         if (hasStampsButNoState()) {
-            return new Failure(name() + " has a column _load_id, but Smelter has no record of loading it. If it was"
-                    + " renamed, add renamed_from: " + likelyFormerTarget().orElse("SCHEMA.OLD_NAME")
-                    + " to its definition. If it is a table of your own, remove its column _load_id.");
+            return new Failure(
+                    ErrorCode.RENAME_REFUSED,
+                    "{} has a column _load_id, but Smelter has no record of loading it. If it was renamed, add"
+                            + " renamed_from: {} to its definition. If it is a table of your own, remove its column _load_id.",
+                    name(),
+                    safe(likelyFormerTarget().orElse("SCHEMA.OLD_NAME")));
         }
-        return new Failure(name()
-                + " was not made by Smelter, which will not drop or redefine it. Drop it yourself, choose another"
-                + " target, or load a table with write: replace.");
+        return new Failure(
+                ErrorCode.TABLE_NOT_OWNED,
+                "{} was not made by Smelter, which will not drop or redefine it. Drop it yourself, choose another"
+                        + " target, or load a table with write: replace.",
+                name());
     }
 
     /** For a rebuild. */

@@ -1,8 +1,9 @@
 package io.smelter.load.table;
 
-import static io.smelter.error.Message.data;
+import static io.smelter.error.Message.safe;
 import static io.smelter.sql.Names.fold;
 
+import io.smelter.error.ErrorCode;
 import io.smelter.error.Failure;
 import io.smelter.error.Message;
 import io.smelter.project.ColumnRule;
@@ -51,8 +52,11 @@ public record TargetSchemaPlanner(Target target, Consumer<Message> warn) {
                 .filter(name -> Column.find(shape, name).isEmpty())
                 .findFirst()
                 .ifPresent(name -> {
-                    throw new Failure("'indexes' names the column '" + name + "', which the table does not have."
-                            + Names.hint(name, Column.names(shape)));
+                    throw new Failure(
+                            ErrorCode.COLUMN_MISSING,
+                            "'indexes' names the column '{}', which the table does not have.{}",
+                            safe(name),
+                            safe(Names.hint(name, Column.names(shape))));
                 });
         return shape;
     }
@@ -76,9 +80,11 @@ public record TargetSchemaPlanner(Target target, Consumer<Message> warn) {
                 .filter(column -> !seen.add(fold(column.name())))
                 .findFirst()
                 .ifPresent(column -> {
-                    throw new Failure("The table would have two columns called '" + column.name()
-                            + "': the source's, and one that the definition"
-                            + " makes. Rename one, or leave the source's out.");
+                    throw new Failure(
+                            ErrorCode.DUPLICATE_COLUMN,
+                            "The table would have two columns called '{}': the source's, and one that the"
+                                    + " definition makes. Rename one, or leave the source's out.",
+                            safe(column.name()));
                 });
         return all;
     }
@@ -90,9 +96,13 @@ public record TargetSchemaPlanner(Target target, Consumer<Message> warn) {
                 .filter(name -> Column.find(stored, name).isEmpty())
                 .findFirst()
                 .ifPresent(name -> {
-                    throw new Failure(target.name() + " has no column '" + name
-                            + "', and Smelter does not alter a table that it did not make. Add it"
-                            + " there, or leave it out with store: false." + Names.hint(name, Column.names(stored)));
+                    throw new Failure(
+                            ErrorCode.TABLE_NOT_OWNED,
+                            "{} has no column '{}', and Smelter does not alter a table that it did not make."
+                                    + " Add it there, or leave it out with store: false.{}",
+                            target.name(),
+                            safe(name),
+                            safe(Names.hint(name, Column.names(stored))));
                 });
         return stored;
     }
@@ -122,7 +132,8 @@ public record TargetSchemaPlanner(Target target, Consumer<Message> warn) {
             if (stored.column(added.name()).isEmpty()) {
                 shape.add(added);
                 if (brought.contains(added)) {
-                    warn.accept(data("There is a new column, '" + added.name() + "', which was added to the table."));
+                    warn.accept(Message.of(
+                            "There is a new column, '{}', which was added to the table.", safe(added.name())));
                 }
             }
         }
@@ -151,20 +162,26 @@ public record TargetSchemaPlanner(Target target, Consumer<Message> warn) {
                 .map(Column::name)
                 .or(() -> originOfPrevious(old.name(), Column.names(brought)))
                 .filter(name -> table.lookup(name).isEmpty())
-                .orElseThrow(() -> TypeChange.refusal(old, now, ""));
+                .orElseThrow(() -> TypeChange.refusal(old, now, Message.EMPTY));
         boolean isDeclared = table.rules().column(origin).map(ColumnRule::type).isPresent();
         // The type of a file's column may follow from its values, where one stray value would change it.
         if (!isDeclared && table.has(SourceTrait.INFERRED_TYPES)) {
             throw new Failure(
-                    "The column '%s' is stored as %s and now comes as %s. Declare it as %2$s to keep that type, or as %3$s to convert it."
-                            .formatted(origin, old.type(), now.type()));
+                    ErrorCode.TYPE_MISMATCH,
+                    "The column '{}' is stored as {} and now comes as {}."
+                            + " Declare it as {} to keep that type, or as {} to convert it.",
+                    safe(origin),
+                    old.type(),
+                    now.type(),
+                    old.type(),
+                    now.type());
         }
         if (!target.startsEmpty()
                 && (old.type().is(SqlType.Kind.OTHER) || now.type().is(SqlType.Kind.OTHER))) {
-            throw TypeChange.refusal(old, now, "");
+            throw TypeChange.refusal(old, now, Message.EMPTY);
         }
         if (!isDeclared && target.startsEmpty()) {
-            warn.accept(data("The column '%s' was %s, and is now %s.".formatted(old.name(), old.type(), now.type())));
+            warn.accept(Message.of("The column '{}' was {}, and is now {}.", safe(old.name()), old.type(), now.type()));
         }
         return now.named(old.name());
     }

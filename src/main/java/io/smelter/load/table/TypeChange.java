@@ -1,15 +1,30 @@
 package io.smelter.load.table;
 
+import static io.smelter.error.Message.data;
+import static io.smelter.error.Message.safe;
+
+import io.smelter.error.ErrorCode;
 import io.smelter.error.Failure;
+import io.smelter.error.Message;
 import io.smelter.warehouse.Column;
 
 /** A stored column, and the column of another type that it is to become. */
 public record TypeChange(Column from, Column to) {
 
-    /** The error for a column whose stored values cannot follow it to its new type. */
-    public static Failure refusal(Column old, Column now, String reason) {
+    /** Gives the error for a column whose stored values cannot be converted. The reason is a clause, or empty. */
+    public static Failure refusal(Column old, Column now, Message reason) {
         return new Failure(
-                "The column '%s' is stored as %s and now comes as %s%s. Declare it as %2$s, or rebuild the table."
-                        .formatted(old.name(), old.type(), now.type(), reason));
+                ErrorCode.REBUILD_NEEDED,
+                "The column '{}' is stored as {} and now comes as {}{}. Declare it as {}, or rebuild the table.",
+                safe(old.name()),
+                old.type(),
+                now.type(),
+                reason,
+                old.type());
+    }
+
+    // TRANSITIONAL
+    public static Failure refusal(Column old, Column now, String reason) {
+        return refusal(old, now, data(reason));
     }
 }

@@ -1,5 +1,6 @@
 package io.smelter.load.write;
 
+import io.smelter.error.ErrorCode;
 import io.smelter.error.Failure;
 import io.smelter.load.lookup.Lookups;
 import io.smelter.load.stage.RowValidator;
@@ -102,9 +103,10 @@ public record InsertWriter(Session session, Target target, ColumnMapping mapping
                 .flatMap(wanted ->
                         Column.find(mapping.writtenColumns(), wanted.to().name()).stream())
                 .findFirst()
-                .orElseThrow(
-                        () -> new Failure(
-                                "To replace a file's rows, the table has to know them. Declare a stored column with from: _file."));
+                .orElseThrow(() -> new Failure(
+                        ErrorCode.COLUMN_MISSING,
+                        "To replace a file's rows, the table must store each row's file name."
+                                + " Declare a stored column with from: _file."));
         Dialect dialect = session.dialect();
         long cleared = 0;
         // Each delete scans the table.

@@ -1,6 +1,10 @@
 package io.smelter.load.write;
 
+import static io.smelter.error.Message.safe;
+
+import io.smelter.error.ErrorCode;
 import io.smelter.error.Failure;
+import io.smelter.error.Message;
 import io.smelter.load.table.Target;
 import io.smelter.load.table.WriteResult;
 import io.smelter.project.Limit;
@@ -25,11 +29,16 @@ public record ShrinkGuard(Session session, Target target, Project project) {
         long before = after + fewer;
         Limit maxShrink = target.table().safeguards().maxShrink();
         if ((after == 0 || before >= SMALLEST_TABLE_THAT_SHRINKS) && maxShrink.isExceededBy(fewer, before)) {
-            throw new Failure((after == 0
-                            ? "This load would empty a table of " + before + " rows."
-                            : "This load would shrink the table from " + before + " to " + after
-                                    + " rows, by more than max_shrink (" + maxShrink + ").")
-                    + " Check that the source is complete; if it is, start a new run with force.");
+            throw new Failure(
+                    ErrorCode.TABLE_SHRANK,
+                    "{} Check that the source is complete; if it is, start a new run with force.",
+                    after == 0
+                            ? Message.of("This load would empty a table of {} rows.", before)
+                            : Message.of(
+                                    "This load would shrink the table from {} to {} rows, by more than max_shrink ({}).",
+                                    before,
+                                    after,
+                                    safe(maxShrink)));
         }
     }
 

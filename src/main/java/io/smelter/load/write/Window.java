@@ -1,5 +1,8 @@
 package io.smelter.load.write;
 
+import static io.smelter.error.Message.safe;
+
+import io.smelter.error.ErrorCode;
 import io.smelter.error.Failure;
 import io.smelter.load.cursor.CursorRange;
 import io.smelter.load.stage.Stage;
@@ -72,10 +75,12 @@ public record Window(Session session, Target target, ColumnMapping mapping, Curs
         long left = session.count(Query.of("select 1 as one from " + target.quoted() + " d where " + inRange));
         if (left > 0) {
             throw new Failure(
-                    "The source no longer has " + left
-                            + " of the stored rows in the range that was read, nor their values of '"
-                            + range.column().name()
-                            + "'. Add missing: keep if it only sends or keeps recent rows, or missing: delete if those rows are to go.");
+                    ErrorCode.UNDECIDED_ROWS,
+                    "The source no longer has {} of the stored rows in the range that was read, nor their values"
+                            + " of '{}'. Add missing: keep if it only sends or keeps recent rows, or missing: delete"
+                            + " to delete those rows.",
+                    left,
+                    safe(range.column().name()));
         }
     }
 }

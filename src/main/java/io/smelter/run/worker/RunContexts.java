@@ -2,6 +2,7 @@ package io.smelter.run.worker;
 
 import io.smelter.control.queue.Delivery;
 import io.smelter.control.queue.QueuedRun;
+import io.smelter.error.ErrorCode;
 import io.smelter.error.Failure;
 import io.smelter.load.Preparation;
 import io.smelter.load.context.LoadContext;
@@ -39,8 +40,8 @@ public final class RunContexts {
 
     LoadContext of(QueuedRun queued) {
         return contexts.computeIfAbsent(queued.runId(), id -> {
-            Project project =
-                    projects.claimed(id).orElseThrow(() -> new Failure("Another worker has taken over this step."));
+            Project project = projects.claimed(id)
+                    .orElseThrow(() -> new Failure(ErrorCode.TAKEN_OVER, "Another worker has taken over this step."));
             SqlBinder binder =
                     SqlBinder.of(project, warehouse.dialect(), queued.request().params());
             return new LoadContext(
@@ -94,7 +95,7 @@ public final class RunContexts {
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
         }
-        throw new Failure("The load was stopped.");
+        throw new Failure(ErrorCode.CANCELLED, "The load was stopped.");
     }
 
     public void forgetAllBut(Set<Long> open) {
