@@ -29,7 +29,7 @@ record ParquetExport(Warehouse warehouse, Session session) {
                 Rows rows = session.stream(select)) {
             List<Column> carried = IntakeTransfer.carried(rows.columns(), intake.dialect());
             String table = intake.catalog().createTemporary(carried);
-            intake.catalog().receive(table, carried, rows);
+            intake.bulkLoader().load(table, carried, rows);
             String values = selectList(rows.columns(), column -> restored(intake, table, column));
             copy(intake, "select " + values + " from " + table, file);
         }

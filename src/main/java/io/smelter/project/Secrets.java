@@ -64,6 +64,9 @@ public final class Secrets {
             Pattern.compile("(?i);\\s*password\\s*=\\s*(" + BRACED + "\\s*|[^;]*)");
     private static final Pattern PASSWORD_PARAMETER = Pattern.compile("(?i)(?<=[?&])password=[^&]*&?");
 
+    /** The mask key, as the SQL of a hash holds it: one block of SHA-256, in hex. */
+    private static final Pattern MASK_KEY = Pattern.compile("(?<=unhex\\(')\\p{XDigit}{128}");
+
     private Secrets() {}
 
     /** Says whether a header of this name may hold a secret. */
@@ -135,7 +138,7 @@ public final class Secrets {
     }
 
     public static String hideInSql(String sql) {
-        return replaceInSql(sql, match -> HIDDEN);
+        return replaceInSql(MASK_KEY.matcher(sql).replaceAll(HIDDEN), match -> HIDDEN);
     }
 
     /** Replaces each password in SQL. In each match, group 2 is the password. */

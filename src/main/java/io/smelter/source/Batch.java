@@ -41,7 +41,7 @@ public record Batch(Relation rows, Query traced, OptionalLong size, Map<String, 
         this(rows, traced, size, shapes, Doubt.FLAWS);
     }
 
-    /** Rows that come from no file, and so have no flaw. They may bring some of the trace columns. */
+    /** Wraps rows that come from no file, and so cannot be malformed. They may bring some of the trace columns. */
     public static Batch of(Relation rows) {
         List<Column> values = rows.columns().stream()
                 .filter(column -> !Trace.ALL.contains(column.name()))
@@ -55,7 +55,7 @@ public record Batch(Relation rows, Query traced, OptionalLong size, Map<String, 
         return new Batch(rows.with(query, values), query, OptionalLong.empty(), Map.of());
     }
 
-    /** Just the rows that meet the condition, and so an unknown number of them. */
+    /** Keeps just the rows that meet the condition, whose number is then unknown. */
     public Batch where(String condition) {
         Batch some = map(query -> query.select("*", "where " + condition), columns());
         return new Batch(some.rows, some.traced, OptionalLong.empty(), shapes, doubt);
@@ -69,7 +69,7 @@ public record Batch(Relation rows, Query traced, OptionalLong size, Map<String, 
         return rows.session();
     }
 
-    /** The batch that the same step makes of both queries. */
+    /** Applies the same step to both queries. */
     public Batch map(UnaryOperator<Query> step, List<Column> columns) {
         return map(step, step, columns);
     }

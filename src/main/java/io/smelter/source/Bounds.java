@@ -1,7 +1,9 @@
 package io.smelter.source;
 
+import static io.smelter.error.Message.safe;
 import static java.util.stream.Collectors.joining;
 
+import io.smelter.error.ErrorCode;
 import io.smelter.error.Failure;
 import io.smelter.project.Extract;
 import io.smelter.project.Param;
@@ -43,7 +45,7 @@ public record Bounds(Optional<TypedValue> lower, Optional<TypedValue> upper) {
     }
 
     /**
-     * The bounds of a range.
+     * Gives the bounds of a range.
      *
      * @throws Failure if the type, the lookback and the range do not go together
      */
@@ -54,7 +56,9 @@ public record Bounds(Optional<TypedValue> lower, Optional<TypedValue> upper) {
             if (from.isPresent()
                     && to.isPresent()
                     && compare(from.get().value(), to.get().value()) >= 0) {
-                throw new Failure("The range is empty: 'from' must come before 'to', which is itself left out.");
+                throw new Failure(
+                        ErrorCode.INVALID_CURSOR,
+                        "The range is empty: 'from' must come before 'to', which is itself left out.");
             }
             return new Bounds(from, to);
         }
@@ -68,12 +72,12 @@ public record Bounds(Optional<TypedValue> lower, Optional<TypedValue> upper) {
                 .orElse(ordinary);
     }
 
-    /** The same without what reconciling adds: the rows that a load writes whether the table has them or not. */
+    /** Gives the bounds without what reconciling adds: those of the rows that a load writes in any case. */
     public static Bounds ordinary(Range range, Extract.Cursor cursor, SqlType type) {
         return of(range instanceof Range.Since since ? new Range.Since(since.watermark()) : range, cursor, type);
     }
 
-    /** These bounds, starting no later than this value; with none, they have no lower end. */
+    /** Moves the lower bound back to this value; with no value, removes it. */
     public Bounds reachingBack(SqlType type, @Nullable String from) {
         return new Bounds(
                 Optional.ofNullable(from)
@@ -82,12 +86,12 @@ public record Bounds(Optional<TypedValue> lower, Optional<TypedValue> upper) {
                 upper);
     }
 
-    /** The value at which reconciling starts. */
+    /** Parses the value at which reconciling starts. */
     public static TypedValue reconciledFrom(SqlType type, String text) {
         return value(type, text, "The 'from' of 'reconcile'");
     }
 
-    /** The bounds of one time, as far as microseconds tell. */
+    /** Gives the bounds of the one microsecond that starts at this time. */
     public static Bounds around(TypedValue time) {
         return new Bounds(
                 Optional.of(time), Optional.of(earlier(time, new Extract.Lookback.Time(Duration.ofNanos(-1000)))));
@@ -105,13 +109,18 @@ public record Bounds(Optional<TypedValue> lower, Optional<TypedValue> upper) {
         }
         if (stated instanceof Extract.Lookback.Time ? !type.hasDate() : !type.isExactNumber()) {
             throw new Failure(
-                    "The lookback does not suit the cursor '" + cursor.column() + "', a " + type
-                            + ". Write a time such as 2h for dates and times, a number for numbers, and none for a rowversion.");
+                    ErrorCode.INVALID_CURSOR,
+                    "The lookback does not suit the cursor '{}', a {}. Write a time such as 2h for dates and times, a number for numbers, and none for a rowversion.",
+                    safe(cursor.column()),
+                    type);
         }
         return stated;
     }
 
-    /** In microseconds, so that both engines draw the line at the same place. A cut watermark only reads more. */
+    /**
+     * Parses a bound, cut to microseconds so that every engine draws the line at the same place. A cut watermark only
+     * reads more.
+     */
     private static TypedValue value(SqlType type, String text, String what) {
         try {
             // As everywhere else, a time with no offset is in UTC.
@@ -124,7 +133,9 @@ public record Bounds(Optional<TypedValue> lower, Optional<TypedValue> upper) {
             }
             return new TypedValue(type, value);
         } catch (IllegalArgumentException e) {
-            throw new Failure(what + " does not suit the cursor: " + e.getMessage(), e);
+            throw new Failure(
+                    ErrorCode.INVALID_CURSOR.with("{} does not suit the cursor: {}", safe(what), safe(e.getMessage())),
+                    e);
         }
     }
 
@@ -159,7 +170,7 @@ public record Bounds(Optional<TypedValue> lower, Optional<TypedValue> upper) {
                         lower);
     }
 
-    /** A value below every one in the range, so that a user's {@code >} loses no row that {@code >=} would get. */
+    /** Gives a value just below the range, so that a user's {@code >} loses no row that {@code >=} would get. */
     public TypedValue justBelow(SqlType type) {
         if (lower.isEmpty()) {
             return type.hasDate()
@@ -175,21 +186,21 @@ public record Bounds(Optional<TypedValue> lower, Optional<TypedValue> upper) {
                         : new Extract.Lookback.Amount(BigDecimal.ONE));
     }
 
-    /** These bounds of a time, each moved outwards. */
+    /** Moves both bounds of a time outwards. */
     public Bounds widenedBy(Duration margin) {
         return new Bounds(
                 lower.map(value -> earlier(value, new Extract.Lookback.Time(margin))),
                 upper.map(value -> earlier(value, new Extract.Lookback.Time(margin.negated()))));
     }
 
-    /** SQL that is true of the rows inside, and of those with no cursor value; none if all rows are. */
+    /** Gives a condition for the rows inside the bounds and those with no cursor value; nothing if that is all rows. */
     public Optional<String> condition(String cursor, Function<TypedValue, String> literal) {
         return equals(NONE)
                 ? Optional.empty()
                 : Optional.of("(" + contains(cursor, literal) + " or " + cursor + " is null)");
     }
 
-    /** SQL that is true of the cursor values inside. */
+    /** Gives a condition for the cursor values inside the bounds. */
     public String contains(String cursor, Function<TypedValue, String> literal) {
         return equals(NONE)
                 ? cursor + " is not null"
@@ -199,12 +210,12 @@ public record Bounds(Optional<TypedValue> lower, Optional<TypedValue> upper) {
                         .collect(joining(" and ", "(", ")"));
     }
 
-    /** The highest value that a watermark may take: one past it would make later loads skip the rows in between. */
+    /** Gives the present time in a cursor's type. A watermark past it would make later loads skip rows. */
     public static Optional<TypedValue> present(SqlType type, Instant now) {
         return type.hasDate() ? Optional.of(new Param("", type, null).value("now", now)) : Optional.empty();
     }
 
-    /** The order of two cursor values of one type. */
+    /** Compares two cursor values of one type. */
     public static int compare(Object one, Object other) {
         if (one instanceof OffsetDateTime time) {
             return OffsetDateTime.timeLineOrder().compare(time, (OffsetDateTime) other);
@@ -220,14 +231,16 @@ public record Bounds(Optional<TypedValue> lower, Optional<TypedValue> upper) {
                 : Long.compare(((Number) one).longValue(), ((Number) other).longValue());
     }
 
-    /** The watermark as a value of its type. */
+    /** Parses the watermark as a value of its type. */
     public static TypedValue position(SqlType type, Range.Since since) {
         return value(type, since.watermark(), "The watermark");
     }
 
     public static Failure notACursor(Extract.Cursor cursor, SqlType type) {
         return new Failure(
-                "The cursor '" + cursor.column() + "' is " + type + ", which has no reliable order. Declare it as a"
-                        + " timestamp, date, int, bigint or decimal, or choose another column.");
+                ErrorCode.INVALID_CURSOR,
+                "The cursor '{}' is {}, which has no reliable order. Declare it as a timestamp, date, int, bigint or decimal, or choose another column.",
+                safe(cursor.column()),
+                type);
     }
 }

@@ -13,7 +13,7 @@ import java.util.TreeSet;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** What one load notices about its source, beside what earlier loads did. It is committed with the rows. */
+/** Collects what one load learns about its source, on top of what earlier loads did. It is committed with the rows. */
 public final class Observations {
     /** The spelling of a column that has come in both ways, and so settles nothing. */
     private static final String MIXED = "mixed";
@@ -52,7 +52,7 @@ public final class Observations {
         spellings.remove(fold(column));
     }
 
-    /** The source has these values as numbers, so the text in which a reader hands them on is nobody's spelling. */
+    /** Notes that the source has these values as numbers, so their text says nothing about a decimal mark. */
     public void noteTypedAtSource(String sourceColumn) {
         typedAtSource.add(fold(sourceColumn));
     }
@@ -61,7 +61,7 @@ public final class Observations {
         return typedAtSource.contains(fold(sourceColumn));
     }
 
-    /** A reader has cut digits of a second, before any rule saw the values. */
+    /** Notes that a reader has cut digits of a second, before any rule saw the values. */
     public void noteCutByReader(String sourceColumn) {
         cutByReader.add(fold(sourceColumn));
     }
@@ -74,12 +74,15 @@ public final class Observations {
         cutColumns.add(fold(column));
     }
 
-    /** Whether a column of the table has lost digits of a second, in this load or an earlier one. */
+    /** Says whether a column of the table has lost digits of a second, in this load or an earlier one. */
     public boolean isCut(String column) {
         return cutColumns.contains(fold(column));
     }
 
-    /** No record has this column's key. The failure is for whoever can show that the key is not just optional. */
+    /**
+     * Notes that no record has this column's key. Reconciling throws the failure if it can show that the key is not
+     * just optional.
+     */
     public void noteAbsentKey(String column, Supplier<Failure> ifLost) {
         absentKeys.put(column, ifLost);
     }

@@ -6,7 +6,7 @@ import org.jspecify.annotations.Nullable;
 /** Which of a source's rows one load asks for. Every run option that concerns reading comes down to this. */
 public sealed interface Range {
 
-    /** For people: what it reads, and why. */
+    /** Says, for people, what it reads and why. */
     String explanation();
 
     /** Every row. Unless {@code findsMissing}, the stored keys that the read lacks do not count as missing. */
@@ -52,7 +52,7 @@ public sealed interface Range {
             /** To load numbers that committed late. It covers the latest rows only. */
             LATE_NUMBERS;
 
-            /** Whether it does all that a reconcile by the schedule does, and so takes the place of one. */
+            /** Says whether it does all that a reconcile by the schedule does, and so takes the place of one. */
             public boolean isRegular() {
                 return this == MISSED_ROWS || this == MISSED_ROWS_AND_DELETES;
             }

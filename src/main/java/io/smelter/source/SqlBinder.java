@@ -1,7 +1,9 @@
 package io.smelter.source;
 
+import static io.smelter.error.Message.safe;
 import static io.smelter.sql.Names.fold;
 
+import io.smelter.error.ErrorCode;
 import io.smelter.error.Place;
 import io.smelter.error.PlacedFailure;
 import io.smelter.project.Source;
@@ -47,7 +49,7 @@ public final class SqlBinder {
         this.params = params;
     }
 
-    /** The binder for params as a run stores them: by folded name, in their plain spelling. */
+    /** Makes a binder from params as a run stores them: as text, by lower-case name. */
     public static SqlBinder of(Project project, Dialect dialect, Map<String, String> params) {
         Map<String, TypedValue> values = new HashMap<>();
         params.forEach((name, text) -> project.settings()
@@ -72,7 +74,7 @@ public final class SqlBinder {
         return dialect.embed(bound(sql));
     }
 
-    /** The rows of a table that is a model. */
+    /** Gives the rows of a table that is a model. */
     public Relation model(Session session, Table table) {
         UserSql sql = ((Source.Model) table.source()).sql();
         Query query = dialect.embed(withoutStamps(session, bound(sql), StampColumns.namedBy(table)));
@@ -95,7 +97,7 @@ public final class SqlBinder {
         return ColumnHiding.apply(sql, StampColumns.ALL, needed, tables);
     }
 
-    /** In parentheses. */
+    /** Gives a user's condition, in parentheses. */
     public String condition(UserSql sql) {
         return "(" + bound(sql) + ")";
     }
@@ -106,7 +108,7 @@ public final class SqlBinder {
         return project.resolver().withTargets(sql.text()).withParams(literals);
     }
 
-    /** The columns of a user's query; an error gets the file and line, and the nearest table if one is unknown. */
+    /** Describes a user's query. An error gets the file and line, and the nearest name if a table is unknown. */
     public List<Column> describe(Session session, UserSql sql) {
         return describe(session, sql, query(sql));
     }
@@ -120,7 +122,7 @@ public final class SqlBinder {
                             && Names.contains(
                                     project.settings().layers(), mention.name().schema())
                             && fold(e.getMessage()).contains(fold(mention.name().table()))
-                            && e.getMessage().matches("(?s).*(does not exist|Invalid object name).*"))
+                            && dialect.errors().isMissingTable(e))
                     .findFirst();
             if (unknown.isEmpty()) {
                 throw PlacedFailure.at(e.line() > 0 ? sql.place().lineOfText(e.line()) : sql.place(), e);
@@ -129,8 +131,10 @@ public final class SqlBinder {
             throw new PlacedFailure(
                     sql.place().lineOfText(unknown.get().line()),
                     project.resolver().find(name).isPresent()
-                            ? name + " has not been loaded yet. Load it first, or run with upstream."
-                            : project.resolver().unknown(name.toString()),
+                            ? ErrorCode.UPSTREAM_NOT_LOADED.with(
+                                    "{} has not been loaded yet. Load it first, or run with upstream.", name)
+                            : ErrorCode.UNKNOWN_OBJECT.with(
+                                    "{}", safe(project.resolver().unknown(name.toString()))),
                     e);
         }
     }
@@ -178,7 +182,10 @@ public final class SqlBinder {
         }
     }
 
-    /** A view or a function passes the stamps on to the models that name them, unless they would set equal rows apart. */
+    /**
+     * Binds a script's batch. A view or function keeps the stamp columns for models that name them, unless it compares
+     * whole rows, which the stamps would set apart.
+     */
     private String bound(Session session, SqlText.Batch batch) {
         SqlText sql = project.resolver().withTargets(batch.sql());
         boolean hidesStamps = batch.statements().size() == 1

@@ -23,7 +23,7 @@ public record TextShape(@Nullable Set<String> outlines, boolean mayHaveImpostors
         return new TextShape(null, true, ANY_LENGTH, mayBeEuropean);
     }
 
-    /** Whether every outline is known to match. */
+    /** Says whether every outline is known to match. */
     public boolean all(String regex) {
         return outlines != null
                 && outlines.stream().allMatch(Pattern.compile(regex).asMatchPredicate());
@@ -34,7 +34,7 @@ public record TextShape(@Nullable Set<String> outlines, boolean mayHaveImpostors
         return all("[^9]*|" + regex);
     }
 
-    /** Whether the values are all plain numbers, with too few digits before any decimal mark to overflow the type. */
+    /** Says whether the values are all plain numbers, with too few digits before any decimal mark to overflow the type. */
     public boolean staysWithin(SqlType number) {
         int digits = number.isInteger() ? number.wholeDigits() - 1 : number.wholeDigits();
         String sign = number.is(SqlType.Kind.TINYINT) ? "" : "-?";

@@ -13,7 +13,7 @@ public final class Trace {
     /** No source column may start with this. */
     public static final String PREFIX = "_sm_";
 
-    /** Why the row is rejected; null for a sound row. */
+    /** Why the row is rejected; null for a valid row. */
     public static final String REASON = PREFIX + "reason";
 
     public static final String COLUMN = PREFIX + "column";
@@ -38,7 +38,7 @@ public final class Trace {
                 .toList();
     }
 
-    /** A select list of all the trace columns: these expressions, and null for the rest. */
+    /** Gives a select list of all the trace columns: these expressions, and null for the rest. */
     public static String selectList(Dialect dialect, Map<String, String> known) {
         return columns(dialect).stream()
                 .map(column ->

@@ -18,7 +18,7 @@ import java.util.List;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** What reading one table's source uses and leaves to tidy: the sessions, their temporary tables, and warnings. */
+/** Holds what one table's load uses and has to clean up: the sessions, temporary tables and files, and the warnings. */
 public final class Workspace implements AutoCloseable {
     private final Warehouse warehouse;
     private final Spool spool;
@@ -31,7 +31,7 @@ public final class Workspace implements AutoCloseable {
     private final Observations observations;
     private @Nullable Session intake;
 
-    /** For a source that no table has loaded. */
+    /** Makes a workspace for a source that no table has loaded. */
     public Workspace(Warehouse warehouse, Spool spool, Session load, Consumer<Message> warnings) {
         this(warehouse, spool, load, warnings, SourceMetadata.NONE);
     }
@@ -45,12 +45,12 @@ public final class Workspace implements AutoCloseable {
         this.warnings = warnings;
     }
 
-    /** The load's own transaction. */
+    /** Gives the session of the load's transaction. */
     public Session load() {
         return load;
     }
 
-    /** The DuckDB session in which text is parsed: the load's own, where the warehouse is DuckDB. */
+    /** Gives the DuckDB session in which text is parsed. It is the load's own if the warehouse is DuckDB. */
     public Session intake() {
         if (intake == null) {
             // Its transaction never commits, which is what drops its temporary tables.
@@ -80,7 +80,7 @@ public final class Workspace implements AutoCloseable {
         warn(Message.of(
                 "Column '{}' has more digits of a second than the {} that the warehouse keeps; the rest are cut.",
                 safe(column),
-                load.dialect().fractionDigits()));
+                load.dialect().capabilities().fractionDigits()));
     }
 
     /** Streams rows into a temporary table of the session. */
@@ -89,11 +89,11 @@ public final class Workspace implements AutoCloseable {
         if (session == load) {
             temporaryTables.add(table);
         }
-        session.catalog().receive(table, columns, rows);
+        session.bulkLoader().load(table, columns, rows);
         return new Relation(session, Query.allOf(table), columns);
     }
 
-    /** A few rows as a temporary table of the load's session. */
+    /** Puts a few rows into a temporary table of the load's session. */
     public Query receive(List<Column> columns, List<Object[]> rows) {
         Iterator<Object[]> rest = rows.iterator();
         return receive(load, columns, new Rows() {
@@ -113,36 +113,36 @@ public final class Workspace implements AutoCloseable {
                 .query();
     }
 
-    /** The name of a temporary table, in the load's session, of the query's rows. */
+    /** Puts a query's rows into a temporary table of the load's session, and gives its name. */
     public String materialise(Query query) {
         String table = load.catalog().materialise(query);
         temporaryTables.add(table);
         return table;
     }
 
-    /** An empty file that intake may read, and that is deleted however the load ends. */
+    /** Makes an empty file that intake may read, and that is deleted however the load ends. */
     public Path temporaryFile() {
         Path file = spool.newFile();
         temporaryFiles.add(file);
         return file;
     }
 
-    /** Something that can be known only once the rows have been read, and that throws if it is amiss. */
+    /** Registers a check that can run only once all rows have been read. It throws if it fails. */
     public void checkAtEnd(Runnable check) {
         finalChecks.add(check);
     }
 
-    /** Something that throws if the batch, which may add rows, has no right to change stored ones. */
+    /** Registers a check that runs only if the load updates or deletes stored rows. It throws if it fails. */
     public void checkOnOverwrite(Runnable check) {
         overwriteChecks.add(check);
     }
 
-    /** The load has updated or deleted stored rows. */
+    /** Notes that the load has updated or deleted stored rows, and runs the checks for that. */
     public void overwrote() {
         overwriteChecks.forEach(Runnable::run);
     }
 
-    /** For a load that goes on to commit; a rollback tidies by itself. */
+    /** Runs the final checks and drops the temporary tables, before a commit. A rollback drops them by itself. */
     public void finish() {
         finalChecks.forEach(Runnable::run);
         temporaryTables.forEach(load.catalog()::dropTemporary);

@@ -8,7 +8,7 @@ import java.util.Locale;
 import java.util.function.Function;
 import org.apache.commons.text.similarity.LevenshteinDistance;
 
-/** Identifiers: they match in any letter case, and every engine takes them in double quotes. */
+/** Helps with identifiers, which match in any letter case, and which every engine takes in double quotes. */
 public final class Names {
     /** SQL Server's limit, held on both engines so that a project can move. */
     public static final int MAX_LENGTH = 128;
@@ -31,7 +31,7 @@ public final class Names {
         return names.stream().anyMatch(name::equalsIgnoreCase);
     }
 
-    /** Whether the name fits a pattern in which * is any text. A regex of many stars could be busy for hours. */
+    /** Says whether the name fits a pattern in which * is any text. A regex of many stars could be busy for hours. */
     public static boolean matches(String pattern, String name) {
         String[] parts = fold(pattern).split("\\*", -1);
         String folded = fold(name);
@@ -49,7 +49,7 @@ public final class Names {
         return folded.substring(at).endsWith(parts[parts.length - 1]);
     }
 
-    /** A sentence to append to "unknown X.": the nearest valid spelling, or else what is valid. */
+    /** Gives a sentence to append to "unknown X.": the nearest valid name, or else the list of valid ones. */
     public static String hint(String misspelt, Collection<String> valid) {
         Function<String, Integer> distance =
                 name -> LevenshteinDistance.getDefaultInstance().apply(fold(misspelt), fold(name));
@@ -62,7 +62,7 @@ public final class Names {
                 .orElse("");
     }
 
-    /** A list for a sentence, cut short where it would drown the sentence. */
+    /** Joins names for a sentence, and cuts a long list short. */
     public static String abridge(Collection<?> names) {
         int shown = 24;
         String list = names.stream().limit(shown).map(Object::toString).collect(joining(", "));

@@ -56,7 +56,7 @@ public final class SqlText {
         return tokens;
     }
 
-    /** The text without comments and spacing: what decides whether its logic changed. */
+    /** Gives the text without comments and spacing, which decides whether its logic has changed. */
     public String essence() {
         return tokens.stream()
                 .map(token -> text.substring(token.start(), token.end()))
@@ -67,12 +67,12 @@ public final class SqlText {
         return tokens.stream().filter(token -> token.kind() == Token.Kind.PARAM).toList();
     }
 
-    /** Whether a column or other object of this name may be meant anywhere. */
+    /** Says whether a column or other object of this name may be meant anywhere. */
     public boolean names(String name) {
         return tokens.stream().anyMatch(token -> token.isName() && token.text().equalsIgnoreCase(name));
     }
 
-    /** Every dotted name, and every bare one that stands where a table or a function would and is no CTE. */
+    /** Lists every dotted name, and every bare one that stands where a table or a function would and is no CTE. */
     public List<Mention> mentions() {
         Set<String> ctes = cteNames();
         List<Mention> mentions = new ArrayList<>();
@@ -102,7 +102,7 @@ public final class SqlText {
         return mentions;
     }
 
-    /** Whether it starts as a query does, and so can stand inside another. */
+    /** Says whether it starts as a query does, and so can stand inside another. */
     public boolean isQuery() {
         return is(0, "select", "with", "from", "values", "pivot", "unpivot", "(");
     }
@@ -172,7 +172,7 @@ public final class SqlText {
         return i;
     }
 
-    /** Whether there is a token at this index, and it is one of these. */
+    /** Says whether there is a token at this index, and it is one of these. */
     public boolean is(int index, String... keywordsOrSymbols) {
         return index >= 0 && index < tokens.size() && tokens.get(index).isAny(keywordsOrSymbols);
     }
@@ -181,7 +181,7 @@ public final class SqlText {
         return index < tokens.size() && tokens.get(index).isName();
     }
 
-    /** Whether this word, after a table's name, starts the next clause or statement, and so is not the table's alias. */
+    /** Says whether this word, after a table's name, starts the next clause or statement, and so is not the table's alias. */
     public static boolean endsTableReference(String word) {
         return AFTER_TABLE_REFERENCE.contains(fold(word));
     }
@@ -200,7 +200,7 @@ public final class SqlText {
                         : "");
     }
 
-    /** The stretches between {@code GO} lines. */
+    /** Splits the text into the batches between {@code GO} lines. */
     public List<Batch> batches() {
         return split(this::isGo, 1);
     }
@@ -233,7 +233,7 @@ public final class SqlText {
                 && (next == tokens.size() || tokens.get(next).line() > line);
     }
 
-    /** Without the semicolons, comments and {@code GO} around it, so that it can stand inside another statement. */
+    /** Removes the semicolons, comments and {@code GO} around it, so that it can stand inside another statement. */
     public SqlText trimmed() {
         int first = 0;
         int last = tokens.size() - 1;
@@ -251,7 +251,7 @@ public final class SqlText {
                 + text.substring(start.start(), tokens.get(last).end()));
     }
 
-    /** With each param that the map has (by folded name) replaced by its SQL. */
+    /** Replaces each param that the map has, by lower-case name, with its SQL. */
     public SqlText withParams(Map<String, String> sqlByParam) {
         List<Edit> edits = new ArrayList<>();
         for (Token param : params()) {
@@ -277,7 +277,7 @@ public final class SqlText {
         return new Edit(tokens.get(from).start(), tokens.get(to - 1).end(), replacement);
     }
 
-    /** With edits that do not overlap. Additions at one place keep their order. */
+    /** Applies edits that do not overlap. Additions at one place keep their order. */
     public SqlText edited(List<Edit> edits) {
         if (edits.isEmpty()) {
             return this;

@@ -147,7 +147,7 @@ public record SqlType(Kind kind, int size, int scale) implements Message.Safe {
         return kind == Kind.TIME || kind == Kind.TIMESTAMP || kind == Kind.TIMESTAMPTZ;
     }
 
-    /** Whether every value of the other type is a value of this one. */
+    /** Says whether every value of the other type is a value of this one. */
     public boolean holds(SqlType other) {
         return switch (kind) {
             case TEXT -> other.isText() && (size == 0 || (other.size > 0 && other.size <= size));
@@ -162,7 +162,7 @@ public record SqlType(Kind kind, int size, int scale) implements Message.Safe {
         };
     }
 
-    /** Whether the two can be matched with no conversion that could fail or round. */
+    /** Says whether the two can be matched with no conversion that could fail or round. */
     public boolean isComparableTo(SqlType other) {
         return kind == other.kind || (isExactNumber() && other.isExactNumber());
     }

@@ -15,7 +15,7 @@ public record TableName(String schema, String table) implements Message.Safe {
         return new TableName(key.substring(0, dot), key.substring(dot + 1));
     }
 
-    /** By the parts of a dotted name. A schema that is left out is the engine's default. */
+    /** Makes a name from its dotted parts. A schema that is left out is the engine's default. */
     public static TableName of(List<String> parts, Engine engine) {
         int last = parts.size() - 1;
         String schema = last > 0 ? parts.get(last - 1) : "";
@@ -26,7 +26,7 @@ public record TableName(String schema, String table) implements Message.Safe {
         return quote(schema) + "." + quote(table);
     }
 
-    /** The spelling under which the control tables file it. */
+    /** Gives the lower-case name under which the control tables file it. */
     public String key() {
         return fold(toString());
     }

@@ -21,7 +21,7 @@ public record Token(Kind kind, String text, int start, int end, int line, int de
         return kind == Kind.WORD || kind == Kind.QUOTED_NAME;
     }
 
-    /** Whether this is the given keyword or symbol. */
+    /** Says whether this is the given keyword or symbol. */
     public boolean is(String keywordOrSymbol) {
         return (kind == Kind.WORD || kind == Kind.SYMBOL) && text.equalsIgnoreCase(keywordOrSymbol);
     }

@@ -18,7 +18,7 @@ import java.util.Locale;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
-/** Single values and their one plain spelling, as params, watermarks and exports use it. */
+/** Parses and formats single values in the one plain format that params, watermarks and exports use. */
 public final class Values {
     private static final DateTimeFormatter DATE =
             DateTimeFormatter.ofPattern("uuuu-M-d").withResolverStyle(ResolverStyle.STRICT);

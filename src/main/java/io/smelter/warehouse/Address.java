@@ -2,6 +2,7 @@ package io.smelter.warehouse;
 
 import static io.smelter.sql.Names.fold;
 
+import io.smelter.error.ErrorCode;
 import io.smelter.error.Failure;
 import io.smelter.project.Secrets;
 import io.smelter.sql.Engine;
@@ -25,17 +26,21 @@ public sealed interface Address {
             // The driver would quote what it takes for a host or port, even if a password is in it.
             if (!location.matches("(?si)jdbc:sqlserver://[^;:@?/=]*(:\\d+)?\\s*(;.*)?")) {
                 throw new Failure(
+                        ErrorCode.INVALID_SETTING,
                         "A SQL Server URL has its settings after semicolons, as in " + EXAMPLE_URL + ";user=etl.");
             }
             // The login's default is usually master, and three-part names could not be matched to the project's tables.
             if (server.database() == null) {
-                throw new Failure("Name the warehouse's database in the URL, as in " + EXAMPLE_URL + ".");
+                throw new Failure(
+                        ErrorCode.INVALID_SETTING,
+                        "Name the warehouse's database in the URL, as in " + EXAMPLE_URL + ".");
             }
             return server;
         }
         String file = location.replaceFirst("^jdbc:duckdb:", "");
         if (file.isBlank() || file.matches("(?s)(jdbc:|\\w{2,}://).*|.*;.*")) {
-            throw new Failure("The warehouse is a DuckDB file, or a URL like " + EXAMPLE_URL + ".");
+            throw new Failure(
+                    ErrorCode.INVALID_SETTING, "The warehouse is a DuckDB file, or a URL like " + EXAMPLE_URL + ".");
         }
         return new DuckDb(Path.of(file).toAbsolutePath().normalize());
     }

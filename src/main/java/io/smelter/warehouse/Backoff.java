@@ -2,9 +2,9 @@ package io.smelter.warehouse;
 
 import java.time.Duration;
 
-/** How long to wait after a transient {@link Failure}: a second, and twice as long each time up to a limit. */
+/** Gives the waits after transient failures: a second, and then twice as long each time, up to a limit. */
 public record Backoff(Duration longest) {
-    /** For what somebody is waiting for. */
+    /** The waits between a load's attempts, which are short because a caller may be waiting for the run. */
     public static final Backoff OF_A_LOAD = new Backoff(Duration.ofSeconds(30));
 
     public Duration after(int failures) {

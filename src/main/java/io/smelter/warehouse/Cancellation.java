@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** What a session is doing, so that any other thread can stop it. */
+/** Tracks the statements that a session is running, so that any other thread can cancel them. */
 final class Cancellation {
     private static final Logger LOG = LoggerFactory.getLogger(Cancellation.class);
     private static final Duration TIME_TO_HEED = Duration.ofSeconds(3);
@@ -35,7 +35,7 @@ final class Cancellation {
         return requested;
     }
 
-    /** Stops what is running, and says whether an earlier request has had time enough to do so. */
+    /** Cancels what is running, and says whether an earlier request has gone unanswered for too long. */
     boolean request() {
         boolean unheeded = requested && System.nanoTime() - requestedAt > TIME_TO_HEED.toNanos();
         if (!requested) {

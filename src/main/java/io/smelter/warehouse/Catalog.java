@@ -2,7 +2,6 @@ package io.smelter.warehouse;
 
 import static java.util.stream.Collectors.joining;
 
-import io.smelter.sql.Names;
 import io.smelter.sql.TableName;
 import java.util.Collection;
 import java.util.List;
@@ -10,57 +9,68 @@ import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.LongSupplier;
 
-/** An engine's tables: looking at them, making and changing them, and getting rows into them. */
+/**
+ * An engine's tables: it looks at them, makes and changes them, and inserts into them. The defaults are standard SQL, on an
+ * engine that needs no indexes.
+ */
 public abstract class Catalog {
     private static final AtomicLong TEMPORARY_TABLES = new AtomicLong();
 
     protected final Session session;
+    protected final Dialect dialect;
 
-    public Catalog(Session session) {
+    protected Catalog(Session session) {
         this.session = session;
+        this.dialect = session.dialect();
     }
 
-    /** The columns of a query, typed as a table should keep them. Errors name the query's own lines. */
+    /** Gives the columns of a query, typed as a table should keep them. Errors name the query's own lines. */
     public abstract List<Column> describe(Query query);
 
     public abstract Optional<StoredTable> table(TableName name);
 
-    /** The same, for a name that is known to have been a table's. If it is a view's now, the answer may not say so. */
+    /** Looks up a name that is known to have been a table's, which can be quicker. If it is a view's now, the answer may not say so. */
     public Optional<StoredTable> formerTable(TableName name) {
         return table(name);
     }
 
-    /** Makes those that are missing, inside a transaction. */
-    public abstract void createSchemas(Collection<String> names);
+    /** Makes the schemas that are missing, inside a transaction. */
+    public void createSchemas(Collection<String> names) {
+        names.forEach(name -> session.execute("create schema if not exists " + dialect.quote(name)));
+    }
 
     public void createTable(TableName name, List<Column> columns) {
-        session.execute("create table " + name.quoted() + " (" + definitions(columns) + ")");
+        session.execute("create table " + dialect.quote(name) + " (" + definitions(columns) + ")");
     }
 
     /** Makes or changes a view, keeping its grants. */
-    public abstract void defineView(TableName name, Query query, boolean exists);
+    public void defineView(TableName name, Query query, boolean exists) {
+        session.execute("create or replace view " + dialect.quote(name) + " as " + query.sql());
+    }
 
     public void drop(StoredTable table) {
-        session.execute(
-                "drop " + (table.isView() ? "view " : "table ") + table.name().quoted());
+        session.execute("drop " + (table.isView() ? "view " : "table ") + dialect.quote(table.name()));
     }
 
     /** Gives a table another name, in any schema. Standard SQL cannot move one, so between schemas it is copied. */
     public void rename(TableName from, TableName to) {
         if (from.schema().equalsIgnoreCase(to.schema())) {
-            session.execute("alter table " + from.quoted() + " rename to " + Names.quote(to.table()));
+            session.execute("alter table " + dialect.quote(from) + " rename to " + dialect.quote(to.table()));
         } else {
-            session.execute("create table " + to.quoted() + " as select * from " + from.quoted());
-            session.execute("drop table " + from.quoted());
+            session.execute("create table " + dialect.quote(to) + " as select * from " + dialect.quote(from));
+            session.execute("drop table " + dialect.quote(from));
         }
     }
 
     public void addColumn(TableName table, Column column) {
-        session.execute("alter table " + table.quoted() + " add " + definitions(List.of(column)));
+        session.execute("alter table " + dialect.quote(table) + " add " + definitions(List.of(column)));
     }
 
     /** Gives a column a type that holds all its values. */
-    public abstract void widen(TableName table, Column column);
+    public void widen(TableName table, Column column) {
+        session.execute(
+                "alter table " + dialect.quote(table) + " alter " + column.quoted() + " type " + column.nativeType());
+    }
 
     /** Gives an empty table these columns, keeping its grants. */
     public abstract void reshape(StoredTable table, List<Column> columns);
@@ -82,44 +92,56 @@ public abstract class Catalog {
      */
     public abstract List<String> clearLinked(List<TableName> parentsFirst, List<ForeignKey> keys, boolean truncate);
 
-    /** A column's type, narrowed if need be so that it can be in an index. */
-    public abstract Column indexable(Column column);
+    /** Narrows a column's type, if it could not otherwise be in an index. */
+    public Column indexable(Column column) {
+        return column;
+    }
 
-    /** Leaves Smelter's indexes on a table as just these. An engine that is faster without has none. */
-    public abstract void index(TableName table, List<String> key, List<List<String>> indexes, boolean columnstore);
+    /** Leaves Smelter's indexes on a table as just these. */
+    public void index(TableName table, List<String> key, List<List<String>> indexes, boolean columnstore) {}
 
-    /** Runs the insert with the table's identity column open to it. */
-    public abstract long withIdentityInsert(TableName table, LongSupplier insert);
+    /** Runs an insert that gives the table's identity column its values. */
+    public long withIdentityInsert(TableName table, LongSupplier insert) {
+        return insert.getAsLong();
+    }
 
-    /** Holds a lock of this name, against every other process, until the transaction ends. */
+    /** Takes a lock of this name, which keeps every other process waiting until the transaction ends. */
     public abstract void lock(String name);
 
-    /** Whether the batch is free of syntax errors, as far as the engine tells without running it. */
+    /** Says whether the batch is free of syntax errors, as far as the engine tells without running it. */
     public boolean parses(String batch) {
         return true;
     }
 
-    /** Whether a user's statements began a transaction and left it open. */
+    /** Says whether a user's statements began a transaction and left it open. */
     public abstract boolean hasOpenTransaction();
 
-    /** An empty table that only this session sees. The caller drops it before committing. */
-    public abstract String createTemporary(List<Column> columns);
+    /** Makes an empty table that only this session sees, and gives its name. The caller drops it before committing. */
+    public String createTemporary(List<Column> columns) {
+        String name = temporaryName();
+        session.execute("create temporary table " + name + " (" + definitions(columns) + ")");
+        return name;
+    }
 
-    /** A temporary table of a query's rows. */
-    public abstract String materialise(Query query);
+    /** Makes a temporary table of a query's rows, and gives its name. */
+    public String materialise(Query query) {
+        String name = temporaryName();
+        session.execute("create temporary table " + name + " as " + query.sql());
+        return name;
+    }
 
     public void dropTemporary(String table) {
         session.execute("drop table " + table);
     }
 
     /**
-     * Adds rows to a table, by column name, and returns how many. Only from another session do they pass through Java,
-     * and then the table has to be empty.
+     * Adds rows to a table, by column name, and returns how many. Only rows from another session pass through Java, and then
+     * the table has to be empty.
      */
     public long insert(String table, Relation rows) {
         if (rows.session() != session) {
             try (Rows stream = rows.stream()) {
-                return receive(table, rows.columns(), stream);
+                return session.bulkLoader().load(table, rows.columns(), stream);
             }
         }
         String names = Column.list(rows.columns());
@@ -129,13 +151,10 @@ public abstract class Catalog {
                         .sql());
     }
 
-    /** The same, for rows that may be many, in whichever order is quickest. */
+    /** Adds rows that may be many, in whichever order is quickest. */
     public long insertMany(String table, Relation rows) {
         return insert(table, rows);
     }
-
-    /** Streams rows into an empty table, inside the transaction. A time may come as its text, which keeps every digit. */
-    public abstract long receive(String table, List<Column> columns, Rows rows);
 
     protected static String temporaryName() {
         return "smelter_" + TEMPORARY_TABLES.incrementAndGet();

@@ -36,7 +36,7 @@ public record Column(String name, SqlType type, String nativeType) {
         return columns.stream().map(Column::name).toList();
     }
 
-    /** The quoted names, with commas between. */
+    /** Gives the quoted names, separated by commas. */
     public static String list(List<Column> columns) {
         return Names.quoteAll(names(columns));
     }

@@ -6,7 +6,6 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.SQLWarning;
 import java.sql.Statement;
-import java.sql.Types;
 import java.time.Instant;
 import java.time.LocalDateTime;
 import java.time.ZoneOffset;
@@ -35,14 +34,16 @@ final class Command implements AutoCloseable {
         Optional<String> whole = values.isEmpty() ? Optional.of(sql) : dialect.withValues(sql, values);
         this.sql = whole.orElse(sql);
         this.isPrepared = whole.isEmpty();
-        this.statement = isPrepared ? bound(connection.prepareStatement(sql), values) : connection.createStatement();
+        this.statement =
+                isPrepared ? bound(connection.prepareStatement(sql), values, dialect) : connection.createStatement();
         this.onMessage = onMessage;
     }
 
-    private static Statement bound(PreparedStatement statement, List<@Nullable Object> values) throws SQLException {
+    private static Statement bound(PreparedStatement statement, List<@Nullable Object> values, Dialect dialect)
+            throws SQLException {
         for (int i = 0; i < values.size(); i++) {
             if (values.get(i) == null) {
-                statement.setNull(i + 1, Types.NVARCHAR);
+                statement.setNull(i + 1, dialect.capabilities().nullBinding());
             } else {
                 statement.setObject(i + 1, values.get(i));
             }

@@ -8,25 +8,28 @@ import io.smelter.sql.SqlText;
 import io.smelter.sql.SqlType;
 import io.smelter.sql.TableName;
 import io.smelter.sql.TypedValue;
-import java.sql.SQLException;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** How an engine spells the expressions and statements that engines spell differently. It knows no write mode. */
+/**
+ * An engine's SQL text, and the way to its other parts. The defaults are standard SQL, so an engine overrides only what it
+ * writes differently. A dialect knows no write mode.
+ */
 public interface Dialect {
-
     Engine engine();
 
-    /** The engine's tables, through this session. */
+    Capabilities capabilities();
+
+    ErrorClassifier errors();
+
     Catalog catalog(Session session);
 
-    String typeName(SqlType type);
+    BulkLoader bulkLoader(Session session);
 
-    default Column column(String name, SqlType type) {
-        return new Column(identifier(name), type, typeName(type));
-    }
+    // Names and types
 
     /** Gives the name under which the engine keeps a column, table or schema that a definition names in any letter case. */
     default String identifier(String name) {
@@ -41,116 +44,163 @@ public interface Dialect {
         return quote(table.schema()) + "." + quote(table.table());
     }
 
-    /** Gives terms for {@code order by} that sort the highest value first, and nulls last. */
-    String highestFirst(String expression);
+    String typeName(SqlType type);
 
-    /** Gives terms for {@code order by} that sort the lowest value first, and nulls last. */
-    String lowestFirst(String expression);
+    default Column column(String name, SqlType type) {
+        return new Column(identifier(name), type, typeName(type));
+    }
 
-    /** How many digits of a second its times keep. */
-    int fractionDigits();
+    // Literals and casts
 
-    /** Whether its floating types have NaN and the infinities. */
-    boolean keepsNonFinite();
-
+    /** Gives a string literal. */
     String text(String value);
 
     default String literal(TypedValue value) {
         return value.type().isText() ? text(value.toString()) : cast(text(value.toString()), value.type());
     }
 
+    default String truth(boolean value) {
+        return cast(value ? "1" : "0", SqlType.BOOLEAN);
+    }
+
     default String cast(String expression, SqlType type) {
         return "cast(" + expression + " as " + typeName(type) + ")";
     }
 
-    /** A user's select, made fit to stand inside other statements. */
-    Query embed(SqlText select);
+    /** Casts a value to a column's type without ever failing. A value that does not {@link #fits fit} may become anything. */
+    String tryCast(String expression, Column to);
 
-    /** A script's batch, with the params (by folded name) that it uses in reach. */
-    String bindScript(SqlText batch, Map<String, TypedValue> params);
-
-    /** One of Smelter's own statements with its params written into it, where that is quicker than binding them. */
-    default Optional<String> withValues(String sql, List<@Nullable Object> params) {
-        return Optional.empty();
-    }
-
-    /** Expressions that are all equal just when two values are the same, letter case and trailing spaces included. */
-    List<String> exact(String expression, SqlType type);
-
-    /** Text without its letter case and trailing spaces, in a form that {@code =} compares exactly under any collation. */
-    String loose(String expression, SqlType type);
-
-    /** The value, fit to share an expression with text of any other column. */
-    String inDefaultCollation(String expression, SqlType type);
-
-    /** A condition that two values are known and exactly the same. An index on the first can serve it. */
-    String equal(String indexed, String other, SqlType type);
-
-    /** A condition that two values are not exactly the same. Null is the same as null. */
-    String differs(String one, String other, SqlType type);
-
-    /** A condition that a value, which is not null, survives being stored as {@code to}. */
+    /** Gives a condition that a value, which is not null, survives being stored as {@code to}. */
     String fits(String expression, Column from, Column to);
 
-    /** The value as {@code to}; anything at all if it does not fit. */
-    default String tryCast(String expression, Column to) {
-        return "try_cast(" + expression + " as " + to.nativeType() + ")";
+    /** Casts a date or time to a timestamp in UTC. The default relies on the session's zone being UTC. */
+    default String inUtc(String expression, SqlType type) {
+        return cast(expression, SqlType.TIMESTAMP);
     }
 
-    /** A date or time as a timestamp in UTC. */
-    String inUtc(String expression, SqlType type);
-
-    /** A whole number as it is; a date or time as its microseconds since 1970, in UTC. */
+    /** Gives a whole number as it is, and a date or time as its microseconds since 1970 in UTC. */
     String asWholeNumber(String expression, SqlType type);
 
-    /** The value, for a person to read. */
-    String asText(String expression, SqlType type);
+    /** Gives a value as text for a person to read, with no digit lost. */
+    default String asText(String expression, SqlType type) {
+        return cast(expression, SqlType.TEXT);
+    }
 
-    /** A column's value as {@link #jsonObject} can take it. */
+    /** Gives a column's value as {@link #jsonObject} can take it. */
     default String forJson(Column column) {
         boolean opaque = column.type().is(SqlType.Kind.BINARY) || column.type().is(SqlType.Kind.OTHER);
         return opaque ? asText(column.quoted(), column.type()) : column.quoted();
     }
 
-    /** A JSON object of SQL expressions, by name. */
+    /** Gives the text of a JSON object whose members are these expressions, by name. */
     String jsonObject(Map<String, String> expressions);
 
+    // Comparing and sorting
+
+    /** Gives expressions that are all equal just when two values are the same, letter case and trailing spaces included. */
+    default List<String> exact(String expression, SqlType type) {
+        return List.of(expression);
+    }
+
     /**
-     * An update of a table, which goes by the alias {@code d}.
-     *
-     * @param from other tables, or nothing. At most one of their rows may meet the condition for each row of the table
+     * Gives text without its letter case and trailing spaces, in a form that {@code =} compares exactly. The space is
+     * stated, because some engines would also trim no-break spaces.
      */
-    String update(TableName table, Map<String, String> assignments, String from, String condition);
-
-    /** A delete from a table, which goes by the alias {@code d}. */
-    String delete(String table, String condition);
-
-    default String truth(boolean value) {
-        return cast(value ? "1" : "0", SqlType.BOOLEAN);
+    default String loose(String expression, SqlType type) {
+        return "lower(rtrim(" + expression + ", ' '))";
     }
 
-    static String assignments(Map<String, String> sqlByColumn) {
-        return sqlByColumn.entrySet().stream()
-                .map(entry -> Names.quote(entry.getKey()) + " = " + entry.getValue())
-                .collect(joining(", "));
+    /** Makes a value fit to share an expression with text of any other column, whatever their collations. */
+    default String inDefaultCollation(String expression, SqlType type) {
+        return expression;
     }
 
-    /** An aggregate of doubles: their standard deviation, as of a whole population. */
-    String standardDeviation(String expression);
+    /** Gives a condition that two values are not null and exactly the same. An index on the first can serve it. */
+    default String equal(String indexed, String other, SqlType type) {
+        return indexed + " = " + other;
+    }
 
-    /** An aggregate that counts rows, past two billion too. */
-    String count();
+    /** Gives a condition that two values are not exactly the same, where null is the same as null. */
+    default String differs(String one, String other, SqlType type) {
+        return "(" + one + " is distinct from " + other + ")";
+    }
 
-    /** An aggregate that equals {@link #count} only if no two rows agree in these, if the engine has a cheap one. */
+    /** Gives terms for {@code order by} that sort the highest value first, and nulls last. */
+    default String highestFirst(String expression) {
+        return expression + " desc nulls last";
+    }
+
+    /** Gives terms for {@code order by} that sort the lowest value first, and nulls last. */
+    default String lowestFirst(String expression) {
+        return expression + " asc nulls last";
+    }
+
+    // Aggregates
+
+    /** Counts rows, past two billion too. */
+    default String count() {
+        return "count(*)";
+    }
+
+    /** Gives the population standard deviation of doubles. */
+    default String standardDeviation(String expression) {
+        return "stddev_pop(" + expression + ")";
+    }
+
+    /** Gives a cheap aggregate that equals {@link #count} only if no two rows agree in these columns, if the engine has one. */
     default Optional<String> distinctAtLeast(String columns) {
         return Optional.empty();
     }
 
-    /** A select of at most so many rows. */
-    String first(long limit, String selectList, String fromAndClauses);
+    // Statements
 
-    /** The clauses that keep one page of the rows in this order; with none, in the order that they are stored. */
-    String page(List<String> order, long offset, int limit);
+    /** Makes a user's select fit to stand inside other statements. */
+    default Query embed(SqlText select) {
+        return Query.of(select.text());
+    }
 
-    SqlFailure explain(SQLException error);
+    /** Gives a script's batch with the values of the params, by lower-case name, that it uses. */
+    default String bindScript(SqlText batch, Map<String, TypedValue> params) {
+        Map<String, String> literals = new HashMap<>();
+        params.forEach((name, value) -> literals.put(name, literal(value)));
+        return batch.withParams(literals).text();
+    }
+
+    /** Writes the params into one of Smelter's own statements, if that is quicker than binding them. */
+    default Optional<String> withValues(String sql, List<@Nullable Object> params) {
+        return Optional.empty();
+    }
+
+    /**
+     * Gives an update of a table, which has the alias {@code d}.
+     *
+     * @param from other tables, or nothing. At most one of their rows may meet the condition for each row of the table
+     */
+    default String update(TableName table, Map<String, String> assignments, String from, String condition) {
+        return "update " + quote(table) + " as d set " + assignments(assignments)
+                + (from.isEmpty() ? "" : " from " + from) + " where " + condition;
+    }
+
+    /** Gives the {@code set} list of an update. */
+    default String assignments(Map<String, String> sqlByColumn) {
+        return sqlByColumn.entrySet().stream()
+                .map(entry -> quote(entry.getKey()) + " = " + entry.getValue())
+                .collect(joining(", "));
+    }
+
+    /** Gives a delete from a table, which has the alias {@code d}. */
+    default String delete(String table, String condition) {
+        return "delete from " + table + " as d where " + condition;
+    }
+
+    /** Gives a select of at most so many rows. */
+    default String first(long limit, String selectList, String fromAndClauses) {
+        return "select " + selectList + " from " + fromAndClauses + " limit " + limit;
+    }
+
+    /** Gives the clauses that keep one page of the rows in this order; with no order, in the order that they are stored. */
+    default String page(List<String> order, long offset, int limit) {
+        return (order.isEmpty() ? "" : " order by " + String.join(", ", order)) + " limit " + limit + " offset "
+                + offset;
+    }
 }

@@ -29,7 +29,9 @@ public final class JdbcTypes {
         return columns;
     }
 
-    /** Names come first: drivers disagree on the codes of zoned times, UUIDs and unsigned numbers. */
+    /**
+     * Maps a type by its name first, because drivers disagree on the codes of zoned times, UUIDs and unsigned numbers.
+     */
     private static SqlType type(String name, int code, int precision, int scale) {
         return switch (name) {
             case "timestamptz", "timestamp with time zone", "datetimeoffset" -> SqlType.of(SqlType.Kind.TIMESTAMPTZ);
@@ -42,7 +44,7 @@ public final class JdbcTypes {
             case "ubigint", "bigint unsigned" -> SqlType.decimal(20, 0);
             case "hugeint" -> SqlType.decimal(SqlType.MAX_PRECISION, 0);
             case "timetz", "time with time zone" -> SqlType.of(SqlType.Kind.OTHER);
-            // PostgreSQL's is called a double, which would lose cents.
+            // PostgreSQL's driver calls money a double, which would lose cents.
             case "money" -> code == Types.DOUBLE ? SqlType.of(SqlType.Kind.OTHER) : byCode(code, precision, scale);
             default -> byCode(code, precision, scale);
         };

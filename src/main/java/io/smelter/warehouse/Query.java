@@ -14,7 +14,7 @@ public record Query(String prefix, String body, String suffix) {
         return of("select * from " + table);
     }
 
-    /** The rows, for a from clause. They go by the alias {@code t}. */
+    /** Gives the query as a derived table with the alias {@code t}. */
     public String from() {
         return "(" + body + "\n) t";
     }
@@ -27,7 +27,7 @@ public record Query(String prefix, String body, String suffix) {
         return around("select " + selectList + " from " + from() + (clauses.isEmpty() ? "" : " " + clauses));
     }
 
-    /** A statement that holds {@link #body} or {@link #from}, given the same prefix and suffix. */
+    /** Gives a statement that contains {@link #body} or {@link #from} this query's prefix and suffix. */
     public Query around(String statement) {
         return new Query(prefix, statement, suffix);
     }

@@ -12,14 +12,14 @@ public interface Rows extends AutoCloseable {
 
     List<Column> columns();
 
-    /** The next row, or null after the last. */
+    /** Gives the next row, or null after the last. */
     @Nullable
     Object @Nullable [] next();
 
     @Override
     void close();
 
-    /** The remaining rows, as JSON would hold them. */
+    /** Reads the remaining rows, up to a limit, as JSON would hold them. */
     default List<Map<String, @Nullable Object>> toMaps(int limit) {
         List<Map<String, @Nullable Object>> maps = new ArrayList<>();
         for (Object[] row; maps.size() < limit && (row = next()) != null; ) {

@@ -1,6 +1,8 @@
 package io.smelter.warehouse;
 
+import io.smelter.error.ErrorCode;
 import io.smelter.error.Failure;
+import io.smelter.project.Secrets;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -28,6 +30,9 @@ public final class Session implements AutoCloseable {
 
     private static final Logger LOG = LoggerFactory.getLogger(Session.class);
 
+    /** The log that {@code SMELTER_LOG_SQL} turns on. */
+    private static final Logger SQL_LOG = LoggerFactory.getLogger("io.smelter.sql");
+
     private final Connection connection;
     private final Dialect dialect;
     private final List<String> undoSettings = new ArrayList<>();
@@ -51,7 +56,11 @@ public final class Session implements AutoCloseable {
         return dialect.catalog(this);
     }
 
-    /** Until {@link #commit}, nothing is kept. Without this, each statement commits. */
+    public BulkLoader bulkLoader() {
+        return dialect.bulkLoader(this);
+    }
+
+    /** Starts a transaction, of which nothing is kept until {@link #commit}. Without one, each statement commits. */
     public Session begin() {
         try {
             connection.setAutoCommit(false);
@@ -69,7 +78,7 @@ public final class Session implements AutoCloseable {
             throw new IllegalStateException("A transaction cannot commit after an error");
         }
         requireNotCancelled();
-        LOG.debug("commit");
+        SQL_LOG.debug("commit");
         try {
             connection.commit();
             hasUncommitted = false;
@@ -89,7 +98,7 @@ public final class Session implements AutoCloseable {
         return rows;
     }
 
-    /** Nothing, after an error that the engine's transaction is known to outlive. */
+    /** Runs a query, and gives nothing after an error that the engine's transaction is known to survive. */
     public <T> Optional<List<T>> queryUnless(Predicate<SqlFailure> harmless, String sql, Mapper<T> row) {
         boolean failedBefore = failed;
         try {
@@ -138,7 +147,7 @@ public final class Session implements AutoCloseable {
         }
     }
 
-    /** The first rows that the SQL returns, read as they are asked for; a statement without any gives none. */
+    /** Streams the first result set that the SQL returns. It gives nothing if there is none. */
     public Optional<Rows> streamIfRows(String sql) {
         try {
             Command command = command(sql);
@@ -160,7 +169,8 @@ public final class Session implements AutoCloseable {
     }
 
     public Rows stream(String select) {
-        return streamIfRows(select).orElseThrow(() -> new Failure("The query returns no result. Write a select."));
+        return streamIfRows(select)
+                .orElseThrow(() -> new Failure(ErrorCode.SQL_ERROR, "The query returns no result. Write a select."));
     }
 
     /** Looks at the result of a select without reading its rows. */
@@ -178,12 +188,14 @@ public final class Session implements AutoCloseable {
     }
 
     private Command command(String sql, @Nullable Object... params) throws SQLException {
-        LOG.debug("{}", sql);
+        if (SQL_LOG.isDebugEnabled()) {
+            SQL_LOG.debug("{}", Secrets.hideInSql(sql));
+        }
         hasUncommitted = true;
         return new Command(connection, dialect, sql, params, onMessage);
     }
 
-    /** In this order, a cancel from another thread either finds the statement or is found here. */
+    /** Registers the statement before it checks for a cancel, so that one from another thread is never missed. */
     private void start(Command command) {
         cancellation.running(command.statement());
         requireNotCancelled();
@@ -198,7 +210,7 @@ public final class Session implements AutoCloseable {
         }
     }
 
-    /** Whether the transaction can still be read from. */
+    /** Says whether the transaction can still be read from. */
     public boolean isUsable() {
         return !failed && !cancellation.isRequested();
     }
@@ -228,7 +240,10 @@ public final class Session implements AutoCloseable {
         }
     }
 
-    /** Never once it is closed, when the connection may be another borrower's. DuckDB has none to drop, and refuses. */
+    /**
+     * Aborts the connection, unless it is closed and may be another borrower's. DuckDB refuses, having no network
+     * connection.
+     */
     private synchronized void drop() {
         try {
             if (!closed) {
@@ -251,10 +266,10 @@ public final class Session implements AutoCloseable {
         return other;
     }
 
-    /** For loops in Java, which have no statement to cancel. */
+    /** Throws if the session was cancelled. Loops in Java call this, since they have no statement to cancel. */
     public void requireNotCancelled() {
         if (cancellation.isRequested()) {
-            throw new Failure("The load was stopped.");
+            throw new Failure(ErrorCode.CANCELLED, "The load was stopped.");
         }
     }
 
@@ -265,7 +280,7 @@ public final class Session implements AutoCloseable {
 
     public SqlFailure failure(SQLException error) {
         failed = inTransaction;
-        return dialect.explain(error);
+        return dialect.errors().classify(error);
     }
 
     @Override

@@ -1,6 +1,9 @@
 package io.smelter.warehouse;
 
+import io.smelter.error.CodedMessage;
+import io.smelter.error.ErrorCode;
 import io.smelter.error.Failure;
+import io.smelter.error.Message;
 import org.jspecify.annotations.Nullable;
 
 /** An error from an engine or its driver. The transaction that met it is dead, whatever {@code commit} would say. */
@@ -9,17 +12,26 @@ public final class SqlFailure extends Failure {
     private final boolean isTransient;
     private String statement = "";
 
-    public SqlFailure(String message, int line, boolean isTransient, @Nullable Throwable cause) {
-        super(message.matches("(?s).*[.?!]") ? message : message + ".", cause);
+    public SqlFailure(CodedMessage error, int line, boolean isTransient, @Nullable Throwable cause) {
+        super(error, cause);
         this.line = line;
         this.isTransient = isTransient;
     }
 
-    public boolean isDiskFull() {
-        return getMessage().startsWith(DISK_FULL);
+    // TRANSITIONAL
+    public SqlFailure(String words, int line, boolean isTransient, @Nullable Throwable cause) {
+        this(quoting(ErrorCode.SQL_ERROR, words), line, isTransient, cause);
     }
 
-    /** The line of the statement that the engine blames, or 0. */
+    /** Makes an error of an engine's own words. They may quote data, so the form without data has the code's meaning. */
+    public static CodedMessage quoting(ErrorCode code, String words) {
+        return new CodedMessage(
+                code,
+                new Message(
+                        words.matches("(?s).*[.?!]") ? words : words + ".", code.meaning() + " " + Message.WITHHELD));
+    }
+
+    /** Gives the line of the statement that the engine blames, or 0. */
     public int line() {
         return line;
     }
@@ -29,7 +41,7 @@ public final class SqlFailure extends Failure {
         return this;
     }
 
-    /** The line that the engine blames, counted in a part of the statement, or 0 if it is not in that part. */
+    /** Gives the line that the engine blames, counted in a part of the statement, or 0 if it is not in that part. */
     public int lineIn(String part) {
         int start = statement.indexOf(part);
         long inPart = line

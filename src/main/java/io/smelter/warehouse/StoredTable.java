@@ -21,7 +21,7 @@ public record StoredTable(
         @Nullable String identity,
         boolean mayBeReferenced) {
 
-    /** One with no constraints. */
+    /** Describes a table that has no constraints. */
     public static StoredTable plain(TableName name, List<Column> columns) {
         return new StoredTable(name, false, columns, Set.of(), null, false);
     }

@@ -52,7 +52,7 @@ public abstract class Warehouse implements AutoCloseable {
         try {
             this.pool = AgroalDataSource.from(configuration);
         } catch (SQLException e) {
-            throw dialect.explain(e);
+            throw dialect.errors().classify(e);
         }
     }
 
@@ -60,32 +60,34 @@ public abstract class Warehouse implements AutoCloseable {
         return dialect;
     }
 
-    /** A pooled connection on which each statement commits, until {@link Session#begin}. */
+    /** Borrows a pooled connection, on which each statement commits until {@link Session#begin}. */
     public Session session() {
         try {
             return new Session(pool.getConnection(), dialect);
         } catch (SQLException e) {
-            throw dialect.explain(e);
+            throw dialect.errors().classify(e);
         }
     }
 
-    /** A connection that nobody gets afterwards, for users' statements, which may change its settings. */
+    /** Opens a connection outside the pool, for users' statements, which may change its settings. */
     public Session privateSession() {
         try {
             return new Session(connect(), dialect);
         } catch (SQLException e) {
-            throw dialect.explain(e);
+            throw dialect.errors().classify(e);
         }
     }
 
-    /** A private one for statements whose rows nobody reads, and whose errors must not be lost among them. */
+    /** Opens a private session for a script, whose errors must not be lost among rows that nobody reads. */
     public Session scriptSession() {
         return privateSession();
     }
 
     protected abstract Connection connect() throws SQLException;
 
-    /** The same for work on the control tables, which is short, so that a server's silence can end it. */
+    /**
+     * Borrows a session for work on the control tables. That work is short, so a server that stays silent may end it.
+     */
     protected Session briefSession() {
         return session();
     }
@@ -93,17 +95,16 @@ public abstract class Warehouse implements AutoCloseable {
     /** Lets the statements of a {@link #read} or a {@link #transaction} take as long as they need. */
     public void allowLong(Session session) {}
 
-    /** For the control tables. */
+    /** Reads the control tables. */
     public <T> T read(Function<Session, T> work) {
         try (Session session = briefSession()) {
             return work.apply(session);
-        } catch (SqlFailure e) {
-            notice(e);
-            throw e;
         }
     }
 
-    /** For reading users' tables, which may wait for a load, and must not take the connections that the loads need. */
+    /**
+     * Reads users' tables on a private session. It may wait for a load, and must not hold a connection that loads need.
+     */
     public <T> T readAside(Function<Session, T> work) {
         try (Session session = privateSession()) {
             return work.apply(session);
@@ -116,13 +117,10 @@ public abstract class Warehouse implements AutoCloseable {
             T result = work.apply(session);
             session.commit();
             return result;
-        } catch (SqlFailure e) {
-            notice(e);
-            throw e;
         }
     }
 
-    /** The same, for work that has no result. */
+    /** Commits work on the control tables that has no result. */
     public void write(Consumer<Session> work) {
         transaction(session -> {
             work.accept(session);
@@ -130,26 +128,20 @@ public abstract class Warehouse implements AutoCloseable {
         });
     }
 
-    /** For an engine that has to help itself after some errors. */
-    public void notice(SqlFailure failure) {}
-
     /** Closes the pool's connections, those in use too. */
     protected void closeConnections() {
         pool.flush(AgroalDataSource.FlushMode.ALL);
     }
 
-    /** A DuckDB session beside the load's, where that one cannot parse files itself. The caller closes it. */
+    /** Opens a DuckDB session in which to parse files, if the engine cannot do that itself. The caller closes it. */
     public abstract Optional<Session> separateIntake();
 
     /** Does the upkeep that is best not done while somebody waits for a load. A server sees to its own. */
     public void tidy() {}
 
-    /** Whether other processes may be working in it too. */
-    public abstract boolean isShared();
-
-    /** The class that speaks this engine's SQL for Quartz, whose triggers a shared warehouse keeps. */
-    public String quartzDelegate() {
-        return "org.quartz.impl.jdbcjobstore.StdJDBCDelegate";
+    /** Says whether other processes may be working in it too. */
+    public final boolean isShared() {
+        return dialect.capabilities().isShared();
     }
 
     public AgroalDataSourceMetrics poolMetrics() {

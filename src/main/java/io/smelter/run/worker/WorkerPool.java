@@ -64,7 +64,8 @@ final class WorkerPool {
                 "true"));
         if (cluster != null) {
             DBConnectionManager.getInstance().addConnectionProvider(instance, new PoolProvider(cluster.dataSource()));
-            settings.putAll(clustered(instance, cluster.quartzDelegate()));
+            settings.putAll(clustered(
+                    instance, cluster.dialect().capabilities().quartzDelegate().orElseThrow()));
         }
         try {
             // Quartz keeps one scheduler of a name per JVM, and every replica must use the same name.

@@ -20,7 +20,9 @@ public final class ParseSql {
 
     /** Says whether a time stays text in intake, because the warehouse keeps more of it (digits, the offset). */
     boolean staysText(SqlType type) {
-        return type.hasTime() && warehouse.fractionDigits() > duckDb.fractionDigits();
+        return type.hasTime()
+                && warehouse.capabilities().fractionDigits()
+                        > duckDb.capabilities().fractionDigits();
     }
 
     /** Trims the text, and gives null if it is blank. */

@@ -24,7 +24,7 @@ final class CapturedRows extends ChangeRows {
         super(feed, HEADINGS.size(), key);
     }
 
-    /** Whether the rows were out of order, or one may have taken a key before another gave it up. */
+    /** Says whether the rows were out of order, or one may have taken a key before another gave it up. */
     boolean isAmbiguous() {
         return isAmbiguous;
     }

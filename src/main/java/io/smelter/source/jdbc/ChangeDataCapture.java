@@ -1,9 +1,12 @@
 package io.smelter.source.jdbc;
 
+import static io.smelter.error.Message.safe;
 import static io.smelter.sql.Names.quote;
 import static java.util.Objects.requireNonNull;
 
+import io.smelter.error.ErrorCode;
 import io.smelter.error.Failure;
+import io.smelter.error.Message;
 import io.smelter.source.Bounds;
 import io.smelter.source.Extraction;
 import io.smelter.source.Range;
@@ -41,9 +44,11 @@ final class ChangeDataCapture {
     Extraction read() {
         if (!Boolean.TRUE.equals(remote.value("select is_cdc_enabled from sys.databases where name = db_name()"))) {
             throw new Failure(
+                    ErrorCode.CHANGE_FEED_UNAVAILABLE,
                     "Change data capture is off in the source database. Run sys.sp_cdc_enable_db there, then sys.sp_cdc_enable_table.");
         }
-        // Taken before any row: a change that the snapshot already has is replayed, and none falls between the two.
+        // The position is taken before any row is read. A change that the snapshot already has is replayed, and none
+        // is missed.
         byte[] newest = newest();
         TypedValue position = new TypedValue(LSN, newest);
         List<Column> columns = capturedColumns();
@@ -59,9 +64,9 @@ final class ChangeDataCapture {
         if (!(remote.value("select sys.fn_cdc_get_min_lsn(?)", instance) instanceof byte[] oldest)
                 || Arrays.equals(oldest, new byte[oldest.length])) {
             throw new Failure(
-                    "The capture instance '" + instance
-                            + "' does not exist, has not started, or may not be read by this login. See"
-                            + " sys.sp_cdc_help_change_data_capture; the login needs select on the table, and the instance's role if it has one.");
+                    ErrorCode.CHANGE_FEED_UNAVAILABLE,
+                    "The capture instance '{}' does not exist, has not started, or may not be read by this login. See sys.sp_cdc_help_change_data_capture; the login needs select on the table, and the instance's role if it has one.",
+                    safe(instance));
         }
         return oldest;
     }
@@ -71,8 +76,9 @@ final class ChangeDataCapture {
         if (!(remote.value("select sys.fn_cdc_get_max_lsn()") instanceof byte[] newest)
                 || Bounds.compare(newest, oldest) < 0) {
             throw new SqlFailure(
-                    "The capture job has not reached '" + instance
-                            + "' yet. If this lasts, see that SQL Server Agent is running",
+                    ErrorCode.CHANGE_FEED_UNAVAILABLE.with(
+                            "The capture job has not reached '{}' yet. If this lasts, see that SQL Server Agent is running.",
+                            safe(instance)),
                     0,
                     true,
                     null);
@@ -82,13 +88,17 @@ final class ChangeDataCapture {
                 && minutes.intValue() > LONGEST_QUIET_MINUTES) {
             readContext
                     .workspace()
-                    .warn("The capture job has recorded nothing for " + minutes
-                            + " minutes, so the table may be that far behind. See that SQL Server Agent is running.");
+                    .warn(Message.of(
+                            "The capture job has recorded nothing for {} minutes, so the table may be that far behind. See that SQL Server Agent is running.",
+                            safe(minutes)));
         }
         return newest;
     }
 
-    /** Changes have null for a computed column and for a dropped one, even if another took its name, and lack an added one. */
+    /**
+     * Gives the columns that the changes have values for. They have null for a computed or dropped column, and lack an
+     * added one.
+     */
     private List<Column> capturedColumns() {
         List<Map<String, @Nullable Object>> captured;
         try (Rows rows = remote.select("exec sys.sp_cdc_get_captured_columns ?", List.of(instance))) {
@@ -98,8 +108,12 @@ final class ChangeDataCapture {
                 + quote(String.valueOf(captured.get(0).get("source_table")));
         if (!Objects.equals(
                 remote.value("select object_id(?)", source), remote.value("select object_id(?)", table.name()))) {
-            throw new Failure("The capture instance '" + instance + "' has the changes of " + source + ", not of "
-                    + table.name() + ". Correct 'cdc' or 'table'.");
+            throw new Failure(
+                    ErrorCode.CHANGE_FEED_UNAVAILABLE,
+                    "The capture instance '{}' has the changes of {}, not of {}. Correct 'cdc' or 'table'.",
+                    safe(instance),
+                    safe(source),
+                    safe(table.name()));
         }
         List<String> usable = remote
                 .read(
@@ -117,9 +131,9 @@ final class ChangeDataCapture {
         if (!leftOut.isEmpty()) {
             readContext
                     .workspace()
-                    .warn(
-                            "The capture instance has no values for " + Names.abridge(leftOut)
-                                    + ", which are not loaded. A new instance would capture added columns, but never computed ones.");
+                    .warn(Message.of(
+                            "The capture instance has no values for {}, which are not loaded. A new instance would capture added columns, but never computed ones.",
+                            safe(Names.abridge(leftOut))));
         }
         return table.columns().stream()
                 .filter(column -> usable.contains(column.name()))
@@ -131,13 +145,16 @@ final class ChangeDataCapture {
         if (table.uniqueKeys().stream()
                 .noneMatch(unique -> unique.stream().allMatch(name -> Names.contains(table.key(), name)))) {
             throw new Failure(
-                    "Changes can be followed only by a key that the source keeps unique. Use the primary key of "
-                            + table.name() + " as 'key', or give it a unique index on " + Names.abridge(table.key())
-                            + ".");
+                    ErrorCode.CHANGE_FEED_UNAVAILABLE,
+                    "Changes can be followed only by a key that the source keeps unique. Use the primary key of {} as 'key', or give it a unique index on {}.",
+                    safe(table.name()),
+                    safe(Names.abridge(table.key())));
         }
     }
 
-    /** Nothing, if they would not give the table that a snapshot gives. */
+    /**
+     * Reads the changes since a position. It gives nothing if they would not lead to the table that a snapshot gives.
+     */
     private Optional<Extraction> changes(List<Column> columns, byte[] read, TypedValue newest) {
         // Every watermark was once the newest commit. A restored log may have grown past it, but will not have it.
         if (Bounds.compare(read, newest.value()) > 0

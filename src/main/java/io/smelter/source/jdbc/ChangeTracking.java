@@ -1,8 +1,10 @@
 package io.smelter.source.jdbc;
 
+import static io.smelter.error.Message.safe;
 import static io.smelter.sql.Names.quote;
 import static java.util.stream.Collectors.joining;
 
+import io.smelter.error.ErrorCode;
 import io.smelter.error.Failure;
 import io.smelter.source.Bounds;
 import io.smelter.source.Extraction;
@@ -34,8 +36,8 @@ final class ChangeTracking {
                         instanceof Number state)
                 || state.intValue() != 1) {
             throw new Failure(
-                    "Change tracking is read in a snapshot, which the source database does not allow. Run there:"
-                            + " alter database current set allow_snapshot_isolation on.");
+                    ErrorCode.CHANGE_FEED_UNAVAILABLE,
+                    "Change tracking is read in a snapshot, which the source database does not allow. Run there: alter database current set allow_snapshot_isolation on.");
         }
         requirePrimaryKey();
         remote.useSnapshot();
@@ -44,13 +46,14 @@ final class ChangeTracking {
         if (!(remote.value("select change_tracking_min_valid_version(object_id(?))", table.name())
                         instanceof Long oldest)
                 || !(remote.value("select change_tracking_current_version()") instanceof Long newest)) {
-            throw new Failure("Change tracking is off for " + table.name()
-                    + ", or this login may not see it. Enable it on the database and on"
-                    + " the table, and grant view change tracking.");
+            throw new Failure(
+                    ErrorCode.CHANGE_FEED_UNAVAILABLE,
+                    "Change tracking is off for {}, or this login may not see it. Enable it on the database and on the table, and grant view change tracking.",
+                    safe(table.name()));
         }
         TypedValue position = new TypedValue(SqlType.BIGINT, newest);
         if (!(readContext.range() instanceof Range.Since since)) {
-            // So that a missing grant shows now, and not on the second load.
+            // The change table is read now, so that a missing grant shows on the first load.
             remote.value("select count(*) from " + changeTable(newest));
         } else if (!readContext.rereadsFor(table.columns())) {
             long read = (Long) Bounds.position(SqlType.BIGINT, since).value();
@@ -66,11 +69,17 @@ final class ChangeTracking {
     /** A delete leaves nothing but the primary key, so that has to be the table's key. */
     private void requirePrimaryKey() {
         List<String> primaryKey = table.primaryKey()
-                .orElseThrow(() -> new Failure(table.name() + " has no primary key, which change tracking needs."));
+                .orElseThrow(() -> new Failure(
+                        ErrorCode.CHANGE_FEED_UNAVAILABLE,
+                        "{} has no primary key, which change tracking needs.",
+                        safe(table.name())));
         if (primaryKey.size() != table.key().size()
                 || !table.key().stream().allMatch(name -> Names.contains(primaryKey, name))) {
-            throw new Failure("Change tracking names changed rows by the primary key of " + table.name() + ". Use key: "
-                    + primaryKey + ".");
+            throw new Failure(
+                    ErrorCode.CHANGE_FEED_UNAVAILABLE,
+                    "Change tracking names changed rows by the primary key of {}. Use key: {}.",
+                    safe(table.name()),
+                    safe(primaryKey));
         }
     }
 
@@ -99,7 +108,7 @@ final class ChangeTracking {
         };
     }
 
-    /** In the table's own spelling, which a database may insist on. */
+    /** Gives the key's columns in the table's own letter case, which a database may insist on. */
     private List<String> key() {
         return Column.names(table.columns()).stream()
                 .filter(name -> Names.contains(table.key(), name))

@@ -1,7 +1,9 @@
 package io.smelter.source.jdbc;
 
+import static io.smelter.error.Message.safe;
 import static java.util.Objects.requireNonNull;
 
+import io.smelter.error.ErrorCode;
 import io.smelter.error.Failure;
 import io.smelter.project.ColumnRule;
 import io.smelter.project.Extract;
@@ -27,8 +29,10 @@ record CursorRead(JdbcReadContext readContext, Extract.Cursor cursor, Map<String
             return unfiltered(
                     readContext.range(),
                     declared.filter(Bounds::canBeCursor)
-                            .orElseThrow(() -> new Failure("A procedure cannot be asked for its columns. Declare '"
-                                    + cursor.column() + "' as a timestamp, date or whole number.")));
+                            .orElseThrow(() -> new Failure(
+                                    ErrorCode.INVALID_CURSOR,
+                                    "A procedure cannot be asked for its columns. Declare '{}' as a timestamp, date or whole number.",
+                                    safe(cursor.column()))));
         }
         // Any value of the right type lets the source compile an expression of @watermark.
         BoundSql sample = BoundSql.of(
@@ -73,8 +77,10 @@ record CursorRead(JdbcReadContext readContext, Extract.Cursor cursor, Map<String
         String name = readContext.rules().sourceName(cursor.column());
         return Column.find(columns, name)
                 .orElseThrow(() -> new Failure(
-                        "The source has no column '" + name + "' for the cursor. If it was renamed, map it with 'from'."
-                                + Names.hint(name, Column.names(columns))));
+                        ErrorCode.COLUMN_MISSING,
+                        "The source has no column '{}' for the cursor. If it was renamed, map it with 'from'.{}",
+                        safe(name),
+                        safe(Names.hint(name, Column.names(columns)))));
     }
 
     private Extraction unfiltered(Range range, SqlType type) {
@@ -85,7 +91,10 @@ record CursorRead(JdbcReadContext readContext, Extract.Cursor cursor, Map<String
         return Extraction.of(readContext.receive(readContext.select(sql.query(), sql.params())), range);
     }
 
-    /** A transaction that is still open may hold versions below the highest committed one, but none below this. */
+    /**
+     * Reads up to the lowest active row version. An open transaction may hold versions below the highest committed one,
+     * but none below that.
+     */
     private Extraction byRowVersion(Range requested, Column column) {
         TrackedTable.requireOwnDatabase(readContext);
         SqlType type = column.type();

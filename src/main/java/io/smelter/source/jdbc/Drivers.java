@@ -1,7 +1,9 @@
 package io.smelter.source.jdbc;
 
+import static io.smelter.error.Message.safe;
 import static io.smelter.sql.Names.fold;
 
+import io.smelter.error.ErrorCode;
 import io.smelter.error.Failure;
 import io.smelter.project.Settings;
 import java.io.File;
@@ -33,13 +35,16 @@ final class Drivers {
             }
         } catch (ServiceConfigurationError | LinkageError e) {
             throw new Failure(
-                    "A jar in the drivers folder cannot be loaded: " + e.getMessage()
-                            + ". Add the jars that it needs, or use a build for this Java.",
+                    ErrorCode.DRIVER_MISSING.with(
+                            "A jar in the drivers folder cannot be loaded: {}. Add the jars that it needs, or use a build for this Java.",
+                            safe(e.getMessage())),
                     e);
         }
-        throw new Failure("No JDBC driver takes the jdbc:" + Vendor.scheme(connection) + ": URL of the connection '"
-                + connection.name()
-                + "'. Correct the URL, or put the driver's jar into Smelter's drivers folder and restart.");
+        throw new Failure(
+                ErrorCode.DRIVER_MISSING,
+                "No JDBC driver takes the jdbc:{}: URL of the connection '{}'. Correct the URL, or put the driver's jar into Smelter's drivers folder and restart.",
+                safe(Vendor.scheme(connection)),
+                safe(connection.name()));
     }
 
     private static URL[] jars() {

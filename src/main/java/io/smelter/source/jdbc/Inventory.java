@@ -38,11 +38,11 @@ public final class Inventory implements AutoCloseable {
         }
     }
 
-    private final SourceFaults faults;
+    private final SourceErrors faults;
     private final SourceConnection remote;
 
     public Inventory(Settings.Connection connection, Session cancellable) {
-        this.faults = new SourceFaults(connection);
+        this.faults = new SourceErrors(connection);
         this.remote = new SourceConnection(connection, cancellable);
     }
 

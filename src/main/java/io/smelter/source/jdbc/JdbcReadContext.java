@@ -1,5 +1,8 @@
 package io.smelter.source.jdbc;
 
+import static io.smelter.error.Message.safe;
+
+import io.smelter.error.Message;
 import io.smelter.project.Rules;
 import io.smelter.project.Source;
 import io.smelter.project.StampColumns;
@@ -25,7 +28,7 @@ record JdbcReadContext(Source.Database source, ReadRequest request, SourceConnec
         return request.range();
     }
 
-    /** The query's rows; in a rehearsal, only its columns. */
+    /** Selects the query's rows; for {@code check}, only its columns. */
     Rows select(Query query, List<Object> params) {
         return remote.select((range() instanceof Range.None ? query.select("*", "where 1 = 0") : query).sql(), params);
     }
@@ -38,7 +41,7 @@ record JdbcReadContext(Source.Database source, ReadRequest request, SourceConnec
     }
 
     void warnOfFullRead(String reason) {
-        workspace.warn(reason + ", so the whole source was read and compared.");
+        workspace.warn(Message.of("{}, so the whole source was read and compared.", safe(reason)));
     }
 
     /**
@@ -65,8 +68,9 @@ record JdbcReadContext(Source.Database source, ReadRequest request, SourceConnec
         if (rereads) {
             warnOfFullRead("The source has gained " + Names.abridge(added));
         } else {
-            workspace.warn("Stored rows that this load did not write have null in " + Names.abridge(added)
-                    + ", whatever the source has.");
+            workspace.warn(Message.of(
+                    "Stored rows that this load did not write have null in {}, whatever the source has.",
+                    safe(Names.abridge(added))));
         }
         return rereads;
     }

@@ -1,5 +1,8 @@
 package io.smelter.source.jdbc;
 
+import static io.smelter.error.Message.safe;
+
+import io.smelter.error.ErrorCode;
 import io.smelter.error.Failure;
 import io.smelter.project.Settings;
 import io.smelter.warehouse.Session;
@@ -19,12 +22,12 @@ import org.slf4j.LoggerFactory;
 /** Opens a source's connection, so that a server that never answers cannot hold a load for ever. */
 final class Login {
     private static final Duration PATIENCE = Duration.ofMinutes(2);
-    /** A query may well work this long on its first row. The URL's socketTimeout overrides it. */
+    /** How long a query may take to give its next rows. The URL's socketTimeout overrides it. */
     private static final Duration LONGEST_SILENCE = Duration.ofHours(1);
 
     private Login() {}
 
-    /** On a thread of its own: JDBC has no way to cancel a login, and not every driver times one out. */
+    /** Logs in on a thread of its own, because JDBC cannot cancel a login, and not every driver times one out. */
     static Connection to(Settings.Connection definition, Session load) {
         CompletableFuture<Connection> login = new CompletableFuture<>();
         Thread thread = new Thread(() -> complete(login, definition), "smelter-login-" + definition.name());
@@ -38,19 +41,22 @@ final class Login {
                     load.requireNotCancelled();
                 }
             }
-            throw new Failure("The connection '" + definition.name()
-                    + "' cannot be reached: the server has not answered in " + PATIENCE.toMinutes() + " minutes.");
+            throw new Failure(
+                    ErrorCode.CONNECTION_FAILED,
+                    "The connection '{}' cannot be reached: the server has not answered in {} minutes.",
+                    safe(definition.name()),
+                    safe(PATIENCE.toMinutes()));
         } catch (ExecutionException e) {
             throw e.getCause() instanceof Failure failure
                     ? failure
-                    : new SourceFaults(definition)
+                    : new SourceErrors(definition)
                             .unreachable(
                                     e.getCause() instanceof SQLException error
                                             ? error
                                             : new SQLException(e.getCause()));
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
-            throw new Failure("The load was stopped.", e);
+            throw new Failure(ErrorCode.CANCELLED.with("The load was stopped."), e);
         } finally {
             login.cancel(false);
         }

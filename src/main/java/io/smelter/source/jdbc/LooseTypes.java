@@ -1,5 +1,8 @@
 package io.smelter.source.jdbc;
 
+import static io.smelter.error.Message.safe;
+
+import io.smelter.error.ErrorCode;
 import io.smelter.error.Failure;
 import io.smelter.sql.SqlType;
 import io.smelter.sql.Values;
@@ -48,8 +51,11 @@ final class LooseTypes {
                     default -> true;
                 };
         if (!fits) {
-            throw new Failure("Column '" + column.name() + "' is " + column.nativeType()
-                    + ", but has a value of another kind. Cast it in a query.");
+            throw new Failure(
+                    ErrorCode.INVALID_VALUE,
+                    "Column '{}' is {}, but has a value of another kind. Cast it in a query.",
+                    safe(column.name()),
+                    safe(column.nativeType()));
         }
         return column.type().isText() ? Values.format(value) : value;
     }

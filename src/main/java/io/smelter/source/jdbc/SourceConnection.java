@@ -25,13 +25,13 @@ final class SourceConnection implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(SourceConnection.class);
 
     private final Vendor vendor;
-    private final SourceFaults faults;
+    private final SourceErrors faults;
     private final Session load;
     private final Connection connection;
 
     SourceConnection(Settings.Connection definition, Session load) {
         this.vendor = Vendor.of(definition);
-        this.faults = new SourceFaults(definition);
+        this.faults = new SourceErrors(definition);
         this.load = load;
         this.connection = Login.to(definition, load);
     }

@@ -1,10 +1,12 @@
 package io.smelter.source.jdbc;
 
+import static io.smelter.error.Message.safe;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.mapping;
 import static java.util.stream.Collectors.toList;
 
+import io.smelter.error.ErrorCode;
 import io.smelter.error.Failure;
 import io.smelter.source.Extraction;
 import io.smelter.source.Position;
@@ -46,8 +48,9 @@ final class TrackedTable {
                 .findFirst()
                 .ifPresent(database -> {
                     throw new Failure(
-                            "Changes can be followed only in the connection's own database. Use a connection with databaseName="
-                                    + database + ".");
+                            ErrorCode.CHANGE_FEED_UNAVAILABLE,
+                            "Changes can be followed only in the connection's own database. Use a connection with databaseName={}.",
+                            safe(database));
                 });
     }
 

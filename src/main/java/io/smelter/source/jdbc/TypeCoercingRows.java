@@ -1,6 +1,10 @@
 package io.smelter.source.jdbc;
 
+import static io.smelter.error.Message.safe;
+
+import io.smelter.error.ErrorCode;
 import io.smelter.error.Failure;
+import io.smelter.error.Message;
 import io.smelter.sql.SqlType;
 import io.smelter.sql.Values;
 import io.smelter.warehouse.Column;
@@ -17,7 +21,7 @@ import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** A source's rows on their way into the warehouse: given its types, and checked for what those cannot keep. */
+/** Gives a source database's rows the warehouse's types, and refuses the values that those cannot keep. */
 final class TypeCoercingRows implements Rows {
     /** For a number whose source states no precision. Anything that does not fit is refused, never rounded. */
     static final SqlType UNSTATED_DECIMAL = SqlType.decimal(38, 10);
@@ -34,7 +38,7 @@ final class TypeCoercingRows implements Rows {
     private final JdbcReadContext readContext;
     private final Dialect dialect;
     private final List<Column> columns;
-    private final List<UnaryOperator<Object>> keepers;
+    private final List<UnaryOperator<Object>> converters;
 
     TypeCoercingRows(Rows rows, JdbcReadContext readContext) {
         this.rows = rows;
@@ -43,7 +47,7 @@ final class TypeCoercingRows implements Rows {
         this.columns = rows.columns().stream()
                 .map(column -> dialect.column(column.name(), type(column)))
                 .toList();
-        this.keepers = rows.columns().stream().map(this::keeper).toList();
+        this.converters = rows.columns().stream().map(this::converter).toList();
         rows.columns().stream()
                 .filter(TypeCoercingRows::isUnstatedDecimal)
                 .forEach(column -> readContext.workspace().observations().noteTypedAtSource(column.name()));
@@ -68,17 +72,19 @@ final class TypeCoercingRows implements Rows {
                 && List.of("numeric", "decimal", "number").contains(column.nativeType());
     }
 
-    /** What gives a column's value as the warehouse will keep it, or refuses it. */
-    private UnaryOperator<Object> keeper(Column column) {
+    /** Gives the function that converts a column's value for the warehouse, or refuses it. */
+    private UnaryOperator<Object> converter(Column column) {
         SqlType type = type(column);
         if (type.hasDate() || type.hasTime()) {
-            int keptNanos = (int) Math.pow(10, 9 - dialect.fractionDigits());
+            int keptNanos = (int) Math.pow(10, 9 - dialect.capabilities().fractionDigits());
             return value -> time(column, (Temporal) value, keptNanos);
         } else if (column.type().is(SqlType.Kind.OTHER) && type.isNumber()) {
             return isUnstatedDecimal(column)
                     ? value -> decimal(column, (String) value)
                     : value -> money(column, (String) value);
-        } else if (type.isNumber() && !type.isExactNumber() && !dialect.keepsNonFinite()) {
+        } else if (type.isNumber()
+                && !type.isExactNumber()
+                && !dialect.capabilities().keepsNonFinite()) {
             return value -> finite(column, (Number) value);
         }
         return UnaryOperator.identity();
@@ -95,7 +101,7 @@ final class TypeCoercingRows implements Rows {
         for (int i = 0; row != null && i < row.length; i++) {
             Object value = row[i];
             if (value != null) {
-                row[i] = keepers.get(i).apply(value);
+                row[i] = converters.get(i).apply(value);
             }
         }
         return row;
@@ -106,11 +112,13 @@ final class TypeCoercingRows implements Rows {
                 || NANOSECOND_INFINITIES.contains(time)) {
             throw refusal(
                     column,
-                    "a date outside the years 1 to 9999, such as infinity. Map it to null or a real date in a query.");
+                    Message.of(
+                            "a date outside the years 1 to 9999, such as infinity. Map it to null or a real date in a query."));
         }
         // This is how PostgreSQL's driver reads it.
         if (time.equals(LocalTime.MAX)) {
-            throw refusal(column, "the time 24:00. Map it to another time, or cast it to text, in a query.");
+            throw refusal(
+                    column, Message.of("the time 24:00. Map it to another time, or cast it to text, in a query."));
         }
         int lost = column.type().hasTime() ? time.get(ChronoField.NANO_OF_SECOND) % keptNanos : 0;
         if (lost == 0) {
@@ -126,29 +134,33 @@ final class TypeCoercingRows implements Rows {
             return Values.parse(UNSTATED_DECIMAL, new BigDecimal(text).toPlainString());
         } catch (IllegalArgumentException e) {
             throw new Failure(
-                    "Column '" + column.name() + "' states no precision of up to 38 digits, and '" + text
-                            + "' does not fit " + UNSTATED_DECIMAL
-                            + ". Declare its type under 'columns', or round it in a query.",
+                    ErrorCode.INVALID_VALUE.with(
+                            "Column '{}' states no precision of up to 38 digits, and '{}' does not fit {}. Declare its type under 'columns', or round it in a query.",
+                            safe(column.name()),
+                            text,
+                            UNSTATED_DECIMAL),
                     e);
         }
     }
 
     private static BigDecimal money(Column column, String text) {
         if (!PLAIN_MONEY.matcher(text).matches()) {
-            throw refusal(column, "money in a spelling of the server's locale. Cast it to numeric in a query.");
+            throw refusal(
+                    column, Message.of("money in a format of the server's locale. Cast it to numeric in a query."));
         }
         return new BigDecimal(text.replaceAll("[^-\\d.]", ""));
     }
 
     private static Number finite(Column column, Number value) {
         if (!Double.isFinite(value.doubleValue())) {
-            throw refusal(column, value + ", which SQL Server cannot store. Map it to null in a query.");
+            throw refusal(
+                    column, Message.of("{}, which the warehouse cannot store. Map it to null in a query.", value));
         }
         return value;
     }
 
-    private static Failure refusal(Column column, String what) {
-        return new Failure("Column '" + column.name() + "' has " + what);
+    private static Failure refusal(Column column, Message what) {
+        return new Failure(ErrorCode.INVALID_VALUE, "Column '{}' has {}", safe(column.name()), what);
     }
 
     @Override

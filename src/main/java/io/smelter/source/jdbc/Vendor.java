@@ -39,7 +39,7 @@ enum Vendor {
         return fold(connection.url()).split("\\W", -1)[1];
     }
 
-    /** Rows stream, a mistyped path makes no file, and a server that vanishes is noticed. */
+    /** Gives the driver settings by which rows stream, a mistyped path makes no file, and a lost server is noticed. */
     Map<String, String> properties() {
         return switch (this) {
             case POSTGRESQL -> Map.of("tcpKeepAlive", "true", "defaultRowFetchSize", String.valueOf(FETCH_SIZE));

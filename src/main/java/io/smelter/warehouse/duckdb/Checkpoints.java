@@ -2,7 +2,6 @@ package io.smelter.warehouse.duckdb;
 
 import io.smelter.warehouse.Session;
 import io.smelter.warehouse.SqlFailure;
-import io.smelter.warehouse.Warehouse;
 import java.io.File;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -13,58 +12,57 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Decides when a DuckDB file takes in its write-ahead log. A commit is durable without that, but only a checkpoint
- * compresses the new rows and frees the space of the old ones.
- *
- * <p>One that is taken beside another transaction drops no deleted rows, and gives the few new rows of each table a
- * whole block. So new transactions are held back for a moment, until those under way have ended.
+ * Decides when DuckDB writes a checkpoint. A commit is durable without one, but only a checkpoint compresses new rows
+ * and frees the space of old ones. A checkpoint beside another transaction frees nothing, and gives each table's few
+ * new rows a whole block. So new transactions are paused for a moment, until the open ones have ended.
  */
 final class Checkpoints {
-    /** The engine's own limit, at which a commit waits for a checkpoint. It is high, so that few loads meet it. */
+    /** Sets the size of the log at which a commit waits for a checkpoint. It is high, so that few loads reach it. */
     static final String SETTING = "set checkpoint_threshold = '64MB';";
 
     private static final Logger LOG = LoggerFactory.getLogger(Checkpoints.class);
     private static final String USED =
             "select used_blocks * block_size from pragma_database_size() where database_name = current_database()";
-    private static final long LEAST_WORTH_IT = 1 << 20;
+    private static final long SMALLEST_GROWTH = 1 << 20;
     private static final long LONGEST_LOG = 16 << 20;
 
-    /** The part of the space in use by which that may grow, with the log, between checkpoints. */
+    /** A checkpoint is due once the file and its log have grown by the space in use divided by this. */
     private static final int GROWTH_DIVISOR = 4;
 
-    private static final Duration LONGEST_HOLD = Duration.ofSeconds(1);
+    private static final Duration LONGEST_PAUSE = Duration.ofSeconds(1);
 
-    /** How long nothing is held back after that was in vain, as beside a long load. */
-    private static final Duration RESPITE = Duration.ofSeconds(30);
+    /** How long no transaction is paused after a pause that did not help, as happens beside a long load. */
+    private static final Duration PAUSE_BACKOFF = Duration.ofSeconds(30);
 
     private final File log;
-    private final Warehouse warehouse;
+    private final DuckDbWarehouse warehouse;
     private volatile CompletableFuture<Boolean> hold = CompletableFuture.completedFuture(true);
     private long usedAfterLast;
-    private long respiteEnd = System.nanoTime();
+    private long nextPauseAt = System.nanoTime();
 
-    Checkpoints(Path file, Warehouse warehouse) {
+    Checkpoints(Path file, DuckDbWarehouse warehouse) {
         this.log = Path.of(file + ".wal").toFile();
         this.warehouse = warehouse;
     }
 
-    /** For a transaction that is about to begin. Loads are claimed in those, so none starts meanwhile. */
-    void giveWay() {
+    /** Waits while transactions are paused. Loads are claimed in transactions, so no load starts during a pause. */
+    void awaitPauseEnd() {
         hold.join();
     }
 
     synchronized void takeIfDue() {
-        // One that runs out of room would end the loads beside it.
+        // A checkpoint that runs out of disk space would fail the loads that are running.
         if (log.getUsableSpace() < LONGEST_LOG + log.length()) {
             return;
         }
-        hold = new CompletableFuture<Boolean>().completeOnTimeout(true, LONGEST_HOLD.toMillis(), TimeUnit.MILLISECONDS);
+        hold = new CompletableFuture<Boolean>()
+                .completeOnTimeout(true, LONGEST_PAUSE.toMillis(), TimeUnit.MILLISECONDS);
         try (Session session = warehouse.session()) {
-            if (isDue(session) && (isAlone() || System.nanoTime() - respiteEnd > 0)) {
+            if (isDue(session) && (isAlone() || System.nanoTime() - nextPauseAt > 0)) {
                 take(session);
             }
         } catch (SqlFailure e) {
-            warehouse.notice(e);
+            warehouse.recoverFrom(e);
             LOG.debug("A load stood in the checkpoint's way; the next will catch up", e);
         } finally {
             hold.complete(true);
@@ -74,14 +72,14 @@ final class Checkpoints {
     private boolean isDue(Session session) {
         // Large loads write their rows straight into the file, and next to nothing into the log.
         long growth = log.length() + session.number(USED) - usedAfterLast;
-        return log.length() > LONGEST_LOG || growth > Math.max(LEAST_WORTH_IT, usedAfterLast / GROWTH_DIVISOR);
+        return log.length() > LONGEST_LOG || growth > Math.max(SMALLEST_GROWTH, usedAfterLast / GROWTH_DIVISOR);
     }
 
     private void take(Session session) {
         boolean alone = awaitBeingAlone();
-        respiteEnd = System.nanoTime() + (alone ? 0 : RESPITE.toNanos());
+        nextPauseAt = System.nanoTime() + (alone ? 0 : PAUSE_BACKOFF.toNanos());
         session.execute("checkpoint");
-        // What it could not free must not count as live, or the next would come later still.
+        // Beside other transactions, dead rows stay. Counting them as live would put off the next checkpoint.
         if (alone) {
             usedAfterLast = session.number(USED);
         }

@@ -25,7 +25,7 @@ final class DiskReserve {
         this.file = Path.of(warehouse + ".reserve").toAbsolutePath().toFile();
     }
 
-    /** In the background, since a command's first transaction is part of its start. */
+    /** Writes the file in the background, so that it does not slow a command's start. */
     synchronized void fill() {
         if (!filled.getNow(true) && requireNonNull(file.getParentFile()).getUsableSpace() > 4L * SIZE) {
             filled = CompletableFuture.supplyAsync(this::write, task -> new Thread(task, "reserve").start());
@@ -45,7 +45,7 @@ final class DiskReserve {
         }
     }
 
-    /** Not all at once, since the next large load may take what is freed. */
+    /** Frees only a part of the room, since the next large load may use up whatever is freed. */
     synchronized void releaseSome() {
         filled.join();
         filled = CompletableFuture.completedFuture(false);

@@ -1,44 +1,26 @@
 package io.smelter.warehouse.duckdb;
 
-import static io.smelter.sql.Names.quote;
-
-import io.smelter.sql.SqlType;
 import io.smelter.sql.TableName;
-import io.smelter.sql.Values;
 import io.smelter.warehouse.Catalog;
 import io.smelter.warehouse.Column;
 import io.smelter.warehouse.ForeignKey;
 import io.smelter.warehouse.Query;
 import io.smelter.warehouse.Relation;
-import io.smelter.warehouse.Rows;
 import io.smelter.warehouse.Session;
 import io.smelter.warehouse.StoredTable;
-import java.math.BigDecimal;
-import java.math.RoundingMode;
-import java.sql.SQLException;
-import java.time.LocalDate;
-import java.time.LocalDateTime;
-import java.time.LocalTime;
-import java.time.OffsetDateTime;
 import java.util.ArrayDeque;
-import java.util.Collection;
 import java.util.Deque;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.UUID;
-import java.util.function.LongSupplier;
 import java.util.stream.Collectors;
-import org.duckdb.DuckDBAppender;
-import org.duckdb.DuckDBConnection;
-import org.jspecify.annotations.Nullable;
 
 /** DuckDB's tables. Smelter makes no indexes or constraints here: they slow loads and forbid widening. */
 final class DuckDbCatalog extends Catalog {
     private static final String NAMED =
             " where database_name = current_database() and lower(schema_name) = lower(?) and lower(table_name) = lower(?)";
-    /** Past this, committing a delete takes longer than looking up how to make the table again. */
+    /** Above this many rows, making the table again is quicker than deleting them. */
     private static final long QUICK_TO_DELETE = 10_000;
 
     DuckDbCatalog(Session session) {
@@ -56,7 +38,7 @@ final class DuckDbCatalog extends Catalog {
         return new Column(name, DuckDbDialect.typeOf(storable), storable);
     }
 
-    /** It asks for the table by name: listing the tables takes as long as a small load, and longer with each one. */
+    /** Looks the table up by name, because listing all tables takes as long as a small load. */
     @Override
     public Optional<StoredTable> table(TableName name) {
         String view = "select 1 from duckdb_views()" + NAMED.replace("table_name", "view_name");
@@ -95,21 +77,6 @@ final class DuckDbCatalog extends Catalog {
     }
 
     @Override
-    public void createSchemas(Collection<String> names) {
-        names.forEach(name -> session.execute("create schema if not exists " + quote(name)));
-    }
-
-    @Override
-    public void defineView(TableName name, Query query, boolean exists) {
-        session.execute("create or replace view " + name.quoted() + " as " + query.sql());
-    }
-
-    @Override
-    public void widen(TableName table, Column column) {
-        session.execute("alter table " + table.quoted() + " alter " + column.quoted() + " type " + column.nativeType());
-    }
-
-    @Override
     public void reshape(StoredTable table, List<Column> columns) {
         List<String> indexes = indexes(table.name());
         session.execute("create or replace table " + table.name().quoted() + " (" + definitions(columns) + ")");
@@ -124,7 +91,7 @@ final class DuckDbCatalog extends Catalog {
                 .orElse("delete from " + table.quoted()));
     }
 
-    /** The table's create statement, if that is all there is to it. */
+    /** Gives the table's create statement, if it has no index or comment that the statement would lose. */
     private Optional<String> plainDefinition(TableName table) {
         return session.first(
                 "select sql from duckdb_tables()" + NAMED + " and index_count = 0 and comment is null"
@@ -176,24 +143,11 @@ final class DuckDbCatalog extends Catalog {
         return List.of();
     }
 
-    @Override
-    public Column indexable(Column column) {
-        return column;
-    }
-
-    @Override
-    public void index(TableName table, List<String> key, List<List<String>> indexes, boolean columnstore) {}
-
-    @Override
-    public long withIdentityInsert(TableName table, LongSupplier insert) {
-        return insert.getAsLong();
-    }
-
     /** One process holds the file, so there is no other to lock out. */
     @Override
     public void lock(String name) {}
 
-    /** Only selects can be serialised, but everything is parsed first. */
+    /** Has the engine serialise the batch. That works only for selects, but it parses everything first. */
     @Override
     public boolean parses(String batch) {
         String errorType = "json_serialize_sql(" + session.dialect().text(batch) + ") ->> 'error_type'";
@@ -207,71 +161,14 @@ final class DuckDbCatalog extends Catalog {
         return session.number(transaction) == first;
     }
 
-    @Override
-    public String createTemporary(List<Column> columns) {
-        String name = temporaryName();
-        session.execute("create temporary table " + name + " (" + definitions(columns) + ")");
-        return name;
-    }
-
-    @Override
-    public String materialise(Query query) {
-        String name = temporaryName();
-        session.execute("create temporary table " + name + " as " + query.sql());
-        return name;
-    }
-
-    /** Keeping the order leaves half-filled row groups, which the next checkpoint would write all over again. */
+    /**
+     * Inserts in any order. Keeping the order leaves half-filled row groups, which the next checkpoint would rewrite.
+     */
     @Override
     public long insertMany(String table, Relation rows) {
         return session.under(
                 "set session preserve_insertion_order = false",
                 "reset session preserve_insertion_order",
                 () -> insert(table, rows));
-    }
-
-    /** The appender fills whole rows, so the table is a temporary one of just these columns. */
-    @Override
-    public long receive(String table, List<Column> columns, Rows rows) {
-        try (DuckDBAppender appender = session.unwrap(DuckDBConnection.class).createAppender("temp", "main", table)) {
-            long count = 0;
-            for (Object[] row; (row = rows.next()) != null; count++) {
-                session.requireNotCancelled();
-                appender.beginRow();
-                for (int i = 0; i < row.length; i++) {
-                    append(appender, columns.get(i).type(), row[i]);
-                }
-                appender.endRow();
-            }
-            // Closing alone would swallow an error in the last rows.
-            appender.flush();
-            return count;
-        } catch (SQLException e) {
-            throw session.failure(e);
-        }
-    }
-
-    private static void append(DuckDBAppender appender, SqlType type, @Nullable Object value) throws SQLException {
-        if (value == null) {
-            appender.appendNull();
-            return;
-        }
-        switch (type.kind()) {
-            case TEXT, JSON, OTHER -> appender.append(Values.format(value));
-            case TINYINT -> appender.append(((Number) value).byteValue());
-            case SMALLINT -> appender.append(((Number) value).shortValue());
-            case INT -> appender.append(((Number) value).intValue());
-            case BIGINT -> appender.append(((Number) value).longValue());
-            case DECIMAL -> appender.append(((BigDecimal) value).setScale(type.scale(), RoundingMode.UNNECESSARY));
-            case REAL -> appender.append(((Number) value).floatValue());
-            case DOUBLE -> appender.append(((Number) value).doubleValue());
-            case BOOLEAN -> appender.append((Boolean) value);
-            case DATE -> appender.append((LocalDate) value);
-            case TIME -> appender.append((LocalTime) value);
-            case TIMESTAMP -> appender.append((LocalDateTime) value);
-            case TIMESTAMPTZ -> appender.append((OffsetDateTime) value);
-            case UUID -> appender.append((UUID) value);
-            case BINARY -> appender.append((byte[]) value);
-        }
     }
 }

@@ -1,23 +1,19 @@
 package io.smelter.warehouse.duckdb;
 
-import static io.smelter.sql.Names.fold;
 import static java.util.stream.Collectors.joining;
 
-import io.smelter.error.Failure;
 import io.smelter.sql.Engine;
-import io.smelter.sql.SqlText;
 import io.smelter.sql.SqlType;
-import io.smelter.sql.TableName;
 import io.smelter.sql.TypedValue;
+import io.smelter.warehouse.BulkLoader;
+import io.smelter.warehouse.Capabilities;
 import io.smelter.warehouse.Catalog;
 import io.smelter.warehouse.Column;
 import io.smelter.warehouse.Dialect;
-import io.smelter.warehouse.Query;
+import io.smelter.warehouse.ErrorClassifier;
 import io.smelter.warehouse.Session;
-import io.smelter.warehouse.SqlFailure;
-import java.sql.SQLException;
+import java.sql.Types;
 import java.time.LocalDateTime;
-import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.Iterator;
 import java.util.List;
@@ -30,12 +26,27 @@ import org.jspecify.annotations.Nullable;
 
 /** DuckDB's SQL. */
 public final class DuckDbDialect implements Dialect {
-    private static final Pattern LINE = Pattern.compile("\\n+LINE (\\d+):");
+    private static final Capabilities CAPABILITIES = new Capabilities(6, true, Types.NULL, Optional.empty());
     private static final Pattern PARAM_OR_QUOTED = Pattern.compile("\\?|'[^']*'|\"[^\"]*\"");
 
     @Override
     public Engine engine() {
         return Engine.DUCKDB;
+    }
+
+    @Override
+    public Capabilities capabilities() {
+        return CAPABILITIES;
+    }
+
+    @Override
+    public ErrorClassifier errors() {
+        return new DuckDbErrors();
+    }
+
+    @Override
+    public BulkLoader bulkLoader(Session session) {
+        return new DuckDbBulkLoader(session);
     }
 
     @Override
@@ -78,16 +89,6 @@ public final class DuckDbDialect implements Dialect {
     }
 
     @Override
-    public int fractionDigits() {
-        return 6;
-    }
-
-    @Override
-    public boolean keepsNonFinite() {
-        return true;
-    }
-
-    @Override
     public String text(String value) {
         String quoted = "'" + value.replace("'", "''") + "'";
         return value.indexOf('\0') < 0 ? quoted : "(" + quoted.replace("\0", "' || chr(0) || '") + ")";
@@ -98,18 +99,6 @@ public final class DuckDbDialect implements Dialect {
         return value.value() instanceof byte[] bytes
                 ? "unhex('" + HexFormat.of().formatHex(bytes) + "')"
                 : cast(text(value.toString()), value.type());
-    }
-
-    @Override
-    public Query embed(SqlText select) {
-        return Query.of(select.text());
-    }
-
-    @Override
-    public String bindScript(SqlText batch, Map<String, TypedValue> params) {
-        Map<String, String> literals = new HashMap<>();
-        params.forEach((name, value) -> literals.put(name, literal(value)));
-        return batch.withParams(literals).text();
     }
 
     /** DuckDB plans a prepared statement twice: without its values, and again with them. */
@@ -134,35 +123,8 @@ public final class DuckDbDialect implements Dialect {
     }
 
     @Override
-    public List<String> exact(String expression, SqlType type) {
-        return List.of(expression);
-    }
-
-    /** Left to itself, rtrim also takes no-break spaces, which SQL Server's keeps. */
-    @Override
-    public String loose(String expression, SqlType type) {
-        return "lower(rtrim(" + expression + ", ' '))";
-    }
-
-    @Override
-    public String equal(String indexed, String other, SqlType type) {
-        return indexed + " = " + other;
-    }
-
-    @Override
-    public String differs(String one, String other, SqlType type) {
-        return "(" + one + " is distinct from " + other + ")";
-    }
-
-    @Override
-    public String update(TableName table, Map<String, String> assignments, String from, String condition) {
-        return "update " + table.quoted() + " as d set " + Dialect.assignments(assignments)
-                + (from.isEmpty() ? "" : " from " + from) + " where " + condition;
-    }
-
-    @Override
-    public String delete(String table, String condition) {
-        return "delete from " + table + " as d where " + condition;
+    public String tryCast(String expression, Column to) {
+        return "try_cast(" + expression + " as " + to.nativeType() + ")";
     }
 
     @Override
@@ -179,23 +141,8 @@ public final class DuckDbDialect implements Dialect {
     }
 
     @Override
-    public String inDefaultCollation(String expression, SqlType type) {
-        return expression;
-    }
-
-    @Override
-    public String inUtc(String expression, SqlType type) {
-        return cast(expression, SqlType.TIMESTAMP);
-    }
-
-    @Override
     public String asWholeNumber(String expression, SqlType type) {
         return type.hasDate() ? "epoch_us(" + inUtc(expression, type) + ")" : expression;
-    }
-
-    @Override
-    public String asText(String expression, SqlType type) {
-        return cast(expression, SqlType.TEXT);
     }
 
     @Override
@@ -208,63 +155,7 @@ public final class DuckDbDialect implements Dialect {
     }
 
     @Override
-    public String standardDeviation(String expression) {
-        return "stddev_pop(" + expression + ")";
-    }
-
-    @Override
-    public String count() {
-        return "count(*)";
-    }
-
-    @Override
     public Optional<String> distinctAtLeast(String columns) {
         return Optional.of("count(distinct hash(" + columns + "))");
-    }
-
-    @Override
-    public String first(long limit, String selectList, String fromAndClauses) {
-        return "select " + selectList + " from " + fromAndClauses + " limit " + limit;
-    }
-
-    @Override
-    public String page(List<String> order, long offset, int limit) {
-        return (order.isEmpty() ? "" : " order by " + String.join(", ", order)) + " limit " + limit + " offset "
-                + offset;
-    }
-
-    @Override
-    public SqlFailure explain(SQLException error) {
-        String message = String.valueOf(error.getMessage())
-                .replaceFirst("(?s)^.*?closed pending query result\\s*Error: ", "")
-                .replaceFirst("^(java\\.sql\\.SQLException: )+", "");
-        // What follows LINE quotes the statement that Smelter built around the user's.
-        Matcher line = LINE.matcher(message);
-        boolean placed = line.find();
-        String sentence =
-                (placed ? message.substring(0, line.start()) : message).strip().replaceAll("\\s*\\n\\s*", " ");
-        if (sentence.contains("file system operations are disabled")) {
-            sentence += ". SQL may read only the data folder.";
-        } else if (sentence.endsWith("Invalid Input Error: Invalid result set")) {
-            sentence =
-                    "The query failed on a row, and DuckDB's driver has lost the cause. To see it, run the query after"
-                            + " 'create temp table t as'.";
-        }
-        if (Failure.saysDiskFull(sentence) && sentence.matches("(?s)(IO|TransactionContext|FATAL) Error.*")) {
-            return new SqlFailure(Failure.DISK_FULL + " " + sentence, 0, false, error);
-        }
-        boolean conflict = sentence.startsWith("TransactionContext Error")
-                && fold(sentence).contains("conflict");
-        return new SqlFailure(sentence, placed ? Integer.parseInt(line.group(1)) : 0, conflict, error);
-    }
-
-    @Override
-    public String highestFirst(String expression) {
-        return expression + " desc nulls last";
-    }
-
-    @Override
-    public String lowestFirst(String expression) {
-        return expression + " asc nulls last";
     }
 }

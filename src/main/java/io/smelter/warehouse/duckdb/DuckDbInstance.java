@@ -1,8 +1,11 @@
 package io.smelter.warehouse.duckdb;
 
+import static io.smelter.error.Message.safe;
 import static java.util.stream.Collectors.joining;
 
+import io.smelter.error.ErrorCode;
 import io.smelter.error.Failure;
+import io.smelter.error.Message;
 import io.smelter.warehouse.Retry;
 import io.smelter.warehouse.SqlFailure;
 import io.smelter.warehouse.Warehouse;
@@ -42,7 +45,7 @@ final class DuckDbInstance {
     /** Keeps the database open, and the file locked, while the pool is empty. */
     private volatile DuckDBConnection keeper;
 
-    /** With no file, it is in memory. */
+    /** Opens the file, or a database in memory if there is none. */
     DuckDbInstance(@Nullable Path file, Warehouse.Options options) {
         this.file = file;
         this.url = "jdbc:duckdb:" + (file == null ? ":memory:smelter-" + UUID.randomUUID() : file);
@@ -73,15 +76,17 @@ final class DuckDbInstance {
             return keeper;
         } catch (IOException e) {
             throw new Failure(
-                    "The folder of the warehouse " + file + " cannot be written: " + e
-                            + ". Choose another with --warehouse.",
+                    ErrorCode.INVALID_SETTING.with(
+                            "The folder of the warehouse {} cannot be written: {}. Choose another with --warehouse.",
+                            safe(file),
+                            safe(e)),
                     e);
         } catch (SQLException e) {
-            throw cannotOpen(file, DIALECT.explain(e));
+            throw cannotOpen(file, DIALECT.errors().classify(e));
         }
     }
 
-    /** What a killed process had spilled may hold values that were yet to be masked. */
+    /** Deletes what a killed process had spilled to disk, which may hold values that were yet to be masked. */
     private static void removeSpilled(Path folder) throws IOException {
         if (Files.isDirectory(folder)) {
             try (Stream<Path> files = Files.list(folder)) {
@@ -115,14 +120,17 @@ final class DuckDbInstance {
 
     private static Failure cannotOpen(@Nullable Path file, SqlFailure failure) {
         if (!failure.getMessage().matches("(?s).*(Could not set lock|used by another process).*")) {
-            return new Failure("The warehouse " + file + " cannot be opened. " + failure.getMessage(), failure);
+            return new Failure(
+                    failure.error()
+                            .map(cause -> Message.of("The warehouse {} cannot be opened. {}", safe(file), cause)),
+                    failure);
         }
         Matcher holder = Pattern.compile("PID \\d+").matcher(failure.getMessage());
         return new WarehouseInUse(
-                "The warehouse " + file + " is held by another process"
-                        + (holder.find() ? " (" + holder.group() + ")" : "")
-                        + ", and only one can have it open. If that is a running 'smelter serve', use its HTTP API"
-                        + " (curl -X POST localhost:8080/api/runs); otherwise stop it, or choose another --warehouse.",
+                Message.of(
+                        "The warehouse {} is held by another process{}, and only one can have it open. If that is a running 'smelter serve', use its HTTP API (curl -X POST localhost:8080/api/runs); otherwise stop it, or choose another --warehouse.",
+                        safe(file),
+                        safe(holder.find() ? " (" + holder.group() + ")" : "")),
                 failure);
     }
 
@@ -134,8 +142,8 @@ final class DuckDbInstance {
         return keeper.duplicate();
     }
 
-    /** After a checkpoint has failed, as on a full disk, DuckDB refuses all work until it is opened again. */
-    synchronized boolean isGivenUp() {
+    /** Says whether DuckDB refuses all work until it is opened again, as it does after a checkpoint on a full disk. */
+    synchronized boolean isInvalidated() {
         try (Statement statement = keeper.createStatement()) {
             statement.execute("select 1");
             return false;
@@ -144,7 +152,7 @@ final class DuckDbInstance {
         }
     }
 
-    /** Works only once every other connection is closed, which is given a moment. The log brings back all commits. */
+    /** Opens the database again, retrying until every other connection has closed. The log restores all commits. */
     synchronized void reopen() {
         close();
         Retry retry = new Retry(attempt -> Duration.ofMillis(50), () -> false);
@@ -166,7 +174,7 @@ final class DuckDbInstance {
         try {
             keeper.close();
         } catch (SQLException e) {
-            throw DIALECT.explain(e);
+            throw DIALECT.errors().classify(e);
         }
     }
 }

@@ -1,6 +1,7 @@
 package io.smelter.warehouse.duckdb;
 
 import io.smelter.app.Options;
+import io.smelter.error.ErrorCode;
 import io.smelter.warehouse.Session;
 import io.smelter.warehouse.SqlFailure;
 import io.smelter.warehouse.Warehouse;
@@ -9,6 +10,7 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.duckdb.DuckDBDriver;
 import org.jspecify.annotations.Nullable;
 
@@ -17,7 +19,7 @@ public final class DuckDbWarehouse extends Warehouse {
     private final DuckDbInstance instance;
     private final Optional<Checkpoints> checkpoints;
     private final Optional<DiskReserve> reserve;
-    private volatile boolean givenUp;
+    private volatile boolean invalidated;
     private int reopenings;
 
     private DuckDbWarehouse(DuckDbInstance instance, Optional<Path> file, Options options) {
@@ -47,32 +49,32 @@ public final class DuckDbWarehouse extends Warehouse {
 
     @Override
     public Session session() {
-        if (givenUp) {
+        if (invalidated) {
             reopen();
         }
         return super.session();
     }
 
     private synchronized void reopen() {
-        if (givenUp) {
+        if (invalidated) {
             closeConnections();
             instance.reopen();
             reopenings++;
-            givenUp = false;
+            invalidated = false;
         }
     }
 
-    /** A read that a failed checkpoint got in the way of is made again. */
+    /** Reads again if the database was invalidated or reopened during the read. */
     @Override
     public <T> T read(Function<Session, T> work) {
         int before = reopenings();
         try {
-            return super.read(work);
+            return recovering(() -> super.read(work));
         } catch (SqlFailure e) {
-            if (!givenUp && reopenings() == before) {
+            if (!invalidated && reopenings() == before) {
                 throw e;
             }
-            return super.read(work);
+            return recovering(() -> super.read(work));
         }
     }
 
@@ -83,16 +85,25 @@ public final class DuckDbWarehouse extends Warehouse {
     @Override
     public <T> T transaction(Function<Session, T> work) {
         reserve.ifPresent(DiskReserve::fill);
-        checkpoints.ifPresent(Checkpoints::giveWay);
-        return super.transaction(work);
+        checkpoints.ifPresent(Checkpoints::awaitPauseEnd);
+        return recovering(() -> super.transaction(work));
     }
 
-    @Override
-    public synchronized void notice(SqlFailure failure) {
-        if (failure.isDiskFull()) {
+    private <T> T recovering(Supplier<T> work) {
+        try {
+            return work.get();
+        } catch (SqlFailure e) {
+            recoverFrom(e);
+            throw e;
+        }
+    }
+
+    /** Frees some reserved room after a full disk, and notes whether the database has to be opened again. */
+    synchronized void recoverFrom(SqlFailure failure) {
+        if (failure.code() == ErrorCode.DISK_FULL) {
             reserve.ifPresent(DiskReserve::releaseSome);
         }
-        givenUp = instance.isGivenUp();
+        invalidated = instance.isInvalidated();
     }
 
     @Override
@@ -100,7 +111,7 @@ public final class DuckDbWarehouse extends Warehouse {
         return instance.connect();
     }
 
-    /** The driver loses an error that a streamed result meets early. */
+    /** Turns streaming off, because the driver loses an error that a streamed result meets early. */
     @Override
     public Session scriptSession() {
         Session session = privateSession();
@@ -121,11 +132,6 @@ public final class DuckDbWarehouse extends Warehouse {
     @Override
     public Optional<Session> separateIntake() {
         return Optional.empty();
-    }
-
-    @Override
-    public boolean isShared() {
-        return false;
     }
 
     @Override

@@ -1,11 +1,13 @@
 package io.smelter.warehouse.sqlserver;
 
+import static io.smelter.error.Message.safe;
 import static java.util.Objects.requireNonNull;
 
 import com.microsoft.sqlserver.jdbc.ISQLServerBulkData;
 import com.microsoft.sqlserver.jdbc.SQLServerBulkCopy;
 import com.microsoft.sqlserver.jdbc.SQLServerBulkCopyOptions;
 import com.microsoft.sqlserver.jdbc.SQLServerConnection;
+import io.smelter.error.ErrorCode;
 import io.smelter.error.Failure;
 import io.smelter.sql.SqlType;
 import io.smelter.sql.Values;
@@ -81,8 +83,12 @@ final class BulkCopy implements ISQLServerBulkData {
         }
         long arrived = session.count(Query.allOf(table));
         if (arrived != sent) {
-            throw new Failure(sent + " rows were sent to the server, but " + arrived + " arrived in " + table
-                    + ". Look for a trigger on it, or an index that ignores duplicates.");
+            throw new Failure(
+                    ErrorCode.ROW_COUNT_MISMATCH,
+                    "{} rows were sent to the server, but {} arrived in {}. Look for a trigger on it, or an index that ignores duplicates.",
+                    sent,
+                    arrived,
+                    safe(table));
         }
         return sent;
     }
@@ -137,7 +143,9 @@ final class BulkCopy implements ISQLServerBulkData {
     private static LocalDate sendable(LocalDate day) {
         if (day.getYear() == 1582 && day.getMonthValue() == 10 && day.getDayOfMonth() > 4 && day.getDayOfMonth() < 15) {
             throw new Failure(
-                    "The driver cannot send " + day + ", a day that its calendar lacks. Load the column as text.");
+                    ErrorCode.INVALID_VALUE,
+                    "The driver cannot send {}, a day that its calendar lacks. Load the column as text.",
+                    day);
         }
         return day;
     }
@@ -186,7 +194,7 @@ final class BulkCopy implements ISQLServerBulkData {
     @Override
     public int getScale(int ordinal) {
         return type(ordinal).hasTime()
-                ? session.dialect().fractionDigits()
+                ? session.dialect().capabilities().fractionDigits()
                 : type(ordinal).scale();
     }
 

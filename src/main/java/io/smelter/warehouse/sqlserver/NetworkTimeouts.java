@@ -8,26 +8,26 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Gives up on a server that has stopped answering. The first to find that out has waited for it, and those who were in
- * line behind it are told at once, or each would wait as long again.
+ * Gives up on a server that has stopped answering. Only the first caller waits for the time-out. Those that were queued
+ * behind it fail at once, or each would wait as long again.
  */
 final class NetworkTimeouts {
     /** How long a login, or a statement on the control tables, may go without an answer. */
     static final int MILLIS_TO_ANSWER = 30_000;
 
     private static final int MILLIS_TO_VALIDATE = 5_000;
-    private static final Duration STILL_NEWS = Duration.ofSeconds(2);
+    private static final Duration FAIL_FAST_PERIOD = Duration.ofSeconds(2);
 
-    private record Met(SqlFailure failure, long at) {}
+    private record Timeout(SqlFailure failure, long at) {}
 
-    private volatile @Nullable Met last;
+    private volatile @Nullable Timeout last;
     private volatile long validationsResume = System.nanoTime();
 
     static void limit(Connection connection, int millis) throws SQLException {
         connection.setNetworkTimeout(Runnable::run, millis);
     }
 
-    /** Leaves the connection with the usual limit, whatever its last borrower had. */
+    /** Validates a connection, and leaves it with the usual time-out, whatever its last borrower set. */
     boolean answers(Connection connection) {
         long start = System.nanoTime();
         if (start - validationsResume < 0) {
@@ -44,24 +44,24 @@ final class NetworkTimeouts {
             return false;
         }
         if (lasted(start, MILLIS_TO_VALIDATE)) {
-            validationsResume = System.nanoTime() + STILL_NEWS.toNanos();
+            validationsResume = System.nanoTime() + FAIL_FAST_PERIOD.toNanos();
         }
         return false;
     }
 
-    <T> T unlessJustMet(Supplier<T> work) {
+    <T> T unlessJustTimedOut(Supplier<T> work) {
         long start = System.nanoTime();
-        Met met = last;
-        if (met != null && start - met.at() < STILL_NEWS.toNanos()) {
-            throw new SqlFailure(met.failure().getMessage(), 0, true, met.failure());
+        Timeout met = last;
+        if (met != null && start - met.at() < FAIL_FAST_PERIOD.toNanos()) {
+            throw new SqlFailure(met.failure().error(), 0, true, met.failure());
         }
         try {
             return work.get();
         } catch (SqlFailure e) {
             if (e.getCause() instanceof SQLException cause
-                    && SqlServerFaults.isConnectionLost(cause)
+                    && SqlServerErrors.isConnectionLost(cause)
                     && lasted(start, MILLIS_TO_VALIDATE)) {
-                last = new Met(e, System.nanoTime());
+                last = new Timeout(e, System.nanoTime());
             }
             throw e;
         }

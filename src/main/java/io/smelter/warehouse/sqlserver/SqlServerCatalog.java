@@ -1,18 +1,18 @@
 package io.smelter.warehouse.sqlserver;
 
+import static io.smelter.error.Message.safe;
 import static io.smelter.sql.Names.fold;
 import static io.smelter.sql.Names.quote;
 
+import io.smelter.error.ErrorCode;
 import io.smelter.sql.Hashes;
 import io.smelter.sql.SqlType;
 import io.smelter.sql.TableName;
 import io.smelter.warehouse.Catalog;
 import io.smelter.warehouse.Column;
-import io.smelter.warehouse.Dialect;
 import io.smelter.warehouse.ForeignKey;
 import io.smelter.warehouse.Query;
 import io.smelter.warehouse.Relation;
-import io.smelter.warehouse.Rows;
 import io.smelter.warehouse.Session;
 import io.smelter.warehouse.SqlFailure;
 import io.smelter.warehouse.StoredTable;
@@ -28,18 +28,14 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.LongSupplier;
 import java.util.function.Predicate;
-import java.util.stream.IntStream;
 
 /** SQL Server's tables. */
 final class SqlServerCatalog extends Catalog {
     /** A clustered index key has 900 bytes. */
     private static final int MAX_KEY_TEXT = 450;
 
-    private final Dialect dialect;
-
     SqlServerCatalog(Session session) {
         super(session);
-        this.dialect = session.dialect();
     }
 
     @Override
@@ -61,14 +57,17 @@ final class SqlServerCatalog extends Catalog {
                 });
     }
 
-    /** Text as Unicode, since a varchar may come in any code page; times with every digit. */
+    /**
+     * Gives the type that a table keeps: text as Unicode, since a varchar may have any code page, and times with every
+     * digit.
+     */
     private Column asKept(Column column) {
         return column.type().isText() || SqlServerTypes.hasFraction(column)
                 ? dialect.column(column.name(), column.type())
                 : column;
     }
 
-    /** It looks objects up by id: a scan of the catalog would wait for every load that is creating a table. */
+    /** Looks the table up by id, because a scan of the catalog would wait for every load that is creating a table. */
     @Override
     public Optional<StoredTable> table(TableName name) {
         record Found(long id, boolean isView) {}
@@ -171,7 +170,9 @@ final class SqlServerCatalog extends Catalog {
         session.execute("exec sp_rename " + dialect.text(table.quoted()) + ", " + dialect.text(name) + ", 'OBJECT'");
     }
 
-    /** The statements that give one table the permissions of another. A column's come last, as they override. */
+    /**
+     * Gives the statements that copy one table's permissions to another. A column's come last, because they override.
+     */
     private List<String> permissions(TableName of, TableName to) {
         return session.query(
                 "select state, permission_name, col_name(major_id, minor_id), user_name(grantee_principal_id)"
@@ -282,7 +283,12 @@ final class SqlServerCatalog extends Catalog {
                 "declare @outcome int; exec @outcome = sp_getapplock @Resource = " + dialect.text("smelter." + name)
                         + ", @LockMode = 'Exclusive', @LockOwner = 'Transaction', @LockTimeout = -1; select @outcome");
         if (outcome < 0) {
-            throw new SqlFailure("The lock on " + name + " was refused with code " + outcome, 0, outcome == -3, null);
+            throw new SqlFailure(
+                    (outcome == -3 ? ErrorCode.DEADLOCK : ErrorCode.SQL_ERROR)
+                            .with("The lock on {} was refused with code {}.", safe(name), outcome),
+                    0,
+                    outcome == -3,
+                    null);
         }
     }
 
@@ -302,7 +308,10 @@ final class SqlServerCatalog extends Catalog {
         return name;
     }
 
-    /** Not by select into, whose columns would inherit IDENTITY, rowversion, NOT NULL and each source's collation. */
+    /**
+     * Makes the table and then inserts. With select into, columns would inherit IDENTITY, rowversion, NOT NULL and
+     * collations.
+     */
     @Override
     public String materialise(Query query) {
         List<Column> columns = describe(query);
@@ -310,23 +319,5 @@ final class SqlServerCatalog extends Catalog {
         // The table lock allows a parallel insert with little logging.
         insert(name + " with (tablock)", new Relation(session, query, columns));
         return name;
-    }
-
-    @Override
-    public long receive(String table, List<Column> columns, Rows rows) {
-        // Bulk copy fills only columns of the very type that travels; an insert does any converting. A UUID travels as
-        // text.
-        List<Column> travelling = columns.stream()
-                .map(column -> dialect.column(
-                        column.name(), column.type().is(SqlType.Kind.UUID) ? SqlType.text(36) : column.type()))
-                .toList();
-        if (IntStream.range(0, columns.size()).allMatch(i -> columns.get(i).hasTypeOf(travelling.get(i)))) {
-            return new BulkCopy(session, columns, rows).into(table);
-        }
-        String mapping = createTemporary(travelling);
-        new BulkCopy(session, travelling, rows).into(mapping);
-        long inserted = insert(table, new Relation(session, Query.allOf(mapping), travelling));
-        dropTemporary(mapping);
-        return inserted;
     }
 }

@@ -5,33 +5,50 @@ import static io.smelter.sql.Names.quote;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
-import com.microsoft.sqlserver.jdbc.SQLServerError;
-import com.microsoft.sqlserver.jdbc.SQLServerException;
 import io.smelter.sql.Engine;
 import io.smelter.sql.SqlText;
 import io.smelter.sql.SqlType;
 import io.smelter.sql.TableName;
 import io.smelter.sql.Token;
 import io.smelter.sql.TypedValue;
+import io.smelter.warehouse.BulkLoader;
+import io.smelter.warehouse.Capabilities;
 import io.smelter.warehouse.Catalog;
 import io.smelter.warehouse.Column;
 import io.smelter.warehouse.Dialect;
+import io.smelter.warehouse.ErrorClassifier;
 import io.smelter.warehouse.Query;
 import io.smelter.warehouse.Session;
-import io.smelter.warehouse.SqlFailure;
-import java.sql.SQLException;
+import java.sql.Types;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
+import java.util.Optional;
 import java.util.stream.IntStream;
 
 /** T-SQL, for SQL Server 2019 and later and for Azure SQL. */
 public final class SqlServerDialect implements Dialect {
+    private static final Capabilities CAPABILITIES =
+            new Capabilities(7, false, Types.NVARCHAR, Optional.of("org.quartz.impl.jdbcjobstore.MSSQLDelegate"));
     private static final String BINARY_COLLATION = " collate Latin1_General_BIN2";
 
     @Override
     public Engine engine() {
         return Engine.SQLSERVER;
+    }
+
+    @Override
+    public Capabilities capabilities() {
+        return CAPABILITIES;
+    }
+
+    @Override
+    public ErrorClassifier errors() {
+        return new SqlServerErrors();
+    }
+
+    @Override
+    public BulkLoader bulkLoader(Session session) {
+        return new SqlServerBulkLoader(session);
     }
 
     @Override
@@ -42,16 +59,6 @@ public final class SqlServerDialect implements Dialect {
     @Override
     public String typeName(SqlType type) {
         return SqlServerTypes.name(type);
-    }
-
-    @Override
-    public int fractionDigits() {
-        return 7;
-    }
-
-    @Override
-    public boolean keepsNonFinite() {
-        return false;
     }
 
     @Override
@@ -100,7 +107,7 @@ public final class SqlServerDialect implements Dialect {
                 hints < text.length() ? " " + text.substring(hints) : "");
     }
 
-    /** The index of the token after the last common table expression. */
+    /** Finds the token after the last common table expression. */
     private static int afterCommonTables(SqlText select) {
         for (int i = 1; i < select.tokens().size(); i++) {
             if (select.is(i, "(")) {
@@ -114,7 +121,10 @@ public final class SqlServerDialect implements Dialect {
         return 0;
     }
 
-    /** Declared as variables, because {@code exec} takes no expression, and its argument names look like params. */
+    /**
+     * Declares the params as variables, because {@code exec} takes no expression, and its argument names look like
+     * params.
+     */
     @Override
     public String bindScript(SqlText batch, Map<String, TypedValue> params) {
         if (batch.is(0, "create", "alter")
@@ -189,7 +199,7 @@ public final class SqlServerDialect implements Dialect {
 
     @Override
     public String update(TableName table, Map<String, String> assignments, String from, String condition) {
-        return "update d set " + Dialect.assignments(assignments) + " from " + table.quoted() + " d"
+        return "update d set " + assignments(assignments) + " from " + table.quoted() + " d"
                 + (from.isEmpty() ? "" : ", " + from) + " where " + condition;
     }
 
@@ -237,7 +247,7 @@ public final class SqlServerDialect implements Dialect {
     @Override
     public String tryCast(String expression, Column to) {
         if (!to.type().isText()) {
-            return Dialect.super.tryCast(expression, to);
+            return "try_cast(" + expression + " as " + to.nativeType() + ")";
         }
         // Text is cut rather than refused. It takes the code page of the value, which need not be the column's.
         String collate = SqlServerTypes.collation(to).map(" collate "::concat).orElse("");
@@ -291,21 +301,6 @@ public final class SqlServerDialect implements Dialect {
     public String page(List<String> order, long offset, int limit) {
         return " order by " + (order.isEmpty() ? "(select null)" : String.join(", ", order)) + " offset " + offset
                 + " rows fetch next " + limit + " rows only";
-    }
-
-    @Override
-    public SqlFailure explain(SQLException error) {
-        SQLServerError detail = error instanceof SQLServerException server ? server.getSQLServerError() : null;
-        String procedure = detail == null ? "" : Objects.toString(detail.getProcedureName(), "");
-        int line = detail == null ? 0 : (int) detail.getLineNumber();
-        String message = error.getMessage() + SqlServerFaults.remedy(error);
-        return procedure.isEmpty()
-                ? new SqlFailure(message, line, SqlServerFaults.isTransient(error), error)
-                : new SqlFailure(
-                        "In " + procedure + ", line " + line + ": " + message,
-                        0,
-                        SqlServerFaults.isTransient(error),
-                        error);
     }
 
     /** A null is lower than any value here. */

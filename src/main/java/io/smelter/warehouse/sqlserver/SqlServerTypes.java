@@ -57,12 +57,12 @@ final class SqlServerTypes {
         }
     }
 
-    /** Whether it is a time whose type says how many digits of a second it keeps. */
+    /** Says whether it is a time whose type says how many digits of a second it keeps. */
     static boolean hasFraction(Column column) {
         return column.type().hasTime() && column.nativeType().endsWith(")");
     }
 
-    /** Whether it holds only the characters of one code page, and counts its length in bytes. */
+    /** Says whether it holds only the characters of one code page, and counts its length in bytes. */
     static boolean hasCodePage(Column column) {
         return column.nativeType().matches("(var)?char.*");
     }

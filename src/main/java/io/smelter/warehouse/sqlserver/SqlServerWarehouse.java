@@ -1,5 +1,6 @@
 package io.smelter.warehouse.sqlserver;
 
+import static io.smelter.error.Message.safe;
 import static io.smelter.sql.Names.fold;
 
 import com.microsoft.sqlserver.jdbc.SQLServerDriver;
@@ -7,6 +8,7 @@ import io.agroal.api.security.NamePrincipal;
 import io.agroal.api.security.SimplePassword;
 import io.smelter.app.Options;
 import io.smelter.error.Failure;
+import io.smelter.error.Message;
 import io.smelter.warehouse.Address;
 import io.smelter.warehouse.Session;
 import io.smelter.warehouse.Warehouse;
@@ -32,7 +34,7 @@ public final class SqlServerWarehouse extends Warehouse {
     private final String url;
     private final Properties properties;
     private final Options options;
-    private final NetworkTimeouts silence;
+    private final NetworkTimeouts timeouts;
 
     /** The limit for loads and users' statements: the URL's, if it has one. */
     private final int millisOfLongWork;
@@ -40,11 +42,11 @@ public final class SqlServerWarehouse extends Warehouse {
     private @Nullable Warehouse intake;
 
     private SqlServerWarehouse(
-            String url, Properties properties, Options options, NetworkTimeouts silence, int millisOfLongWork) {
+            String url, Properties properties, Options options, NetworkTimeouts timeouts, int millisOfLongWork) {
         super(DIALECT, options, pool -> {
-            var factory = pool.connectionValidator(silence::answers)
+            var factory = pool.connectionValidator(timeouts::answers)
                     .acquisitionTimeout(Duration.ofMillis(NetworkTimeouts.MILLIS_TO_ANSWER))
-                    .exceptionSorter(SqlServerFaults::isConnectionLost)
+                    .exceptionSorter(SqlServerErrors::isConnectionLost)
                     .connectionFactoryConfiguration()
                     .connectionProviderClass(SQLServerDriver.class)
                     .initialSql(SETTINGS)
@@ -62,7 +64,7 @@ public final class SqlServerWarehouse extends Warehouse {
         this.url = url;
         this.properties = properties;
         this.options = options;
-        this.silence = silence;
+        this.timeouts = timeouts;
         this.millisOfLongWork = millisOfLongWork;
     }
 
@@ -87,7 +89,11 @@ public final class SqlServerWarehouse extends Warehouse {
             return new SqlServerWarehouse(address.url(), properties, options, new NetworkTimeouts(), millisOfLongWork);
         } catch (SQLException e) {
             throw new Failure(
-                    "Cannot connect to " + address + ". " + DIALECT.explain(e).getMessage());
+                    DIALECT.errors()
+                            .classify(e)
+                            .error()
+                            .map(cause -> Message.of("Cannot connect to {}. {}", safe(address), cause)),
+                    null);
         }
     }
 
@@ -130,10 +136,10 @@ public final class SqlServerWarehouse extends Warehouse {
         }
     }
 
-    /** These wait in line for the dispatch lock. */
+    /** Fails fast just after a time-out, because these transactions queue for the dispatch lock. */
     @Override
     public <T> T transaction(Function<Session, T> work) {
-        return silence.unlessJustMet(() -> super.transaction(work));
+        return timeouts.unlessJustTimedOut(() -> super.transaction(work));
     }
 
     @Override
@@ -142,16 +148,6 @@ public final class SqlServerWarehouse extends Warehouse {
             intake = DuckDbWarehouse.at(null, options);
         }
         return Optional.of(intake.session());
-    }
-
-    @Override
-    public String quartzDelegate() {
-        return "org.quartz.impl.jdbcjobstore.MSSQLDelegate";
-    }
-
-    @Override
-    public boolean isShared() {
-        return true;
     }
 
     @Override

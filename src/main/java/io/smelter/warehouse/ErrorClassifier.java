@@ -1,0 +1,12 @@
+package io.smelter.warehouse;
+
+import java.sql.SQLException;
+
+/** Turns a driver's exception into a failure with a code, the line of the statement, and whether to try again. */
+public interface ErrorClassifier {
+    SqlFailure classify(SQLException error);
+    /** Says whether a failure is about a table that does not exist. */
+    default boolean isMissingTable(SqlFailure failure) {
+        return failure.getMessage().contains("does not exist");
+    }
+}
