@@ -7,7 +7,7 @@ import io.smelter.error.Message;
 import io.smelter.error.PlacedFailure;
 import io.smelter.error.Problem;
 import io.smelter.load.change.DimensionSwitch;
-import io.smelter.load.change.Renaming;
+import io.smelter.load.change.TableRename;
 import io.smelter.load.check.Checks;
 import io.smelter.load.context.LoadContext;
 import io.smelter.load.context.PreviousLoad;
@@ -123,11 +123,11 @@ public final class ProjectCompileCheck {
     }
 
     private void compile(Session session, TableStateBuffer stateBuffer, Table table) {
-        if (new Renaming(session, project, stateBuffer).apply(table)) {
+        if (new TableRename(session, project, stateBuffer).apply(table)) {
             notes.add(table.name() + " will take the place of " + table.renamedFrom() + " at its next load.");
         }
         Target target = Target.inspect(session, table, stateBuffer.previousLoadOf(table, project));
-        new MaskChange(session, project, stateBuffer, target, target.previousLoad()).requireFollowable();
+        new MaskChange(session, project, stateBuffer, target, target.previousLoad()).requireCompatible();
         DimensionSwitch.requireNone(target, target.previousLoad(), project);
         PreviousLoad previousLoad = target.startsOver() ? target.previousLoad().cleared() : target.previousLoad();
         Consumer<Message> warn = warning -> notes.add(table.name() + ": "

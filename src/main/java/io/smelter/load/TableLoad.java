@@ -15,7 +15,7 @@ import io.smelter.load.context.LoadContext;
 import io.smelter.load.context.PreviousLoad;
 import io.smelter.load.context.StepReport;
 import io.smelter.load.context.TableStateBuffer;
-import io.smelter.load.lookup.Repairs;
+import io.smelter.load.lookup.LookupRepair;
 import io.smelter.load.mask.MaskChange;
 import io.smelter.load.plan.InputFingerprint;
 import io.smelter.load.plan.ReadPlan;
@@ -104,7 +104,7 @@ final class TableLoad {
                 table,
                 context.request(),
                 previousLoad,
-                ReadPlan.Moment.of(
+                ReadPlan.Snapshot.of(
                         project,
                         table,
                         context.request().params(),
@@ -130,7 +130,7 @@ final class TableLoad {
                 && !plan.reconciles()
                 && inputs.equals(
                         previousLoad.state().map(state -> state.lineage().inputs()))
-                && InputFingerprint.decideTheRows(project, table);
+                && InputFingerprint.determinesRows(project, table);
     }
 
     void run() {
@@ -168,7 +168,7 @@ final class TableLoad {
         ReadPlan plan = plan(previousLoad);
         Optional<String> inputs = InputFingerprint.hash(context, table, plan, files(previousLoad), previousLoad);
         MaskChange masks = new MaskChange(session, project, stateBuffer, target, previousLoad);
-        masks.requireFollowable();
+        masks.requireCompatible();
         masks.requireCleanInputs();
         if (!context.request().force()) {
             DimensionSwitch.requireNone(target, previousLoad, project);
@@ -223,7 +223,7 @@ final class TableLoad {
                 table.dimension().surrogateKey(),
                 loaded.versioned(),
                 table.rules().masks(),
-                Repairs.meanings(table, project),
+                LookupRepair.signatures(table, project),
                 target.formerTypes(),
                 List.of(),
                 loaded.sourceMetadata());

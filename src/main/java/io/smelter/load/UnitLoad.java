@@ -5,7 +5,7 @@ import io.smelter.control.queue.Claim;
 import io.smelter.control.queue.StepRepository;
 import io.smelter.error.Failure;
 import io.smelter.error.Message;
-import io.smelter.load.change.Renaming;
+import io.smelter.load.change.TableRename;
 import io.smelter.load.check.Checks;
 import io.smelter.load.context.LoadContext;
 import io.smelter.load.context.StepReport;
@@ -102,8 +102,8 @@ public final class UnitLoad {
     }
 
     private void load(List<StepReport> group, Session session, TableStateBuffer stateBuffer) {
-        Renaming renaming = new Renaming(session, context.project(), stateBuffer);
-        group.forEach(report -> report.track(() -> renaming.apply(report.table())));
+        TableRename tableRename = new TableRename(session, context.project(), stateBuffer);
+        group.forEach(report -> report.track(() -> tableRename.apply(report.table())));
         if (group.get(0).track(() -> new AwaitedPushes(session, context).skipIfWaiting(group))) {
             return;
         }

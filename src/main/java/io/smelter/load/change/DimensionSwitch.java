@@ -5,7 +5,7 @@ import static io.smelter.error.Message.safe;
 import io.smelter.error.ErrorCode;
 import io.smelter.error.Failure;
 import io.smelter.load.context.PreviousLoad;
-import io.smelter.load.lookup.Repairs;
+import io.smelter.load.lookup.LookupRepair;
 import io.smelter.load.table.Target;
 import io.smelter.project.graph.Project;
 import java.util.Map;
@@ -20,7 +20,7 @@ public final class DimensionSwitch {
         }
         Map<String, String> before =
                 previousLoad.state().map(state -> state.layout().lookups()).orElse(Map.of());
-        Repairs.meanings(target.table(), project).forEach((column, meaning) -> {
+        LookupRepair.signatures(target.table(), project).forEach((column, meaning) -> {
             String was = dimensionIn(before.getOrDefault(column, meaning));
             String now = dimensionIn(meaning);
             if (!was.equals(now)) {

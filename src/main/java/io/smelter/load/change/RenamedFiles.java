@@ -19,7 +19,7 @@ import java.util.Map;
 public record RenamedFiles(Workspace workspace, Target target, ColumnMapping mapping, Stamp stamp) {
 
     /** Before the batch is written, which may bring another file under a former name. True if any row changed. */
-    public boolean follow(List<LoadedFile> files) {
+    public boolean updatePaths(List<LoadedFile> files) {
         List<Object[]> renames = files.stream()
                 .filter(file -> file.formerName() != null)
                 .map(file -> new Object[] {requireNonNull(file.formerName()), file.name()})

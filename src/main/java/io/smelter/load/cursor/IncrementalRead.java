@@ -61,7 +61,7 @@ public final class IncrementalRead {
     private final ColumnMapping mapping;
     private final Extraction extraction;
     private final CursorRange range;
-    private final RejectMemory rejects;
+    private final PreviousRejects rejects;
     private final Optional<Reconciliation> reconciliation;
     private final Optional<Batch> widened;
     private final Batch batch;
@@ -92,7 +92,7 @@ public final class IncrementalRead {
                 previousLoad,
                 session.dialect(),
                 (read, wanted) -> Conversion.apply(workspace, read, wanted, new RowValidator.Filter(table)::reads));
-        this.rejects = new RejectMemory(session, target, mapping, range, previousLoad);
+        this.rejects = new PreviousRejects(session, target, mapping, range, previousLoad);
         this.reconciliation = reason(request.range()).map(reason -> {
             target.prepare(mapping);
             return new Reconciliation(workspace, binder, stored, range, reason, skipped(session, previousLoad));
@@ -102,7 +102,7 @@ public final class IncrementalRead {
     }
 
     /** The range to ask the source for. What was skipped from the very start need not even be read. */
-    public static Range toAsk(Session session, PreviousLoad previousLoad, Range planned) {
+    public static Range rangeToRead(Session session, PreviousLoad previousLoad, Range planned) {
         if (!(planned instanceof Range.Since since) || since.reconcile().isEmpty()) {
             return planned;
         }
@@ -203,7 +203,7 @@ public final class IncrementalRead {
     }
 
     /** Gives each row of the batch its verdict. */
-    public Stage screen(boolean expectsNoFault) {
+    public Stage validate(boolean expectsNoFault) {
         RowValidator screen = new RowValidator(workspace, binder, table, mapping, extraction.scope());
         List<String> keeps = Stream.concat(
                         widened.map(rows -> reconciliation.orElseThrow().keeps(rejects)).stream(),
@@ -291,7 +291,7 @@ public final class IncrementalRead {
     }
 
     /** What the next load has to know; nothing, for a table that reads everything each time. */
-    public Optional<IncrementalState> remember(Optional<Stage> stage, Optional<Watermark> watermark) {
+    public Optional<IncrementalState> nextState(Optional<Stage> stage, Optional<Watermark> watermark) {
         boolean hasCursor = table.extract() instanceof Extract.Cursor;
         boolean hasRejects = rejects.remember(stage.filter(rows -> hasCursor), isComplete() || target.startsOver());
         if (table.extract() instanceof Extract.Everything) {
@@ -312,8 +312,8 @@ public final class IncrementalRead {
                 isComplete() ? now : last.readInFullAt(),
                 isReconciled ? now : last.reconciledAt(),
                 isReconciled ? stamp.loadId() : last.reconciledIn(),
-                isReconciled ? plan.moment().files() : last.files(),
-                plan.moment().params(),
+                isReconciled ? plan.snapshot().files() : last.files(),
+                plan.snapshot().params(),
                 hasRejects,
                 watermark
                         .filter(mark -> watchesGaps())

@@ -38,7 +38,7 @@ import java.util.stream.Stream;
  *
  * <ol>
  *   <li>The source is surveyed. A database sends only the key, the cursor and the columns that conditions name, and of a
- *       large table only the {@link DifferingKeys}. A file or a model is at hand whole, so its values are compared too.
+ *       large table only the {@link DifferingKeyRanges}. A file or a model is at hand whole, so its values are compared too.
  *       The survey goes through the table's own rules, masks and ranking.
  *   <li>{@link MissedRows} finds the surveyed rows behind the watermark that the table lacks or holds otherwise.
  *   <li>The rows at those cursor values join the batch. Screening keeps just the missed ones, and from there on they are
@@ -59,7 +59,7 @@ final class Reconciliation {
     private final Range.Reconcile reconcile;
     private final SkippedRanges skipped;
     private final Bounds surveyed;
-    private final Optional<DifferingKeys> differing;
+    private final Optional<DifferingKeyRanges> differing;
     private final MissedRows comparison;
     private final Query found;
     /** The rows that were found, and those that the merge needs beside them. */
@@ -87,8 +87,8 @@ final class Reconciliation {
                 surveysValues() ? stored.mapping() : stored.mapping().only(this::isSurveyed);
         this.differing = range.probe()
                 .filter(probe -> reconcile.purpose() != Range.Reconcile.Purpose.LATE_NUMBERS && !mayWinOverNewerRows())
-                .flatMap(probe -> DifferingKeys.find(stored, range, probe, surveyed, deletes()));
-        Batch rows = range.survey(mapping.conversions(), surveyed, differing.map(DifferingKeys::inSource));
+                .flatMap(probe -> DifferingKeyRanges.find(stored, range, probe, surveyed, deletes()));
+        Batch rows = range.survey(mapping.conversions(), surveyed, differing.map(DifferingKeyRanges::inSource));
         Stage survey =
                 new RowValidator(workspace, binder, table, mapping, Extraction.Scope.PARTIAL).stageForComparison(rows);
         this.comparison = new MissedRows(workspace, stored, survey, cursor, isCandidate(), compared(binder));
@@ -289,7 +289,7 @@ final class Reconciliation {
     }
 
     /** A condition for the screened rows ({@code t}) of the widened batch that are to be written or rejected. */
-    String keeps(RejectMemory rejects) {
+    String keeps(PreviousRejects rejects) {
         ColumnMapping mapping = stored.mapping();
         String isMissed = isAmong(missed);
 

@@ -36,7 +36,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Gives rows the surrogate keys of their dimensions' members. A stored row that is read again keeps the version that it
- * has, as long as it names the same member; only {@link Repairs} move it otherwise.
+ * has, as long as it names the same member; only {@link LookupRepair} move it otherwise.
  */
 public final class Lookups {
     private static final String UNKNOWN = String.valueOf(SystemColumns.UNKNOWN);
@@ -49,7 +49,7 @@ public final class Lookups {
     private final Stamp stamp;
     private final List<LookupJoin> joins = new ArrayList<>();
     private final StoredRows stored;
-    private final Repairs repairs;
+    private final LookupRepair repairs;
     private @Nullable Query resolved;
     private @Nullable String temporaryTable;
     private long resolvedWithinTable;
@@ -68,7 +68,7 @@ public final class Lookups {
         this.mapping = mapping;
         this.stamp = stamp;
         this.stored = new StoredRows(session, target, mapping, stamp);
-        this.repairs = new Repairs(stored, binder, previousLoad);
+        this.repairs = new LookupRepair(stored, binder, previousLoad);
         for (Lookup lookup : table.lookups()) {
             Table dimension =
                     binder.project().resolver().find(lookup.dimension().name()).orElseThrow();
@@ -215,7 +215,7 @@ public final class Lookups {
     }
 
     private void requireNoNearMiss(LookupJoin join, boolean wroteUnknown) {
-        NearMisses nearMisses = new NearMisses(session, table, join);
+        LooseMatchCheck nearMisses = new LooseMatchCheck(session, table, join);
         if (!nearMisses.arePossible()) {
             return;
         }

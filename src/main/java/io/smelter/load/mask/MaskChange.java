@@ -65,7 +65,7 @@ public final class MaskChange {
     }
 
     /** Refuses masks that the stored rows cannot follow, and a new key that is too short. */
-    public void requireFollowable() {
+    public void requireCompatible() {
         if (!table.has(WriteTrait.STORES_ROWS)) {
             return;
         }
@@ -171,7 +171,7 @@ public final class MaskChange {
         }
         List<String> changed = changedColumns();
         if (!changed.isEmpty()) {
-            MaskReach reach = reach(changed);
+            MaskImpact reach = reach(changed);
             for (Table reader : reach.readers()) {
                 withdraw(reader, runId);
                 stateBuffer.defer(new KnownRejects(session, stateBuffer.recordedAs(reader))::forget);
@@ -207,8 +207,8 @@ public final class MaskChange {
         return hadValues && !column.isMaskedAs(was);
     }
 
-    private MaskReach reach(List<String> columns) {
-        return new MaskReach(
+    private MaskImpact reach(List<String> columns) {
+        return new MaskImpact(
                 session,
                 project,
                 stateBuffer,

@@ -15,7 +15,7 @@ import java.util.function.Supplier;
  */
 public record MaskedErrorScrubber(Table table) {
     /** Runs work that handles the clear values, and scrubs its failure. */
-    public <T> T over(Supplier<T> work) {
+    public <T> T run(Supplier<T> work) {
         try {
             return work.get();
         } catch (Failure e) {

@@ -1,13 +1,13 @@
 package io.smelter.load.merge;
 
-import static io.smelter.load.merge.Lateness.LATE;
-import static io.smelter.load.merge.Predecessors.ABSENT;
-import static io.smelter.load.merge.Predecessors.AT;
-import static io.smelter.load.merge.Predecessors.DELETED;
-import static io.smelter.load.merge.Predecessors.LIVE;
-import static io.smelter.load.merge.Predecessors.RETIMED;
-import static io.smelter.load.merge.Predecessors.SEQUENCE;
-import static io.smelter.load.merge.Predecessors.STATE;
+import static io.smelter.load.merge.LateRows.LATE;
+import static io.smelter.load.merge.PreviousRows.ABSENT;
+import static io.smelter.load.merge.PreviousRows.AT;
+import static io.smelter.load.merge.PreviousRows.DELETED;
+import static io.smelter.load.merge.PreviousRows.LIVE;
+import static io.smelter.load.merge.PreviousRows.RETIMED;
+import static io.smelter.load.merge.PreviousRows.SEQUENCE;
+import static io.smelter.load.merge.PreviousRows.STATE;
 import static java.util.stream.Collectors.joining;
 
 import io.smelter.load.lookup.Lookups;
@@ -25,7 +25,7 @@ import java.util.List;
 import java.util.Map;
 
 /** Names each accepted row's {@link Action}, from the row and what came before it. */
-record Classifier(StoredRows stored, ColumnPolicies policies, Lateness lateness, Lookups lookups) {
+record Classifier(StoredRows stored, ColumnPolicies policies, LateRows lateness, Lookups lookups) {
 
     /** The rows that call for anything, with their action. */
     Query changes(Query accepted) {
@@ -34,10 +34,10 @@ record Classifier(StoredRows stored, ColumnPolicies policies, Lateness lateness,
         policies.attributes(Scd.FIXED, Scd.WITH_PREVIOUS).forEach(column -> kept.add(policies.before(column)));
         policies.attributes(Scd.WITH_PREVIOUS).forEach(column -> kept.add(policies.storedPrevious(column)));
         if (lateness.meetsFutureVersions()) {
-            kept.add(Lateness.STORED_TIME);
+            kept.add(LateRows.STORED_TIME);
         }
-        kept.add(new Differences(stored.target().table(), policies).ofRow() + " as " + Differences.COLUMN);
-        return new Predecessors(stored, policies, lateness, lookups)
+        kept.add(new ChangedColumns(stored.target().table(), policies).ofRow() + " as " + ChangedColumns.COLUMN);
+        return new PreviousRows(stored, policies, lateness, lookups)
                 .beside(lookups.resolve(accepted))
                 .select(String.join(", ", kept) + ", " + action() + " as " + Action.COLUMN)
                 .select("*", "where " + Action.COLUMN + " <> " + Action.NONE.sql());

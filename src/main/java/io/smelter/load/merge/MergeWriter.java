@@ -71,14 +71,14 @@ public final class MergeWriter {
     public WriteResult write(Stage stage, Extraction.Scope scope, Range range, boolean batchWins) {
         requireSoundKeys();
         ColumnPolicies policies = new ColumnPolicies(target, mapping, range);
-        Lateness lateness = new Lateness(stored, policies, stage.accepted(), batchWins);
-        Changes changes = new Changes(
+        LateRows lateness = new LateRows(stored, policies, stage.accepted(), batchWins);
+        ChangeSet changes = new ChangeSet(
                 workspace,
                 mapping,
-                new Differences(table, policies),
+                new ChangedColumns(table, policies),
                 new Classifier(stored, policies, lateness, lookups).changes(stage.accepted()));
         if (table.isVersioned() && policies.changedAt().isPresent()) {
-            new LateChanges(workspace, stored, policies, stage.accepted(), changes, range instanceof Range.All)
+            new LateChangeCheck(workspace, stored, policies, stage.accepted(), changes, range instanceof Range.All)
                     .check(batchWins);
         }
         MissingKeys missing = new MissingKeys(stored, workspace::warn);
@@ -91,7 +91,7 @@ public final class MergeWriter {
         }
         long retimed;
         if (table.isVersioned()) {
-            retimed = new Versions(stored, inserter, policies, changes, lateness).write();
+            retimed = new VersionWriter(stored, inserter, policies, changes, lateness).write();
             overwriteEveryVersion(policies, changes);
         } else {
             writeInPlace(policies, changes);
@@ -131,7 +131,7 @@ public final class MergeWriter {
     }
 
     /** For a table with one row for each key. */
-    private void writeInPlace(ColumnPolicies policies, Changes changes) {
+    private void writeInPlace(ColumnPolicies policies, ChangeSet changes) {
         if (changes.include(Action.INSERT)) {
             inserter.insert(new Relation(stored.session(), changes.with(Action.INSERT), mapping.writtenColumns()));
         }
@@ -150,7 +150,7 @@ public final class MergeWriter {
     }
 
     /** The stored row takes the time of the last row that it stands for, which tells later loads what is late. */
-    private long keepLastTime(ColumnPolicies policies, Changes changes) {
+    private long keepLastTime(ColumnPolicies policies, ChangeSet changes) {
         List<Column> changedAt = policies.changedAt().stream().toList();
         if (changedAt.isEmpty() || !changes.include(Action.CONFIRM, Action.DELETE, Action.GONE)) {
             return 0;
@@ -161,7 +161,7 @@ public final class MergeWriter {
     }
 
     /** Types 1 and 3 take the key's last value. */
-    private void overwriteEveryVersion(ColumnPolicies policies, Changes changes) {
+    private void overwriteEveryVersion(ColumnPolicies policies, ChangeSet changes) {
         List<Column> columns = policies.attributes(Scd.OVERWRITTEN, Scd.WITH_PREVIOUS);
         if (!columns.isEmpty() && changes.include(OVERWRITING)) {
             stored.update(
@@ -171,7 +171,7 @@ public final class MergeWriter {
         }
     }
 
-    private void keepPrevious(Column column, ColumnPolicies policies, Changes changes) {
+    private void keepPrevious(Column column, ColumnPolicies policies, ChangeSet changes) {
         if (changes.include(OVERWRITING)) {
             Query changed = changes.with(OVERWRITING).select("*", "where " + policies.isChanged(column));
             stored.update(
@@ -181,7 +181,7 @@ public final class MergeWriter {
         }
     }
 
-    private long keepOrderOfDeletes(ColumnPolicies policies, Changes changes) {
+    private long keepOrderOfDeletes(ColumnPolicies policies, ChangeSet changes) {
         List<Column> columns = policies.takenFromDeletes();
         if (!target.flagsDeletes() || columns.isEmpty() || !changes.include(Action.DELETE, Action.GONE)) {
             return 0;

@@ -48,7 +48,7 @@ public final class MissingKeys {
     }
 
     /** Before the changes are applied. */
-    void handle(Write.Missing policy, Stage stage, Changes changes) {
+    void handle(Write.Missing policy, Stage stage, ChangeSet changes) {
         // When every live row was matched, the counts alone show that none is missing.
         if (!changes.severalPerKey()
                 && session.count(target.liveRows()) == stage.count(Verdict.ACCEPTED) - changes.unmatched()) {
@@ -133,7 +133,7 @@ public final class MissingKeys {
         Dialect dialect = session.dialect();
         String start = "d." + SystemColumns.VALID_FROM;
         String now = stored.stamp().time(dialect);
-        Versions.cancelFuture(stored, lacked);
+        VersionWriter.cancelFuture(stored, lacked);
         return stored.updateWhere(
                 lacked + " and " + stored.has(SystemColumns.IS_CURRENT),
                 stored.closingAssignments(Conditions.choice(start + " > " + now, start, now), dialect.truth(true)));

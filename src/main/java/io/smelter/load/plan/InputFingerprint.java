@@ -24,7 +24,7 @@ public final class InputFingerprint {
      * Whether the same hash means the same rows. It does not where the SQL reads the clock, a file or a table outside the
      * project, or cannot be followed. This parses the SQL, so it is asked last.
      */
-    public static boolean decideTheRows(Project project, Table table) {
+    public static boolean determinesRows(Project project, Table table) {
         boolean hasSql =
                 table.has(SourceTrait.IN_WAREHOUSE) || !table.conditions().isEmpty();
         if (!hasSql) {

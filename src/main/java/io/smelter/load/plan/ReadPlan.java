@@ -25,7 +25,7 @@ import java.util.stream.Stream;
  *
  * @param logic the hash of the logic that the table's rows will all have been read under
  */
-public record ReadPlan(Range range, String logic, Optional<Message> warning, Moment moment) {
+public record ReadPlan(Range range, String logic, Optional<Message> warning, Snapshot snapshot) {
     static final String NEW_PARAMS = "a param that picks its rows has a new value";
 
     /**
@@ -34,18 +34,19 @@ public record ReadPlan(Range range, String logic, Optional<Message> warning, Mom
      * @param params a hash of the values of the params that pick the table's rows
      * @param files a hash of its source's files
      */
-    public record Moment(Instant now, String params, String files) {
+    public record Snapshot(Instant now, String params, String files) {
 
         /** The params are by folded name, in their plain spelling. */
-        public static Moment of(Project project, Table table, Map<String, String> params, FileSet files, Instant now) {
+        public static Snapshot of(
+                Project project, Table table, Map<String, String> params, FileSet files, Instant now) {
             if (table.extract() instanceof Extract.Everything) {
-                return new Moment(now, "", "");
+                return new Snapshot(now, "", "");
             }
             String picking = project.analysis().paramsThatPickRows(table).stream()
                     .sorted()
                     .map(name -> name + "=" + params.get(name))
                     .collect(joining("\0"));
-            return new Moment(now, Hashes.of(picking), Hashes.of(files.summary()));
+            return new Snapshot(now, Hashes.of(picking), Hashes.of(files.summary()));
         }
 
         boolean hasOtherParamsThan(PreviousLoad previousLoad) {
@@ -60,33 +61,33 @@ public record ReadPlan(Range range, String logic, Optional<Message> warning, Mom
     }
 
     public static ReadPlan of(
-            Project project, Table table, RunRequest request, PreviousLoad previousLoad, Moment moment) {
+            Project project, Table table, RunRequest request, PreviousLoad previousLoad, Snapshot snapshot) {
         String logic = logic(project, table, previousLoad);
         String before =
                 previousLoad.state().map(state -> state.lineage().logic()).orElse(logic);
         boolean changed = !LogicHash.identity(logic).equals(LogicHash.identity(before))
                 && table.logic().rereadOnChange();
         if (table.has(SourceTrait.PUSHED)) {
-            return new ReadPlan(new Range.Pushed(), logic, Optional.empty(), moment);
+            return new ReadPlan(new Range.Pushed(), logic, Optional.empty(), snapshot);
         }
         if (table.isKeylessAppend()) {
-            return appending(table, request, previousLoad, logic, changed, moment);
+            return appending(table, request, previousLoad, logic, changed, snapshot);
         }
         if (table.extract() instanceof Extract.Everything) {
-            return new ReadPlan(new Range.All(""), logic, Optional.empty(), moment);
+            return new ReadPlan(new Range.All(""), logic, Optional.empty(), snapshot);
         }
         if (request.backfills() && table.extract().canBackfill()) {
             // A range leaves the rest as it was, so a full read that is due stays due.
-            return backfilling(table, request, before, moment);
+            return backfilling(table, request, before, snapshot);
         }
         Range range = reasonToReadAll(project, table, request, previousLoad, changed)
                 .<Range>map(Range.All::new)
-                .orElseGet(() -> incremental(project, table, request, previousLoad, moment));
-        return new ReadPlan(range, logic, changed ? beyondReach(table) : Optional.empty(), moment);
+                .orElseGet(() -> incremental(project, table, request, previousLoad, snapshot));
+        return new ReadPlan(range, logic, changed ? beyondReach(table) : Optional.empty(), snapshot);
     }
 
     private static Range incremental(
-            Project project, Table table, RunRequest request, PreviousLoad previousLoad, Moment moment) {
+            Project project, Table table, RunRequest request, PreviousLoad previousLoad, Snapshot snapshot) {
         Optional<String> watermark = previousLoad
                 .watermark()
                 .filter(mark -> table.extract().watermarkOf().orElse("").equals(mark.cursor()))
@@ -97,13 +98,13 @@ public record ReadPlan(Range range, String logic, Optional<Message> warning, Mom
         if (table.extract() instanceof Extract.Cursor cursor) {
             return new Range.Since(
                     watermark.orElseThrow(),
-                    new ReconcileSchedule(table, project, cursor.reconcile(), request, previousLoad, moment).due());
+                    new ReconcileSchedule(table, project, cursor.reconcile(), request, previousLoad, snapshot).due());
         }
         // With no cursor to compare by, reconciling is reading everything.
         if (request.reconcile()) {
             return new Range.All("the run asks to reconcile");
         }
-        if (moment.hasOtherParamsThan(previousLoad)) {
+        if (snapshot.hasOtherParamsThan(previousLoad)) {
             return new Range.All(NEW_PARAMS, false);
         }
         return watermark.<Range>map(Range.Since::new).orElseGet(Range.NewFiles::new);
@@ -122,21 +123,26 @@ public record ReadPlan(Range range, String logic, Optional<Message> warning, Mom
                 : Optional.empty();
     }
 
-    private static ReadPlan backfilling(Table table, RunRequest request, String logic, Moment moment) {
+    private static ReadPlan backfilling(Table table, RunRequest request, String logic, Snapshot snapshot) {
         if (request.to() != null && table.write().deletedWhen() != null) {
             return new ReadPlan(
                     new Range.Between(request.from(), null),
                     logic,
                     Optional.of(Message.of(
                             "The backfill went on past 'to', so that no key comes back that a later row deletes.")),
-                    moment);
+                    snapshot);
         }
-        return new ReadPlan(new Range.Between(request.from(), request.to()), logic, Optional.empty(), moment);
+        return new ReadPlan(new Range.Between(request.from(), request.to()), logic, Optional.empty(), snapshot);
     }
 
     /** With no key, reading anything twice would repeat its rows. */
     private static ReadPlan appending(
-            Table table, RunRequest request, PreviousLoad previousLoad, String logic, boolean changed, Moment moment) {
+            Table table,
+            RunRequest request,
+            PreviousLoad previousLoad,
+            String logic,
+            boolean changed,
+            Snapshot snapshot) {
         boolean readsFiles = table.extract() instanceof Extract.NewFiles;
         Range range = readsFiles ? new Range.NewFiles() : new Range.All("");
         Message notReadAgain = Message.of(
@@ -153,11 +159,11 @@ public record ReadPlan(Range range, String logic, Optional<Message> warning, Mom
                                             "nothing was read. An ordinary run appends the source's rows again, and a rebuild starts afresh.")));
         } else if (previousLoad.state().isPresent() && changed && !table.has(SourceTrait.IN_WAREHOUSE)) {
             warning = Optional.of(Message.of("The definition has changed, but {}", notReadAgain));
-        } else if (readsFiles && moment.hasOtherParamsThan(previousLoad)) {
+        } else if (readsFiles && snapshot.hasOtherParamsThan(previousLoad)) {
             warning = Optional.of(
                     Message.of("A param that picks its rows has a new value, but the files of {}", notReadAgain));
         }
-        return new ReadPlan(range, logic, warning, moment);
+        return new ReadPlan(range, logic, warning, snapshot);
     }
 
     private static Optional<String> reasonToReadAll(
@@ -172,7 +178,7 @@ public record ReadPlan(Range range, String logic, Optional<Message> warning, Mom
                 && table.extract() instanceof Extract.Cursor cursor
                 && cursor.isLoadId()
                 && table.has(SourceTrait.IN_WAREHOUSE)) {
-            return UpstreamStamps.reasonToReadAll(project, table, previousLoad);
+            return LoadIdCursorCheck.reasonToReadAll(project, table, previousLoad);
         }
         return Optional.empty();
     }

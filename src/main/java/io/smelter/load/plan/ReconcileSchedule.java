@@ -25,7 +25,7 @@ public record ReconcileSchedule(
         Extract.Reconcile settings,
         RunRequest request,
         PreviousLoad previousLoad,
-        ReadPlan.Moment moment) {
+        ReadPlan.Snapshot snapshot) {
     private static final Duration DEFAULT_INTERVAL = Duration.ofDays(1);
 
     Optional<Range.Reconcile> due() {
@@ -34,7 +34,7 @@ public record ReconcileSchedule(
         if (request.reconcile()) {
             return Optional.of(reconcile(mayDelete, "the run asks for it"));
         }
-        if (moment.hasOtherParamsThan(previousLoad)) {
+        if (snapshot.hasOtherParamsThan(previousLoad)) {
             // A param that has a new value at every load must not put off the deletes for good.
             return Optional.of(
                     mayDelete && settings.deletes() && hasIntervalPassed()
@@ -57,7 +57,7 @@ public record ReconcileSchedule(
         IncrementalState last = previousLoad.incremental();
         if (isAtEveryLoad(table, settings)) {
             boolean isAsReconciled =
-                    table.has(SourceTrait.LISTS_FILES) && last.files().equals(moment.files());
+                    table.has(SourceTrait.LISTS_FILES) && last.files().equals(snapshot.files());
             return isAsReconciled ? Optional.empty() : Optional.of("its files are read whole");
         }
         if (hasIntervalPassed()) {
@@ -72,7 +72,7 @@ public record ReconcileSchedule(
         Instant due = Instant.ofEpochMilli(previousLoad.incremental().reconciledAt())
                 .plus(interval)
                 .minus(interval.dividedBy(20));
-        return !moment.now().isBefore(due);
+        return !snapshot.now().isBefore(due);
     }
 
     /** Files are read whole anyway, so comparing them costs little more. */

@@ -155,7 +155,7 @@ public record TargetSchemaPlanner(Target target, Consumer<Message> warn) {
         return retyped(old, now, brought);
     }
 
-    /** A column of the source takes its new type, and {@code Retyping} proves that its stored values can follow. */
+    /** A column of the source takes its new type, and {@code ColumnTypeMigration} proves that its stored values can follow. */
     private Column retyped(Column old, Column now, List<Column> brought) {
         Table table = target.table();
         String origin = Column.find(brought, old.name())

@@ -6,9 +6,9 @@ import io.smelter.control.state.TableState;
 import io.smelter.control.state.Watermark;
 import io.smelter.error.ErrorCode;
 import io.smelter.error.Failure;
+import io.smelter.load.change.ColumnTypeMigration;
 import io.smelter.load.change.RenamedFiles;
-import io.smelter.load.change.Respelling;
-import io.smelter.load.change.Retyping;
+import io.smelter.load.change.SourceTextRestorer;
 import io.smelter.load.context.LoadContext;
 import io.smelter.load.context.PreviousLoad;
 import io.smelter.load.context.StepReport;
@@ -98,7 +98,7 @@ final class RowLoad {
         this.extraction = input.extraction();
         this.mapping = input.mapping();
         this.stored = new StoredRows(session, target, mapping, stamp);
-        new Retyping(context, session, target, mapping).apply(stamp, workspace::warn);
+        new ColumnTypeMigration(context, session, target, mapping).apply(stamp, workspace::warn);
         this.read = new IncrementalRead(
                 workspace, context.binder(), stored, previousLoad, write.plan(), request, extraction);
         // The source has been asked everything, so its connection need not wait for the write.
@@ -118,16 +118,16 @@ final class RowLoad {
         }
         Stage stage = validate(!triesDirect && RowValidator.expectsNoRejects(table, batch));
         target.prepare(mapping);
-        new Respelling(context, stored).apply(stage.accepted());
+        new SourceTextRestorer(context, stored).apply(stage.accepted());
         new TruncatedTieGuard(workspace, target, mapping).check(stage, request.range());
-        boolean renamed = new RenamedFiles(workspace, target, mapping, stamp).follow(extraction.files());
+        boolean renamed = new RenamedFiles(workspace, target, mapping, stamp).updatePaths(extraction.files());
         lookups.repair();
         return finish(read.deleteMissing(stage).plus(strategy.write(this, stage)), Optional.of(stage), renamed);
     }
 
     /** Gives each row its verdict, stores the rejects, and fails on too many of them or on a duplicate key. */
     private Stage validate(boolean expectsNoFault) {
-        Stage stage = read.screen(expectsNoFault);
+        Stage stage = read.validate(expectsNoFault);
         report.count(stage.notAccepted());
         stage.storeRejects(runId, () -> read.countedRejects(stage), report, workspace::warn);
         stage.requireOneRowPerKey();
@@ -171,7 +171,7 @@ final class RowLoad {
         requireAllRead(extraction.batch(), read);
         Optional<Watermark> watermark = read.range().nextWatermark(stage, session);
         boolean backdated = read.report(stage, written.counts().missing(), report);
-        Optional<IncrementalState> incremental = read.remember(stage, watermark);
+        Optional<IncrementalState> incremental = read.nextState(stage, watermark);
         if (written.removed() + written.counts().updated() > 0) {
             workspace.overwrote();
         }

@@ -36,7 +36,7 @@ record RowPipeline(TableContext context) {
         Supplier<Optional<T>> read = () -> read(request, lastStage);
         Optional<UserSql> model = table.source().warehouseQuery();
         return new MaskedErrorScrubber(table)
-                .over(() -> model.isPresent() ? context.run().binder().selectingFrom(model.get(), read) : read.get());
+                .run(() -> model.isPresent() ? context.run().binder().selectingFrom(model.get(), read) : read.get());
     }
 
     private <T> Optional<T> read(ReadRequest request, Function<Input, T> lastStage) {

@@ -2,7 +2,7 @@ package io.smelter.load.writer;
 
 import io.smelter.control.state.TableState;
 import io.smelter.error.Message;
-import io.smelter.load.change.Retyping;
+import io.smelter.load.change.ColumnTypeMigration;
 import io.smelter.load.context.StepReport;
 import io.smelter.load.cursor.CursorRange;
 import io.smelter.load.cursor.IncrementalRead;
@@ -35,7 +35,7 @@ record RowWriter(RowLoad.Strategy strategy) implements TableWriter {
             report.markUnchanged();
             return Optional.empty();
         }
-        Range range = IncrementalRead.toAsk(table.session(), table.previousLoad(), plan.range());
+        Range range = IncrementalRead.rangeToRead(table.session(), table.previousLoad(), plan.range());
         Optional<LoadResult> loaded = new RowPipeline(table)
                 .run(range, request.files(), input -> new RowLoad(table, request, input).run(strategy));
         long before = table.previousLoad().state().map(TableState::rowCount).orElse(0L);
@@ -70,7 +70,7 @@ record RowWriter(RowLoad.Strategy strategy) implements TableWriter {
         Target target = context.target();
         ColumnMapping mapping = input.mapping();
         SqlBinder binder = context.run().binder();
-        new Retyping(context.run(), session, target, mapping).prove();
+        new ColumnTypeMigration(context.run(), session, target, mapping).validate();
         CursorRange cursor = new CursorRange(
                 mapping,
                 input.request(),

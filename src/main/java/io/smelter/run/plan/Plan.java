@@ -193,7 +193,7 @@ public record Plan(
                                             table,
                                             request,
                                             previousLoad,
-                                            ReadPlan.Moment.of(project, table, request.params(), FileSet.NONE, now))
+                                            ReadPlan.Snapshot.of(project, table, request.params(), FileSet.NONE, now))
                                     .range()
                                     .explanation()
                             : null,

@@ -21,7 +21,7 @@ import java.util.stream.Stream;
  * {@code max_rejects} each time. A row is known by its key and its cursor value or, if its key is unreadable, by all its
  * values.
  */
-record RejectMemory(
+record PreviousRejects(
         Session session, Target target, ColumnMapping mapping, CursorRange range, PreviousLoad previousLoad) {
 
     /** A condition that the rejected row ({@code t}) was rejected before. */

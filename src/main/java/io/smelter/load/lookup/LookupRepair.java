@@ -31,7 +31,7 @@ import java.util.TreeMap;
  * Keeps stored rows pointing at the right members as their dimensions change. Keys that no longer hold go back to -1;
  * then the rows at -1 look for their member again.
  */
-public final class Repairs {
+public final class LookupRepair {
     private static final String UNKNOWN = String.valueOf(SystemColumns.UNKNOWN);
     /** Ends the meaning of a lookup into a dimension with {@code compare: loose}. */
     private static final String LOOSE = ", compared loosely";
@@ -44,7 +44,7 @@ public final class Repairs {
     private final Set<Lookup> searched = new HashSet<>();
     private long released;
 
-    Repairs(StoredRows stored, SqlBinder binder, PreviousLoad previousLoad) {
+    LookupRepair(StoredRows stored, SqlBinder binder, PreviousLoad previousLoad) {
         this.stored = stored;
         this.target = stored.target();
         this.binder = binder;
@@ -52,16 +52,16 @@ public final class Repairs {
     }
 
     /** What the keys of each lookup stand for, to be put on record. */
-    public static Map<String, String> meanings(Table table, Project project) {
-        Map<String, String> meanings = new TreeMap<>();
+    public static Map<String, String> signatures(Table table, Project project) {
+        Map<String, String> signatures = new TreeMap<>();
         for (Lookup lookup : table.lookups()) {
             Table dimension = project.resolver().find(lookup.dimension().name()).orElseThrow();
-            meanings.put(
+            signatures.put(
                     fold(lookup.column()),
                     lookup.signature(dimension.target())
                             + (dimension.dimension().isLoose() ? LOOSE : ""));
         }
-        return meanings;
+        return signatures;
     }
 
     long count(LookupJoin join) {
@@ -91,7 +91,7 @@ public final class Repairs {
     }
 
     private String meaning(LookupJoin join) {
-        return requireNonNull(meanings(target.table(), binder.project())
+        return requireNonNull(signatures(target.table(), binder.project())
                 .get(fold(join.lookup().column())));
     }
 

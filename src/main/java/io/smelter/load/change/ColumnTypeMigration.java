@@ -1,7 +1,7 @@
 package io.smelter.load.change;
 
 import static io.smelter.error.Message.safe;
-import static io.smelter.load.change.Recasting.ROW;
+import static io.smelter.load.change.TypeConverter.ROW;
 import static java.util.stream.Collectors.joining;
 
 import io.smelter.error.Failure;
@@ -33,15 +33,15 @@ import java.util.function.Supplier;
  *
  * <p>The rows are copied aside, and each such column is converted and converted back. If every value returns as it was,
  * the table is emptied, given the new types and filled again. That works for keys and indexed columns too, which an
- * engine would not alter in place. {@link Respelling} then deals with text that the source spells in its own way.
+ * engine would not alter in place. {@link SourceTextRestorer} then deals with text that the source spells in its own way.
  */
-public final class Retyping {
+public final class ColumnTypeMigration {
     private final LoadContext context;
     private final Session session;
     private final Target target;
     private final List<TypeChange> changes;
 
-    public Retyping(LoadContext context, Session session, Target target, ColumnMapping mapping) {
+    public ColumnTypeMigration(LoadContext context, Session session, Target target, ColumnMapping mapping) {
         this.context = context;
         this.session = session;
         this.target = target;
@@ -55,9 +55,9 @@ public final class Retyping {
     }
 
     /** Fails as {@link #apply} would, and changes nothing. */
-    public void prove() {
+    public void validate() {
         if (!changes.isEmpty()) {
-            Recasting.run(context, session, recasting -> {
+            TypeConverter.run(context, session, recasting -> {
                 String copy = recasting.numbered(Query.allOf(target.quoted()));
                 changes.forEach(change -> converted(recasting, copy, change));
             });
@@ -68,7 +68,7 @@ public final class Retyping {
         if (changes.isEmpty()) {
             return;
         }
-        Recasting.run(context, session, recasting -> rewrite(recasting, stamp));
+        TypeConverter.run(context, session, recasting -> rewrite(recasting, stamp));
         for (TypeChange change : changes) {
             warn.accept(Message.of(
                     "The stored values of '{}' were converted from {} to {}.",
@@ -78,7 +78,7 @@ public final class Retyping {
         }
     }
 
-    private void rewrite(Recasting recasting, Stamp stamp) {
+    private void rewrite(TypeConverter recasting, Stamp stamp) {
         StoredTable stored = target.stored().orElseThrow();
         String copy = recasting.numbered(Query.allOf(target.quoted()));
         Map<String, String> values = new LinkedHashMap<>();
@@ -113,7 +113,7 @@ public final class Retyping {
     }
 
     /** A temporary table of the column's new values. Members -1 and -2 are left out, and get their labels afresh. */
-    private String converted(Recasting recasting, String copy, TypeChange change) {
+    private String converted(TypeConverter recasting, String copy, TypeChange change) {
         Column from = change.from();
         Column to = change.to();
         String values = recasting
@@ -125,7 +125,8 @@ public final class Retyping {
                         || SystemColumns.previous(rule.name()).equalsIgnoreCase(to.name()))
                 .map(ColumnRule::typeOptions)
                 .findFirst();
-        Supplier<Failure> unreadable = () -> TypeChange.refusal(from, to, ", and its values can be read in two ways");
+        Supplier<Failure> unreadable =
+                () -> TypeChange.refusal(from, to, Message.of(", and its values can be read in two ways"));
         String converted = recasting
                 .convert(
                         values,
@@ -139,7 +140,7 @@ public final class Retyping {
                 ? converted
                 : recasting.convert(converted, to, from, null, ".").orElseThrow(unreadable);
         firstLost(values, proof, change).ifPresent(value -> {
-            throw TypeChange.refusal(from, to, ", which would not keep its value '" + value + "'");
+            throw TypeChange.refusal(from, to, Message.of(", which would not keep its value '{}'", value));
         });
         return converted;
     }

@@ -14,14 +14,14 @@ import java.util.stream.IntStream;
  * Notes in one number which of a row's overwritten columns differ, so that an update can leave out those that differ in
  * no row. In a wide table several columns share a bit.
  */
-record Differences(ColumnPolicies policies, List<Column> columns) {
+record ChangedColumns(ColumnPolicies policies, List<Column> columns) {
     static final String COLUMN = Trace.PREFIX + "differences";
 
     /** What an int holds on both engines. */
     private static final int BITS = 30;
 
     /** Earlier versions are overwritten by comparing each, so a table that has them needs no notes. */
-    Differences(Table table, ColumnPolicies policies) {
+    ChangedColumns(Table table, ColumnPolicies policies) {
         this(policies, table.isVersioned() ? List.of() : policies.attributes(Scd.OVERWRITTEN, Scd.WITH_PREVIOUS));
     }
 

@@ -32,7 +32,7 @@ import java.util.function.Function;
  *   <li>A change in a column that the version may be older than is no news of the source's, and only gets a warning.
  * </ol>
  */
-final class LateChanges {
+final class LateChangeCheck {
     /** Of a version, the {@code changed_at} of the one before; of a batch's row, that of its key's row before. */
     private static final String TIME_BEFORE = Trace.PREFIX + "time_before";
     /** 1 if no row of the batch has the time at which the version starts. */
@@ -44,19 +44,19 @@ final class LateChanges {
     private final Column changedAt;
     private final List<Column> versioned;
     private final Query accepted;
-    private final Changes changes;
+    private final ChangeSet changes;
     private final boolean readsAll;
 
     /** @param rows the batch's rows of the suspects' keys, but for deletes, each with a flag for each column that it changes */
     private record Evidence(Query suspects, Query rows) {}
 
     /** @param readsAll whether the batch starts where the source does */
-    LateChanges(
+    LateChangeCheck(
             Workspace workspace,
             StoredRows stored,
             ColumnPolicies policies,
             Query accepted,
-            Changes changes,
+            ChangeSet changes,
             boolean readsAll) {
         this.workspace = workspace;
         this.stored = stored;

@@ -24,15 +24,15 @@ import org.jspecify.annotations.Nullable;
  * Gives values in the warehouse another type just as a load would. An engine's own cast will not do: it is more lenient,
  * and each engine spells a boolean, a time or a double in its own way.
  */
-record Recasting(Workspace workspace) {
+record TypeConverter(Workspace workspace) {
     /** The column that numbers the rows, by which converted values are joined to where they came from. */
     static final String ROW = Trace.PREFIX + "row";
 
     /** Does the work in a workspace of its own, whose warnings about spellings are not the load's. */
-    static void run(LoadContext context, Session session, Consumer<Recasting> work) {
+    static void run(LoadContext context, Session session, Consumer<TypeConverter> work) {
         try (Workspace workspace =
                 new Workspace(context.warehouse(), context.connectors().spool(), session, warning -> {})) {
-            work.accept(new Recasting(workspace));
+            work.accept(new TypeConverter(workspace));
             workspace.finish();
         }
     }

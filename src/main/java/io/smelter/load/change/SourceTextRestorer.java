@@ -1,7 +1,7 @@
 package io.smelter.load.change;
 
 import static io.smelter.error.Message.safe;
-import static io.smelter.load.change.Recasting.ROW;
+import static io.smelter.load.change.TypeConverter.ROW;
 import static io.smelter.sql.Names.fold;
 import static java.util.stream.Collectors.joining;
 
@@ -34,7 +34,7 @@ import java.util.stream.Stream;
  * stored row takes the batch's spelling. A key does so only in the load that converts it, and only if the batch has one
  * spelling of it. Otherwise 007 may just as well be a new key, and the load asks.
  */
-public record Respelling(LoadContext context, StoredRows stored) {
+public record SourceTextRestorer(LoadContext context, StoredRows stored) {
     private static final String PLAIN = Trace.PREFIX + "plain";
     private static final String STORED = Trace.PREFIX + "stored";
     private static final String RANK = Trace.PREFIX + "rank";
@@ -51,7 +51,7 @@ public record Respelling(LoadContext context, StoredRows stored) {
                 .sorted(Comparator.comparing(column -> !isKey(column)))
                 .flatMap(column -> Stream.ofNullable(target.formerTypes().get(fold(column.name())))
                         .map(former -> new Converted(column, SqlType.parse(former.type()), former.loadId())))
-                .forEach(converted -> Recasting.run(context, stored.session(), recasting -> {
+                .forEach(converted -> TypeConverter.run(context, stored.session(), recasting -> {
                     long rows = isKey(converted.column())
                             ? respellKey(recasting, converted, accepted)
                             : respellValue(recasting, converted, accepted);
@@ -61,7 +61,7 @@ public record Respelling(LoadContext context, StoredRows stored) {
                 }));
     }
 
-    private long respellKey(Recasting recasting, Converted key, Query accepted) {
+    private long respellKey(TypeConverter recasting, Converted key, Query accepted) {
         Column column = key.column();
         String name = column.quoted();
         Query newKeys = accepted.select(name, "where not " + anyStoredRow(same("d." + name, "t." + name, column)));
@@ -82,7 +82,7 @@ public record Respelling(LoadContext context, StoredRows stored) {
         return update(column, Query.allOf(pairs).select("*", "where not (" + isUnsure + ")"), isItsRow);
     }
 
-    private long respellValue(Recasting recasting, Converted value, Query accepted) {
+    private long respellValue(TypeConverter recasting, Converted value, Query accepted) {
         Column column = value.column();
         String name = column.quoted();
         List<Column> key = stored.mapping().key();
@@ -102,7 +102,7 @@ public record Respelling(LoadContext context, StoredRows stored) {
     }
 
     /** The rows, numbered, beside each plain spelling that their value has as the former type. None, if there are no rows. */
-    private Optional<Query> withPlainSpelling(Recasting recasting, Converted converted, Query rows) {
+    private Optional<Query> withPlainSpelling(TypeConverter recasting, Converted converted, Query rows) {
         String numbered = recasting.numbered(rows);
         if (!stored.session().exists(Query.allOf(numbered))) {
             return Optional.empty();

@@ -1,9 +1,9 @@
 package io.smelter.load.merge;
 
 import static io.smelter.error.Message.safe;
-import static io.smelter.load.merge.Lateness.FLOOR;
-import static io.smelter.load.merge.Lateness.LATE;
-import static io.smelter.load.merge.Lateness.STORED_TIME;
+import static io.smelter.load.merge.LateRows.FLOOR;
+import static io.smelter.load.merge.LateRows.LATE;
+import static io.smelter.load.merge.LateRows.STORED_TIME;
 import static io.smelter.load.table.Conditions.asNumber;
 import static io.smelter.load.table.Conditions.choice;
 import static java.util.stream.Collectors.joining;
@@ -30,7 +30,7 @@ import java.util.List;
  * Sets each accepted row beside what came before it: the stored row, or, where every change in a batch counts, its key's
  * previous row in the batch.
  */
-final class Predecessors {
+final class PreviousRows {
     /** What came before: no row, a live one, or a deleted one. */
     static final String STATE = Trace.PREFIX + "state";
 
@@ -53,10 +53,10 @@ final class Predecessors {
     private final ColumnMapping mapping;
     private final Dialect dialect;
     private final ColumnPolicies policies;
-    private final Lateness lateness;
+    private final LateRows lateness;
     private final Lookups lookups;
 
-    Predecessors(StoredRows stored, ColumnPolicies policies, Lateness lateness, Lookups lookups) {
+    PreviousRows(StoredRows stored, ColumnPolicies policies, LateRows lateness, Lookups lookups) {
         this.stored = stored;
         this.table = stored.target().table();
         this.mapping = stored.mapping();
@@ -201,7 +201,7 @@ final class Predecessors {
         Column changedAt = policies.changedAt().orElseThrow();
         String own = Conditions.greatest(asTimestamp(changedAt), dialect.literal(SystemColumns.BEGINNING));
         String isUnusable =
-                "%s or %s < %s or %s <= %s".formatted(TIMELESS, own, FLOOR, changedAt.quoted(), Lateness.SETTLED_TIME);
+                "%s or %s < %s or %s <= %s".formatted(TIMELESS, own, FLOOR, changedAt.quoted(), LateRows.SETTLED_TIME);
         if (lateness.meetsFutureVersions()) {
             // A stored row from the future keeps its time only if it comes again behind new rows.
             isUnusable += " or (%s = %s and count(*) over (%s) = 1)".formatted(changedAt.quoted(), STORED_TIME, ofKey);

@@ -35,7 +35,7 @@ import java.util.stream.Stream;
  * unless a mask of its own hides them. Where a table reads such a column's table and the lineage is unknown, as for a
  * script or a retired column, it is taken to have them.
  */
-final class MaskReach {
+final class MaskImpact {
     private final Session session;
     private final Project project;
     private final TableStateBuffer stateBuffer;
@@ -44,7 +44,7 @@ final class MaskReach {
     private final List<Table> holders = new ArrayList<>();
     private final List<Table> readers = new ArrayList<>();
 
-    MaskReach(Session session, Project project, TableStateBuffer stateBuffer, Collection<SourceColumn> origins) {
+    MaskImpact(Session session, Project project, TableStateBuffer stateBuffer, Collection<SourceColumn> origins) {
         this.session = session;
         this.project = project;
         this.stateBuffer = stateBuffer;
@@ -123,7 +123,7 @@ final class MaskReach {
                 || (tables.contains(source.table())
                         && project.resolver()
                                 .find(source.table())
-                                .filter(MaskReach::isScript)
+                                .filter(MaskImpact::isScript)
                                 .isPresent());
     }
 

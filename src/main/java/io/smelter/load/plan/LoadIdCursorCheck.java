@@ -25,7 +25,7 @@ import java.util.stream.Stream;
  * upstream, or from one group of them, and carry that row's stamp, or the group's highest. After updates, whatever picks
  * the rows or makes their key must also come from columns that an update cannot change. Removed rows leave no stamp.
  */
-record UpstreamStamps(Table model, TableAnalysis analysis, Table upstream) {
+record LoadIdCursorCheck(Table model, TableAnalysis analysis, Table upstream) {
 
     /** Why the model has to read everything, unless its cursor is proved to miss nothing. */
     static Optional<String> reasonToReadAll(Project project, Table model, PreviousLoad previousLoad) {
@@ -46,7 +46,8 @@ record UpstreamStamps(Table model, TableAnalysis analysis, Table upstream) {
                 return Optional.of("its SQL reads " + name + ", whose changes are not on record");
             } else if (lineage.get().changedIn() > previousLoad.lastLoadId()) {
                 Optional<String> reason = name.equals(upstream.name())
-                        ? new UpstreamStamps(model, analysis, upstream).hidden(lineage.get(), previousLoad.lastLoadId())
+                        ? new LoadIdCursorCheck(model, analysis, upstream)
+                                .hidden(lineage.get(), previousLoad.lastLoadId())
                         : Optional.of(name + ", which its header reads, has changed");
                 if (reason.isPresent()) {
                     return reason;

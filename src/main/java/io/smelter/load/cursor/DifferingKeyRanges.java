@@ -27,13 +27,13 @@ import java.util.stream.Stream;
  *
  * @param key the first column of the key
  */
-record DifferingKeys(ColumnConversion key, KeyChecksums checksums, Set<Long> ranges) {
+record DifferingKeyRanges(ColumnConversion key, KeyChecksums checksums, Set<Long> ranges) {
     private static final long FEWEST_ROWS = 50_000;
     private static final int RANGES = 4096;
     private static final int MOST_RANGES_SURVEYED = RANGES / 2;
 
     /** None if the keys cannot be compared in the source, or if too many differ for it to pay. */
-    static Optional<DifferingKeys> find(
+    static Optional<DifferingKeyRanges> find(
             StoredRows stored, CursorRange range, CursorProbe probe, Bounds surveyed, boolean deletes) {
         ColumnMapping mapping = stored.mapping();
         List<ColumnConversion> key = mapping.key().stream()
@@ -88,7 +88,7 @@ record DifferingKeys(ColumnConversion key, KeyChecksums checksums, Set<Long> ran
                         inSource.get().keySet().stream(), deletes ? inTable.keySet().stream() : Stream.empty())
                 .filter(start -> !Objects.equals(inSource.get().get(start), inTable.get(start)))
                 .collect(Collectors.toCollection(TreeSet::new));
-        return Optional.of(new DifferingKeys(key.get(0), checksums, differing))
+        return Optional.of(new DifferingKeyRanges(key.get(0), checksums, differing))
                 .filter(found -> differing.size() <= MOST_RANGES_SURVEYED);
     }
 

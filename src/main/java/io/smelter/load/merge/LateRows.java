@@ -27,7 +27,7 @@ import java.util.List;
  * for each key is never late. And a stored row from the future makes no row late: the batch is then measured against the
  * part of the key's history that lies in the past.
  */
-final class Lateness {
+final class LateRows {
     /** 1 if the row is late. */
     static final String LATE = Trace.PREFIX + "late";
     /** The earliest time at which the stored history can still change. */
@@ -52,7 +52,7 @@ final class Lateness {
     private final boolean keepsEveryChange;
     private final boolean meetsFuture;
 
-    Lateness(StoredRows stored, ColumnPolicies policies, Query accepted, boolean batchWins) {
+    LateRows(StoredRows stored, ColumnPolicies policies, Query accepted, boolean batchWins) {
         this.stored = stored;
         this.table = stored.target().table();
         this.mapping = stored.mapping();

@@ -13,22 +13,22 @@ import java.util.List;
 import java.util.function.Predicate;
 
 /** The rows of a batch that call for anything, in a temporary table, and how many there are of each kind. */
-final class Changes {
+final class ChangeSet {
     private record Tally(Action action, int state, int deletion, long rows, int differences) {}
 
-    private final Differences differences;
+    private final ChangedColumns differences;
     private final Query rows;
     private final List<Tally> tallies;
     private final String ofKey;
     private final boolean severalPerKey;
 
-    Changes(Workspace workspace, ColumnMapping mapping, Differences differences, Query classified) {
+    ChangeSet(Workspace workspace, ColumnMapping mapping, ChangedColumns differences, Query classified) {
         this.differences = differences;
         Session session = workspace.load();
         this.rows = Query.allOf(workspace.materialise(classified));
         this.ofKey = "partition by " + mapping.keyComparison(session.dialect()).grouping(mapping.key());
         this.severalPerKey = Precedence.keepsEveryChange(mapping.table());
-        String kind = String.join(", ", Action.COLUMN, Predecessors.STATE, Trace.DELETED);
+        String kind = String.join(", ", Action.COLUMN, PreviousRows.STATE, Trace.DELETED);
         this.tallies = session.query(
                 rows.select(kind + ", " + session.dialect().count() + ", " + differences.ofAnyRow(), "group by " + kind)
                         .sql(),
@@ -59,7 +59,7 @@ final class Changes {
 
     /** The clauses of a window over each key's rows, in their order. */
     String inSequence() {
-        return ofKey + " order by " + Predecessors.SEQUENCE;
+        return ofKey + " order by " + PreviousRows.SEQUENCE;
     }
 
     boolean severalPerKey() {
@@ -84,13 +84,13 @@ final class Changes {
 
     /** Rows that bring a deleted key back. */
     long returns() {
-        return sum(tally -> tally.state() == Predecessors.DELETED
+        return sum(tally -> tally.state() == PreviousRows.DELETED
                 && (tally.action() == Action.UPDATE || tally.action() == Action.VERSION));
     }
 
     /** Rows that met no live row. */
     long unmatched() {
-        return sum(tally -> tally.state() != Predecessors.LIVE);
+        return sum(tally -> tally.state() != PreviousRows.LIVE);
     }
 
     RowCounts counts(long accepted, long missing) {

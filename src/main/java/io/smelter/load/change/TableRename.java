@@ -25,7 +25,7 @@ import java.util.Optional;
  * records move to the new name. The states of the tables that look it up are rewritten in the same commit, so that their
  * keys stay valid whenever they load next. After that the old name has no state, and the key does nothing.
  */
-public record Renaming(Session session, Project project, TableStateBuffer stateBuffer) {
+public record TableRename(Session session, Project project, TableStateBuffer stateBuffer) {
     /** Marks lookups into a table that had the new name before, so that its keys do not pass for the renamed table's. */
     private static final String REPLACED = "an earlier ";
 

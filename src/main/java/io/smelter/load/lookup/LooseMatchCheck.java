@@ -18,7 +18,7 @@ import java.util.List;
  * Finds values that would match a member but for letter case or trailing spaces. Whether they are that member only the
  * dimension's {@code compare} can say, so without one the load stops to ask.
  */
-record NearMisses(Session session, Table table, LookupJoin join) {
+record LooseMatchCheck(Session session, Table table, LookupJoin join) {
 
     boolean arePossible() {
         return join.dimension().dimension().compare() == Dimension.Compare.UNSTATED

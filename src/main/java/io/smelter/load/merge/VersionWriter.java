@@ -1,6 +1,6 @@
 package io.smelter.load.merge;
 
-import static io.smelter.load.merge.Predecessors.AT;
+import static io.smelter.load.merge.PreviousRows.AT;
 import static io.smelter.load.table.Conditions.asNumber;
 import static io.smelter.load.table.Conditions.choice;
 import static io.smelter.load.table.StoredRows.copyAssignments;
@@ -25,7 +25,8 @@ import java.util.List;
 import java.util.Map;
 
 /** Type 2: ends versions and starts new ones, so that those of a key never overlap. */
-record Versions(StoredRows stored, Inserter inserter, ColumnPolicies policies, Changes changes, Lateness lateness) {
+record VersionWriter(
+        StoredRows stored, Inserter inserter, ColumnPolicies policies, ChangeSet changes, LateRows lateness) {
     private static final Action[] OPENING = {Action.INSERT, Action.VERSION};
     /** Which of its key's new versions a row belongs to; 0 is the stored one. */
     private static final String NUMBER = Trace.PREFIX + "version";
@@ -75,7 +76,7 @@ record Versions(StoredRows stored, Inserter inserter, ColumnPolicies policies, C
                                 .formatted(
                                         Action.isAny(Action.VERSION, Action.DELETE),
                                         policies.changedAt().orElseThrow().quoted(),
-                                        Lateness.STORED_TIME,
+                                        LateRows.STORED_TIME,
                                         keys.grouping(key)));
         pullBack(stored, overtaking, AT);
     }
