@@ -42,6 +42,15 @@
       <groupId>io.quarkus</groupId>
       <artifactId>quarkus-smallrye-health</artifactId>
     </dependency>
+    <dependency>
+      <groupId>io.quarkus</groupId>
+      <artifactId>quarkus-security</artifactId>
+    </dependency>
+    <dependency>
+      <!-- Used by itself, so that the commands read their settings without booting Quarkus. -->
+      <groupId>io.smallrye.config</groupId>
+      <artifactId>smallrye-config-core</artifactId>
+    </dependency>
 
     <!-- Plain Agroal and Quartz: their Quarkus extensions fix the engine and the job store at build time. -->
     <dependency>
@@ -113,6 +122,11 @@
     </dependency>
     <dependency>
       <groupId>org.apache.commons</groupId>
+      <artifactId>commons-fileupload2-core</artifactId>
+      <version>2.0.0-M5</version>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.commons</groupId>
       <artifactId>commons-text</artifactId>
     </dependency>
     <dependency>
@@ -155,6 +169,11 @@
     <dependency>
       <groupId>org.junit.jupiter</groupId>
       <artifactId>junit-jupiter</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.quarkus</groupId>
+      <artifactId>quarkus-junit</artifactId>
       <scope>test</scope>
     </dependency>
     <dependency>
@@ -228,11 +247,39 @@
             <java.util.logging.manager>org.jboss.logmanager.LogManager</java.util.logging.manager>
           </systemPropertyVariables>
         </configuration>
+        <!-- A @QuarkusTest leaves its service running until the JVM ends, so the tests tagged quarkus get their own. -->
+        <executions>
+          <execution>
+            <id>default-test</id>
+            <configuration>
+              <excludedGroups>quarkus</excludedGroups>
+              <classpathDependencyExcludes>
+                <exclude>io.quarkus:quarkus-junit</exclude>
+                <exclude>io.quarkus:quarkus-junit-config</exclude>
+              </classpathDependencyExcludes>
+            </configuration>
+          </execution>
+          <execution>
+            <id>quarkus-test</id>
+            <goals>
+              <goal>test</goal>
+            </goals>
+            <configuration>
+              <groups>quarkus</groups>
+              <forkCount>1</forkCount>
+              <argLine>-Duser.timezone=UTC</argLine>
+            </configuration>
+          </execution>
+        </executions>
       </plugin>
       <plugin>
         <artifactId>maven-failsafe-plugin</artifactId>
         <version>3.5.4</version>
         <configuration>
+          <classpathDependencyExcludes>
+            <exclude>io.quarkus:quarkus-junit</exclude>
+            <exclude>io.quarkus:quarkus-junit-config</exclude>
+          </classpathDependencyExcludes>
           <classesDirectory>${project.build.outputDirectory}</classesDirectory>
           <systemPropertyVariables>
             <java.util.logging.manager>org.jboss.logmanager.LogManager</java.util.logging.manager>
@@ -251,6 +298,11 @@
         <groupId>io.quarkus</groupId>
         <artifactId>quarkus-maven-plugin</artifactId>
         <version>${quarkus.version}</version>
+        <configuration>
+          <!-- For quarkus:dev, which starts without the command line's Main. -->
+          <jvmArgs>-Duser.timezone=UTC</jvmArgs>
+          <workingDir>${project.basedir}</workingDir>
+        </configuration>
         <executions>
           <execution>
             <goals>

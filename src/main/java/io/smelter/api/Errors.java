@@ -1,15 +1,19 @@
 package io.smelter.api;
 
+import io.quarkus.security.ForbiddenException;
 import io.smelter.api.health.WarehouseProbe;
 import io.smelter.api.http.ProblemDetails;
+import io.smelter.api.security.Caller;
 import io.smelter.api.security.Redaction;
 import io.smelter.error.ErrorCode;
 import io.smelter.error.Failure;
 import io.smelter.error.RequestException;
 import io.smelter.project.ProjectException;
 import io.vertx.ext.web.RoutingContext;
+import jakarta.annotation.security.RolesAllowed;
 import jakarta.ws.rs.WebApplicationException;
 import jakarta.ws.rs.container.ContainerRequestContext;
+import jakarta.ws.rs.container.ResourceInfo;
 import jakarta.ws.rs.core.Response;
 import org.jboss.resteasy.reactive.server.ServerExceptionMapper;
 import org.slf4j.Logger;
@@ -41,6 +45,15 @@ final class Errors {
                 };
         return ProblemDetails.of(status, e.code(), String.valueOf(e.getMessage()))
                 .toResponse();
+    }
+
+    @ServerExceptionMapper
+    Response forbidden(ForbiddenException e, ResourceInfo endpoint, RoutingContext request) {
+        RolesAllowed allowed = endpoint.getResourceMethod().getAnnotation(RolesAllowed.class);
+        String detail = allowed == null
+                ? "This endpoint has no @RolesAllowed, so nobody may call it."
+                : Caller.refusal(request, allowed.value()[0]);
+        return ProblemDetails.of(403, ErrorCode.FORBIDDEN, detail).toResponse();
     }
 
     @ServerExceptionMapper

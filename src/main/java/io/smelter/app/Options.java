@@ -1,8 +1,7 @@
 package io.smelter.app;
 
-import static io.smelter.error.Message.safe;
+import static java.util.Objects.requireNonNullElse;
 
-import io.smelter.error.ErrorCode;
 import io.smelter.error.Failure;
 import io.smelter.project.ProjectEnvironment;
 import io.smelter.run.plan.Projects;
@@ -25,44 +24,50 @@ import org.jspecify.annotations.Nullable;
  * @param environment the process's variables: those of {@code ${VAR}}, and Smelter's own
  * @param clock the source of the present time. It must tick in whole milliseconds, which every engine can store
  */
-public record Options(Path project, Path data, Address warehouse, Map<String, String> environment, Clock clock) {
-    private static final int DEFAULT_WORKERS = 4;
-    private static final int DEFAULT_MOST_PUSHED_MEBIBYTES = 2048;
-    private static final int DEFAULT_SECONDS_UNTIL_DEAD = 30;
-    private static final int DEFAULT_SECONDS_TO_DRAIN = 20;
-    private static final int DEFAULT_LONGEST_QUEUE = 200;
+public record Options(
+        Path project,
+        Path data,
+        Address warehouse,
+        Map<String, String> environment,
+        Configuration configuration,
+        Clock clock) {
 
     /** Uses the system's clock. */
     public Options(Path project, Path data, Address warehouse, Map<String, String> environment) {
-        this(project, data, warehouse, environment, Clock.tickMillis(ZoneOffset.UTC));
+        this(
+                project,
+                data,
+                warehouse,
+                environment,
+                Configuration.read(Configuration.class, environment),
+                Clock.tickMillis(ZoneOffset.UTC));
     }
 
     /**
      * Takes the project, the data folder and the warehouse each from its flag, or else its variable, or else its default.
      *
-     * @throws Failure if the warehouse is neither a file nor a SQL Server URL
+     * @throws Failure if a variable is malformed, or the warehouse is neither a file nor a SQL Server URL
      */
     public static Options of(
             @Nullable String project,
             @Nullable String data,
             @Nullable String warehouse,
             Map<String, String> environment) {
+        Configuration configuration = Configuration.read(Configuration.class, environment);
         return new Options(
-                Path.of(chosen(project, environment.get("SMELTER_PROJECT"), "sql")),
-                Path.of(chosen(data, environment.get("SMELTER_DATA"), "datasets")),
+                Path.of(requireNonNullElse(project, configuration.project())),
+                Path.of(requireNonNullElse(data, configuration.data())),
                 Address.parse(
-                        chosen(warehouse, environment.get("SMELTER_WAREHOUSE"), ".smelter/warehouse.duckdb"),
+                        requireNonNullElse(warehouse, configuration.warehouse()),
                         environment.get("SMELTER_WAREHOUSE_USER"),
                         environment.get("SMELTER_WAREHOUSE_PASSWORD")),
-                environment);
-    }
-
-    private static String chosen(@Nullable String flag, @Nullable String variable, String otherwise) {
-        return flag != null ? flag : variable != null && !variable.isBlank() ? variable : otherwise;
+                environment,
+                configuration,
+                Clock.tickMillis(ZoneOffset.UTC));
     }
 
     public Options withClock(Clock other) {
-        return new Options(project, data, warehouse, environment, other);
+        return new Options(project, data, warehouse, environment, configuration, other);
     }
 
     Projects projects() {
@@ -76,26 +81,18 @@ public record Options(Path project, Path data, Address warehouse, Map<String, St
     RunnerOptions runner(boolean isService, Spool spool) {
         return new RunnerOptions(
                 isService,
-                workers(),
+                configuration.workers(),
                 data,
                 spool,
-                Duration.ofSeconds(number("SMELTER_DEAD_AFTER_SECONDS", DEFAULT_SECONDS_UNTIL_DEAD)),
+                Duration.ofSeconds(configuration.deadAfterSeconds()),
                 isService ? drain() : Duration.ZERO,
-                number("SMELTER_MAX_QUEUE", DEFAULT_LONGEST_QUEUE),
-                firesSchedules());
+                configuration.maxQueue(),
+                configuration.schedules());
     }
 
     /** How long a service that is told to stop lets its loads go on. */
     public Duration drain() {
-        return Duration.ofSeconds(number("SMELTER_DRAIN_SECONDS", 0, DEFAULT_SECONDS_TO_DRAIN));
-    }
-
-    private boolean firesSchedules() {
-        String word = chosen(null, environment.get("SMELTER_SCHEDULES"), "on");
-        if (!word.matches("(?i)on|off")) {
-            throw new Failure(ErrorCode.INVALID_SETTING, "SMELTER_SCHEDULES must be on or off, not '{}'.", safe(word));
-        }
-        return word.equalsIgnoreCase("on");
+        return Duration.ofSeconds(configuration.drainSeconds());
     }
 
     /** Gives engine settings that let SQL read no files but those in the data folder and the spool. */
@@ -109,15 +106,13 @@ public record Options(Path project, Path data, Address warehouse, Map<String, St
     }
 
     private Warehouse.Options engine(List<Path> readable, @Nullable Path spill) {
-        String memory = environment.get("SMELTER_DUCKDB_MEMORY");
-        if (memory != null && !memory.matches("(?i)\\d+(\\.\\d+)? ?[MGT]i?B")) {
-            throw new Failure(
-                    ErrorCode.INVALID_SETTING,
-                    "SMELTER_DUCKDB_MEMORY must be a size such as 512MB or 2GB, not '{}'.",
-                    safe(memory));
-        }
+
         // Each worker gets two connections, which it needs to save a failed load's rejects. The rest answer requests.
-        return new Warehouse.Options(2 * workers() + 16, readable, spill, memory);
+        return new Warehouse.Options(
+                2 * configuration.workers() + 16,
+                readable,
+                spill,
+                configuration.duckdbMemory().orElse(null));
     }
 
     /** Resolves the links in the data folder's path, because DuckDB compares resolved paths. */
@@ -127,31 +122,6 @@ public record Options(Path project, Path data, Address warehouse, Map<String, St
         } catch (IOException e) {
             return data;
         }
-    }
-
-    int mostPushedMebibytes() {
-        return number("SMELTER_MAX_PUSH_MB", DEFAULT_MOST_PUSHED_MEBIBYTES);
-    }
-
-    private int workers() {
-        return number("SMELTER_WORKERS", DEFAULT_WORKERS);
-    }
-
-    private int number(String variable, int otherwise) {
-        return number(variable, 1, otherwise);
-    }
-
-    private int number(String variable, int least, int otherwise) {
-        String text = chosen(null, environment.get(variable), String.valueOf(otherwise));
-        if (!text.matches("\\d{1,4}") || Integer.parseInt(text) < least) {
-            throw new Failure(
-                    ErrorCode.INVALID_SETTING,
-                    "{} must be a whole number from {} to 9999, not '{}'.",
-                    safe(variable),
-                    least,
-                    safe(text));
-        }
-        return Integer.parseInt(text);
     }
 
     @Override

@@ -107,12 +107,13 @@ public final class Pushes {
     private Received receive(Request request, Source.Push source, InputStream body) {
         String type = Objects.requireNonNullElse(request.contentType(), "");
         try {
-            Optional<FormFile> form = FormFile.of(type, body);
+            long maxBytes = (long) mostMebibytes << 20;
+            Optional<FormFile> form = FormFile.of(type, body, maxBytes);
             Format format = Optional.ofNullable(source.options().format())
                     .or(() -> form.flatMap(FormFile::format))
                     .or(() -> Format.ofMediaType(type))
                     .orElseThrow(Pushes::unknownFormat);
-            Upload upload = Upload.receive(spool, form.isPresent() ? form.get() : body, (long) mostMebibytes << 20)
+            Upload upload = Upload.receive(spool, form.isPresent() ? form.get() : body, maxBytes)
                     .orElseThrow(() -> new RequestException(
                             ErrorCode.TOO_LARGE,
                             "The body is larger than " + mostMebibytes

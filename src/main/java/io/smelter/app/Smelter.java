@@ -84,7 +84,8 @@ public final class Smelter implements AutoCloseable {
                 }
                 warehouse.write(session -> new StoredSecrets(session).erased());
             }
-            return new Smelter(warehouse, projects, runner, options.mostPushedMebibytes(), options.clock());
+            return new Smelter(
+                    warehouse, projects, runner, options.configuration().maxPushMb(), options.clock());
         } catch (RuntimeException e) {
             Optional.ofNullable(warehouse).ifPresent(Warehouse::close);
             spool.close();

@@ -1,6 +1,7 @@
 package io.smelter.cli;
 
 import io.smelter.app.Options;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
@@ -30,5 +31,12 @@ final class Locations {
 
     Options options() {
         return Options.of(project, data, warehouse, System.getenv());
+    }
+
+    /** Passes the flags on to the service's beans. */
+    void setSystemProperties() {
+        Optional.ofNullable(project).ifPresent(flag -> System.setProperty("smelter.project", flag));
+        Optional.ofNullable(data).ifPresent(flag -> System.setProperty("smelter.data", flag));
+        Optional.ofNullable(warehouse).ifPresent(flag -> System.setProperty("smelter.warehouse", flag));
     }
 }

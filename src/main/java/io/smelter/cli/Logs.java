@@ -11,6 +11,7 @@ import org.slf4j.LoggerFactory;
 /** The log of every command, whether it boots Quarkus or not: lines on standard error. */
 final class Logs {
     private static final String FORMAT = "SMELTER_LOG_FORMAT";
+    private static final String SQL = "SMELTER_LOG_SQL";
 
     private Logs() {}
 
@@ -28,6 +29,12 @@ final class Logs {
         setLevel("org.postgresql", Level.OFF);
         if (!format.matches("(?i)json|text|")) {
             LoggerFactory.getLogger(Logs.class).warn("{} is text or json, not '{}'. The log is text.", FORMAT, format);
+        }
+        String sql = System.getenv().getOrDefault(SQL, "").strip();
+        if (sql.equalsIgnoreCase("true")) {
+            setLevel("io.smelter.sql", Level.FINE);
+        } else if (!sql.matches("(?i)false|")) {
+            LoggerFactory.getLogger(Logs.class).warn("{} is true or false, not '{}'. No SQL is logged.", SQL, sql);
         }
     }
 

@@ -2,8 +2,6 @@ package io.smelter.cli;
 
 import io.smelter.api.HttpService;
 import io.smelter.api.security.ListenerConfig;
-import io.smelter.app.Options;
-import io.smelter.app.Smelter;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -33,12 +31,10 @@ final class ServeCommand implements Callable<Integer> {
     @Override
     @SuppressWarnings("try") // Quarkus hears the signal itself; this one waits until the loads are rolled back.
     public Integer call() {
-        // First, because an open Smelter at once takes up queued work.
-        ListenerConfig listenerConfig = ListenerConfig.of(host, port, System.getenv());
-        Options options = locations.options();
-        try (StopSignal stop = new StopSignal(options.drain());
-                Smelter smelter = Smelter.forService(options)) {
-            HttpService.serve(smelter, listenerConfig);
+        ListenerConfig listener = ListenerConfig.of(host, port, System.getenv());
+        try (StopSignal stop = new StopSignal(locations.options().drain())) {
+            locations.setSystemProperties();
+            HttpService.serve(listener);
         }
         return Exit.DONE;
     }

@@ -168,13 +168,34 @@ class AccessIT {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"/", "/q/health", "/q/health/ready", "/q/health/live", "/q/openapi", "/q/swagger-ui/"})
+    @ValueSource(
+            strings = {
+                "/",
+                "/index.html",
+                "/console/main.js",
+                "/q/openapi.json",
+                "/q/health",
+                "/q/health/ready",
+                "/q/health/live",
+                "/q/openapi",
+                "/q/swagger-ui/"
+            })
     void probesAndPagesAreOpen(String path) {
         service.request().get(path).then().statusCode(200);
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"/api/nothing", "/q/health/../metrics", "/console/../api/me", "/q/healthy", "/api/me/"})
+    @ValueSource(
+            strings = {
+                "/api/nothing",
+                "/q/health/../metrics",
+                "/console/../api/me",
+                "/q/healthy",
+                "/api/me/",
+                "/q/openapi/x",
+                "/index.html/x",
+                "/consoles"
+            })
     void allElseIsClosed(String path) {
         service.request().get(path).then().statusCode(401);
     }

@@ -5,6 +5,8 @@ import io.netty.handler.codec.http.HttpResponseStatus;
 import io.smelter.error.ErrorCode;
 import io.smelter.error.Place;
 import io.smelter.error.Problem;
+import io.smelter.sql.Json;
+import io.vertx.ext.web.RoutingContext;
 import jakarta.ws.rs.core.Response;
 import java.util.List;
 import org.eclipse.microprofile.openapi.annotations.media.Schema;
@@ -66,5 +68,13 @@ public record ProblemDetails(
                 .type(MEDIA_TYPE)
                 .entity(this)
                 .build();
+    }
+
+    /** Answers a request that has not reached a JAX-RS resource. */
+    public void send(RoutingContext context) {
+        context.response()
+                .setStatusCode(status)
+                .putHeader("Content-Type", MEDIA_TYPE)
+                .end(Json.write(this) + "\n");
     }
 }

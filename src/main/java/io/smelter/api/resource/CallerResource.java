@@ -1,9 +1,8 @@
 package io.smelter.api.resource;
 
 import io.smelter.api.security.Caller;
-import io.smelter.api.security.RequiresRole;
-import io.smelter.api.security.Role;
 import io.vertx.ext.web.RoutingContext;
+import jakarta.annotation.security.RolesAllowed;
 import jakarta.ws.rs.GET;
 import jakarta.ws.rs.Path;
 import jakarta.ws.rs.Produces;
@@ -22,7 +21,7 @@ public final class CallerResource {
     public static final String PATH = "/api/me";
 
     @GET
-    @RequiresRole(Role.VIEWER)
+    @RolesAllowed("viewer")
     @Operation(summary = "Who am I?", description = "The token's name and role. Without tokens, everybody has `data`.")
     @APIResponse(responseCode = "200", ref = "Caller")
     public Caller getCaller(@Context RoutingContext request) {

@@ -2,9 +2,8 @@ package io.smelter.api.resource;
 
 import io.smallrye.mutiny.infrastructure.Infrastructure;
 import io.smelter.api.health.WarehouseProbe;
-import io.smelter.api.security.RequiresRole;
-import io.smelter.api.security.Role;
 import io.smelter.metrics.Metrics;
+import jakarta.annotation.security.RolesAllowed;
 import jakarta.ws.rs.GET;
 import jakarta.ws.rs.Path;
 import jakarta.ws.rs.core.Response;
@@ -28,7 +27,7 @@ public final class MetricsResource {
     }
 
     @GET
-    @RequiresRole(Role.VIEWER)
+    @RolesAllowed("viewer")
     @Operation(
             summary = "Read the metrics",
             description = "In Prometheus's text format. It answers during an outage too.")

@@ -2,11 +2,10 @@ package io.smelter.api.resource;
 
 import io.smallrye.common.annotation.Blocking;
 import io.smelter.api.security.Caller;
-import io.smelter.api.security.RequiresRole;
-import io.smelter.api.security.Role;
 import io.smelter.app.Pushes;
 import io.smelter.app.Smelter;
 import io.vertx.ext.web.RoutingContext;
+import jakarta.annotation.security.RolesAllowed;
 import jakarta.ws.rs.HeaderParam;
 import jakarta.ws.rs.POST;
 import jakarta.ws.rs.Path;
@@ -43,7 +42,7 @@ public final class PushResource {
 
     @POST
     @Path("/tables/{table}/data")
-    @RequiresRole(Role.OPERATOR)
+    @RolesAllowed("operator")
     @Operation(
             summary = "Push or upload rows",
             description = "Loads the body, gzipped or not, into a table with `source: push`. It always waits, for an"

@@ -1,8 +1,6 @@
 package io.smelter.api.resource;
 
 import io.smelter.api.security.Caller;
-import io.smelter.api.security.RequiresRole;
-import io.smelter.api.security.Role;
 import io.smelter.app.Runs;
 import io.smelter.app.Smelter;
 import io.smelter.control.history.Run;
@@ -10,6 +8,7 @@ import io.smelter.control.history.RunHistory;
 import io.smelter.control.history.RunSummary;
 import io.smelter.run.plan.Explanation;
 import io.vertx.ext.web.RoutingContext;
+import jakarta.annotation.security.RolesAllowed;
 import jakarta.ws.rs.GET;
 import jakarta.ws.rs.POST;
 import jakarta.ws.rs.Path;
@@ -41,7 +40,7 @@ public final class RunsResource {
 
     @GET
     @Path("/runs")
-    @RequiresRole(Role.VIEWER)
+    @RolesAllowed("viewer")
     @Operation(summary = "List runs", description = "Newest first, with a count of steps for each status.")
     @APIResponse(responseCode = "200", ref = "Runs")
     public Listing<RunSummary> listRuns(
@@ -58,7 +57,7 @@ public final class RunsResource {
 
     @GET
     @Path("/runs/{id}")
-    @RequiresRole(Role.VIEWER)
+    @RolesAllowed("viewer")
     @Operation(summary = "Get a run", description = "The run and its steps as they stand. Poll this for progress.")
     @APIResponse(responseCode = "200", ref = "Run")
     public Run getRun(@Parameter(ref = "id") @PathParam("id") String id) {
@@ -67,7 +66,7 @@ public final class RunsResource {
 
     @POST
     @Path("/runs/{id}/cancel")
-    @RequiresRole(Role.OPERATOR)
+    @RolesAllowed("operator")
     @Operation(
             summary = "Cancel a run",
             description =
@@ -80,7 +79,7 @@ public final class RunsResource {
 
     @POST
     @Path("/plan")
-    @RequiresRole(Role.VIEWER)
+    @RolesAllowed("viewer")
     @Operation(summary = "Plan a run", description = "What a run would load, in which order and why. Starts nothing.")
     @RequestBody(ref = "Selection")
     @APIResponse(responseCode = "200", ref = "Plan")

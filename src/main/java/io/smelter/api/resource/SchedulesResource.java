@@ -1,9 +1,8 @@
 package io.smelter.api.resource;
 
-import io.smelter.api.security.RequiresRole;
-import io.smelter.api.security.Role;
 import io.smelter.app.ScheduleView;
 import io.smelter.app.Smelter;
+import jakarta.annotation.security.RolesAllowed;
 import jakarta.ws.rs.GET;
 import jakarta.ws.rs.Path;
 import jakarta.ws.rs.Produces;
@@ -24,7 +23,7 @@ public final class SchedulesResource {
     }
 
     @GET
-    @RequiresRole(Role.VIEWER)
+    @RolesAllowed("viewer")
     @Operation(summary = "List schedules", description = "Each with its next five firings and its latest run.")
     @APIResponse(responseCode = "200", ref = "Schedules")
     public Listing<ScheduleView> listSchedules() {

@@ -3,7 +3,6 @@ package io.smelter.api.resource;
 import io.smallrye.common.annotation.Blocking;
 import io.smelter.api.http.JsonBody;
 import io.smelter.api.security.Caller;
-import io.smelter.api.security.RequiresRole;
 import io.smelter.api.security.Role;
 import io.smelter.app.Smelter;
 import io.smelter.control.Origin;
@@ -12,6 +11,7 @@ import io.smelter.control.history.Run;
 import io.smelter.error.RequestException;
 import io.smelter.sql.Names;
 import io.vertx.ext.web.RoutingContext;
+import jakarta.annotation.security.RolesAllowed;
 import jakarta.ws.rs.HeaderParam;
 import jakarta.ws.rs.POST;
 import jakarta.ws.rs.Path;
@@ -55,7 +55,7 @@ public final class StartResource {
 
     @POST
     @Path("/runs")
-    @RequiresRole(Role.OPERATOR)
+    @RolesAllowed("operator")
     @Operation(summary = "Load everything, or a selection", description = "With no body, every table is loaded.")
     @RequestBody(ref = "Selection")
     public CompletionStage<Response> startRun(
@@ -68,7 +68,7 @@ public final class StartResource {
 
     @POST
     @Path("/layers/{layer}/runs")
-    @RequiresRole(Role.OPERATOR)
+    @RolesAllowed("operator")
     @Operation(summary = "Load a layer", description = "Loads the layer's tables, each after those that it reads.")
     @RequestBody(ref = "Options")
     public CompletionStage<Response> startLayer(
@@ -86,7 +86,7 @@ public final class StartResource {
 
     @POST
     @Path("/tables/{table}/runs")
-    @RequiresRole(Role.OPERATOR)
+    @RolesAllowed("operator")
     @Operation(summary = "Load a table", description = "Loads the table, and the rest of its group if it has one.")
     @RequestBody(ref = "Options")
     public CompletionStage<Response> startTable(
@@ -100,7 +100,7 @@ public final class StartResource {
 
     @POST
     @Path("/runs/{id}/retry")
-    @RequiresRole(Role.OPERATOR)
+    @RolesAllowed("operator")
     @Operation(
             summary = "Retry a run",
             description = "Starts a new run of the steps that did not succeed, with the same options and params and"

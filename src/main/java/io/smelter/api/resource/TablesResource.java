@@ -1,7 +1,5 @@
 package io.smelter.api.resource;
 
-import io.smelter.api.security.RequiresRole;
-import io.smelter.api.security.Role;
 import io.smelter.app.Exports;
 import io.smelter.app.Page;
 import io.smelter.app.ProjectView;
@@ -11,6 +9,7 @@ import io.smelter.app.Tables;
 import io.smelter.control.history.Reject;
 import io.smelter.control.history.TableHistory;
 import io.smelter.project.Format;
+import jakarta.annotation.security.RolesAllowed;
 import jakarta.ws.rs.GET;
 import jakarta.ws.rs.Path;
 import jakarta.ws.rs.PathParam;
@@ -44,7 +43,7 @@ public final class TablesResource {
 
     @GET
     @Path("/project")
-    @RequiresRole(Role.VIEWER)
+    @RolesAllowed("viewer")
     @Operation(summary = "Get the project", description = "What a run can select, and the params that it can be given.")
     @APIResponse(responseCode = "200", ref = "Project")
     public ProjectView getProject() {
@@ -53,7 +52,7 @@ public final class TablesResource {
 
     @GET
     @Path("/tables")
-    @RequiresRole(Role.VIEWER)
+    @RolesAllowed("viewer")
     @Operation(summary = "List tables", description = "All of them, in load order, with lineage and last load.")
     @APIResponse(responseCode = "200", ref = "Tables")
     public Listing<TableView> listTables() {
@@ -62,7 +61,7 @@ public final class TablesResource {
 
     @GET
     @Path("/tables/{table}")
-    @RequiresRole(Role.VIEWER)
+    @RolesAllowed("viewer")
     @Operation(summary = "Get a table", description = "As in the list, and with its definition's text and its columns.")
     @APIResponse(responseCode = "200", ref = "Table")
     public TableView getTable(@Parameter(ref = "table") @PathParam("table") String table) {
@@ -71,7 +70,7 @@ public final class TablesResource {
 
     @GET
     @Path("/tables/{table}/loads")
-    @RequiresRole(Role.VIEWER)
+    @RolesAllowed("viewer")
     @Operation(
             summary = "List a table's loads",
             description = "Its steps that succeeded or failed, newest first. Dry runs are left out.")
@@ -87,7 +86,7 @@ public final class TablesResource {
 
     @GET
     @Path("/tables/{table}/rows")
-    @RequiresRole(Role.DATA)
+    @RolesAllowed("data")
     @Produces({MediaType.APPLICATION_JSON, Downloads.CSV, Downloads.PARQUET})
     @Operation(
             summary = "Read a table's rows",
@@ -111,7 +110,7 @@ public final class TablesResource {
 
     @GET
     @Path("/tables/{table}/rejects")
-    @RequiresRole(Role.DATA)
+    @RolesAllowed("data")
     @Produces({MediaType.APPLICATION_JSON, Downloads.CSV, Downloads.PARQUET})
     @Operation(
             summary = "Read a table's rejects",

@@ -2,12 +2,11 @@ package io.smelter.api.resource;
 
 import io.smelter.api.http.JsonBody;
 import io.smelter.api.security.Caller;
-import io.smelter.api.security.RequiresRole;
-import io.smelter.api.security.Role;
 import io.smelter.app.Smelter;
 import io.smelter.app.TableWatermarks;
 import io.smelter.error.RequestException;
 import io.vertx.ext.web.RoutingContext;
+import jakarta.annotation.security.RolesAllowed;
 import jakarta.ws.rs.DELETE;
 import jakarta.ws.rs.GET;
 import jakarta.ws.rs.PUT;
@@ -43,7 +42,7 @@ public final class WatermarksResource {
 
     @GET
     @Path(PATH)
-    @RequiresRole(Role.VIEWER)
+    @RolesAllowed("viewer")
     @Operation(
             summary = "Read a watermark",
             description = "With its latest moves. 404 if the table reads by no cursor or change feed.")
@@ -53,7 +52,7 @@ public final class WatermarksResource {
 
     @PUT
     @Path(PATH)
-    @RequiresRole(Role.OPERATOR)
+    @RolesAllowed("operator")
     @Operation(
             summary = "Move a watermark",
             description = "The next load reads from here, less the lookback. 409 while the table is being loaded.")
@@ -72,7 +71,7 @@ public final class WatermarksResource {
 
     @DELETE
     @Path(PATH)
-    @RequiresRole(Role.OPERATOR)
+    @RolesAllowed("operator")
     @Operation(
             summary = "Reset a watermark",
             description = "The next load reads everything. 409 while the table is being loaded.")

@@ -14,8 +14,7 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** The bearer tokens of {@code SMELTER_TOKENS}. Only hashes of the secrets are kept. */
-final class Tokens {
-    static final String VARIABLE = "SMELTER_TOKENS";
+public final class Tokens {
 
     private static final int SHORTEST_SECRET = 16;
     private static final int LONGEST_SECRET = 512;
@@ -35,7 +34,7 @@ final class Tokens {
      * @throws Failure naming the entry by its position alone: in a malformed one, any part may be the secret
      */
     static Tokens parse(@Nullable String setting) {
-        if (setting == null || setting.isBlank()) {
+        if (setting == null) {
             return new Tokens(List.of());
         }
         List<String> entries = Arrays.stream(setting.split("[,\\r\\n]"))
@@ -88,8 +87,8 @@ final class Tokens {
         return new Failure(ErrorCode.INVALID_SETTING, "Entry {} of SMELTER_TOKENS {}", position, safe(fault));
     }
 
-    boolean areSet() {
-        return !tokens.isEmpty();
+    boolean isEmpty() {
+        return tokens.isEmpty();
     }
 
     /** Compares hashes of one length with every token, so that the time taken says nothing of any secret. */
