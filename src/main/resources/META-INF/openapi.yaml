@@ -58,7 +58,7 @@ components:
       description: The most items on a page.
       schema: {type: integer, minimum: 1, maximum: 10000, default: 100}
     offset:
-      {name: offset, in: query, description: How many items to pass over., schema: {type: integer, format: int64, minimum: 0}}
+      {name: offset, in: query, description: How many items to skip., schema: {type: integer, format: int64, minimum: 0}}
     before:
       {name: before, in: query, description: Only runs with a lower id., schema: {type: integer, format: int64}}
     status:

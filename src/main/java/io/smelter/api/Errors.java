@@ -19,7 +19,7 @@ import org.jboss.resteasy.reactive.server.ServerExceptionMapper;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Which status and sentence each exception gets. */
+/** Maps each exception to a problem with a status, a code and a message. */
 final class Errors {
     private static final Logger LOG = LoggerFactory.getLogger(Errors.class);
     private static final String SWAGGER_UI = "/q/swagger-ui/";
@@ -67,7 +67,7 @@ final class Errors {
                 .toResponse();
     }
 
-    /** A warehouse that is up can still refuse a statement, such as a view whose table was dropped. */
+    /** Answers 503 if the warehouse is down, and 502 if it is up but refused a statement, as for a broken view. */
     @ServerExceptionMapper
     Response failure(Failure e, RoutingContext request) {
         String cause = Redaction.of(e.message(), request);

@@ -6,7 +6,7 @@ import io.smelter.warehouse.Warehouse;
 import io.smelter.warehouse.engine.Engines;
 import java.util.function.Consumer;
 
-/** {@code smelter sql}: one statement of the user's, on the warehouse, with no project needed. */
+/** Implements {@code smelter sql}, which runs one statement on the warehouse and needs no project. */
 public final class AdHocQuery {
     private AdHocQuery() {}
 

@@ -12,7 +12,7 @@ import java.util.Objects;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** CSV that a spreadsheet can open without running any of it. Null is an empty field, and empty text is {@code ""}. */
+/** Writes CSV in which a spreadsheet finds no formula to run. Null is an empty field, and empty text is {@code ""}. */
 final class CsvExport {
     private static final String SIGN = "[=+\\-@＝＋－＠]";
     private static final Pattern FORMULA = Pattern.compile("[\\t\\r]|[\\s\\p{Z}]*+" + SIGN);
@@ -28,15 +28,17 @@ final class CsvExport {
         try (Rows rows = session.stream(select);
                 CsvWriter csv =
                         CsvWriter.builder().quoteStrategy(QuoteStrategies.EMPTY).build(file)) {
-            csv.writeRecord(
-                    Column.names(rows.columns()).stream().map(CsvExport::inert).toList());
+            csv.writeRecord(Column.names(rows.columns()).stream()
+                    .map(CsvExport::escapeFormulas)
+                    .toList());
             @Nullable String[] fields = new String[rows.columns().size()];
-            @Nullable Object[] above = new Object[fields.length];
-            for (Object[] row; (row = rows.next()) != null; above = row) {
+            @Nullable Object[] previous = new Object[fields.length];
+            for (Object[] row; (row = rows.next()) != null; previous = row) {
                 for (int i = 0; i < row.length; i++) {
-                    // Spelling a time is slow, and every row of a load has the same one.
-                    if (!Objects.equals(row[i], above[i])) {
-                        fields[i] = row[i] == null ? null : inert(Values.format(row[i]));
+                    // Formatting a time is slow and all rows of a load share one, so a repeated value is not formatted
+                    // again.
+                    if (!Objects.equals(row[i], previous[i])) {
+                        fields[i] = row[i] == null ? null : escapeFormulas(Values.format(row[i]));
                     }
                 }
                 csv.writeRecord(fields);
@@ -44,8 +46,8 @@ final class CsvExport {
         }
     }
 
-    private static String inert(String field) {
-        if (isPlainlyInert(field)) {
+    private static String escapeFormulas(String field) {
+        if (needsNoEscaping(field)) {
             return field;
         }
         String cell = INNER_FORMULA.matcher(field).replaceAll("$0'");
@@ -55,8 +57,11 @@ final class CsvExport {
                 : cell;
     }
 
-    /** Nearly every field starts with a letter or a digit and has no inner cell, and the patterns are slow to say so. */
-    private static boolean isPlainlyInert(String field) {
+    /**
+     * Says whether a field plainly needs no escaping. Nearly all fields do not, and the patterns are slow to find that
+     * out.
+     */
+    private static boolean needsNoEscaping(String field) {
         for (int i = 0; i < field.length(); i++) {
             if (field.charAt(i) == ';' || field.charAt(i) < ' ') {
                 return false;

@@ -5,7 +5,7 @@ import io.smelter.project.Source;
 import io.smelter.project.Table;
 import java.util.stream.Stream;
 
-/** A definition as it may be shown: line for line as its file, less the secrets that were written into it. */
+/** Hides the secrets in a definition's text, and keeps its line numbers. */
 final class DefinitionText {
     private DefinitionText() {}
 

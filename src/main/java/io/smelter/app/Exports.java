@@ -20,13 +20,13 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Whole tables as files. Each is written to the spool before its first byte is sent, so that an error is never taken for
- * the end of the rows, and a slow reader holds no lock.
+ * Exports whole tables as files. Each is written to the spool before its first byte is sent, so that an error is never
+ * mistaken for the end of the rows, and a slow client holds no lock.
  */
 public final class Exports {
     public static final List<Format> FORMATS = List.of(Format.CSV, Format.PARQUET);
 
-    /** The file is gone once {@code content} is closed. */
+    /** An exported file, which is deleted when {@code content} is closed. */
     public record Export(String name, long size, InputStream content) {}
 
     private final Warehouse warehouse;
@@ -41,7 +41,7 @@ public final class Exports {
         this.spool = spool;
     }
 
-    /** In the order of the key, if there is one. */
+    /** Exports a table's rows, in the order of its key if it has one. */
     public Export rows(String name, Format format) {
         Table table = Tables.find(projects.current(), name);
         return export(table.name().key(), format, session -> {
@@ -52,7 +52,7 @@ public final class Exports {
         });
     }
 
-    /** Of the given run, or else of the table's latest load. */
+    /** Exports the rejects of the given run, or else of the table's latest load. */
     public Export rejects(String name, @Nullable Long runId, Format format) {
         Table table = Tables.find(projects.current(), name);
         return export(

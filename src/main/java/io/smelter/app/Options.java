@@ -19,7 +19,7 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How Smelter is started.
+ * The settings that Smelter starts with.
  *
  * @param environment the process's variables: those of {@code ${VAR}}, and Smelter's own
  * @param clock the source of the present time. It must tick in whole milliseconds, which every engine can store
@@ -90,7 +90,7 @@ public record Options(
                 configuration.schedules());
     }
 
-    /** How long a service that is told to stop lets its loads go on. */
+    /** Gives the time for which a service that is told to stop lets its loads go on. */
     public Duration drain() {
         return Duration.ofSeconds(configuration.drainSeconds());
     }

@@ -14,7 +14,10 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
 
-/** Has DuckDB write a select's rows as Parquet: the warehouse itself, or else intake. */
+/**
+ * Writes a query's rows as Parquet. A DuckDB warehouse does so itself; another's rows are copied to the intake DuckDB
+ * first.
+ */
 record ParquetExport(Warehouse warehouse, Session session) {
 
     void write(String select, Path file) {
@@ -41,14 +44,18 @@ record ParquetExport(Warehouse warehouse, Session session) {
                 .collect(joining(", "));
     }
 
-    /** A view's sum is a 128-bit integer, which DuckDB would write as a double. */
+    /**
+     * Casts a decimal to its declared type, because DuckDB would write a 128-bit integer, such as a sum, as a double.
+     */
     private String exact(Column column) {
         return column.type().is(SqlType.Kind.DECIMAL)
                 ? session.dialect().cast(column.quoted(), column.type())
                 : column.quoted();
     }
 
-    /** Times arrive as text, and stay text where microseconds would cut one of them. */
+    /**
+     * Casts a time back from the text that it was copied as, unless a value has more digits than microseconds can hold.
+     */
     private static String restored(Session intake, String table, Column column) {
         boolean fits = column.type().hasTime()
                 && !intake.exists(

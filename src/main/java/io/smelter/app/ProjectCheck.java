@@ -34,7 +34,7 @@ import java.util.Objects;
 import java.util.UUID;
 import java.util.stream.Stream;
 
-/** {@code smelter check}: finds what a run would trip over, and changes nothing. */
+/** Implements {@code smelter check}, which finds what would fail a run, and changes nothing. */
 public final class ProjectCheck {
     /** What the check found. A problem would stop a run, and a note would not. */
     public record Report(int tables, List<Problem> problems, List<String> notes) {}
@@ -48,7 +48,7 @@ public final class ProjectCheck {
         } catch (ProjectException e) {
             return new Report(0, e.problems(), List.of());
         }
-        List<String> notes = new ArrayList<>(strayFolders(options, project));
+        List<String> notes = new ArrayList<>(unlistedFolders(options, project));
         try (Spool spool = Spool.open();
                 Warehouse warehouse = open(options, spool, notes)) {
             SqlBinder binder = new SqlBinder(
@@ -80,7 +80,7 @@ public final class ProjectCheck {
             try {
                 return Engines.open(embedded, engine);
             } catch (WarehouseInUse e) {
-                notes.add("The warehouse is held by another process, so the project was tried on an empty one.");
+                notes.add("The warehouse is held by another process, so the project was checked against an empty one.");
                 return Engines.inMemory(engine);
             }
         }
@@ -106,7 +106,7 @@ public final class ProjectCheck {
         return values;
     }
 
-    private static List<String> strayFolders(Options options, Project project) {
+    private static List<String> unlistedFolders(Options options, Project project) {
         List<String> notes = new ArrayList<>();
         try (Stream<Path> children = Files.list(options.project())) {
             for (Path folder : children.filter(Files::isDirectory).sorted().toList()) {
@@ -121,7 +121,7 @@ public final class ProjectCheck {
                 }
             }
         } catch (IOException | UncheckedIOException e) {
-            notes.add("The project's other folders could not be looked at: " + e);
+            notes.add("The project's other folders could not be listed: " + e);
         }
         return notes;
     }

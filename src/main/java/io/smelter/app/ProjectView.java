@@ -6,14 +6,14 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a run can select, and be given.
+ * What a run can select, and the params that it takes.
  *
  * @param layers in order
  * @param tables in load order
  */
 public record ProjectView(List<String> layers, List<String> groups, List<String> tables, List<DeclaredParam> params) {
 
-    /** The default is as the project states it, such as {@code today}. */
+    /** A param. Its default is the project's own text, such as {@code today}. */
     public record DeclaredParam(
             String name, String type, @Nullable String defaultValue) {}
 

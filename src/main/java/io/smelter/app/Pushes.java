@@ -33,7 +33,7 @@ import org.jspecify.annotations.Nullable;
 public final class Pushes {
 
     /**
-     * What came with a body.
+     * The options of a push.
      *
      * @param downstream whether to load what depends on the table too
      * @param force lets the body empty or shrink the table
@@ -45,26 +45,28 @@ public final class Pushes {
             boolean downstream,
             boolean force) {}
 
-    /** {@code finished} completes once the run has ended and the body is deleted. */
+    /** A queued push. {@code finished} completes once the run has ended and the body is deleted. */
     public record Accepted(long runId, CompletableFuture<Void> finished) {}
 
     private final Projects projects;
     private final Runner runner;
     private final Runs runs;
     private final Spool spool;
-    private final int mostMebibytes;
+    private final int maxMebibytes;
     private final Clock clock;
 
-    Pushes(Projects projects, Runner runner, Runs runs, Spool spool, int mostMebibytes, Clock clock) {
+    Pushes(Projects projects, Runner runner, Runs runs, Spool spool, int maxMebibytes, Clock clock) {
         this.projects = projects;
         this.runner = runner;
         this.runs = runs;
         this.spool = spool;
-        this.mostMebibytes = mostMebibytes;
+        this.maxMebibytes = maxMebibytes;
         this.clock = clock;
     }
 
-    /** For a repeated key, gives the earlier run and queues nothing. */
+    /**
+     * Stores the body and queues its run. For a repeated Idempotency-Key it gives the earlier run, and queues nothing.
+     */
     public Accepted push(Request request, InputStream body, @Nullable String caller) {
         Project project = projects.current();
         Table table = Tables.find(project, request.table());
@@ -94,7 +96,7 @@ public final class Pushes {
             if (!queued.isNew()) {
                 upload.delete();
             }
-            // A copy, so that a caller who stops waiting does not stop the deletion.
+            // The caller gets a copy of the future, so that its timeout does not prevent the deletion.
             return new Accepted(queued.runId(), finished.thenRun(upload::delete).copy());
         } catch (RuntimeException e) {
             upload.delete();
@@ -107,7 +109,7 @@ public final class Pushes {
     private Received receive(Request request, Source.Push source, InputStream body) {
         String type = Objects.requireNonNullElse(request.contentType(), "");
         try {
-            long maxBytes = (long) mostMebibytes << 20;
+            long maxBytes = (long) maxMebibytes << 20;
             Optional<FormFile> form = FormFile.of(type, body, maxBytes);
             Format format = Optional.ofNullable(source.options().format())
                     .or(() -> form.flatMap(FormFile::format))
@@ -116,7 +118,7 @@ public final class Pushes {
             Upload upload = Upload.receive(spool, form.isPresent() ? form.get() : body, maxBytes)
                     .orElseThrow(() -> new RequestException(
                             ErrorCode.TOO_LARGE,
-                            "The body is larger than " + mostMebibytes
+                            "The body is larger than " + maxMebibytes
                                     + " MiB. Split it, gzip it, or raise SMELTER_MAX_PUSH_MB."));
             return new Received(upload, format);
         } catch (IOException e) {

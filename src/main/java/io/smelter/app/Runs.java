@@ -25,7 +25,7 @@ import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
-/** Starting runs and looking them up. */
+/** Plans, starts, cancels, retries and reads runs. */
 public final class Runs {
     private static final int LONGEST_KEY = 255;
 
@@ -46,12 +46,12 @@ public final class Runs {
         return warehouse.read(session -> plan.explain(TableStateBuffer.ofAllTables(session), clock.instant()));
     }
 
-    /** Queues a run, and returns it as it then stands. */
+    /** Queues a run, and returns its current state. */
     public Run start(RunRequest request, Origin origin) {
         return start(request, origin, null);
     }
 
-    /** The same, unless a run was started with this Idempotency-Key already: then it gives that one. */
+    /** Queues a run, unless one was started with this Idempotency-Key already, and returns its current state. */
     public Run start(RunRequest request, Origin origin, @Nullable String key) {
         return get(runner.submit(
                 () -> Plan.of(projects.current(), request, clock.instant()), origin, keyOf(key, request)));
@@ -68,7 +68,7 @@ public final class Runs {
         return Optional.ofNullable(key);
     }
 
-    /** Asks for the run to stop, and returns it as it then stands. A second request changes nothing. */
+    /** Asks for the run to stop, and returns its current state. A second request changes nothing. */
     public Run cancel(long id, @Nullable String caller) {
         Status status = get(id).status();
         if (status.isFinished() && status != Status.CANCELLED) {
@@ -135,7 +135,7 @@ public final class Runs {
                 .orElseThrow(() -> RequestException.notFound("There is no run " + id + "."));
     }
 
-    /** Completes when the run has ended, on whichever replica. Its dependents should not block. */
+    /** Gives a future that completes when the run has ended, on whichever replica. Its callbacks must not block. */
     public CompletableFuture<Void> whenFinished(long id) {
         CompletableFuture<Void> finished = runner.whenFinished(id);
         return warehouse.read(session -> new RunHistory(session, clock.instant()).isFinished(id))
@@ -143,7 +143,7 @@ public final class Runs {
                 : finished;
     }
 
-    /** Newest first. The page's cursor is the {@code before} of the next. */
+    /** Lists runs, newest first. The page's cursor is the {@code before} of the next page. */
     public Page<RunSummary> list(RunHistory.Filter filter, int limit) {
         return Page.of(
                 warehouse.read(session -> new RunHistory(session, clock.instant()).list(filter, limit + 1)),

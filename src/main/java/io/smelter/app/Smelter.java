@@ -42,7 +42,7 @@ public final class Smelter implements AutoCloseable {
     private final TableWatermarks watermarks;
     private final AtomicBoolean closed = new AtomicBoolean();
 
-    private Smelter(Warehouse warehouse, Projects projects, RunnerOptions options, int mostPushed, Clock clock) {
+    private Smelter(Warehouse warehouse, Projects projects, RunnerOptions options, int maxPushMebibytes, Clock clock) {
         this.warehouse = warehouse;
         this.clock = clock;
         this.spool = options.spool();
@@ -51,7 +51,7 @@ public final class Smelter implements AutoCloseable {
         this.firesSchedules = options.firesSchedules();
         this.runs = new Runs(warehouse, projects, runner, clock);
         this.tables = new Tables(warehouse, projects, clock);
-        this.pushes = new Pushes(projects, runner, runs, spool, mostPushed, clock);
+        this.pushes = new Pushes(projects, runner, runs, spool, maxPushMebibytes, clock);
         this.exports = new Exports(warehouse, projects, tables, spool);
         this.watermarks = new TableWatermarks(warehouse, projects, runner, clock);
     }
@@ -102,12 +102,11 @@ public final class Smelter implements AutoCloseable {
         });
     }
 
-    /** Gives the clock that this instance goes by. */
     public Clock clock() {
         return clock;
     }
 
-    /** The project as its folder has it now. */
+    /** Reads the project as it is in its folder now. */
     public Project project() {
         return projects.current();
     }
@@ -133,7 +132,7 @@ public final class Smelter implements AutoCloseable {
         return runner.workload();
     }
 
-    /** Ends this process's part in the runs. They can still be read, until {@link #close}. */
+    /** Stops working on runs. They can still be read until {@link #close}. */
     public void drain() {
         runner.close();
     }
@@ -147,8 +146,8 @@ public final class Smelter implements AutoCloseable {
     }
 
     /** Makes a reader of the tables' health. Callers should keep it, because it then reads only what is new. */
-    public Vitals newVitals() {
-        return new Vitals(warehouse);
+    public HealthReader newHealthReader() {
+        return new HealthReader(warehouse);
     }
 
     public Pushes pushes() {

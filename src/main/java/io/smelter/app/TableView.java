@@ -7,7 +7,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A table for people: its definition, its lineage and how it last loaded.
+ * A table as the API shows it: its definition, its lineage and its last load.
  *
  * @param cursor what its watermark is a value of; null if it keeps none
  * @param status of its latest step that ran; null if none has
@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * @param failedLoad that step, if it failed
  * @param rowCount as of its last successful load; null for views and scripts
  * @param definition the file's text, without its secrets; only where a single table is asked for
- * @param columns as the warehouse has them; likewise
+ * @param columns as the warehouse has them; only where a single table is asked for
  */
 public record TableView(
         String name,

@@ -22,7 +22,7 @@ import java.util.Optional;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** Reading, moving and resetting how far tables have been read. */
+/** Reads, moves and resets watermarks. */
 public final class TableWatermarks {
     private static final int MOVES_SHOWN = 50;
 
@@ -57,13 +57,13 @@ public final class TableWatermarks {
         return warehouse.read(session -> view(session, table));
     }
 
-    /** The next load reads from here, less the lookback. */
+    /** Moves the watermark. The next load reads from there, less the lookback. */
     public View move(String name, String value, @Nullable String caller) {
         Table table = Tables.find(projects.current(), name);
         return change(table, caller, session -> Optional.of(checked(session, table, value)));
     }
 
-    /** The next load reads everything. */
+    /** Removes the watermark, so that the next load reads everything. */
     public View reset(String name, @Nullable String caller) {
         return change(Tables.find(projects.current(), name), caller, session -> Optional.empty());
     }

@@ -32,7 +32,7 @@ import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** Looking at the project's tables: definitions, rows and rejects. */
+/** Reads the project's tables: their definitions, loads, rows and rejects. */
 public final class Tables {
     private final Warehouse warehouse;
     private final Projects projects;
@@ -44,7 +44,7 @@ public final class Tables {
         this.clock = clock;
     }
 
-    /** In load order. */
+    /** Lists the tables in load order. */
     public List<TableView> list() {
         Project project = projects.current();
         return warehouse.read(session -> views(session, project, project.tables(), false));
@@ -62,7 +62,7 @@ public final class Tables {
         return ProjectView.of(projects.current());
     }
 
-    /** Newest first. The page's cursor is the {@code before} of the next. */
+    /** Lists a table's loads, newest first. The page's cursor is the {@code before} of the next page. */
     public Page<TableHistory.PastLoad> loads(String name, @Nullable Long before, int limit) {
         TableName table = find(projects.current(), name).name();
         return Page.of(
@@ -71,12 +71,14 @@ public final class Tables {
                 TableHistory.PastLoad::runId);
     }
 
-    /** The project's name for a table that is named in any letter case, or by its target. */
+    /** Gives the project's name for a table that is named in any letter case, or by its target. */
     public String nameOf(String name) {
         return find(projects.current(), name).name().key();
     }
 
-    /** In the order of the key, if there is one. The page's cursor is the offset of the next. */
+    /**
+     * Reads a page of rows, in the order of the key if there is one. The page's cursor is the offset of the next page.
+     */
     public Page<Map<String, @Nullable Object>> rows(String name, long offset, int limit) {
         Table table = find(projects.current(), name);
         return warehouse.readAside(session -> {
@@ -89,7 +91,7 @@ public final class Tables {
         });
     }
 
-    /** Of the given run, or else of the table's latest load, failed or not. */
+    /** Reads a page of the rejects of the given run, or else of the table's latest load, failed or not. */
     public Page<Reject> rejects(String name, @Nullable Long runId, long offset, int limit) {
         Table table = find(projects.current(), name);
         return warehouse.read(session -> {
@@ -114,7 +116,7 @@ public final class Tables {
         return Optional.of(runId);
     }
 
-    /** Where the table's rows are, if it has been loaded. */
+    /** Finds the table in the warehouse, and refuses the request if it has not been loaded. */
     static StoredTable stored(Session session, Table table) {
         return session.catalog()
                 .table(table.outputs().get(0))

@@ -19,12 +19,12 @@ final class CheckCommand implements Callable<Integer> {
         report.problems()
                 .forEach(problem -> lines.addAll(problem.toString().lines().toList()));
         report.notes().forEach(note -> lines.add("note: " + note));
-        boolean sound = report.problems().isEmpty();
+        boolean valid = report.problems().isEmpty();
         lines.add(
-                sound
+                valid
                         ? "No problems in " + Figures.counted(report.tables(), "table") + "."
                         : Figures.counted(report.problems().size(), "problem") + ".");
         Terminal.print(lines);
-        return sound ? Exit.DONE : Exit.REFUSED;
+        return valid ? Exit.DONE : Exit.REFUSED;
     }
 }

@@ -3,7 +3,7 @@ package io.smelter.cli;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
-/** Counts and times as people read them. */
+/** Formats counts and durations for people. */
 final class Figures {
     private Figures() {}
 
@@ -15,7 +15,7 @@ final class Figures {
         return number(count) + " " + noun + (count == 1 ? "" : "s");
     }
 
-    /** Empty for what has not started. */
+    /** Formats a duration. A step that has not started has none, and gives empty text. */
     static String duration(@Nullable Long millis) {
         if (millis == null) {
             return "";

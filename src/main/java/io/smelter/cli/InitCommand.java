@@ -73,9 +73,10 @@ final class InitCommand implements Callable<Integer> {
         Init.Report report = connection == null
                 ? new Init(options).fromFiles(names, isDataStated, new FileDrafter.Hints(source, columns))
                 : new Init(options).fromDatabase(connection, names);
-        report.problems().forEach(Terminal::complain);
+        report.problems().forEach(Terminal::printError);
         if (report.problems().stream().anyMatch(NAMES_A_KEY.asPredicate())) {
-            Terminal.complain("init takes a key of the source as --source KEY=VALUE, and 'columns' as --columns A,B.");
+            Terminal.printError(
+                    "init takes a key of the source as --source KEY=VALUE, and 'columns' as --columns A,B.");
         }
         Terminal.print(lines(report));
         return report.problems().isEmpty() ? Exit.DONE : Exit.FAILED;
@@ -98,7 +99,7 @@ final class InitCommand implements Callable<Integer> {
         lines.add("");
         lines.addAll(report.notes());
         List<String> command = new ArrayList<>(List.of(Shell.launcher(), "run"));
-        if (!report.runsWhole()) {
+        if (!report.dataHasAllFiles()) {
             report.written().forEach(written -> command.add(written.table().toString()));
         }
         command.addAll(List.of("--project", Shell.path(folder)));
@@ -113,17 +114,17 @@ final class InitCommand implements Callable<Integer> {
         return lines;
     }
 
-    /** The output may well end up in a log. */
+    /** Gives the {@code --warehouse} flag without its secrets, because the output may end up in a log. */
     private static List<String> warehouseFlag(String warehouse, Consumer<String> note) {
-        if (!JdbcUrl.isOne(warehouse)) {
+        if (!JdbcUrl.isJdbcUrl(warehouse)) {
             return List.of("--warehouse", warehouse);
         }
         JdbcUrl url = new JdbcUrl(warehouse);
-        if (url.harmless().isEmpty()) {
+        if (url.ifSafeToShow().isEmpty()) {
             note.accept("Before you go on, set the variable SMELTER_WAREHOUSE to the warehouse's URL.");
         } else if (url.hasPassword()) {
             note.accept("Before you go on, set the variable SMELTER_WAREHOUSE_PASSWORD to the warehouse's password.");
         }
-        return url.harmless().map(text -> List.of("--warehouse", text)).orElse(List.of());
+        return url.ifSafeToShow().map(text -> List.of("--warehouse", text)).orElse(List.of());
     }
 }

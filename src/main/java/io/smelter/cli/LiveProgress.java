@@ -9,7 +9,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 
-/** A few lines on a terminal that are redrawn while a run goes on, and wiped when it ends. */
+/** Shows a run's progress in a few lines of the terminal, which are redrawn until it ends and then erased. */
 final class LiveProgress {
     private static final int MILLIS_PER_FRAME = 200;
     private static final int BAR_WIDTH = 24;
@@ -30,7 +30,7 @@ final class LiveProgress {
         try {
             return frame(run.get());
         } catch (Failure e) {
-            // The run outlasts a lost connection, so its display must too.
+            // The run survives a lost connection, so its display must too.
             return List.of("Waiting for the warehouse. " + e.getMessage());
         }
     }

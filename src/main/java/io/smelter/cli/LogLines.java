@@ -16,7 +16,7 @@ import java.util.Optional;
 import java.util.stream.Stream;
 import org.jboss.logmanager.ExtLogRecord;
 
-/** The two forms of a log entry. */
+/** Formats a log entry as text or as JSON. */
 final class LogLines {
     static final String OWN = "io.smelter";
     static final String QUARTZ = "org.quartz";
@@ -24,7 +24,7 @@ final class LogLines {
     private static final DateTimeFormatter TIME = DateTimeFormatter.ofPattern("uuuu-MM-dd'T'HH:mm:ss.SSSX", Locale.ROOT)
             .withZone(ZoneOffset.UTC);
     private static final List<String> SCOPE = List.of("run", "table");
-    private static final int MOST_CAUSES = 10;
+    private static final int MAX_CAUSES = 10;
 
     private LogLines() {}
 
@@ -33,7 +33,7 @@ final class LogLines {
                 .map(mark -> mark.getKey() + "=" + mark.getValue())
                 .collect(joining(" "));
         String text = message(entry) + trace(entry).map(trace -> "\n" + trace).orElse("");
-        // Indented, a text with a line break cannot pass for an entry of its own.
+        // Further lines are indented, so that text with a line break cannot be mistaken for a new entry.
         return TIME.format(entry.getInstant()) + " " + entry.getLevel() + (scope.isEmpty() ? " " : " [" + scope + "] ")
                 + Secrets.hideInMessage(text).lines().collect(joining("\n  "));
     }
@@ -64,13 +64,15 @@ final class LogLines {
                         : "");
     }
 
-    /** Quartz attaches a stack trace to each poll that an outage fails, and that is no bug to trace. */
+    /**
+     * Formats the stack trace. Quartz's are left out, because it attaches one to every poll that fails in an outage.
+     */
     private static Optional<String> trace(ExtLogRecord entry) {
         if (entry.getThrown() == null || isFrom(QUARTZ, entry)) {
             return Optional.empty();
         }
         return Optional.of(Stream.iterate(entry.getThrown(), Objects::nonNull, Throwable::getCause)
-                .limit(MOST_CAUSES)
+                .limit(MAX_CAUSES)
                 .map(thrown -> heading(thrown, entry)
                         + Arrays.stream(thrown.getStackTrace())
                                 .map(frame -> "\n  at " + frame)
@@ -78,7 +80,10 @@ final class LogLines {
                 .collect(joining("\nCaused by: ")));
     }
 
-    /** An exception that nobody foresaw may quote a value or a secret, unless the JVM worded it. */
+    /**
+     * Names the exception. Smelter's own entries omit its message, which may quote a value or a secret, unless the JVM
+     * wrote it.
+     */
     private static String heading(Throwable thrown, ExtLogRecord entry) {
         return !isFrom(OWN, entry) || thrown instanceof Error || thrown instanceof NullPointerException
                 ? thrown.toString()

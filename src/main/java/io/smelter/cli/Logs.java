@@ -8,7 +8,7 @@ import org.jboss.logmanager.ExtLogRecord;
 import org.jboss.logmanager.LogContext;
 import org.slf4j.LoggerFactory;
 
-/** The log of every command, whether it boots Quarkus or not: lines on standard error. */
+/** Sets up the log on standard error for every command, whether it boots Quarkus or not. */
 final class Logs {
     private static final String FORMAT = "SMELTER_LOG_FORMAT";
     private static final String SQL = "SMELTER_LOG_SQL";

@@ -13,7 +13,7 @@ import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.ScopeType;
 import picocli.CommandLine.UnmatchedArgumentException;
 
-/** The command line's entry point. It turns every expected failure into a sentence and an exit code. */
+/** The command line's entry point. It turns every expected failure into a message and an exit code. */
 @QuarkusMain
 @Command(
         name = "smelter",
@@ -56,26 +56,27 @@ public final class Main {
         return new CommandLine(new Main())
                 // In SQL, @name is a parameter and not a file of arguments.
                 .setExpandAtFiles(false)
-                .setParameterExceptionHandler((misuse, arguments) -> explain(misuse))
+                .setParameterExceptionHandler((usageError, arguments) -> explain(usageError))
                 .setExecutionExceptionHandler((failure, command, parsed) -> explain(failure));
     }
 
-    private static int explain(ParameterException misuse) {
-        CommandLine command = misuse.getCommandLine();
+    private static int explain(ParameterException usageError) {
+        CommandLine command = usageError.getCommandLine();
         if (command.getParent() == null
                 && command.getParseResult().originalArgs().isEmpty()) {
             command.usage(command.getErr());
             return Exit.REFUSED;
         }
-        Terminal.complain(sentence(misuse) + " See '" + command.getCommandSpec().qualifiedName() + " --help'.");
+        Terminal.printError(
+                message(usageError) + " See '" + command.getCommandSpec().qualifiedName() + " --help'.");
         return Exit.REFUSED;
     }
 
-    private static String sentence(ParameterException misuse) {
-        if (!(misuse instanceof UnmatchedArgumentException unmatched)) {
-            return misuse.getMessage() + ".";
+    private static String message(ParameterException usageError) {
+        if (!(usageError instanceof UnmatchedArgumentException unmatched)) {
+            return usageError.getMessage() + ".";
         }
-        CommandSpec command = misuse.getCommandLine().getCommandSpec();
+        CommandSpec command = usageError.getCommandLine().getCommandSpec();
         String word = unmatched.getUnmatched().get(0);
         if (unmatched.isUnknownOption()) {
             String option = word.replaceFirst("(?s)=.*", "");
@@ -91,12 +92,12 @@ public final class Main {
     private static int explain(Exception failure) throws Exception {
         if (failure instanceof Terminal.OutputLost lost) {
             if (!lost.isReaderGone()) {
-                Terminal.complain(lost.getMessage());
+                Terminal.printError(lost.getMessage());
             }
             return Exit.FAILED;
         }
         if (failure instanceof ProjectException || failure instanceof RequestException || failure instanceof Failure) {
-            Terminal.complain(failure.getMessage());
+            Terminal.printError(failure.getMessage());
             return Exit.REFUSED;
         }
         throw failure;

@@ -32,7 +32,7 @@ final class RunCommand implements Callable<Integer> {
         try (StopSignal stop = new StopSignal(Duration.ZERO)) {
             Optional<Run> run = load(stop);
             if (run.isEmpty()) {
-                Terminal.complain("Stopped. The loads under way were rolled back; finished tables keep their rows.");
+                Terminal.printError("Stopped. The loads under way were rolled back; finished tables keep their rows.");
                 return Exit.FAILED;
             }
             Terminal.print(json ? List.of(Json.write(run.get())) : RunReport.lines(run.get()));
@@ -40,13 +40,13 @@ final class RunCommand implements Callable<Integer> {
         }
     }
 
-    /** Empty if the process was told to stop first. */
+    /** Runs to the end and gives the run, or nothing if the process was told to stop first. */
     private Optional<Run> load(StopSignal stop) {
         RunRequest request = flags.request();
         try (Smelter smelter = Smelter.forCommand(locations.options(), request)) {
             boolean live = !json && Terminal.canRedraw();
             if (live) {
-                // Elsewhere the log's line for each step is the progress.
+                // The live display replaces the log's line for each step.
                 Logs.showFrom(Level.WARNING);
             }
             Runs runs = smelter.runs();

@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-/** A run's options, as the command line spells them. */
+/** A run's options as command-line flags. */
 final class RunFlags {
     @Parameters(
             paramLabel = "SELECT",
@@ -38,7 +38,7 @@ final class RunFlags {
                     "Compare cursor tables with their sources: load what they missed and, under missing: delete, delete what is gone.")
     boolean reconcile;
 
-    @Option(names = "--rebuild", description = "Drop the tables named, with their history, and load them afresh.")
+    @Option(names = "--rebuild", description = "Drop the tables named, with their history, and load them from scratch.")
     boolean rebuild;
 
     @Option(names = "--dry-run", description = "Count what would change, then roll back.")
@@ -54,7 +54,7 @@ final class RunFlags {
 
     @Option(
             names = "--only-changed",
-            description = "Pass over tables whose definition, files and upstream are as at their last load.")
+            description = "Skip tables whose definition, files and upstream have not changed since their last load.")
     boolean onlyChanged;
 
     RunRequest request() {

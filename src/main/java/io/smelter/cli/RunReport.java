@@ -15,7 +15,7 @@ import java.util.Map;
 import java.util.function.ToLongFunction;
 import java.util.stream.Stream;
 
-/** A finished run for people: a row for each step, what the steps had to tell, and the outcome. */
+/** Formats the summary of a finished run: a row for each step, then each step's notes, then the outcome. */
 final class RunReport {
     private record Count(String title, ToLongFunction<RowCounts> of) {}
 
@@ -45,7 +45,7 @@ final class RunReport {
         return lines;
     }
 
-    /** A count that is zero for every step gets no column. */
+    /** Formats a row for each step. A count that is zero for every step gets no column. */
     private static Stream<String> table(List<Step> steps) {
         List<Count> counts = COUNTS.stream()
                 .filter(count -> steps.stream().anyMatch(step -> count.of().applyAsLong(step.rows()) > 0))

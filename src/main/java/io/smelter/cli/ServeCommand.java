@@ -29,7 +29,7 @@ final class ServeCommand implements Callable<Integer> {
     Locations locations = new Locations();
 
     @Override
-    @SuppressWarnings("try") // Quarkus hears the signal itself; this one waits until the loads are rolled back.
+    @SuppressWarnings("try") // The StopSignal only limits how long stopping may take.
     public Integer call() {
         ListenerConfig listener = ListenerConfig.of(host, port, System.getenv());
         try (StopSignal stop = new StopSignal(locations.options().drain())) {

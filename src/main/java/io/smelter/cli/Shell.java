@@ -7,14 +7,14 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** Spells a command so that it can be pasted into the shell that Smelter was started from. */
+/** Formats a command so that it can be pasted into the shell that Smelter was started from. */
 final class Shell {
 
     private static final boolean IS_WINDOWS = File.separatorChar == '\\';
 
     private Shell() {}
 
-    /** How this process was started, which the launcher tells. */
+    /** Gives the command that started this process, which the launcher passes in a system property. */
     static String launcher() {
         String launcher = System.getProperty("smelter.launcher", "smelter");
         Path path = Path.of(launcher);
@@ -28,7 +28,7 @@ final class Shell {
         return isFirstOnPath ? String.valueOf(path.getFileName()) : launcher;
     }
 
-    /** From the current folder, if it is below that. */
+    /** Formats a path, relative to the current folder if it is inside that. */
     static String path(Path path) {
         Path here = Path.of("").toAbsolutePath();
         String text = (path.startsWith(here) ? here.relativize(path) : path).toString();

@@ -45,7 +45,7 @@ final class SqlCommand implements Callable<Integer> {
             AdHocQuery.run(locations.options(), query, csv ? SqlCommand::printCsv : SqlCommand::printTable);
             return Exit.DONE;
         } catch (SqlFailure e) {
-            Terminal.complain(
+            Terminal.printError(
                     "The query failed" + (e.line() > 1 ? " at line " + e.line() : "") + ": " + e.getMessage());
             return Exit.FAILED;
         }
@@ -64,7 +64,7 @@ final class SqlCommand implements Callable<Integer> {
 
     private static void printCsv(Rows rows) {
         // A file or a pipe must get the values exactly.
-        UnaryOperator<String> shown = Terminal.isAttached() ? Terminal::visible : UnaryOperator.identity();
+        UnaryOperator<String> shown = Terminal.isAttached() ? Terminal::escaped : UnaryOperator.identity();
         Terminal.write(out -> {
             CsvWriter writer = CsvWriter.builder()
                     .lineDelimiter(LineDelimiter.LF)

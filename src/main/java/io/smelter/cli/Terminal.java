@@ -20,7 +20,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Standard output and error: always UTF-8, and with no control character that Smelter did not mean. */
+/** Writes to standard output and error, always in UTF-8, and escapes control characters in the text. */
 final class Terminal {
     private static final Pattern CONTROL = Pattern.compile("[\\p{Cc}\\u202a-\\u202e\\u2066-\\u2069]");
 
@@ -29,7 +29,7 @@ final class Terminal {
     private static final String WRAP_ON = "\033[?7h";
     private static final String LINE_UP = "\033[A";
 
-    /** Not System.out, which hides a full disk and a closed pipe. */
+    /** Replaces System.out, which hides the errors of a full disk and a closed pipe. */
     private static final Writer OUT = new BufferedWriter(
             new OutputStreamWriter(new FileOutputStream(FileDescriptor.out), StandardCharsets.UTF_8));
 
@@ -40,13 +40,13 @@ final class Terminal {
         void to(Writer out) throws IOException;
     }
 
-    /** Standard output takes no more. */
+    /** Thrown when standard output cannot be written. */
     static final class OutputLost extends RuntimeException {
         OutputLost(Throwable cause) {
             super("The output cannot be written: " + cause.getMessage() + ".", cause);
         }
 
-        /** As after {@code | head}, which is nothing to complain of. */
+        /** Says whether the reader closed the pipe, as {@code head} does, which is not worth a message. */
         boolean isReaderGone() {
             return String.valueOf(getMessage()).contains("Broken pipe");
         }
@@ -54,7 +54,10 @@ final class Terminal {
 
     private Terminal() {}
 
-    /** Whether standard output is a terminal. The launcher tells, since Java knows it only together with the input. */
+    /**
+     * Says whether standard output is a terminal. The launcher finds out, since Java tests it only together with the
+     * input.
+     */
     static boolean isAttached() {
         return Boolean.getBoolean("smelter.terminal");
     }
@@ -70,7 +73,7 @@ final class Terminal {
     static void print(Stream<String> lines) {
         write(out -> lines.forEachOrdered(line -> {
             try {
-                out.write(visible(line) + "\n");
+                out.write(escaped(line) + "\n");
             } catch (IOException e) {
                 throw new UncheckedIOException(e);
             }
@@ -79,11 +82,11 @@ final class Terminal {
 
     /** Replaces the lines of the last call. The cursor stays above them, so that a log line overwrites them too. */
     static void redraw(List<String> lines) {
-        String block = lines.stream().map(line -> visible(line) + "\n").collect(joining());
+        String block = lines.stream().map(line -> escaped(line) + "\n").collect(joining());
         write(out -> out.write("\r" + WIPE_BELOW + WRAP_OFF + block + WRAP_ON + LINE_UP.repeat(lines.size())));
     }
 
-    /** The caller answers for the control characters in what it writes. */
+    /** Writes to standard output. The caller must escape control characters. */
     static void write(Writing writing) {
         try {
             writing.to(OUT);
@@ -95,19 +98,19 @@ final class Terminal {
         }
     }
 
-    /** To standard error. A mistyped command has its arguments quoted back, and one of them may be a JDBC URL. */
-    static void complain(@Nullable String text) {
+    /** Writes to standard error and hides passwords, because a usage error quotes arguments, which may be JDBC URLs. */
+    static void printError(@Nullable String text) {
         log(Secrets.hideInMessage(String.valueOf(text)));
     }
 
-    /** To standard error. The caller answers for the passwords in it. */
+    /** Writes to standard error. The caller must hide passwords. */
     static void log(String text) {
         ERR.println(
-                text.lines().map(line -> visible(line.replace("\t", "    "))).collect(joining("\n")));
+                text.lines().map(line -> escaped(line.replace("\t", "    "))).collect(joining("\n")));
     }
 
-    /** Spells control characters out, in a way that leaves JSON valid. */
-    static String visible(String text) {
+    /** Escapes control characters, in a way that leaves JSON valid. */
+    static String escaped(String text) {
         return CONTROL.matcher(text)
                 .replaceAll(found -> Matcher.quoteReplacement(
                         switch (found.group()) {

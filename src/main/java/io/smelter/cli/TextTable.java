@@ -7,9 +7,9 @@ import java.util.StringJoiner;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Aligned columns. Their widths come from a sample, so that rows beyond it can be printed as they arrive. */
+/** Formats rows in aligned columns. The widths come from a sample, so that later rows can be printed as they arrive. */
 final class TextTable {
-    /** A longer value is shown whole, but pushes only its own row aside. */
+    /** Caps a column's width. A longer value is shown whole, and misaligns only its own row. */
     private static final int WIDEST_COLUMN = 60;
 
     record Heading(String title, boolean isNumeric) {}
@@ -45,7 +45,7 @@ final class TextTable {
     private String line(List<String> cells) {
         StringJoiner line = new StringJoiner("  ");
         for (int i = 0; i < widths.length; i++) {
-            String cell = Terminal.visible(cells.get(i));
+            String cell = Terminal.escaped(cells.get(i));
             String padding = " ".repeat(Math.max(0, widths[i] - width(cell)));
             line.add(headings.get(i).isNumeric() ? padding + cell : cell + padding);
         }
@@ -53,6 +53,6 @@ final class TextTable {
     }
 
     private static int width(String cell) {
-        return (int) Terminal.visible(cell).codePoints().count();
+        return (int) Terminal.escaped(cell).codePoints().count();
     }
 }

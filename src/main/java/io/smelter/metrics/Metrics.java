@@ -9,8 +9,8 @@ import io.micrometer.core.instrument.binder.jvm.JvmThreadMetrics;
 import io.micrometer.core.instrument.binder.system.UptimeMetrics;
 import io.micrometer.prometheusmetrics.PrometheusConfig;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
+import io.smelter.app.HealthReader;
 import io.smelter.app.Smelter;
-import io.smelter.app.Vitals;
 import io.smelter.error.Failure;
 import io.smelter.project.ProjectException;
 import io.smelter.project.Table;
@@ -22,13 +22,13 @@ import java.util.function.Supplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** A service's metrics, as Prometheus reads them. */
+/** Collects a service's metrics, and renders them for Prometheus. */
 public final class Metrics {
     private static final Logger LOG = LoggerFactory.getLogger(Metrics.class);
     private static final int SECONDS_FOR_CONTROL_TABLES = 2;
 
     private final Smelter smelter;
-    private final Vitals vitals;
+    private final HealthReader health;
     private final PrometheusMeterRegistry registry = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
     private final RunMeters runs = new RunMeters(registry);
     private final TableGauges gauges;
@@ -41,7 +41,7 @@ public final class Metrics {
     public Metrics(Smelter smelter) {
         this.smelter = smelter;
         this.gauges = new TableGauges(registry, smelter.clock());
-        this.vitals = smelter.newVitals();
+        this.health = smelter.newHealthReader();
         smelter.listen(runs);
         gauge("warehouse.up", "1 if the warehouse answers", () -> isWarehouseUp ? 1 : 0);
         gauge("project.valid", "0 while the project's files have a problem", () -> isProjectValid ? 1 : 0);
@@ -58,7 +58,7 @@ public final class Metrics {
                 "Workers that are loading",
                 () -> smelter.workload().busyWorkers());
         gauge("workers", "Workers in all", () -> smelter.workload().workers());
-        AgroalDataSourceMetrics pool = vitals.pool();
+        AgroalDataSourceMetrics pool = health.pool();
         gauge("pool.active", "Connections in use", pool::activeCount);
         gauge("pool.idle", "Connections that are open and free", pool::availableCount);
         gauge("pool.waiting", "Threads that wait for a connection", pool::awaitingCount);
@@ -75,7 +75,7 @@ public final class Metrics {
         isWarehouseUp = warehouseIsUp;
         List<Table> current = readProject();
         if (warehouseIsUp) {
-            readStandings(current, background)
+            readHealth(current, background)
                     .copy()
                     .completeOnTimeout(null, SECONDS_FOR_CONTROL_TABLES, TimeUnit.SECONDS)
                     .join();
@@ -96,12 +96,12 @@ public final class Metrics {
     }
 
     /** Starts a read of the control tables unless one is under way, so that a database that hangs holds only one thread. */
-    private synchronized CompletableFuture<Void> readStandings(List<Table> current, Executor background) {
+    private synchronized CompletableFuture<Void> readHealth(List<Table> current, Executor background) {
         if (reading.isDone()) {
             reading = CompletableFuture.runAsync(
                     () -> {
                         try {
-                            gauges.show(vitals.of(current));
+                            gauges.show(health.of(current));
                         } catch (Failure e) {
                             LOG.warn("The tables' metrics are out of date. {}", e.error());
                         }

@@ -20,7 +20,7 @@ import java.util.function.ToLongFunction;
 final class RunMeters implements RunListener {
 
     private static final String REJECTED = "rejected";
-    /** They add up to the rows read. */
+    /** The outcomes of a row. Their counts add up to the rows read. */
     private static final Map<String, ToLongFunction<RowCounts>> ROW_OUTCOMES = Map.of(
             "inserted",
             RowCounts::inserted,
@@ -52,7 +52,7 @@ final class RunMeters implements RunListener {
         }
     }
 
-    /** Gives these tables their series, and takes those of all others away. */
+    /** Registers the series of these tables, and removes those of all others. */
     synchronized void track(Set<String> current) {
         current.forEach(this::open);
         if (tables.retainAll(current)) {
@@ -84,7 +84,7 @@ final class RunMeters implements RunListener {
         if (status == Status.SUCCEEDED) {
             duration.ifPresent(stepDuration(table)::record);
         }
-        // Of a failed step, all but the rejects were rolled back.
+        // A failed step was rolled back, so only its rejects count.
         ROW_OUTCOMES.forEach((outcome, count) -> {
             if (status.isSuccess() || outcome.equals(REJECTED)) {
                 rows(table, outcome).increment((double) count.applyAsLong(rows));

@@ -3,7 +3,7 @@ package io.smelter.metrics;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.MultiGauge;
 import io.micrometer.core.instrument.Tags;
-import io.smelter.app.Vitals.Standing;
+import io.smelter.app.HealthReader.TableHealth;
 import java.time.Clock;
 import java.time.Instant;
 import java.util.List;
@@ -11,12 +11,12 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 
-/** How each table stands. A table with no value to give has no series. */
+/** Keeps the gauges of each table's health. A gauge that has no value for a table has no series for it. */
 final class TableGauges {
-    private record Family(MultiGauge gauges, Function<Standing, Optional<Double>> value) {}
+    private record Family(MultiGauge gauges, Function<TableHealth, Optional<Double>> value) {}
 
     private final List<Family> families;
-    private volatile Map<String, Standing> standings = Map.of();
+    private volatile Map<String, TableHealth> healthByTable = Map.of();
 
     TableGauges(MeterRegistry registry, Clock clock) {
         families = List.of(
@@ -42,8 +42,8 @@ final class TableGauges {
         return time.toEpochMilli() / 1000.0;
     }
 
-    void show(Map<String, Standing> latest) {
-        standings = latest;
+    void show(Map<String, TableHealth> latest) {
+        healthByTable = latest;
         for (Family family : families) {
             family.gauges()
                     .register(latest.keySet().stream()
@@ -56,6 +56,6 @@ final class TableGauges {
     }
 
     private Optional<Double> value(Family family, String table) {
-        return Optional.ofNullable(standings.get(table)).flatMap(family.value());
+        return Optional.ofNullable(healthByTable.get(table)).flatMap(family.value());
     }
 }

@@ -13,7 +13,7 @@ import io.smelter.testing.Service;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
-/** Watermarks and the run options, through both doors. */
+/** Watermarks and the run options, over HTTP and from the command line. */
 class IncrementalIT extends EngineSuite {
     private static final String TABLE = "/api/tables/bronze.events";
 

@@ -8,7 +8,7 @@ import org.eclipse.microprofile.health.HealthCheck;
 import org.eclipse.microprofile.health.HealthCheckResponse;
 import org.eclipse.microprofile.health.Readiness;
 
-/** Keeps the service answering while its loads finish, so that those who wait for them hear how they ended. */
+/** Keeps the service answering while its loads finish, so that waiting callers get their results. */
 @Readiness
 @Singleton
 final class Draining implements HealthCheck {
@@ -18,7 +18,7 @@ final class Draining implements HealthCheck {
         this.smelter = smelter;
     }
 
-    /** By the time of Quarkus's ShutdownEvent, the HTTP server has closed its connections. */
+    /** Drains before Quarkus's ShutdownEvent, by which time the HTTP server has closed its connections. */
     void drain(@Observes ShutdownDelayInitiatedEvent stop) {
         smelter.drain();
     }

@@ -5,7 +5,10 @@ import org.eclipse.microprofile.health.HealthCheck;
 import org.eclipse.microprofile.health.HealthCheckResponse;
 import org.eclipse.microprofile.health.Readiness;
 
-/** Readiness only: restarting the service would not bring a database back, so liveness has no check. */
+/**
+ * Reports the warehouse in the readiness check. Liveness has no check, because a restart would not bring a database
+ * back.
+ */
 @Readiness
 @Singleton
 final class WarehouseHealth implements HealthCheck {
@@ -17,7 +20,7 @@ final class WarehouseHealth implements HealthCheck {
 
     @Override
     public HealthCheckResponse call() {
-        // Anybody may ask, so the cause stays in the log.
+        // This check needs no token, so it does not give the cause.
         return HealthCheckResponse.named("warehouse")
                 .status(warehouse.probe().isEmpty())
                 .build();

@@ -9,7 +9,7 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 
-/** Whether the warehouse answers, told quickly even when it hangs. */
+/** Finds out whether the warehouse answers, and does so quickly even when it hangs. */
 @Singleton
 public final class WarehouseProbe {
     private static final int SECONDS_TO_ANSWER = 2;
@@ -22,24 +22,26 @@ public final class WarehouseProbe {
         this.smelter = smelter;
     }
 
-    /** Why the warehouse is out of reach; empty if it is not. */
+    /** Pings the warehouse, and gives the cause if it does not answer. */
     public Optional<Message> probe() {
-        Optional<Message> trouble = currentPing()
+        Optional<Message> cause = currentPing()
                 .copy()
                 .completeOnTimeout(
                         Optional.of(Message.of("It did not answer within {} seconds.", SECONDS_TO_ANSWER)),
                         SECONDS_TO_ANSWER,
                         TimeUnit.SECONDS)
                 .join();
-        wasDown = trouble.isPresent();
-        return trouble;
+        wasDown = cause.isPresent();
+        return cause;
     }
 
     public boolean wasDown() {
         return wasDown;
     }
 
-    /** Callers share a ping, so that a database that hangs holds one thread and not one for each probe. */
+    /**
+     * Starts a ping unless one is under way, so that a database that hangs holds one thread and not one for each probe.
+     */
     private synchronized CompletableFuture<Optional<Message>> currentPing() {
         if (ping.isDone()) {
             ping = CompletableFuture.supplyAsync(this::ask, Infrastructure.getDefaultWorkerPool());

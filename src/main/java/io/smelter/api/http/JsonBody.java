@@ -26,9 +26,9 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** Reads a body strictly, and as JSON whatever its {@code Content-Type}: curl calls everything a form. */
+/** Parses a body strictly, and as JSON whatever its {@code Content-Type}, because {@code curl -d} labels it a form. */
 public final class JsonBody {
-    private static final int MOST_BYTES = 1 << 20;
+    private static final int MAX_BYTES = 1 << 20;
     private static final ObjectMapper MAPPER = JsonMapper.builder()
             .enable(StreamReadFeature.STRICT_DUPLICATE_DETECTION)
             .enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS)
@@ -38,7 +38,7 @@ public final class JsonBody {
 
     private JsonBody() {}
 
-    /** No body is an empty object. */
+    /** Parses the body. An empty one counts as an empty object. */
     public static <T extends Record> T read(InputStream body, Class<T> type) {
         String text = text(body);
         requireObject(text);
@@ -60,8 +60,8 @@ public final class JsonBody {
 
     private static String text(InputStream body) {
         try {
-            byte[] bytes = body.readNBytes(MOST_BYTES + 1);
-            if (bytes.length > MOST_BYTES) {
+            byte[] bytes = body.readNBytes(MAX_BYTES + 1);
+            if (bytes.length > MAX_BYTES) {
                 throw new RequestException(
                         ErrorCode.TOO_LARGE, "The body is larger than 1 MiB. It holds options, not data.");
             }
@@ -79,7 +79,7 @@ public final class JsonBody {
         }
     }
 
-    /** Syntax first, so that what binding then finds is always about a field. */
+    /** Checks the syntax before binding, so that any binding error is about a field. */
     private static void requireObject(String text) {
         try {
             if (!MAPPER.readTree(text).isObject()) {

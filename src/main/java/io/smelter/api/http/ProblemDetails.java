@@ -12,7 +12,7 @@ import java.util.List;
 import org.eclipse.microprofile.openapi.annotations.media.Schema;
 import org.jspecify.annotations.Nullable;
 
-/** Every error's body. */
+/** The body of every error answer. */
 @Schema(name = "Problem", description = "An error, as RFC 9457 has it.")
 public record ProblemDetails(
         String type,

@@ -12,7 +12,10 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** Reads the values in a URL. They arrive as text, since JAX-RS answers a failed conversion with a bare 404. */
+/**
+ * Parses path and query parameters. Resources take them as text, since JAX-RS answers a failed conversion with a bare
+ * 404.
+ */
 final class Arguments {
     private static final int DEFAULT_LIMIT = 100;
     private static final int HIGHEST_LIMIT = 10_000;

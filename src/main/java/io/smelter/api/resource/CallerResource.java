@@ -12,7 +12,7 @@ import org.eclipse.microprofile.openapi.annotations.Operation;
 import org.eclipse.microprofile.openapi.annotations.responses.APIResponse;
 import org.eclipse.microprofile.openapi.annotations.tags.Tag;
 
-/** Whom the service takes the caller for. */
+/** Tells callers their own name and role. */
 @Path(CallerResource.PATH)
 @Produces(MediaType.APPLICATION_JSON)
 @Tag(ref = "Service")

@@ -12,7 +12,7 @@ import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Lists that are asked for as files. */
+/** Serves lists as CSV or Parquet files. */
 final class Downloads {
     static final String CSV = "text/csv";
     static final String PARQUET = "application/vnd.apache.parquet";
@@ -21,8 +21,8 @@ final class Downloads {
 
     private Downloads() {}
 
-    /** By {@code ?format}, or else by {@code Accept}. Nothing means a page of JSON. */
-    static Optional<Format> asked(@Nullable String name, HttpHeaders headers, boolean paged) {
+    /** Picks the file format by {@code ?format}, or else by {@code Accept}. An empty result means a page of JSON. */
+    static Optional<Format> requestedFormat(@Nullable String name, HttpHeaders headers, boolean paged) {
         if (name != null && !Names.contains(NAMES, name)) {
             throw RequestException.invalid("Unknown format '" + name + "'." + Names.hint(name, NAMES));
         }

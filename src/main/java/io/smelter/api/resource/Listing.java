@@ -7,13 +7,13 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Part of a list.
+ * One page of a list, as the API serves it.
  *
  * @param next the path and query of the next page; null on the last
  */
 public record Listing<T>(List<T> items, @Nullable String next) {
 
-    /** The link is the request itself, with its cursor parameter moved on. */
+    /** Adds the link to the next page, which is the request's own URL with a new cursor parameter. */
     static <T> Listing<T> of(Page<T> page, UriInfo request, String cursorName) {
         if (page.next() == null) {
             return new Listing<>(page.items(), null);

@@ -11,7 +11,7 @@ import org.eclipse.microprofile.openapi.annotations.Operation;
 import org.eclipse.microprofile.openapi.annotations.responses.APIResponse;
 import org.eclipse.microprofile.openapi.annotations.tags.Tag;
 
-/** What Prometheus scrapes. */
+/** Serves the metrics to Prometheus. */
 @Path("/q/metrics")
 @Tag(ref = "Service")
 @APIResponse(responseCode = "default", ref = "Problem")

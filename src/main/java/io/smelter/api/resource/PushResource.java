@@ -26,7 +26,7 @@ import org.eclipse.microprofile.openapi.annotations.responses.APIResponse;
 import org.eclipse.microprofile.openapi.annotations.tags.Tag;
 import org.jspecify.annotations.Nullable;
 
-/** Rows that are sent to Smelter. */
+/** Receives pushed rows and uploaded files. */
 @Path("/api")
 @Blocking
 @Produces(MediaType.APPLICATION_JSON)
@@ -61,7 +61,7 @@ public final class PushResource {
             @Context HttpHeaders headers,
             @Context RoutingContext http,
             InputStream body) {
-        Duration patience = Arguments.timeToWait(wait).orElse(DEFAULT_WAIT);
+        Duration timeout = Arguments.timeToWait(wait).orElse(DEFAULT_WAIT);
         Pushes.Accepted accepted = smelter.pushes()
                 .push(
                         new Pushes.Request(
@@ -72,6 +72,6 @@ public final class PushResource {
                                 Arguments.flag("force", force)),
                         body,
                         Caller.of(http).name());
-        return new RunAnswers(smelter.runs()).whenFinished(accepted.runId(), accepted.finished(), patience);
+        return new RunAnswers(smelter.runs()).whenFinished(accepted.runId(), accepted.finished(), timeout);
     }
 }

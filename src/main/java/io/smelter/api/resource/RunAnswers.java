@@ -10,15 +10,15 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.TimeUnit;
 
-/** How every request that starts a run answers. */
+/** Builds the answer to a request that starts a run. */
 record RunAnswers(Runs runs) {
 
     static Response queued(Run run) {
         return response(202, run);
     }
 
-    CompletionStage<Response> whenFinished(long id, CompletableFuture<Void> finished, Duration patience) {
-        return finished.completeOnTimeout(null, patience.toMillis(), TimeUnit.MILLISECONDS)
+    CompletionStage<Response> whenFinished(long id, CompletableFuture<Void> finished, Duration timeout) {
+        return finished.completeOnTimeout(null, timeout.toMillis(), TimeUnit.MILLISECONDS)
                 .thenApplyAsync(ended -> outcome(id), Infrastructure.getDefaultWorkerPool());
     }
 

@@ -14,7 +14,7 @@ import java.util.TreeMap;
 import org.eclipse.microprofile.openapi.annotations.media.Schema;
 import org.jspecify.annotations.Nullable;
 
-/** A run's options, as a request's body spells them. */
+/** A run's options in the JSON body of a request. */
 @Schema(name = "RunOptions", description = "A run's options. All may be left out, and so may the body.")
 public record RunBody(
         @Schema(description = "Layers, tables, groups or patterns such as `gold.dim_*`. Default: everything.") @Nullable
@@ -45,7 +45,7 @@ public record RunBody(
 
         @Schema(
                 description =
-                        "Drop the selected tables, each of which must be named, with their history, and load them afresh.")
+                        "Drop the selected tables, each of which must be named, with their history, and load them from scratch.")
         boolean rebuild,
 
         @Schema(
@@ -59,7 +59,9 @@ public record RunBody(
         @Schema(description = "Backfill up to here, exclusive.") @Nullable
         String to,
 
-        @Schema(description = "Pass over tables whose definition, files and upstream tables are as at their last load.")
+        @Schema(
+                description =
+                        "Skip tables whose definition, files and upstream tables have not changed since their last load.")
         boolean onlyChanged) {
 
     static RunBody read(InputStream body) {
@@ -79,7 +81,7 @@ public record RunBody(
         return selecting(Objects.requireNonNullElse(select, List.of()));
     }
 
-    /** For a URL that names what to load. */
+    /** Builds the request for an endpoint whose URL names what to load. */
     RunRequest requestFor(String layerOrTable) {
         if (select != null) {
             throw RequestException.invalid(

@@ -26,7 +26,7 @@ import org.eclipse.microprofile.openapi.annotations.responses.APIResponse;
 import org.eclipse.microprofile.openapi.annotations.tags.Tag;
 import org.jspecify.annotations.Nullable;
 
-/** Runs that were, and runs that would be. */
+/** Lists, reads, cancels and plans runs. */
 @Path("/api")
 @Produces(MediaType.APPLICATION_JSON)
 @Tag(ref = "Runs")
@@ -58,7 +58,9 @@ public final class RunsResource {
     @GET
     @Path("/runs/{id}")
     @RolesAllowed("viewer")
-    @Operation(summary = "Get a run", description = "The run and its steps as they stand. Poll this for progress.")
+    @Operation(
+            summary = "Get a run",
+            description = "The run and its steps in their current state. Poll this for progress.")
     @APIResponse(responseCode = "200", ref = "Run")
     public Run getRun(@Parameter(ref = "id") @PathParam("id") String id) {
         return runs.get(Arguments.runId(id));

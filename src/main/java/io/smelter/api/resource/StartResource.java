@@ -35,7 +35,7 @@ import org.eclipse.microprofile.openapi.annotations.responses.APIResponse;
 import org.eclipse.microprofile.openapi.annotations.tags.Tag;
 import org.jspecify.annotations.Nullable;
 
-/** The requests that start a run. They all answer alike. */
+/** Starts and retries runs. All its endpoints answer in the same way. */
 @Path("/api")
 @Blocking
 @Produces(MediaType.APPLICATION_JSON)
@@ -119,7 +119,7 @@ public final class StartResource {
         return answer(() -> smelter.runs().retry(earlier, force, caller.name(), key), wait);
     }
 
-    /** A retry keeps its run's options, but whether a source has really shrunk is known only after it has failed. */
+    /** The one option that a retry can change. A user learns that {@code force} is needed only from the failed run. */
     record RetryOptions(boolean force) {}
 
     private CompletionStage<Response> start(
@@ -135,13 +135,13 @@ public final class StartResource {
     }
 
     private CompletionStage<Response> answer(Supplier<Run> start, @Nullable String wait) {
-        // Read first: a request that is refused must not have started anything.
-        Optional<Duration> patience = Arguments.timeToWait(wait);
+        // The wait is parsed first, because a request that is refused must not have started a run.
+        Optional<Duration> timeout = Arguments.timeToWait(wait);
         Run run = start.get();
-        if (patience.isEmpty()) {
+        if (timeout.isEmpty()) {
             return CompletableFuture.completedFuture(RunAnswers.queued(run));
         }
         return new RunAnswers(smelter.runs())
-                .whenFinished(run.id(), smelter.runs().whenFinished(run.id()), patience.get());
+                .whenFinished(run.id(), smelter.runs().whenFinished(run.id()), timeout.get());
     }
 }

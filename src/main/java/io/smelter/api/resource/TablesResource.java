@@ -27,7 +27,7 @@ import org.eclipse.microprofile.openapi.annotations.responses.APIResponse;
 import org.eclipse.microprofile.openapi.annotations.tags.Tag;
 import org.jspecify.annotations.Nullable;
 
-/** The project's tables: definitions, rows and rejects. */
+/** Serves the project's tables: their definitions, loads, rows and rejects. */
 @Path("/api")
 @Produces(MediaType.APPLICATION_JSON)
 @Tag(ref = "Tables")
@@ -100,7 +100,7 @@ public final class TablesResource {
             @Parameter(ref = "format") @QueryParam("format") @Nullable String format,
             @Context HttpHeaders headers,
             @Context UriInfo request) {
-        Optional<Format> file = Downloads.asked(format, headers, offset != null || limit != null);
+        Optional<Format> file = Downloads.requestedFormat(format, headers, offset != null || limit != null);
         if (file.isPresent()) {
             return Downloads.of(exports.rows(table, file.get()), file.get());
         }
@@ -114,7 +114,7 @@ public final class TablesResource {
     @Produces({MediaType.APPLICATION_JSON, Downloads.CSV, Downloads.PARQUET})
     @Operation(
             summary = "Read a table's rejects",
-            description = "The rows that its latest load, failed or not, turned away; or those of the given run.")
+            description = "The rows that its latest load, failed or not, rejected; or those of the given run.")
     @APIResponse(responseCode = "200", ref = "Rejects")
     public Response listRejects(
             @Parameter(ref = "table") @PathParam("table") String table,
@@ -124,7 +124,7 @@ public final class TablesResource {
             @Parameter(ref = "format") @QueryParam("format") @Nullable String format,
             @Context HttpHeaders headers,
             @Context UriInfo request) {
-        Optional<Format> file = Downloads.asked(format, headers, offset != null || limit != null);
+        Optional<Format> file = Downloads.requestedFormat(format, headers, offset != null || limit != null);
         if (file.isPresent()) {
             return Downloads.of(exports.rejects(table, Arguments.number("run", run), file.get()), file.get());
         }

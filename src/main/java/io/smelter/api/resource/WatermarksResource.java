@@ -23,7 +23,7 @@ import org.eclipse.microprofile.openapi.annotations.responses.APIResponse;
 import org.eclipse.microprofile.openapi.annotations.tags.Tag;
 import org.jspecify.annotations.Nullable;
 
-/** How far a table's source has been read. */
+/** Reads, moves and resets a table's watermark. */
 @Path("/api")
 @Produces(MediaType.APPLICATION_JSON)
 @Tag(ref = "Tables")

@@ -17,12 +17,12 @@ import org.jboss.resteasy.reactive.server.ServerResponseFilter;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Takes the data's values out of every answer to a caller below {@link Role#DATA}. It goes by what is known to be
- * harmless, so the text in a new field is withheld until the field is listed here.
+ * Removes values from the data from every answer to a caller below {@link Role#DATA}. It copies the answer's records
+ * field by field and keeps only text that is listed as safe, so a new field is withheld until it is listed here.
  */
 public final class Redaction {
     /** Fields that are filled from the project, the request or Smelter's own words, in any record or in the one named. */
-    static final Set<String> PLAIN = Set.of(
+    static final Set<String> SAFE_FIELDS = Set.of(
             "name",
             "table",
             "layer",
@@ -86,7 +86,7 @@ public final class Redaction {
         } else if (value instanceof List<?> items) {
             return items.stream().map(Redaction::of).toList();
         } else if (value instanceof Map<?, ?> map) {
-            // Counts by status pass; rows, which go by column, do not.
+            // Counts by status are kept. Any other map, such as a row, may hold data.
             return map.keySet().stream().allMatch(Enum.class::isInstance)
                             && map.values().stream().allMatch(Number.class::isInstance)
                     ? map
@@ -123,7 +123,7 @@ public final class Redaction {
             case "Step.messages", "FailedCheck.samples" -> List.of();
             // A reason describes a rule, but a few go on to quote a field's name from the file.
             case "RejectReason.reason" -> String.valueOf(value).replaceFirst("(?s)['\"].*", Message.WITHHELD);
-            default -> PLAIN.contains(field.getName()) || PLAIN.contains(qualified) ? value : of(value);
+            default -> SAFE_FIELDS.contains(field.getName()) || SAFE_FIELDS.contains(qualified) ? value : of(value);
         };
     }
 

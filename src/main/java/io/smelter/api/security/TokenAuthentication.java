@@ -38,7 +38,7 @@ final class TokenAuthentication implements HttpAuthenticationMechanism {
     public Uni<SecurityIdentity> authenticate(RoutingContext context, IdentityProviderManager providers) {
         Optional<Caller> caller = listener.isLocalOnly()
                 ? Optional.of(Caller.LOCAL)
-                : bearer(context).flatMap(listener.tokens()::holderOf);
+                : bearer(context).flatMap(listener.tokens()::callerOf);
         return Uni.createFrom().optional(caller.map(Caller::toIdentity));
     }
 

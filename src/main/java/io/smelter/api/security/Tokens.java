@@ -29,9 +29,9 @@ public final class Tokens {
     }
 
     /**
-     * Reads {@code name:role:secret} entries, parted by commas or line ends.
+     * Parses {@code name:role:secret} entries, separated by commas or line ends.
      *
-     * @throws Failure naming the entry by its position alone: in a malformed one, any part may be the secret
+     * @throws Failure that names a malformed entry only by its position, because any part of it may be the secret
      */
     static Tokens parse(@Nullable String setting) {
         if (setting == null) {
@@ -47,9 +47,10 @@ public final class Tokens {
         List<Token> tokens = new ArrayList<>();
         for (String entry : entries) {
             Token token = token(entry, tokens.size() + 1);
-            int twin = tokens.stream().map(Token::hash).toList().indexOf(token.hash());
-            if (twin >= 0) {
-                throw refusal(tokens.size() + 1, "has the same secret as entry " + (twin + 1) + ". Give each its own.");
+            int duplicate = tokens.stream().map(Token::hash).toList().indexOf(token.hash());
+            if (duplicate >= 0) {
+                throw refusal(
+                        tokens.size() + 1, "has the same secret as entry " + (duplicate + 1) + ". Give each its own.");
             }
             tokens.add(token);
         }
@@ -78,7 +79,7 @@ public final class Tokens {
         if (!secret.matches("\\p{Graph}+") || secret.matches("(?i).*:(viewer|operator|data):.*")) {
             throw refusal(
                     position,
-                    "has a space, a character beyond ASCII or another entry in its secret. Commas part the entries.");
+                    "has a space, a non-ASCII character or another entry in its secret. Separate entries with commas.");
         }
         return new Token(new Caller(parts[0], role), Hashes.of(secret));
     }
@@ -91,15 +92,15 @@ public final class Tokens {
         return tokens.isEmpty();
     }
 
-    /** Compares hashes of one length with every token, so that the time taken says nothing of any secret. */
-    Optional<Caller> holderOf(String secret) {
+    /** Finds the caller with this secret. It compares the hash with every token's, so that timing reveals nothing. */
+    Optional<Caller> callerOf(String secret) {
         byte[] presented = Hashes.of(secret).getBytes(StandardCharsets.US_ASCII);
-        Caller holder = null;
+        Caller caller = null;
         for (Token token : tokens) {
             if (MessageDigest.isEqual(token.hash().getBytes(StandardCharsets.US_ASCII), presented)) {
-                holder = token.caller();
+                caller = token.caller();
             }
         }
-        return Optional.ofNullable(holder);
+        return Optional.ofNullable(caller);
     }
 }

@@ -25,25 +25,26 @@ import java.util.stream.Stream;
 record DataFolder(Path path, List<String> files) {
 
     /**
-     * The usual folder if it has the files, or else the nearest that has them and those of the project's tables.
+     * Picks the configured data folder if it holds the files, or else the nearest folder that holds both them and the
+     * files of the project's tables.
      *
-     * @param isStated whether the user has named the usual folder, so that no other will do
+     * @param isStated whether the user has named the configured folder, so that no other may be picked
      * @param globs the project's present {@code file:} paths
      */
-    static DataFolder of(List<String> arguments, Path usual, boolean isStated, List<String> globs) {
+    static DataFolder of(List<String> arguments, Path configured, boolean isStated, List<String> globs) {
         try {
             Set<Path> files = new LinkedHashSet<>();
             for (String argument : arguments) {
-                files.addAll(filesAt(argument, usual));
+                files.addAll(filesAt(argument, configured));
             }
-            Path root = Files.isDirectory(usual) ? usual.toRealPath() : usual;
+            Path root = Files.isDirectory(configured) ? configured.toRealPath() : configured;
             Optional<Path> outside = firstOutside(files, root);
             if (outside.isPresent() && isStated) {
                 throw new Failure(
                         ErrorCode.INVALID_SETTING,
                         "{} is not in the data folder {}. Move it there, or leave out --data and SMELTER_DATA.",
                         safe(outside.get()),
-                        safe(usual));
+                        safe(configured));
             }
             Path folder = outside.isEmpty() ? root : nearest(files, globs);
             return new DataFolder(
@@ -54,9 +55,11 @@ record DataFolder(Path path, List<String> files) {
         }
     }
 
-    /** With links resolved, since a load follows none out of the data folder. */
-    private static List<Path> filesAt(String argument, Path usual) throws IOException {
-        Path path = Files.exists(Path.of(argument)) ? Path.of(argument) : usual.resolve(argument);
+    /**
+     * Lists the files that an argument names. Links are resolved, because a load follows none out of the data folder.
+     */
+    private static List<Path> filesAt(String argument, Path configured) throws IOException {
+        Path path = Files.exists(Path.of(argument)) ? Path.of(argument) : configured.resolve(argument);
         if (Files.isRegularFile(path)) {
             return List.of(path.toRealPath());
         } else if (!Files.isDirectory(path)) {
@@ -87,7 +90,7 @@ record DataFolder(Path path, List<String> files) {
             throw new Failure(
                     ErrorCode.INVALID_REQUEST, "The files are on different drives. Copy them into one folder.");
         }
-        // A pattern could have a whole disk searched.
+        // Patterns are left out, because matching one could search a whole disk.
         List<String> paths =
                 globs.stream().filter(glob -> !DataFile.isPattern(glob)).toList();
         return common.stream()

@@ -25,20 +25,23 @@ import java.util.Optional;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** {@code smelter init}: makes a folder a project, with a draft for each table of some files or of a database. */
+/**
+ * Implements {@code smelter init}, which makes a folder a project and drafts a definition for each file or database
+ * table.
+ */
 public final class Init {
 
     /** A new definition. */
     public record Written(TableName table, Path file, List<String> cautions) {}
 
     /**
-     * What was done.
+     * The result of {@code init}.
      *
      * @param kept the definitions that were there already, and were left as they are
      * @param problems why a file or a table has no draft
      * @param notes what the user has to know or do before the first run
      * @param data the folder that the drafts' paths start from, if they have any
-     * @param runsWhole whether that folder also suits the tables that the project had
+     * @param dataHasAllFiles whether that folder also suits the tables that the project had
      */
     public record Report(
             List<Written> written,
@@ -46,9 +49,9 @@ public final class Init {
             List<String> problems,
             List<String> notes,
             Optional<Path> data,
-            boolean runsWhole) {}
+            boolean dataHasAllFiles) {}
 
-    /** A draft, and what its table may be called: the first label, unless another draft has that too. */
+    /** A draft and the candidates for its table's name, best first. */
     private record Proposal(Draft draft, List<String> labels) {}
 
     private final Options options;
@@ -87,12 +90,12 @@ public final class Init {
                 }
             }
         }
-        boolean runsWhole = data.hasAll(folder.globs());
-        if (!runsWhole) {
+        boolean dataHasAllFiles = data.hasAll(folder.globs());
+        if (!dataHasAllFiles) {
             notes.add("The project's other files are not in " + data.path()
                     + ". To load all in one run, keep them in one folder.");
         }
-        return write(Optional.empty(), Optional.of(data.path()), runsWhole);
+        return write(Optional.empty(), Optional.of(data.path()), dataHasAllFiles);
     }
 
     /**
@@ -130,11 +133,11 @@ public final class Init {
                     "The connection '{}' shows no tables. Check its database, and the login's rights. Views are drafted only when they are named.",
                     safe(source.name()));
         }
-        added.flatMap(NewConnection::chore).ifPresent(notes::add);
+        added.flatMap(NewConnection::setupNote).ifPresent(notes::add);
         return write(added, Optional.empty(), true);
     }
 
-    /** The real warehouse is never opened. */
+    /** Opens an in-memory warehouse, because {@code init} never opens the real one. */
     private Warehouse scratch(Path readable, Spool spool) {
         return Engines.inMemory(
                 new Options(options.project(), readable, options.warehouse(), options.environment()).engine(spool));
@@ -142,7 +145,7 @@ public final class Init {
 
     private Settings.Connection declared(String name) {
         List<Settings.Connection> all = folder.connections();
-        // It is not quoted back: it may be a URL of another kind, with a password.
+        // The message does not quote the name, which may be a URL of another kind with a password in it.
         return all.stream()
                 .filter(connection -> connection.name().equalsIgnoreCase(name))
                 .findFirst()
@@ -155,11 +158,11 @@ public final class Init {
                                 all.stream().map(Settings.Connection::name).toList()))));
     }
 
-    private Report write(Optional<NewConnection> connection, Optional<Path> data, boolean runsWhole) {
+    private Report write(Optional<NewConnection> connection, Optional<Path> data, boolean dataHasAllFiles) {
         List<Written> written = new ArrayList<>();
         List<Path> kept = new ArrayList<>();
         if (!proposals.isEmpty() || problems.isEmpty()) {
-            folder.furnish(connection);
+            folder.addSettings(connection);
         }
         List<TableName> names = names();
         for (int i = 0; i < names.size(); i++) {
@@ -169,10 +172,10 @@ public final class Init {
                     .ifPresentOrElse(
                             kept::add, () -> written.add(new Written(name, folder.add(name, draft), draft.cautions())));
         }
-        return new Report(written, kept, problems, notes, data, runsWhole);
+        return new Report(written, kept, problems, notes, data, dataHasAllFiles);
     }
 
-    /** Each proposal's first label that no other has; failing that, its first with a number. */
+    /** Names each table by its first label that no other table has, or else by its first label with a number added. */
     private List<TableName> names() {
         List<List<TableName>> choices = proposals.stream()
                 .map(proposal -> proposal.labels().stream()
@@ -180,16 +183,16 @@ public final class Init {
                         .distinct()
                         .toList())
                 .toList();
-        Map<TableName, Long> claims = choices.stream()
+        Map<TableName, Long> uses = choices.stream()
                 .flatMap(List::stream)
                 .collect(Collectors.groupingBy(name -> name, Collectors.counting()));
         List<TableName> names = new ArrayList<>();
         for (List<TableName> own : choices) {
             Stream<TableName> numbered = Stream.iterate(1, n -> n + 1)
                     .map(n -> new TableName(own.get(0).schema(), own.get(0).table() + "_" + n))
-                    .filter(name -> !claims.containsKey(name) && !names.contains(name));
+                    .filter(name -> !uses.containsKey(name) && !names.contains(name));
             names.add(own.stream()
-                    .filter(name -> claims.getOrDefault(name, 0L) == 1)
+                    .filter(name -> uses.getOrDefault(name, 0L) == 1)
                     .findFirst()
                     .or(numbered::findFirst)
                     .orElseThrow());

@@ -5,10 +5,10 @@ import static io.smelter.sql.Names.fold;
 import io.smelter.project.Secrets;
 import java.util.Optional;
 
-/** A JDBC URL as it was typed, and what of it may be written down. */
+/** A JDBC URL from the command line, which may hold secrets. */
 public record JdbcUrl(String text) {
 
-    public static boolean isOne(String text) {
+    public static boolean isJdbcUrl(String text) {
         return fold(text).startsWith("jdbc:");
     }
 
@@ -16,13 +16,13 @@ public record JdbcUrl(String text) {
         return !Secrets.withoutPassword(text).equals(text);
     }
 
-    /** Without its password; empty if it may hold another secret. */
-    public Optional<String> harmless() {
+    /** Gives the URL without its password, or nothing if it may hold another secret. */
+    public Optional<String> ifSafeToShow() {
         return Secrets.ifSafeToShow(text);
     }
 
     @Override
     public String toString() {
-        return harmless().orElse("a JDBC URL");
+        return ifSafeToShow().orElse("a JDBC URL");
     }
 }

@@ -15,7 +15,7 @@ record NewConnection(String name, JdbcUrl url, Map<String, String> environment) 
 
     private static final Pattern NAMED_URL = Pattern.compile("(?si)(?:([a-z_]\\w*)=)?(jdbc:.+)");
 
-    /** Empty if the text is no URL, with or without a {@code NAME=} before it. */
+    /** Parses {@code URL} or {@code NAME=URL}. Any other text gives nothing. */
     static Optional<NewConnection> parse(String text, Map<String, String> environment) {
         Matcher parts = NAMED_URL.matcher(text);
         return parts.matches()
@@ -33,21 +33,21 @@ record NewConnection(String name, JdbcUrl url, Map<String, String> environment) 
         return new Settings.Connection(name, url.text(), null, password, 1);
     }
 
-    /** The variable that the entry reads its secret from, if it has one. */
+    /** Gives the variable that the connection reads its secret from, if it has one. */
     private Optional<String> secret() {
-        if (url.harmless().isEmpty()) {
+        if (url.ifSafeToShow().isEmpty()) {
             return Optional.of(variable("_URL"));
         }
         return Optional.of(variable("_PASSWORD"))
                 .filter(variable -> url.hasPassword() || environment.containsKey(variable));
     }
 
-    /** Its line under {@code connections}. */
+    /** Gives the connection's line under {@code connections}. */
     String yaml() {
         Map<String, String> entry = new LinkedHashMap<>();
-        entry.put("url", url.harmless().map(YamlText::value).orElseGet(() -> reference("_URL")));
+        entry.put("url", url.ifSafeToShow().map(YamlText::value).orElseGet(() -> reference("_URL")));
         if (connection().password() != null
-                || (url.hasPassword() && url.harmless().isPresent())) {
+                || (url.hasPassword() && url.ifSafeToShow().isPresent())) {
             entry.put("password", reference("_PASSWORD"));
         }
         return YamlText.key(name) + ": " + YamlText.map(entry);
@@ -57,10 +57,10 @@ record NewConnection(String name, JdbcUrl url, Map<String, String> environment) 
         return "\"${" + variable(suffix) + "}\"";
     }
 
-    /** What has to be done before the project can use it. */
-    Optional<String> chore() {
+    /** Gives a note on the variable that the user must set before the project can connect, if there is one. */
+    Optional<String> setupNote() {
         return secret().filter(variable -> !environment.containsKey(variable))
-                .map(variable -> "No secret was written down. Before you go on, set the variable " + variable
-                        + " to the " + (url.harmless().isEmpty() ? "connection's URL." : "password."));
+                .map(variable -> "No secret was written to the project. Before you go on, set the variable " + variable
+                        + " to the " + (url.ifSafeToShow().isEmpty() ? "connection's URL." : "password."));
     }
 }

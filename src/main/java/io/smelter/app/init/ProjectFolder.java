@@ -36,13 +36,13 @@ final class ProjectFolder {
     private static final String TABLE_SCHEMA = "table.json";
     private static final String RAW_LAYER = "bronze";
 
-    /** Leaves room for what tells it from a namesake, within a file name's 255 bytes. */
+    /** Leaves room, within a file name's 255 bytes, for the suffix that makes a name unique. */
     private static final int LONGEST_NAME = 60;
 
     private final Path path;
     private final @Nullable Project project;
 
-    /** Reads what is there. */
+    /** Reads the project that is in the folder already, if there is one. */
     ProjectFolder(Path path, ProjectEnvironment projectEnvironment) {
         if (Files.exists(path) && !Files.isDirectory(path)) {
             throw new Failure(
@@ -74,7 +74,7 @@ final class ProjectFolder {
                 .toList();
     }
 
-    /** A name that SQL takes without quotes, unless it is a reserved word. */
+    /** Makes a table name that needs no quotes in SQL, unless it is a reserved word. */
     TableName tableName(String label) {
         String name = Normalizer.normalize(label, Normalizer.Form.NFC)
                 .replaceAll("[^\\p{L}\\p{M}\\d_]+", "_")
@@ -86,7 +86,7 @@ final class ProjectFolder {
                 name.matches("\\p{L}.*") ? name : "t_" + name);
     }
 
-    /** The file that defines the table already. */
+    /** Finds the file that defines the table already. */
     Optional<Path> definitionOf(TableName name) {
         return Optional.ofNullable(project)
                 .flatMap(present -> present.resolver().find(name))
@@ -100,7 +100,7 @@ final class ProjectFolder {
     }
 
     /** Adds {@code smelter.yaml} and the schemas for editors, where they are missing. */
-    void furnish(Optional<NewConnection> connection) {
+    void addSettings(Optional<NewConnection> connection) {
         if (!hasSettings()) {
             create(
                     path.resolve(ProjectFiles.SETTINGS),

@@ -38,7 +38,7 @@ async function send(path, query, options = {}) {
     : new ApiError(response.status >= 500 ? 0 : response.status, { detail: `The answer was HTTP ${response.status}.` });
 }
 
-/** A number that JavaScript would round or respell, such as a long decimal or 10.50, is kept as its text. */
+/** A number that JavaScript would round or reformat, such as a long decimal or 10.50, is kept as its text. */
 async function read(response) {
   const text = await response.text().catch(() => {
     throw new ApiError(0);

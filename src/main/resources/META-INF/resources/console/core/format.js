@@ -12,7 +12,7 @@ export const count = (number) => WHOLE.format(number);
 
 export const shortCount = (number) => (number < 100_000 ? count(number) : COMPACT.format(number));
 
-export const plural = (number, noun, spell = count) => `${spell(number)} ${noun}${number === 1 ? "" : "s"}`;
+export const plural = (number, noun, format = count) => `${format(number)} ${noun}${number === 1 ? "" : "s"}`;
 
 export const capital = (text) => text.charAt(0).toUpperCase() + text.slice(1);
 

@@ -37,7 +37,7 @@ export async function show(nextView, nextRoute) {
     draw();
   }
   if (shown?.key === dataKey()) {
-    // A load for a URL that was left again must not arrive now.
+    // Discards a pending load, whose URL the user has left.
     loadAfter(view.refreshMs?.(shown.data));
     draw();
   } else {

@@ -6,7 +6,7 @@ import { reload } from "../core/screen.js";
 import { icon } from "./icons.js";
 import { errorNotice } from "./states.js";
 
-// By name and not by element, since a refresh redraws the button while its request is under way.
+// Requests are tracked by name and not by element, since a refresh redraws the button while its request is under way.
 const underWay = new Set();
 
 /** Runs the work once, however often it is asked for meanwhile, and says why if it is refused. */

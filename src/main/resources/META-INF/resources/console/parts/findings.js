@@ -1,4 +1,4 @@
-// What went wrong in a step, or nearly did.
+// Shows a step's error, warnings, rejects and failed checks.
 
 import { h } from "../core/dom.js";
 import { count, plural } from "../core/format.js";

@@ -21,7 +21,7 @@ export const outageBanner = (error, loadedAt) =>
     h("span", h("strong", `${outageTitle(error)}. `), `This is the page as of ${moment(loadedAt)}. Trying again…`),
   );
 
-/** In place of a whole view. */
+/** Shows an error in place of a whole view. */
 export function errorState(error) {
   if (error.status === 422) {
     return [
@@ -43,7 +43,7 @@ export function errorState(error) {
   );
 }
 
-/** In place of a part of a view. */
+/** Shows an error in place of a part of a view. */
 export function errorNotice(error, title = "This did not load") {
   const problems = error.body?.problems;
   if (!problems?.length) {

@@ -13,5 +13,5 @@ export const badge = (status) => h("span", { class: `badge is-${status}` }, stat
 
 export const isActive = ({ status }) => status === "queued" || status === "running";
 
-/** How soon a view looks again. */
+/** Says how soon a view refreshes. */
 export const pollMs = (anythingActive) => (anythingActive ? 1000 : 5000);

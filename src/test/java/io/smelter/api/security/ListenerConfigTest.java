@@ -44,12 +44,12 @@ class ListenerConfigTest {
         Tokens tokens = Tokens.parse(
                 " ci:Operator:%s:a=, \r\nci:operator:%<s-next\nann@x.org : data : %<s,\n".formatted(SECRET));
 
-        assertThat(tokens.holderOf(SECRET + ":a=")).contains(new Caller("ci", Role.OPERATOR));
-        assertThat(tokens.holderOf(SECRET + "-next")).contains(new Caller("ci", Role.OPERATOR));
-        assertThat(tokens.holderOf(SECRET)).contains(new Caller("ann@x.org", Role.DATA));
-        assertThat(tokens.holderOf(SECRET + "-")).isEmpty();
-        assertThat(tokens.holderOf(SECRET.substring(1))).isEmpty();
-        assertThat(tokens.holderOf("")).isEmpty();
+        assertThat(tokens.callerOf(SECRET + ":a=")).contains(new Caller("ci", Role.OPERATOR));
+        assertThat(tokens.callerOf(SECRET + "-next")).contains(new Caller("ci", Role.OPERATOR));
+        assertThat(tokens.callerOf(SECRET)).contains(new Caller("ann@x.org", Role.DATA));
+        assertThat(tokens.callerOf(SECRET + "-")).isEmpty();
+        assertThat(tokens.callerOf(SECRET.substring(1))).isEmpty();
+        assertThat(tokens.callerOf("")).isEmpty();
     }
 
     @ParameterizedTest
@@ -64,8 +64,8 @@ class ListenerConfigTest {
             a b:data:$             | needs a name
             a:data:hunter2         | 16 to 512 characters
             a:data:                | 16 to 512 characters
-            a:data:$ b:viewer:$2   | Commas part the entries
-            a:data:$;b:viewer:$2   | Commas part the entries
+            a:data:$ b:viewer:$2   | Separate entries with commas
+            a:data:$;b:viewer:$2   | Separate entries with commas
             a:data:$,b:viewer:$    | same secret as entry 1
             """)
     void aMalformedSettingIsRefusedWithoutItsSecret(String setting, String cause) {

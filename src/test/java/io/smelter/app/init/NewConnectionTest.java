@@ -34,6 +34,6 @@ class NewConnectionTest {
                 .orElseThrow();
         assertThat(erp.connection().password()).isEqualTo("hush");
         assertThat(erp.yaml()).endsWith("password: \"${ERP_PASSWORD}\"}");
-        assertThat(erp.chore()).isEmpty();
+        assertThat(erp.setupNote()).isEmpty();
     }
 }

@@ -7,7 +7,7 @@ import { errorMessage } from "../../parts/message.js";
 import { badge } from "../../parts/status.js";
 import { loadButton, tableFacts } from "../table/summary.js";
 
-/** The focus goes back to where it came from. */
+/** Closes the inspector, and returns the focus to where it came from. */
 export function closeInspector(route) {
   document.querySelector(".node[aria-current]")?.focus();
   go(hrefWith(route, { table: null }));

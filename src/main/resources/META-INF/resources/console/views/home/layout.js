@@ -62,7 +62,7 @@ function packed(lanes, nodeWidth) {
   return { corners };
 }
 
-/** A table stands in its layer's lane, to the right of what it reads there. The tables come in load order. */
+/** Places each table in its layer's lane, to the right of what it reads there. The tables come in load order. */
 function columnsOf(lanes) {
   const columns = new Map();
   for (const lane of lanes) {
@@ -74,7 +74,7 @@ function columnsOf(lanes) {
   return columns;
 }
 
-/** Dagre orders each column and routes the lines. It takes no columns, so each line's length holds its table in one. */
+/** Dagre orders each column and routes the lines. It cannot be given columns, so each line's length fixes them. */
 function flowing(lanes, nodeWidth) {
   const columns = columnsOf(lanes);
   const tables = lanes.flatMap((lane) => lane.tables);

@@ -20,7 +20,7 @@ export const timelineLegend = () =>
 
 export function timeline(run, route) {
   const sinceQueued = (instant) => Date.parse(instant) - Date.parse(run.queuedAt);
-  // By the service's clock, which the browser's may differ from.
+  // Uses the service's clock, because the browser's may differ.
   const now = run.startedAt ? sinceQueued(run.startedAt) + run.durationMs : 0;
   const ends = new Map(run.steps.map((step) => [step.table, step.finishedAt ? sinceQueued(step.finishedAt) : now]));
   const scale = d3.scaleLinear([0, Math.max(1, now, ...ends.values())], [0, 100]).clamp(true);

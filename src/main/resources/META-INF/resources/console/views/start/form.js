@@ -59,11 +59,11 @@ export function startFields({ layers, groups, tables, params }, route) {
     group(
       "Options",
       flag("dryRun", "Dry run", "Count what would change, then roll back."),
-      flag("onlyChanged", "Only changed", "Pass over tables with nothing new."),
+      flag("onlyChanged", "Only changed", "Skip tables with nothing new."),
       flag("reconcile", "Reconcile", "Load what cursors missed. Under missing: delete, also delete what is gone."),
       flag("fullRefresh", "Full refresh", "Ignore the watermarks. History stays."),
       flag("force", "Force", "Let a load empty or shrink a table."),
-      hasRole("data") && flag("rebuild", "Rebuild", "Drop the named tables, with their history, and load them afresh."),
+      hasRole("data") && flag("rebuild", "Rebuild", "Drop the named tables, with their history, and load them from scratch."),
     ),
     group(
       "Backfill a cursor's range",

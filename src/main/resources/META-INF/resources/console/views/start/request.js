@@ -26,7 +26,7 @@ export function requestOf(query) {
 
 const shellQuoted = (text) => `'${text.replaceAll("'", "'\\''")}'`;
 
-/** It names the token's variable, and never holds the token. */
+/** Formats the request as a command, which names the token's variable and never holds the token. */
 export const curlCommand = (request, needsToken) =>
   [
     `curl --fail-with-body -X POST ${shellQuoted(`${location.origin}/api/runs?wait=30m`)}`,

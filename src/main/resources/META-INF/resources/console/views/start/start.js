@@ -76,7 +76,7 @@ function planCard({ steps, params }, request) {
 function startButton(request) {
   const drops = request.rebuild && !request.dryRun;
   const begin = async () => {
-    // While the form is ahead of the plan, this request is not the one that the user means.
+    // Until the plan has caught up with the form, this request is not the one that the user means.
     const isPlanCurrent = document.querySelector("main").ariaBusy !== "true";
     if (isPlanCurrent && (!drops || (await confirmRebuild(request.select)))) {
       go(runHref((await post(["runs"], request)).id));

@@ -7,13 +7,13 @@ const [HEIGHT, TOP, BOTTOM] = [190, 26, 162];
 const FEWEST_SLOTS = 12;
 const MOST_LABELS = 6;
 
-/** A bar for each load, oldest first, that links to its run. Across, it is in percentages, so its text keeps its size. */
-export function loadChart(table, loads, measure, spell, spellTick) {
+/** Draws a bar for each load, oldest first, linked to its run. Widths are percentages, so the text keeps its size. */
+export function loadChart(table, loads, measure, format, formatTick) {
   const x = d3.scaleBand(d3.range(Math.max(loads.length, FEWEST_SLOTS)), [0, 100]).padding(0.25);
   const y = d3.scaleLinear([0, d3.max(loads, measure) || 1], [BOTTOM, TOP]).nice(3);
 
   function bar(load, index) {
-    const label = `Run ${load.runId}, ${load.status}, ${moment(load.startedAt)}: ${spell(measure(load))}`;
+    const label = `Run ${load.runId}, ${load.status}, ${moment(load.startedAt)}: ${format(measure(load))}`;
     const top = Math.min(y(measure(load) ?? 0), BOTTOM - 2);
     const place = { x: `${x(index)}%`, width: `${x.bandwidth()}%` };
     return svg(
@@ -28,7 +28,7 @@ export function loadChart(table, loads, measure, spell, spellTick) {
 
   const gridLine = (tick) => [
     svg("line", { x2: "100%", y1: y(tick), y2: y(tick) }),
-    svg("text", { class: "end", x: -8, y: y(tick) + 4 }, spellTick(tick)),
+    svg("text", { class: "end", x: -8, y: y(tick) + 4 }, formatTick(tick)),
   ];
   return svg(
     "svg",

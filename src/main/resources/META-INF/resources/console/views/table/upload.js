@@ -9,7 +9,7 @@ const EFFECTS = {
   append: "Its rows are added to the table.",
   merge: "Its rows are merged into the table, by key.",
   replace: "Its rows replace all that the table holds.",
-  recreate: "The table is dropped and made afresh from it.",
+  recreate: "The table is dropped and created again from it.",
 };
 
 export const upload = {

@@ -21,45 +21,46 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Collectors;
 
-/** How the tables stand, by the control tables, so that every replica says the same and a restart loses nothing. */
-public final class Vitals {
+/** Reads each table's health from the control tables, so that all replicas agree and a restart loses nothing. */
+public final class HealthReader {
 
     /**
-     * How one table stands.
+     * One table's health.
      *
-     * @param failing never of a pushed table: a bad push is its sender's to mend
+     * @param failing always false for a pushed table, because a bad push is for its sender to fix
      * @param watermark only where it is a date or a time
      */
-    public record Standing(Optional<Instant> lastSuccess, boolean failing, Optional<Instant> watermark) {}
+    public record TableHealth(Optional<Instant> lastSuccess, boolean failing, Optional<Instant> watermark) {}
 
     private final Warehouse warehouse;
     private final LatestOutcomes ends = new LatestOutcomes();
 
-    Vitals(Warehouse warehouse) {
+    HealthReader(Warehouse warehouse) {
         this.warehouse = warehouse;
     }
 
-    /** By table name in lower case. */
-    public synchronized Map<String, Standing> of(List<Table> tables) {
+    /** Reads the health of these tables, keyed by name in lower case. */
+    public synchronized Map<String, TableHealth> of(List<Table> tables) {
         Map<String, Watermark> watermarks = warehouse.read(session -> {
             ends.refresh(session);
             return new Watermarks(session).all();
         });
         return tables.stream()
-                .collect(Collectors.toMap(table -> table.name().key(), table -> standing(table, watermarks)));
+                .collect(Collectors.toMap(table -> table.name().key(), table -> healthOf(table, watermarks)));
     }
 
-    private Standing standing(Table table, Map<String, Watermark> watermarks) {
+    private TableHealth healthOf(Table table, Map<String, Watermark> watermarks) {
         if (table.source() instanceof Source.Push) {
-            // Every full run finds it unchanged, which would hide that the pushes have stopped.
-            return new Standing(ends.last(table, Status.SUCCEEDED), false, Optional.empty());
+            // Only a successful push counts. Every full run finds the table unchanged, which would hide that pushes
+            // have stopped.
+            return new TableHealth(ends.last(table, Status.SUCCEEDED), false, Optional.empty());
         }
-        return new Standing(
+        return new TableHealth(
                 ends.last(table, Status.SUCCEEDED, Status.UNCHANGED),
                 ends.isFailing(table),
                 Optional.ofNullable(watermarks.get(table.target().key()))
                         .filter(mark -> table.extract().watermarkOf().equals(Optional.of(mark.cursor())))
-                        .flatMap(Vitals::time));
+                        .flatMap(HealthReader::time));
     }
 
     private static Optional<Instant> time(Watermark watermark) {
