@@ -8,14 +8,15 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a scan has proved of every value of a text column, so that typing can leave out work that cannot matter.
+ * What a reader has proved about every value of a text column, so that typing can skip checks that cannot fail.
  *
- * @param outlines each value that is not empty has one of these patterns; null if they are not known
- * @param mayHaveImpostors whether a value may be empty text, or look like an ISO date or timestamp and be none
+ * @param patterns each value that is not empty has one of these, with 9 for a digit and ? for a letter, as in
+ *     {@code -99.99}; null if they are not known
+ * @param mayHaveUncastable whether a value may be empty text, or look like an ISO date or timestamp that does not exist
  * @param longest no value has more UTF-16 units
- * @param mayBeEuropean from a file with another separator than the comma, where 1.234 may well be a thousand and more
+ * @param mayBeEuropean whether the file's separator is not the comma, so that 1.234 may well mean 1234
  */
-public record TextShape(@Nullable Set<String> outlines, boolean mayHaveImpostors, int longest, boolean mayBeEuropean) {
+public record TextShape(@Nullable Set<String> patterns, boolean mayHaveUncastable, int longest, boolean mayBeEuropean) {
     public static final int ANY_LENGTH = Integer.MAX_VALUE;
     public static final TextShape ANY = unknown(false);
 
@@ -23,33 +24,38 @@ public record TextShape(@Nullable Set<String> outlines, boolean mayHaveImpostors
         return new TextShape(null, true, ANY_LENGTH, mayBeEuropean);
     }
 
-    /** Says whether every outline is known to match. */
+    /** Says whether every pattern is known to match. */
     public boolean all(String regex) {
-        return outlines != null
-                && outlines.stream().allMatch(Pattern.compile(regex).asMatchPredicate());
+        return patterns != null
+                && patterns.stream().allMatch(Pattern.compile(regex).asMatchPredicate());
     }
 
-    /** The same but for words, such as n/a, which say nothing of how numbers or dates are spelt. */
+    /** Does the same, but ignores words such as n/a, which say nothing about the format of numbers or dates. */
     public boolean allWithDigits(String regex) {
         return all("[^9]*|" + regex);
     }
 
-    /** Says whether the values are all plain numbers, with too few digits before any decimal mark to overflow the type. */
+    /** Says whether all values are plain numbers, with too few whole digits to overflow the type. */
     public boolean staysWithin(SqlType number) {
         int digits = number.isInteger() ? number.wholeDigits() - 1 : number.wholeDigits();
         String sign = number.is(SqlType.Kind.TINYINT) ? "" : "-?";
         return digits > 0 && all(sign + "9{1," + digits + "}([.,]9+)?");
     }
 
-    /** The shape of two files' values together. */
+    /** Gives the shape of two files' values together. */
     public TextShape and(TextShape other) {
         return new TextShape(
-                outlines == null || other.outlines == null
+                patterns == null || other.patterns == null
                         ? null
-                        : Stream.concat(outlines.stream(), other.outlines.stream())
+                        : Stream.concat(patterns.stream(), other.patterns.stream())
                                 .collect(Collectors.toSet()),
-                mayHaveImpostors || other.mayHaveImpostors,
+                mayHaveUncastable || other.mayHaveUncastable,
                 Math.max(longest, other.longest),
                 mayBeEuropean || other.mayBeEuropean);
+    }
+
+    // TRANSITIONAL
+    public boolean mayHaveImpostors() {
+        return mayHaveUncastable;
     }
 }

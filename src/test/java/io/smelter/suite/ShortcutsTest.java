@@ -90,6 +90,32 @@ class ShortcutsTest extends EngineSuite {
         cases.verify();
     }
 
+    /** The first file of each format is read in place. A line break in a field, or a nested value, makes one streamed. */
+    @Test
+    void theNoncharacterFfffIsText() {
+        FileCases cases = new FileCases(sandbox);
+        cases.file("regular", "id,v\n1,a\uFFFFb\n").gives("v", "a\uFFFFb");
+        cases.file("irregular", "id,v,w\n1,a\uFFFFb,\"x\ny\"\n").gives("v", "a\uFFFFb");
+        cases.file("unquoted", "id,v\n1,\uFFFFa\"\n").source("quote: none").gives("v", "\uFFFFa\"");
+        cases.saved("flat.jsonl", "{\"v\": \"a\uFFFF\\uffffb\"}\n").gives("v", "a\uFFFF\uFFFFb");
+        cases.saved("nested.jsonl", "{\"v\": \"a\uFFFFb\", \"w\": []}\n").gives("v", "a\uFFFFb");
+        cases.saved("flat_array.json", "[{\"v\": \"a\uFFFFb\"}]").gives("v", "a\uFFFFb");
+        cases.saved("nested_array.json", "[{\"v\": \"a\uFFFFb\", \"w\": []}]").gives("v", "a\uFFFFb");
+        cases.verify();
+    }
+
+    @Test
+    void aBrokenRowIsNamedByItsFirstLine() {
+        FileCases cases = new FileCases(sandbox);
+        String start = "a,b\n" + "1,x\n".repeat(3000);
+        cases.file("unclosed", start + "2,\"x\n3,y\n").fails("unclosed.csv:3002", "never closed");
+        cases.file("trailing", start + "2,\"x\ny\" z\n").fails("trailing.csv:3002", "closing quote");
+        cases.file("endless", start + "2,\"" + "x\n".repeat(4_100_000)).fails("endless.csv:3002", "8 million");
+        cases.file("lengthy", start + "2," + "x".repeat(17_000_000)).fails("lengthy.csv:3002", "8 million");
+        cases.file("crowded", start + "2,".repeat(20_000)).fails("crowded.csv:3002", "16,384 fields");
+        cases.verify();
+    }
+
     @Test
     void filesOfOneGlobMayDiffer() {
         FileCases cases = new FileCases(sandbox);

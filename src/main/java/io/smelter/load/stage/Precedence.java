@@ -12,7 +12,7 @@ import io.smelter.project.WriteTrait;
 import io.smelter.source.Extraction;
 import io.smelter.source.Trace;
 import io.smelter.source.Workspace;
-import io.smelter.source.input.FileOrder;
+import io.smelter.source.store.FileOrder;
 import io.smelter.sql.Names;
 import io.smelter.sql.SqlType;
 import io.smelter.warehouse.Column;

@@ -13,9 +13,9 @@ public final class CsvPreview {
 
     private CsvPreview() {}
 
-    /** Split by the separator on which most lines agree. Empty if two do equally well. */
+    /** Splits the first lines at the separator on which most agree. Gives nothing if two do equally well. */
     public static Optional<Preview> of(DataFile file, FileOptions options) {
-        Sample sample = Sample.of(file, options);
+        CsvSample sample = CsvSample.of(file, options);
         Comparator<Preview> byAgreement = Comparator.comparing(
                         (Preview preview) -> preview.width() > 1 ? preview.linesOfWidth(preview.width()) : 0)
                 .thenComparing(Preview::width);
@@ -24,11 +24,11 @@ public final class CsvPreview {
                 .mapToObj(delimiter -> new Preview("", sample.records((char) delimiter)))
                 .toList();
         Preview best = Collections.max(previews, byAgreement);
-        boolean hasRival = best.width() > 1
+        boolean isTied = best.width() > 1
                 && previews.stream()
                                 .filter(other -> byAgreement.compare(other, best) == 0)
                                 .count()
                         > 1;
-        return hasRival ? Optional.empty() : Optional.of(best);
+        return isTied ? Optional.empty() : Optional.of(best);
     }
 }

@@ -1,12 +1,15 @@
 package io.smelter.source.file;
 
+import static io.smelter.error.Message.safe;
+
 import io.smelter.control.state.LoadedFile;
+import io.smelter.error.ErrorCode;
 import io.smelter.error.PlacedFailure;
 import io.smelter.project.Table;
 import io.smelter.project.Write;
-import io.smelter.source.input.DataFile;
-import io.smelter.source.input.FileOrder;
+import io.smelter.source.store.FileOrder;
 import io.smelter.source.store.FileSet;
+import io.smelter.source.store.StoredFile;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -20,30 +23,33 @@ import org.jspecify.annotations.Nullable;
 /**
  * Chooses the files of an append with no key, where reading a file twice would repeat its rows.
  *
- * <p>A file that has the content it was last loaded with is passed over. So is a loaded file under a new name, whose rows
- * and record follow it. Any other file at a loaded path has changed, and {@code changed_files} decides. What is left is
- * read, unless the table or this batch has its content already, where {@code same_content} decides.
+ * <ol>
+ *   <li>A file that has the content that it was last loaded with is skipped.
+ *   <li>A loaded file under a new name is skipped too, and its rows and its record take the new name.
+ *   <li>Any other file at a loaded path has changed, and {@code changed_files} decides.
+ *   <li>The rest are read. If the table or this batch has a file's content already, {@code same_content} decides.
+ * </ol>
  */
 final class AppendedFiles {
     private final FileSet files;
     private final Table table;
     private final Write.Append append;
     private final boolean replaces;
-    private final Predicate<DataFile> hasRows;
+    private final Predicate<StoredFile> hasRows;
     private final Map<String, LoadedFile> last;
     private final Map<String, LoadedFile> present;
     /** The paths whose rows came from several contents. */
     private final Set<String> reused = new HashSet<>();
     /** Loaded files that are no longer at their paths, by identity. */
-    private final Map<String, List<LoadedFile>> departed;
+    private final Map<String, List<LoadedFile>> gone;
     /** For each fingerprint, a file that gave the table that content. */
     private final Map<String, String> originals = new HashMap<>();
 
-    private final Set<String> rowless = new HashSet<>();
-    private final List<DataFile> read = new ArrayList<>();
+    private final Set<String> withoutRows = new HashSet<>();
+    private final List<StoredFile> read = new ArrayList<>();
     private final List<LoadedFile> recorded = new ArrayList<>();
 
-    AppendedFiles(FileSet files, Table table, Predicate<DataFile> hasRows) {
+    AppendedFiles(FileSet files, Table table, Predicate<StoredFile> hasRows) {
         this.files = files;
         this.table = table;
         this.append = (Write.Append) table.write();
@@ -51,7 +57,7 @@ final class AppendedFiles {
         this.hasRows = hasRows;
         this.last = files.lastLoadedByName();
         this.present = files.presentByName();
-        this.departed = last.values().stream()
+        this.gone = last.values().stream()
                 .filter(file -> !file.hasContentOf(present.get(file.name())))
                 .collect(Collectors.groupingBy(LoadedFile::identity));
         files.loaded().stream()
@@ -62,7 +68,7 @@ final class AppendedFiles {
     FileChoice choose() {
         Map<String, String> renames = renames();
         Set<String> vacated = vacated(renames);
-        // Content whose rows were swapped out, or are about to be, is in the table no more.
+        // Content whose rows were replaced, or are about to be, is no longer in the table.
         files.loaded().stream()
                 .filter(file -> !replaces
                         || (file.hasContentOf(last.get(file.name()))
@@ -74,19 +80,19 @@ final class AppendedFiles {
             if (former != null) {
                 recorded.add(vacated.contains(former) ? now.renamedFrom(former) : now);
             } else if (!now.hasContentOf(last.get(file.name()))) {
-                take(file, now, vacated.contains(file.name()) ? null : last.get(file.name()), vacated);
+                decide(file, now, vacated.contains(file.name()) ? null : last.get(file.name()), vacated);
             }
         });
         return new FileChoice(read, recorded);
     }
 
-    /** The former name of each renamed file. A file that overwrote a loaded one is no rename but a change of that one. */
+    /** Maps each renamed file to its former name. A file that overwrote a loaded one counts as a change, not a rename. */
     private Map<String, String> renames() {
         Map<String, String> renames = new HashMap<>();
         Set<String> claimed = new HashSet<>();
         for (LoadedFile now : files.present().values()) {
             if (!now.hasContentOf(last.get(now.name()))) {
-                departed.getOrDefault(now.identity(), List.of()).stream()
+                gone.getOrDefault(now.identity(), List.of()).stream()
                         .map(LoadedFile::name)
                         .filter(name -> !claimed.contains(name))
                         .min(FileOrder::compare)
@@ -103,22 +109,24 @@ final class AppendedFiles {
         return renames;
     }
 
-    /** The paths that renames leave free. A reused one keeps its rows, since most of them were other files'. */
+    /** Gives the paths that renames leave free. A reused path keeps its rows, since most came from other files. */
     private Set<String> vacated(Map<String, String> renames) {
         return renames.values().stream().filter(name -> !reused.contains(name)).collect(Collectors.toSet());
     }
 
-    /** A file that is new, or that has changed since it was loaded as {@code before}. */
-    private void take(DataFile file, LoadedFile now, @Nullable LoadedFile before, Set<String> vacated) {
+    /** Reads, skips or refuses a file that is new, or that has changed since it was loaded as {@code before}. */
+    private void decide(StoredFile file, LoadedFile now, @Nullable LoadedFile before, Set<String> vacated) {
         if (before != null && append.changedFiles() == Write.ChangedFiles.REFUSE) {
             throw new PlacedFailure(
                     table.place(),
-                    file.name() + " has changed since it was loaded, and appending it again could repeat rows. Add"
-                            + " changed_files: replace if it is a correction, or changed_files: append if all its rows are new.");
+                    ErrorCode.FILE_CHANGED,
+                    "{} has changed since it was loaded, and appending it again could repeat rows. Add"
+                            + " changed_files: replace if it is a correction, or changed_files: append if all its rows are new.",
+                    safe(file.name()));
         }
         if (before != null && replaces && append.sameContent() != Write.SameContent.LOAD) {
-            // Where a renamed file was recorded as a mere copy, its rows are still under the former name.
-            departed.getOrDefault(before.identity(), List.of()).stream()
+            // Where a renamed file was recorded as a copy, its rows are still under the former name.
+            gone.getOrDefault(before.identity(), List.of()).stream()
                     .map(LoadedFile::name)
                     .filter(name ->
                             !before.fingerprint().isEmpty() && !present.containsKey(name) && !vacated.contains(name))
@@ -133,14 +141,17 @@ final class AppendedFiles {
             if (before != null && replaces && !before.fingerprint().isEmpty()) {
                 recorded.add(LoadedFile.emptied(file.name()));
             }
-        } else if (rowless.contains(now.fingerprint()) || !hasRows.test(file)) {
-            rowless.add(now.fingerprint());
+        } else if (withoutRows.contains(now.fingerprint()) || !hasRows.test(file)) {
+            withoutRows.add(now.fingerprint());
             recorded.add(now);
         } else {
             throw new PlacedFailure(
                     table.place(),
-                    "A file has the same content as another: " + file.name() + " and " + original
-                            + ". Add same_content: skip if it was delivered twice, or same_content: load if its rows are new.");
+                    ErrorCode.DUPLICATE_FILE,
+                    "A file has the same content as another: {} and {}. Add same_content: skip if it was delivered"
+                            + " twice, or same_content: load if its rows are new.",
+                    safe(file.name()),
+                    safe(original));
         }
     }
 }

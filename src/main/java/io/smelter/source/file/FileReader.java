@@ -1,14 +1,23 @@
 package io.smelter.source.file;
 
+import static io.smelter.error.Message.safe;
+
+import io.smelter.error.ErrorCode;
 import io.smelter.project.FileOptions;
 import io.smelter.project.Format;
 import io.smelter.source.Batch;
 import io.smelter.source.ReadRequest;
 import io.smelter.source.Workspace;
+import io.smelter.source.csv.CsvBatchReader;
 import io.smelter.source.csv.CsvSource;
+import io.smelter.source.csv.StreamingCsvReader;
+import io.smelter.source.csv.scan.InPlaceCsvReader;
 import io.smelter.source.grid.GridSource;
 import io.smelter.source.input.DataFile;
+import io.smelter.source.json.JsonBatchReader;
 import io.smelter.source.json.JsonSource;
+import io.smelter.source.json.StreamingJsonReader;
+import io.smelter.source.json.scan.InPlaceJsonReader;
 import io.smelter.source.layout.Headers;
 import io.smelter.source.parquet.ParquetSource;
 import io.smelter.source.record.ColumnProfiles;
@@ -16,7 +25,12 @@ import io.smelter.source.record.RecordBatch;
 import java.util.List;
 import java.util.Objects;
 
-/** The one way from files to a batch, be they from the data folder or spooled from elsewhere. */
+/**
+ * Reads local files into a batch, whether they come from a store, a URL or a push.
+ *
+ * <p>For CSV and JSON, DuckDB reads the files in place if a scan can prove them regular; otherwise a Java parser streams
+ * them. The in-place readers only add speed: the fallbacks give the same rows alone.
+ */
 public final class FileReader {
     private FileReader() {}
 
@@ -26,17 +40,25 @@ public final class FileReader {
         if (files.isEmpty()) {
             return new RecordBatch(List.of(), profiles, workspace).read(headers.known(), false);
         }
-        workspace.checkAtEnd(() -> files.forEach(DataFile::requireUnchanged));
+
         Format format = commonFormat(files, options);
-        List<DataFile> plain = files.stream()
-                .map(file -> Gzip.unpacked(
-                        new DataFile(file.name(), file.path(), file.stamp(), formatOf(file, options)), workspace))
+        List<DataFile> unpacked = files.stream()
+                .map(file -> Gzip.unpacked(file.withFormat(formatOf(file, options)), workspace))
                 .toList();
         return switch (format) {
-            case CSV, TSV -> new CsvSource(options, headers, workspace).read(plain);
-            case JSON, JSONL -> new JsonSource(options, request, headers, workspace).read(plain);
-            case PARQUET -> new ParquetSource(headers, profiles, workspace).read(plain);
-            case XLSX, HTML -> new GridSource(options, headers, profiles, workspace).read(plain);
+            case CSV, TSV -> {
+                CsvBatchReader fallback =
+                        new StreamingCsvReader(options, request.table().rules(), workspace);
+                yield new CsvSource(options, headers, workspace, new InPlaceCsvReader(workspace, fallback))
+                        .read(unpacked);
+            }
+            case JSON, JSONL -> {
+                JsonBatchReader fallback = new StreamingJsonReader(options, request.table(), workspace);
+                JsonBatchReader reader = new InPlaceJsonReader(options, request.table(), workspace, fallback);
+                yield new JsonSource(options, request, headers, workspace, reader).read(unpacked);
+            }
+            case PARQUET -> new ParquetSource(headers, profiles, workspace).read(unpacked);
+            case XLSX, HTML -> new GridSource(options, headers, profiles, workspace).read(unpacked);
         };
     }
 
@@ -51,12 +73,15 @@ public final class FileReader {
             if (family(formatOf(file, options)) != family(format)) {
                 throw file.failure(
                         0,
-                        "This file is %s, but %s is %s, and a table reads one format. Narrow 'file', or set 'format'."
-                                .formatted(formatOf(file, options), first.name(), format));
+                        ErrorCode.AMBIGUOUS_LAYOUT,
+                        "This file is {}, but {} is {}, and a table reads one format. Narrow 'file', or set 'format'.",
+                        safe(formatOf(file, options)),
+                        safe(first.name()),
+                        safe(format));
             }
         }
         options.inapplicableOption(format).ifPresent(sentence -> {
-            throw first.failure(0, sentence);
+            throw first.failure(0, ErrorCode.INVALID_PROJECT, "{}", safe(sentence));
         });
         return format;
     }

@@ -1,7 +1,11 @@
 package io.smelter.source.file;
 
+import static io.smelter.error.Message.safe;
+
 import io.smelter.control.state.LoadedFile;
+import io.smelter.error.ErrorCode;
 import io.smelter.error.Failure;
+import io.smelter.error.Message;
 import io.smelter.error.PlacedFailure;
 import io.smelter.project.Extract;
 import io.smelter.project.Source;
@@ -12,28 +16,39 @@ import io.smelter.source.ReadRequest;
 import io.smelter.source.Untried;
 import io.smelter.source.Workspace;
 import io.smelter.source.input.DataFile;
-import io.smelter.source.input.FileListing;
+import io.smelter.source.store.FileListing;
 import io.smelter.source.store.FileSet;
+import io.smelter.source.store.FileStore;
+import io.smelter.source.store.LocalFolder;
+import io.smelter.source.store.StoredFile;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 
-/** The files in the data folder that a definition's glob matches. */
+/** Finds and reads the files that a definition's glob matches in a store. */
 public record FileSource(Source.File source) {
 
-    /** With their fingerprints. Only {@code new_files} may find none. */
+    // TRANSITIONAL
     public FileSet find(Path dataFolder, Extract extract, List<LoadedFile> loaded) {
-        try {
-            FileListing listing = FileListing.of(dataFolder, source.glob());
+        return find(new LocalFolder(dataFolder), extract, loaded, Instant.now());
+    }
 
-            Readiness readiness = new Readiness(source.ready(), dataFolder);
-            List<DataFile> data = listing.files().stream()
+    /** Lists and fingerprints the files. Finding none is an error, except under {@code new_files}. */
+    public FileSet find(FileStore store, Extract extract, List<LoadedFile> loaded, Instant now) {
+        try {
+            FileListing listing = FileListing.of(store, source.glob());
+            Readiness readiness = new Readiness(source.ready(), now);
+            List<StoredFile> data = listing.files().stream()
                     .filter(file -> !readiness.isMarker(file))
                     .toList();
-            FileSet files = FileSet.of(new FileListing(data, listing.unfinished()), readiness::obstacle, loaded);
+            FileSet files = FileSet.of(new FileListing(data, listing.unfinished()), readiness::whyNotReady, loaded);
             if (files.present().isEmpty() && files.unready().isEmpty() && !(extract instanceof Extract.NewFiles)) {
-                throw new Failure("No file matches '" + source.glob() + "' in " + dataFolder
-                        + ". Put it there, correct 'file', or name another folder with --data.");
+                throw new Failure(
+                        ErrorCode.FILE_NOT_FOUND,
+                        "No file matches '{}' in {}. Put it there, correct 'file', or name another folder with --data.",
+                        safe(source.glob()),
+                        safe(store.location()));
             }
             return files;
         } catch (Failure e) {
@@ -44,7 +59,8 @@ public record FileSource(Source.File source) {
     public Extraction read(ReadRequest request, Workspace workspace) {
         FileSet files = request.files();
         if (!files.unready().isEmpty()) {
-            workspace.warn("Some files are not ready, and were passed over: " + files.describeUnready() + ".");
+            workspace.warn(
+                    Message.of("Some files are not ready, and were passed over: {}.", safe(files.describeUnready())));
         }
         if (!(request.table().extract() instanceof Extract.NewFiles)) {
             return readAll(request, workspace);
@@ -52,28 +68,35 @@ public record FileSource(Source.File source) {
         FileChoice choice = request.table().isKeylessAppend()
                 ? new AppendedFiles(files, request.table(), file -> hasRows(file, request, workspace)).choose()
                 : FileChoice.byKey(source, request, workspace);
-        Batch batch = FileReader.read(choice.read(), source.options(), request, workspace);
-        // Files that were loaded once may be gone, so the present ones never stand for all.
+        Batch batch = batch(choice.read(), request, workspace);
+        // Files that were loaded once may be gone, so the batch is never the whole source.
         return new Extraction(batch, Extraction.Scope.PARTIAL, Optional.empty(), choice.recorded());
     }
 
     private Extraction readAll(ReadRequest request, Workspace workspace) {
-        List<DataFile> files = List.copyOf(request.files().present().keySet());
+        List<StoredFile> files = List.copyOf(request.files().present().keySet());
         if (files.isEmpty()) {
             throw request.range() instanceof Range.None
                     ? new Untried("has no file that is ready")
                     : new PlacedFailure(
                             source.place(),
-                            "No file is ready: " + request.files().describeUnready() + ". Run again once one is.");
+                            ErrorCode.FILE_NOT_READY,
+                            "No file is ready: {}. Run again once one is.",
+                            safe(request.files().describeUnready()));
         }
-        workspace.observations().noteFiles(files.stream().map(DataFile::name).toList());
-        return Extraction.of(FileReader.read(files, source.options(), request, workspace), request.range());
+        workspace.observations().noteFiles(files.stream().map(StoredFile::name).toList());
+        return Extraction.of(batch(files, request, workspace), request.range());
     }
 
-    private boolean hasRows(DataFile file, ReadRequest request, Workspace workspace) {
-        return FileReader.read(List.of(file), source.options(), request, workspace)
-                        .size()
-                        .orElseThrow()
-                > 0;
+    private boolean hasRows(StoredFile file, ReadRequest request, Workspace workspace) {
+        return batch(List.of(file), request, workspace).size().orElseThrow() > 0;
+    }
+
+    private Batch batch(List<StoredFile> files, ReadRequest request, Workspace workspace) {
+        workspace.checkAtEnd(() -> files.forEach(StoredFile::requireUnchanged));
+        List<DataFile> local = files.stream()
+                .map(file -> DataFile.of(file, workspace::temporaryFile))
+                .toList();
+        return FileReader.read(local, source.options(), request, workspace);
     }
 }

@@ -1,5 +1,6 @@
 package io.smelter.source.file;
 
+import io.smelter.error.ErrorCode;
 import io.smelter.source.Workspace;
 import io.smelter.source.input.DataFile;
 import io.smelter.source.input.Limits;
@@ -14,7 +15,7 @@ import java.util.Optional;
 import java.util.zip.GZIPInputStream;
 import java.util.zip.ZipException;
 
-/** Unpacks gzipped files into the spool, so that every reader has plain bytes that it can go over twice. */
+/** Unpacks gzipped files into the spool, so that every reader has plain bytes that it can read twice. */
 public final class Gzip {
     private static final byte[] MAGIC = {0x1f, (byte) 0x8b};
     private static final int CHUNK_BYTES = 1 << 16;
@@ -27,7 +28,7 @@ public final class Gzip {
                     ? DataFile.spooled(file.name(), unpack(file, workspace), Optional.ofNullable(file.format()))
                     : file;
         } catch (ZipException | EOFException e) {
-            throw file.failure(0, "The gzip file is damaged or cut short. Fetch it again.");
+            throw file.failure(0, ErrorCode.MALFORMED_INPUT, "The gzip file is damaged or cut short. Fetch it again.");
         } catch (IOException e) {
             throw file.unreadable(e);
         }

@@ -1,26 +1,23 @@
 package io.smelter.source.file;
 
 import io.smelter.project.Source;
-import io.smelter.source.input.DataFile;
+import io.smelter.source.store.StoredFile;
 import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.time.Instant;
 import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
 
-/** Judges files by a source's {@code ready}. */
+/** Decides by a source's {@code ready} setting whether a file is complete. */
 final class Readiness {
     private final Source.Ready ready;
-    private final Path dataFolder;
-    private final Predicate<String> isMarkerName;
-    /** Files are stamped by the system's clock. */
-    private final Instant now = Instant.now();
 
-    Readiness(Source.Ready ready, Path dataFolder) {
+    private final Predicate<String> isMarkerName;
+    private final Instant now;
+
+    Readiness(Source.Ready ready, Instant now) {
         this.ready = ready;
-        this.dataFolder = dataFolder;
+        this.now = now;
         this.isMarkerName = ready.marker() == null
                 ? name -> false
                 : Pattern.compile(
@@ -29,35 +26,31 @@ final class Readiness {
                         .asMatchPredicate();
     }
 
-    boolean isMarker(DataFile file) {
+    boolean isMarker(StoredFile file) {
         return isMarkerName.test(file.name());
     }
 
-    /** Why the file has to wait, if it does. */
-    Optional<String> obstacle(DataFile file) {
+    /** Says why the file has to wait, if it does. */
+    Optional<String> whyNotReady(StoredFile file) {
+        if (ready.age() != null && file.modified().toInstant().plus(ready.age()).isAfter(now)) {
+            return Optional.of("modified too recently");
+        }
+        if (ready.marker() == null) {
+            return Optional.empty();
+        }
+        String folder = file.name().substring(0, file.name().lastIndexOf('/') + 1);
         try {
-            if (ready.age() != null && modified(file.path()).plus(ready.age()).isAfter(now)) {
-                return Optional.of("modified too recently");
-            }
-            if (ready.marker() == null) {
-                return Optional.empty();
-            }
-            Path listed = dataFolder.resolve(file.name());
-            Path marker = listed.resolveSibling(ready.marker()
-                    .replace(Source.Ready.FILE, listed.getFileName().toString()));
-            if (!Files.exists(marker)) {
+            Optional<StoredFile> marker =
+                    file.store().find(folder + ready.marker().replace(Source.Ready.FILE, file.baseName()));
+            if (marker.isEmpty()) {
                 return Optional.of("no marker");
             }
-            // The marker of an earlier delivery says nothing of a file that is being written again.
-            return modified(marker).isBefore(modified(file.path()))
+            // The marker of an earlier delivery says nothing about a file that is being written again.
+            return marker.get().modified().compareTo(file.modified()) < 0
                     ? Optional.of("modified after its marker")
                     : Optional.empty();
         } catch (IOException e) {
-            throw file.unreadable(e);
+            throw StoredFile.unreadable(file.name(), e);
         }
-    }
-
-    private static Instant modified(Path path) throws IOException {
-        return Files.getLastModifiedTime(path).toInstant();
     }
 }

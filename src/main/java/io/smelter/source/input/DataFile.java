@@ -1,134 +1,109 @@
 package io.smelter.source.input;
 
+import com.google.errorprone.annotations.CompileTimeConstant;
+import io.smelter.error.ErrorCode;
 import io.smelter.error.Failure;
 import io.smelter.error.Place;
 import io.smelter.error.PlacedFailure;
 import io.smelter.project.Format;
+import io.smelter.source.store.FileListing;
+import io.smelter.source.store.Fingerprint;
+import io.smelter.source.store.LocalFolder;
+import io.smelter.source.store.StoredFile;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStream;
-import java.io.InputStreamReader;
 import java.io.Reader;
 import java.nio.charset.Charset;
-import java.nio.charset.CodingErrorAction;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.attribute.BasicFileAttributes;
 import java.util.List;
 import java.util.Optional;
-import java.util.zip.CRC32;
-import java.util.zip.CRC32C;
-import java.util.zip.Checksum;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A file below the data folder, or in the spool.
+ * A file on the local disk, as readers take it: in the data folder, or in the spool.
  *
- * @param name what messages and rejects call it: for one in the data folder, its path from there, with slashes
- * @param stamp its size and times when it was found
+ * @param name what messages and rejects call it: for a file from a store, its name there
  * @param format what its name or media type says that it is
  */
-public record DataFile(
-        String name, Path path, String stamp, @Nullable Format format) {
-    /** What stands for bytes that the encoding lacks. */
-    public static final char UNDECODABLE = '\uFFFF';
-
-    /** A complete file from {@link Workspace#temporaryFile}, gzipped or not. The {@code format} option outranks its own. */
-    public static DataFile spooled(String name, Path path, Optional<Format> format) {
-        try {
-            return new DataFile(name, path, stampOf(path), format.orElse(null));
-        } catch (IOException e) {
-            throw new Failure("The temporary file for " + name + " cannot be read: " + e + ".", e);
-        }
+public record DataFile(String name, Path path, @Nullable Format format) {
+    // TRANSITIONAL
+    public DataFile(String name, Path path, String unusedStamp, Format format) {
+        this(name, path, format);
     }
 
-    /** The finished files that a glob matches in any letter case, in {@link FileOrder}. */
-    public static List<DataFile> matching(Path folder, String glob) {
-        return FileListing.of(folder, glob).files();
+    // TRANSITIONAL
+    public String stamp() {
+        return "";
     }
 
+    // TRANSITIONAL
     public static boolean isPattern(String text) {
-        return text.matches("(?s).*[*?\\[{].*");
+        return FileListing.isPattern(text);
     }
 
-    static String stampOf(Path path) throws IOException {
-        BasicFileAttributes attributes = Files.readAttributes(path, BasicFileAttributes.class);
-        // Copying can set a file's modification time, but not its change time.
-        boolean hasChangeTime =
-                path.getFileSystem().supportedFileAttributeViews().contains("unix");
-        return attributes.size() + "@" + attributes.lastModifiedTime()
-                + (hasChangeTime ? "@" + Files.getAttribute(path, "unix:ctime") : "");
-    }
-
-    /** Of its content. Two checksums that the processor computes, where a digest would take as long as the load. */
-    public String fingerprint() {
-        Checksum first = new CRC32C();
-        Checksum second = new CRC32();
-        long size = 0;
-        try (InputStream bytes = Files.newInputStream(path)) {
-            byte[] chunk = new byte[1 << 16];
-            for (int read; (read = bytes.read(chunk)) > 0; size += read) {
-                first.update(chunk, 0, read);
-                second.update(chunk, 0, read);
-            }
-        } catch (IOException e) {
-            throw unreadable(e);
-        }
-        return "%d-%08x%08x".formatted(size, first.getValue(), second.getValue());
-    }
-
-    public void requireUnchanged() {
-        try {
-            if (!stampOf(path).equals(stamp)) {
-                throw failure(0, "The file changed while it was read. Run again once it is complete.");
-            }
-        } catch (IOException e) {
-            throw unreadable(e);
-        }
-    }
-
-    /** The file's text, without a byte-order mark. Bytes that the encoding lacks become {@link #UNDECODABLE}. */
-    public Reader open(Charset encoding) throws IOException {
-        return withoutByteOrderMark(decoded(Files.newInputStream(path), encoding));
-    }
-
-    private static Reader decoded(InputStream bytes, Charset encoding) {
-        return new InputStreamReader(
-                bytes,
-                encoding.newDecoder()
-                        .onMalformedInput(CodingErrorAction.REPLACE)
-                        .onUnmappableCharacter(CodingErrorAction.REPLACE)
-                        .replaceWith(String.valueOf(UNDECODABLE)));
-    }
-
-    private static Reader withoutByteOrderMark(Reader whole) throws IOException {
-        BufferedReader text = new BufferedReader(whole);
-        text.mark(1);
-        if (text.read() != '\uFEFF') {
-            text.reset();
-        }
-        return text;
-    }
-
+    // TRANSITIONAL
     public Failure failure(long line, String sentence) {
-        return new PlacedFailure(new Place(name, (int) Math.min(line, Integer.MAX_VALUE)), sentence);
+        return failure(line, ErrorCode.INTERNAL_ERROR, "{}", sentence);
+    }
+
+    /** Wraps a complete temporary file, gzipped or not. The {@code format} option overrides the format given here. */
+    public static DataFile spooled(String name, Path path, Optional<Format> format) {
+        return new DataFile(name, path, format.orElse(null));
+    }
+
+    /** Asks a file's store for a local file, which the store may download into a temporary one. */
+    public static DataFile of(StoredFile file, Supplier<Path> temporaryFile) {
+        try {
+            return new DataFile(
+                    file.name(),
+                    file.store().localFile(file.name(), temporaryFile),
+                    Format.ofFileName(file.name()).orElse(null));
+        } catch (IOException e) {
+            throw StoredFile.unreadable(file.name(), e);
+        }
+    }
+
+    /** Finds the finished files that a glob matches in a local folder, which needs no temporary file. */
+    public static List<DataFile> matching(Path folder, String glob) {
+        return FileListing.of(new LocalFolder(folder), glob).files().stream()
+                .map(file -> of(file, () -> {
+                    throw new IllegalStateException("A local file is never copied");
+                }))
+                .toList();
+    }
+
+    public String fingerprint() {
+        try (InputStream bytes = Files.newInputStream(path)) {
+            return Fingerprint.of(bytes);
+        } catch (IOException e) {
+            throw unreadable(e);
+        }
+    }
+
+    public DataFile withFormat(Format other) {
+        return new DataFile(name, path, other);
+    }
+
+    /** Opens the file's text, which fails with the line if it is not in the encoding. See {@link TextDecoder}. */
+    public Reader open(Charset encoding) throws IOException {
+        return new TextDecoder(this, encoding, Long.MAX_VALUE);
+    }
+
+    /** Opens the text for a reader that holds a whole line in memory, so that a line's length is limited too. */
+    public BufferedReader openLines(Charset encoding) throws IOException {
+        return new BufferedReader(new TextDecoder(this, encoding, Limits.RECORD_CHARS));
+    }
+
+    /** Gives an error at a line of this file; line 0 stands for the whole file. */
+    public Failure failure(
+            long line, ErrorCode code, @CompileTimeConstant String template, @Nullable Object... arguments) {
+        return new PlacedFailure(new Place(name, (int) Math.min(line, Integer.MAX_VALUE)), code, template, arguments);
     }
 
     public Failure unreadable(Exception cause) {
-        return failure(0, "The file cannot be read: " + cause + ".");
-    }
-
-    public static boolean isNotText(char c) {
-        return c == UNDECODABLE || c == '\0';
-    }
-
-    public Failure notText(char c, long line, Charset encoding) {
-        return failure(
-                line,
-                c == UNDECODABLE
-                        ? "This line is not " + encoding
-                                + " text. Set 'encoding' in the source, such as encoding: windows-1252 or utf-16."
-                        : "This line has a NUL character. Remove it or, if the file is UTF-16, set 'encoding' in the"
-                                + " source, such as encoding: utf-16le.");
+        return StoredFile.unreadable(name, cause);
     }
 }

@@ -1,10 +1,12 @@
 package io.smelter.source.json;
 
+import static io.smelter.error.Message.safe;
 import static io.smelter.sql.Names.fold;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.MissingNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.smelter.error.ErrorCode;
 import io.smelter.project.JsonPath;
 import io.smelter.source.input.Limits;
 import io.smelter.source.record.FileContents;
@@ -21,7 +23,7 @@ import java.util.stream.Stream;
 /**
  * Makes a record of each element of a nested array, with the element's keys beside those of the outer record.
  *
- * @param outerKeys folded, and of all records, so that a column means the same in every row
+ * @param outerKeys the keys of all outer records, in lower case, so that a column means the same in every row
  */
 record Explosion(JsonPath path, Set<String> outerKeys) {
 
@@ -29,28 +31,31 @@ record Explosion(JsonPath path, Set<String> outerKeys) {
         Set<String> keys = new LinkedHashSet<>();
         AtomicBoolean found = new AtomicBoolean();
         files.forEach(records -> records.forEach(cancellable, record -> {
-            Trees.keys(record.tree())
+            JsonTrees.keys(record.tree())
                     .filter(key -> keys.size() <= Limits.COLUMNS)
                     .forEach(key -> keys.add(fold(key)));
-            found.compareAndSet(false, !Trees.at(record.tree(), path.steps()).isMissingNode());
+            found.compareAndSet(
+                    false, !JsonTrees.at(record.tree(), path.steps()).isMissingNode());
         }));
         if (!found.get() && !keys.isEmpty()) {
             throw files.get(0)
                     .file()
                     .failure(
                             0,
-                            "No record has '" + path + "', which 'explode' names. They have "
-                                    + Names.abridgeQuoted(keys) + ".");
+                            ErrorCode.COLUMN_MISSING,
+                            "No record has '{}', which 'explode' names. They have {}.",
+                            safe(path),
+                            Names.abridgeQuoted(keys));
         }
         return new Explosion(path, keys);
     }
 
-    /** A record without elements stands for itself, so that it is not lost. */
+    /** Gives the elements. A record without any still gives one row, so that it is not lost. */
     Stream<JsonNode> elements(JsonNode array) {
         return array.isEmpty() ? Stream.of(MissingNode.getInstance()) : array.valueStream();
     }
 
-    /** The keys that make the element's row. One that outer records have too goes by its path. */
+    /** Gives the keys of the element's row. A key that outer records have too is named by its path. */
     List<Map.Entry<String, JsonNode>> keys(JsonNode outer, JsonNode element) {
         List<Map.Entry<String, JsonNode>> keys = new ArrayList<>();
         String array = ((JsonPath.Key) path.steps().get(0)).name();
@@ -58,8 +63,8 @@ record Explosion(JsonPath path, Set<String> outerKeys) {
                 .filter(entry -> !entry.getKey().equalsIgnoreCase(array))
                 .forEach(keys::add);
         if (path.steps().size() > 1
-                && !Trees.at(outer, path.steps().subList(0, 1)).isMissingNode()) {
-            keys.add(Map.entry(array, without(Trees.at(outer, path.steps().subList(0, 1)), 1)));
+                && !JsonTrees.at(outer, path.steps().subList(0, 1)).isMissingNode()) {
+            keys.add(Map.entry(array, without(JsonTrees.at(outer, path.steps().subList(0, 1)), 1)));
         }
         element.properties()
                 .forEach(entry -> keys.add(
@@ -77,7 +82,7 @@ record Explosion(JsonPath path, Set<String> outerKeys) {
         if (!(node instanceof ObjectNode object) || !(path.steps().get(depth) instanceof JsonPath.Key key)) {
             return node;
         }
-        String name = Trees.spelling(object, key.name());
+        String name = JsonTrees.actualKey(object, key.name());
         ObjectNode copy = object.objectNode().setAll(object);
         JsonNode child = copy.remove(name);
         return child == null || depth == path.steps().size() - 1 ? copy : copy.set(name, without(child, depth + 1));
@@ -91,16 +96,16 @@ record Explosion(JsonPath path, Set<String> outerKeys) {
         return path.text().replaceFirst("^\\$\\.", "");
     }
 
-    /** A path through the array goes on in the element. */
+    /** Follows a path. One that passes through the exploded array continues in the element. */
     JsonNode at(JsonNode outer, JsonNode element, List<JsonPath.Step> steps) {
         int depth = path.steps().size();
         if (steps.size() >= depth
                 && steps.subList(0, depth)
                         .toString()
                         .equalsIgnoreCase(path.steps().toString())) {
-            return Trees.at(element, steps.subList(depth, steps.size()));
+            return JsonTrees.at(element, steps.subList(depth, steps.size()));
         }
         boolean isOuter = !(steps.get(0) instanceof JsonPath.Key key) || outerKeys.contains(fold(key.name()));
-        return Trees.at(isOuter ? outer : element, steps);
+        return JsonTrees.at(isOuter ? outer : element, steps);
     }
 }

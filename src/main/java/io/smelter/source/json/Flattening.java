@@ -23,7 +23,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Makes rows of records: a column for each key, and one for each path that a column's {@code from} names. */
-final class Flattening {
+public final class Flattening {
     private final Rules rules;
     private final boolean raw;
     private final @Nullable Explosion explosion;
@@ -47,13 +47,13 @@ final class Flattening {
         }
     }
 
-    /** Keys that did not land, because a declared column has their name and another {@code from}. */
+    /** Gives the keys that were not loaded, because a declared column has their name and another {@code from}. */
     Set<String> displaced() {
         return displaced;
     }
 
-    /** Whether each of these keys is simply the column of its name. */
-    boolean leavesAsTheyAre(List<String> keys) {
+    /** Says whether each of these keys is simply the column of its name. */
+    public boolean leavesAsTheyAre(List<String> keys) {
         return !raw
                 && explosion == null
                 && paths.isEmpty()
@@ -61,30 +61,26 @@ final class Flattening {
                         .allMatch(key -> isRead(key) || rules.column(key).isEmpty());
     }
 
-    Stream<FileRow> rows(JsonRecord record) {
-        return rows(record, null);
-    }
-
-    /** Also tells each sound row's keys, in lower case: those that land, and those beside them that do not. */
+    /** Gives a record's rows, and reports each valid row's keys in lower case: the loaded ones, and their siblings. */
     Stream<FileRow> rows(JsonRecord record, @Nullable Consumer<Set<String>> keysOfRow) {
         JsonNode tree = record.tree();
-        if (record.flaw() != null) {
-            return Stream.of(record.rejected(record.flaw()));
+        if (record.rejectReason() != null) {
+            return Stream.of(record.rejected(record.rejectReason()));
         }
         if (raw) {
             List<Map.Entry<String, JsonNode>> declared = tree.properties().stream()
                     .filter(entry -> isRead(entry.getKey()) && !entry.getKey().equalsIgnoreCase(FileOptions.PAYLOAD))
                     .toList();
-            return Stream.of(row(record, declared, steps -> Trees.at(tree, steps), keysOfRow));
+            return Stream.of(row(record, declared, steps -> JsonTrees.at(tree, steps), keysOfRow));
         }
         if (!tree.isObject() && !(tree.isArray() && !paths.isEmpty())) {
             return Stream.of(record.rejected("is not a JSON object"));
         }
         Explosion nested = explosion;
         if (nested == null) {
-            return Stream.of(row(record, tree.properties(), steps -> Trees.at(tree, steps), keysOfRow));
+            return Stream.of(row(record, tree.properties(), steps -> JsonTrees.at(tree, steps), keysOfRow));
         }
-        JsonNode array = Trees.at(tree, nested.path().steps());
+        JsonNode array = JsonTrees.at(tree, nested.path().steps());
         if (!array.isArray() && !array.isNull() && !array.isMissingNode()) {
             return Stream.of(record.rejected("has no array at '" + nested.path() + "', which 'explode' names"));
         }
@@ -103,14 +99,14 @@ final class Flattening {
             @Nullable Consumer<Set<String>> keysOfRow) {
         Map<String, Field> fields = new LinkedHashMap<>();
         for (Map.Entry<String, JsonNode> key : keys) {
-            if (fields.put(fold(key.getKey()), Trees.field(key.getKey(), key.getValue())) != null) {
+            if (fields.put(fold(key.getKey()), JsonTrees.field(key.getKey(), key.getValue())) != null) {
                 return record.rejected("has a key twice, in different letter case");
             }
         }
         for (JsonPath path : paths) {
             JsonNode value = lookUp.apply(path.steps());
             if (!value.isMissingNode()) {
-                fields.putIfAbsent(fold(path.text()), Trees.field(path.text(), value));
+                fields.putIfAbsent(fold(path.text()), JsonTrees.field(path.text(), value));
             }
         }
         if (raw) {
@@ -119,30 +115,30 @@ final class Flattening {
                     new Field(
                             FileOptions.PAYLOAD, Field.Kind.JSON, record.tree().toString()));
         }
-        List<Field> mapping = new ArrayList<>();
+        List<Field> loaded = new ArrayList<>();
         for (Field field : fields.values()) {
             String name = field.name();
             String from = rules.sourceName(name);
             if (isRead(name) || (rules.column(name).isEmpty() && !takenByPath.contains(fold(name)))) {
-                mapping.add(field);
+                loaded.add(field);
             } else if (isRenamed(from) && !fields.containsKey(fold(from)) && !takenByPath.contains(fold(name))) {
-                // A record from before the column was renamed.
-                mapping.add(field.named(from));
+                // This record is from before the column was renamed.
+                loaded.add(field.named(from));
             } else if (!takenByPath.contains(fold(name))) {
                 displaced.add(name);
             }
         }
         if (keysOfRow != null) {
-            keysOfRow.accept(keys(record, mapping, lookUp));
+            keysOfRow.accept(keys(record, loaded, lookUp));
         }
-        return new FileRow.Valid(record.place(), mapping);
+        return new FileRow.Valid(record.place(), loaded);
     }
 
-    private Set<String> keys(JsonRecord record, List<Field> mapping, Function<List<JsonPath.Step>, JsonNode> lookUp) {
+    private Set<String> keys(JsonRecord record, List<Field> loaded, Function<List<JsonPath.Step>, JsonNode> lookUp) {
         Set<String> keys = new HashSet<>();
-        mapping.forEach(field -> keys.add(fold(field.name())));
+        loaded.forEach(field -> keys.add(fold(field.name())));
         if (raw) {
-            Trees.keys(record.tree()).forEach(key -> keys.add(fold(key)));
+            JsonTrees.keys(record.tree()).forEach(key -> keys.add(fold(key)));
         }
         for (JsonPath path : paths) {
             String prefix = "";
@@ -150,7 +146,7 @@ final class Flattening {
                 String within = prefix
                         + (path.steps().get(depth - 1) instanceof JsonPath.Key key ? fold(key.name()) : "[]") + ".";
                 JsonNode parent = lookUp.apply(path.steps().subList(0, depth));
-                Trees.keys(parent).forEach(key -> keys.add(within + fold(key)));
+                JsonTrees.keys(parent).forEach(key -> keys.add(within + fold(key)));
                 // Under a null, or past the end of an array, a value is null and no key is gone.
                 if (parent.isNull()
                         || (parent.isArray()

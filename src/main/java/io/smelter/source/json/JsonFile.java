@@ -1,14 +1,16 @@
 package io.smelter.source.json;
 
+import static io.smelter.error.Message.safe;
+
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.exc.StreamConstraintsException;
 import com.fasterxml.jackson.core.io.JsonEOFException;
 import com.fasterxml.jackson.databind.node.TextNode;
+import io.smelter.error.ErrorCode;
 import io.smelter.error.Failure;
 import io.smelter.project.FileOptions;
 import io.smelter.project.Format;
-import io.smelter.source.input.CheckedText;
 import io.smelter.source.input.DataFile;
 import io.smelter.source.record.FileContents;
 import io.smelter.source.record.ItemReader;
@@ -20,7 +22,7 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The records of one file. Jackson's own messages quote the data, so none is passed on. */
+/** Parses the records of one file. Jackson's own messages quote the data, so none is passed on. */
 record JsonFile(DataFile file, FileOptions options) {
 
     FileContents<JsonRecord> records() {
@@ -28,8 +30,8 @@ record JsonFile(DataFile file, FileOptions options) {
     }
 
     private ItemReader<JsonRecord> byDocument() throws IOException {
-        JsonParser parser = Trees.PARSERS.createParser(CheckedText.document(file, options.encoding()));
-        Documents documents = new Documents(parser, options.records());
+        JsonParser parser = JsonTrees.PARSERS.createParser(file.open(options.encoding()));
+        RecordCursor documents = new RecordCursor(parser, options.records());
         return new ItemReader<>() {
             private long count;
             private boolean started;
@@ -39,19 +41,23 @@ record JsonFile(DataFile file, FileOptions options) {
                 try {
                     boolean found = documents.advance();
                     if (!found && !started && parser.getParsingContext().getEntryCount() == 0) {
-                        throw file.failure(1, "The file is empty: it has not even an empty array. Export it again.");
+                        throw file.failure(
+                                1,
+                                ErrorCode.EMPTY_INPUT,
+                                "The file is empty: it has not even an empty array. Export it again.");
                     }
                     started = true;
-                    return found ? Trees.read(parser, ++count) : null;
-                } catch (Documents.NoRecords e) {
-                    throw file.failure(0, "The document " + e.getMessage() + ".");
+                    return found ? JsonTrees.read(parser, ++count) : null;
+                } catch (RecordCursor.NoRecords e) {
+                    throw file.failure(0, ErrorCode.MALFORMED_INPUT, "The document {}.", e.reason);
                 } catch (StreamConstraintsException e) {
                     throw tooLarge(parser.currentLocation().getLineNr());
                 } catch (JsonProcessingException e) {
                     throw file.failure(
                             parser.currentLocation().getLineNr(),
-                            "The document " + malformed(e, parser)
-                                    + ". Correct it or, if each line is a record, set format: jsonl.");
+                            ErrorCode.MALFORMED_INPUT,
+                            "The document {}. Correct it or, if each line is a record, set format: jsonl.",
+                            safe(malformed(e, parser)));
                 }
             }
 
@@ -63,23 +69,23 @@ record JsonFile(DataFile file, FileOptions options) {
     }
 
     private ItemReader<JsonRecord> byLine() throws IOException {
-        BufferedReader text = CheckedText.lines(file, options.encoding());
+        BufferedReader text = file.openLines(options.encoding());
         AtomicLong number = new AtomicLong();
         return ItemReader.of(text.lines().iterator(), text).flatMap(line -> inLine(line, number.incrementAndGet()));
     }
 
     private Stream<JsonRecord> inLine(String line, long number) {
-        // Joined files leave their byte-order marks.
-        try (JsonParser parser = Trees.PARSERS.createParser(line.startsWith("\uFEFF") ? line.substring(1) : line)) {
+        // Concatenated files leave byte-order marks at the start of lines.
+        try (JsonParser parser = JsonTrees.PARSERS.createParser(line.startsWith("\uFEFF") ? line.substring(1) : line)) {
             try {
-                Documents documents = new Documents(parser, options.records());
+                RecordCursor documents = new RecordCursor(parser, options.records());
                 List<JsonRecord> records = new ArrayList<>();
                 while (documents.advance()) {
-                    records.add(Trees.read(parser, number));
+                    records.add(JsonTrees.read(parser, number));
                 }
                 return records.stream();
-            } catch (Documents.NoRecords e) {
-                return Stream.of(new JsonRecord(number, TextNode.valueOf(line), e.getMessage()));
+            } catch (RecordCursor.NoRecords e) {
+                return Stream.of(new JsonRecord(number, TextNode.valueOf(line), e.reason.text()));
             } catch (StreamConstraintsException e) {
                 throw tooLarge(number);
             } catch (JsonProcessingException e) {
@@ -100,7 +106,8 @@ record JsonFile(DataFile file, FileOptions options) {
     private Failure tooLarge(long line) {
         return file.failure(
                 line,
-                "This record is past a limit: " + Trees.LIMITS
-                        + ". If it holds the records, name their array with 'records'.");
+                ErrorCode.TOO_LARGE,
+                "This record is past a limit: {}. If it holds the records, name their array with 'records'.",
+                safe(JsonTrees.LIMITS));
     }
 }

@@ -7,9 +7,10 @@ import org.jspecify.annotations.Nullable;
 /**
  * One record of a file.
  *
- * @param flaw why it cannot be a row, if it cannot
+ * @param place its line in JSON Lines, or else its number
+ * @param rejectReason why it cannot be a row, if it cannot
  */
-record JsonRecord(long place, JsonNode tree, @Nullable String flaw) {
+record JsonRecord(long place, JsonNode tree, @Nullable String rejectReason) {
 
     FileRow rejected(String reason) {
         return new FileRow.Rejected(place, reason, tree.toString());

@@ -1,7 +1,11 @@
 package io.smelter.source.json;
 
+import static io.smelter.error.Message.data;
+import static io.smelter.error.Message.safe;
 import static io.smelter.sql.Names.fold;
 
+import io.smelter.error.ErrorCode;
+import io.smelter.error.Message;
 import io.smelter.error.PlacedFailure;
 import io.smelter.project.ColumnRule;
 import io.smelter.project.FileOptions;
@@ -12,18 +16,14 @@ import io.smelter.source.ReadRequest;
 import io.smelter.source.Workspace;
 import io.smelter.source.input.DataFile;
 import io.smelter.source.layout.Headers;
-import io.smelter.source.record.ColumnProfiles;
 import io.smelter.source.record.FileContents;
-import io.smelter.source.record.FileRow;
-import io.smelter.source.record.RecordBatch;
-import io.smelter.source.scan.FileSplit;
 import io.smelter.sql.Names;
 import java.util.List;
-import java.util.Optional;
 import java.util.stream.Stream;
 
-/** JSON and JSON Lines as one batch. DuckDB reads flat records as plain lines; Java reads the rest. */
-public record JsonSource(FileOptions options, ReadRequest request, Headers headers, Workspace workspace) {
+/** Reads JSON and JSON Lines files as one batch: checks their keys against the definition, and leaves the rows to the reader. */
+public record JsonSource(
+        FileOptions options, ReadRequest request, Headers headers, Workspace workspace, JsonBatchReader reader) {
 
     public Batch read(List<DataFile> files) {
         Table table = request.table();
@@ -35,70 +35,42 @@ public record JsonSource(FileOptions options, ReadRequest request, Headers heade
                 options.explode() == null ? null : Explosion.of(options.explode(), records, workspace.load());
         if (explosion != null) {
             MaskedPaths.of(table, explosion.outerKeys()).exposure().ifPresent(sentence -> {
-                throw new PlacedFailure(table.place(), sentence);
+                throw new PlacedFailure(table.place(), ErrorCode.UNMASKED_VALUES, "{}", safe(sentence));
             });
         }
         Flattening flattening = new Flattening(table.rules(), options.raw(), explosion);
 
-        LostKeys lostKeys = new LostKeys(request, headers.known(), records, flattening, workspace);
-        ColumnProfiles scanned = new ColumnProfiles(table, workspace);
-        PlainLines plain = new PlainLines(scanned, workspace);
-        Optional<List<DataFile>> lines = flattening.leavesAsTheyAre(List.of())
-                ? new Relining(options, workspace).asLines(files)
-                : Optional.empty();
-        if (lines.isPresent()
-                && plain.proves(lines.get(), FileSplit.USUAL_BYTES)
-                && flattening.leavesAsTheyAre(scanned.names())) {
-            return plain.read(lines.get(), columns(files, scanned.names(), plain.rows(), lostKeys));
-        }
-
-        ColumnProfiles profiles = new ColumnProfiles(table, workspace);
-        RecordBatch batch = new RecordBatch(
-                records.stream().map(file -> file.flatMap(flattening::rows)).toList(), profiles, workspace);
-        long rows = new RecordBatch(
-                        records.stream()
-                                .map(file -> file.flatMap(record -> flattening.rows(record, lostKeys::meet)))
-                                .toList(),
-                        profiles,
-                        workspace)
-                .profile();
+        MissingKeyCheck missingKeys = new MissingKeyCheck(request, headers.known(), records, flattening, workspace);
+        JsonBatchReader.FirstPass firstPass = reader.firstPass(files, flattening, missingKeys::noteKeys);
         if (explosion != null) {
-            requireOneMeaning(files.get(0), explosion, profiles.names());
+            requireUnambiguousKeys(files.get(0), explosion, firstPass.keys());
         }
-        flattening
-                .displaced()
-                .forEach(key -> workspace.warn("The key '" + key
-                        + "' was not loaded, because a declared column has its name. To keep it, declare a column with from: $."
-                        + key));
-        List<String> columns = columns(files, profiles.names(), rows, lostKeys);
-        if (columns.isEmpty()) {
-            batch.files().forEach(JsonSource::requireNoFlaw);
+        for (String key : flattening.displaced()) {
+            workspace.warn(Message.of(
+                    "The key '{}' was not loaded, because a declared column has its name. To keep it, declare a column with from: $.{}",
+                    safe(key),
+                    safe(key)));
         }
-
-        return batch.read(columns, false);
+        return firstPass.batch().apply(columns(files, firstPass.keys(), firstPass.rows(), missingKeys));
     }
 
-    /** With no columns there is no table to count rejects against, and the file would pass for an empty one. */
-    private static void requireNoFlaw(FileContents<FileRow> rows) {
-        if (rows.first(1).stream().findFirst().orElse(null) instanceof FileRow.Rejected flawed) {
-            throw rows.file().failure(flawed.place(), "No record can be read. This one " + flawed.reason() + ".");
-        }
-    }
-
-    private void requireOneMeaning(DataFile file, Explosion explosion, List<String> found) {
+    private void requireUnambiguousKeys(DataFile file, Explosion explosion, List<String> found) {
         for (ColumnRule column : request.table().rules().columns()) {
             String inner = explosion.qualified(column.from());
             if (explosion.outerKeys().contains(fold(column.from())) && Names.contains(found, inner)) {
                 throw file.failure(
                         0,
-                        "Both the records and their elements have '%1$s'. Say which the column is: from: $.%1$s or from: %2$s"
-                                .formatted(column.from(), inner));
+                        ErrorCode.AMBIGUOUS_LAYOUT,
+                        "Both the records and their elements have '{}'. Say which the column is: from: $.{} or from: {}",
+                        safe(column.from()),
+                        safe(column.from()),
+                        safe(inner));
             }
         }
     }
 
-    /** A record may leave out a key that has no value, so one that all lack is null, unless {@link LostKeys} objects. */
-    private List<String> columns(List<DataFile> files, List<String> found, long rows, LostKeys lostKeys) {
+    /** Gives the batch's columns. A key that no record has is loaded as null, unless {@link MissingKeyCheck} fails. */
+    private List<String> columns(List<DataFile> files, List<String> found, long rows, MissingKeyCheck missingKeys) {
         List<String> expected = headers.expected();
         List<String> absent = headers.known().stream()
                 .filter(name -> !Names.contains(found, name))
@@ -109,16 +81,18 @@ public record JsonSource(FileOptions options, ReadRequest request, Headers heade
             throw files.get(0)
                     .failure(
                             0,
-                            "No record has any of the table's columns; they have "
-                                    + (found.isEmpty() ? "no keys" : Names.abridgeQuoted(found))
-                                    + ". If the records are in an array further in, name it with 'records'.");
+                            ErrorCode.COLUMN_MISSING,
+                            "No record has any of the table's columns; they have {}. If the records are in a nested array, name it with 'records'.",
+                            found.isEmpty() ? safe("no keys") : data(Names.abridgeQuoted(found)));
         }
         if (rows > 0) {
-            lostKeys.check(found);
+            missingKeys.check(found);
         }
         if (rows > 0 && !absent.isEmpty()) {
-            workspace.warn("No record has " + Names.abridge(absent) + ", so null was loaded. The records have "
-                    + Names.abridgeQuoted(found) + ". If a key was renamed, map it with 'from'.");
+            workspace.warn(Message.of(
+                    "No record has {}, so null was loaded. The records have {}. If a key was renamed, map it with 'from'.",
+                    safe(Names.abridge(absent)),
+                    Names.abridgeQuoted(found)));
         }
         List<String> columns = Stream.concat(found.stream(), absent.stream()).toList();
         return columns.isEmpty() && options.raw() ? List.of(FileOptions.PAYLOAD) : columns;

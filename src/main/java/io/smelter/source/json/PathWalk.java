@@ -1,7 +1,11 @@
 package io.smelter.source.json;
 
+import static io.smelter.error.Message.data;
+import static io.smelter.error.Message.safe;
+
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
+import io.smelter.error.Message;
 import io.smelter.project.JsonPath;
 import io.smelter.sql.Names;
 import java.io.IOException;
@@ -14,16 +18,16 @@ import java.util.function.Predicate;
 public record PathWalk(JsonParser parser) {
     private static final int MAX_KEYS_SHOWN = 100;
 
-    /** What is in the way, if the parser cannot reach the path's value. */
-    public Optional<String> obstacleTo(JsonPath path) throws IOException {
+    /** Moves to the path's value, or says what is in the way. */
+    public Optional<Message> obstacleTo(JsonPath path) throws IOException {
         for (JsonPath.Step step : path.steps()) {
             if (step instanceof JsonPath.Key key && parser.currentToken() == JsonToken.START_OBJECT) {
                 List<String> others = keysBefore(key.name()::equalsIgnoreCase);
                 if (parser.currentToken() == JsonToken.END_OBJECT) {
-                    return Optional.of("in place of '" + key.name() + "' it has " + listed(others));
+                    return Optional.of(Message.of("in place of '{}' it has {}", safe(key.name()), listed(others)));
                 }
             } else if (!(step instanceof JsonPath.Index index && enter(index.position()))) {
-                return Optional.of("the path meets " + described());
+                return Optional.of(Message.of("the path meets {}", described()));
             }
         }
         return Optional.empty();
@@ -55,18 +59,18 @@ public record PathWalk(JsonParser parser) {
         return keys;
     }
 
-    /** The value that the parser is at, for a sentence. */
-    String described() throws IOException {
+    /** Describes the value that the parser is at. */
+    Message described() throws IOException {
         return switch (parser.currentToken()) {
-            case START_OBJECT -> "an object with " + listed(keysBefore(key -> false));
-            case START_ARRAY -> "an array";
-            case END_ARRAY -> "an array that is too short";
-            case VALUE_NULL -> "null";
-            default -> "a single value";
+            case START_OBJECT -> Message.of("an object with {}", listed(keysBefore(key -> false)));
+            case START_ARRAY -> safe("an array");
+            case END_ARRAY -> safe("an array that is too short");
+            case VALUE_NULL -> safe("null");
+            default -> safe("a single value");
         };
     }
 
-    private static String listed(List<String> keys) {
-        return keys.isEmpty() ? "no keys" : Names.abridge(keys);
+    private static Message listed(List<String> keys) {
+        return keys.isEmpty() ? safe("no keys") : data(Names.abridge(keys));
     }
 }

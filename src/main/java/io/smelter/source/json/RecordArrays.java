@@ -4,7 +4,6 @@ import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.JsonToken;
 import io.smelter.project.FileOptions;
-import io.smelter.source.input.CheckedText;
 import io.smelter.source.input.DataFile;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -16,20 +15,20 @@ public final class RecordArrays {
 
     private static final Pattern PLAIN_KEY = Pattern.compile("[\\p{L}\\d_-]+");
 
-    /** An object with more is a record that is keyed by its data, and no envelope. */
-    private static final int MOST = 50;
+    /** An object with more arrays is taken for one record whose keys are data, not for a wrapper of records. */
+    private static final int MAX_ARRAYS = 50;
 
     private RecordArrays() {}
 
-    /** The paths of the arrays of objects that are in no other array. */
+    /** Gives the paths of the arrays of objects that are in no other array. */
     public static List<String> in(DataFile file, FileOptions options) {
-        try (JsonParser parser = Trees.PARSERS.createParser(CheckedText.document(file, options.encoding()))) {
+        try (JsonParser parser = JsonTrees.PARSERS.createParser(file.open(options.encoding()))) {
             List<String> paths = new ArrayList<>();
             if (parser.nextToken() != JsonToken.START_OBJECT) {
                 return List.of();
             }
             collect(parser, "$", paths);
-            return parser.nextToken() == null && paths.size() <= MOST ? paths : List.of();
+            return parser.nextToken() == null && paths.size() <= MAX_ARRAYS ? paths : List.of();
         } catch (JsonProcessingException e) {
             // Reading the records says what is wrong, and where.
             return List.of();

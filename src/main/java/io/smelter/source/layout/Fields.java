@@ -2,11 +2,11 @@ package io.smelter.source.layout;
 
 import java.util.List;
 
-/** Which of a line's fields count. */
+/** Measures and names a line's fields. */
 public final class Fields {
     private Fields() {}
 
-    /** How many fields there are up to the last that is not blank. */
+    /** Counts the fields up to the last that is not blank. */
     public static int filledWidth(List<String> fields) {
         int width = fields.size();
         while (width > 0 && fields.get(width - 1).isBlank()) {
@@ -19,7 +19,7 @@ public final class Fields {
         return fields.stream().filter(field -> !field.isBlank()).count();
     }
 
-    /** What a header's field calls its column. Joined files leave byte-order marks in front of their headers. */
+    /** Gives the column name for a header's field. Concatenated files leave byte-order marks before their headers. */
     public static String name(String field, int index) {
         String name = field.replace("\uFEFF", "").strip();
         return name.isEmpty() ? "column" + (index + 1) : name;

@@ -1,7 +1,11 @@
 package io.smelter.source.layout;
 
+import static io.smelter.error.Message.data;
+import static io.smelter.error.Message.safe;
 import static io.smelter.sql.Names.fold;
 
+import io.smelter.error.ErrorCode;
+import io.smelter.error.Message;
 import io.smelter.project.ColumnRule;
 import io.smelter.project.Rules;
 import io.smelter.source.store.FileSet;
@@ -31,12 +35,12 @@ public final class Headers {
         return rules;
     }
 
-    /** The names by which to find a header; without one, the columns in order. */
+    /** Gives the names by which to find a header; for a file without one, its columns in order. */
     public List<String> expected() {
         return declared.isEmpty() ? known() : distinct(declared.stream().map(ColumnRule::from));
     }
 
-    /** Every column that is declared or was loaded before, as the source calls it. */
+    /** Gives every column that is declared or was loaded before, as the source calls it. */
     public List<String> known() {
         return distinct(Stream.concat(declared.stream().map(ColumnRule::name), loadedColumns.stream())
                 .filter(name -> !rules.isRetired(name))
@@ -44,7 +48,7 @@ public final class Headers {
                 .filter(name -> !name.equalsIgnoreCase(ColumnRule.FILE)));
     }
 
-    /** A file from before a column was renamed has it under the table's name for it. */
+    /** Gives each column its name in today's source. A file from before a column was renamed has the table's name. */
     public Layout withPresentNames(Layout layout) {
         return layout.named(layout.names().stream()
                 .map(name -> layout.indexOf(rules.sourceName(name)) < 0
@@ -54,7 +58,7 @@ public final class Headers {
                 .toList());
     }
 
-    /** The columns of all files. A later file may add one, but one that goes missing would silently turn null. */
+    /** Gives the columns of all files. A later file may add one, but fails if it lacks one, which would turn null. */
     public List<String> columns(List<Layout> layouts) {
         List<String> required = distinct(declared.stream()
                 .filter(column -> !rules.isRetired(column.name()))
@@ -63,8 +67,8 @@ public final class Headers {
         for (Layout layout : layouts) {
             // A file that has been loaded is older than any column that it lacks.
             if (!files.wasLoaded(layout.file().name())) {
-                Stream.concat(required.stream(), names.stream().filter(name -> !rules.isRetired(name)))
-                        .forEach(name -> require(layout, name));
+                required.forEach(name -> require(layout, safe(name)));
+                names.stream().filter(name -> !rules.isRetired(name)).forEach(name -> require(layout, data(name)));
             }
             layout.names().stream().filter(name -> !Names.contains(names, name)).forEach(names::add);
         }
@@ -74,14 +78,16 @@ public final class Headers {
         return names.stream().allMatch(name -> Names.contains(required, name)) ? required : names;
     }
 
-    private static void require(Layout layout, String name) {
-        if (layout.indexOf(name) < 0) {
+    private static void require(Layout layout, Message name) {
+        if (layout.indexOf(name.text()) < 0) {
             throw layout.file()
                     .failure(
                             layout.headerLine(),
-                            "The header has no column '" + name + "'; it has "
-                                    + Names.abridgeQuoted(layout.names())
-                                    + ". Correct the file or 'columns'. If the column was renamed, map it with 'from'; if it is gone, list it under 'retired'.");
+                            ErrorCode.COLUMN_MISSING,
+                            "The header has no column '{}'; it has {}. Correct the file or 'columns'. If the column was"
+                                    + " renamed, map it with 'from'; if it is gone, list it under 'retired'.",
+                            name,
+                            Names.abridgeQuoted(layout.names()));
         }
     }
 

@@ -9,11 +9,11 @@ import java.util.stream.IntStream;
  * Where the table is in one file.
  *
  * @param names the columns, in the file's order
- * @param writtenNames the same as the header has them, which may be from before a column was renamed
+ * @param writtenNames the names as the header has them, which differ if a column was renamed since
  * @param firstLine where the table starts; the lines above are a title
  * @param headerLine the line on which the header starts, or 0 without one
  * @param minFields the fewest fields that a row may have
- * @param maxFields the most; those past the names must be empty
+ * @param maxFields the most fields that a row may have; those past the names must be empty
  */
 public record Layout(
         DataFile file,
@@ -27,21 +27,16 @@ public record Layout(
         this(file, names, names, firstLine, headerLine, minFields, maxFields);
     }
 
-    /** The same in a copy of the file. */
-    public Layout in(DataFile copy) {
-        return new Layout(copy, names, writtenNames, firstLine, headerLine, minFields, maxFields);
-    }
-
     Layout named(List<String> otherNames) {
         return new Layout(file, otherNames, writtenNames, firstLine, headerLine, minFields, maxFields);
     }
 
-    /** Whether the record that starts on this line is a row or a reject, unless it is blank. */
+    /** Says whether a record that starts on this line belongs to the table, as a row or as a reject. */
     public boolean isInTable(long line) {
         return line >= firstLine && line != headerLine;
     }
 
-    /** Why the fields from this line are not a row of this file, if they are not. */
+    /** Gives the reason to reject the fields from this line, if they are not a row of this file. */
     public Optional<String> flaw(long line, List<String> fields) {
         if (line < headerLine) {
             return Optional.of("stands above the header (move it below; if it is a title, put an empty line under it)");

@@ -1,8 +1,11 @@
 package io.smelter.source.layout;
 
+import static io.smelter.error.Message.safe;
 import static java.util.Comparator.comparing;
 
+import io.smelter.error.ErrorCode;
 import io.smelter.error.Failure;
+import io.smelter.error.Message;
 import io.smelter.project.FileOptions;
 import io.smelter.source.input.DataFile;
 import io.smelter.source.input.Limits;
@@ -17,51 +20,63 @@ import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
-/** Finds a file's separator and header: by the names it should have, or else by the shape of its first rows. */
+/**
+ * Finds a file's separator and header, from its first lines. Each separator gives one {@link Reading}, and each of its
+ * lines may be the header.
+ *
+ * <ol>
+ *   <li>With {@code header: false}, the separator wins that gives most rows the declared number of fields.
+ *   <li>Otherwise the header is the line that has the most expected names: those declared or loaded before.
+ *   <li>If no line has any, the header is the first line below a block of notes, or else the first with several fields.
+ *       The separator wins that makes most rows as wide as that header.
+ * </ol>
+ *
+ * <p>Where two separators fit equally well, or the line could be a title, the load fails and says what to declare.
+ */
 public final class LayoutFinder {
     /** How many lines that are not blank are searched for the header. */
     public static final int SAMPLE_LINES = 100;
 
     private final DataFile file;
-    private final FileOptions source;
+    private final FileOptions options;
     private final List<String> expected;
     private final Set<String> foldedNames;
 
     /** Without a header, the expected names are the file's columns in order. */
-    public LayoutFinder(DataFile file, FileOptions source, List<String> expected) {
+    public LayoutFinder(DataFile file, FileOptions options, List<String> expected) {
         this.file = file;
-        this.source = source;
+        this.options = options;
         this.expected = expected;
         this.foldedNames = expected.stream().map(Names::fold).collect(Collectors.toSet());
     }
 
-    /** The one that has the table, among the ways to split the file. */
+    /** Chooses the reading that holds the table, among the ways to split the file. */
     public Reading choose(List<Reading> readings) {
-        return source.header()
+        return options.header()
                 ? byExpectedNames(readings).orElseGet(() -> byShape(readings))
                 : byExpectedWidth(readings);
     }
 
-    /** The same, but a first line with all the expected names spares the ways that come after it. */
-    public Reading choose(Iterator<Reading> ways) {
+    /** Chooses likewise, but stops at the first reading whose first line has all the expected names. */
+    public Reading choose(Iterator<Reading> candidates) {
         List<Reading> readings = new ArrayList<>();
-        while (ways.hasNext()) {
-            Reading reading = ways.next();
-            Optional<Reading> evident = reading.withEachHeader()
+        while (candidates.hasNext()) {
+            Reading reading = candidates.next();
+            Optional<Reading> certain = reading.withEachHeader()
                     .findFirst()
                     .filter(table ->
-                            source.header() && foldedNames.size() > 1 && expectedNamesIn(table) == foldedNames.size());
-            if (evident.isPresent()) {
-                return evident.get();
+                            options.header() && foldedNames.size() > 1 && expectedNamesIn(table) == foldedNames.size());
+            if (certain.isPresent()) {
+                return certain.get();
             }
             readings.add(reading);
         }
         return choose(readings);
     }
 
-    /** Whether some line has every expected name. */
+    /** Says whether some line has every expected name. */
     public boolean hasAllNames(Reading reading) {
-        return source.header()
+        return options.header()
                 && !expected.isEmpty()
                 && reading.withEachHeader().anyMatch(table -> expectedNamesIn(table) == foldedNames.size());
     }
@@ -103,23 +118,24 @@ public final class LayoutFinder {
                     .findFirst()
                     .orElseThrow(() -> file.failure(
                             1,
+                            ErrorCode.MALFORMED_INPUT,
                             "No header can be read: it is blank, or text follows a closing quote."
                                     + " Correct the file, or set 'delimiter'."));
         }
         Reading table = onlyBest(tables, comparing(Reading::agreement).thenComparing(Reading::width));
-        if (table.headerIndex() > 0 && !hasEvidentTitle(table)) {
-            throw unsure(table, "Either this is the header, under a title, or the file has one column.");
+        if (table.headerIndex() > 0 && !hasClearTitle(table)) {
+            throw ambiguousHeader(table, "Either this is the header, under a title, or the file has one column.");
         }
         if (mayBeTitle(table)) {
-            throw unsure(table, "This line names too few of the columns below it, so it may be a title.");
+            throw ambiguousHeader(table, "This line names too few of the columns below it, so it may be a title.");
         }
         return table;
     }
 
-    /** The table that starts under a block of notes, or else at the first record with several fields. */
+    /** Finds the table that starts below a block of notes, or else at the first record with several fields. */
     private static Optional<Reading> table(Reading reading) {
         return reading.withEachHeader()
-                .filter(LayoutFinder::standsUnderNotes)
+                .filter(LayoutFinder::isBelowNotes)
                 .findFirst()
                 .or(() -> reading.withEachHeader()
                         .filter(table -> table.width() > 1)
@@ -127,8 +143,8 @@ public final class LayoutFinder {
                         .filter(table -> table.headerIndex() == 0 || table.mostRowsAgree()));
     }
 
-    /** Such as "Exported,2026-01-31": narrower than the table, and set off by an empty line. */
-    private static boolean standsUnderNotes(Reading table) {
+    /** Notes, such as "Exported,2026-01-31", are narrower than the table, and an empty line follows them. */
+    private static boolean isBelowNotes(Reading table) {
         return table.headerIndex() > 0
                 && table.hasEmptyLineAboveHeader()
                 && table.aboveHeader().stream().allMatch(note -> Fields.filledWidth(note) < table.width())
@@ -136,8 +152,8 @@ public final class LayoutFinder {
                 && table.mostRowsAgree();
     }
 
-    /** Padded to the table's width by a spreadsheet, set off by an empty line, or Excel's own hint. */
-    private static boolean hasEvidentTitle(Reading table) {
+    /** A title is clear if it is padded with separators, followed by an empty line, a comment, or Excel's sep= hint. */
+    private static boolean hasClearTitle(Reading table) {
         List<String> above = table.aboveHeader().get(table.headerIndex() - 1);
         return above.size() > 1
                 || table.hasEmptyLineAboveHeader()
@@ -154,22 +170,31 @@ public final class LayoutFinder {
                 || (named * 2 <= table.names().size() && table.names().size() > 2);
     }
 
-    private Failure unsure(Reading table, String doubt) {
-        return file.failure(table.headerLine(), doubt + " Declare the columns' names under 'columns'.");
+    private Failure ambiguousHeader(Reading table, String reason) {
+        return file.failure(
+                table.headerLine(),
+                ErrorCode.AMBIGUOUS_LAYOUT,
+                "{} Declare the columns' names under 'columns'.",
+                safe(reason));
     }
 
     private Reading onlyBest(List<Reading> readings, Comparator<Reading> order) {
         Reading best = Collections.max(readings, order);
-        for (Reading rival : readings) {
-            if (rival.delimiter() != best.delimiter() && order.compare(rival, best) == 0) {
+        for (Reading other : readings) {
+            if (other.delimiter() != best.delimiter() && order.compare(other, best) == 0) {
                 throw file.failure(
                         best.records().get(0).number(),
-                        "Both \"%s\" and \"%s\" may separate the fields. Say which: set 'delimiter' in the source."
-                                .formatted(best.delimiter(), rival.delimiter())
-                                .replace("\t", "\\t"));
+                        ErrorCode.AMBIGUOUS_LAYOUT,
+                        "Both \"{}\" and \"{}\" may separate the fields. Say which: set 'delimiter' in the source.",
+                        shown(best.delimiter()),
+                        shown(other.delimiter()));
             }
         }
         return best;
+    }
+
+    private static Message shown(char delimiter) {
+        return safe(delimiter == '\t' ? "\\t" : delimiter);
     }
 
     private List<String> usableNames(Reading reading) {
@@ -177,13 +202,18 @@ public final class LayoutFinder {
         if (names.size() > Limits.COLUMNS) {
             throw file.failure(
                     reading.headerLine(),
-                    "The header has " + names.size() + " columns, and the limit is " + Limits.COLUMNS
-                            + ". Split the file.");
+                    ErrorCode.TOO_LARGE,
+                    "The header has {} columns, and the limit is {}. Split the file.",
+                    names.size(),
+                    Limits.COLUMNS);
         }
         for (int i = 1; i < names.size(); i++) {
             if (Names.contains(names.subList(0, i), names.get(i))) {
                 throw file.failure(
-                        reading.headerLine(), "The header has '" + names.get(i) + "' twice. Rename one in the file.");
+                        reading.headerLine(),
+                        ErrorCode.DUPLICATE_COLUMN,
+                        "The header has '{}' twice. Rename one in the file.",
+                        names.get(i));
             }
         }
         return names;
@@ -192,7 +222,7 @@ public final class LayoutFinder {
     public Layout layout(Reading reading) {
         List<String> names = reading.hasHeader() ? usableNames(reading) : expected;
         int width = reading.hasHeader() ? reading.header().size() : names.size();
-        // One row with a field too many has shifted; a separator at the end of every row is a habit.
+        // One row with a field too many has shifted; a separator at the end of every row is the export's format.
         boolean trailing = reading.rows().size() > 1
                 && reading.rows().stream()
                         .allMatch(

@@ -7,11 +7,11 @@ import java.util.List;
  * The first lines of a table in a file, before anything is known of its header.
  *
  * @param name of the sheet, or the selector of the HTML table; empty for delimited text
- * @param lines those that are not blank
+ * @param lines the lines that are not blank
  */
 public record Preview(String name, List<Line> lines) {
 
-    /** The number of fields that most lines have. */
+    /** Gives the number of fields that most lines have. */
     public int width() {
         return lines.stream()
                 .map(line -> line.fields().size())

@@ -7,7 +7,7 @@ import java.util.stream.Stream;
 /**
  * One way to read a file's sample: with this separator, and with this record as the header.
  *
- * @param records those that are not blank
+ * @param records the records that are not blank
  * @param headerIndex -1 without a header
  */
 public record Reading(char delimiter, List<Line> records, int headerIndex) {
@@ -16,14 +16,14 @@ public record Reading(char delimiter, List<Line> records, int headerIndex) {
         return new Reading(delimiter, records, -1);
     }
 
-    /** Whether a space follows each of the header's separators, as in "id, name". */
+    /** Says whether a space follows each of the header's separators, as in "id, name". */
     public boolean isSpaced() {
         return hasHeader()
                 && width() > 1
                 && header().subList(1, width()).stream().allMatch(name -> name.startsWith(" "));
     }
 
-    /** A reading for each record as the header, from the top. */
+    /** Gives one reading for each record as the header, from the top. */
     Stream<Reading> withEachHeader() {
         return IntStream.range(0, records.size()).mapToObj(index -> new Reading(delimiter, records, index));
     }
@@ -40,12 +40,12 @@ public record Reading(char delimiter, List<Line> records, int headerIndex) {
         return hasHeader() ? line(headerIndex) : 0;
     }
 
-    /** Up to the header's last name. */
+    /** Counts the header's fields, up to its last name. */
     int width() {
         return Fields.filledWidth(header());
     }
 
-    /** A column without a name counts only if it has values, or a named one follows it. */
+    /** Gives the column names. A column without a name counts only if it has values, or a named one follows it. */
     List<String> names() {
         int widestRow = rows().stream().mapToInt(Fields::filledWidth).max().orElse(0);
         return IntStream.range(0, Math.max(width(), Math.min(header().size(), widestRow)))
@@ -63,7 +63,7 @@ public record Reading(char delimiter, List<Line> records, int headerIndex) {
                 .count();
     }
 
-    /** How many rows are as wide as the header. */
+    /** Counts the rows that are as wide as the header. */
     long agreement() {
         return rowsOfWidth(width());
     }
@@ -80,7 +80,7 @@ public record Reading(char delimiter, List<Line> records, int headerIndex) {
         return followsEmptyLine(headerIndex);
     }
 
-    /** The header's line, or an earlier one if what stands directly above it looks like rows and not like a title. */
+    /** Gives the header's line, or an earlier one if the lines just above it look like rows and not like a title. */
     long firstLine() {
         int first = headerIndex;
         while (first > 0 && !followsEmptyLine(first) && looksLikeRow(first - 1)) {

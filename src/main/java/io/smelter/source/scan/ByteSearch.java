@@ -4,7 +4,10 @@ import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteOrder;
 
-/** Looks at eight bytes at a time. A search marks a byte by its top bit, and only its first mark is sure to be right. */
+/**
+ * Searches eight bytes at a time, held in one {@code long} (a technique known as SWAR). A search sets the top bit of
+ * each byte that matches. Only the first match is reliable, because a borrow can spill into the bytes after it.
+ */
 public final class ByteSearch {
     public static final long TOP_BITS = 0x8080808080808080L;
 
@@ -13,7 +16,7 @@ public final class ByteSearch {
 
     private ByteSearch() {}
 
-    /** The first byte is the lowest. */
+    /** Reads eight bytes, of which the first is the lowest. */
     public static long at(byte[] bytes, int index) {
         return (long) LONGS.get(bytes, index);
     }
@@ -22,19 +25,19 @@ public final class ByteSearch {
         return ONES * octet;
     }
 
-    public static long equal(long word, long eightAlike) {
-        return below(word ^ eightAlike, ONES);
+    public static long equal(long word, long eightOfByte) {
+        return below(word ^ eightOfByte, ONES);
     }
 
-    public static long below(long word, long eightAlike) {
-        return (word - eightAlike) & ~word & TOP_BITS;
+    public static long below(long word, long eightOfByte) {
+        return (word - eightOfByte) & ~word & TOP_BITS;
     }
 
-    public static int firstMarked(long marks) {
-        return Long.numberOfTrailingZeros(marks) >>> 3;
+    public static int firstMatch(long matches) {
+        return Long.numberOfTrailingZeros(matches) >>> 3;
     }
 
-    /** The word with each digit turned into 0. */
+    /** Turns each digit of the word into 0. */
     static long withZeroedDigits(long word) {
         long fromZero = word ^ ONES * '0';
         long digits = ~((fromZero & ~TOP_BITS) + ONES * (0x80 - 10) | fromZero) & TOP_BITS;

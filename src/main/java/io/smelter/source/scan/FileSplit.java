@@ -10,22 +10,22 @@ import java.util.ArrayList;
 import java.util.List;
 import org.apache.commons.io.input.BoundedInputStream;
 
-/** Whole lines of a UTF-8 file, so that each core can scan a part of it. */
+/** A range of whole lines of a UTF-8 file, so that each core can scan a part of the file. */
 public record FileSplit(DataFile file, long start, long end, boolean isLast) {
-    public static final int USUAL_BYTES = 4 << 20;
+    public static final int DEFAULT_BYTES = 4 << 20;
 
-    /** Each is at least that long, but the last, and ends after a line feed. */
+    /** Cuts a file into splits. All but the last have at least that many bytes, and end after a line feed. */
     public static List<FileSplit> cut(DataFile file, int bytes) {
         try {
             long size = Files.size(file.path());
-            List<FileSplit> slices = new ArrayList<>();
+            List<FileSplit> splits = new ArrayList<>();
             long start = 0;
             do {
                 long end = size - start <= bytes ? size : endOfLine(file, start + bytes);
-                slices.add(new FileSplit(file, start, end, end >= size));
+                splits.add(new FileSplit(file, start, end, end >= size));
                 start = end;
             } while (start < size);
-            return slices;
+            return splits;
         } catch (IOException e) {
             throw file.unreadable(e);
         }

@@ -8,14 +8,15 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * Files that DuckDB reads where they lie, in one call, and that have one row on each line.
+ * Builds the parts of a query in which DuckDB reads files directly. The files have one row on each line, so a line
+ * number follows from the row number.
  *
- * @param rows how many each file has
- * @param linesAbove how many lines stand above each file's first row
+ * @param rows how many rows each file has
+ * @param headerLines how many lines come before each file's first row
  */
-public record InPlaceRead(List<DataFile> files, List<Long> rows, long linesAbove, Dialect dialect) {
+public record InPlaceRead(List<DataFile> files, List<Long> rows, long headerLines, Dialect dialect) {
 
-    /** As a list in SQL. */
+    /** Gives the paths as a list in SQL. */
     public String paths() {
         return files.stream()
                 .map(file -> dialect.text(file.path().toString()))
@@ -23,20 +24,20 @@ public record InPlaceRead(List<DataFile> files, List<Long> rows, long linesAbove
                 .toString();
     }
 
-    /** The trace's select list, without lines: numbering the rows keeps DuckDB to one thread. */
+    /** Gives the trace's select list without line numbers, because numbering rows keeps DuckDB to one thread. */
     public String trace() {
         return Trace.selectList(dialect, Map.of(Trace.FILE, name()));
     }
 
     public String traceWithLines() {
-        List<String> shifts = new ArrayList<>();
-        long shift = linesAbove;
+        List<String> offsets = new ArrayList<>();
+        long offset = headerLines;
         for (long count : rows) {
-            shifts.add(String.valueOf(shift));
-            shift -= count;
+            offsets.add(String.valueOf(offset));
+            offset -= count;
         }
         return Trace.selectList(
-                dialect, Map.of(Trace.FILE, name(), Trace.LINE, "row_number() over () + " + ofEachFile(shifts)));
+                dialect, Map.of(Trace.FILE, name(), Trace.LINE, "row_number() over () + " + ofEachFile(offsets)));
     }
 
     private String name() {

@@ -1,7 +1,9 @@
 package io.smelter.source.spool;
 
+import static io.smelter.error.Message.safe;
 import static java.util.Objects.requireNonNull;
 
+import io.smelter.error.ErrorCode;
 import io.smelter.error.Failure;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -19,8 +21,8 @@ import java.util.stream.Stream;
 import org.slf4j.LoggerFactory;
 
 /**
- * This process's private folder for files on their way in. They may hold values that are yet to be masked, so none
- * outlasts its load, and what a killed process left is removed by the next.
+ * This process's private folder for temporary files. They may hold values that are not masked yet, so each is deleted
+ * when its load ends. The folder holds a file lock, by which the next process tells and removes a killed one's folder.
  */
 public final class Spool implements AutoCloseable {
     private static final String PREFIX = "smelter-spool-";
@@ -40,7 +42,7 @@ public final class Spool implements AutoCloseable {
         try {
             Path folder = Files.createTempDirectory(PREFIX).toRealPath();
             OPEN.add(folder);
-            // Locked under another name first, so that no other process ever finds it unlocked.
+            // The file is locked under another name first, so that no other process ever finds it unlocked.
             FileChannel lock =
                     FileChannel.open(folder.resolve("new"), StandardOpenOption.CREATE, StandardOpenOption.WRITE);
             lock.lock();
@@ -49,8 +51,9 @@ public final class Spool implements AutoCloseable {
             return new Spool(folder, lock);
         } catch (IOException e) {
             throw new Failure(
-                    "No temporary folder can be made: " + e
-                            + ". Name a writable one with -Djava.io.tmpdir in JAVA_OPTS.",
+                    ErrorCode.INVALID_SETTING.with(
+                            "No temporary folder can be made: {}. Name a writable one with -Djava.io.tmpdir in JAVA_OPTS.",
+                            safe(e)),
                     e);
         }
     }
@@ -79,12 +82,13 @@ public final class Spool implements AutoCloseable {
         return folder;
     }
 
-    /** An empty file, which the caller deletes. */
+    /** Creates an empty file, which the caller deletes. */
     public Path newFile() {
         try {
             return Files.createTempFile(folder, "", "");
         } catch (IOException e) {
-            throw new Failure("No temporary file can be made: " + e + ".", e);
+            ErrorCode code = Failure.saysDiskFull(e.getMessage()) ? ErrorCode.DISK_FULL : ErrorCode.FILE_UNREADABLE;
+            throw new Failure(code.with("No temporary file can be made: {}.", safe(e)), e);
         }
     }
 

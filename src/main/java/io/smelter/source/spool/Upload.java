@@ -14,7 +14,7 @@ import org.apache.commons.io.IOUtils;
 /**
  * A request's body, in the spool.
  *
- * @param digest of its bytes
+ * @param digest a hash of its bytes
  */
 public record Upload(Path file, String digest) {
     private static final int CHUNK = 1 << 16;
@@ -25,18 +25,19 @@ public record Upload(Path file, String digest) {
      * @return nothing, if it is over the limit
      * @throws IOException if it does not arrive whole
      */
-    public static Optional<Upload> receive(Spool spool, InputStream body, long mostBytes) throws IOException {
+    public static Optional<Upload> receive(Spool spool, InputStream body, long maxBytes) throws IOException {
         Path file = spool.newFile();
         MessageDigest digest = Hashes.digest();
-        boolean whole = false;
+        boolean isComplete = false;
         try {
             try (OutputStream out = Files.newOutputStream(file)) {
-                whole = IOUtils.copyLarge(new DigestInputStream(body, digest), out, 0, mostBytes + 1, new byte[CHUNK])
-                        <= mostBytes;
+                isComplete =
+                        IOUtils.copyLarge(new DigestInputStream(body, digest), out, 0, maxBytes + 1, new byte[CHUNK])
+                                <= maxBytes;
             }
-            return whole ? Optional.of(new Upload(file, Hashes.hex(digest))) : Optional.empty();
+            return isComplete ? Optional.of(new Upload(file, Hashes.hex(digest))) : Optional.empty();
         } finally {
-            if (!whole) {
+            if (!isComplete) {
                 Spool.remove(file);
             }
         }

@@ -7,9 +7,6 @@ import io.smelter.control.state.SourceMetadata;
 import io.smelter.project.Extract;
 import io.smelter.project.Table;
 import io.smelter.project.Write;
-import io.smelter.source.input.DataFile;
-import io.smelter.source.input.FileListing;
-import io.smelter.source.input.FileOrder;
 import io.smelter.sql.Names;
 import java.util.Collection;
 import java.util.Comparator;
@@ -24,32 +21,30 @@ import java.util.stream.Collectors;
 /**
  * The files that a source's glob matches now, and those that its table has loaded.
  *
- * @param present those that are ready, in {@link FileOrder}
- * @param unready why each of the others is not, by name
+ * @param present the files that are ready, in {@link FileOrder}
+ * @param unready for each file that is not ready, its name and the reason
  * @param loaded oldest first; a path is there once for each content that it had
  */
-public record FileSet(Map<DataFile, LoadedFile> present, Map<String, String> unready, List<LoadedFile> loaded) {
+public record FileSet(Map<StoredFile, LoadedFile> present, Map<String, String> unready, List<LoadedFile> loaded) {
     public static final FileSet NONE = new FileSet(Map.of(), Map.of(), List.of());
 
     /**
-     * Fingerprints the files that are ready. One that has the content it was loaded with is whole, whatever its marker or
-     * its age.
-     *
-     * @param obstacle says why a file is not ready
+     * Fingerprints the files that are ready. A file whose version is the one that was loaded is not read. A file that still
+     * has the content that it was loaded with is complete, whatever its marker or its age.
      */
     public static FileSet of(
-            FileListing listing, Function<DataFile, Optional<String>> obstacle, List<LoadedFile> loaded) {
+            FileListing listing, Function<StoredFile, Optional<String>> whyNotReady, List<LoadedFile> loaded) {
         Map<String, LoadedFile> last = lastByName(loaded);
-        Map<DataFile, LoadedFile> present = new LinkedHashMap<>();
+        Map<StoredFile, LoadedFile> present = new LinkedHashMap<>();
         Map<String, String> unready = new TreeMap<>(FileOrder::compare);
         listing.unfinished().forEach(name -> unready.put(name, "still being written, by its name"));
-        for (DataFile file : listing.files()) {
+        for (StoredFile file : listing.files()) {
             LoadedFile known = last.get(file.name());
             if (known != null && known.stamp().equals(file.stamp())) {
                 present.put(file, known);
                 continue;
             }
-            Optional<String> why = obstacle.apply(file);
+            Optional<String> why = whyNotReady.apply(file);
             LoadedFile now = why.isEmpty() || known != null
                     ? new LoadedFile(file.name(), file.stamp(), file.fingerprint())
                     : null;
@@ -63,9 +58,9 @@ public record FileSet(Map<DataFile, LoadedFile> present, Map<String, String> unr
     }
 
     /**
-     * Why a table that has been loaded has to stay as it is for now. A read of all files waits if it would lack one that the
-     * last read had, since a file that is not ready may be its successor. A merge of new files waits for a loaded file
-     * that is being written again, since earlier files could undo its rows.
+     * Says why a loaded table has to stay as it is for now. A read of all files waits if it would lack a file that the last
+     * read had, because a file that is not ready may be its replacement. A merge of new files waits for a loaded file that
+     * is being written again, because earlier files could undo its rows.
      */
     public Optional<String> reasonToWait(Table table, SourceMetadata last) {
         if (unready.isEmpty()) {
@@ -99,7 +94,7 @@ public record FileSet(Map<DataFile, LoadedFile> present, Map<String, String> unr
         return loaded.stream().collect(Collectors.toMap(LoadedFile::name, file -> file, (earlier, later) -> later));
     }
 
-    /** Changes when any file's name or content does. Stored hashes depend on its order, which is that of plain text. */
+    /** Gives text that changes with any file's name or content. Stored hashes depend on its order, that of plain text. */
     public String summary() {
         return present.values().stream()
                 .sorted(Comparator.comparing(LoadedFile::name))

@@ -1,14 +1,15 @@
-package io.smelter.source.json;
+package io.smelter.source.json.scan;
 
-import static io.smelter.source.json.PlainTokens.NONE;
-import static io.smelter.source.json.PlainTokens.digits;
-import static io.smelter.source.json.PlainTokens.spaces;
-import static io.smelter.source.json.PlainTokens.string;
-import static io.smelter.source.json.PlainTokens.word;
+import static io.smelter.source.json.scan.JsonTokens.NONE;
+import static io.smelter.source.json.scan.JsonTokens.digits;
+import static io.smelter.source.json.scan.JsonTokens.spaces;
+import static io.smelter.source.json.scan.JsonTokens.string;
+import static io.smelter.source.json.scan.JsonTokens.word;
 
 import com.fasterxml.jackson.core.JsonParser;
 import io.smelter.source.TextShape;
 import io.smelter.source.input.Limits;
+import io.smelter.source.json.JsonTrees;
 import io.smelter.source.record.Field;
 import io.smelter.source.scan.FileSplit;
 import io.smelter.source.scan.PatternProfiler;
@@ -25,57 +26,66 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Proves of a slice, without building values, that DuckDB's reader will give exactly what Java's would: one flat object
- * on each line, and no number that it would change. It holds fractions as doubles, which give back any 15 digits.
+ * Proves, without building any value, that DuckDB will read a split of a JSON Lines file exactly as Jackson would.
+ *
+ * <ol>
+ *   <li>The split is read in chunks of whole lines. Each line must be one flat object, with no key twice.
+ *   <li>A key is first compared with the one that followed the previous key in the line before, which mostly matches.
+ *   <li>A value must be a token from {@link JsonTokens}, or a number that DuckDB keeps exactly: an integer of up to 18
+ *       digits, or a fraction of up to 15, which a double gives back.
+ *   <li>Each value's kind, digits and pattern are noted on its {@link Key}.
+ * </ol>
+ *
+ * <p>The scan stops at the first line that it cannot prove. It reports no error: the fallback reader does that.
  */
-final class LineScan {
+final class JsonLinesScanner {
     private static final int MAX_LINE_BYTES = 1_000_000;
     private static final int MAX_KEY_BYTES = 1000;
     private static final int EXACT_DIGITS = 15;
     private static final int LONG_DIGITS = 18;
     /** With more zeros after the point, DuckDB writes an exponent. */
-    private static final String TINY = "0.0000";
+    private static final String EXPONENT_THRESHOLD = "0.0000";
 
-    /** What one key's values are. */
+    /** What has been seen of one key's values. */
     static final class Key {
         final Set<Field.Kind> kinds = EnumSet.noneOf(Field.Kind.class);
         TextShape shape = TextShape.ANY;
         int wholeDigits;
         int scale;
-        /** With its quotes, as it was first met. */
-        private final byte[] spelling;
+        /** The key as it was first written, with its quotes. */
+        private final byte[] written;
 
-        private final PatternProfiler outlines = new PatternProfiler();
+        private final PatternProfiler profiler = new PatternProfiler();
         private long lastRow = -1;
-        /** Records nearly always have their keys in the order of the one above. */
+        /** The key that followed this one last time. Records nearly always keep their keys in one order. */
         private @Nullable Key next;
 
-        private Key(byte[] spelling) {
-            this.spelling = spelling;
+        private Key(byte[] written) {
+            this.written = written;
         }
 
-        /** Many scans are held at once, so each lets go of its hash tables. */
+        /** Takes the shape and frees the profiler's hash table, because many scanners are held at once. */
         private void finish() {
-            shape = outlines.shape(TextShape.ANY_LENGTH, false);
-            outlines.giveUp();
+            shape = profiler.shape(TextShape.ANY_LENGTH, false);
+            profiler.giveUp();
         }
     }
 
-    private final FileSplit slice;
+    private final FileSplit split;
     private final Predicate<String> isParsed;
     private final Map<String, Key> keys = new LinkedHashMap<>();
-    private final Map<String, Key> bySpelling = new HashMap<>();
+    private final Map<String, Key> byWrittenName = new HashMap<>();
     private final Key beforeFirst = new Key(new byte[0]);
     private long rows;
     private boolean sawEmptyLine;
 
-    LineScan(FileSplit slice, Predicate<String> isParsed) {
-        this.slice = slice;
+    JsonLinesScanner(FileSplit split, Predicate<String> isParsed) {
+        this.split = split;
         this.isParsed = isParsed;
     }
 
-    FileSplit slice() {
-        return slice;
+    FileSplit split() {
+        return split;
     }
 
     Map<String, Key> keys() {
@@ -86,29 +96,29 @@ final class LineScan {
         return rows;
     }
 
-    /** Whatever is wrong with a slice, Java's reader will say. */
-    boolean isPlain() {
-        int room = (int) Math.min(MAX_LINE_BYTES, slice.end() - slice.start() + 1);
-        byte[] chunk = new byte[room + MAX_KEY_BYTES];
-        try (InputStream bytes = slice.bytes()) {
-            int length = bytes.readNBytes(chunk, 0, room);
-            while (length == room) {
+    /** Scans the split, and says whether every line is regular. */
+    boolean isRegular() {
+        int capacity = (int) Math.min(MAX_LINE_BYTES, split.end() - split.start() + 1);
+        byte[] chunk = new byte[capacity + MAX_KEY_BYTES];
+        try (InputStream bytes = split.bytes()) {
+            int length = bytes.readNBytes(chunk, 0, capacity);
+            while (length == capacity) {
                 int end = length;
                 while (end > 0 && chunk[end - 1] != '\n') {
                     end--;
                 }
-                if (end == 0 || !arePlain(chunk, end)) {
+                if (end == 0 || !areRegular(chunk, end)) {
                     return false;
                 }
                 int kept = length - end;
                 System.arraycopy(chunk, end, chunk, 0, kept);
-                length = kept + bytes.readNBytes(chunk, kept, room - kept);
+                length = kept + bytes.readNBytes(chunk, kept, capacity - kept);
             }
             if (length > 0 && chunk[length - 1] != '\n') {
                 chunk[length++] = '\n';
             }
             // Empty lines are harmless only at the end of the file, where they shift no line number.
-            return arePlain(chunk, length) && rows > 0 && (slice.isLast() || !sawEmptyLine);
+            return areRegular(chunk, length) && rows > 0 && (split.isLast() || !sawEmptyLine);
         } catch (IOException e) {
             return false;
         } finally {
@@ -116,7 +126,7 @@ final class LineScan {
         }
     }
 
-    private boolean arePlain(byte[] lines, int end) throws IOException {
+    private boolean areRegular(byte[] lines, int end) throws IOException {
         int at = 0;
         while (at != NONE && at < end) {
             at = line(lines, at);
@@ -143,19 +153,18 @@ final class LineScan {
         if (bytes[from] == '}') {
             return from;
         }
-        Key before = beforeFirst;
+        Key previous = beforeFirst;
         for (int at = from; ; at = spaces(bytes, at + 1)) {
-            Key key = before.next;
-            if (key != null
-                    && Arrays.equals(bytes, at, at + key.spelling.length, key.spelling, 0, key.spelling.length)) {
-                at += key.spelling.length;
+            Key key = previous.next;
+            if (key != null && Arrays.equals(bytes, at, at + key.written.length, key.written, 0, key.written.length)) {
+                at += key.written.length;
             } else {
                 int end = string(bytes, at);
-                if (end == NONE || end - at > MAX_KEY_BYTES || bySpelling.size() > Limits.COLUMNS) {
+                if (end == NONE || end - at > MAX_KEY_BYTES || byWrittenName.size() > Limits.COLUMNS) {
                     return NONE;
                 }
                 key = key(bytes, at, end);
-                before.next = key;
+                previous.next = key;
                 at = end;
             }
             at = spaces(bytes, at);
@@ -164,7 +173,7 @@ final class LineScan {
                 return NONE;
             }
             key.lastRow = rows;
-            before = key;
+            previous = key;
             at = spaces(bytes, at);
             if (bytes[at] != ',') {
                 return at;
@@ -173,15 +182,15 @@ final class LineScan {
     }
 
     private Key key(byte[] bytes, int start, int end) throws IOException {
-        String spelling = new String(bytes, start, end - start, StandardCharsets.UTF_8);
-        Key key = bySpelling.get(spelling);
+        String written = new String(bytes, start, end - start, StandardCharsets.UTF_8);
+        Key key = byWrittenName.get(written);
         if (key == null) {
-            try (JsonParser parser = Trees.PARSERS.createParser(spelling)) {
+            try (JsonParser parser = JsonTrees.PARSERS.createParser(written)) {
                 String name = parser.nextTextValue();
-                key = keys.computeIfAbsent(name, unmet -> new Key(Arrays.copyOfRange(bytes, start, end)));
-                bySpelling.put(spelling, key);
+                key = keys.computeIfAbsent(name, newName -> new Key(Arrays.copyOfRange(bytes, start, end)));
+                byWrittenName.put(written, key);
                 if (!isParsed.test(name)) {
-                    key.outlines.giveUp();
+                    key.profiler.giveUp();
                 }
             }
         }
@@ -206,7 +215,7 @@ final class LineScan {
         if (end != NONE) {
             int quote = kind == Field.Kind.TEXT ? 1 : 0;
             key.kinds.add(kind);
-            key.outlines.add(bytes, start + quote, end - quote);
+            key.profiler.add(bytes, start + quote, end - quote);
         }
         return end;
     }
@@ -225,6 +234,8 @@ final class LineScan {
         }
         int end = digits(bytes, point + 1);
         key.scale = Math.max(key.scale, end - point - 1);
-        return end - start - 1 <= EXACT_DIGITS && !(isBelowOne && word(bytes, start, TINY) != NONE) ? end : NONE;
+        return end - start - 1 <= EXACT_DIGITS && !(isBelowOne && word(bytes, start, EXPONENT_THRESHOLD) != NONE)
+                ? end
+                : NONE;
     }
 }

@@ -21,14 +21,14 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Builds one record's tree, in which numbers stay as they were written. */
-final class Trees {
+public final class JsonTrees {
     private static final int MAX_DEPTH = 200;
     private static final int MAX_VALUES = 1_000_000;
     private static final JsonNodeFactory NODES = JsonNodeFactory.instance;
 
     static final String LIMITS =
             "8 million characters, a million values, 200 levels of nesting, and 1,000 digits in a number";
-    static final JsonFactory PARSERS = JsonFactory.builder()
+    public static final JsonFactory PARSERS = JsonFactory.builder()
             .streamReadConstraints(StreamReadConstraints.builder()
                     .maxNestingDepth(MAX_DEPTH)
                     .maxStringLength(Limits.RECORD_CHARS)
@@ -38,17 +38,17 @@ final class Trees {
     private final JsonParser parser;
     private int values;
     private long chars;
-    private @Nullable String flaw;
+    private @Nullable String rejectReason;
 
-    private Trees(JsonParser parser) {
+    private JsonTrees(JsonParser parser) {
         this.parser = parser;
     }
 
-    /** The record that starts at the parser's token. */
+    /** Reads the record that starts at the parser's token. */
     static JsonRecord read(JsonParser parser, long place) throws IOException {
-        Trees trees = new Trees(parser);
+        JsonTrees trees = new JsonTrees(parser);
         JsonNode tree = trees.value();
-        return new JsonRecord(place, tree, trees.flaw);
+        return new JsonRecord(place, tree, trees.rejectReason);
     }
 
     private JsonNode value() throws IOException {
@@ -71,8 +71,8 @@ final class Trees {
             String key = text();
             parser.nextToken();
             if (object.replace(key, value()) != null) {
-                // Not by name: a key may be a value that is to be masked.
-                flaw = "has a key twice";
+                // The reason does not name the key, which may be a value that is to be masked.
+                rejectReason = "has a key twice";
             }
         }
         return object;
@@ -92,13 +92,13 @@ final class Trees {
         if (chars > Limits.RECORD_CHARS) {
             throw new StreamConstraintsException("Too many characters");
         }
-        if (hasHalfACharacter(text)) {
-            flaw = "has a \\u escape for half a character";
+        if (hasLoneSurrogate(text)) {
+            rejectReason = "has a \\u escape for half a character";
         }
         return text;
     }
 
-    private static boolean hasHalfACharacter(String text) {
+    private static boolean hasLoneSurrogate(String text) {
         for (int i = 0; i < text.length(); i++) {
             if (Character.isSurrogate(text.charAt(i)) && Character.isBmpCodePoint(text.codePointAt(i++))) {
                 return true;
@@ -122,19 +122,19 @@ final class Trees {
         };
     }
 
-    /** The missing node, where the steps lead nowhere. */
+    /** Follows the steps, and gives the missing node if they lead nowhere. */
     static JsonNode at(JsonNode root, List<JsonPath.Step> steps) {
         JsonNode node = root;
         for (JsonPath.Step step : steps) {
             node = step instanceof JsonPath.Key key
-                    ? node.path(spelling(node, key.name()))
+                    ? node.path(actualKey(node, key.name()))
                     : node.path(((JsonPath.Index) step).position());
         }
         return node;
     }
 
-    /** How the object spells a key: exactly so, or else in another letter case. */
-    static String spelling(JsonNode object, String key) {
+    /** Finds the key as the object has it: exactly so, or else in another letter case. */
+    static String actualKey(JsonNode object, String key) {
         return object.has(key)
                 ? key
                 : keys(object).filter(key::equalsIgnoreCase).findFirst().orElse(key);

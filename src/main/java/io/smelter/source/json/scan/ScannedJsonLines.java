@@ -1,4 +1,4 @@
-package io.smelter.source.json;
+package io.smelter.source.json.scan;
 
 import static io.smelter.sql.Names.quote;
 import static java.util.stream.Collectors.joining;
@@ -8,12 +8,14 @@ import io.smelter.source.TextShape;
 import io.smelter.source.Workspace;
 import io.smelter.source.input.DataFile;
 import io.smelter.source.input.Limits;
+import io.smelter.source.json.JsonBatchReader;
 import io.smelter.source.record.ColumnProfile;
 import io.smelter.source.record.ColumnProfiles;
 import io.smelter.source.record.Field;
 import io.smelter.source.record.RecordBatch;
 import io.smelter.source.scan.FileSplit;
 import io.smelter.source.scan.InPlaceRead;
+import io.smelter.source.store.FileListing;
 import io.smelter.warehouse.Query;
 import io.smelter.warehouse.Session;
 import java.util.HashMap;
@@ -25,41 +27,50 @@ import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
 
-/** JSON Lines that {@link LineScan} has proved plain, which DuckDB reads where they lie. */
-final class PlainLines {
+/** Scans JSON Lines files on all cores, merges what the scanners found, and builds the call of DuckDB's {@code read_json}. */
+final class ScannedJsonLines {
+    private final List<DataFile> files;
     private final ColumnProfiles profiles;
     private final Workspace workspace;
     private final Map<String, TextShape> shapes = new HashMap<>();
     private final Set<String> withFractions = new HashSet<>();
     private final Map<DataFile, Long> rowsByFile = new HashMap<>();
 
-    PlainLines(ColumnProfiles profiles, Workspace workspace) {
+    ScannedJsonLines(List<DataFile> files, ColumnProfiles profiles, Workspace workspace) {
+        this.files = files;
         this.profiles = profiles;
         this.workspace = workspace;
     }
 
-    long rows() {
+    /** Gives nothing unless every file is regular. */
+    Optional<JsonBatchReader.FirstPass> firstPass() {
+        return areRegular()
+                ? Optional.of(new JsonBatchReader.FirstPass(profiles.names(), rows(), this::read))
+                : Optional.empty();
+    }
+
+    private long rows() {
         return rowsByFile.values().stream().mapToLong(Long::longValue).sum();
     }
 
-    boolean proves(List<DataFile> files, int sliceBytes) {
-        if (files.stream().anyMatch(file -> DataFile.isPattern(file.path().toString()))) {
+    private boolean areRegular() {
+        if (files.stream().anyMatch(file -> FileListing.isPattern(file.path().toString()))) {
             return false;
         }
         Predicate<String> isParsed = profiles.parsedNames();
-        List<FileSplit> slices = files.stream()
-                .flatMap(file -> FileSplit.cut(file, sliceBytes).stream())
+        List<FileSplit> splits = files.stream()
+                .flatMap(file -> FileSplit.cut(file, FileSplit.DEFAULT_BYTES).stream())
                 .toList();
-        // In rounds, so that what is held does not grow with the file.
+        // The splits are scanned in rounds, so that memory use does not grow with the file.
         int round = 8 * Runtime.getRuntime().availableProcessors();
-        for (int from = 0; from < slices.size(); from += round) {
+        for (int from = 0; from < splits.size(); from += round) {
             workspace.load().requireNotCancelled();
-            List<Optional<LineScan>> scans =
-                    slices.subList(from, Math.min(from + round, slices.size())).parallelStream()
-                            .map(slice ->
-                                    Optional.of(new LineScan(slice, isParsed)).filter(LineScan::isPlain))
+            List<Optional<JsonLinesScanner>> scans =
+                    splits.subList(from, Math.min(from + round, splits.size())).parallelStream()
+                            .map(split -> Optional.of(new JsonLinesScanner(split, isParsed))
+                                    .filter(JsonLinesScanner::isRegular))
                             .toList();
-            if (!scans.stream().allMatch(scan -> scan.isPresent() && take(scan.get()))) {
+            if (!scans.stream().allMatch(scan -> scan.isPresent() && merge(scan.get()))) {
                 return false;
             }
         }
@@ -67,9 +78,9 @@ final class PlainLines {
                 && profiles.names().stream().map(profiles::of).allMatch(this::isExact);
     }
 
-    /** False if the keys cannot be columns as they are. */
-    private boolean take(LineScan scan) {
-        rowsByFile.merge(scan.slice().file(), scan.rows(), Long::sum);
+    /** Adds a split's findings to the profiles. Gives false if its keys cannot be columns as they are. */
+    private boolean merge(JsonLinesScanner scan) {
+        rowsByFile.merge(scan.split().file(), scan.rows(), Long::sum);
         scan.keys().forEach((name, key) -> {
             ColumnProfile profile = profiles.of(name);
             key.kinds.forEach(profile::note);
@@ -89,7 +100,7 @@ final class PlainLines {
                                 !name.isEmpty() && profiles.of(name).name().equals(name));
     }
 
-    /** DuckDB drops a fraction's last zeros, which would show in text, and to rules and formats. */
+    /** Says whether DuckDB keeps the column's values. It drops a fraction's last zeros, which text and rules would see. */
     private boolean isExact(ColumnProfile column) {
         return !column.reformatsNumbers()
                 && (!withFractions.contains(column.name())
@@ -97,7 +108,7 @@ final class PlainLines {
                         || !column.type().isText());
     }
 
-    Batch read(List<DataFile> files, List<String> names) {
+    private Batch read(List<String> names) {
         Session intake = workspace.intake();
         List<ColumnProfile> columns = names.stream().map(profiles::of).toList();
         profiles.noteTypedColumns();

@@ -1,19 +1,27 @@
 package io.smelter.source.json;
 
+import static io.smelter.error.Message.safe;
+
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
+import io.smelter.error.Message;
 import io.smelter.project.JsonPath;
 import java.io.IOException;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** Streams the records of JSON documents that follow one another: each one's array's elements, or else itself. */
-final class Documents {
+/**
+ * Moves a parser from record to record, through one or more JSON documents. A document that is an array, or has one at
+ * the {@code records} path, gives its elements; any other document is one record.
+ */
+public final class RecordCursor {
 
     /** The {@code records} path does not lead to an array. */
     static final class NoRecords extends IOException {
-        NoRecords(JsonPath path, String found) {
-            super("has no array at '" + path + "', which 'records' names: " + found);
+        final transient Message reason;
+
+        NoRecords(JsonPath path, Message found) {
+            reason = Message.of("has no array at '{}', which 'records' names: {}", safe(path), found);
         }
     }
 
@@ -21,13 +29,13 @@ final class Documents {
     private final @Nullable JsonPath records;
     private boolean inArray;
 
-    Documents(JsonParser parser, @Nullable JsonPath records) {
+    public RecordCursor(JsonParser parser, @Nullable JsonPath records) {
         this.parser = parser;
         this.records = records;
     }
 
     /** Moves the parser to the start of the next record, if there is one. */
-    boolean advance() throws IOException {
+    public boolean advance() throws IOException {
         while (true) {
             JsonToken token = parser.nextToken();
             if (token == null) {
@@ -52,9 +60,10 @@ final class Documents {
 
     private void descend(JsonPath path) throws IOException {
         PathWalk walk = new PathWalk(parser);
-        Optional<String> obstacle = walk.obstacleTo(path);
+        Optional<Message> obstacle = walk.obstacleTo(path);
         if (obstacle.isPresent() || parser.currentToken() != JsonToken.START_ARRAY) {
-            throw new NoRecords(path, obstacle.isPresent() ? obstacle.get() : "it leads to " + walk.described());
+            throw new NoRecords(
+                    path, obstacle.isPresent() ? obstacle.get() : Message.of("it leads to {}", walk.described()));
         }
     }
 }

@@ -1,5 +1,6 @@
 package io.smelter.source.csv;
 
+import io.smelter.error.ErrorCode;
 import io.smelter.project.ColumnRule;
 import io.smelter.project.FileOptions;
 import io.smelter.project.Rules;
@@ -18,15 +19,15 @@ import java.util.regex.Pattern;
  * number of fields and values that could be of their columns' types, both readings fit, and only a stated {@code quote}
  * decides. Every record that spans lines has to come through here, so no other parser may read one.
  */
-record SwallowedRows(FileOptions options, Rules rules) {
+record StrayQuoteCheck(FileOptions options, Rules rules) {
     private static final Pattern LINE_BREAK = Pattern.compile("\r\n?|\n");
     private static final Pattern NUMBER = Pattern.compile("(?=.*\\d)[\\P{L}eE]+");
-    private static final Pattern MOMENT = Pattern.compile("\\d\\D+\\d|\\d{4}");
+    private static final Pattern DATE_OR_TIME = Pattern.compile("\\d\\D+\\d|\\d{4}");
     private static final Pattern BOOLEAN = Pattern.compile("(?i)true|false|yes|no|[tfyn01]");
     private static final Pattern HEX = Pattern.compile("[\\p{XDigit}{}xX-]+");
 
-    /** The message shows no value, since masked ones may be anywhere in the field. */
-    void refuse(CsvLayout layout, long line, List<String> fields) {
+    /** Fails if the record could also be several rows. The message shows no value, since masked ones may be in it. */
+    void check(CsvLayout layout, long line, List<String> fields) {
         if (options.quote() == null
                 && spansLines(fields)
                 && line >= layout.table().firstLine()
@@ -34,6 +35,7 @@ record SwallowedRows(FileOptions options, Rules rules) {
             throw layout.file()
                     .failure(
                             line,
+                            ErrorCode.AMBIGUOUS_LAYOUT,
                             "A quoted field starts in this row, and has lines that are rows by themselves. Add quote: none to the"
                                     + " source if quotes are ordinary text, or quote: '\"' if those lines are one field.");
         }
@@ -63,22 +65,22 @@ record SwallowedRows(FileOptions options, Rules rules) {
                 .skip(1)
                 .filter(line -> isRow(table, line, isNumbered))
                 .count();
-        // A quote that lost its partner was there to cover separators, so its own line may be too wide.
+        // An unmatched quote was probably meant to enclose separators, so its own line may have too many fields.
         boolean first = isRow(table, lines.get(0), isNumbered)
                 || (later > 1 && lines.get(0).size() > table.maxFields());
         long rows = later + (first ? 1 : 0);
-        // One faulty row among those that were swallowed must not let the others' masked values through.
+        // With masks, a few valid rows are enough: one bad row must not let the others load unmasked inside a field.
         return rows == lines.size()
                 || (!rules.masks().isEmpty() && (rows > 1 || (rows == 1 && hasWideRow(table, lines))));
     }
 
-    /** Whether each line starts with a number, and one has the separators that its quotes were there to cover. */
+    /** Says whether each line starts with a number, and one has extra separators that quotes were meant to enclose. */
     private static boolean hasWideRow(Layout table, List<List<String>> lines) {
         return lines.stream().allMatch(line -> line.get(0).matches("\\d+"))
                 && lines.stream().anyMatch(line -> line.size() > table.maxFields());
     }
 
-    /** The fields of each line that is not blank. */
+    /** Gives the fields of each line that is not blank. */
     private static List<List<String>> lines(List<String> fields, char delimiter) {
         List<List<String>> lines = new ArrayList<>();
         List<String> line = new ArrayList<>();
@@ -115,7 +117,7 @@ record SwallowedRows(FileOptions options, Rules rules) {
         return !text.isEmpty() && (text.contains(" ") || text.chars().noneMatch(Character::isDigit));
     }
 
-    /** Lenient, since the column's spelling is not known yet. A doubt makes the load ask. */
+    /** Judges leniently, since the column's format is not known yet. In doubt the load fails and asks for {@code quote}. */
     private static boolean mayBeValid(ColumnRule column, String text) {
         SqlType type = column.type();
         ColumnRule.Cleaning cleaning = column.cleaning();
@@ -130,7 +132,8 @@ record SwallowedRows(FileOptions options, Rules rules) {
         return switch (type.kind()) {
             case TINYINT, SMALLINT, INT, BIGINT, DECIMAL, REAL, DOUBLE ->
                 NUMBER.matcher(text).matches();
-            case DATE, TIME, TIMESTAMP, TIMESTAMPTZ -> MOMENT.matcher(text).find();
+            case DATE, TIME, TIMESTAMP, TIMESTAMPTZ ->
+                DATE_OR_TIME.matcher(text).find();
             case BOOLEAN -> BOOLEAN.matcher(text).matches();
             case UUID, BINARY -> HEX.matcher(text).matches();
             case TEXT, JSON, OTHER -> true;

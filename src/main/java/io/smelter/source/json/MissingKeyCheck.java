@@ -1,8 +1,11 @@
 package io.smelter.source.json;
 
+import static io.smelter.error.Message.safe;
 import static io.smelter.sql.Names.fold;
 
+import io.smelter.error.ErrorCode;
 import io.smelter.error.Failure;
+import io.smelter.error.Message;
 import io.smelter.project.ColumnRule;
 import io.smelter.project.Extract;
 import io.smelter.project.Source;
@@ -31,12 +34,17 @@ import org.jspecify.annotations.Nullable;
 /**
  * Tells an optional key that records leave out from one that was renamed or dropped, whose stored values would turn null.
  *
- * <p>Only a key whose column holds values can be lost. It is lost if no record of a complete read has it; if no record of
- * a partial read has it, and one has a key that no load has met; or if such a new key takes over from it within the batch.
+ * <p>Only a key whose column holds values can be lost. The load fails in three cases:
+ *
+ * <ul>
+ *   <li>The read is complete, and no record has the key.
+ *   <li>No record has the key, and some record has a key that no earlier load saw.
+ *   <li>Such a new key replaces it within the batch: each row has just one of the two, or no file has both.
+ * </ul>
  */
-final class LostKeys {
+final class MissingKeyCheck {
     /** Past so many keys, an object's keys are data, and a new one means nothing. */
-    private static final int MOST_KEYS = 2 * Limits.COLUMNS;
+    private static final int MAX_KEYS = 2 * Limits.COLUMNS;
 
     private final ReadRequest request;
     private final Table table;
@@ -44,11 +52,11 @@ final class LostKeys {
     private final List<String> known;
     private final List<FileContents<JsonRecord>> files;
     private final Flattening flattening;
-    private final @Nullable Set<Integer> metBefore;
-    private final Set<String> met = new HashSet<>();
+    private final @Nullable Set<Integer> seenBefore;
+    private final Set<String> seen = new HashSet<>();
 
     /** @param known the source's names for the columns that are declared or were loaded */
-    LostKeys(
+    MissingKeyCheck(
             ReadRequest request,
             List<String> known,
             List<FileContents<JsonRecord>> files,
@@ -60,29 +68,29 @@ final class LostKeys {
         this.table = request.table();
         this.workspace = workspace;
         this.known = known;
-        this.metBefore = workspace.observations().before().jsonKeys();
+        this.seenBefore = workspace.observations().before().jsonKeys();
     }
 
-    /** Of one row, in lower case. */
-    void meet(Set<String> keys) {
-        if (met.size() < MOST_KEYS) {
-            met.addAll(keys);
+    /** Notes one row's keys, which are in lower case. */
+    void noteKeys(Set<String> keys) {
+        if (seen.size() < MAX_KEYS) {
+            seen.addAll(keys);
         } else {
-            known.stream().map(Names::fold).filter(keys::contains).forEach(met::add);
+            known.stream().map(Names::fold).filter(keys::contains).forEach(seen::add);
         }
     }
 
     /**
      * Fails if a key is lost, and else remembers the batch's keys.
      *
-     * @param columns the keys that land
+     * @param columns the keys that are loaded
      */
     void check(List<String> columns) {
-        columns.forEach(name -> met.add(fold(name)));
+        columns.forEach(name -> seen.add(fold(name)));
         List<String> added =
-                met.stream().filter(key -> isNew(key, columns)).sorted().toList();
+                seen.stream().filter(key -> isNew(key, columns)).sorted().toList();
         Set<String> replaced = added.isEmpty() || request.loadedColumns().isEmpty() ? Set.of() : replaced(added);
-        boolean missesAbsent = isComplete() || !added.isEmpty();
+        boolean absenceIsLoss = isComplete() || !added.isEmpty();
         List<String> expected = Stream.concat(
                         table.rules().columns().stream().map(ColumnRule::name), request.loadedColumns().stream())
                 .filter(column -> !table.rules().isRetired(column)
@@ -90,41 +98,47 @@ final class LostKeys {
                 .distinct()
                 .toList();
         List<String> lost = expected.stream()
-                .filter(column -> replaced.contains(keyOf(column)) || (missesAbsent && !met.contains(keyOf(column))))
+                .filter(column -> replaced.contains(keyOf(column)) || (absenceIsLoss && !seen.contains(keyOf(column))))
                 .filter(this::holdsValues)
                 .toList();
         if (!lost.isEmpty()) {
             throw failure(lost, added);
         }
         expected.stream()
-                .filter(column -> !met.contains(keyOf(column)))
+                .filter(column -> !seen.contains(keyOf(column)))
                 .forEach(column ->
                         workspace.observations().noteAbsentKey(column, () -> failure(List.of(column), added)));
 
-        Set<Integer> all = new TreeSet<>(Objects.requireNonNullElse(metBefore, Set.of()));
-        met.stream().limit(Math.max(0, MOST_KEYS - all.size())).forEach(key -> all.add(key.hashCode()));
+        Set<Integer> all = new TreeSet<>(Objects.requireNonNullElse(seenBefore, Set.of()));
+        seen.stream().limit(Math.max(0, MAX_KEYS - all.size())).forEach(key -> all.add(key.hashCode()));
         workspace.observations().noteJsonKeys(all);
     }
 
     private Failure failure(List<String> lost, List<String> added) {
-        return new Failure("A key that held values is gone from the records: "
-                + Names.abridgeQuoted(
-                        lost.stream().map(table.rules()::sourceName).toList()) + "."
-                + (added.isEmpty() ? "" : " They now have " + Names.abridgeQuoted(added) + ".")
-                + " If it was renamed, map it with 'from'; if it is gone or optional, add retired: " + lost + ".");
+        return new Failure(
+                ErrorCode.COLUMN_MISSING,
+                "A key that held values is gone from the records: {}.{} If it was renamed, map it with 'from'; if it is gone"
+                        + " or optional, add retired: {}.",
+                safe(Names.abridgeQuoted(
+                        lost.stream().map(table.rules()::sourceName).toList())),
+                added.isEmpty() ? Message.EMPTY : Message.of(" They now have {}.", Names.abridgeQuoted(added)),
+                safe(lost));
     }
 
     private String keyOf(String column) {
         return fold(table.rules().sourceName(column));
     }
 
-    /** Without a record of the keys, the table's columns stand for them. Under a mask, undeclared keys have none. */
+    /**
+     * Says whether no earlier load saw the key. If their keys were not recorded, the table's columns stand in for them.
+     * That fails under a mask, where undeclared keys get no column, so there no key counts as new.
+     */
     private boolean isNew(String key, List<String> columns) {
         if (Names.contains(known, key) || table.rules().isRetired(key)) {
             return false;
         }
-        return (metBefore != null && metBefore.size() < MOST_KEYS)
-                ? !metBefore.contains(key.hashCode())
+        return (seenBefore != null && seenBefore.size() < MAX_KEYS)
+                ? !seenBefore.contains(key.hashCode())
                 : table.rules().masks().isEmpty() && Names.contains(columns, key);
     }
 
@@ -136,27 +150,26 @@ final class LostKeys {
                 || (request.range() instanceof Range.All && !(table.extract() instanceof Extract.NewFiles));
     }
 
-    /**
-     * The keys that a new one takes over from: each row has just one of the two, or no file has both. It reads the files
-     * once more, which only a batch with a new key pays for.
-     */
+    /** Finds the keys that a new one replaces. It reads the files again, which only a batch with a new key pays for. */
     private Set<String> replaced(List<String> added) {
-        Set<String> old = known.stream().map(Names::fold).filter(met::contains).collect(Collectors.toSet());
+        Set<String> old = known.stream().map(Names::fold).filter(seen::contains).collect(Collectors.toSet());
         Map<String, Set<String>> byRow = new HashMap<>();
         Map<String, Set<String>> byFile = new HashMap<>();
         for (String key : added) {
             byRow.put(key, new HashSet<>(old));
-            // Where a page ends is chance.
+            // The pages of an API end at arbitrary records, so only real files are compared.
             byFile.put(key, new HashSet<>(table.source() instanceof Source.File ? old : Set.of()));
         }
         for (FileContents<JsonRecord> file : files) {
             Set<String> inFile = new HashSet<>();
             Consumer<Set<String>> compare = keys -> {
-                byRow.forEach((key, rivals) -> rivals.removeIf(rival -> keys.contains(rival) == keys.contains(key)));
-                keys.stream().filter(met::contains).forEach(inFile::add);
+                byRow.forEach(
+                        (key, candidates) -> candidates.removeIf(other -> keys.contains(other) == keys.contains(key)));
+                keys.stream().filter(seen::contains).forEach(inFile::add);
             };
             file.flatMap(record -> flattening.rows(record, compare)).forEach(workspace.load(), row -> {});
-            byFile.forEach((key, rivals) -> rivals.removeIf(rival -> inFile.contains(rival) && inFile.contains(key)));
+            byFile.forEach(
+                    (key, candidates) -> candidates.removeIf(other -> inFile.contains(other) && inFile.contains(key)));
         }
         return Stream.concat(byRow.values().stream(), byFile.values().stream())
                 .flatMap(Set::stream)
@@ -165,14 +178,14 @@ final class LostKeys {
 
     private boolean holdsValues(String column) {
         Optional<ColumnRule> rule = table.rules().column(column);
-        // Such a table follows its source in the columns that it does not declare.
+        // A table that is recreated simply drops an undeclared column that its source has lost.
         if (table.write() instanceof Write.Recreate && rule.isEmpty()) {
             return false;
         }
-        // The table cannot show whether the key of such a column ever came.
+        // If a column is not stored or has a default, the table cannot show whether its key ever came.
         if (rule.filter(stated -> !stated.store() || stated.typeOptions().defaultText() != null)
                 .isPresent()) {
-            return metBefore != null && metBefore.contains(keyOf(column).hashCode());
+            return seenBefore != null && seenBefore.contains(keyOf(column).hashCode());
         }
         // The members for unknown and corrupt keys have values of Smelter's own.
         String surrogateKey = table.dimension().surrogateKey();

@@ -1,4 +1,4 @@
-package io.smelter.source.json;
+package io.smelter.source.json.scan;
 
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.JsonParser;
@@ -6,8 +6,9 @@ import com.fasterxml.jackson.core.JsonToken;
 import io.smelter.project.FileOptions;
 import io.smelter.project.Format;
 import io.smelter.source.Workspace;
-import io.smelter.source.input.CheckedText;
 import io.smelter.source.input.DataFile;
+import io.smelter.source.json.JsonTrees;
+import io.smelter.source.json.RecordCursor;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
@@ -16,9 +17,9 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 
-/** Copies JSON documents of flat records into JSON Lines, for {@link PlainLines}. A record's number becomes its line. */
-record Relining(FileOptions options, Workspace workspace) {
-    /** Empty if any file has something else in it. The reader of documents then takes it, or says what is wrong. */
+/** Copies JSON documents of flat records into JSON Lines, which can be scanned. A record's number becomes its line. */
+record JsonLinesConverter(FileOptions options, Workspace workspace) {
+    /** Gives nothing if any file holds something else. The fallback reader then takes it, or says what is wrong. */
     Optional<List<DataFile>> asLines(List<DataFile> files) {
         List<DataFile> lines = new ArrayList<>();
         for (DataFile file : files) {
@@ -39,10 +40,10 @@ record Relining(FileOptions options, Workspace workspace) {
     }
 
     private boolean copy(DataFile file, Path copy) {
-        try (JsonParser parser = Trees.PARSERS.createParser(CheckedText.document(file, options.encoding()));
-                JsonGenerator out = Trees.PARSERS.createGenerator(Files.newOutputStream(copy))) {
+        try (JsonParser parser = JsonTrees.PARSERS.createParser(file.open(options.encoding()));
+                JsonGenerator out = JsonTrees.PARSERS.createGenerator(Files.newOutputStream(copy))) {
             out.setRootValueSeparator(null);
-            Documents documents = new Documents(parser, options.records());
+            RecordCursor documents = new RecordCursor(parser, options.records());
             boolean any = false;
             while (documents.advance()) {
                 workspace.load().requireNotCancelled();
@@ -66,7 +67,7 @@ record Relining(FileOptions options, Workspace workspace) {
             if (token.isStructStart()) {
                 return false;
             } else if (token.isNumeric()) {
-                // As it is written: a double would round it.
+                // A number is copied as it is written, because a double would round it.
                 out.writeNumber(parser.getTextCharacters(), parser.getTextOffset(), parser.getTextLength());
             } else {
                 out.copyCurrentEvent(parser);

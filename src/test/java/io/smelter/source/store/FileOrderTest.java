@@ -1,4 +1,4 @@
-package io.smelter.source.input;
+package io.smelter.source.store;
 
 import static org.assertj.core.api.Assertions.assertThat;
 

@@ -1,13 +1,13 @@
-package io.smelter.source.csv;
+package io.smelter.source.csv.scan;
 
-import static io.smelter.source.csv.Marks.BYTE_ORDER_MARK;
+import static io.smelter.source.csv.scan.ControlCharacters.BYTE_ORDER_MARK;
 
-import io.smelter.error.Failure;
-import io.smelter.source.input.DataFile;
+import io.smelter.source.csv.CsvLayout;
 import io.smelter.source.input.Limits;
 import io.smelter.source.scan.FileSplit;
 import io.smelter.source.scan.PatternProfiler;
 import io.smelter.source.scan.Utf8Bytes;
+import io.smelter.source.store.FileListing;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.charset.StandardCharsets;
@@ -17,34 +17,43 @@ import java.util.stream.IntStream;
 import org.apache.commons.io.input.ReaderInputStream;
 
 /**
- * One pass over a file's text, as UTF-8, that builds no values. It refuses what no parser can read safely (a wrong encoding,
- * broken quoting), and proves whether the file is so plain that DuckDB's parser, which can drop or merge irregular
- * lines without a word, will give exactly one row for each line.
+ * Proves, without building any value, that DuckDB will read a CSV file as exactly one row for each line. The proof is
+ * needed because DuckDB's parser can drop or merge irregular lines without an error.
+ *
+ * <ol>
+ *   <li>The file is read as UTF-8 in chunks, each cut after a control character (see {@link ControlCharacters}).
+ *   <li>The text between two control characters goes to its column's {@link PatternProfiler}.
+ *   <li>Each control character drives a state machine, {@link Quoting}, that follows FastCSV's rules.
+ *   <li>The file is regular if each row is on one line, has the header's number of fields, has a value, has no spaces
+ *       around its quotes, and is not a repeated header.
+ * </ol>
+ *
+ * <p>An irregular file is still scanned to its end, for the profiles. The scan stops at broken quoting or bytes that are
+ * not text, and then proves nothing. It reports no error: the fallback reader does that.
  */
-final class CsvScan {
+final class CsvScanner {
     private static final int CHUNK_BYTES = 1 << 16;
     /** DuckDB takes lines of two million bytes. */
-    private static final int MAX_PLAIN_CHARS = 500_000;
-
-    private static final String UNQUOTED = " If the file does not quote its fields, add quote: none to the source.";
+    private static final int MAX_ROW_CHARS = 500_000;
 
     private enum Quoting {
         NONE,
         OPEN,
         CLOSED,
-        /** Closed, with spaces after it. */
+        /** The quote is closed, and spaces have followed it. */
         PADDED
     }
 
     private final CsvLayout layout;
-    private final Marks marks;
+    private final ControlCharacters controls;
     private final char delimiter;
     private final long headerLine;
-    private final PatternProfiler[] outlines;
+    private final PatternProfiler[] profilers;
     private final int[] longest;
-    private final Telltale telltale;
+    private final RepeatedHeaderCheck headerCheck;
 
-    private boolean plain;
+    private boolean isRegular;
+    private boolean isMalformed;
     private long rows;
     private long line;
     private long recordLine;
@@ -59,43 +68,43 @@ final class CsvScan {
     /** Whether the field has more than the spaces that may stand before an opening quote. */
     private boolean fieldHasText;
 
-    private boolean recordIsOdd;
+    private boolean recordIsIrregular;
     private boolean recordHasValue;
     private int recordChars;
 
-    private CsvScan(CsvLayout layout, long start) {
+    private CsvScanner(CsvLayout layout, long start) {
         this.layout = layout;
         this.delimiter = layout.delimiter();
         this.headerLine = layout.table().headerLine();
         this.line = start == 0 ? 1 : headerLine + 1;
         this.recordLine = line;
 
-        this.marks = new Marks(delimiter, layout.quote());
-        this.outlines = new PatternProfiler[layout.table().names().size()];
-        Arrays.setAll(outlines, column -> new PatternProfiler());
-        this.longest = new int[outlines.length];
-        this.telltale = telltale(layout);
-        this.plain = mayBePlain(layout);
+        this.controls = new ControlCharacters(delimiter, layout.quote());
+        this.profilers = new PatternProfiler[layout.table().names().size()];
+        Arrays.setAll(profilers, column -> new PatternProfiler());
+        this.longest = new int[profilers.length];
+        this.headerCheck = headerCheck(layout);
+        this.isRegular = mayBeRegular(layout);
     }
 
-    static boolean mayBePlain(CsvLayout layout) {
+    static boolean mayBeRegular(CsvLayout layout) {
         return layout.encoding().equals(StandardCharsets.UTF_8)
                 && layout.table().firstLine() >= layout.table().headerLine()
                 && layout.table().maxFields() == layout.table().names().size()
                 && !layout.spaced()
-                && layout.quote() == CsvLayout.USUAL_QUOTE
-                && !telltale(layout).equals(Telltale.NONE)
-                && !DataFile.isPattern(layout.file().path().toString());
+                && layout.quote() == CsvLayout.DEFAULT_QUOTE
+                && !headerCheck(layout).equals(RepeatedHeaderCheck.NONE)
+                && !FileListing.isPattern(layout.file().path().toString());
     }
 
-    private static Telltale telltale(CsvLayout layout) {
-        return Telltale.of(layout.table(), new Marks(layout.delimiter(), layout.quote()));
+    private static RepeatedHeaderCheck headerCheck(CsvLayout layout) {
+        return RepeatedHeaderCheck.of(layout.table(), new ControlCharacters(layout.delimiter(), layout.quote()));
     }
 
-    static ScannedFile ofWhole(CsvLayout layout, Runnable heedCancel) {
+    static CsvScanResult ofWhole(CsvLayout layout, Runnable checkCancelled) {
         try (InputStream text = asUtf8(layout)) {
-            boolean isRaw = layout.encoding().equals(StandardCharsets.UTF_8);
-            return new CsvScan(layout, 0).read(text, isRaw, heedCancel).result();
+            boolean isUtf8 = layout.encoding().equals(StandardCharsets.UTF_8);
+            return new CsvScanner(layout, 0).read(text, isUtf8, checkCancelled).result();
         } catch (IOException e) {
             throw layout.file().unreadable(e);
         }
@@ -110,66 +119,60 @@ final class CsvScan {
                         .get();
     }
 
-    /** A slice knows neither its lines' numbers nor whether it starts in quotes, so its failures are not for users. */
-    static ScannedFile ofSlice(CsvLayout layout, FileSplit slice, Runnable heedCancel) {
-        try (InputStream text = slice.bytes()) {
-            CsvScan scan = new CsvScan(layout, slice.start()).read(text, slice.start() == 0, heedCancel);
-            scan.plain &= scan.line > scan.headerLine && (slice.isLast() || scan.emptyLinesAtEnd == 0);
+    /** Scans a split as if it started at a row, which holds if the splits before it are all regular. */
+    static CsvScanResult ofSplit(CsvLayout layout, FileSplit split, Runnable checkCancelled) {
+        try (InputStream text = split.bytes()) {
+            CsvScanner scan = new CsvScanner(layout, split.start()).read(text, split.start() == 0, checkCancelled);
+            scan.isRegular &= scan.line > scan.headerLine && (split.isLast() || scan.emptyLinesAtEnd == 0);
             return scan.result();
         } catch (IOException e) {
             throw layout.file().unreadable(e);
         }
     }
 
-    private CsvScan read(InputStream text, boolean mayHaveByteOrderMark, Runnable heedCancel) throws IOException {
+    private CsvScanner read(InputStream text, boolean mayHaveByteOrderMark, Runnable checkCancelled)
+            throws IOException {
         byte[] chunk = new byte[CHUNK_BYTES + 2 * Long.BYTES];
         int length = text.readNBytes(chunk, 0, CHUNK_BYTES);
         int start = mayHaveByteOrderMark && Utf8Bytes.character(chunk, 0) == BYTE_ORDER_MARK
                 ? Utf8Bytes.length(chunk[0])
                 : 0;
-        for (; length == CHUNK_BYTES; start = 0) {
-            heedCancel.run();
-            int end = marks.endOfWholeValues(chunk, length);
+        for (; length == CHUNK_BYTES && !isMalformed; start = 0) {
+            checkCancelled.run();
+            int end = controls.endOfWholeValues(chunk, length);
             scan(chunk, start, end);
 
             int kept = length - end;
             System.arraycopy(chunk, end, chunk, 0, kept);
             length = kept + text.readNBytes(chunk, kept, CHUNK_BYTES - kept);
         }
-        heedCancel.run();
+        checkCancelled.run();
         scan(chunk, start, length);
         end();
         return this;
     }
 
     private void scan(byte[] chunk, int from, int end) {
-        // A mark at the end spares the search a test.
+        // A control character at the end stops the search, which then needs no bounds check.
         byte following = chunk[end];
         chunk[end] = '\0';
         for (int at = from; at < end; ) {
-            at = scanToMark(chunk, at, end);
+            at = scanToControl(chunk, at, end);
         }
         chunk[end] = following;
-        if (recordChars + fieldChars > Limits.RECORD_CHARS) {
-            throw failure(
-                    recordLine,
-                    quoting == Quoting.OPEN
-                            ? "A quote opens here and is not closed within 8 million characters. Close it, or double it."
-                                    + UNQUOTED
-                            : "This row has more than 8 million characters, which is the limit.");
-        }
+        isMalformed |= recordChars + fieldChars > Limits.RECORD_CHARS;
     }
 
-    /** Takes in the text up to the next mark, and that mark. */
-    private int scanToMark(byte[] chunk, int start, int end) {
-        int at = marks.next(chunk, start);
+    /** Consumes the text up to the next control character, and that character. Gives the position after it. */
+    private int scanToControl(byte[] chunk, int start, int end) {
+        int at = controls.next(chunk, start);
         if (at > start) {
-            int chars = at - start - marks.surplusBytes();
+            int chars = at - start - controls.surplusBytes();
             if (isInValue()) {
-                recordIsOdd |= field == telltale.column() && telltale.isSpeltBy(chunk, start, at);
-                outlines[field].add(chunk, start, at);
+                recordIsIrregular |= field == headerCheck.column() && headerCheck.matches(chunk, start, at);
+                profilers[field].add(chunk, start, at);
                 if (chunk[at] == delimiter && startsBareField(chunk[start])) {
-                    // Most fields, the short way.
+                    // This is the fast path, for an unquoted field that a separator ends.
                     recordHasValue = true;
                     longest[field] = Math.max(longest[field], chars);
                     recordChars += chars + 1;
@@ -180,7 +183,7 @@ final class CsvScan {
             text(chunk, start, at, chars);
         }
         if (at < end) {
-            structural(chunk, at);
+            control(chunk, at);
             return at + Utf8Bytes.length(chunk[at]);
         }
         return at;
@@ -191,17 +194,15 @@ final class CsvScan {
     }
 
     private boolean isInValue() {
-        return field < outlines.length && recordLine > headerLine;
+        return field < profilers.length && recordLine > headerLine;
     }
 
     private void text(byte[] chunk, int start, int end, int chars) {
-        settleCarriageReturn();
+        checkLoneCarriageReturn();
         boolean isPadding = isPadding(chunk, start, end);
         if (quoting == Quoting.CLOSED || quoting == Quoting.PADDED) {
-            if (!isPadding) {
-                throw textAfterQuote();
-            }
-            recordIsOdd = true;
+            isMalformed |= !isPadding;
+            recordIsIrregular = true;
             quoting = Quoting.PADDED;
         }
         fieldHasText |= !isPadding;
@@ -211,7 +212,7 @@ final class CsvScan {
         fieldChars += chars;
     }
 
-    /** What FastCSV passes over beside a quote. */
+    /** Says whether the text is white space of the kind that FastCSV ignores beside a quote. */
     private static boolean isPadding(byte[] chunk, int start, int end) {
         int at = start;
         while (at < end && chunk[at] >= 0 && chunk[at] <= ' ') {
@@ -220,18 +221,18 @@ final class CsvScan {
         return at == end;
     }
 
-    /** A mark that is part of the value here. */
+    /** Consumes a control character that is part of the value here. */
     private void literal(byte[] chunk, int at) {
         // After a byte-order mark, DuckDB misses the header's first quote, and with it may lose every row.
-        plain &= field > 0 || recordLine > headerLine;
+        isRegular &= field > 0 || recordLine > headerLine;
         if (isInValue()) {
-            outlines[field].giveUp();
+            profilers[field].giveUp();
         }
         text(chunk, at, at + Utf8Bytes.length(chunk[at]), 1);
     }
 
-    private void structural(byte[] chunk, int at) {
-        char c = (char) Utf8Bytes.character(chunk, at);
+    private void control(byte[] chunk, int at) {
+        int c = Utf8Bytes.character(chunk, at);
         if (c == '\n' && afterCarriageReturn) {
             afterCarriageReturn = false;
             if (quoting == Quoting.OPEN) {
@@ -241,14 +242,14 @@ final class CsvScan {
             }
             return;
         }
-        settleCarriageReturn();
+        checkLoneCarriageReturn();
         boolean lineEnd = c == '\r' || c == '\n';
-        if (DataFile.isNotText(c)) {
-            throw layout.file().notText(c, line, layout.encoding());
+        if (c == '\0' || c == Utf8Bytes.MALFORMED) {
+            isMalformed = true;
         } else if (c == layout.quote()) {
             quote(chunk, at);
         } else if (quoting == Quoting.OPEN || c == BYTE_ORDER_MARK) {
-            recordIsOdd |= c != delimiter;
+            recordIsIrregular |= c != delimiter;
             literal(chunk, at);
         } else if (lineEnd) {
             endRecord();
@@ -263,26 +264,26 @@ final class CsvScan {
         }
     }
 
-    /** A carriage return that no line feed follows is an old Mac's line end. */
-    private void settleCarriageReturn() {
-        plain &= !afterCarriageReturn;
+    /** Notes a carriage return that no line feed follows: an old Mac's line end, which is irregular. */
+    private void checkLoneCarriageReturn() {
+        isRegular &= !afterCarriageReturn;
         afterCarriageReturn = false;
     }
 
     private void quote(byte[] chunk, int at) {
         // DuckDB skips a title's lines by rules of its own.
-        plain &= recordLine >= headerLine;
+        isRegular &= recordLine >= headerLine;
         switch (quoting) {
             case OPEN -> quoting = Quoting.CLOSED;
             case CLOSED -> {
                 quoting = Quoting.OPEN;
                 literal(chunk, at);
             }
-            case PADDED -> throw textAfterQuote();
+            case PADDED -> isMalformed = true;
             case NONE -> {
-                recordIsOdd |= fieldChars > 0;
+                recordIsIrregular |= fieldChars > 0;
                 if (fieldHasText) {
-                    // As in 5" disk.
+                    // A quote inside an unquoted field is text, as in: 5" disk.
                     literal(chunk, at);
                 } else {
                     quoting = Quoting.OPEN;
@@ -309,19 +310,19 @@ final class CsvScan {
     private void endRecord() {
         boolean isEmpty = isAtStartOfRecord();
         endField();
-        recordIsOdd |= recordChars >= MAX_PLAIN_CHARS
-                || (recordLine >= headerLine && (field != outlines.length || !recordHasValue));
+        recordIsIrregular |= recordChars >= MAX_ROW_CHARS
+                || (recordLine >= headerLine && (field != profilers.length || !recordHasValue));
         if (recordLine <= headerLine) {
-            plain &= !recordIsOdd;
-        } else if (!recordIsOdd) {
+            isRegular &= !recordIsIrregular;
+        } else if (!recordIsIrregular) {
             rows++;
-            plain &= emptyLinesAtEnd == 0;
+            isRegular &= emptyLinesAtEnd == 0;
         } else {
             // At the end, empty lines shift no line number. But in a file of one column, DuckDB takes them for nulls.
-            plain &= isEmpty && outlines.length > 1;
+            isRegular &= isEmpty && profilers.length > 1;
         }
         emptyLinesAtEnd = isEmpty && recordLine > headerLine ? emptyLinesAtEnd + 1 : 0;
-        recordIsOdd = false;
+        recordIsIrregular = false;
         field = 0;
         recordChars = 0;
         recordHasValue = false;
@@ -329,38 +330,26 @@ final class CsvScan {
     }
 
     private void end() {
-        settleCarriageReturn();
-        if (quoting == Quoting.OPEN) {
-            throw failure(
-                    recordLine, "A quote opens in this row and is never closed. Close it, or double it." + UNQUOTED);
-        }
+        checkLoneCarriageReturn();
+        isMalformed |= quoting == Quoting.OPEN;
         if (!isAtStartOfRecord()) {
             endRecord();
         }
     }
 
-    private Failure textAfterQuote() {
-        return failure(
-                line,
-                "Text follows a closing quote, so the end of the field is unclear"
-                        + (line == recordLine ? "" : " (its row starts on line " + recordLine + ")")
-                        + ". Put the whole field in quotes and double those inside it, or set 'delimiter'." + UNQUOTED);
-    }
+    private CsvScanResult result() {
 
-    private Failure failure(long at, String sentence) {
-        return layout.file().failure(at, sentence);
-    }
-
-    private ScannedFile result() {
-
-        return new ScannedFile(
+        if (isMalformed) {
+            return new CsvScanResult(layout, false, false, false, 0, layout.unknownShapes());
+        }
+        return new CsvScanResult(
                 layout,
-                plain,
+                isRegular,
                 sawLf,
                 sawCrLf,
                 rows,
-                IntStream.range(0, outlines.length)
-                        .mapToObj(column -> outlines[column].shape(longest[column], delimiter != ','))
+                IntStream.range(0, profilers.length)
+                        .mapToObj(column -> profilers[column].shape(longest[column], layout.mayBeEuropean()))
                         .toList());
     }
 }

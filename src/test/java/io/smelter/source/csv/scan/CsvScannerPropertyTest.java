@@ -1,4 +1,4 @@
-package io.smelter.source.csv;
+package io.smelter.source.csv.scan;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -10,6 +10,10 @@ import io.smelter.project.Rules;
 import io.smelter.source.Batch;
 import io.smelter.source.TextShape;
 import io.smelter.source.Workspace;
+import io.smelter.source.csv.CsvBatchReader;
+import io.smelter.source.csv.CsvLayout;
+import io.smelter.source.csv.CsvSource;
+import io.smelter.source.csv.StreamingCsvReader;
 import io.smelter.source.input.DataFile;
 import io.smelter.source.layout.Headers;
 import io.smelter.source.spool.Spool;
@@ -21,6 +25,7 @@ import io.smelter.warehouse.Session;
 import io.smelter.warehouse.Warehouse;
 import io.smelter.warehouse.engine.Engines;
 import java.io.IOException;
+import java.io.Reader;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
@@ -32,14 +37,14 @@ import java.util.Map;
 import java.util.Random;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
+import org.apache.commons.io.IOUtils;
 import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** The scan's proofs, held against the two parsers. */
-class CsvScanPropertyTest {
-    private static final SwallowedRows AS_QUOTED =
-            new SwallowedRows(source(",", true), new Rules(List.of(), List.of(), List.of(), null, null, Map.of()));
+class CsvScannerPropertyTest {
+    private static final Rules NO_RULES = new Rules(List.of(), List.of(), List.of(), null, null, Map.of());
     private static final List<String> FIELDS = List.of(
             "",
             "1",
@@ -69,9 +74,10 @@ class CsvScanPropertyTest {
     Path folder;
 
     @Test
-    void duckDbReadsAPlainFileAsFastCsvDoes() throws IOException {
+    void duckDbReadsARegularFileAsFastCsvDoes() throws IOException {
         Random random = new Random(1);
-        int plain = 0;
+        int regular = 0;
+        int refused = 0;
 
         try (Spool spool = Spool.open();
                 Warehouse warehouse = Engines.inMemory(
@@ -82,7 +88,7 @@ class CsvScanPropertyTest {
                 List<String> names = List.of("a", "b", "c").subList(0, 1 + random.nextInt(3));
                 FileOptions source = source(delimiter, random.nextInt(4) > 0);
                 String text = damaged(random, table(random, source, names));
-                ScannedFile scan;
+                CsvScanResult scan;
                 try {
                     scan = scan(text, source, names);
                 } catch (Failure refusal) {
@@ -92,21 +98,33 @@ class CsvScanPropertyTest {
                 List<Column> columns = scan.layout().table().names().stream()
                         .map(name -> session.dialect().column(name, SqlType.TEXT))
                         .toList();
-                List<List<Object>> parsed =
-                        all(CsvRows.of(List.of(scan.layout()), columns, AS_QUOTED, session.dialect()));
+                List<List<Object>> parsed;
+                try (Workspace workspace = new Workspace(warehouse, spool, session, warning -> {})) {
+                    parsed = all(new StreamingCsvReader(source, NO_RULES, workspace)
+                            .read(List.of(scan.layout()), columns).tracedRows().stream());
+                    workspace.finish();
+                } catch (Failure refusal) {
+                    refused++;
+                    assertThat(refusal).hasMessageMatching("(?s)f\\.csv:\\d+: .*quote.*");
+                    assertThat(isMalformed(scan)).as(text).isTrue();
+                    continue;
+                }
+                assertThat(isMalformed(scan)).as(text).isFalse();
                 if (scan.shapes().get(0).all("-?9+")) {
                     assertThat(parsed)
                             .as(text)
                             .allMatch(row -> String.valueOf(row.get(0)).matches("null|[\\d-]+"));
                 }
-                if (scan.isPlain() && scan.layout().table().names().equals(names)) {
-                    plain++;
-                    Headers headers = new Headers(
-                            new Rules(List.of(), List.of(), List.of(), null, null, Map.of()), names, FileSet.NONE);
+                if (scan.isReadableInPlace() && scan.layout().table().names().equals(names)) {
+                    regular++;
+                    Headers headers = new Headers(NO_RULES, names, FileSet.NONE);
                     try (Workspace workspace = new Workspace(warehouse, spool, session, warning -> {})) {
                         // Twice over, as the lines of a later file are numbered from the rows of those before it.
                         DataFile file = scan.layout().file();
-                        Batch batch = new CsvSource(source, headers, workspace).read(List.of(file, file));
+                        CsvBatchReader inPlaceOnly = new InPlaceCsvReader(workspace, (files, wanted) -> {
+                            throw new AssertionError("The file was streamed: " + text);
+                        });
+                        Batch batch = new CsvSource(source, headers, workspace, inPlaceOnly).read(List.of(file, file));
                         assertThat(all(batch.tracedRows().stream()))
                                 .as(text)
                                 .hasSize((int) batch.size().orElseThrow())
@@ -119,16 +137,28 @@ class CsvScanPropertyTest {
             }
         }
 
-        assertThat(plain).isGreaterThan(100);
+        assertThat(regular).isGreaterThan(100);
+        assertThat(refused).isGreaterThan(10);
     }
 
     @Test
     void bytesAreJudgedAndMeasuredAsJavaDecodesThem() throws IOException {
         Random random = new Random(1);
         List<String> pieces = List.of(
-                "41", "09", "7f", "c3a9", "c280", "e697a5", "efbfbd", "ed9fbf", "f09f9880", "f48fbfbf", "414141414141");
-        List<String> faults = List.of(
-                "80", "c3", "c0af", "e697", "e08080", "eda080", "efbfbf", "f09f98", "f08f8080", "f4908080", "f8", "ff");
+                "41",
+                "09",
+                "7f",
+                "c3a9",
+                "c280",
+                "e697a5",
+                "efbfbd",
+                "efbfbf",
+                "ed9fbf",
+                "f09f9880",
+                "f48fbfbf",
+                "414141414141");
+        List<String> faults =
+                List.of("80", "c3", "c0af", "e697", "e08080", "eda080", "f09f98", "f08f8080", "f4908080", "f8", "ff");
         // Past the sample that finds the layout, and up to the end of a chunk.
         String start = "a,b\n" + "1,\n".repeat(21_830) + "2,";
         for (int round = 0; round < 200; round++) {
@@ -142,12 +172,16 @@ class CsvScanPropertyTest {
             DataFile file = DataFile.matching(folder, "f.csv").get(0);
             CsvLayout layout = CsvLayout.find(file, source(",", true), List.of(), UnaryOperator.identity());
             Files.write(file.path(), value, StandardOpenOption.APPEND);
-            if (Arrays.equals(decoded.getBytes(UTF_8), value) && decoded.indexOf(DataFile.UNDECODABLE) < 0) {
-                assertThat(CsvScan.ofWhole(layout, () -> {}).shapes().get(1).longest())
+            if (Arrays.equals(decoded.getBytes(UTF_8), value)) {
+                assertThat(CsvScanner.ofWhole(layout, () -> {}).shapes().get(1).longest())
                         .as("%s", hex)
                         .isEqualTo(decoded.length());
+                assertThat(decode(file)).isEqualTo(start + decoded);
             } else {
-                assertThatThrownBy(() -> CsvScan.ofWhole(layout, () -> {}), "%s", hex)
+                assertThat(isMalformed(CsvScanner.ofWhole(layout, () -> {})))
+                        .as("%s", hex)
+                        .isTrue();
+                assertThatThrownBy(() -> decode(file), "%s", hex)
                         .hasMessageStartingWith("f.csv:21832: This line is not UTF-8");
             }
         }
@@ -156,37 +190,48 @@ class CsvScanPropertyTest {
     @Test
     void aValueMayFillSeveralChunks() throws IOException {
         for (String unit : List.of("7", "é", "日", "😀")) {
-            ScannedFile scan = scan("a,b\n1," + unit.repeat(70_000) + "\n2,3\n");
-            assertThat(scan.isPlain()).isTrue();
+            CsvScanResult scan = scan("a,b\n1," + unit.repeat(70_000) + "\n2,3\n");
+            assertThat(scan.isReadableInPlace()).isTrue();
             assertThat(scan.shapes().get(1)).isEqualTo(new TextShape(null, true, 70_000 * unit.length(), false));
         }
     }
 
     @Test
-    void ordinaryFilesArePlain() throws IOException {
+    void ordinaryFilesAreRegular() throws IOException {
         for (String text : List.of(
                 "a,b\n1,x\n",
                 "\uFEFFa;b\r\n\"1\";\"x;\"\"y\"\r\n\r\n",
                 "a\n1\n2",
+                "a,b\n1,\uFFFF\n",
                 "a\tb\nb\ta\n",
                 "Sales\n\na,b\n1,2\n")) {
-            assertThat(scan(text).isPlain()).as(text).isTrue();
+            assertThat(scan(text).isReadableInPlace()).as(text).isTrue();
         }
     }
 
     @Test
-    void aHeaderThatMisleadsDuckDbIsNotPlain() throws IOException {
-        assertThat(scan("\uFEFF\"a,\",\"b\"\n1,2\n").isPlain()).isFalse();
+    void aHeaderThatMisleadsDuckDbIsNotRegular() throws IOException {
+        assertThat(scan("\uFEFF\"a,\",\"b\"\n1,2\n").isReadableInPlace()).isFalse();
     }
 
     @Test
     void aShapeHoldsWhereverAChunkEnds() throws IOException {
         for (int shift = 0; shift < 16; shift++) {
             String rows = "a,b\n" + "1".repeat(shift + 1) + ",\n" + "-12,2026-01-31\n".repeat(5000);
-            ScannedFile scan = scan(rows);
+            CsvScanResult scan = scan(rows);
             assertThat(scan.shapes().get(0).all("-?9+")).isTrue();
             assertThat(scan.shapes().get(1).all("9999-99-99")).isTrue();
             assertThat(scan(rows + "1.5,").shapes().get(0).all("-?9+")).isFalse();
+        }
+    }
+
+    private static boolean isMalformed(CsvScanResult scan) {
+        return !scan.isRegular() && scan.shapes().equals(scan.layout().unknownShapes());
+    }
+
+    private static String decode(DataFile file) throws IOException {
+        try (Reader text = file.open(UTF_8)) {
+            return IOUtils.toString(text);
         }
     }
 
@@ -194,18 +239,18 @@ class CsvScanPropertyTest {
         return new FileOptions(null, UTF_8, delimiter, "\"", header, null, null, null, null, false);
     }
 
-    private ScannedFile scan(String text) throws IOException {
+    private CsvScanResult scan(String text) throws IOException {
         return scan(text, source(null, true), List.of());
     }
 
-    private ScannedFile scan(String text, FileOptions source, List<String> names) throws IOException {
+    private CsvScanResult scan(String text, FileOptions source, List<String> names) throws IOException {
         Files.write(folder.resolve("f.csv"), text.getBytes(UTF_8));
         DataFile file = DataFile.matching(folder, "f.csv").get(0);
         CsvLayout layout = CsvLayout.find(file, source, names, UnaryOperator.identity());
-        ScannedFile sliced = ScannedFile.all(List.of(layout), 1 + text.length() / 3, () -> {})
+        CsvScanResult inSplits = CsvScanResult.all(List.of(layout), 1 + text.length() / 3, () -> {})
                 .get(0);
-        assertThat(sliced).as(text).isEqualTo(CsvScan.ofWhole(layout, () -> {}));
-        return sliced;
+        assertThat(inSplits).as(text).isEqualTo(CsvScanner.ofWhole(layout, () -> {}));
+        return inSplits;
     }
 
     private static String table(Random random, FileOptions source, List<String> names) {

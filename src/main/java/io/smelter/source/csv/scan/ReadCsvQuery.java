@@ -1,7 +1,8 @@
-package io.smelter.source.csv;
+package io.smelter.source.csv.scan;
 
 import static java.util.stream.Collectors.joining;
 
+import io.smelter.source.csv.CsvLayout;
 import io.smelter.source.layout.Layout;
 import io.smelter.source.scan.InPlaceRead;
 import io.smelter.warehouse.Column;
@@ -9,13 +10,14 @@ import io.smelter.warehouse.Dialect;
 import java.util.List;
 import java.util.stream.IntStream;
 
-/** Plain files of one {@link Form}, which DuckDB reads where they lie, in one call. */
-record PlainFiles(List<ScannedFile> files, Dialect dialect) {
+/** Builds the call of DuckDB's {@code read_csv} for regular files that have one {@link FileFormat}. */
+record ReadCsvQuery(List<CsvScanResult> files, Dialect dialect) {
 
-    record Form(List<String> names, long headerLine, char delimiter, boolean hasCrLf) {
-        static Form of(ScannedFile file) {
+    record FileFormat(List<String> names, long headerLine, char delimiter, boolean hasCrLf) {
+        static FileFormat of(CsvScanResult file) {
             CsvLayout layout = file.layout();
-            return new Form(layout.table().names(), layout.table().headerLine(), layout.delimiter(), file.hasCrLf());
+            return new FileFormat(
+                    layout.table().names(), layout.table().headerLine(), layout.delimiter(), file.hasCrLf());
         }
     }
 
@@ -34,7 +36,7 @@ record PlainFiles(List<ScannedFile> files, Dialect dialect) {
     private InPlaceRead inPlace() {
         return new InPlaceRead(
                 files.stream().map(file -> file.layout().file()).toList(),
-                files.stream().map(ScannedFile::rows).toList(),
+                files.stream().map(CsvScanResult::rows).toList(),
                 layout().table().headerLine(),
                 dialect);
     }

@@ -1,4 +1,4 @@
-package io.smelter.source.json;
+package io.smelter.source.json.scan;
 
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -24,15 +24,20 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** However a file is cut, its slices prove it plain only if every line is. */
-class LineScanPropertyTest {
+/** However a file is cut, its splits prove it regular only if every line is. */
+class JsonLinesScannerPropertyTest {
     private static final JsonMapper STRICT = JsonMapper.builder()
             .enable(StreamReadFeature.STRICT_DUPLICATE_DETECTION)
             .enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS)
             .build();
-    private static final List<String> PLAIN =
-            List.of("{'a': 1}", "{'a': -2.50, 'b': 'é'}\r", "{'b': 'x\\'\\\\'}", "{'b': '\\u00e9\\n'}", "{}");
-    private static final List<String> NOT_PLAIN = List.of(
+    private static final List<String> REGULAR = List.of(
+            "{'a': 1}",
+            "{'a': -2.50, 'b': 'é'}\r",
+            "{'b': 'x\\'\\\\'}",
+            "{'b': '\\u00e9\\n'}",
+            "{}",
+            "{'b': '\uFFFF\\uffff'}");
+    private static final List<String> IRREGULAR = List.of(
             "\n{'a': 1}",
             "{'a': 1} {'a': 2}",
             "{'a':\n1}",
@@ -82,9 +87,9 @@ class LineScanPropertyTest {
                 String text = damaged(random, record(random) + "\n" + record(random));
                 Path path = Files.writeString(folder.toRealPath().resolve("f"), text);
                 DataFile file = DataFile.spooled("f", path, Optional.empty());
-                LineScan scan =
-                        new LineScan(FileSplit.cut(file, FileSplit.USUAL_BYTES).get(0), name -> true);
-                if (scan.isPlain()) {
+                JsonLinesScanner scan = new JsonLinesScanner(
+                        FileSplit.cut(file, FileSplit.DEFAULT_BYTES).get(0), name -> true);
+                if (scan.isRegular()) {
                     proven++;
                     String read = "select json from read_ndjson_objects("
                             + session.dialect().text(path.toString()) + ")";
@@ -92,7 +97,7 @@ class LineScanPropertyTest {
                             session.query("select json(json) from (" + read + ")", row -> parsed(row.getString(1)));
                     List<JsonNode> byJackson = text.stripTrailing()
                             .lines()
-                            .map(LineScanPropertyTest::parsed)
+                            .map(JsonLinesScannerPropertyTest::parsed)
                             .toList();
                     assertThat(byJackson).as(text).hasSize((int) scan.rows()).isEqualTo(byDuckDb);
                     assertThat(scan.keys().keySet())
@@ -139,21 +144,21 @@ class LineScanPropertyTest {
     }
 
     @Test
-    void oneOddLineAnywhereSpoilsTheProof(@TempDir Path folder) throws IOException {
+    void oneIrregularLineAnywhereFailsTheProof(@TempDir Path folder) throws IOException {
         Random random = new Random(1);
         for (int round = 0; round < 1000; round++) {
             int lines = 1 + random.nextInt(6);
             int odd = random.nextInt(2 * lines);
             String text = Stream.iterate(0, line -> line < lines, line -> line + 1)
-                    .map(line -> line == odd ? NOT_PLAIN : PLAIN)
+                    .map(line -> line == odd ? IRREGULAR : REGULAR)
                     .map(choices -> choices.get(random.nextInt(choices.size())).replace('\'', '"'))
                     .collect(joining("\n", "", "\n"));
             DataFile file = DataFile.spooled("f", Files.writeString(folder.resolve("f"), text), Optional.empty());
             boolean proven = true;
             long rows = 0;
-            for (FileSplit slice : FileSplit.cut(file, 1 + random.nextInt(60))) {
-                LineScan scan = new LineScan(slice, name -> true);
-                proven &= scan.isPlain();
+            for (FileSplit split : FileSplit.cut(file, 1 + random.nextInt(60))) {
+                JsonLinesScanner scan = new JsonLinesScanner(split, name -> true);
+                proven &= scan.isRegular();
                 rows += scan.rows();
             }
 

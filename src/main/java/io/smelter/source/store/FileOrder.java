@@ -1,4 +1,4 @@
-package io.smelter.source.input;
+package io.smelter.source.store;
 
 import java.math.BigInteger;
 
@@ -6,7 +6,7 @@ import java.math.BigInteger;
 public final class FileOrder {
     private FileOrder() {}
 
-    /** Names that differ only in leading zeros fall back on their characters, so that no two names tie. */
+    /** Compares names that differ only in leading zeros as plain text, so that no two names tie. */
     public static int compare(String one, String other) {
         int i = 0;
         int j = 0;
@@ -25,7 +25,7 @@ public final class FileOrder {
         return byRest != 0 ? byRest : one.compareTo(other);
     }
 
-    /** A run of digits, or one other character. */
+    /** Gives the run of digits, or the one other character, that starts here. */
     private static String partAt(String name, int start) {
         int end = start + 1;
         while (isDigit(name, start) && isDigit(name, end)) {

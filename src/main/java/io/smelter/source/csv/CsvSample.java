@@ -9,36 +9,31 @@ import io.smelter.source.layout.LayoutFinder;
 import io.smelter.source.layout.Line;
 import java.io.IOException;
 import java.io.Reader;
-import java.nio.charset.Charset;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
 
 /** The first lines of a file, to try separators on. */
-record Sample(String text, char quote) {
+record CsvSample(String text, char quote) {
     private static final int MAX_CHARS = 1 << 20;
     /** Leaves room for empty lines, and for line breaks in quotes. */
     private static final int MAX_LINES = 10 * LayoutFinder.SAMPLE_LINES;
 
-    static Sample of(DataFile file, FileOptions options) {
-        Charset encoding = options.encoding();
-        try (Reader reader = file.open(encoding)) {
+    static CsvSample of(DataFile file, FileOptions options) {
+
+        try (Reader reader = file.open(options.encoding())) {
             StringBuilder text = new StringBuilder();
             char[] chunk = new char[8192];
             int lines = 0;
             for (int read; text.length() < MAX_CHARS && lines < MAX_LINES && (read = reader.read(chunk)) > 0; ) {
                 for (int i = 0; i < read; i++) {
-                    if (DataFile.isNotText(chunk[i])) {
-                        long line =
-                                text.append(chunk, 0, i + 1).toString().lines().count();
-                        throw file.notText(chunk[i], line, encoding);
-                    }
+
                     lines += chunk[i] == '\n' ? 1 : 0;
                 }
                 text.append(chunk, 0, read);
             }
             int lastLineEnd = Math.max(text.lastIndexOf("\n"), text.lastIndexOf("\r"));
-            return new Sample(
+            return new CsvSample(
                     reader.read() < 0 || lastLineEnd < 0 ? text.toString() : text.substring(0, lastLineEnd),
                     CsvLayout.quoteOf(options));
         } catch (IOException e) {
@@ -46,7 +41,7 @@ record Sample(String text, char quote) {
         }
     }
 
-    /** The records that are not blank, as far as the quoting makes sense with this separator. */
+    /** Gives the records that are not blank, as far as the quoting is valid with this separator. */
     List<Line> records(char delimiter) {
         List<Line> records = new ArrayList<>();
         Iterator<CsvRecord> all =
@@ -66,7 +61,7 @@ record Sample(String text, char quote) {
             }
             return records;
         } catch (CsvParseException e) {
-            // The separator may be the wrong one. If it is the right one, the scan says what is broken.
+            // The separator may be the wrong one. If it is the right one, reading the rows says what is broken.
             return records;
         }
     }

@@ -1,13 +1,16 @@
-package io.smelter.source;
+package io.smelter.source.scan;
 
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.smelter.error.Failure;
 import io.smelter.project.ColumnRule;
+import io.smelter.source.Batch;
+import io.smelter.source.TextShape;
+import io.smelter.source.Trace;
+import io.smelter.source.Workspace;
 import io.smelter.source.convert.ColumnConversion;
 import io.smelter.source.convert.Conversion;
-import io.smelter.source.scan.PatternProfiler;
 import io.smelter.source.spool.Spool;
 import io.smelter.sql.SqlType;
 import io.smelter.warehouse.Dialect;
@@ -35,7 +38,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Whatever typing leaves out for a column's outlines, it gives the same values, rejects, warnings and errors. */
-class OutlinesPropertyTest {
+class PatternProfilerPropertyTest {
     /** A 9 stands for any digit, and DD for two that are near a limit of dates and times. */
     private record Family(List<String> types, List<String> templates) {}
 
