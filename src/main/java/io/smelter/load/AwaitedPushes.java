@@ -6,25 +6,23 @@ import io.smelter.load.context.StepReport;
 import io.smelter.project.SourceTrait;
 import io.smelter.project.Table;
 import io.smelter.project.graph.Graph;
-import io.smelter.sql.TableName;
 import io.smelter.warehouse.Session;
-import java.util.ArrayDeque;
-import java.util.Collection;
-import java.util.Deque;
-import java.util.LinkedHashMap;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 
-/** Passes over what a run cannot load for want of a push: a pushed table, and all above one that does not exist yet. */
+/**
+ * Skips the tables that a run cannot load until something is pushed: a pushed table for which the run brings no rows,
+ * and every table downstream of a pushed table that does not exist yet.
+ */
 record AwaitedPushes(Session session, LoadContext context) {
 
-    /** Whether the group was passed over. */
+    /** Marks the group as unchanged if it waits for a push, and says whether it did. */
     boolean skipIfWaiting(List<StepReport> group) {
         Table first = group.get(0).table();
         Optional<Table> awaited;
         if (first.has(SourceTrait.PUSHED)) {
-            // Declared columns make an empty table, which those above it can read.
+            // With declared columns the table is created empty, so that the tables downstream can read it.
             if (context.connectors().of(first).hasInput() || (first.declaresItsColumns() && !exists(first))) {
                 return false;
             }
@@ -46,20 +44,17 @@ record AwaitedPushes(Session session, LoadContext context) {
         return true;
     }
 
-    /** All that the group reads, directly or not. */
-    private Collection<Table> inputsOf(List<StepReport> group) {
+    /** Gives every table that the group reads, directly or through other groups, nearest first. */
+    private List<Table> inputsOf(List<StepReport> group) {
         Graph graph = context.project().graph();
-        Map<TableName, Table> reached = new LinkedHashMap<>();
-        Deque<Table> open =
-                new ArrayDeque<>(group.stream().map(StepReport::table).toList());
-        while (!open.isEmpty()) {
-            for (Table input : graph.upstream(open.pop())) {
-                if (reached.putIfAbsent(input.name(), input) == null) {
-                    open.addAll(graph.unit(input));
-                }
-            }
-        }
-        return reached.values();
+        List<Table> inputs = new ArrayList<>();
+        Graph.reachable(group.stream().map(StepReport::table).toList(), table -> {
+            inputs.addAll(graph.upstream(table));
+            return graph.upstream(table).stream()
+                    .flatMap(input -> graph.unit(input).stream())
+                    .toList();
+        });
+        return inputs;
     }
 
     private boolean exists(Table table) {

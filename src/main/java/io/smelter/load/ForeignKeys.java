@@ -14,6 +14,7 @@ import io.smelter.warehouse.ForeignKey;
 import io.smelter.warehouse.Query;
 import io.smelter.warehouse.Session;
 import io.smelter.warehouse.StoredTable;
+import java.util.Collection;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -23,7 +24,12 @@ import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
-/** The foreign keys that point at a group's replaced tables, which no engine empties on its own. */
+/**
+ * Handles the foreign keys that point at a group's replaced tables, since no engine empties such a table alone.
+ *
+ * <p>It empties the linked tables together, which may drop the keys. It then orders the loads so that parents come
+ * before their children, and afterwards restores the keys.
+ */
 final class ForeignKeys {
     private final Session session;
     private final Map<TableName, TableLoad> loads = new LinkedHashMap<>();
@@ -42,33 +48,40 @@ final class ForeignKeys {
 
     private boolean isReplaced(TableName name) {
         return loads.containsKey(name)
-                && target(name).table().isEmptiedEachLoad()
+                && table(name).isEmptiedEachLoad()
                 && target(name).stored().isPresent();
+    }
+
+    private Table table(TableName name) {
+        return target(name).table();
     }
 
     private Target target(TableName name) {
         return requireNonNull(loads.get(name)).target();
     }
 
-    /** Empties the tables that the keys tie together, and says whether there were any. */
-    boolean emptyLinkedTables() {
+    /** Empties the tables that the keys link. */
+    void emptyLinkedTables() {
         Set<TableName> parentsFirst = new LinkedHashSet<>();
         keys.forEach(key -> addAfter(
                 isReplaced(key.child()) ? key.child() : key.parent(), this::parents, new HashSet<>(), parentsFirst));
         if (parentsFirst.isEmpty()) {
-            return false;
+            return;
         }
         boolean truncate = parentsFirst.stream().map(this::target).allMatch(Target::truncates);
         keys.forEach(key -> requireNoOrphans(key, truncate));
+        // The rows have to be counted before they are deleted. Each target keeps its count.
         parentsFirst.stream().map(this::target).forEach(Target::rowsBefore);
         if (!truncate) {
             parentsFirst.stream().map(this::target).forEach(Target::forbidTruncate);
         }
         toRestore = session.catalog().clearLinked(List.copyOf(parentsFirst), keys, truncate);
-        return true;
     }
 
-    /** Restarted identities would point stored rows at other members, and a delete could cascade into them. */
+    /**
+     * Refuses to empty a parent whose child keeps its rows. A restarted identity would point those rows at other
+     * members, and a delete could cascade into them.
+     */
     private void requireNoOrphans(ForeignKey key, boolean truncate) {
         Target parent = target(key.parent());
         boolean harmsChild =
@@ -87,28 +100,31 @@ final class ForeignKeys {
         }
     }
 
-    /** A child often reads its parents through a view that Smelter cannot see into. What its SQL does show comes first. */
+    /**
+     * Orders the loads: each table follows those that its SQL reads, and its parents. The parents count because a child
+     * often reads them through a view that Smelter cannot see into. Where the two orders conflict, the SQL wins.
+     */
     List<TableLoad> inLoadOrder(Graph graph) {
-        Function<TableName, Stream<TableName>> read = name ->
-                graph.upstream(target(name).table()).stream().map(Table::target).filter(loads::containsKey);
-        Function<TableName, Stream<TableName>> needs =
-                name -> Stream.concat(read.apply(name), parents(name).filter(parent -> {
-                    Set<TableName> readByParent = new HashSet<>();
-                    addAfter(parent, read, new HashSet<>(), readByParent);
-                    return !readByParent.contains(name);
-                }));
+        Function<Table, Collection<Table>> reads = table -> graph.upstream(table).stream()
+                .filter(input -> loads.containsKey(input.target()))
+                .toList();
+        Function<TableName, Stream<TableName>> needs = name -> Stream.concat(
+                reads.apply(table(name)).stream().map(Table::target),
+                parents(name)
+                        .filter(parent ->
+                                !Graph.reachable(List.of(table(parent)), reads).contains(table(name))));
         Set<TableName> visited = new HashSet<>();
         Set<TableName> order = new LinkedHashSet<>();
         loads.keySet().forEach(name -> addAfter(name, needs, visited, order));
         return order.stream().map(loads::get).toList();
     }
 
-    /** Puts back, checked, the keys that were dropped. A row that points nowhere is its own table's failure. */
+    /** Restores and validates the keys that were dropped. An orphan row fails the step of its own table. */
     void restore() {
         for (ForeignKey key : keys) {
-            StepReport blamed = requireNonNull(loads.getOrDefault(key.child(), loads.get(key.parent())))
+            StepReport report = requireNonNull(loads.getOrDefault(key.child(), loads.get(key.parent())))
                     .report();
-            key.restore().stream().filter(toRestore::contains).forEach(sql -> blamed.track(() -> session.execute(sql)));
+            key.restore().stream().filter(toRestore::contains).forEach(sql -> report.track(() -> session.execute(sql)));
         }
     }
 
@@ -116,6 +132,7 @@ final class ForeignKeys {
         return keys.stream().filter(key -> key.child().equals(child)).map(ForeignKey::parent);
     }
 
+    /** Adds a table to the order after all that it needs, depth first. A cycle is cut where it closes. */
     private static void addAfter(
             TableName table,
             Function<TableName, Stream<TableName>> needs,

@@ -12,11 +12,11 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Consumer;
 
-/** What a run needs in the warehouse before its first table: the schemas, and the routines that changed. */
+/** Prepares the warehouse before a run's first table: creates the schemas, and applies the changed routines. */
 public final class Preparation {
     private Preparation() {}
 
-    /** {@code onSession} is told of the session that runs the routines, so that another thread can cancel it. */
+    /** Prepares and commits. {@code onSession} gets the routines' session, so that another thread can cancel it. */
     public static void ensure(LoadContext context, Consumer<Session> onSession) {
         if (context.request().dryRun()) {
             return;
@@ -36,7 +36,7 @@ public final class Preparation {
         }
     }
 
-    /** For a transaction that will not commit. */
+    /** Prepares inside a transaction that will not commit. */
     static void within(Session session, LoadContext context) {
         createSchemas(session, context.project());
         applyRoutines(session, context);

@@ -37,8 +37,8 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
- * Tries a project's files and SQL without loading a row. Tables that are missing or would change are made empty, inside a
- * transaction that is never committed, so that the models above them can be compiled.
+ * Tries a project's files and SQL without loading a row. Tables that are missing or would change are created empty, in
+ * a transaction that is never committed, so that the models downstream can be compiled.
  */
 public final class ProjectCompileCheck {
     private final LoadContext context;
@@ -47,7 +47,7 @@ public final class ProjectCompileCheck {
     private final List<String> notes = new ArrayList<>();
     private final Set<TableName> notCompiled = new HashSet<>();
 
-    /** Notes are what is worth knowing, and stops no run. */
+    /** The result of a check. Notes are information that stops no run. */
     public record Findings(List<Problem> problems, List<String> notes) {}
 
     public ProjectCompileCheck(LoadContext context) {
@@ -57,8 +57,8 @@ public final class ProjectCompileCheck {
 
     public Findings run() {
         Deque<Table> untried = new ArrayDeque<>(project.tables());
-        List<Table> sound = new ArrayList<>();
-        // An error from the engine ends the transaction, so the next starts by making the sound tables again.
+        List<Table> valid = new ArrayList<>();
+        // An error from the engine ends the transaction, so the next one first creates the valid tables again.
         do {
             try (Session session = context.warehouse().privateSession().begin()) {
                 try {
@@ -68,9 +68,9 @@ public final class ProjectCompileCheck {
                     break;
                 }
                 TableStateBuffer stateBuffer = new TableStateBuffer(session);
-                sound.forEach(table -> compile(session, stateBuffer, table));
+                valid.forEach(table -> compile(session, stateBuffer, table));
                 while (!untried.isEmpty() && session.isUsable()) {
-                    tryCompile(session, stateBuffer, untried.pop()).ifPresent(sound::add);
+                    tryCompile(session, stateBuffer, untried.pop()).ifPresent(valid::add);
                 }
             }
         } while (!untried.isEmpty());
@@ -97,13 +97,13 @@ public final class ProjectCompileCheck {
     }
 
     private Optional<Table> tryCompile(Session session, TableStateBuffer stateBuffer, Table table) {
-        Optional<Table> lacking = project.graph().upstream(table).stream()
+        Optional<Table> missingInput = project.graph().upstream(table).stream()
                 .filter(input -> notCompiled.contains(input.name()))
                 .findFirst();
         notCompiled.add(table.name());
-        if (lacking.isPresent()) {
+        if (missingInput.isPresent()) {
             notes.add(table.name() + " was not tried, because it needs "
-                    + lacking.get().name() + ".");
+                    + missingInput.get().name() + ".");
             return Optional.empty();
         }
         if (table.has(WriteTrait.UNMANAGED)) {

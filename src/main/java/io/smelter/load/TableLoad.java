@@ -41,7 +41,17 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** One table's part of a unit's transaction: decide what to read, load it, check it, and put it on record. */
+/**
+ * Loads one table inside its unit's transaction.
+ *
+ * <ol>
+ *   <li>The constructor reads the table's last state, inspects the {@link Target}, and drops it for a rebuild.
+ *   <li>A {@link ReadPlan} decides which range of the source to read.
+ *   <li>Guards refuse a change of masks or of a dimension that the stored rows cannot follow.
+ *   <li>The write mode's writer reads and writes the rows, and the table's checks run on the result.
+ *   <li>The new state goes into the {@link TableStateBuffer}. After the commit, the source is told its position.
+ * </ol>
+ */
 final class TableLoad {
     private static final Logger LOG = LoggerFactory.getLogger(TableLoad.class);
 
@@ -83,7 +93,9 @@ final class TableLoad {
         return target;
     }
 
-    /** In a group, the tables that this one reads may have loaded since it was inspected. */
+    /**
+     * Gives the last load's state. In a group it is read again, since the inputs may have loaded after the inspection.
+     */
     private PreviousLoad previousLoad() {
         PreviousLoad previousLoad = project.graph().unit(table).size() == 1
                 ? target.previousLoad()
@@ -112,18 +124,19 @@ final class TableLoad {
                         context.clock().instant()));
     }
 
+    /** Says whether {@code onlyChanged} may skip the table, because nothing that decides its rows has changed. */
     boolean isUnchanged() {
         PreviousLoad previousLoad = previousLoad();
         ReadPlan plan = plan(previousLoad);
         // A watermark that was reset or moved asks for a read.
-        boolean asLeft = previousLoad
+        boolean watermarkUnmoved = previousLoad
                 .state()
                 .filter(state -> Objects.equals(
                         state.lineage().watermark(),
                         previousLoad.watermark().map(Watermark::value).orElse(null)))
                 .isPresent();
         Optional<String> inputs = InputFingerprint.hash(context, table, plan, files(previousLoad), previousLoad);
-        return asLeft
+        return watermarkUnmoved
                 && inputs.isPresent()
                 && !context.request().fullRefresh()
                 && !context.request().reconcile()
@@ -138,11 +151,11 @@ final class TableLoad {
         if (!table.has(WriteTrait.UNMANAGED)) {
             report.start();
         }
-        report.track(this::load);
+        report.run(this::load);
         report.finish();
     }
 
-    /** Why files that are not ready keep the table, and so its whole group, as it is. */
+    /** Gives the reason why the table, and so its whole group, must wait for files that are not ready. */
     Optional<Message> reasonToWait() {
         return target.previousLoad()
                 .state()
@@ -152,17 +165,16 @@ final class TableLoad {
                 .map(Message::safe);
     }
 
-    /** Passes over the table. A rebuild has dropped it by now, and so has to fail. */
-    boolean waitFor(Message reason) {
+    /** Skips the table. A rebuild has already dropped it, and so fails instead. */
+    void waitFor(Message reason) {
         if (target.startsOver()) {
             throw new Failure(ErrorCode.FILE_NOT_READY, "{}", reason);
         }
         report.warn(reason);
         report.markUnchanged();
-        return true;
     }
 
-    private boolean load() {
+    private void load() {
         PreviousLoad previousLoad = previousLoad();
 
         ReadPlan plan = plan(previousLoad);
@@ -182,7 +194,7 @@ final class TableLoad {
                         new TableContext(context, session, target, previousLoad, stamp, report::warn),
                         new WriteRequest(claim.runId(), plan, files(previousLoad), inputsChanged, report));
         if (loaded.isEmpty()) {
-            return true;
+            return;
         }
         // A table that is made empty, to wait for its first push, has nothing to check yet.
         if (source.hasInput()) {
@@ -191,10 +203,9 @@ final class TableLoad {
         record(loaded.get(), previousLoad, plan.logic(), inputs.orElse(null));
         position = loaded.get().position();
         masks.record(claim.runId(), report::warn);
-        return true;
     }
 
-    /** A model hands on the older rows that its inputs have loaded, so the cursor tables above it have to reconcile. */
+    /** Marks a model as backdated if an input has loaded older rows, so that cursor tables downstream reconcile. */
     private TableState.ChangeMarkers.Effect withInheritedBackdating(
             TableState.ChangeMarkers.Effect own, PreviousLoad previousLoad) {
         boolean passesOn = own.changed()
@@ -206,6 +217,7 @@ final class TableLoad {
                 own.created(), own.changed(), own.updated(), own.removed(), own.backdated() || passesOn);
     }
 
+    /** Buffers the table's new state, its watermark and its loaded files, to be written at the end of the transaction. */
     private void record(LoadResult loaded, PreviousLoad previousLoad, String logic, @Nullable String inputs) {
         long id = claim.loadId();
         TableState.ChangeMarkers lineage = TableState.ChangeMarkers.after(
@@ -227,10 +239,11 @@ final class TableLoad {
                 target.formerTypes(),
                 List.of(),
                 loaded.sourceMetadata());
-        boolean smelters = target.isMadeBySmelter() && !table.has(WriteTrait.UNMANAGED);
+        boolean madeBySmelter = target.isMadeBySmelter() && !table.has(WriteTrait.UNMANAGED);
         stateBuffer.record(
                 target.name(),
-                new TableState(smelters, layout, lineage, loaded.rowCount(), claim.runId(), id, report.startedAt()));
+                new TableState(
+                        madeBySmelter, layout, lineage, loaded.rowCount(), claim.runId(), id, report.startedAt()));
 
         report.reaches(loaded.watermark());
         // A table that is no longer incremental must not find an old position again if it becomes so once more.
@@ -242,13 +255,13 @@ final class TableLoad {
             stateBuffer.defer(() -> new Watermarks(session)
                     .move(target.name(), loaded.watermark(), claim.runId(), null, report.startedAt()));
         }
-        boolean wasFlushed = target.previousLoad()
+        boolean switchedToReplacing = target.previousLoad()
                         .state()
                         .map(state -> state.layout().write())
                         .filter(mode -> !mode.equals(layout.write()))
                         .isPresent()
                 && table.isEmptiedEachLoad();
-        if (target.startsOver() || wasFlushed) {
+        if (target.startsOver() || switchedToReplacing) {
             stateBuffer.defer(() -> new LoadedFiles(session).forget(target.name()));
         }
         stateBuffer.defer(() -> new LoadedFiles(session).add(target.name(), loaded.files(), id));

@@ -24,9 +24,22 @@ import java.util.stream.Collectors;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** One attempt at a unit: its tables' rows, rejects, watermarks and step status commit together, or not at all. */
+/**
+ * Makes one attempt at a unit. Its tables' rows, rejects, watermarks and step statuses commit together, or not at all.
+ *
+ * <ol>
+ *   <li>A script runs first, outside the transaction.
+ *   <li>In the transaction, renamed tables are moved to their new names.
+ *   <li>The group is skipped if it waits for a push or for files, or if {@code onlyChanged} finds no change. Otherwise
+ *       each {@link TableLoad} runs, in an order that respects the {@link ForeignKeys}.
+ *   <li>The tables' states and the steps' outcomes are written, which fails if another worker has taken over. Then the
+ *       transaction commits.
+ * </ol>
+ *
+ * <p>A failure or a dry run rolls back instead, and saves the rejects through a second session.
+ */
 public final class UnitLoad {
-    /** A load that rejects more than this is wrong throughout, and the first ones say why. */
+    /** A load that rejects more rows than this is wrong throughout, and the first rejects show why. */
     private static final int REJECTS_KEPT_ON_ROLLBACK = 100_000;
 
     private static final Logger LOG = LoggerFactory.getLogger(UnitLoad.class);
@@ -38,7 +51,7 @@ public final class UnitLoad {
     private final boolean dryRun;
     private final List<TableLoad> started = new ArrayList<>();
 
-    /** {@code onSession} is told of each session that does the work, so that another thread can cancel it. */
+    /** {@code onSession} gets each session that does the work, so that another thread can cancel it. */
     public UnitLoad(LoadContext context, Claim claim, List<StepReport> reports, Consumer<Session> onSession) {
         this.context = context;
         this.claim = claim;
@@ -54,12 +67,8 @@ public final class UnitLoad {
      */
     public void run() {
         if (!dryRun) {
-            for (StepReport report : reports) {
-                report.track(() -> {
-                    TableWriters.of(report.table()).beforeTransaction(context, claim, report, onSession);
-                    return true;
-                });
-            }
+            reports.forEach(report -> report.run(
+                    () -> TableWriters.of(report.table()).beforeTransaction(context, claim, report, onSession)));
         }
         Session session = (dryRun
                         ? context.warehouse().privateSession()
@@ -71,8 +80,7 @@ public final class UnitLoad {
             if (dryRun) {
                 Preparation.within(session, context);
             }
-            // More than one group only in a dry run, where each table has to see what those before it would have
-            // written.
+            // A unit has several groups only in a dry run, or when a dimension is rebuilt with its facts.
             groups().forEach(group -> load(group, session, stateBuffer));
             if (dryRun) {
                 rollBackKeepingRejects(session);
@@ -118,15 +126,12 @@ public final class UnitLoad {
         } else if (context.request().onlyChanged()
                 && loads.stream().allMatch(load -> load.report().track(load::isUnchanged))) {
             for (StepReport report : group) {
-                report.track(() -> {
-                    Checks.of(session, context, report.table()).rerun(report);
-                    return true;
-                });
+                report.run(() -> Checks.of(session, context, report.table()).rerun(report));
                 report.markUnchanged();
             }
         } else if (!waitsForFiles(loads)) {
             ForeignKeys keys = group.get(0).track(() -> new ForeignKeys(session, loads));
-            group.get(0).track(keys::emptyLinkedTables);
+            group.get(0).run(keys::emptyLinkedTables);
             keys.inLoadOrder(context.project().graph()).forEach(TableLoad::run);
             keys.restore();
         }
@@ -137,7 +142,7 @@ public final class UnitLoad {
         Optional<Message> reason = group.stream()
                 .flatMap(load -> load.report().track(load::reasonToWait).stream())
                 .findFirst();
-        reason.ifPresent(why -> group.forEach(load -> load.report().track(() -> load.waitFor(why))));
+        reason.ifPresent(why -> group.forEach(load -> load.report().run(() -> load.waitFor(why))));
         return reason.isPresent();
     }
 
@@ -156,15 +161,15 @@ public final class UnitLoad {
             session.close();
             return;
         }
-        try (Session refuge = context.warehouse().session().begin();
+        try (Session other = context.warehouse().session().begin();
                 session) {
             List<Runnable> stores = rejecting.stream()
                     .map(report -> new Rejects(session)
-                            .copyBeforeRollback(claim.runId(), report.table().name(), REJECTS_KEPT_ON_ROLLBACK, refuge))
+                            .copyBeforeRollback(claim.runId(), report.table().name(), REJECTS_KEPT_ON_ROLLBACK, other))
                     .toList();
             session.close();
             stores.forEach(Runnable::run);
-            refuge.commit();
+            other.commit();
         } catch (Failure e) {
             LOG.debug("The rejects of a load that was rolled back were lost: {}", e.error());
             rejecting.forEach(report -> report.warn(Message.of("The rejects could not be kept: {}", e.message())));

@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 /** Which of a source's rows a load reads. */
 public sealed interface Extract {
 
-    /** Whether a run's {@code from} and {@code to} apply. They are never meant as load ids. */
+    /** Says whether a run's {@code from} and {@code to} apply. They do not to a cursor on the load id. */
     default boolean canBackfill() {
         return this instanceof Cursor cursor && !cursor.isLoadId();
     }
@@ -30,10 +30,10 @@ public sealed interface Extract {
     }
 
     /**
-     * When a cursor table compares itself with its source by itself, and how far.
+     * When a cursor table is automatically compared with its source, and over which range.
      *
      * @param automatic false under {@code reconcile: never}; a run can still ask for it
-     * @param every absent for the source's default
+     * @param every the interval, or null for the source's default
      * @param from the lowest cursor value that is compared
      * @param deletes whether stored rows that the source lacks are deleted, given {@code missing: delete}
      */
@@ -58,7 +58,9 @@ public sealed interface Extract {
 
     record NewFiles() implements Extract {}
 
-    /** What its watermark is a position of, if it has one. A watermark of anything else is of no use. */
+    /**
+     * Names the column or the change feed that the watermark belongs to. A watermark stored for another one is ignored.
+     */
     default Optional<String> watermarkOf() {
         if (this instanceof Cursor cursor) {
             return Optional.of(fold(cursor.column()));

@@ -37,19 +37,19 @@ public record Settings(
             @Nullable String password,
             int maxParallel) {
 
-        /** For reading its SQL: only T-SQL is lexed differently from the rest. */
+        /** Gives the engine whose lexer reads this connection's SQL. Only T-SQL is lexed differently from the rest. */
         public Engine engine() {
             return fold(url).contains(":sqlserver:") ? Engine.SQLSERVER : Engine.DUCKDB;
         }
 
-        /** Which database it is, without credentials or options. */
+        /** Identifies the database, without credentials or options. */
         public String location() {
             Matcher database =
                     Pattern.compile("(?i);\\s*database(name)?\\s*=[^;]*").matcher(url);
             return Secrets.withoutSettings(url) + (database.find() ? database.group() : "");
         }
 
-        /** The location, with the other settings by which drivers choose a server or a schema. */
+        /** Gives the location, with the other settings by which drivers choose a server or a schema. */
         public String address() {
             return location()
                     + Pattern.compile(

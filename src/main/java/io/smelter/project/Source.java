@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 /** Where a table's rows come from. */
 public sealed interface Source {
 
-    /** The word for it in plans and in the API. */
+    /** Gives its name in plans and in the API. */
     String kind();
 
     /** Gives what a load may rely on about it. */
@@ -50,9 +50,9 @@ public sealed interface Source {
         }
     }
 
-    /** Rows that come as files, which one reader reads wherever they are from. */
+    /** Rows that come as files. The same readers parse them, wherever they are from. */
     sealed interface Files extends Source {
-        /** Of the source's key in the definition. */
+        /** Gives the place of the {@code source} key in the definition. */
         Place place();
 
         FileOptions options();
@@ -81,7 +81,7 @@ public sealed interface Source {
     }
 
     /**
-     * What shows that a file is whole.
+     * The conditions under which a file counts as completely written.
      *
      * @param age how long it must have been left unmodified
      * @param marker the name of a file that must be beside it, with {@link #FILE} for its own name
@@ -125,7 +125,7 @@ public sealed interface Source {
             FileOptions options)
             implements Files {
 
-        /** Anything shorter turns up in links by chance. */
+        /** A shorter value would turn up in links by chance. */
         public static final int SHORTEST_SECRET = 6;
 
         @Override
@@ -147,7 +147,7 @@ public sealed interface Source {
             return pageSize != null && placeholder.equalsIgnoreCase(UrlTemplate.SIZE);
         }
 
-        /** The text without the secrets, and without any header's value that is long enough to be one. */
+        /** Removes the secrets from a text, and any header value that is long enough to be one. */
         public String redact(String text) {
             return Stream.concat(
                             secrets.stream(),
@@ -156,7 +156,7 @@ public sealed interface Source {
                     .reduce(text, (shown, secret) -> shown.replace(secret, "***"));
         }
 
-        /** The names of the params in the URL. */
+        /** Gives the names of the params in the URL. */
         public List<String> params() {
             return url.placeholders().stream()
                     .filter(place -> !place.isWatermark() && !isPageSize(place.name()))
@@ -173,7 +173,7 @@ public sealed interface Source {
     /**
      * Another database.
      *
-     * @param sql a query, or a table's name as that database spells it
+     * @param sql a query, or a table's name as that database writes it
      */
     record Database(Settings.Connection connection, UserSql sql, boolean isQuery) implements Source {
         /** The param that stands for the lowest cursor value that a load wants. */

@@ -11,7 +11,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What one file of a project says.
+ * A table's definition, from one file of the project.
  *
  * @param name the layer and the file's name
  * @param target where the rows are kept: the name, unless {@code target:} says otherwise
@@ -59,24 +59,23 @@ public record Table(
         return name.schema();
     }
 
-    /** The tables in the warehouse that loading this one changes. */
+    /** Gives the tables in the warehouse that loading this one changes. */
     public List<TableName> outputs() {
         return write instanceof Write.Script script && !script.produces().isEmpty()
                 ? script.produces()
                 : List.of(target);
     }
 
-    /** Whether each load starts from an empty table. */
     public boolean isEmptiedEachLoad() {
         return has(WriteTrait.STARTS_EMPTY);
     }
 
-    /** Whether rows are only ever added, with nothing to tell a new one from one that is there. */
+    /** Says whether rows are only ever added, with no key to recognise those that are stored already. */
     public boolean isKeylessAppend() {
         return has(WriteTrait.INSERTS_ONLY) && rules.key().isEmpty();
     }
 
-    /** Whether an empty table can be made without seeing the source. */
+    /** Says whether an empty table can be created without seeing the source. */
     public boolean declaresItsColumns() {
         return !rules.columns().isEmpty()
                 && Stream.of(
@@ -88,7 +87,7 @@ public record Table(
                         .allMatch(name -> rules.column(name).isPresent());
     }
 
-    /** The names of the params that it uses, in SQL or in a URL. */
+    /** Gives the names of the params that it uses, in SQL or in a URL. */
     public List<String> params() {
         return Stream.concat(
                         allSql().stream()
@@ -113,7 +112,10 @@ public record Table(
         return lookup(column).map(this::scd).orElseGet(() -> declaredScd(column));
     }
 
-    /** Unless it says otherwise, a lookup follows what it matches on, so that a row's key and values always agree. */
+    /**
+     * Gives a lookup's type. By default it follows the columns that it matches on, so that its key and their values
+     * agree.
+     */
     private Scd scd(Lookup lookup) {
         if (lookup.scd() != null) {
             return lookup.scd();
@@ -135,26 +137,26 @@ public record Table(
         return rules.column(column).map(ColumnRule::scd).orElse(dimension.defaultScd());
     }
 
-    /** Whether the definition names this type anywhere, or has it as its default. */
+    /** Says whether the definition names this type anywhere, or has it as its default. */
     public boolean uses(Scd type) {
         return dimension.defaultScd() == type
                 || rules.columns().stream().anyMatch(column -> column.scd() == type)
                 || lookups.stream().anyMatch(lookup -> lookup.scd() == type);
     }
 
-    /** Whether a key may have several rows, one for each span of time. */
+    /** Says whether a key may have several rows, one for each span of time. */
     public boolean isVersioned() {
         return uses(Scd.VERSIONED);
     }
 
-    /** Whether a deleted row stays, marked. Facts point at a dimension's rows, so those always do. */
+    /** Says whether a deleted row is flagged and kept. A dimension's rows always are, because facts point at them. */
     public boolean flagsDeletes() {
         return write instanceof Write.Merge merge
                 && (merge.flagsDeletes()
                         || (merge.mayDelete(extract) && (dimension.surrogateKey() != null || isVersioned())));
     }
 
-    /** Every piece of SQL in the definition that runs in the warehouse. */
+    /** Gives every piece of the definition's SQL that runs in the warehouse. */
     public List<UserSql> warehouseSql() {
         List<UserSql> all = new ArrayList<>();
         source.warehouseQuery().ifPresent(all::add);
@@ -163,7 +165,7 @@ public record Table(
         return all;
     }
 
-    /** The user's conditions on the rows that are read. */
+    /** Gives the user's conditions on the rows that are read. */
     public List<UserSql> conditions() {
         return Stream.of(
                         Stream.of(rules.where(), write.deletedWhen()),
@@ -174,7 +176,7 @@ public record Table(
                 .toList();
     }
 
-    /** Every piece of SQL in which params are replaced, wherever it runs. */
+    /** Gives every piece of SQL in which params are replaced, wherever it runs. */
     public List<UserSql> allSql() {
         Stream<UserSql> remote = source instanceof Source.Database database && database.isQuery()
                 ? Stream.of(database.sql())

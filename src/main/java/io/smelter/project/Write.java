@@ -9,10 +9,10 @@ import org.jspecify.annotations.Nullable;
 /** How rows get into the table. */
 public sealed interface Write {
 
-    /** The word after {@code write:}. The control tables store it, and the API serves it. */
+    /** Gives the word after {@code write:}. The control tables store it, and the API serves it. */
     String mode();
 
-    /** What becomes of stored rows that a read lacks. */
+    /** Gives what becomes of stored rows that a read lacks. */
     default Missing missing() {
         return Missing.KEEP;
     }
@@ -35,7 +35,10 @@ public sealed interface Write {
         return ChangedFiles.REFUSE;
     }
 
-    /** Flush and fill. Without {@code truncate}, rows are deleted, so that snapshot readers never wait. */
+    /**
+     * Empties the table and fills it. Without {@code truncate} it deletes the rows, so that snapshot readers never
+     * wait.
+     */
     record Replace(boolean truncate) implements Write {
         @Override
         public String mode() {
@@ -105,7 +108,9 @@ public sealed interface Write {
         }
     }
 
-    /** What becomes of stored rows that the source no longer has. Unstated, a merge warns and a window asks. */
+    /**
+     * What becomes of stored rows that the source no longer has. If it is unstated, a merge warns and a window fails.
+     */
     enum Missing {
         UNSTATED,
         KEEP,
@@ -137,7 +142,7 @@ public sealed interface Write {
         }
     }
 
-    /** The file runs as it is, outside the one-commit promise. */
+    /** Runs the file as it is, outside the unit's transaction. */
     record Script(List<TableName> produces, @Nullable Pattern failOnMessage) implements Write {
         @Override
         public String mode() {

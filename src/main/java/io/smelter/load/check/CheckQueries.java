@@ -25,13 +25,13 @@ import java.util.Collection;
 import java.util.List;
 import java.util.function.Predicate;
 
-/** Each kind of check that is not a query already, as the query for the rows that offend against it. */
+/** Turns each built-in kind of check into a query for the rows that violate it. */
 record CheckQueries(Session session, SqlBinder binder, Table table, Instant now) {
     private static final SqlType DOUBLE = SqlType.of(SqlType.Kind.DOUBLE);
 
     Query of(Check.Rule rule) {
         if (rule instanceof Check.Expect expect) {
-            // Unknown is not true.
+            // A row for which the condition is null violates the check too.
             return Query.of(
                     rows().sql() + " and case when " + binder.condition(expect.condition()) + " then 0 else 1 end = 1");
         } else if (rule instanceof Check.Unique unique) {
@@ -56,7 +56,7 @@ record CheckQueries(Session session, SqlBinder binder, Table table, Instant now)
         return outliers((Check.Outliers) rule);
     }
 
-    /** Members -1 and -2 are Smelter's, and not the user's to vouch for. */
+    /** Gives the rows to check. The members -1 and -2 are left out, because Smelter generates them. */
     private Query rows() {
         return Query.of(
                 "select * from " + session.dialect().quote(table.outputs().get(0)) + " where "
@@ -67,13 +67,13 @@ record CheckQueries(Session session, SqlBinder binder, Table table, Instant now)
         Dialect dialect = session.dialect();
         binder.describe(session, check.table());
         Query other = binder.query(check.table());
-        List<Column> theirs = columns(other, check.match().keySet());
-        List<Column> ours = columns(rows(), check.match().values());
-        List<String> known = new ArrayList<>();
+        List<Column> referenced = columns(other, check.match().keySet());
+        List<Column> referencing = columns(rows(), check.match().values());
+        List<String> notNull = new ArrayList<>();
         List<String> matches = new ArrayList<>();
-        for (int i = 0; i < ours.size(); i++) {
-            Column one = theirs.get(i);
-            Column own = ours.get(i);
+        for (int i = 0; i < referencing.size(); i++) {
+            Column one = referenced.get(i);
+            Column own = referencing.get(i);
             if (!one.type().isComparableTo(own.type())) {
                 throw new Failure(
                         ErrorCode.TYPE_MISMATCH,
@@ -83,7 +83,7 @@ record CheckQueries(Session session, SqlBinder binder, Table table, Instant now)
                         safe(one.name()),
                         one.type());
             }
-            known.add("t." + own.quoted() + " is not null");
+            notNull.add("t." + own.quoted() + " is not null");
             matches.add(dialect.equal(
                     "r." + one.quoted(),
                     "t." + own.quoted(),
@@ -92,7 +92,7 @@ record CheckQueries(Session session, SqlBinder binder, Table table, Instant now)
         return rows().select(
                         "*",
                         "where %s and not exists (select 1 from (%s) r where %s)"
-                                .formatted(String.join(" and ", known), other.sql(), String.join(" and ", matches)));
+                                .formatted(String.join(" and ", notNull), other.sql(), String.join(" and ", matches)));
     }
 
     private Query stale(Check.Fresh check) {
@@ -100,7 +100,7 @@ record CheckQueries(Session session, SqlBinder binder, Table table, Instant now)
         // A date stands for its whole day.
         TypedValue oldest =
                 Bounds.present(column.type(), now.minus(check.within())).orElseThrow();
-        // A row stamped far ahead must not pass for news; a day allows for any time zone.
+        // A row dated far in the future must not count as fresh. One day allows for any time zone.
         TypedValue horizon =
                 Bounds.present(column.type(), now.plus(Duration.ofDays(1))).orElseThrow();
         return rows().select(
@@ -118,7 +118,7 @@ record CheckQueries(Session session, SqlBinder binder, Table table, Instant now)
         Query spread = rows().select(
                         "avg(%1$s) as _sm_mean, %2$s as _sm_sigma, min(%1$s) as _sm_least, max(%1$s) as _sm_most"
                                 .formatted(value, dialect.standardDeviation(value)));
-        // Where all values are the same, rounding alone would put them off their mean.
+        // If all values are equal, rounding alone would make them differ from their mean.
         return rows().select(
                         "t.*",
                         "cross join (%s) s where _sm_least < _sm_most and abs(%s - _sm_mean) > %s * _sm_sigma"

@@ -27,7 +27,7 @@ import java.util.Optional;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** Runs a table's checks on what the transaction has written. Each is a query for the rows that offend. */
+/** Runs a table's checks on what the transaction has written. Each check is a query for the rows that violate it. */
 public record Checks(Session session, SqlBinder binder, Table table, Instant now) {
     private static final int SAMPLES = 5;
     private static final int MAX_SAMPLE_LENGTH = 290;
@@ -36,12 +36,12 @@ public record Checks(Session session, SqlBinder binder, Table table, Instant now
         return new Checks(session, context.binder(), table, context.clock().instant());
     }
 
-    /** Runs all of them before it fails, so that one run shows everything that is wrong. */
+    /** Runs every check before it fails, so that one run shows everything that is wrong. */
     public void run(StepReport report) {
         run(table.safeguards().checks(), report);
     }
 
-    /** For a table that is passed over: runs the checks that can fail though nothing in the project has changed. */
+    /** Runs, for a skipped table, the checks that can fail although nothing in the project has changed. */
     public void rerun(StepReport report) {
         run(checksThatCanFailByThemselves(), report);
     }
@@ -86,7 +86,7 @@ public record Checks(Session session, SqlBinder binder, Table table, Instant now
         }
     }
 
-    /** Inside another statement, T-SQL would refuse its unnamed and repeated columns. */
+    /** Runs the user's query as it is written. As a subquery, T-SQL would refuse its unnamed or duplicate columns. */
     private Optional<FailedCheck> evaluateUserQuery(Check check, Check.NoRows own) {
         try (Rows rows = session.stream(binder.query(own.query()).sql())) {
             List<Map<String, @Nullable Object>> samples = rows.toMaps(SAMPLES);
@@ -108,13 +108,13 @@ public record Checks(Session session, SqlBinder binder, Table table, Instant now
             if (check.rule() instanceof Check.NoRows own) {
                 return evaluateUserQuery(check, own);
             }
-            Query offenders = violations(check.rule());
-            long count = session.count(offenders);
+            Query violations = violations(check.rule());
+            long count = session.count(violations);
             if (count == 0) {
                 return Optional.empty();
             }
-            try (Rows rows = session.stream(offenders
-                    .around(session.dialect().first(SAMPLES, "*", offenders.from()))
+            try (Rows rows = session.stream(violations
+                    .around(session.dialect().first(SAMPLES, "*", violations.from()))
                     .sql())) {
                 return Optional.of(failed(check, count, rows.toMaps(SAMPLES)));
             }

@@ -14,9 +14,10 @@ import java.util.Map;
 import java.util.Optional;
 
 /**
- * What is on record about a table when its load starts.
+ * What the control tables say about a table when its load starts.
  *
- * @param recordedAs the target under which its records are, which is its former one until a rename commits
+ * @param recordedAs the target that its records are stored under, which is the old one until a rename commits
+ * @param inputs the states of the tables that it reads
  */
 public record PreviousLoad(
         TableName recordedAs,
@@ -25,12 +26,15 @@ public record PreviousLoad(
         List<LoadedFile> files,
         Map<Table, Optional<TableState>> inputs) {
 
-    /** For a table whose rows are gone, so that nothing counts as read. */
+    /** Gives the state for a table whose rows are gone, in which nothing counts as read. */
     public PreviousLoad cleared() {
         return new PreviousLoad(recordedAs, Optional.empty(), Optional.empty(), List.of(), inputs);
     }
 
-    /** A command may overtake a run whose service is down. That run's older SQL and params must not undo it. */
+    /**
+     * Fails if a later run has loaded the table. A command may overtake a run whose service is down, and that run's
+     * older SQL and params must not undo the command's load.
+     */
     public void requireNoLaterRunThan(long runId) {
         state.filter(last -> last.runId() > runId).ifPresent(last -> {
             throw new Failure(

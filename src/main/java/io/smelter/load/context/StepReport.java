@@ -57,7 +57,10 @@ public final class StepReport {
         return table;
     }
 
-    /** Does some of the step's work. A failure is blamed on this step, and gets the table's file if it names no other. */
+    /**
+     * Does and times some of the step's work. A failure counts against this step, and is placed at the table's
+     * definition unless it has a place already.
+     */
     public <T> T track(Supplier<T> work) {
         boolean done = false;
         busySince = clock.instant();
@@ -71,6 +74,14 @@ public final class StepReport {
             busySince = null;
             threw |= !done;
         }
+    }
+
+    /** Does the same as {@link #track} for work that has no result. */
+    public void run(Runnable work) {
+        track(() -> {
+            work.run();
+            return true;
+        });
     }
 
     /** Gives how long the present work on this table has taken, for its timeout. Any thread may call this. */
@@ -154,15 +165,15 @@ public final class StepReport {
      */
     public static List<StepRepository.Outcome> failure(
             List<StepReport> unit, Status status, CodedMessage error, boolean dryRun) {
-        StepReport culprit =
+        StepReport failed =
                 unit.stream().filter(report -> report.threw).findFirst().orElse(unit.get(0));
         CodedMessage skipped = ErrorCode.UPSTREAM_FAILED.with(
                 dryRun
                         ? "A dry run ends at its first failure, which was in {}."
                         : "It shares a transaction with the failed {}.",
-                culprit.table.name());
+                failed.table.name());
         return unit.stream()
-                .map(report -> report.equals(culprit) || status == Status.CANCELLED
+                .map(report -> report.equals(failed) || status == Status.CANCELLED
                         ? report.outcome(status, report.watermarkBefore, error)
                         : dryRun && report.groupLoaded
                                 ? report.success()

@@ -23,14 +23,14 @@ import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
 /**
- * What the control tables know of the tables, for one transaction. Its writes wait until the end, so that their locks are
- * held only for a moment; meanwhile the later tables of a group see what the earlier ones did.
+ * Reads and writes the tables' states for one transaction. The writes wait until its end, so that their locks are held
+ * only briefly. Until then, reads see the pending states, so a group's later tables see what the earlier ones did.
  */
 public final class TableStateBuffer {
     private final Session session;
     private final Function<List<TableName>, Map<String, TableState>> stored;
     private final Map<String, TableState> pending = new HashMap<>();
-    /** The old target of each table that this transaction renames, under which its records are until the end. */
+    /** Maps each table that this transaction renames to its old target, which has its records until the end. */
     private final Map<TableName, TableName> moved = new HashMap<>();
 
     private final List<Runnable> writes = new ArrayList<>();
@@ -44,13 +44,13 @@ public final class TableStateBuffer {
         this.stored = stored;
     }
 
-    /** For a transaction that asks about many tables: it reads their states once. */
+    /** Makes a buffer that reads all states at once, for a transaction that asks about many tables. */
     public static TableStateBuffer ofAllTables(Session session) {
         Map<String, TableState> all = new TableStates(session).all();
         return new TableStateBuffer(session, targets -> all);
     }
 
-    /** The last loads of a table and of those that it reads. One that is yet to be renamed has those of its old name. */
+    /** Gives the last load of a table and of its inputs. A table that is not yet renamed has that of its old name. */
     public PreviousLoad previousLoadOf(Table table, Project project) {
         Collection<Table> inputs = project.graph().inputs(table);
         Function<TableName, Optional<TableState>> states = readStates(Stream.concat(Stream.of(table), inputs.stream()));
@@ -66,7 +66,7 @@ public final class TableStateBuffer {
                 ofInputs);
     }
 
-    /** The target under which a table's state is on record: its own, unless it is yet to be renamed. */
+    /** Gives the target that a table's state is stored under: its own, unless it is not yet renamed. */
     public TableName recordedAs(Table table) {
         return table.renamedFrom() == null ? table.target() : recordedAs(table, readStates(Stream.of(table)));
     }
@@ -93,7 +93,7 @@ public final class TableStateBuffer {
                 .or(() -> Optional.ofNullable(stored.apply(List.of(target)).get(target.key())));
     }
 
-    /** Every table's state, by its target in lower case. */
+    /** Gives every table's state, by its target in lower case. */
     public Map<String, TableState> states() {
         Map<String, TableState> all = new TreeMap<>(new TableStates(session).all());
         all.putAll(pending);
@@ -101,7 +101,7 @@ public final class TableStateBuffer {
         return all;
     }
 
-    /** Gives a target all the records of another, whose state this is. */
+    /** Moves all records from one target to another. {@code state} is that of the old target. */
     public void move(TableName from, TableName to, TableState state) {
         moved.put(to, from);
         pending.put(to.key(), state);

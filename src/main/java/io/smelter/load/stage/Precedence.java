@@ -27,11 +27,11 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Which of a batch's rows compete for one place in the table, and which of them wins.
+ * Says which of a batch's rows are duplicates of each other, and which of them wins.
  *
- * @param identity the columns that competing rows share: the key, and the time if every change counts
+ * @param identity the columns that duplicates share: the key, and also {@code changed_at} if every change is kept
  * @param order SQL that sorts the winner first; empty if nothing picks one
- * @param byColumn the column that decides, if one does
+ * @param byColumn the first column of that order, if the definition names one
  */
 public record Precedence(
         List<Column> identity, List<String> order, @Nullable String byColumn) {
@@ -73,8 +73,8 @@ public record Precedence(
     }
 
     /**
-     * The rows with all that the order needs. Their files' names are ranked in Java, since SQL cannot sort digits as
-     * numbers in the same way on every engine.
+     * Adds each file's rank to the rows, if the order needs it. The names are ranked in Java, since SQL cannot sort
+     * digits as numbers in the same way on every engine.
      */
     Query sortable(Query rows, Workspace workspace) {
         if (order.stream().noneMatch(term -> term.startsWith(FILE_RANK))) {
@@ -99,7 +99,9 @@ public record Precedence(
                         dialect.equal("t." + Trace.FILE, "f." + Trace.FILE, SqlType.TEXT)));
     }
 
-    /** Whether a key's earlier rows in a batch leave a trace: as versions, as a first value or as a previous one. */
+    /**
+     * Says whether a key's earlier rows in a batch matter too: as versions, as a first value or as a previous value.
+     */
     public static boolean keepsEveryChange(Table table) {
         return table.dimension().changedAt() != null
                 && Stream.of(Scd.FIXED, Scd.VERSIONED, Scd.WITH_PREVIOUS).anyMatch(table::uses);

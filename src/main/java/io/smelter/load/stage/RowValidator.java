@@ -30,52 +30,68 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** Gives each row of a batch its one verdict, in the warehouse, where the user's {@code where} has its meaning. */
+/**
+ * Gives each row of a batch one {@link Verdict}, and stores the result as a {@link Stage}. It runs in the warehouse,
+ * because the user's conditions are written in the warehouse's SQL.
+ *
+ * <ol>
+ *   <li>A batch that another session read is copied into the load's session.
+ *   <li>A row is rejected if it could not be read or converted, or if a value does not fit the stored column.
+ *   <li>{@code deleted_when} marks deletes, {@code where} filters rows, and {@code reject_when} rejects more.
+ *   <li>If accepted rows share a key, {@link Ranking} picks the winners.
+ * </ol>
+ *
+ * <p>The {@link Trace} columns (file, line, reason and so on) cost more than the values. So if no reject is expected,
+ * the batch is first staged without them, and again with them only if they are needed to report a reject or to order
+ * duplicates.
+ */
 public record RowValidator(
         Workspace workspace, SqlBinder binder, Table table, ColumnMapping mapping, Extraction.Scope scope) {
 
     /** A table's {@code where}. */
     public record Filter(Table table) {
-        /** A row cannot be filtered on a value that was unreadable: it is a reject instead. */
+        /** Says whether the condition uses the column. A row with an invalid value there is rejected, not filtered. */
         public boolean reads(String column) {
             return table.rules().where() != null && table.rules().where().text().names(column);
         }
     }
 
-    /** Either a reject would fail the load, or it is proved that there is none. */
+    /**
+     * Says whether a load that succeeds has no rejects: either one would fail it, or it is proved that there is none.
+     */
     public static boolean expectsNoRejects(Table table, Batch batch) {
         return table.safeguards().maxRejects().allowsNone()
                 || (batch.doubt() == Batch.Doubt.NONE
                         && table.rules().rejectWhen().isEmpty());
     }
 
-    /** For a comparison of the source with the table, which reports no reject and so can mostly do without the trace. */
+    /** Stages a batch to compare the source with the table. That reports no rejects, and so rarely needs the trace. */
     public Stage stageForComparison(Batch batch) {
         return stage(batch, true, Conditions.ALWAYS, false);
     }
 
-    /** Just the rows that meet a condition, which sees each with its verdict and its trace. */
-    public Stage stageOnly(Batch batch, String keeps) {
-        return stage(batch, false, keeps, true);
+    /** Stages only the rows that meet a condition, which may use their verdict and their trace. */
+    public Stage stageOnly(Batch batch, String rowFilter) {
+        return stage(batch, false, rowFilter, true);
     }
 
-    /** Stages the batch. If no bad row is expected, it first tries without the trace, which costs more than the values. */
-    public Stage stage(Batch batch, boolean expectsNoFault) {
-        return stage(batch, expectsNoFault, Conditions.ALWAYS, true);
+    /** Stages the whole batch. */
+    public Stage stage(Batch batch, boolean expectsNoRejects) {
+        return stage(batch, expectsNoRejects, Conditions.ALWAYS, true);
     }
 
-    private Stage stage(Batch batch, boolean expectsNoFault, String keeps, boolean reportsRejects) {
+    private Stage stage(Batch batch, boolean expectsNoRejects, String rowFilter, boolean reportsRejects) {
         Precedence precedence = Precedence.of(mapping, scope);
-        boolean tracesOrder = table.has(SourceTrait.DELIVERIES) || scope == Extraction.Scope.CHANGES;
+        boolean ordersByTrace = table.has(SourceTrait.DELIVERIES) || scope == Extraction.Scope.CHANGES;
         boolean expectsDuplicateKeys = scope == Extraction.Scope.CHANGES || precedence.byColumn() != null;
-        Optional<Stage> untraced = expectsNoFault && !(reportsRejects && tracesOrder && expectsDuplicateKeys)
+        Optional<Stage> untraced = expectsNoRejects && !(reportsRejects && ordersByTrace && expectsDuplicateKeys)
                 ? Optional.of(
-                        stage(batch, batch.rows().query(), List.of(Trace.REASON, Trace.DELETED), precedence, keeps))
+                        stage(batch, batch.rows().query(), List.of(Trace.REASON, Trace.DELETED), precedence, rowFilter))
                 : Optional.empty();
         Stage stage = untraced.filter(rows -> (rows.count(Verdict.REJECTED) == 0
                                 || (!reportsRejects && table.rules().where() == null))
-                        && !(tracesOrder && rows.hasDuplicateKeys()))
-                .orElseGet(() -> stage(batch, batch.traced(), Trace.ALL, precedence, keeps));
+                        && !(ordersByTrace && rows.hasDuplicateKeys()))
+                .orElseGet(() -> stage(batch, batch.traced(), Trace.ALL, precedence, rowFilter));
         if (stage.hasDuplicateKeys()) {
             Query ranked = new Ranking(mapping, precedence, scope, binder.dialect())
                     .of(precedence.sortable(stage.accepted(), workspace));
@@ -84,31 +100,31 @@ public record RowValidator(
         return stage;
     }
 
-    /** Of the trace, it keeps only the named columns. */
-    private Stage stage(Batch batch, Query read, List<String> trace, Precedence precedence, String keeps) {
+    /** Makes one pass over the batch, and keeps only the named trace columns. */
+    private Stage stage(Batch batch, Query read, List<String> trace, Precedence precedence, String rowFilter) {
         Session session = workspace.load();
         Query rows = batch.session() == session ? read : copyToLoadSession(batch, read, trace);
         table.conditions().forEach(condition -> binder.requireValid(session, rows, condition));
         String values = Column.list(mapping.stageColumns()) + ", " + Verdict.COLUMN;
-        // The verdict says as much as a reason that has no place to go with it.
-        boolean isBare = !trace.equals(Trace.ALL);
-        List<String> kept = isBare ? List.of(Trace.DELETED) : trace;
-        Query judged = applyRejectWhen(withVerdicts(rejectMisfits(rows)))
+        // Without the file and line, a reason is never reported, so the verdict alone is kept.
+        boolean isUntraced = !trace.equals(Trace.ALL);
+        List<String> kept = isUntraced ? List.of(Trace.DELETED) : trace;
+        Query withVerdicts = applyRejectWhen(withVerdicts(rejectMisfits(rows)))
                 .select(
                         values + ", " + String.join(", ", kept),
-                        keeps.equals(Conditions.ALWAYS) ? "" : "where " + keeps);
-        // Rows that have just been received are in a temporary table already, and only ranking changes a stage.
-        boolean isCopyEnough = batch.session() != session
+                        rowFilter.equals(Conditions.ALWAYS) ? "" : "where " + rowFilter);
+        // Copied rows are in a temporary table already. With no key there is no ranking, so nothing will change them.
+        boolean needsNoSecondCopy = batch.session() != session
                 && mapping.key().isEmpty()
                 && table.conditions().isEmpty()
-                && isBare;
-        String name = isCopyEnough ? null : workspace.materialise(judged);
+                && isUntraced;
+        String name = needsNoSecondCopy ? null : workspace.materialise(withVerdicts);
         return new Stage(
                 session,
                 mapping,
                 precedence,
                 name,
-                withAllTraceColumns(name == null ? judged : Query.allOf(name), values, kept));
+                withAllTraceColumns(name == null ? withVerdicts : Query.allOf(name), values, kept));
     }
 
     private Query copyToLoadSession(Batch batch, Query read, List<String> trace) {
@@ -129,10 +145,13 @@ public record RowValidator(
                 + Trace.selectList(binder.dialect(), known.stream().collect(toMap(name -> name, name -> name))));
     }
 
-    /** A table that the user made may be narrower than its types say: a varchar, a datetime. */
+    /**
+     * Rejects values that do not fit the stored columns. A user's table may have a narrow type, such as varchar or
+     * datetime.
+     */
     private Query rejectMisfits(Query rows) {
         Dialect dialect = binder.dialect();
-        RejectMarker faults = new RejectMarker(dialect);
+        RejectMarker rejects = new RejectMarker(dialect);
         for (int i = 0; i < mapping.stageColumns().size(); i++) {
             Column from = mapping.conversions().get(i).to();
             Column stored = mapping.stageColumns().get(i);
@@ -141,30 +160,31 @@ public record RowValidator(
             if (!stored.hasTypeOf(from)
                     && !(isPlain && stored.type().holds(from.type()))
                     && !stored.type().is(SqlType.Kind.OTHER)) {
-                faults.addDoesNotFit(from.quoted(), from, stored, stored.nativeType());
+                rejects.addDoesNotFit(from.quoted(), from, stored, stored.nativeType());
             }
         }
-        return faults.mark(rows, Column.list(mapping.stageColumns()), rowAsJson());
+        return rejects.mark(rows, Column.list(mapping.stageColumns()), rowAsJson());
     }
 
+    /** Adds the verdict and the delete reason, from {@code where} and {@code deleted_when}, and casts to the stored types. */
     private Query withVerdicts(Query rows) {
         Dialect dialect = binder.dialect();
-        String flawed = Trace.REASON + " is not null";
+        String hasReason = Trace.REASON + " is not null";
         String deleted = Trace.DELETED;
         UserSql deletedWhen = table.write().deletedWhen();
         if (deletedWhen != null) {
             deleted = "coalesce(%s, case when %s then %d end)"
                     .formatted(deleted, binder.condition(deletedWhen), DeleteReason.FLAGGED);
         }
-        String verdict =
-                "case when " + flawed + " then " + Verdict.REJECTED.sql() + " else " + Verdict.ACCEPTED.sql() + " end";
+        String verdict = "case when " + hasReason + " then " + Verdict.REJECTED.sql() + " else "
+                + Verdict.ACCEPTED.sql() + " end";
         UserSql where = table.rules().where();
         if (where != null) {
             String unreadable = Column.names(mapping.stageColumns()).stream()
                     .filter(new Filter(table)::reads)
                     .map(name -> " or (" + Trace.COLUMN + " = " + dialect.text(name) + " and " + Trace.VALUE
                             + " is not null and " + dialect.quote(name) + " is null)")
-                    .collect(joining("", flawed + " and (" + Trace.COLUMN + " is null", ")"));
+                    .collect(joining("", hasReason + " and (" + Trace.COLUMN + " is null", ")"));
             String passes = deleted + " is not null or " + binder.condition(where);
             String removes = removesFiltered()
                     ? mapping.key().stream()
@@ -196,23 +216,24 @@ public record RowValidator(
                 .select(String.join(", ", values) + ", " + Verdict.COLUMN);
     }
 
-    /** {@code reject_when}, which has no say over filtered rows and deletes. */
+    /** Applies {@code reject_when} to the accepted rows that are not deletes. */
     private Query applyRejectWhen(Query rows) {
         if (table.rules().rejectWhen().isEmpty()) {
             return rows;
         }
-        RejectMarker faults = new RejectMarker(binder.dialect());
-        String open = Verdict.ACCEPTED.condition() + " and " + Trace.DELETED + " is null and ";
+        RejectMarker rejects = new RejectMarker(binder.dialect());
+        String isCandidate = Verdict.ACCEPTED.condition() + " and " + Trace.DELETED + " is null and ";
         table.rules()
                 .rejectWhen()
-                .forEach((reason, condition) -> faults.add(null, open + binder.condition(condition), reason, "null"));
+                .forEach((reason, condition) ->
+                        rejects.add(null, isCandidate + binder.condition(condition), reason, "null"));
         String values = Column.list(mapping.stageColumns());
-        return faults.mark(rows, values + ", " + Verdict.COLUMN, rowAsJson())
+        return rejects.mark(rows, values + ", " + Verdict.COLUMN, rowAsJson())
                 .select("%s, %s, case when %s%s is not null then %s else %s end as %6$s"
                         .formatted(
                                 values,
                                 String.join(", ", Trace.ALL),
-                                open,
+                                isCandidate,
                                 Trace.REASON,
                                 Verdict.REJECTED.sql(),
                                 Verdict.COLUMN));
@@ -225,7 +246,10 @@ public record RowValidator(
         return binder.dialect().jsonObject(record);
     }
 
-    /** Whether a filtered row is its key's present state, in a table that is to lose the keys that its source lacks. */
+    /**
+     * Says whether a row that fails {@code where} deletes its stored key. It does if the row is the key's present
+     * state, and the table has {@code missing: delete}.
+     */
     private boolean removesFiltered() {
         boolean isLog = table.has(SourceTrait.DELIVERIES)
                 || table.rules().latestBy() != null

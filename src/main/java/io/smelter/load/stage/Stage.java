@@ -50,7 +50,7 @@ public final class Stage {
     private Query rows;
     private boolean hasDuplicateKeys;
 
-    /** @param name the temporary table that has the verdicts; rows with no key may do without */
+    /** @param name the temporary table that has the verdicts; it may be null for rows with no key */
     Stage(Session session, ColumnMapping mapping, Precedence precedence, @Nullable String name, Query rows) {
         this.session = session;
         this.table = mapping.table();
@@ -83,12 +83,12 @@ public final class Stage {
         return precedence;
     }
 
-    /** Whether accepted rows share a key. */
+    /** Says whether accepted rows share a key. */
     boolean hasDuplicateKeys() {
         return hasDuplicateKeys;
     }
 
-    /** Takes the rows of a {@link Ranking} in place of the accepted rows of their keys. */
+    /** Replaces the accepted rows of duplicate keys with the rows of a {@link Ranking}. */
     void applyRanking(Query ranked) {
         Dialect dialect = session.dialect();
         session.execute(dialect.delete(
@@ -128,7 +128,7 @@ public final class Stage {
     }
 
     /**
-     * The cursor's highest value in any row, except one that was filtered, or rejected for that very value.
+     * Gives the cursor's highest value. It ignores filtered rows, and rows that were rejected for their cursor value.
      *
      * @param asRead SQL for the column's value in the type that it was read as
      */
@@ -201,25 +201,25 @@ public final class Stage {
         return new Message(reject.describe(), withoutData.describe());
     }
 
-    /** Rows that tie on a column that orders them are harmless only if they are the same throughout. */
+    /** Fails on a duplicate key that has no winner. Rows that tie on an ordering column pass if they are identical. */
     public void requireOneRowPerKey() {
         if (count(Verdict.TIED) == 0) {
             return;
         }
         Dialect dialect = session.dialect();
         List<Column> identity = precedence.identity();
-        Query rivals = with(Verdict.ACCEPTED, Verdict.TIED);
+        Query candidates = with(Verdict.ACCEPTED, Verdict.TIED);
         if (precedence.byColumn() != null) {
-            rivals = rivals.select(
+            candidates = candidates.select(
                     Column.list(identity) + ", min(%1$s) as %1$s, min(%2$s) as %2$s".formatted(Trace.FILE, Trace.LINE),
                     "group by " + Duplicates.grouping(mapping.stageColumns(), dialect));
         }
-        Query repeated = rivals.select(
+        Query duplicates = candidates.select(
                 mapping.keyComparison(dialect).values(identity)
                         + ", min(%1$s) as _sm_file1, max(%1$s) as _sm_file2, min(%2$s) as _sm_line1, max(%2$s) as _sm_line2"
                                 .formatted(Trace.FILE, Trace.LINE),
                 "group by " + mapping.keyComparison(dialect).grouping(identity) + " having count(*) > 1");
-        try (Rows found = session.stream(dialect.first(1, "*", repeated.from() + " order by _sm_line1"))) {
+        try (Rows found = session.stream(dialect.first(1, "*", duplicates.from() + " order by _sm_line1"))) {
             found.toMaps(1).forEach(row -> {
                 throw duplicateKeyError(row);
             });

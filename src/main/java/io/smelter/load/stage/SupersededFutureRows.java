@@ -13,10 +13,10 @@ import io.smelter.warehouse.Session;
 import java.util.Optional;
 import java.util.function.Consumer;
 
-/** The rows from the future that gave way to other rows of their key within one batch. */
+/** Finds the rows that are dated in the future, and were superseded by other rows of their key in the same batch. */
 public record SupersededFutureRows(Session session, Stage stage, ColumnMapping mapping) {
 
-    /** Says so if a row from the future gave way within the batch, since its time may have been meant. */
+    /** Warns if there are such rows, since their times may have been intended. */
     public void warnOfAny(Consumer<Message> warn) {
         decidingTime().ifPresent(time -> {
             long keys = session.count(latestAcceptedTimes(time));
@@ -32,8 +32,8 @@ public record SupersededFutureRows(Session session, Stage stage, ColumnMapping m
     }
 
     /**
-     * The watermark, held back to the rows that a row from the future gave way to. Every load reads that row again, and
-     * alone in a batch it would be taken for news.
+     * Lowers the watermark to the rows that superseded a future row, so that they are read again with it. Every load
+     * reads the future row again, and alone in a batch it would count as a new change.
      */
     public TypedValue holdBack(TypedValue watermark, String cursor) {
         Optional<Column> time = decidingTime().filter(column -> column.name().equalsIgnoreCase(cursor));
@@ -51,7 +51,7 @@ public record SupersededFutureRows(Session session, Stage stage, ColumnMapping m
         }
     }
 
-    /** The time by which rows of the stage were superseded, if any were. */
+    /** Gives the time column by which rows of the stage were superseded, if any were. */
     private Optional<Column> decidingTime() {
         return Optional.ofNullable(stage.precedence().byColumn())
                 .filter(name -> stage.count(Verdict.SUPERSEDED) > 0)
@@ -59,15 +59,15 @@ public record SupersededFutureRows(Session session, Stage stage, ColumnMapping m
                 .filter(column -> column.type().hasDate());
     }
 
-    /** For each key that has a superseded row from the future, the latest time of its accepted rows. */
+    /** Selects, for each key that has a superseded future row, the latest time of its accepted rows. */
     private Query latestAcceptedTimes(Column time) {
-        Query overtaken = stage.with(Verdict.SUPERSEDED)
+        Query superseded = stage.with(Verdict.SUPERSEDED)
                 .select("*", "where " + mapping.futureRows().isFuture("t", time));
         return Query.of("select * from (%s) d where not (%s) and exists (select 1 from %s where %s)"
                         .formatted(
                                 stage.accepted().sql(),
                                 mapping.futureRows().isFuture("d", time),
-                                overtaken.from(),
+                                superseded.from(),
                                 mapping.sameKey(session.dialect(), "d", "t")))
                 .select(
                         "max(" + time.quoted() + ") as _sm_latest",

@@ -21,12 +21,12 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /**
- * Refuses rows of one key that differ, and that {@code latest_by} or {@code changed_at} cannot put in order once digits of
- * a second have been cut. Otherwise the file's name, or the order of arrival, would pick what may be the older row.
+ * Refuses differing rows of one key whose {@code latest_by} or {@code changed_at} is equal once digits of a second have
+ * been cut. Otherwise the file's name or the order of arrival would pick the winner, which may be the older row.
  */
 public record TruncatedTieGuard(Workspace workspace, Target target, ColumnMapping mapping) {
 
-    /** After the table has been prepared, and before the rows are written. */
+    /** Looks for such ties. Call it after the table is prepared, and before the rows are written. */
     public void check(Stage stage, Range range) {
         Table table = target.table();
         List<Column> order = Stream.of(
@@ -68,13 +68,13 @@ public record TruncatedTieGuard(Workspace workspace, Target target, ColumnMappin
                 .toList();
     }
 
-    private boolean hasTies(Stage stage, Query rivals, List<Column> order, List<Column> values) {
+    private boolean hasTies(Stage stage, Query others, List<Column> order, List<Column> values) {
         String condition = "%s and not (%s) and (%s)"
                 .formatted(mapping.sameKey(target.dialect(), "d", "t"), differIn(order), differIn(values));
         return workspace
                 .load()
                 .exists(Query.of("select 1 as one from (%s) d where exists (select 1 from %s where %s)"
-                        .formatted(rivals.sql(), stage.accepted().from(), condition)));
+                        .formatted(others.sql(), stage.accepted().from(), condition)));
     }
 
     private String differIn(List<Column> columns) {

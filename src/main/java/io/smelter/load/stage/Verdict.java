@@ -3,13 +3,13 @@ package io.smelter.load.stage;
 import io.smelter.source.Trace;
 import java.util.Arrays;
 
-/** What screening decides about a row. */
+/** What validation decides about a row. */
 public enum Verdict {
     ACCEPTED(0),
     FILTERED(1),
     REJECTED(2),
     SUPERSEDED(3),
-    /** Its key is an accepted row's, and nothing says which of them is the later. */
+    /** The row has the key of an accepted row, and nothing says which of them is the later. */
     TIED(4);
 
     public static final String COLUMN = Trace.PREFIX + "verdict";
@@ -27,7 +27,7 @@ public enum Verdict {
                 .orElseThrow();
     }
 
-    /** SQL that is true of the rows with this verdict. */
+    /** Gives a SQL condition for the rows with this verdict. */
     public String condition() {
         return COLUMN + " = " + code;
     }

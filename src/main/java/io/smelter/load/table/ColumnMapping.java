@@ -23,13 +23,13 @@ import java.util.function.Function;
 import java.util.function.Predicate;
 
 /**
- * How a batch's columns land in the table.
+ * Maps a batch's columns to the table's.
  *
- * @param wanted what each of the batch's columns is to become
- * @param columns the column in the stage for each of those: the table's, unless it is not stored
- * @param written the table's columns that a row brings: those of the source, and its lookups
- * @param shape all the table's columns, as they are to be
- * @param future which of its rows are from the future at the time of this load
+ * @param conversions the name and type that each of the batch's columns is converted to
+ * @param stageColumns the stage's column for each conversion, in the same order. It is the table's column, unless the
+ *     column is not stored
+ * @param writtenColumns the table's columns that get their values from a row: the source's columns and the lookups
+ * @param tableColumns all columns that the table is to have, including those that Smelter generates
  */
 public record ColumnMapping(
         Table table,
@@ -47,8 +47,8 @@ public record ColumnMapping(
     public static ColumnMapping plan(Target target, Batch batch, Project project, Instant now, Consumer<Message> warn) {
         target.requireWritable();
         Table table = target.table();
-        List<ColumnConversion> wanted = new ColumnMatcher(target, batch.columns()).conversions();
-        List<Column> brought = new ArrayList<>(wanted.stream()
+        List<ColumnConversion> conversions = new ColumnMatcher(target, batch.columns()).conversions();
+        List<Column> incoming = new ArrayList<>(conversions.stream()
                 .map(ColumnConversion::to)
                 .filter(column -> isStored(table, column.name()))
                 .toList());
@@ -57,20 +57,20 @@ public record ColumnMapping(
                     .find(lookup.dimension().name())
                     .orElseThrow()
                     .has(SourceTrait.KEYED_BY_DAY);
-            brought.add(target.dialect().column(lookup.column(), isCalendar ? SqlType.INT : SqlType.BIGINT));
+            incoming.add(target.dialect().column(lookup.column(), isCalendar ? SqlType.INT : SqlType.BIGINT));
         }
-        List<Column> shape = new TargetSchemaPlanner(target, warn).plan(brought);
+        List<Column> tableColumns = new TargetSchemaPlanner(target, warn).plan(incoming);
         Function<Column, Column> inTable =
-                column -> Column.find(shape, column.name()).orElseThrow();
+                column -> Column.find(tableColumns, column.name()).orElseThrow();
         ColumnMapping mapping = new ColumnMapping(
                 table,
-                wanted,
-                wanted.stream()
+                conversions,
+                conversions.stream()
                         .map(ColumnConversion::to)
                         .map(column -> isStored(table, column.name()) ? inTable.apply(column) : column)
                         .toList(),
-                brought.stream().map(inTable).toList(),
-                shape,
+                incoming.stream().map(inTable).toList(),
+                tableColumns,
                 new FutureRows(now, target.dialect()));
         DefinitionChangeGuard.requireCompatible(target, mapping);
         return mapping;
@@ -87,7 +87,7 @@ public record ColumnMapping(
                 .orElseThrow();
     }
 
-    /** A column of the stage, or else of the table. */
+    /** Finds a column of the stage, or else of the table. */
     public Column column(String name) {
         return Column.find(stageColumns, name)
                 .or(() -> Column.find(tableColumns, name))
@@ -98,7 +98,10 @@ public record ColumnMapping(
         return table.rules().key().stream().map(this::column).toList();
     }
 
-    /** The written columns that describe a key: what a merge compares. A lookup of the table itself follows from them. */
+    /**
+     * Gives the written columns that a merge compares: all but the key, {@code changed_at}, and lookups of the table
+     * itself, which follow from the others.
+     */
     public List<Column> attributes() {
         return writtenColumns.stream()
                 .filter(column -> !table.rules().isKey(column.name())
@@ -108,7 +111,7 @@ public record ColumnMapping(
                 .toList();
     }
 
-    /** The names of the stored columns that came from the source. */
+    /** Gives the names of the stored columns that came from the source. */
     public List<String> sourceColumnNames() {
         return conversions.stream()
                 .filter(column -> !column.from().name().equals(Trace.FILE))
@@ -117,7 +120,7 @@ public record ColumnMapping(
                 .toList();
     }
 
-    /** The written columns with the types of the batch's values, which the table's may be wider than. */
+    /** Gives the written columns with the batch's types, which may be narrower than the table's. */
     public List<Column> writtenWithBatchTypes() {
         List<Column> typed = conversions.stream().map(ColumnConversion::to).toList();
         return writtenColumns.stream()
@@ -132,7 +135,7 @@ public record ColumnMapping(
         return KeyComparison.of(table, dialect);
     }
 
-    /** A condition that two rows, by their aliases, have the same key. */
+    /** Gives a condition that the rows with these two aliases have the same key. */
     public String sameKey(Dialect dialect, String stored, String other) {
         return key().stream()
                 .map(column -> keyComparison(dialect)
@@ -140,7 +143,7 @@ public record ColumnMapping(
                 .collect(joining(" and "));
     }
 
-    /** The same for just some of the batch's columns. */
+    /** Narrows the mapping to some of the batch's columns. */
     public ColumnMapping only(Predicate<String> named) {
         return new ColumnMapping(
                 table,

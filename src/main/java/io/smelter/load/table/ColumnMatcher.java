@@ -39,13 +39,13 @@ record ColumnMatcher(Target target, List<Column> batchColumns) {
         Table table = target.table();
         Rules rules = table.rules();
         List<ColumnRule> declared = rules.columns();
-        List<ColumnConversion> wanted = new ArrayList<>();
+        List<ColumnConversion> conversions = new ArrayList<>();
         for (Column column : batchColumns) {
-            List<ColumnRule> takers = declared.stream()
+            List<ColumnRule> matching = declared.stream()
                     .filter(rule -> !rule.isFileName() && rule.from().equalsIgnoreCase(column.name()))
                     .toList();
-            takers.forEach(rule -> wanted.add(conversion(column, rule.name(), rule)));
-            if (takers.isEmpty()
+            matching.forEach(rule -> conversions.add(conversion(column, rule.name(), rule)));
+            if (matching.isEmpty()
                     && (rules.masks().isEmpty() || StampColumns.include(column.name()))
                     && (!StampColumns.include(column.name())
                             || Names.contains(
@@ -54,27 +54,29 @@ record ColumnMatcher(Target target, List<Column> batchColumns) {
                                             .toList(),
                                     column.name()))) {
                 requireNoLostMask(column);
-                wanted.add(conversion(column, column.name(), null));
+                conversions.add(conversion(column, column.name(), null));
             }
         }
         Column file = target.dialect().column(Trace.FILE, SqlType.TEXT);
         declared.stream()
                 .filter(ColumnRule::isFileName)
-                .forEach(rule -> wanted.add(conversion(file, rule.name(), rule)));
-        // Kept from the start, so that a changed file's rows can be found whenever that is asked for.
+                .forEach(rule -> conversions.add(conversion(file, rule.name(), rule)));
+        // The file name is stored from the first load on, so that a changed file's rows can be replaced later.
         if (table.isKeylessAppend()
                 && table.has(SourceTrait.LISTS_FILES)
                 && target.isMadeBySmelter()
                 && declared.stream().noneMatch(ColumnRule::isFileName)) {
-            wanted.add(conversion(file, ColumnRule.FILE, null));
+            conversions.add(conversion(file, ColumnRule.FILE, null));
         }
-        requireAll(declared, wanted.stream().map(column -> column.to().name()).toList());
-        return wanted;
+        requireAll(
+                declared, conversions.stream().map(column -> column.to().name()).toList());
+        return conversions;
     }
 
     /**
-     * Deleting the last masked column from a definition makes the undeclared columns land, and that one among them. The
-     * state lacks its name in the source, so any column that was kept out may be the one.
+     * Refuses an undeclared column that may have been masked. Once the last mask leaves a definition, undeclared
+     * columns are stored again. The state lacks the masked column's name in the source, so it could be any column that
+     * was not stored in the clear.
      */
     private void requireNoLostMask(Column undeclared) {
         Set<String> masked =
@@ -93,7 +95,7 @@ record ColumnMatcher(Target target, List<Column> batchColumns) {
         }
     }
 
-    /** The source's columns that other keys of the definition name. */
+    /** Gives the source columns that settings such as {@code key} name, by setting. */
     private Map<String, List<String>> namedBySettings() {
         Table table = target.table();
         Map<String, List<String>> named = new LinkedHashMap<>();
@@ -155,13 +157,13 @@ record ColumnMatcher(Target target, List<Column> batchColumns) {
 
     private ColumnConversion conversion(Column from, String declaredName, @Nullable ColumnRule rule) {
         Table table = target.table();
-        Optional<StoredTable> users = target.stored()
+        Optional<StoredTable> userTable = target.stored()
                 .filter(stored -> !target.isMadeBySmelter() && ColumnMapping.isStored(table, declaredName));
-        Optional<Column> usersColumn = users.flatMap(stored -> stored.column(declaredName));
-        String name = usersColumn.map(Column::name).orElse(declaredName);
+        Optional<Column> userColumn = userTable.flatMap(stored -> stored.column(declaredName));
+        String name = userColumn.map(Column::name).orElse(declaredName);
         Optional<SqlType> type = Optional.ofNullable(rule)
                 .map(ColumnRule::type)
-                .or(() -> usersColumn.map(Column::type).filter(stored -> !stored.equals(from.type())));
+                .or(() -> userColumn.map(Column::type).filter(stored -> !stored.equals(from.type())));
         Column to =
                 type.map(stated -> target.dialect().column(name, stated)).orElseGet(() -> withSourceType(from, name));
         if (rule != null && rule.mask() != null) {
@@ -173,7 +175,7 @@ record ColumnMatcher(Target target, List<Column> batchColumns) {
                 && type.isEmpty()
                 && from.type().isText()
                 && (rule.cleaning().isAny() || rule.typeOptions().defaultText() != null)) {
-            // What the rules put in may be longer than the source's own values.
+            // A cleaned value or a default may be longer than the source's own values.
             to = target.dialect().column(name, SqlType.TEXT);
         }
         if (target.isMadeBySmelter() && TargetSchemaPlanner.isIndexed(table, name)) {
@@ -181,7 +183,7 @@ record ColumnMatcher(Target target, List<Column> batchColumns) {
         }
         boolean required = (rule != null && rule.constraints().required())
                 || name.equalsIgnoreCase(table.dimension().changedAt())
-                || users.filter(stored -> stored.notNull().contains(name)).isPresent();
+                || userTable.filter(stored -> stored.notNull().contains(name)).isPresent();
         return new ColumnConversion(
                 from,
                 to,

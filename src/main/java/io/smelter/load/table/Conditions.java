@@ -19,17 +19,17 @@ public final class Conditions {
         return any(columns.stream().map(column -> column.quoted() + " is null"));
     }
 
-    /** 1 or 0, because T-SQL has no conditions as values. */
+    /** Turns a condition into 1 or 0, because T-SQL cannot use a condition as a value. */
     public static String asNumber(String condition) {
         return choice(condition, "1", "0");
     }
 
-    /** The greater of two values; the second, if the first is null. SQL Server 2019 has no such function. */
+    /** Gives the greater of two values, or the second if the first is null. SQL Server 2019 has no such function. */
     public static String greatest(String one, String other) {
         return choice(one + " > " + other, one, other);
     }
 
-    /** The lesser of two values; the second, if the first is null. */
+    /** Gives the lesser of two values, or the second if the first is null. */
     public static String least(String one, String other) {
         return choice(one + " < " + other, one, other);
     }

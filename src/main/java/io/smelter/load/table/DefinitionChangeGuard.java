@@ -15,7 +15,7 @@ import io.smelter.warehouse.Column;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** Refuses a definition that the stored rows cannot follow without losing their history or their keys. */
+/** Refuses a change of definition that would lose the stored rows' history or their keys. */
 public final class DefinitionChangeGuard {
     private static final String REBUILD =
             " Change the definition back, or rebuild the table, which drops its rows and history.";
@@ -24,10 +24,11 @@ public final class DefinitionChangeGuard {
 
     static void requireNoHistoryLost(Target target) {
         Table table = target.table();
-        target.layout().ifPresent(was -> {
-            boolean irreplaceable = was.write().equals("append")
+        target.layout().ifPresent(previousLayout -> {
+            boolean irreplaceable = previousLayout.write().equals("append")
                     || hasVersions(target)
-                    || (was.surrogateKey() != null && was.write().equals("merge"));
+                    || (previousLayout.surrogateKey() != null
+                            && previousLayout.write().equals("merge"));
             if (irreplaceable
                     && (table.isEmptiedEachLoad()
                             || table.has(WriteTrait.VIRTUAL)
@@ -36,7 +37,7 @@ public final class DefinitionChangeGuard {
                         ErrorCode.REBUILD_NEEDED,
                         "The table was loaded with write: {}, and has rows or keys that write: {} would destroy."
                                 + REBUILD,
-                        safe(was.write()),
+                        safe(previousLayout.write()),
                         safe(table.write().mode()));
             }
         });
@@ -56,41 +57,47 @@ public final class DefinitionChangeGuard {
                     "The stored rows have no surrogate key '{}'." + REBUILD,
                     safe(surrogateKey));
         }
-        target.layout().ifPresent(was -> {
-            if (was.surrogateKey() != null && !was.surrogateKey().equalsIgnoreCase(surrogateKey)) {
+        target.layout().ifPresent(previousLayout -> {
+            if (previousLayout.surrogateKey() != null
+                    && !previousLayout.surrogateKey().equalsIgnoreCase(surrogateKey)) {
                 throw new Failure(
                         ErrorCode.REBUILD_NEEDED,
                         "The stored rows have the surrogate key '{}', which new rows would lack." + REBUILD,
-                        safe(was.surrogateKey()));
+                        safe(previousLayout.surrogateKey()));
             }
-            if ((was.surrogateKey() != null || hasVersions(target))
-                    && !sameNames(was.key(), table.rules().key())) {
+            if ((previousLayout.surrogateKey() != null || hasVersions(target))
+                    && !sameNames(previousLayout.key(), table.rules().key())) {
                 throw new Failure(
                         ErrorCode.REBUILD_NEEDED,
                         "The stored rows were loaded with the key {}. With a different key, new rows would be"
                                 + " matched to the wrong stored rows." + REBUILD,
-                        safe(was.key()));
+                        safe(previousLayout.key()));
             }
-            requireVersionsKept(target, mapping, was);
-            requireNoColumnAbandoned(target, mapping, was);
+            requireVersionsKept(target, mapping, previousLayout);
+            requireNoColumnAbandoned(target, mapping, previousLayout);
             boolean knowsItsFiles = table.extract() instanceof Extract.NewFiles
                     && !target.previousLoad().files().isEmpty();
             if (table.isKeylessAppend()
                     && !table.has(SourceTrait.PUSHED)
                     && !knowsItsFiles
-                    && !(was.write().equals("append") && was.key().isEmpty())) {
+                    && !(previousLayout.write().equals("append")
+                            && previousLayout.key().isEmpty())) {
                 throw new Failure(
                         ErrorCode.REBUILD_NEEDED, "An append with no key would load the stored rows again." + REBUILD);
             }
         });
     }
 
-    /** Deletes and returns leave versions even where no type 2 column is left. */
+    /**
+     * Says whether the table has versions. Keys that were deleted and came back have them even with no type 2 column.
+     */
     private static boolean hasVersions(Target target) {
-        return target.layout().filter(was -> !was.versioned().isEmpty()).isPresent()
+        return target.layout()
+                        .filter(previousLayout -> !previousLayout.versioned().isEmpty())
+                        .isPresent()
                 || (target.isMadeBySmelter()
                         && target.layout()
-                                .filter(was -> was.write().equals("merge"))
+                                .filter(previousLayout -> previousLayout.write().equals("merge"))
                                 .isPresent()
                         && hasGeneratedColumn(target, SystemColumns.VALID_FROM));
     }
@@ -100,9 +107,9 @@ public final class DefinitionChangeGuard {
                 && !Names.contains(target.previousSourceColumns(), column);
     }
 
-    private static void requireVersionsKept(Target target, ColumnMapping mapping, TableState.Layout was) {
+    private static void requireVersionsKept(Target target, ColumnMapping mapping, TableState.Layout previousLayout) {
         Table table = target.table();
-        for (String column : was.versioned()) {
+        for (String column : previousLayout.versioned()) {
             if (table.scd(column) != Scd.VERSIONED
                     && Column.find(mapping.attributes(), column).isPresent()) {
                 throw new Failure(
@@ -119,13 +126,14 @@ public final class DefinitionChangeGuard {
         }
     }
 
-    /** A column that Smelter no longer keeps up would go on looking right. */
-    private static void requireNoColumnAbandoned(Target target, ColumnMapping mapping, TableState.Layout was) {
+    /** Refuses to stop updating a generated column, because its stale values would still look right. */
+    private static void requireNoColumnAbandoned(
+            Target target, ColumnMapping mapping, TableState.Layout previousLayout) {
         Table table = target.table();
         Stream<String> previous = Column.names(mapping.attributes()).stream()
                 .filter(column -> target.isMadeBySmelter() && table.scd(column) != Scd.WITH_PREVIOUS)
                 .map(SystemColumns::previous);
-        Stream.concat(previous, was.lookups().keySet().stream())
+        Stream.concat(previous, previousLayout.lookups().keySet().stream())
                 .filter(column -> hasGeneratedColumn(target, column)
                         && Column.find(mapping.writtenColumns(), column).isEmpty()
                         && !table.rules().isRetired(column))
@@ -139,13 +147,16 @@ public final class DefinitionChangeGuard {
                 });
     }
 
-    /** Whether the stored rows are known to have been written under the present key. */
+    /**
+     * Says whether the stored rows need no check for duplicates: there are none, or Smelter wrote them under this key.
+     */
     public static boolean isKeyKnownUnique(Target target) {
         return target.startsEmpty()
                 || (target.isMadeBySmelter()
                         && target.layout()
-                                .filter(was -> sameNames(
-                                        was.key(), target.table().rules().key()))
+                                .filter(previousLayout -> sameNames(
+                                        previousLayout.key(),
+                                        target.table().rules().key()))
                                 .isPresent());
     }
 

@@ -14,19 +14,19 @@ public final class Duplicates {
 
     private Duplicates() {}
 
-    /** The repeated values of these columns, with how often each occurs. */
+    /** Selects the duplicate values of these columns, with how often each occurs. */
     public static Query of(Query rows, List<Column> columns, Dialect dialect) {
         return of(rows, Column.list(columns), grouping(columns, dialect), dialect);
     }
 
-    /** The same, by any grouping, and a select list that suits it. */
+    /** Selects the duplicates under any grouping. {@code values} is a select list that suits the grouping. */
     public static Query of(Query rows, String values, String grouping, Dialect dialect) {
         return rows.select(
                 values + ", " + dialect.count() + " as " + COUNT,
                 "group by " + grouping + " having " + dialect.count() + " > 1");
     }
 
-    /** What to group or partition by, so that only identical values fall together. */
+    /** Gives the expressions to group or partition by, so that only identical values share a group. */
     public static String grouping(List<Column> columns, Dialect dialect) {
         return columns.stream()
                 .flatMap(column -> Stream.concat(

@@ -8,8 +8,8 @@ import java.time.Duration;
 import java.time.Instant;
 
 /**
- * Tells which rows are from the future, as one with a mistyped year is. Such a row loads, but its time does not say
- * which rows came after it, so it gives way to the other rows of its key.
+ * Recognises rows that are dated in the future, such as one with a mistyped year. Such a row loads, but its time does
+ * not show which rows came after it, so the other rows of its key supersede it.
  */
 public record FutureRows(Instant now, Dialect dialect) {
     /** How far a source's clock may run ahead. */
@@ -17,14 +17,14 @@ public record FutureRows(Instant now, Dialect dialect) {
     /** A time with no zone may be a local one, and the easternmost zone is this far ahead of UTC. */
     private static final Duration LARGEST_OFFSET = Duration.ofHours(14);
 
-    /** A condition that the column's value, in the row with this alias, is in the future. */
+    /** Gives a condition that the column's value, in the row with this alias, is in the future. */
     public String isFuture(String row, Column column) {
         return Bounds.present(column.type(), horizon(column))
                 .map(limit -> row + "." + column.quoted() + " > " + dialect.literal(limit))
                 .orElse(Conditions.NEVER);
     }
 
-    /** The last UTC timestamp that is not in the future by this column's measure, as SQL. */
+    /** Gives SQL for the latest UTC timestamp that does not count as future for this column. */
     public String horizonInUtc(Column column) {
         return dialect.literal(
                 Bounds.present(SqlType.TIMESTAMP, horizon(column)).orElseThrow());
@@ -34,7 +34,7 @@ public record FutureRows(Instant now, Dialect dialect) {
         return now.plus(column.type().is(SqlType.Kind.TIMESTAMPTZ) ? CLOCK_SKEW : CLOCK_SKEW.plus(LARGEST_OFFSET));
     }
 
-    /** SQL that sorts rows by this column: the latest first, then those from the future, then those with no value. */
+    /** Gives SQL that sorts by this column: the latest first, then future values, then nulls. */
     public String latestFirst(Column column) {
 
         return column.type().hasDate()

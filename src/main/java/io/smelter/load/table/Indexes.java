@@ -5,7 +5,7 @@ import java.util.List;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
-/** The indexes of a table that Smelter made: on its key, on its surrogate key, and those that its definition names. */
+/** Creates the indexes of a table that Smelter made: on its key, on its surrogate key, and those that it declares. */
 public final class Indexes {
     private Indexes() {}
 
@@ -14,18 +14,18 @@ public final class Indexes {
             return;
         }
         Table table = target.table();
-        // As the table spells them, which matters in a case-sensitive database.
-        UnaryOperator<List<String>> spelt =
+        // The names take the table's letter case, which matters in a case-sensitive database.
+        UnaryOperator<List<String>> inStoredCase =
                 names -> names.stream().map(name -> mapping.column(name).name()).toList();
         List<List<String>> indexes = Stream.concat(
                         table.storage().indexes().stream(),
                         Stream.ofNullable(table.dimension().surrogateKey()).map(List::of))
-                .map(spelt)
+                .map(inStoredCase)
                 .toList();
         target.catalog()
                 .index(
                         target.name(),
-                        spelt.apply(table.rules().key()),
+                        inStoredCase.apply(table.rules().key()),
                         indexes,
                         table.storage().columnstore());
     }

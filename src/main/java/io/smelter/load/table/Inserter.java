@@ -20,15 +20,17 @@ import java.util.Optional;
 import java.util.function.LongSupplier;
 import java.util.stream.Stream;
 
-/** Adds rows to the target, with the surrogate key, the validity and the stamp that they do not bring. */
+/**
+ * Inserts rows into the target, and adds the surrogate key, the validity columns and the stamp where they lack them.
+ */
 public record Inserter(Session session, Project project, Target target, ColumnMapping mapping, Stamp stamp) {
 
     public long insert(Relation rows) {
         return insert(rows, Conditions.ALWAYS);
     }
 
-    /** Rows that do not meet the condition get no load id. */
-    public long insert(Relation rows, String sound) {
+    /** Inserts all rows, but gives no load id to those that fail the condition {@code isValid}. */
+    public long insert(Relation rows, String isValid) {
         Dialect dialect = rows.session().dialect();
         Map<String, String> added = new LinkedHashMap<>();
         Optional<String> identity = target.stored().map(StoredTable::identity);
@@ -44,7 +46,7 @@ public record Inserter(Session session, Project project, Target target, ColumnMa
                         column.name(), SystemColumns.initialValidity(dialect).getOrDefault(column.name(), "null")));
         if (target.isMadeBySmelter()) {
             added.put(StampColumns.LOADED_AT, stamp.time(dialect));
-            added.put(StampColumns.LOAD_ID, "case when " + sound + " then " + stamp.id(dialect) + " end");
+            added.put(StampColumns.LOAD_ID, "case when " + isValid + " then " + stamp.id(dialect) + " end");
         }
         String selectList = Stream.concat(
                         Stream.of(Column.list(rows.columns())),
@@ -69,7 +71,7 @@ public record Inserter(Session session, Project project, Target target, ColumnMa
                 : insert.getAsLong();
     }
 
-    /** A guess, which spares a small model the analysis of its SQL. */
+    /** Guesses whether the insert is large, so that a small model's SQL need not be analysed. */
     private boolean mayBeMany() {
         PreviousLoad previousLoad = target.previousLoad();
         if (previousLoad.state().isPresent() || !isModel()) {
@@ -82,7 +84,10 @@ public record Inserter(Session session, Project project, Target target, ColumnMa
         return tables.isEmpty() || !tables.stream().allMatch(Target::isSmall);
     }
 
-    /** Without the order, a limit would take whichever rows a thread reads first. */
+    /**
+     * Says whether the engine may ignore row order. If it did under a limit, it would take whichever rows it read
+     * first.
+     */
     private boolean needsNoOrder() {
         return !isModel()
                 || project.analysis()
@@ -96,7 +101,10 @@ public record Inserter(Session session, Project project, Target target, ColumnMa
         return target.table().has(SourceTrait.IN_WAREHOUSE);
     }
 
-    /** Members are never removed, so no key is ever given twice. In key order, so that a rebuild gives the same keys. */
+    /**
+     * Gives SQL that numbers new members after the highest surrogate key. Members are never removed, so no key is used
+     * twice. They are numbered in key order, so that a rebuild gives the same keys.
+     */
     private String nextKeys(Relation rows, String surrogateKey) {
         long highest = Math.max(
                 0, session.number("select max(" + session.dialect().quote(surrogateKey) + ") from " + target.quoted()));

@@ -10,8 +10,8 @@ import io.smelter.warehouse.Query;
 import java.util.List;
 
 /**
- * How a table's columns are told apart: exactly, except that under {@code compare: loose} letter case and trailing spaces
- * do not count in its key.
+ * Compares a table's columns in SQL. The comparison is exact, except that under {@code compare: loose} the key ignores
+ * letter case and trailing spaces.
  */
 public record KeyComparison(Table table, Dialect dialect, boolean loose) {
 
@@ -23,14 +23,14 @@ public record KeyComparison(Table table, Dialect dialect, boolean loose) {
         return loose && column.type().isText() && table.rules().isKey(column.name());
     }
 
-    /** A condition that two values of the column, both of which the type holds, are the same. */
+    /** Gives a condition that two values of the column are equal. Both must fit the type. */
     public String equal(Column column, String indexed, String other, SqlType type) {
         return isLoose(column)
                 ? dialect.loose(indexed, type) + " = " + dialect.loose(other, type)
                 : dialect.equal(indexed, other, type);
     }
 
-    /** What to group or partition by, so that the rows that are the same in these columns fall together. */
+    /** Gives the expressions to group or partition by, so that rows that are equal in these columns share a group. */
     public String grouping(List<Column> columns) {
         return columns.stream()
                 .map(column -> isLoose(column)
@@ -39,14 +39,14 @@ public record KeyComparison(Table table, Dialect dialect, boolean loose) {
                 .collect(joining(", "));
     }
 
-    /** A select list of these columns for such a group, which may have several spellings. */
+    /** Gives a select list of these columns for such a group. Of the variants of a loose key, it takes the lowest. */
     public String values(List<Column> columns) {
         return columns.stream()
                 .map(column -> isLoose(column) ? "min(%1$s) as %1$s".formatted(column.quoted()) : column.quoted())
                 .collect(joining(", "));
     }
 
-    /** The values of these columns that occur more than once. */
+    /** Selects the values of these columns that occur more than once. */
     public Query duplicates(Query rows, List<Column> columns) {
         return Duplicates.of(rows, values(columns), grouping(columns), dialect);
     }

@@ -21,40 +21,41 @@ import java.util.Optional;
 /** Checks stored rows that Smelter may not have written, before a merge or a lookup relies on one row for each key and time. */
 public record KeyIntegrityCheck(Session session, Table table, List<Column> key, boolean flagsDeletes) {
 
-    /** A sentence on the first thing that is wrong with them. */
+    /** Describes, in a sentence, the first thing that is wrong with the stored rows. */
     public Optional<Message> findViolation() {
         Dialect dialect = session.dialect();
         List<Column> validity = SystemColumns.validity(dialect, table.isVersioned(), flagsDeletes);
         Query rows = members();
         String isLatest = SystemColumns.isLatest(dialect, table.isVersioned(), flagsDeletes);
 
-        Optional<Message> fault = validity.isEmpty()
+        Optional<Message> violation = validity.isEmpty()
                 ? Optional.empty()
                 : describeFirst(
                         "have a null in " + Column.names(validity), rows.select("*", "where " + anyIsNull(validity)));
-        fault = fault.or(() ->
+        violation = violation.or(() ->
                 describeFirst("repeat the key", Duplicates.of(rows.select("*", "where " + isLatest), key, dialect)));
         return table.isVersioned()
-                ? fault.or(() -> describeFirst("have versions that overlap", overlapping(rows)))
+                ? violation
+                        .or(() -> describeFirst("have versions that overlap", overlapping(rows)))
                         .or(() -> describeFirst(
                                 "have a key whose last version is not marked as current or as deleted",
                                 withoutLatest(rows, isLatest)))
-                : fault;
+                : violation;
     }
 
-    /** Keys that were stored as different members cannot become one: facts point at each. */
+    /** Fails if {@code compare: loose} would merge two stored members, since facts may point at both. */
     public void requireNoCollision() {
         KeyComparison keys = KeyComparison.of(table, session.dialect());
         if (key.stream().noneMatch(keys::isLoose)) {
             return;
         }
-        Query spellings = members().select(Column.list(key), "group by " + byKey());
-        describeFirst("have keys that differ only in letter case or trailing spaces", keys.duplicates(spellings, key))
-                .ifPresent(fault -> {
+        Query exactKeys = members().select(Column.list(key), "group by " + byKey());
+        describeFirst("have keys that differ only in letter case or trailing spaces", keys.duplicates(exactKeys, key))
+                .ifPresent(violation -> {
                     throw new Failure(
                             ErrorCode.REBUILD_NEEDED,
                             "{} They cannot become one member. Use compare: exact, or rebuild {} with its facts.",
-                            fault,
+                            violation,
                             table.name());
                 });
     }
@@ -82,14 +83,14 @@ public record KeyIntegrityCheck(Session session, Table table, List<Column> key, 
         return Duplicates.grouping(key, session.dialect());
     }
 
-    private Optional<Message> describeFirst(String fault, Query offenders) {
-        try (Rows found = session.stream(session.dialect().first(1, Column.list(key), offenders.from()))) {
+    private Optional<Message> describeFirst(String violation, Query violations) {
+        try (Rows found = session.stream(session.dialect().first(1, Column.list(key), violations.from()))) {
             return found.toMaps(1).stream()
                     .findFirst()
                     .map(row -> Message.of(
                             "The stored rows of {} {}{}.",
                             table.target(),
-                            safe(fault),
+                            safe(violation),
                             table.rules().masks().isEmpty()
                                     ? Message.of(", as in {}", Json.write(row))
                                     : Message.EMPTY));

@@ -6,11 +6,11 @@ import io.smelter.warehouse.StoredTable;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** The order in which a table's rows are shown. Rows that tied could be on two pages, or on none. */
+/** Gives the order in which a table's rows are paged. Rows that tied could appear on two pages, or on none. */
 public final class RowOrder {
     private RowOrder() {}
 
-    /** The key, and then what tells its versions apart: quoted, and only as far as the stored table has them. */
+    /** Gives the quoted key, validity and surrogate key columns, as far as the stored table has them. */
     public static List<String> of(Table table, StoredTable stored) {
         return Stream.of(
                         table.rules().key().stream(),

@@ -10,14 +10,14 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
-/** Gives a table that has rows its new and its wider columns. */
+/** Adds and widens the columns of a table that has rows. */
 record SchemaEvolution(Session session, StoredTable old) {
     /** Returns the names of the columns that it added. */
-    List<String> alterTo(List<Column> shape) {
+    List<String> alterTo(List<Column> columns) {
         Dialect dialect = session.dialect();
         List<String> added = new ArrayList<>();
         Map<String, String> initial = new LinkedHashMap<>();
-        for (Column column : shape) {
+        for (Column column : columns) {
             Optional<Column> before = old.column(column.name());
             if (before.isEmpty()) {
                 session.catalog().addColumn(old.name(), column);

@@ -14,7 +14,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
-/** What Smelter adds to each row of the tables that it makes, and renews when it changes one. */
+/** The load id and time that Smelter writes into each row of its own tables, and renews when it updates the row. */
 public record Stamp(long loadId, Instant loadedAt) {
 
     static List<Column> columns(Dialect dialect) {
@@ -29,7 +29,7 @@ public record Stamp(long loadId, Instant loadedAt) {
         return dialect.cast(String.valueOf(loadId), SqlType.BIGINT);
     }
 
-    /** An update of the target (alias {@code d}) that stamps the rows it changes. */
+    /** Gives an update of the target (alias {@code d}) that stamps the rows it changes. */
     public String update(Target target, Map<String, String> assignments, String from, String condition) {
         Dialect dialect = target.dialect();
         Map<String, String> stamped = new LinkedHashMap<>(assignments);

@@ -14,27 +14,30 @@ public record StoredRows(Session session, Target target, ColumnMapping mapping, 
         return session.dialect();
     }
 
-    /** Where the key cannot be null, members -1 and -2 have one that a real member may share. */
+    /**
+     * Gives a condition that matches real members by key. Where the key cannot be null, the members -1 and -2 have one
+     * that a real member may share.
+     */
     public String sameKey() {
         return mapping.sameKey(dialect(), "d", "t") + " and " + target.isRealMember();
     }
 
-    /** A join that sets each row beside its key's last stored row, if it has one. */
+    /** Gives a left join from each row to the latest stored row of its key. */
     public String leftJoin() {
         return "left join (" + target.latestRows().sql() + ") d on " + mapping.sameKey(dialect(), "d", "t");
     }
 
-    /** A condition that the stored row's key is among these rows'. */
+    /** Gives a condition that one of these rows has the stored row's key. */
     public String hasKeyIn(Query rows) {
         return "exists (select 1 from " + rows.from() + " where " + mapping.sameKey(dialect(), "d", "t") + ")";
     }
 
-    /** A condition on one of the stored row's flags. */
+    /** Gives a condition that a boolean column of the stored row is true. */
     public String has(String flag) {
         return "d." + flag + " = " + dialect().truth(true);
     }
 
-    /** A condition that the stored row is flagged as deleted. */
+    /** Gives a condition that the stored row is flagged as deleted. */
     public String isDeleted() {
         return target.flagsDeletes() ? has(SystemColumns.IS_DELETED) : Conditions.NEVER;
     }
@@ -58,7 +61,7 @@ public record StoredRows(Session session, Target target, ColumnMapping mapping, 
                 : session.execute(dialect().delete(target.quoted(), condition));
     }
 
-    /** The assignments that end a version. */
+    /** Gives the assignments that end a version. */
     public Map<String, String> closingAssignments(String time, String isDeleted) {
         Map<String, String> assignments = new LinkedHashMap<>();
         assignments.put(SystemColumns.VALID_TO, time);
@@ -69,7 +72,7 @@ public record StoredRows(Session session, Target target, ColumnMapping mapping, 
         return assignments;
     }
 
-    /** A condition that the two rows differ in any of these columns. */
+    /** Gives a condition that the two rows differ in any of these columns. */
     public String differIn(List<Column> columns) {
         return Conditions.any(columns.stream()
                 .map(column -> dialect().differs("d." + column.quoted(), "t." + column.quoted(), column.type())));

@@ -10,7 +10,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 
-/** The columns whose values Smelter keeps, besides the stamp. */
+/** The columns whose values Smelter generates, other than the {@link Stamp}. */
 public final class SystemColumns {
     public static final String VALID_FROM = "_valid_from";
     public static final String VALID_TO = "_valid_to";
@@ -21,7 +21,7 @@ public final class SystemColumns {
     public static final int UNKNOWN = -1;
     public static final int CORRUPT = -2;
 
-    /** The length of "Unknown" and "Corrupt", the labels that those two members get. */
+    /** The length of "Unknown" and "Corrupt", which are the labels of those two members. */
     public static final int LONGEST_LABEL = 7;
 
     private SystemColumns() {}
@@ -30,7 +30,7 @@ public final class SystemColumns {
         return "previous_" + column;
     }
 
-    /** The columns that say whether and when a row holds. */
+    /** Gives the columns that say whether and when a row is valid. */
     static List<Column> validity(Dialect dialect, boolean versioned, boolean flagsDeletes) {
         List<Column> columns = new ArrayList<>();
         if (versioned) {
@@ -44,7 +44,7 @@ public final class SystemColumns {
         return columns;
     }
 
-    /** Their values in a key's first row, by name. */
+    /** Gives the validity columns' values in a key's first row, by name. */
     public static Map<String, String> initialValidity(Dialect dialect) {
         return Map.of(
                 VALID_FROM,
@@ -57,7 +57,7 @@ public final class SystemColumns {
                 dialect.truth(false));
     }
 
-    /** A condition that leaves out members -1 and -2. */
+    /** Gives a condition that leaves out the members -1 and -2. */
     public static String isRealMember(Table table, Dialect dialect) {
         String key = table.dimension().surrogateKey();
         return key == null ? Conditions.ALWAYS : isRealKey(dialect.quote(key));
@@ -67,7 +67,7 @@ public final class SystemColumns {
         return surrogateKey + " not in (" + UNKNOWN + ", " + CORRUPT + ")";
     }
 
-    /** A condition for each key's last row. Only that one is ever marked deleted. */
+    /** Gives a condition for the latest row of each key. Only that row is ever flagged as deleted. */
     public static String isLatest(Dialect dialect, boolean versioned, boolean flagsDeletes) {
         String current = IS_CURRENT + " = " + dialect.truth(true);
         return !versioned

@@ -29,7 +29,18 @@ import java.util.Optional;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
-/** A table's place in the warehouse, as the load found it, and the changes to its definition. */
+/**
+ * The warehouse table that a load writes to. It is used in this order, and its answers change along the way:
+ *
+ * <ol>
+ *   <li>{@link #inspect} finds the stored table, who made it, and whether the recorded state still describes it.
+ *   <li>A rebuild calls {@link #drop}, after which there is no table and no state.
+ *   <li>{@link ColumnMapping} plans the new columns from {@link #stored} and {@link #layout}.
+ *   <li>{@link #prepare} counts the old rows, and then creates, empties or alters the table. From then on, {@link
+ *       #stored} has the new columns.
+ *   <li>The load asks what was done ({@link #wasAltered}, {@link #rewroteRows}), to record it.
+ * </ol>
+ */
 public final class Target {
     private static final long SMALL_TABLE_ROWS = 100_000;
     private final Session session;
@@ -67,7 +78,7 @@ public final class Target {
                                 : stored.column(StampColumns.LOAD_ID).isPresent()));
     }
 
-    /** The usual case, which takes fewer questions. */
+    /** Looks up a table that Smelter loaded last time. That is the usual case, and takes fewer catalog queries. */
     private Optional<StoredTable> findOwnTable() {
         return previousLoad
                 .state()
@@ -81,7 +92,7 @@ public final class Target {
         boolean hasRows = target.stored != null && !target.stored.isView();
         Query rows = Query.allOf(target.quoted());
         target.isEmpty = !hasRows || (!table.isEmptiedEachLoad() && !session.exists(rows));
-        // Rows that were dropped or deleted behind Smelter's back have to be read again.
+        // If the rows were dropped or deleted outside Smelter, they have to be read again.
         target.startsOver = previousLoad
                 .state()
                 .filter(last -> last.rowCount() == null
@@ -114,17 +125,17 @@ public final class Target {
         return session.catalog();
     }
 
-    /** As it was when the table was inspected. */
+    /** Gives the last load's state, as it was read for the inspection. */
     public PreviousLoad previousLoad() {
         return previousLoad;
     }
 
-    /** Whether what is on record is of rows that are no longer there. */
+    /** Says whether the recorded state is to be ignored, because the rows that it describes are gone. */
     public boolean startsOver() {
         return startsOver;
     }
 
-    /** The table, if there is one whose columns carry over into this load. */
+    /** Gives the stored table, unless there is none, it is a view, or this load has yet to recreate it. */
     public Optional<StoredTable> stored() {
         return Optional.ofNullable(stored)
                 .filter(found -> !found.isView() && (prepared || !table.has(WriteTrait.DROPS_TABLE)));
@@ -134,12 +145,12 @@ public final class Target {
         return isMadeBySmelter;
     }
 
-    /** Whether none of its rows outlast the start of the write. */
+    /** Says whether the table is empty when the write starts. */
     public boolean startsEmpty() {
         return isEmpty || table.isEmptiedEachLoad();
     }
 
-    /** As its last load left it. */
+    /** Says whether the last load left few rows. */
     boolean wasSmall() {
         return isSmall(previousLoad.state());
     }
@@ -150,12 +161,15 @@ public final class Target {
                 .isPresent();
     }
 
-    /** Whether its rows come from outside, where a source can be cut short without an error. */
+    /** Says whether the rows come from outside the warehouse, where a source can be cut short without an error. */
     public boolean hasExternalSource() {
         return !table.has(SourceTrait.IN_WAREHOUSE);
     }
 
-    /** Of a guarded table that is flushed. They are counted at the first call, which has to come before they go. */
+    /**
+     * Gives how many rows this load replaces, if it empties the table and has an external source, and otherwise 0. The
+     * rows are counted at the first call, so that must come before the table is emptied.
+     */
     public long rowsBefore() {
         if (rowsBefore == null) {
             rowsBefore = hasExternalSource() && table.isEmptiedEachLoad() && !isEmpty ? session.count(memberRows()) : 0;
@@ -163,7 +177,7 @@ public final class Target {
         return rowsBefore;
     }
 
-    /** How its rows were written, if Smelter wrote any that are still there. */
+    /** Gives the layout that the stored rows were written with, if any that Smelter wrote are still there. */
     public Optional<TableState.Layout> layout() {
         return Optional.ofNullable(state)
                 .filter(last -> !isEmpty || table.has(WriteTrait.VIRTUAL))
@@ -174,7 +188,7 @@ public final class Target {
         return state == null ? List.of() : state.layout().columns();
     }
 
-    /** Once rows have been flagged, later ones are too: a mix of both ways would mean nothing. */
+    /** Says whether deleted rows are flagged and kept. Once a table has flags it keeps them, as a mix would mislead. */
     public boolean flagsDeletes() {
         boolean flaggedBefore = isMadeBySmelter
                 && !table.isEmptiedEachLoad()
@@ -192,13 +206,13 @@ public final class Target {
         return Query.of("select * from " + quoted() + (hasKey ? " where " + isRealMember() : ""));
     }
 
-    /** Each key's last row, be it deleted or not. */
+    /** Selects the latest row of each key, even if it is flagged as deleted. */
     public Query latestRows() {
         return memberRows()
                 .select("*", "where " + SystemColumns.isLatest(dialect(), table.isVersioned(), flagsDeletes()));
     }
 
-    /** The rows that stand for what the source has now. */
+    /** Selects the latest row of each key that is not deleted. */
     public Query liveRows() {
         return flagsDeletes()
                 ? latestRows()
@@ -218,7 +232,7 @@ public final class Target {
         return !truncateForbidden && table.write().truncate();
     }
 
-    /** Foreign keys to it stay in force, so it can only be deleted from. */
+    /** Makes the load delete the rows instead of truncating, because foreign keys to the table stay in force. */
     public void forbidTruncate() {
         truncateForbidden = true;
     }
@@ -227,7 +241,7 @@ public final class Target {
         return altered;
     }
 
-    /** Whether this load gave stored rows another type or spelling. */
+    /** Says whether this load changed the type or the format of stored values. */
     public boolean rewroteRows() {
         return rewroteRows;
     }
@@ -236,12 +250,12 @@ public final class Target {
         rewroteRows = true;
     }
 
-    /** Of the columns whose stored values were converted to text, by their names in lower case. */
+    /** Gives the former types of the columns that were converted to text, by their names in lower case. */
     public Map<String, TableState.FormerType> formerTypes() {
         return startsEmpty() ? Map.of() : formerTypes;
     }
 
-    /** Takes note that this load has converted some of the columns, which are now these. */
+    /** Notes that this load has converted some columns. {@code columns} are all the table's columns afterwards. */
     public void retyped(List<Column> columns, List<TypeChange> changes, long loadId) {
         setColumns(columns);
         noteRewrittenRows();
@@ -255,19 +269,19 @@ public final class Target {
         }
     }
 
-    /** Whether this load added the column to rows that were there. */
+    /** Says whether this load added the column to a table that had rows. */
     public boolean addedColumn(String column) {
         return Names.contains(addedColumns, column);
     }
 
-    /** Refuses a load that would have to drop or redefine something of the user's. */
+    /** Refuses a load that would have to drop or redefine a table or a view that Smelter did not make. */
     void requireWritable() {
         if (hasStampsButNoState() || (!isMadeBySmelter && (stored().isEmpty() || table.has(WriteTrait.VIRTUAL)))) {
             throw notOwned();
         }
     }
 
-    /** Such a table would pass for the user's, and get the rows that it has a second time. */
+    /** Says whether Smelter's rows are there with no state. They would count as the user's, and be loaded again. */
     private boolean hasStampsButNoState() {
         return state == null
                 && stored != null
@@ -275,7 +289,7 @@ public final class Target {
                 && stored.column(StampColumns.LOAD_ID).isPresent();
     }
 
-    /** The target that this table had before the user renamed it, if just one table with its columns has vanished. */
+    /** Guesses the table's name before the user renamed it: that of the only vanished table with matching columns. */
     private Optional<String> likelyFormerTarget() {
         StoredTable found = requireNonNull(stored);
         List<String> vanished = new TableStates(session)
@@ -305,7 +319,7 @@ public final class Target {
                 name());
     }
 
-    /** For a rebuild. */
+    /** Drops the table for a rebuild. */
     public void drop() {
         if (!isMadeBySmelter) {
             throw notOwned();
@@ -329,42 +343,45 @@ public final class Target {
         return rows.columns();
     }
 
-    /** Gives the table its columns, and empties one that is flushed. Only the first call does anything. */
+    /**
+     * Creates or alters the table, and empties it if each load replaces its rows. Only the first call does anything.
+     */
     public void prepare(ColumnMapping mapping) {
         if (prepared) {
             return;
         }
-        List<Column> shape = mapping.tableColumns();
+        List<Column> columns = mapping.tableColumns();
         Optional<StoredTable> kept = stored();
         long rows = Math.max(
                 rowsBefore(), previousLoad.state().map(TableState::rowCount).orElse(0L));
         prepared = true;
         if (kept.isEmpty()) {
-            create(shape);
+            create(columns);
             return;
         }
         if (table.isEmptiedEachLoad()) {
             catalog().clear(name(), truncates(), rows);
         }
-        if (!kept.get().columns().equals(shape)) {
+        if (!kept.get().columns().equals(columns)) {
             if (startsEmpty()) {
-                catalog().reshape(kept.get(), shape);
+                catalog().reshape(kept.get(), columns);
             } else {
-                addedColumns.addAll(new SchemaEvolution(session, kept.get()).alterTo(shape));
+                addedColumns.addAll(new SchemaEvolution(session, kept.get()).alterTo(columns));
             }
-            setColumns(shape);
+            setColumns(columns);
         }
     }
 
-    /** Makes the table afresh. */
-    public void create(List<Column> shape) {
+    /** Drops the table if it exists, and creates it with these columns. */
+    public void create(List<Column> columns) {
         Optional.ofNullable(stored).ifPresent(catalog()::drop);
-        catalog().createTable(name(), shape);
-        setColumns(shape);
+        catalog().createTable(name(), columns);
+        setColumns(columns);
     }
 
-    private void setColumns(List<Column> shape) {
-        stored = StoredTable.plain(name(), shape);
+    /** Notes that this load has changed the table's columns to these. */
+    private void setColumns(List<Column> columns) {
+        stored = StoredTable.plain(name(), columns);
         altered = true;
     }
 }

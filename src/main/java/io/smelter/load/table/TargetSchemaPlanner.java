@@ -27,7 +27,9 @@ import java.util.stream.Stream;
 /** Works out the columns that a table is to have, from those that it has and those that a load brings. */
 public record TargetSchemaPlanner(Target target, Consumer<Message> warn) {
 
-    /** Whether columns may be dropped and narrowed: nothing is lost that the definition cannot make again. */
+    /**
+     * Says whether columns may be dropped and narrowed, which is so if the next load can bring back whatever is lost.
+     */
     static boolean followsSource(Table table) {
         return table.has(WriteTrait.DROPS_TABLE) || (table.isEmptiedEachLoad() && table.has(SourceTrait.REPRODUCIBLE));
     }
@@ -37,39 +39,39 @@ public record TargetSchemaPlanner(Target target, Consumer<Message> warn) {
                 || table.storage().indexes().stream().anyMatch(index -> Names.contains(index, column));
     }
 
-    /** The one of these columns whose previous value the named column keeps. */
+    /** Given a name such as {@code previous_city}, finds {@code city} among these columns. */
     public static Optional<String> originOfPrevious(String name, List<String> columns) {
         return columns.stream()
                 .filter(column -> SystemColumns.previous(column).equalsIgnoreCase(name))
                 .findFirst();
     }
 
-    List<Column> plan(List<Column> brought) {
-        List<Column> needed = withGeneratedColumns(brought);
-        List<Column> shape = target.isMadeBySmelter() ? planForOwnTable(needed, brought) : planForUserTable(needed);
+    List<Column> plan(List<Column> incoming) {
+        List<Column> needed = withGeneratedColumns(incoming);
+        List<Column> planned = target.isMadeBySmelter() ? planForOwnTable(needed, incoming) : planForUserTable(needed);
         target.table().storage().indexes().stream()
                 .flatMap(List::stream)
-                .filter(name -> Column.find(shape, name).isEmpty())
+                .filter(name -> Column.find(planned, name).isEmpty())
                 .findFirst()
                 .ifPresent(name -> {
                     throw new Failure(
                             ErrorCode.COLUMN_MISSING,
                             "'indexes' names the column '{}', which the table does not have.{}",
                             safe(name),
-                            safe(Names.hint(name, Column.names(shape))));
+                            safe(Names.hint(name, Column.names(planned))));
                 });
-        return shape;
+        return planned;
     }
 
-    private List<Column> withGeneratedColumns(List<Column> brought) {
+    private List<Column> withGeneratedColumns(List<Column> incoming) {
         Table table = target.table();
         Dialect dialect = target.dialect();
         List<Column> all = new ArrayList<>();
         if (table.dimension().surrogateKey() != null && !table.has(SourceTrait.KEYED_BY_DAY)) {
             all.add(dialect.column(table.dimension().surrogateKey(), SqlType.BIGINT));
         }
-        all.addAll(brought);
-        brought.stream()
+        all.addAll(incoming);
+        incoming.stream()
                 .filter(column -> table.scd(column.name()) == Scd.WITH_PREVIOUS
                         && !table.rules().isKey(column.name())
                         && !column.name().equalsIgnoreCase(table.dimension().changedAt()))
@@ -107,7 +109,7 @@ public record TargetSchemaPlanner(Target target, Consumer<Message> warn) {
         return stored;
     }
 
-    private List<Column> planForOwnTable(List<Column> needed, List<Column> brought) {
+    private List<Column> planForOwnTable(List<Column> needed, List<Column> incoming) {
         List<Column> fresh = Stream.concat(needed.stream(), Stamp.columns(target.dialect()).stream())
                 .toList();
         if (target.stored().isEmpty()) {
@@ -115,7 +117,7 @@ public record TargetSchemaPlanner(Target target, Consumer<Message> warn) {
         }
         StoredTable stored = target.stored().get();
         if (followsSource(target.table())) {
-            // In the query's order too: a union of select * goes by position.
+            // The columns follow the query's order too, because a union of select * matches them by position.
             return fresh.stream()
                     .map(now -> stored.column(now.name())
                             .filter(now::hasTypeOf)
@@ -123,24 +125,24 @@ public record TargetSchemaPlanner(Target target, Consumer<Message> warn) {
                             .orElse(now))
                     .toList();
         }
-        List<Column> shape = new ArrayList<>();
+        List<Column> planned = new ArrayList<>();
         for (Column old : stored.columns()) {
             Optional<Column> now = Column.find(fresh, old.name());
-            shape.add(now.isEmpty() || old.hasTypeOf(now.get()) ? old : evolved(old, now.get(), brought));
+            planned.add(now.isEmpty() || old.hasTypeOf(now.get()) ? old : evolved(old, now.get(), incoming));
         }
         for (Column added : needed) {
             if (stored.column(added.name()).isEmpty()) {
-                shape.add(added);
-                if (brought.contains(added)) {
+                planned.add(added);
+                if (incoming.contains(added)) {
                     warn.accept(Message.of(
                             "There is a new column, '{}', which was added to the table.", safe(added.name())));
                 }
             }
         }
-        return shape;
+        return planned;
     }
 
-    private Column evolved(Column old, Column now, List<Column> brought) {
+    private Column evolved(Column old, Column now, List<Column> incoming) {
         Table table = target.table();
         Optional<SqlType> wider = old.type().widenedFor(now.type());
         if (wider.isPresent()
@@ -152,15 +154,15 @@ public record TargetSchemaPlanner(Target target, Consumer<Message> warn) {
             Column widened = target.dialect().column(old.name(), wider.get());
             return widened.hasTypeOf(old) ? old : widened;
         }
-        return retyped(old, now, brought);
+        return retyped(old, now, incoming);
     }
 
-    /** A column of the source takes its new type, and {@code ColumnTypeMigration} proves that its stored values can follow. */
-    private Column retyped(Column old, Column now, List<Column> brought) {
+    /** Gives a source column its new type. {@code ColumnTypeMigration} later proves that the stored values can be converted. */
+    private Column retyped(Column old, Column now, List<Column> incoming) {
         Table table = target.table();
-        String origin = Column.find(brought, old.name())
+        String origin = Column.find(incoming, old.name())
                 .map(Column::name)
-                .or(() -> originOfPrevious(old.name(), Column.names(brought)))
+                .or(() -> originOfPrevious(old.name(), Column.names(incoming)))
                 .filter(name -> table.lookup(name).isEmpty())
                 .orElseThrow(() -> TypeChange.refusal(old, now, Message.EMPTY));
         boolean isDeclared = table.rules().column(origin).map(ColumnRule::type).isPresent();

@@ -1,6 +1,5 @@
 package io.smelter.load.table;
 
-import static io.smelter.error.Message.data;
 import static io.smelter.error.Message.safe;
 
 import io.smelter.error.ErrorCode;
@@ -21,10 +20,5 @@ public record TypeChange(Column from, Column to) {
                 now.type(),
                 reason,
                 old.type());
-    }
-
-    // TRANSITIONAL
-    public static Failure refusal(Column old, Column now, String reason) {
-        return refusal(old, now, data(reason));
     }
 }

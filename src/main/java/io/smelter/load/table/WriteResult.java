@@ -6,11 +6,11 @@ import java.util.OptionalLong;
 /**
  * What writing a batch did.
  *
- * @param gained how many rows, or members, the table has that it did not have
- * @param lost how many it had and has no more, be they only flagged
- * @param growth how many more rows are stored, versions and flagged ones included, if the counts tell
- * @param updated whether a stored row got other values. One whose {@code changed_at} alone moved did, though the counts
- *     call it unchanged
+ * @param added how many rows, or members, are new to the table
+ * @param removed how many were deleted, or flagged as deleted
+ * @param growth how many more rows are stored, including versions and flagged rows; empty if the counts do not tell
+ * @param updated whether a stored row changed. That includes a row whose {@code changed_at} alone moved, which the
+ *     counts call unchanged
  */
 public record WriteResult(RowCounts counts, long added, long removed, OptionalLong growth, boolean updated) {
 

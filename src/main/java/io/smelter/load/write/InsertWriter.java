@@ -31,7 +31,7 @@ import java.util.OptionalLong;
 public record InsertWriter(Session session, Target target, ColumnMapping mapping, Inserter inserter, Lookups lookups) {
     private static final int FILES_PER_DELETE = 100;
 
-    /** Whether every row is expected to land as it is, in a table that starts empty. */
+    /** Says whether the table starts empty, and every row is expected to be inserted as it is. */
     public boolean canTryDirect(Batch batch, Extraction.Scope scope) {
         Table table = target.table();
         Rules rules = table.rules();
@@ -49,25 +49,29 @@ public record InsertWriter(Session session, Target target, ColumnMapping mapping
     }
 
     /**
-     * Inserts the batch into a table that starts empty, with no stage, betting that every row is sound. A row that is not
-     * lands without a load id; the table is then emptied again, and screening says what is wrong.
+     * Inserts the batch into an empty table without a stage, expecting every row to be valid. An invalid row gets no
+     * load id. If there is one, or a duplicate key, it empties the table again and gives nothing, and the caller stages
+     * the batch to find out what is wrong.
      */
     public Optional<WriteResult> tryDirect(Batch batch) {
         target.prepare(mapping);
         inserter.insert(
                 batch.rows().with(lookups.resolve(batch.rows().query()), mapping.writtenWithBatchTypes()),
                 Trace.REASON + " is null");
-        OptionalLong sound = countIfValid();
-        if (sound.isEmpty()) {
+        OptionalLong validRows = countIfValid();
+        if (validRows.isEmpty()) {
             session.catalog().clear(target.name(), target.truncates(), Long.MAX_VALUE);
             return Optional.empty();
         }
-        return Optional.of(WriteResult.inserted(sound.getAsLong(), target.rowsBefore()));
+        return Optional.of(WriteResult.inserted(validRows.getAsLong(), target.rowsBefore()));
     }
 
-    /** Counted in the table: the driver reports no count for some statements, such as one with a pivot. */
+    /**
+     * Counts the inserted rows, if all are valid and their keys are unique. It queries the table, because the driver
+     * reports no count for some statements, such as one with a pivot.
+     */
     private OptionalLong countIfValid() {
-        record Found(long rows, boolean hasFlawed, long keysAtLeast) {}
+        record Found(long rows, boolean hasInvalid, long keysAtLeast) {}
         Dialect dialect = session.dialect();
         Query written = Query.allOf(target.quoted());
         String keys = mapping.key().isEmpty()
@@ -80,10 +84,10 @@ public record InsertWriter(Session session, Target target, ColumnMapping mapping
                         written.select(counts).sql(),
                         row -> new Found(row.getLong(1), row.getInt(2) == 1, row.getLong(3)))
                 .orElseThrow();
-        boolean isSound = !found.hasFlawed()
+        boolean isValid = !found.hasInvalid()
                 && (found.keysAtLeast() == found.rows()
                         || !session.exists(mapping.keyComparison(dialect).duplicates(written, mapping.key())));
-        return isSound ? OptionalLong.of(found.rows()) : OptionalLong.empty();
+        return isValid ? OptionalLong.of(found.rows()) : OptionalLong.empty();
     }
 
     public WriteResult write(Stage stage, Window window, List<String> replacedFiles) {
@@ -99,9 +103,9 @@ public record InsertWriter(Session session, Target target, ColumnMapping mapping
             return 0;
         }
         Column column = mapping.conversions().stream()
-                .filter(wanted -> wanted.from().name().equals(Trace.FILE))
-                .flatMap(wanted ->
-                        Column.find(mapping.writtenColumns(), wanted.to().name()).stream())
+                .filter(conversion -> conversion.from().name().equals(Trace.FILE))
+                .flatMap(conversion ->
+                        Column.find(mapping.writtenColumns(), conversion.to().name()).stream())
                 .findFirst()
                 .orElseThrow(() -> new Failure(
                         ErrorCode.COLUMN_MISSING,
@@ -109,7 +113,7 @@ public record InsertWriter(Session session, Target target, ColumnMapping mapping
                                 + " Declare a stored column with from: _file."));
         Dialect dialect = session.dialect();
         long cleared = 0;
-        // Each delete scans the table.
+        // Each delete scans the table, so one takes many files.
         for (int from = 0; from < files.size(); from += FILES_PER_DELETE) {
             String isOfFiles = Conditions.any(files.stream()
                     .skip(from)

@@ -21,10 +21,12 @@ import java.util.Map;
 import java.util.UUID;
 import java.util.stream.Stream;
 
-/** A dimension's two standing members, which facts point at when they have no real one. */
+/**
+ * Maintains a dimension's members -1 (Unknown) and -2 (Corrupt), which facts point at when they have no real member.
+ */
 public record PlaceholderMembers(Session session, Target target, ColumnMapping mapping, Inserter inserter) {
 
-    /** Returns whether a stored member got other values. */
+    /** Inserts the two members or updates their labels, and says whether it updated any. */
     public boolean ensure() {
         String key = target.table().dimension().surrogateKey();
         if (key == null) {

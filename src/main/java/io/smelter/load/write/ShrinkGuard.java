@@ -16,7 +16,7 @@ import io.smelter.project.WriteTrait;
 import io.smelter.project.graph.Project;
 import io.smelter.warehouse.Session;
 
-/** {@code max_shrink}: refuses a load that takes too many rows from a table whose loss a rerun could not undo. */
+/** Applies {@code max_shrink}: refuses a load that removes too many rows, if a rerun could not bring them back. */
 public record ShrinkGuard(Session session, Target target, Project project) {
     private static final long SMALLEST_TABLE_THAT_SHRINKS = 100;
 
@@ -42,7 +42,7 @@ public record ShrinkGuard(Session session, Target target, Project project) {
         }
     }
 
-    /** Whether a model's deletes take something that its inputs, once they are right again, would not give back. */
+    /** Says whether a model's deletes lose something that would not come back once its inputs are right again. */
     private boolean losesHistory() {
         Table table = target.table();
         if (table.isVersioned() || table.has(WriteTrait.REPLACES_RANGE)) {
@@ -59,7 +59,7 @@ public record ShrinkGuard(Session session, Target target, Project project) {
                 || table.lookups().stream().anyMatch(this::pinsVersion);
     }
 
-    /** Such a lookup's stored key is the version that was current when the row came, and nothing else records which. */
+    /** Says whether the lookup stores the version that was current when the row arrived, which nothing else records. */
     private boolean pinsVersion(Lookup lookup) {
         return lookup.asOf() == null
                 && project.resolver()

@@ -17,11 +17,11 @@ import io.smelter.warehouse.Query;
 import io.smelter.warehouse.Session;
 
 /**
- * Clears the stored rows that a batch of {@code write: window} replaces.
+ * Deletes the stored rows that a batch of {@code write: window} replaces.
  *
- * <p>A backfill, and the ordinary range of a database, are cleared whole. Any other batch may be a delivery of only some
- * days, or come from a source that has forgotten the older ones. It clears just the cursor values and the keys that it
- * holds, and {@code missing} says what becomes of the other rows in its range.
+ * <p>For a backfill, and for the ordinary range of a database, the whole range is deleted. Any other batch may deliver
+ * only some days, or come from a source that no longer has the older ones. Then only the batch's own cursor values and
+ * keys are deleted, and {@code missing} decides about the other rows in the range.
  */
 public record Window(Session session, Target target, ColumnMapping mapping, CursorRange range, Range read) {
 
@@ -30,7 +30,7 @@ public record Window(Session session, Target target, ColumnMapping mapping, Curs
         if (target.startsEmpty()) {
             return 0;
         }
-        Query held = stage.with(Verdict.ACCEPTED, Verdict.FILTERED);
+        Query inBatch = stage.with(Verdict.ACCEPTED, Verdict.FILTERED);
         String cursor = range.column().quoted();
         String inRange = range.bounds()
                 .condition("d." + cursor, session.dialect()::literal)
@@ -38,22 +38,22 @@ public record Window(Session session, Target target, ColumnMapping mapping, Curs
         // A row whose cursor has moved into the range would otherwise be there twice.
         long cleared = mapping.key().isEmpty()
                 ? 0
-                : delete("exists (select 1 from " + held.from() + " where "
+                : delete("exists (select 1 from " + inBatch.from() + " where "
                         + mapping.sameKey(session.dialect(), "d", "t") + ")");
-        // With a key, a row that reconciling brings replaces its own key alone.
-        String isHeld = "exists (select 1 from %s where t.%s = d.%2$s)%s"
-                .formatted(held.from(), cursor, mapping.key().isEmpty() ? "" : " and " + inRange);
+        // With a key, an older row that reconciling found replaces only the stored row of that key.
+        String matchesBatch = "exists (select 1 from %s where t.%s = d.%2$s)%s"
+                .formatted(inBatch.from(), cursor, mapping.key().isEmpty() ? "" : " and " + inRange);
         Write.Missing missing = target.table().write().missing();
         if (isReplacedWhole() || missing == Write.Missing.DELETE) {
             boolean mayHaveOlder = mapping.key().isEmpty() && read instanceof Range.Since;
             return cleared
                     + delete(inRange)
-                    + (mayHaveOlder && session.exists(held.select("*", "where " + range.isBehind()))
-                            ? delete(isHeld)
+                    + (mayHaveOlder && session.exists(inBatch.select("*", "where " + range.isBehind()))
+                            ? delete(matchesBatch)
                             : 0);
         }
-        cleared += delete(isHeld);
-        if (session.exists(held.select("*", "where " + cursor + " is null"))) {
+        cleared += delete(matchesBatch);
+        if (session.exists(inBatch.select("*", "where " + cursor + " is null"))) {
             cleared += delete("d." + cursor + " is null");
         }
         if (missing == Write.Missing.UNSTATED) {

@@ -11,11 +11,11 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a load leaves to be put on record.
+ * What a writer hands back for the control tables.
  *
- * @param columns those that came from the source
+ * @param columns the stored columns that came from the source
  * @param versioned the type 2 columns
- * @param position what the source is to hear of once the load has committed
+ * @param position what the source is told once the load has committed
  */
 public record LoadResult(
         List<String> columns,
@@ -28,7 +28,7 @@ public record LoadResult(
         Optional<IncrementalState> incremental,
         SourceMetadata sourceMetadata) {
 
-    /** A view or a script. */
+    /** Gives the result for a view or a script. */
     static LoadResult withoutRows(List<String> columns, boolean changed) {
         return new LoadResult(
                 columns,

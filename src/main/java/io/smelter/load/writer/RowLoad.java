@@ -205,7 +205,7 @@ final class RowLoad {
                 workspace.observations().after());
     }
 
-    /** A parser that drops a line says nothing, so its rows are counted against the source's own count. */
+    /** Compares the rows read with the source's own count, because a parser may drop a line silently. */
     private void requireAllRead(Batch whole, IncrementalRead incremental) {
         if (whole.size().isPresent()) {
             long read = incremental
@@ -221,15 +221,18 @@ final class RowLoad {
         }
     }
 
-    /** A server counts by scanning, which a small load into a large table must not pay for each time. */
+    /**
+     * Gives the table's row count. A server counts by scanning, so a small load into a large table adds to the last
+     * count instead.
+     */
     private long rowCount(WriteResult written) {
         if (table.isEmptiedEachLoad() && table.dimension().surrogateKey() == null) {
             return written.added();
         }
         long before = previousLoad.state().map(TableState::rowCount).orElse(0L);
-        boolean isSlight =
+        boolean isSmallLoad =
                 before > LARGEST_TABLE_THAT_IS_RECOUNTED && written.counts().read() < before / 100;
-        return isSlight
+        return isSmallLoad
                         && target.isMadeBySmelter()
                         && !target.startsEmpty()
                         && written.growth().isPresent()

@@ -17,14 +17,13 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 
 /**
- * The start of the way that every row takes, which a load and {@code check} share: it reads the source, and matches the
- * batch's columns to the table's.
+ * Reads the source and matches the batch's columns to the table's. A load and {@code check} share these first steps.
  */
 record RowPipeline(TableContext context) {
     /** A batch that has been read and mapped. Its workspace stays open until the pipeline's last stage returns. */
     record Input(Workspace workspace, ReadRequest request, Extraction extraction, ColumnMapping mapping) {}
 
-    /** Reads a range and passes it to the last stage. It gives nothing if the source has not even columns yet. */
+    /** Reads a range and passes it to the last stage. The result is empty if the source has no columns yet. */
     <T> Optional<T> run(Range range, FileSet files, Function<Input, T> lastStage) {
         Table table = context.table();
         ReadRequest request = new ReadRequest(

@@ -64,7 +64,7 @@ record RowWriter(RowLoad.Strategy strategy) implements TableWriter {
         }
     }
 
-    /** Compiles the rules, conditions and lookups, and makes the table anew and empty if its columns would change. */
+    /** Compiles the rules, conditions and lookups. If the table's columns would change, it is recreated empty. */
     private static List<Column> compile(TableContext context, RowPipeline.Input input) {
         Session session = context.session();
         Target target = context.target();
@@ -77,7 +77,7 @@ record RowWriter(RowLoad.Strategy strategy) implements TableWriter {
                 input.extraction(),
                 context.previousLoad(),
                 session.dialect(),
-                (batch, wanted) -> Conversion.apply(input.workspace(), batch, wanted, column -> false));
+                (batch, conversions) -> Conversion.apply(input.workspace(), batch, conversions, column -> false));
         if (context.table().has(SourceTrait.INFERRED_TYPES)) {
             cursor.typedInRange();
         }

@@ -11,10 +11,9 @@ import io.smelter.warehouse.Session;
 import java.util.function.Consumer;
 
 /**
- * One table inside a transaction, as a load and {@code check} both see it.
+ * One table inside a transaction, as both a load and {@code check} see it.
  *
- * @param previousLoad what is on record of the rows that are still there
- * @param warnings receives what is worth knowing and stops nothing
+ * @param previousLoad the last load's state, cleared if the table's rows are gone
  */
 public record TableContext(
         LoadContext run,

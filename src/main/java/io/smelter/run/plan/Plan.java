@@ -54,7 +54,7 @@ public record Plan(
         return of(project, request, now.atZone(ZoneOffset.UTC));
     }
 
-    /** A schedule's {@code today} is that of its own time zone. */
+    /** Plans a schedule's firing. Its {@code today} is that of its own time zone. */
     public static Plan of(Project project, Schedule schedule, Instant firing) {
         return of(
                 project,
@@ -86,7 +86,9 @@ public record Plan(
         return new Plan(project, resolved, tables, longestChainFirst(units), reasons);
     }
 
-    /** Workers take units in this order, in which each still comes after those that it waits for. */
+    /**
+     * Sorts the units for the workers, longest chain of dependents first. Each still follows those that it waits for.
+     */
     private static List<Unit> longestChainFirst(List<Unit> units) {
         Map<Integer, Integer> chainAfterStep = new HashMap<>();
         ToIntFunction<Unit> chain = unit -> 1
@@ -101,7 +103,7 @@ public record Plan(
         return units.stream().sorted(Comparator.comparingInt(chain).reversed()).toList();
     }
 
-    /** What the option {@code rebuild} applies to: the selection itself, and never its upstream or downstream. */
+    /** Gives the tables that {@code rebuild} applies to: the selection itself, and never its upstream or downstream. */
     public static List<String> toRebuild(boolean rebuild, List<String> selection) {
         if (rebuild && selection.isEmpty()) {
             throw RequestException.invalid(
@@ -170,7 +172,7 @@ public record Plan(
         return values;
     }
 
-    /** The plan for people: each step with what it waits for, why it is there, and what it would read if it ran now. */
+    /** Explains each step: what it waits for, why it is in the run, and what it would read if it ran now. */
     public Explanation explain(TableStateBuffer stateBuffer, Instant now) {
         List<Explanation.PlannedStep> steps = new ArrayList<>();
         for (Table table : tables) {

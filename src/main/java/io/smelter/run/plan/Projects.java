@@ -74,7 +74,7 @@ public final class Projects {
         return InputSignature.of(project, dataFolder, projectEnvironment);
     }
 
-    /** The valid versions that this process has read lately, newest first. There is at least one. */
+    /** Gives the valid versions that this process has read lately, newest first. There is at least one. */
     public List<Version> versions() {
         if (versions.isEmpty()) {
             current();

@@ -35,12 +35,13 @@ final class RunRequestValidator {
                 throw RequestException.invalid(table.name() + " is to be rebuilt, but is not in the run. Select it.");
             }
             if (table.has(WriteTrait.UNMANAGED)) {
-                throw RequestException.invalid(table.name() + " is a script, whose tables are not Smelter's to drop.");
+                throw RequestException.invalid(
+                        table.name() + " is a script, and Smelter does not drop the tables of a script.");
             }
             if (table.has(SourceTrait.PUSHED)) {
                 throw RequestException.invalid(
                         table.name()
-                                + " holds pushed rows, which a rebuild could not read again. To start it afresh, drop it yourself.");
+                                + " holds pushed rows, which a rebuild could not read again. To start it again, drop it yourself.");
             }
             requireFactsReloaded(project, request, tables, table);
         }
@@ -65,7 +66,7 @@ final class RunRequestValidator {
                 .isPresent();
     }
 
-    /** The tables that hold keys which a rebuild of this one would give to other members. */
+    /** Gives the fact tables that store this dimension's surrogate keys, which a rebuild would reassign. */
     private static Stream<Table> factsOf(Project project, Table dimension) {
         return dimension.has(SourceTrait.KEYED_BY_DAY)
                 ? Stream.empty()
@@ -77,7 +78,7 @@ final class RunRequestValidator {
                                         .isPresent()));
     }
 
-    /** The tables to rebuild, by their own names. A slip of a pattern would cost history, so each is named. */
+    /** Gives the names of the tables to rebuild. Patterns are refused, because a wrong one would drop history. */
     static List<String> rebuilt(Project project, RunRequest request) {
         return request.rebuild().stream()
                 .map(name -> project.find(name)
@@ -90,14 +91,14 @@ final class RunRequestValidator {
     }
 
     private static void requireFactsReloaded(Project project, RunRequest request, List<Table> tables, Table dimension) {
-        List<TableName> stranded = factsOf(project, dimension)
+        List<TableName> notReloaded = factsOf(project, dimension)
                 .filter(fact -> !request.rebuilds(fact.name())
                         && !(fact.isEmptiedEachLoad() && tables.contains(fact) && !fact.has(SourceTrait.PUSHED)))
                 .map(Table::name)
                 .toList();
-        if (!stranded.isEmpty()) {
+        if (!notReloaded.isEmpty()) {
             throw RequestException.invalid("Rebuilding " + dimension.name() + " restarts its keys, which would point "
-                    + Names.abridge(stranded) + " at other members. Rebuild them in the same run.");
+                    + Names.abridge(notReloaded) + " at other members. Rebuild them in the same run.");
         }
     }
 }

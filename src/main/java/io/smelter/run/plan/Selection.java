@@ -4,21 +4,19 @@ import io.smelter.control.RunRequest;
 import io.smelter.error.RequestException;
 import io.smelter.project.Settings;
 import io.smelter.project.Table;
+import io.smelter.project.graph.Graph;
 import io.smelter.project.graph.Project;
 import io.smelter.sql.Names;
 import io.smelter.sql.TableName;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collection;
-import java.util.Deque;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.function.Function;
+import java.util.stream.Stream;
 
-/** The tables that a request means, each with the reason that it is among them. */
+/** Resolves a request's selection to tables, each with the reason why it is in the run. */
 final class Selection {
     private final Project project;
     private final Map<TableName, String> reasons = new HashMap<>();
@@ -45,23 +43,15 @@ final class Selection {
         return selection.reasons;
     }
 
-    /** Adds all that can be reached from these, and the rest of every group on the way. */
+    /** Adds every table that can be reached from these, and the other members of each group on the way. */
     private void addReachable(List<Table> start, Function<Table, Collection<Table>> neighbours, String relation) {
-        Set<TableName> visited = new HashSet<>();
-        Deque<Table> open = new ArrayDeque<>(start);
-        while (!open.isEmpty()) {
-            Table table = open.pop();
-            if (visited.add(table.name())) {
-                for (Table neighbour : neighbours.apply(table)) {
-                    reasons.putIfAbsent(neighbour.name(), relation + table.name());
-                    open.add(neighbour);
-                }
-                for (Table member : project.graph().unit(table)) {
-                    reasons.putIfAbsent(member.name(), "in a group with " + table.name());
-                    open.add(member);
-                }
-            }
-        }
+        Graph.reachable(start, table -> {
+            Collection<Table> next = neighbours.apply(table);
+            List<Table> group = project.graph().unit(table);
+            next.forEach(other -> reasons.putIfAbsent(other.name(), relation + table.name()));
+            group.forEach(member -> reasons.putIfAbsent(member.name(), "in a group with " + table.name()));
+            return Stream.concat(next.stream(), group.stream()).toList();
+        });
     }
 
     private List<Table> resolve(String word) {
