@@ -2,6 +2,7 @@ package io.smelter.source.grid;
 
 import static io.smelter.error.Message.safe;
 
+import io.smelter.error.ErrorCode;
 import io.smelter.error.Message;
 import io.smelter.project.FileOptions;
 import io.smelter.project.Format;
@@ -92,7 +93,10 @@ public record GridSource(FileOptions options, Headers headers, ColumnProfiles pr
                 .toList();
         if (filled.isEmpty()) {
             throw file.failure(
-                    0, "No table was found: there is not even a header. Check the file, and '" + setting + "'.");
+                    0,
+                    ErrorCode.EMPTY_INPUT,
+                    "No table was found: there is not even a header. Check the file, and '{}'.",
+                    safe(setting));
         }
         List<Candidate> fitting = filled.size() == 1
                 ? filled
@@ -104,8 +108,10 @@ public record GridSource(FileOptions options, Headers headers, ColumnProfiles pr
                     .stream().map(table -> table.grid().name()).toList();
             throw file.failure(
                     0,
-                    "The columns' names do not single out one table among " + Names.abridgeQuoted(names)
-                            + ". Say which: set '" + setting + "' in the source.");
+                    ErrorCode.AMBIGUOUS_LAYOUT,
+                    "The column names do not identify one table among {}. Say which: set '{}' in the source.",
+                    Names.abridgeQuoted(names),
+                    safe(setting));
         }
         return fitting.get(0);
     }

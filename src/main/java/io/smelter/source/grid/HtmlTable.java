@@ -1,5 +1,6 @@
 package io.smelter.source.grid;
 
+import io.smelter.error.ErrorCode;
 import io.smelter.source.input.DataFile;
 import io.smelter.source.input.Limits;
 import io.smelter.source.layout.Fields;
@@ -46,7 +47,10 @@ final class HtmlTable {
                 grid.add(above);
                 cells += above.size();
                 if (cells > MAX_CELLS) {
-                    throw file.failure(grid.size(), "The table spans more than 5 million cells, which is the limit.");
+                    throw file.failure(
+                            grid.size(),
+                            ErrorCode.TOO_LARGE,
+                            "The table spans more than 5 million cells, which is the limit.");
                 }
             }
         }
@@ -105,7 +109,11 @@ final class HtmlTable {
                 slots.add(GAP);
             }
             if (slots.size() > 2 * Limits.COLUMNS) {
-                throw file.failure(index + 1L, "The row spans more columns than the limit of " + Limits.COLUMNS + ".");
+                throw file.failure(
+                        index + 1L,
+                        ErrorCode.TOO_LARGE,
+                        "The row spans more columns than the limit of {}.",
+                        Limits.COLUMNS);
             }
         }
         return slots;

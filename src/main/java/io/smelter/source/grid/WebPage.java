@@ -1,5 +1,6 @@
 package io.smelter.source.grid;
 
+import io.smelter.error.ErrorCode;
 import io.smelter.project.FileOptions;
 import io.smelter.source.input.CheckedText;
 import io.smelter.source.input.DataFile;
@@ -36,18 +37,18 @@ final class WebPage {
                     .distinct()
                     .toList();
         } catch (Selector.SelectorParseException | IllegalArgumentException e) {
-            throw file.failure(0, "'selector' is not valid CSS: " + e.getMessage());
+            throw file.failure(0, ErrorCode.INVALID_PROJECT, "'selector' is not valid CSS: {}", e.getMessage());
         }
         if (tables.isEmpty()
                 && options.selector() != null
                 && !page.select("table").isEmpty()) {
             throw file.failure(
                     0,
-                    "No table matches 'selector'. The page has "
-                            + Names.abridgeQuoted(page.select("table").stream()
-                                    .map(Element::cssSelector)
-                                    .toList())
-                            + ".");
+                    ErrorCode.EMPTY_INPUT,
+                    "No table matches 'selector'. The page has {}.",
+                    Names.abridgeQuoted(page.select("table").stream()
+                            .map(Element::cssSelector)
+                            .toList()));
         }
         return tables.stream()
                 .map(table -> {
@@ -63,7 +64,10 @@ final class WebPage {
     private static Document parse(DataFile file, Charset encoding) {
         try (Reader text = CheckedText.document(file, encoding)) {
             if (Files.size(file.path()) > MAX_BYTES) {
-                throw file.failure(0, "The page has more than 16 MB, which is the limit. Get the data as CSV.");
+                throw file.failure(
+                        0,
+                        ErrorCode.TOO_LARGE,
+                        "The page has more than 16 MB, which is the limit. Get the data as CSV.");
             }
             return Parser.htmlParser().parseInput(text, "");
         } catch (IOException | UncheckedIOException e) {

@@ -1,5 +1,8 @@
 package io.smelter.source.grid;
 
+import static io.smelter.error.Message.safe;
+
+import io.smelter.error.ErrorCode;
 import io.smelter.error.Failure;
 import io.smelter.source.Workspace;
 import io.smelter.source.input.DataFile;
@@ -46,10 +49,11 @@ record Workbook(DataFile file, WorkbookArchive archive) {
             if (name != null && sheets.isEmpty()) {
                 throw file.failure(
                         0,
-                        "The workbook has no sheet '" + name + "', which 'sheet' names."
-                                + Names.hint(
-                                        name,
-                                        book.getSheets().map(Sheet::getName).toList()));
+                        ErrorCode.EMPTY_INPUT,
+                        "The workbook has no sheet '{}', which 'sheet' names. {}",
+                        safe(name),
+                        Names.hint(name, book.getSheets().map(Sheet::getName).toList())
+                                .strip());
             }
             return sheets;
         }
@@ -89,6 +93,7 @@ record Workbook(DataFile file, WorkbookArchive archive) {
                 } catch (RuntimeException e) {
                     throw file.failure(
                             last + 1,
+                            ErrorCode.MALFORMED_INPUT,
                             "The sheet is damaged here, or is in the Strict Open XML form. Save it again as an Excel Workbook.");
                 }
             }
@@ -103,6 +108,7 @@ record Workbook(DataFile file, WorkbookArchive archive) {
     private static Failure notAWorkbook(DataFile file) {
         return file.failure(
                 0,
+                ErrorCode.MALFORMED_INPUT,
                 "This is not an xlsx workbook: it may be damaged, an old xls file, or locked by a password. Save it again as xlsx.");
     }
 }

@@ -2,6 +2,7 @@ package io.smelter.source.grid;
 
 import static io.smelter.sql.Names.fold;
 
+import io.smelter.error.ErrorCode;
 import io.smelter.source.input.DataFile;
 import io.smelter.source.input.Limits;
 import io.smelter.warehouse.Session;
@@ -73,6 +74,7 @@ record WorkbookArchive(boolean countsFrom1904, boolean awaitsCalculation, boolea
                 if (sinceTag > Limits.RECORD_CHARS || (isInMemory && size > MAX_BYTES_IN_MEMORY)) {
                     throw file.failure(
                             0,
+                            ErrorCode.TOO_LARGE,
                             "The workbook is past a limit: 8 MB in a cell, and 200 MB of distinct text. Save it as CSV.");
                 }
             }

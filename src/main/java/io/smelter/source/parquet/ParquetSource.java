@@ -1,8 +1,10 @@
 package io.smelter.source.parquet;
 
+import static io.smelter.error.Message.safe;
 import static io.smelter.sql.Names.quote;
 import static java.util.stream.Collectors.joining;
 
+import io.smelter.error.ErrorCode;
 import io.smelter.error.Message;
 import io.smelter.project.JsonPath;
 import io.smelter.source.Batch;
@@ -74,13 +76,17 @@ public record ParquetSource(Headers headers, ColumnProfiles profiles, Workspace 
         } catch (SqlFailure e) {
             workspace.load().requireNotCancelled();
             throw file.failure(
-                    0, "This is not a Parquet file, or it is damaged or cut short. Fetch it again, or set 'format'.");
+                    0,
+                    ErrorCode.MALFORMED_INPUT,
+                    "This is not a Parquet file, or it is damaged or cut short. Fetch it again, or set 'format'.");
         }
         if (values.size() > Limits.COLUMNS) {
             throw file.failure(
                     0,
-                    "The file has " + values.size() + " columns, and the limit is " + Limits.COLUMNS
-                            + ". Split the file.");
+                    ErrorCode.TOO_LARGE,
+                    "The file has {} columns, and the limit is {}. Split the file.",
+                    values.size(),
+                    Limits.COLUMNS);
         }
         List<Column> topLevel = values.stream().map(Value::column).toList();
         for (String name : headers.expected()) {
@@ -138,8 +144,11 @@ public record ParquetSource(Headers headers, ColumnProfiles profiles, Workspace 
         } catch (SqlFailure e) {
             throw file.failure(
                     0,
-                    "The path '" + path + "' leads nowhere: '" + first.name() + "' is "
-                            + Column.find(topLevel, first.name()).orElseThrow().nativeType() + ". Correct 'from'.");
+                    ErrorCode.COLUMN_MISSING,
+                    "The path '{}' leads nowhere: '{}' is {}. Correct 'from'.",
+                    safe(path),
+                    safe(first.name()),
+                    Column.find(topLevel, first.name()).orElseThrow().nativeType());
         }
     }
 
@@ -189,8 +198,11 @@ public record ParquetSource(Headers headers, ColumnProfiles profiles, Workspace 
                         .file()
                         .failure(
                                 0,
-                                "Column '" + name + "' is " + type + " here, and " + common
-                                        + " in an earlier file. Declare its type under 'columns'.");
+                                ErrorCode.TYPE_MISMATCH,
+                                "Column '{}' is {} here, and {} in an earlier file. Declare its type under 'columns'.",
+                                name,
+                                type,
+                                common);
             }
             common = both.orElse(null);
         }

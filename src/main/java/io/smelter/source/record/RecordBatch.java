@@ -2,6 +2,7 @@ package io.smelter.source.record;
 
 import static java.util.stream.Collectors.joining;
 
+import io.smelter.error.ErrorCode;
 import io.smelter.source.Batch;
 import io.smelter.source.TextShape;
 import io.smelter.source.Trace;
@@ -35,8 +36,10 @@ public record RecordBatch(List<FileContents<FileRow>> files, ColumnProfiles prof
                     throw contents.file()
                             .failure(
                                     row.place(),
-                                    "The records have more than " + Limits.COLUMNS
-                                            + " different columns, which is the limit. JSON can land whole, with raw: true.");
+                                    ErrorCode.TOO_LARGE,
+                                    "The records have more than {} different columns, which is the limit. JSON can land whole,"
+                                            + " with raw: true.",
+                                    Limits.COLUMNS);
                 }
             });
         }

@@ -1,8 +1,11 @@
 package io.smelter.source.web;
 
+import static io.smelter.error.Message.safe;
+
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
+import io.smelter.error.ErrorCode;
 import io.smelter.error.Failure;
 import io.smelter.project.FileOptions;
 import io.smelter.project.Format;
@@ -35,8 +38,9 @@ record JsonPage(DataFile file, FileOptions options) {
                 if (!seek(parser, path) || !(isLines || parser.isExpectedStartArrayToken())) {
                     throw file.failure(
                             0,
-                            "There is no array at '" + path
-                                    + "'. Correct 'records'; or the server has sent an error as a success.");
+                            ErrorCode.MALFORMED_INPUT,
+                            "There is no array at '{}'. Correct 'records'; or the server has sent an error as a success.",
+                            safe(path));
                 }
                 records += digestRecords(parser, digest);
                 while (!parser.getParsingContext().inRoot()) {
@@ -83,7 +87,11 @@ record JsonPage(DataFile file, FileOptions options) {
                 case VALUE_NULL, VALUE_FALSE -> Optional.of("");
                 case VALUE_STRING, VALUE_NUMBER_INT, VALUE_NUMBER_FLOAT -> Optional.of(parser.getText());
                 default ->
-                    throw file.failure(0, "'" + path + "' is not a link or a token. Correct the paging's 'path'.");
+                    throw file.failure(
+                            0,
+                            ErrorCode.PAGING_ERROR,
+                            "'{}' is not a link or a token. Correct the paging's 'path'.",
+                            safe(path));
             };
         } catch (IOException e) {
             throw malformed();
@@ -100,6 +108,6 @@ record JsonPage(DataFile file, FileOptions options) {
 
     /** Leaves out the parser's own message, which would quote the body. */
     private Failure malformed() {
-        return file.failure(0, "The answer is not valid JSON, or is cut short.");
+        return file.failure(0, ErrorCode.MALFORMED_INPUT, "The answer is not valid JSON, or is cut short.");
     }
 }
