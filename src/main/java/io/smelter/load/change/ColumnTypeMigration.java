@@ -1,7 +1,7 @@
 package io.smelter.load.change;
 
 import static io.smelter.error.Message.safe;
-import static io.smelter.load.change.TypeConverter.ROW;
+import static io.smelter.load.change.StoredValueConverter.ROW;
 import static java.util.stream.Collectors.joining;
 
 import io.smelter.error.Failure;
@@ -29,11 +29,11 @@ import java.util.function.Consumer;
 import java.util.function.Supplier;
 
 /**
- * Gives stored columns a type that is not merely wider, such as text for an int.
+ * Changes the type of stored columns where the new type is not merely wider, as from int to text.
  *
- * <p>The rows are copied aside, and each such column is converted and converted back. If every value returns as it was,
- * the table is emptied, given the new types and filled again. That works for keys and indexed columns too, which an
- * engine would not alter in place. {@link SourceTextRestorer} then deals with text that the source spells in its own way.
+ * <p>The rows are copied to a temporary table, and each such column is converted and converted back. If every value
+ * survives, the table is emptied, altered and filled again. That works for keys and indexed columns too, which an
+ * engine would not alter in place. {@link SourceTextRestorer} then handles text that the source formats differently.
  */
 public final class ColumnTypeMigration {
     private final LoadContext context;
@@ -57,9 +57,9 @@ public final class ColumnTypeMigration {
     /** Fails as {@link #apply} would, and changes nothing. */
     public void validate() {
         if (!changes.isEmpty()) {
-            TypeConverter.run(context, session, recasting -> {
-                String copy = recasting.numbered(Query.allOf(target.quoted()));
-                changes.forEach(change -> converted(recasting, copy, change));
+            StoredValueConverter.run(context, session, converter -> {
+                String copy = converter.numbered(Query.allOf(target.quoted()));
+                changes.forEach(change -> converted(converter, copy, change));
             });
         }
     }
@@ -68,7 +68,7 @@ public final class ColumnTypeMigration {
         if (changes.isEmpty()) {
             return;
         }
-        TypeConverter.run(context, session, recasting -> rewrite(recasting, stamp));
+        StoredValueConverter.run(context, session, converter -> rewrite(converter, stamp));
         for (TypeChange change : changes) {
             warn.accept(Message.of(
                     "The stored values of '{}' were converted from {} to {}.",
@@ -78,9 +78,9 @@ public final class ColumnTypeMigration {
         }
     }
 
-    private void rewrite(TypeConverter recasting, Stamp stamp) {
+    private void rewrite(StoredValueConverter converter, Stamp stamp) {
         StoredTable stored = target.stored().orElseThrow();
-        String copy = recasting.numbered(Query.allOf(target.quoted()));
+        String copy = converter.numbered(Query.allOf(target.quoted()));
         Map<String, String> values = new LinkedHashMap<>();
         stored.columns().forEach(column -> values.put(column.name(), "t." + column.quoted()));
         values.put(StampColumns.LOADED_AT, stamp.time(session.dialect()));
@@ -89,7 +89,7 @@ public final class ColumnTypeMigration {
         for (TypeChange change : changes) {
             String alias = "c" + changes.indexOf(change);
             from.append(
-                    " left join %s %s on %2$s.%s = t.%3$s".formatted(converted(recasting, copy, change), alias, ROW));
+                    " left join %s %s on %2$s.%s = t.%3$s".formatted(converted(converter, copy, change), alias, ROW));
             values.put(change.from().name(), alias + "." + change.to().quoted());
         }
         List<Column> columns = stored.columns().stream()
@@ -112,40 +112,43 @@ public final class ColumnTypeMigration {
         target.retyped(columns, changes, stamp.loadId());
     }
 
-    /** A temporary table of the column's new values. Members -1 and -2 are left out, and get their labels afresh. */
-    private String converted(TypeConverter recasting, String copy, TypeChange change) {
+    /**
+     * Gives a temporary table of the column's new values, or fails if a value would be lost. Members -1 and -2 are left
+     * out, and get their labels again later.
+     */
+    private String converted(StoredValueConverter converter, String copy, TypeChange change) {
         Column from = change.from();
         Column to = change.to();
-        String values = recasting
+        String values = converter
                 .workspace()
                 .materialise(Query.of("select %s, %s from %s where %2$s is not null and %s"
                         .formatted(ROW, from.quoted(), copy, target.isRealMember())));
-        Optional<ColumnRule.TypeOptions> reading = target.table().rules().columns().stream()
+        Optional<ColumnRule.TypeOptions> options = target.table().rules().columns().stream()
                 .filter(rule -> rule.name().equalsIgnoreCase(to.name())
                         || SystemColumns.previous(rule.name()).equalsIgnoreCase(to.name()))
                 .map(ColumnRule::typeOptions)
                 .findFirst();
-        Supplier<Failure> unreadable =
+        Supplier<Failure> ambiguous =
                 () -> TypeChange.refusal(from, to, Message.of(", and its values can be read in two ways"));
-        String converted = recasting
+        String converted = converter
                 .convert(
                         values,
                         from,
                         to,
-                        reading.map(ColumnRule.TypeOptions::format).orElse(null),
-                        reading.map(ColumnRule.TypeOptions::decimalMark).orElse("."))
-                .orElseThrow(unreadable);
+                        options.map(ColumnRule.TypeOptions::format).orElse(null),
+                        options.map(ColumnRule.TypeOptions::decimalMark).orElse("."))
+                .orElseThrow(ambiguous);
         // Text keeps every value that fits its length, so it need not be converted back.
-        String proof = to.type().isText()
+        String roundTrip = to.type().isText()
                 ? converted
-                : recasting.convert(converted, to, from, null, ".").orElseThrow(unreadable);
-        firstLost(values, proof, change).ifPresent(value -> {
+                : converter.convert(converted, to, from, null, ".").orElseThrow(ambiguous);
+        firstLost(values, roundTrip, change).ifPresent(value -> {
             throw TypeChange.refusal(from, to, Message.of(", which would not keep its value '{}'", value));
         });
         return converted;
     }
 
-    private Optional<String> firstLost(String values, String proof, TypeChange change) {
+    private Optional<String> firstLost(String values, String roundTrip, TypeChange change) {
         Dialect dialect = session.dialect();
         SqlType type = change.from().type();
         String was = "t." + change.from().quoted();
@@ -157,7 +160,7 @@ public final class ColumnTypeMigration {
                         "%s t join %s p on p.%s = t.%3$s where %s"
                                 .formatted(
                                         values,
-                                        proof,
+                                        roundTrip,
                                         ROW,
                                         change.to().type().isText()
                                                 ? now + " is null"

@@ -20,9 +20,9 @@ public final class DimensionSwitch {
         }
         Map<String, String> before =
                 previousLoad.state().map(state -> state.layout().lookups()).orElse(Map.of());
-        LookupRepair.signatures(target.table(), project).forEach((column, meaning) -> {
-            String was = dimensionIn(before.getOrDefault(column, meaning));
-            String now = dimensionIn(meaning);
+        LookupRepair.signatures(target.table(), project).forEach((column, signature) -> {
+            String was = dimensionIn(before.getOrDefault(column, signature));
+            String now = dimensionIn(signature);
             if (!was.equals(now)) {
                 throw new Failure(
                         ErrorCode.RENAME_REFUSED,
@@ -38,8 +38,8 @@ public final class DimensionSwitch {
         });
     }
 
-    /** The target of the dimension, with which a lookup's recorded meaning starts. */
-    static String dimensionIn(String meaning) {
-        return meaning.substring(0, meaning.indexOf(" ["));
+    /** Gives the dimension's target, which is the first part of a lookup's stored signature. */
+    static String dimensionIn(String signature) {
+        return signature.substring(0, signature.indexOf(" ["));
     }
 }

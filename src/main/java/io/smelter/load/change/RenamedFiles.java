@@ -18,7 +18,10 @@ import java.util.Map;
 /** Gives the rows of renamed files their new paths, so that a later change of such a file finds them. */
 public record RenamedFiles(Workspace workspace, Target target, ColumnMapping mapping, Stamp stamp) {
 
-    /** Before the batch is written, which may bring another file under a former name. True if any row changed. */
+    /**
+     * Updates the paths, and says whether any row changed. It must run before the batch is written, because the batch
+     * may bring another file under a former name.
+     */
     public boolean updatePaths(List<LoadedFile> files) {
         List<Object[]> renames = files.stream()
                 .filter(file -> file.formerName() != null)

@@ -1,7 +1,7 @@
 package io.smelter.load.change;
 
 import static io.smelter.error.Message.safe;
-import static io.smelter.load.change.TypeConverter.ROW;
+import static io.smelter.load.change.StoredValueConverter.ROW;
 import static io.smelter.sql.Names.fold;
 import static java.util.stream.Collectors.joining;
 
@@ -25,17 +25,23 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
- * Gives the source's spelling to values that were stored under another type and converted to text. The source's 007 was
- * stored as 7, and would otherwise pass for a new key or for a change.
+ * Restores the source's text in a column that was converted to text from another type. The source's 007 was stored as
+ * 7, and would otherwise look like a new key or a changed value.
  *
- * <p>A value is in doubt until its row changes. A key stays so, since a repair or another conversion stamps a row without
- * reading it, and a key that is taken for a new one repeats the row. The batch's values that differ from those are
- * read as the former type and spelt plainly again. Where that gives the stored text, the two are the same value, and the
- * stored row takes the batch's spelling. A key does so only in the load that converts it, and only if the batch has one
- * spelling of it. Otherwise 007 may just as well be a new key, and the load asks.
+ * <ol>
+ *   <li>The batch's values that differ from the stored text are normalised: parsed as the former type and formatted
+ *       again.
+ *   <li>If the normalised value equals the stored text, the two are one value, and the stored row takes the batch's
+ *       text.
+ *   <li>A key is rewritten only in the load that converts it, and only if the batch writes it in just one way.
+ *       Otherwise 007 may really be a new key, so the load fails and asks.
+ * </ol>
+ *
+ * <p>Other columns are checked only until their row next changes. Keys are checked at every load, since a repair or
+ * another conversion stamps a row without reading it, and a key that is taken for a new one would duplicate the row.
  */
 public record SourceTextRestorer(LoadContext context, StoredRows stored) {
-    private static final String PLAIN = Trace.PREFIX + "plain";
+    private static final String NORMALISED = Trace.PREFIX + "plain";
     private static final String STORED = Trace.PREFIX + "stored";
     private static final String RANK = Trace.PREFIX + "rank";
 
@@ -51,59 +57,63 @@ public record SourceTextRestorer(LoadContext context, StoredRows stored) {
                 .sorted(Comparator.comparing(column -> !isKey(column)))
                 .flatMap(column -> Stream.ofNullable(target.formerTypes().get(fold(column.name())))
                         .map(former -> new Converted(column, SqlType.parse(former.type()), former.loadId())))
-                .forEach(converted -> TypeConverter.run(context, stored.session(), recasting -> {
+                .forEach(converted -> StoredValueConverter.run(context, stored.session(), converter -> {
                     long rows = isKey(converted.column())
-                            ? respellKey(recasting, converted, accepted)
-                            : respellValue(recasting, converted, accepted);
+                            ? restoreKey(converter, converted, accepted)
+                            : restoreValue(converter, converted, accepted);
                     if (rows > 0) {
                         target.noteRewrittenRows();
                     }
                 }));
     }
 
-    private long respellKey(TypeConverter recasting, Converted key, Query accepted) {
+    private long restoreKey(StoredValueConverter converter, Converted key, Query accepted) {
         Column column = key.column();
         String name = column.quoted();
         Query newKeys = accepted.select(name, "where not " + anyStoredRow(same("d." + name, "t." + name, column)));
-        Optional<Query> spellings = withPlainSpelling(recasting, key, onePer(newKeys, List.of(column), name));
-        if (spellings.isEmpty()) {
+        Optional<Query> candidates = withNormalisedText(converter, key, onePer(newKeys, List.of(column), name));
+        if (candidates.isEmpty()) {
             return 0;
         }
-        String isItsRow = same("d." + name, "t." + PLAIN, column);
+        String isSameRow = same("d." + name, "t." + NORMALISED, column);
         String pairs =
-                recasting.workspace().materialise(spellings.get().select("*", "where " + anyStoredRow(isItsRow)));
-        String hasRival = "exists (select 1 from %s o where o.%s = t.%2$s and o.%s <> t.%3$s)"
-                        .formatted(pairs, PLAIN, ROW)
-                + " or exists (select 1 from %s o where o.%s <> t.%2$s and o.%s = t.%3$s)".formatted(pairs, PLAIN, ROW)
-                + " or exists (select 1 from (%s) o where %s)"
-                        .formatted(accepted.body(), same("o." + name, "t." + PLAIN, column));
-        String isUnsure = isConvertedNow(key) ? "(" + hasRival + ")" : Conditions.ALWAYS;
-        refuseAny(key, Query.allOf(pairs).select(name, "where " + isUnsure));
-        return update(column, Query.allOf(pairs).select("*", "where not (" + isUnsure + ")"), isItsRow);
+                converter.workspace().materialise(candidates.get().select("*", "where " + anyStoredRow(isSameRow)));
+        String isAmbiguous =
+                "exists (select 1 from %s o where o.%s = t.%2$s and o.%s <> t.%3$s)".formatted(pairs, NORMALISED, ROW)
+                        + " or exists (select 1 from %s o where o.%s <> t.%2$s and o.%s = t.%3$s)"
+                                .formatted(pairs, NORMALISED, ROW)
+                        + " or exists (select 1 from (%s) o where %s)"
+                                .formatted(accepted.body(), same("o." + name, "t." + NORMALISED, column));
+        String mustAsk = isConvertedNow(key) ? "(" + isAmbiguous + ")" : Conditions.ALWAYS;
+        failOnAny(key, Query.allOf(pairs).select(name, "where " + mustAsk));
+        return update(column, Query.allOf(pairs).select("*", "where not (" + mustAsk + ")"), isSameRow);
     }
 
-    private long respellValue(TypeConverter recasting, Converted value, Query accepted) {
+    private long restoreValue(StoredValueConverter converter, Converted value, Query accepted) {
         Column column = value.column();
         String name = column.quoted();
         List<Column> key = stored.mapping().key();
-        String isItsRow = stored.sameKey() + " and " + isInDoubt(value);
+        String isSameRow = stored.sameKey() + " and " + isUnchangedSinceConversion(value);
         String keyNames = key.stream().map(part -> "t." + part.quoted()).collect(joining(", "));
         Query differing = accepted.select(
                 keyNames + ", t." + name + ", d." + name + " as " + STORED,
                 "join %s d on %s where d.%s is not null and t.%3$s is not null and %s"
-                        .formatted(stored.target().quoted(), isItsRow, name, stored.differIn(List.of(column))));
+                        .formatted(stored.target().quoted(), isSameRow, name, stored.differIn(List.of(column))));
         List<Column> keyAndStored =
                 Stream.concat(key.stream(), Stream.of(column.named(STORED))).toList();
-        return withPlainSpelling(recasting, value, differing)
-                .map(rows -> rows.select("*", "where " + same("t." + STORED, "t." + PLAIN, column)))
+        return withNormalisedText(converter, value, differing)
+                .map(rows -> rows.select("*", "where " + same("t." + STORED, "t." + NORMALISED, column)))
                 .map(rows -> onePer(rows, keyAndStored, Column.list(keyAndStored) + ", " + name))
-                .map(rows -> update(column, rows, isItsRow + " and " + same("d." + name, "t." + STORED, column)))
+                .map(rows -> update(column, rows, isSameRow + " and " + same("d." + name, "t." + STORED, column)))
                 .orElse(0L);
     }
 
-    /** The rows, numbered, beside each plain spelling that their value has as the former type. None, if there are no rows. */
-    private Optional<Query> withPlainSpelling(TypeConverter recasting, Converted converted, Query rows) {
-        String numbered = recasting.numbered(rows);
+    /**
+     * Numbers the rows, and joins each to every normalised form of its value. The result is empty if there are no rows,
+     * or if the values' format is ambiguous.
+     */
+    private Optional<Query> withNormalisedText(StoredValueConverter converter, Converted converted, Query rows) {
+        String numbered = converter.numbered(rows);
         if (!stored.session().exists(Query.allOf(numbered))) {
             return Optional.empty();
         }
@@ -111,28 +121,31 @@ public record SourceTextRestorer(LoadContext context, StoredRows stored) {
         SqlType type = converted.formerType();
         Column typed = stored.dialect().column(text.name(), type);
         // The definition no longer says which decimal mark the source has, so both are tried.
-        List<String> readings = (type.isNumber() ? Stream.of(".", ",") : Stream.of("."))
-                .flatMap(mark -> recasting.convert(numbered, text, typed, null, mark).stream())
-                .flatMap(values -> recasting.convert(values, typed, text, null, ".").stream())
-                .map(plain -> "select t.*, p.%s as %s from %s t join %s p on p.%s = t.%5$s where p.%1$s is not null"
-                        .formatted(text.quoted(), PLAIN, numbered, plain, ROW))
+        List<String> byDecimalMark = (type.isNumber() ? Stream.of(".", ",") : Stream.of("."))
+                .flatMap(mark -> converter.convert(numbered, text, typed, null, mark).stream())
+                .flatMap(values -> converter.convert(values, typed, text, null, ".").stream())
+                .map(normalised ->
+                        "select t.*, p.%s as %s from %s t join %s p on p.%s = t.%5$s where p.%1$s is not null"
+                                .formatted(text.quoted(), NORMALISED, numbered, normalised, ROW))
                 .toList();
-        Optional<Query> spellings = readings.stream()
+        Optional<Query> candidates = byDecimalMark.stream()
                 .reduce((one, other) -> one + " union " + other)
                 .map(Query::of);
         // A date that cannot be read may be in a format that the definition used to state.
-        if ((type.hasDate() || type.hasTime()) && (isConvertedNow(converted) || spellings.isEmpty())) {
+        if ((type.hasDate() || type.hasTime()) && (isConvertedNow(converted) || candidates.isEmpty())) {
             String hasDigit =
                     Conditions.any(IntStream.range(0, 10).mapToObj(digit -> text.quoted() + " like '%" + digit + "%'"));
-            String isUnread = spellings
+            String isUnparsed = candidates
                     .map(read -> ROW + " not in (" + read.select(ROW).sql() + ")")
                     .orElse(Conditions.ALWAYS);
-            refuseAny(converted, Query.allOf(numbered).select(text.quoted(), "where " + hasDigit + " and " + isUnread));
+            failOnAny(
+                    converted, Query.allOf(numbered).select(text.quoted(), "where " + hasDigit + " and " + isUnparsed));
         }
-        return spellings;
+        return candidates;
     }
 
-    private void refuseAny(Converted converted, Query values) {
+    /** Fails if there is any such value, unless the run has {@code force}. */
+    private void failOnAny(Converted converted, Query values) {
         if (context.request().force()) {
             return;
         }
@@ -154,17 +167,17 @@ public record SourceTextRestorer(LoadContext context, StoredRows stored) {
                 });
     }
 
-    private long update(Column column, Query spellings, String condition) {
+    private long update(Column column, Query candidates, String condition) {
         return stored.session()
                 .execute(stored.stamp()
                         .update(
                                 stored.target(),
                                 StoredRows.copyAssignments(List.of(column)),
-                                spellings.from(),
+                                candidates.from(),
                                 condition));
     }
 
-    /** One of the rows for each exact combination of these columns' values. */
+    /** Keeps one row for each exact combination of these columns' values. */
     private Query onePer(Query rows, List<Column> columns, String selectList) {
         String partition = columns.stream()
                 .flatMap(column -> stored.dialect().exact(column.quoted(), column.type()).stream())
@@ -177,7 +190,7 @@ public record SourceTextRestorer(LoadContext context, StoredRows stored) {
         return "exists (select 1 from " + stored.target().quoted() + " d where " + condition + ")";
     }
 
-    private String isInDoubt(Converted converted) {
+    private String isUnchangedSinceConversion(Converted converted) {
         return "d." + StampColumns.LOAD_ID + " <= " + converted.loadId();
     }
 

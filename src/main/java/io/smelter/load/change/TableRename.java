@@ -26,10 +26,10 @@ import java.util.Optional;
  * keys stay valid whenever they load next. After that the old name has no state, and the key does nothing.
  */
 public record TableRename(Session session, Project project, TableStateBuffer stateBuffer) {
-    /** Marks lookups into a table that had the new name before, so that its keys do not pass for the renamed table's. */
+    /** Prefixes lookups into an older table of the new name, so that its keys are not taken for the renamed table's. */
     private static final String REPLACED = "an earlier ";
 
-    /** Returns whether a rename was due. */
+    /** Renames the table if that is due, and says whether it was. */
     public boolean apply(Table table) {
         TableName former = table.renamedFrom();
         if (former == null) {
@@ -42,7 +42,7 @@ public record TableRename(Session session, Project project, TableStateBuffer sta
             rename(table, former, due.get());
         } else if (stateBuffer.stateOf(table.target()).isEmpty()
                 && find(table.target()).isEmpty()) {
-            requireNothingLeftBehind(table, former);
+            requireNoRowsElsewhere(table, former);
         }
         moveHistory(table, former);
         return due.isPresent();
@@ -81,8 +81,8 @@ public record TableRename(Session session, Project project, TableStateBuffer sta
     }
 
     /**
-     * Whether the table is the one that was loaded under this name. If it has rows from before that one was made, the
-     * user has put the old table in its place.
+     * Says whether the table is the one that Smelter loaded under this name. If it has rows that are older than that
+     * table, the user has put the old table in its place.
      */
     private boolean matchesItsOwnState(TableName target) {
         Optional<TableState> own = stateBuffer.stateOf(target);
@@ -97,8 +97,8 @@ public record TableRename(Session session, Project project, TableStateBuffer sta
                                 + " < " + own.get().lineage().createdIn()));
     }
 
-    /** Refuses to start an empty table while the rows that the key is meant to bring along are somewhere else. */
-    private void requireNothingLeftBehind(Table table, TableName former) {
+    /** Refuses to start an empty table while the rows that {@code renamed_from} should carry over are elsewhere. */
+    private void requireNoRowsElsewhere(Table table, TableName former) {
         if (find(former).isPresent()) {
             throw new Failure(
                     ErrorCode.RENAME_REFUSED,
@@ -121,11 +121,11 @@ public record TableRename(Session session, Project project, TableStateBuffer sta
     private void repointLookups(TableName former, TableName target) {
         stateBuffer.states().forEach((fact, state) -> {
             Map<String, String> lookups = new LinkedHashMap<>(state.layout().lookups());
-            lookups.replaceAll((column, meaning) -> {
-                String dimension = DimensionSwitch.dimensionIn(meaning);
+            lookups.replaceAll((column, signature) -> {
+                String dimension = DimensionSwitch.dimensionIn(signature);
                 return dimension.equals(former.key())
-                        ? target.key() + meaning.substring(dimension.length())
-                        : dimension.equals(target.key()) ? REPLACED + meaning : meaning;
+                        ? target.key() + signature.substring(dimension.length())
+                        : dimension.equals(target.key()) ? REPLACED + signature : signature;
             });
             if (!lookups.equals(state.layout().lookups())) {
                 stateBuffer.changeLayout(TableName.ofKey(fact), layout -> layout.withLookups(lookups));
@@ -133,7 +133,10 @@ public record TableRename(Session session, Project project, TableStateBuffer sta
         });
     }
 
-    /** History goes by the table's name, which need not be its target. Steps that could not move yet follow later. */
+    /**
+     * Moves the run history, which is kept by the table's name and not by its target. Steps that cannot move yet are
+     * moved by a later load.
+     */
     private void moveHistory(Table table, TableName former) {
         TableRecords records = new TableRecords(session);
         List<TableName> lastLoaded =

@@ -30,7 +30,7 @@ import java.util.Optional;
 import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
 
-/** A load's cursor: it keeps the batch to its range, and finds the next watermark. A table without one has none of either. */
+/** Filters a load's batch to its cursor range, and finds the next watermark. With no cursor, it filters nothing. */
 public final class CursorRange {
     private final Table table;
     private final ReadRequest request;
@@ -41,7 +41,7 @@ public final class CursorRange {
     private final BiFunction<Batch, List<ColumnConversion>, Batch> typing;
     private final ColumnMapping mapping;
     private final Dialect dialect;
-    private @Nullable Batch wholeTyped;
+    private @Nullable Batch typedBatch;
 
     public CursorRange(
             ColumnMapping mapping,
@@ -64,8 +64,7 @@ public final class CursorRange {
         }
         ColumnConversion wanted = mapping.conversion(cursor.column());
         SqlType type = wanted.to().type();
-        // A cursor whose source gives its own position, such as a rowversion, need not have an order that Smelter
-        // knows.
+        // Smelter need not be able to order a cursor whose source gives its own position, such as a rowversion.
         if (!Bounds.canBeCursor(type) && extraction.position().isEmpty()) {
             throw Bounds.notACursor(cursor, type);
         }
@@ -75,38 +74,38 @@ public final class CursorRange {
         this.bounds = extraction.scope() == Extraction.Scope.COMPLETE ? Bounds.NONE : requested;
     }
 
-    /** The ordinary range, without what reconciling adds. */
+    /** Gives the ordinary range, without what reconciling adds. */
     public Bounds bounds() {
         return bounds;
     }
 
-    /** The ordinary range, starting no later than this value; with none, it has no lower end. */
+    /** Gives the ordinary range, extended back to this value. With null, it has no lower bound. */
     Bounds reachingBack(@Nullable String from) {
         return bounds.reachingBack(type(), from);
     }
 
-    /** The type of the cursor's values as they are read. The stored column's may be wider. */
+    /** Gives the type of the cursor's values as they are read. The stored column may be wider. */
     SqlType type() {
         return column.orElseThrow().to().type();
     }
 
-    /** SQL for a staged row's cursor value, in that type. */
+    /** Gives SQL for a staged row's cursor value as {@link #type}. */
     String asRead() {
         Column staged = column();
         return staged.type().equals(type()) ? staged.quoted() : dialect.cast(staged.quoted(), type());
     }
 
-    /** The cursor as the stage has it. */
+    /** Gives the cursor's column in the stage. */
     public Column column() {
         return mapping.column(column.orElseThrow().to().name());
     }
 
-    /** Whether the rows behind the range have stayed in the source. */
+    /** Says whether the source applied the range itself, and so did not send the older rows. */
     boolean isFilteredBySource() {
         return extraction.probe().isPresent();
     }
 
-    /** A condition for the staged rows ({@code t}) that lie before the range. It is never null. */
+    /** Gives a condition, never null, that a staged row ({@code t}) lies before the range. */
     public String isBehind() {
         String value = "t." + column().quoted();
         return bounds.lower()
@@ -118,35 +117,38 @@ public final class CursorRange {
         return typedWithin(bounds);
     }
 
-    /** The filter comes before the typing where it can, so that an index serves it and fewer rows are typed. */
-    Batch typedWithin(Bounds some) {
+    /**
+     * Gives the typed rows within the bounds. It filters before typing where it can, so that an index serves the filter
+     * and fewer rows are typed.
+     */
+    Batch typedWithin(Bounds limits) {
         Batch read = extraction.batch();
         if (column.isEmpty()) {
             return typing.apply(read, mapping.conversions());
         }
         ColumnConversion cursor = column.get();
         if (!cursor.isRewritten()) {
-            return typing.apply(within(some, read, cursor.from().quoted()), mapping.conversions());
+            return typing.apply(within(limits, read, cursor.from().quoted()), mapping.conversions());
         }
-        if (wholeTyped == null) {
-            wholeTyped = typing.apply(read, mapping.conversions());
+        if (typedBatch == null) {
+            typedBatch = typing.apply(read, mapping.conversions());
         }
         return within(
-                some,
-                wholeTyped,
-                wholeTyped
+                limits,
+                typedBatch,
+                typedBatch
                         .session()
                         .dialect()
                         .cast(cursor.to().quoted(), cursor.to().type()));
     }
 
-    private static Batch within(Bounds some, Batch batch, String cursor) {
-        return some.condition(cursor, batch.session().dialect()::literal)
+    private static Batch within(Bounds limits, Batch batch, String cursor) {
+        return limits.condition(cursor, batch.session().dialect()::literal)
                 .map(batch::where)
                 .orElse(batch);
     }
 
-    /** Keys that no rule changes, of the rows that a database has sent. */
+    /** Selects the keys of the rows that a database has sent. No rule may change these key columns. */
     Query keysInRange(List<ColumnConversion> key) {
         return extraction
                 .batch()
@@ -161,8 +163,8 @@ public final class CursorRange {
         return extraction.probe();
     }
 
-    /** At least these columns of the source's rows inside the bounds, typed. */
-    Batch survey(List<ColumnConversion> wanted, Bounds some, Optional<CursorProbe.Filter> filter) {
+    /** Reads at least these columns of the source's rows within the bounds, typed. */
+    Batch scan(List<ColumnConversion> wanted, Bounds limits, Optional<CursorProbe.Filter> filter) {
         return extraction
                 .probe()
                 .map(probe -> typing.apply(
@@ -171,17 +173,17 @@ public final class CursorRange {
                                         .map(each -> each.from().name())
                                         .distinct()
                                         .toList(),
-                                some,
+                                limits,
                                 filter),
                         wanted))
-                .orElseGet(() -> typedWithin(some));
+                .orElseGet(() -> typedWithin(limits));
     }
 
     /**
-     * The rows of the range and at least some that lie behind it, typed.
+     * Gives the typed rows of the range, together with at least the older rows at some cursor values.
      *
-     * @param lowest the cursor value at which those start
-     * @param values all their cursor values, or none if they are too many to name
+     * @param lowest the lowest of those values
+     * @param values all of them, or none if they are too many to list
      */
     Batch typedWith(TypedValue lowest, List<TypedValue> values) {
         if (extraction.probe().isEmpty()) {
@@ -198,7 +200,7 @@ public final class CursorRange {
         return typing.apply(recent.map(ignored -> both, recent.columns()), mapping.conversions());
     }
 
-    /** Whether the watermark has to be taken from the staged rows. */
+    /** Says whether the watermark has to be taken from the staged rows. */
     public boolean needsStage() {
         return column.isPresent() && extraction.progress() instanceof Extraction.Progress.Unknown;
     }

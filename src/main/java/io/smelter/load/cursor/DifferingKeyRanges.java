@@ -22,19 +22,24 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
- * The ranges of a key in which a large table and its source database differ, by {@link KeyChecksums}. Only those need a
- * survey. The keys of the ordinary batch are left out on the table's side, since the load is about to write them.
+ * The key ranges in which a large table differs from its source database, so that reconciling scans only those.
+ *
+ * <p>The key's values are cut into about {@value #RANGES} ranges, and each side computes {@link KeyChecksums} of its
+ * keys and cursor values. The table leaves out the keys of the ordinary batch, since the load is about to write them.
  *
  * @param key the first column of the key
  */
 record DifferingKeyRanges(ColumnConversion key, KeyChecksums checksums, Set<Long> ranges) {
-    private static final long FEWEST_ROWS = 50_000;
+    private static final long MIN_ROWS = 50_000;
     private static final int RANGES = 4096;
-    private static final int MOST_RANGES_SURVEYED = RANGES / 2;
+    private static final int MAX_RANGES_SCANNED = RANGES / 2;
 
-    /** None if the keys cannot be compared in the source, or if too many differ for it to pay. */
+    /**
+     * Finds the ranges. It is empty if the source cannot compute checksums, or if so many differ that a full scan is as
+     * fast.
+     */
     static Optional<DifferingKeyRanges> find(
-            StoredRows stored, CursorRange range, CursorProbe probe, Bounds surveyed, boolean deletes) {
+            StoredRows stored, CursorRange range, CursorProbe probe, Bounds scanned, boolean deletes) {
         ColumnMapping mapping = stored.mapping();
         List<ColumnConversion> key = mapping.key().stream()
                 .map(column -> mapping.conversion(column.name()))
@@ -54,7 +59,7 @@ record DifferingKeyRanges(ColumnConversion key, KeyChecksums checksums, Set<Long
                                 .state()
                                 .map(TableState::rowCount)
                                 .orElse(0L)
-                        >= FEWEST_ROWS;
+                        >= MIN_ROWS;
         if (!applies) {
             return Optional.empty();
         }
@@ -65,7 +70,7 @@ record DifferingKeyRanges(ColumnConversion key, KeyChecksums checksums, Set<Long
         Optional<Map<Long, Checksum>> inSource = probe.keyChecksums(
                 checksums,
                 key.stream().map(column -> column.from().name()).toList(),
-                new Bounds(surveyed.lower(), range.bounds().lower()),
+                new Bounds(scanned.lower(), range.bounds().lower()),
                 2 * RANGES);
         if (inSource.isEmpty()) {
             return Optional.empty();
@@ -73,7 +78,7 @@ record DifferingKeyRanges(ColumnConversion key, KeyChecksums checksums, Set<Long
         Query untouched = Query.of("select * from (%s) d where %s and not %s"
                 .formatted(
                         live.sql(),
-                        surveyed.condition("d." + cursor.quoted(), session.dialect()::literal)
+                        scanned.condition("d." + cursor.quoted(), session.dialect()::literal)
                                 .orElse(Conditions.ALWAYS),
                         stored.hasKeyIn(range.keysInRange(key))));
         List<String> numbers = Stream.concat(
@@ -89,7 +94,7 @@ record DifferingKeyRanges(ColumnConversion key, KeyChecksums checksums, Set<Long
                 .filter(start -> !Objects.equals(inSource.get().get(start), inTable.get(start)))
                 .collect(Collectors.toCollection(TreeSet::new));
         return Optional.of(new DifferingKeyRanges(key.get(0), checksums, differing))
-                .filter(found -> differing.size() <= MOST_RANGES_SURVEYED);
+                .filter(found -> differing.size() <= MAX_RANGES_SCANNED);
     }
 
     private static long width(Session session, Query rows, Column key) {
@@ -100,8 +105,8 @@ record DifferingKeyRanges(ColumnConversion key, KeyChecksums checksums, Set<Long
                 .orElseThrow();
     }
 
-    /** A condition for the stored rows ({@code d}) in these ranges. */
-    String includeStoredRow() {
+    /** Gives a condition that a stored row ({@code d}) is in these ranges. */
+    String containsStoredRow() {
         return checksums.isIn(ranges, "d." + key.to().quoted());
     }
 

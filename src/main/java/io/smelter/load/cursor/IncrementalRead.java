@@ -46,8 +46,16 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /**
- * One load's read of a table that may be incremental: it gathers the batch, reconciles if that is due or a number has
- * come late, and works out what the next load has to remember.
+ * One load's read of a table that may be incremental. Its steps come in this order:
+ *
+ * <ol>
+ *   <li>The constructor narrows the extracted rows to the {@link CursorRange}. If the plan asks for it, or
+ *       {@link NumberGaps} shows a late number, it runs a {@link Reconciliation} and extends the batch by the missed
+ *       rows.
+ *   <li>{@link #validate} stages the batch. Of the rows behind the watermark it keeps only the missed ones.
+ *   <li>{@link #deleteMissing} deletes the stored keys that the source lacks, if that was asked for.
+ *   <li>After the write, {@link #report} says what was found, and {@link #nextState} gives what the next load needs.
+ * </ol>
  */
 public final class IncrementalRead {
     private final Workspace workspace;
@@ -63,10 +71,10 @@ public final class IncrementalRead {
     private final CursorRange range;
     private final PreviousRejects rejects;
     private final Optional<Reconciliation> reconciliation;
-    private final Optional<Batch> widened;
+    private final Optional<Batch> extended;
     private final Batch batch;
 
-    /** Asks the source all that is to be asked. */
+    /** Runs every query on the source, so that the caller can close it before the write. */
     public IncrementalRead(
             Workspace workspace,
             SqlBinder binder,
@@ -97,11 +105,13 @@ public final class IncrementalRead {
             target.prepare(mapping);
             return new Reconciliation(workspace, binder, stored, range, reason, skipped(session, previousLoad));
         });
-        this.widened = reconciliation.flatMap(Reconciliation::widenedBatch);
-        this.batch = widened.orElseGet(range::typedInRange);
+        this.extended = reconciliation.flatMap(Reconciliation::extendedBatch);
+        this.batch = extended.orElseGet(range::typedInRange);
     }
 
-    /** The range to ask the source for. What was skipped from the very start need not even be read. */
+    /**
+     * Gives the range to ask the source for. A reconcile need not read the rows that were skipped from the very start.
+     */
     public static Range rangeToRead(Session session, PreviousLoad previousLoad, Range planned) {
         if (!(planned instanceof Range.Since since) || since.reconcile().isEmpty()) {
             return planned;
@@ -145,6 +155,7 @@ public final class IncrementalRead {
                                 from == null ? late : noEarlierThan(Bounds.reconciledFrom(range.type(), from), late)));
     }
 
+    /** Counts the watched gaps again, and gives a reconcile from the first whose rows have changed. */
     private Optional<Range.Reconcile> lateNumbers() {
         List<Gap> seen = gapsBehind();
         if (seen.isEmpty()) {
@@ -157,7 +168,7 @@ public final class IncrementalRead {
         return NumberGaps.firstChanged(seen, present).map(ReconcileSchedule::reconcileFrom);
     }
 
-    /** The watched ranges that this load does not read anyway. */
+    /** Gives the watched ranges that lie before this load's range. */
     private List<Gap> gapsBehind() {
         return previousLoad.incremental().gaps().stream()
                 .filter(gap -> watchesGaps()
@@ -195,7 +206,7 @@ public final class IncrementalRead {
         return reconciliation.isPresent();
     }
 
-    /** How many rows the source gave, if the batch or the survey had them all. */
+    /** Gives the number of rows in the source, if the batch or the reconcile's scan had them all. */
     public Optional<Long> rowsSeen(long inBatch) {
         return batch.size().isPresent()
                 ? Optional.of(inBatch)
@@ -203,22 +214,22 @@ public final class IncrementalRead {
     }
 
     /** Gives each row of the batch its verdict. */
-    public Stage validate(boolean expectsNoFault) {
-        RowValidator screen = new RowValidator(workspace, binder, table, mapping, extraction.scope());
-        List<String> keeps = Stream.concat(
-                        widened.map(rows -> reconciliation.orElseThrow().keeps(rejects)).stream(),
-                        sparesOtherParams().stream())
+    public Stage validate(boolean expectsNoRejects) {
+        RowValidator validator = new RowValidator(workspace, binder, table, mapping, extraction.scope());
+        List<String> keepCondition = Stream.concat(
+                        extended.map(rows -> reconciliation.orElseThrow().keepCondition(rejects)).stream(),
+                        excludesRowsOfOtherParams().stream())
                 .toList();
-        return keeps.isEmpty()
-                ? screen.stage(batch, expectsNoFault)
-                : screen.stageOnly(batch, keeps.stream().collect(joining(") and (", "(", ")")));
+        return keepCondition.isEmpty()
+                ? validator.stage(batch, expectsNoRejects)
+                : validator.stageOnly(batch, keepCondition.stream().collect(joining(") and (", "(", ")")));
     }
 
     /**
-     * A row that is read again as it was stored, and that only another value of a param filters, has not changed in the
-     * source. It must not be taken for one that has left the table's {@code where}.
+     * Gives a condition that leaves out the rows which are unchanged in the source, and filtered only because a param
+     * has another value. They must not be deleted as rows that have left the table's {@code where}.
      */
-    private Optional<String> sparesOtherParams() {
+    private Optional<String> excludesRowsOfOtherParams() {
         UserSql where = table.rules().where();
         boolean applies = plan.range() instanceof Range.Since
                 && table.extract() instanceof Extract.Cursor
@@ -241,19 +252,19 @@ public final class IncrementalRead {
                                 stored.differIn(List.of(cursor))));
     }
 
-    /** How many of the stage's rejects have counted toward the limit before. */
+    /** Counts the stage's rejects that have counted toward {@code max_rejects} in an earlier load. */
     public long countedRejects(Stage stage) {
         return plan.range() instanceof Range.Since && table.extract() instanceof Extract.Cursor
                 ? rejects.counted(stage)
                 : 0;
     }
 
-    /** Whether reconciling has made the batch one that wins over newer stored rows. */
+    /** Says whether reconciling lets the batch win over newer stored rows. */
     public boolean batchWins() {
         return reconciliation.filter(Reconciliation::batchWins).isPresent();
     }
 
-    /** Before the batch is written. */
+    /** Deletes the stored keys that this read shows to be gone. It must run before the batch is written. */
     public WriteResult deleteMissing(Stage stage) {
         if (plan.range() instanceof Range.All all
                 && !all.findsMissing()
@@ -268,8 +279,8 @@ public final class IncrementalRead {
 
     /** Tells what reconciling found, and says whether rows from behind the watermark may have been written. */
     public boolean report(Optional<Stage> stage, long missingKeys, StepReport report) {
-        long missed = stage.filter(rows -> widened.isPresent())
-                .map(rows -> reconciliation.orElseThrow().countFound(rows))
+        long missed = stage.filter(rows -> extended.isPresent())
+                .map(rows -> reconciliation.orElseThrow().countMissed(rows))
                 .orElse(0L);
         reconciliation.map(Reconciliation::reason).ifPresent(reason -> {
             Message rowsFound = safe(missed + (missed == 1 ? " row" : " rows"));
@@ -290,10 +301,10 @@ public final class IncrementalRead {
         return plan.range() instanceof Range.All || extraction.scope() == Extraction.Scope.COMPLETE;
     }
 
-    /** What the next load has to know; nothing, for a table that reads everything each time. */
+    /** Stores the rejects, and gives the state for the next load. A table that always reads everything has none. */
     public Optional<IncrementalState> nextState(Optional<Stage> stage, Optional<Watermark> watermark) {
         boolean hasCursor = table.extract() instanceof Extract.Cursor;
-        boolean hasRejects = rejects.remember(stage.filter(rows -> hasCursor), isComplete() || target.startsOver());
+        boolean hasRejects = rejects.store(stage.filter(rows -> hasCursor), isComplete() || target.startsOver());
         if (table.extract() instanceof Extract.Everything) {
             return Optional.empty();
         }
@@ -330,7 +341,7 @@ public final class IncrementalRead {
         List<Gap> passed = stage.map(rows -> gaps.find(session, rows.all(), from, to))
                 .orElseGet(() -> gaps.find(batch.session(), batch.rows().query(), from, to));
         if (table.has(SourceTrait.OPAQUE_FILTER)) {
-            // Such a source is read again to see, which is worth it only where a missing number is a missing row.
+            // Checking such a source means reading it again, which pays only where a missing number is a missing row.
             return gaps.worthWatching(passed.stream()
                     .filter(gap -> gaps.isUnique() && gap.from() != null)
                     .toList());

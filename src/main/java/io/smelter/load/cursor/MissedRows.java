@@ -29,22 +29,22 @@ import java.util.function.BooleanSupplier;
 import java.util.stream.Stream;
 
 /**
- * Compares a survey of the source with the stored rows, and keeps in a temporary table the keys and cursor values that the
- * table has missed behind its watermark.
+ * Compares a scan of the source with the stored rows, and selects the keys and cursor values that the table has missed
+ * behind its watermark.
  *
- * @param survey the source's rows, in at least the columns that tell a row's identity and verdict
- * @param candidate a condition for the survey's rows ({@code t}) that lie behind the watermark and were not skipped
+ * @param scan the source's rows, with at least the columns that decide a row's identity and verdict
+ * @param candidate a condition that a scanned row ({@code t}) lies behind the watermark and was not skipped
  * @param compared the columns whose values are compared besides the cursor
  */
 record MissedRows(
-        Workspace workspace, StoredRows stored, Stage survey, Column cursor, String candidate, List<Column> compared) {
+        Workspace workspace, StoredRows stored, Stage scan, Column cursor, String candidate, List<Column> compared) {
     private static final String IS_OLDER = Trace.PREFIX + "is_older";
 
     /**
-     * The rows whose key is not stored, or is stored otherwise.
+     * Finds the rows whose key is not stored, or is stored with other values.
      *
-     * @param isCurrent whether the source is known to hold each key's present state. If it is not, a row whose cursor is
-     *     lower than the stored one may be a stale delivery, and stays out
+     * @param isCurrent whether the source is known to hold each key's present state. If it is not, a row whose cursor
+     *     is lower than the stored one may be a stale delivery, and is left out
      */
     Query byKey(BooleanSupplier isCurrent) {
         Target target = stored.target();
@@ -99,30 +99,30 @@ record MissedRows(
     }
 
     /**
-     * If some stored rows are newer, by {@code latest_by} or {@code changed_at}, than any that the source still has for
-     * their keys: the further rows that a batch needs in order to win over them. Those are all the rows behind the watermark
-     * of these keys, and of the keys that the batch has anyway.
+     * Finds the further rows that a batch needs in order to overwrite stored rows which are newer, by {@code latest_by}
+     * or {@code changed_at}, than all the source's rows of their key. Those are all the rows behind the watermark of
+     * these keys and of the batch's own keys. It is empty if no stored row is newer.
      */
-    Optional<Query> toWinOverNewerRows(String isBehind) {
-        String outdone = "select * from (%s) d where %s and not exists (select 1 from %s where %s and %s = 0)"
+    Optional<Query> rowsToOverwriteNewer(String isBehind) {
+        String newerStoredRows = "select * from (%s) d where %s and not exists (select 1 from %s where %s and %s = 0)"
                 .formatted(
                         stored.target().latestRows().sql(),
                         stored.hasKeyIn(present()),
                         present().from(),
                         stored.sameKey(),
                         Conditions.asNumber(isOlder(ordering())));
-        if (ordering().isEmpty() || !stored.session().exists(Query.of(outdone))) {
+        if (ordering().isEmpty() || !stored.session().exists(Query.of(newerStoredRows))) {
             return Optional.empty();
         }
-        Query inRange = survey.all().select("*", "where not (" + isBehind + ")");
-        return Optional.of(behindOfKeys(hasKeyOf(outdone) + " or " + hasKeyOf(inRange.sql())));
+        Query inRange = scan.all().select("*", "where not (" + isBehind + ")");
+        return Optional.of(olderRowsWhere(hasKeyOf(newerStoredRows) + " or " + hasKeyOf(inRange.sql())));
     }
 
     /**
-     * In a table with versions: the rows behind the watermark of each key that has a row which those versions contradict.
-     * The merge needs them all to tell a late change, about which it asks, from an old row that is read again.
+     * Finds the rows behind the watermark of each key that has a row which contradicts the stored versions. The merge
+     * needs them all to tell a late change from an old row that is read again.
      */
-    Optional<Query> toJudgeLateChanges() {
+    Optional<Query> rowsForLateChangeCheck() {
         Table table = stored.target().table();
         List<Column> versioned = compared.stream()
                 .filter(column -> table.scd(column.name()) == Scd.VERSIONED)
@@ -134,7 +134,7 @@ record MissedRows(
         String time = stored.dialect().inUtc("t." + changedAt.quoted(), changedAt.type());
         String anyVersion =
                 "exists (select 1 from " + stored.target().quoted() + " d where " + stored.sameKey() + " and ";
-        Query suspects = survey.accepted()
+        Query suspects = scan.accepted()
                 .select(
                         "*",
                         "where %s and %s is null and %s%s >= d.%s and %4$s < d.%s and %s and %s) and not %3$sd.%s = t.%9$s)"
@@ -152,7 +152,7 @@ record MissedRows(
         if (!stored.session().exists(suspects)) {
             return Optional.empty();
         }
-        return Optional.of(behindOfKeys(hasKeyOf(suspects.sql())));
+        return Optional.of(olderRowsWhere(hasKeyOf(suspects.sql())));
     }
 
     private String hasKeyOf(String rows) {
@@ -160,17 +160,19 @@ record MissedRows(
                 + stored.mapping().sameKey(stored.dialect(), "d", "t") + ")";
     }
 
-    private Query behindOfKeys(String condition) {
-        return Query.allOf(workspace.materialise(survey.accepted()
+    private Query olderRowsWhere(String condition) {
+        return Query.allOf(workspace.materialise(scan.accepted()
                 .select(identity() + ", 0 as " + IS_OLDER, "where " + candidate + " and (" + condition + ")")));
     }
 
-    /** The rows whose keys the source still has for the table. A rejected row is not missing. */
+    /** Selects the scanned rows whose keys count as present in the source, rejects included. */
     Query present() {
-        return survey.with(Verdict.ACCEPTED, Verdict.REJECTED).select("*", "where " + DeleteReason.isNotFilteredOut());
+        return scan.with(Verdict.ACCEPTED, Verdict.REJECTED).select("*", "where " + DeleteReason.isNotFilteredOut());
     }
 
-    /** A type 0 column keeps its first value, so it may differ for good. */
+    /**
+     * Says whether a stored column should equal the source's. A type 0 column keeps its first value, so it need not.
+     */
     private boolean followsSource(Column column) {
         return stored.target().table().scd(column.name()) != Scd.FIXED
                 || !stored.mapping().attributes().contains(column);
@@ -192,11 +194,14 @@ record MissedRows(
     }
 
     /**
-     * With no key: the cursor values whose rows are to be replaced. Those are the ones where that only adds rows and, in a
-     * source that is current, also those where no fewer come back. Other differences get a warning, since a row that
-     * the table lacks may be a new one or a correction of a stored one.
+     * Finds the cursor values whose rows are to be replaced, in a table with no key.
      *
-     * @param isCurrentIfWhole whether the source counts as current too if it has fewer rows than the table at no cursor value
+     * <p>Each distinct row is counted +1 in the source and -1 in the table, and the sums are grouped by cursor value. A
+     * value is replaced if that only adds rows or, in a source that is current, if the source has no fewer rows. Other
+     * differences get a warning, since a row that the table lacks may be a new row or a correction of a stored one.
+     *
+     * @param isCurrentIfWhole whether the source also counts as current if it has fewer rows than the table at no
+     *     cursor value
      */
     Query byCount(boolean isCurrent, boolean isCurrentIfWhole) {
         Dialect dialect = stored.dialect();
@@ -222,23 +227,23 @@ record MissedRows(
         Query differing = unequal.select("*", "where _sm_most > 0");
         boolean hasShrunk = stored.session().exists(unequal.select("*", "where _sm_growth < 0"));
         String replaceable = isCurrent || (isCurrentIfWhole && !hasShrunk) ? "_sm_growth >= 0" : "_sm_least >= 0";
-        long unsettled = stored.session().count(differing.select("*", "where not (" + replaceable + ")"));
-        if (unsettled > 0) {
+        long undecided = stored.session().count(differing.select("*", "where not (" + replaceable + ")"));
+        if (undecided > 0) {
             workspace.warn(Message.of(
                     "Behind the watermark, the source and the table each have rows that the other lacks, at {}"
                             + " of the cursor's values. With no key, nothing tells a correction from a new row, so they"
                             + " were left. Backfill them, or add a key.",
-                    unsettled));
+                    undecided));
         }
-        Query taken = differing.select(cursor.quoted(), "where " + replaceable);
+        Query replaced = differing.select(cursor.quoted(), "where " + replaceable);
         if (hasShrunk
                 && !stored.target().table().has(SourceTrait.DELIVERIES)
-                && stored.session().exists(taken)) {
+                && stored.session().exists(replaced)) {
             workspace.warn(
                     Message.of(
                             "Behind the watermark, the source has gained rows at some of the cursor's values and lost rows at"
                                     + " others. With no key, a row that has moved is now in the table twice. Backfill them, or add a key."));
         }
-        return taken;
+        return replaced;
     }
 }

@@ -35,13 +35,13 @@ import org.jspecify.annotations.Nullable;
  */
 record NumberGaps(Column cursor, boolean isUnique, Instant now) {
     private static final Duration WATCHED_FOR = Duration.ofDays(1);
-    private static final long MOST_ROWS = 100_000;
-    private static final int MOST_RANGES = 100;
-    private static final long MOST_ROWS_IN_RANGE = 20_000;
+    private static final long MAX_ROWS = 100_000;
+    private static final int MAX_RANGES = 100;
+    private static final long MAX_ROWS_IN_RANGE = 20_000;
     private static final int PARTS_OF_A_SPLIT = 16;
-    private static final int MOST_SPLITS = 16;
+    private static final int MAX_SPLITS = 16;
 
-    /** The lowest range whose rows are no longer those that were seen. */
+    /** Finds the lowest range whose count or sum has changed. */
     static Optional<Gap> firstChanged(List<Gap> seen, List<Gap> present) {
         return IntStream.range(0, seen.size())
                 .filter(i -> seen.get(i).rows() != present.get(i).rows()
@@ -57,7 +57,7 @@ record NumberGaps(Column cursor, boolean isUnique, Instant now) {
                 : checksums.read(session.stream(checksums.of(rows).sql()));
     }
 
-    /** The ranges that cover a load's numbers, as far down as they are worth watching. */
+    /** Cuts a load's numbers into ranges. Large ranges are split, highest first, until enough rows are watched. */
     List<Gap> find(Session session, Query rows, @Nullable BigDecimal from, BigDecimal to) {
         List<Gap> whole = new ArrayList<>();
         BigDecimal start = from;
@@ -75,10 +75,10 @@ record NumberGaps(Column cursor, boolean isUnique, Instant now) {
         }
         Deque<Gap> open = new ArrayDeque<>(whole);
         Deque<Gap> found = new ArrayDeque<>();
-        for (int splits = 0; !open.isEmpty() && watchedRows(found) < MOST_ROWS; ) {
+        for (int splits = 0; !open.isEmpty() && watchedRows(found) < MAX_ROWS; ) {
             Gap highest = open.removeLast();
-            List<Gap> parts = highest.rows() > MOST_ROWS_IN_RANGE && !isFull(highest) ? split(highest) : List.of();
-            if (parts.size() > 1 && splits++ < MOST_SPLITS) {
+            List<Gap> parts = highest.rows() > MAX_ROWS_IN_RANGE && !isFull(highest) ? split(highest) : List.of();
+            if (parts.size() > 1 && splits++ < MAX_SPLITS) {
                 open.addAll(count(session, rows, parts));
             } else {
                 found.addFirst(highest);
@@ -108,7 +108,7 @@ record NumberGaps(Column cursor, boolean isUnique, Instant now) {
         return new Gap(from, to, 0, BigDecimal.ZERO, now.toEpochMilli());
     }
 
-    /** Whether the range has no number left to take. */
+    /** Says whether every number of the range is taken, so that none can come late. */
     private boolean isFull(Gap range) {
         return isUnique
                 && cursor.type().scale() == 0
@@ -116,7 +116,10 @@ record NumberGaps(Column cursor, boolean isUnique, Instant now) {
                 && range.to().subtract(range.from()).compareTo(BigDecimal.valueOf(range.rows())) == 0;
     }
 
-    /** Of these ranges, lowest first, the ones to remember. Small neighbours are joined, so that frequent loads fit too. */
+    /**
+     * Picks the ranges to store, from a list that is sorted lowest first. Small neighbours are joined, so that frequent
+     * loads stay within the limit.
+     */
     List<Gap> worthWatching(List<Gap> ranges) {
         Deque<Gap> kept = new ArrayDeque<>();
         for (Gap range : ranges) {
@@ -128,7 +131,7 @@ record NumberGaps(Column cursor, boolean isUnique, Instant now) {
                     && below.from() != null
                     && range.from() != null
                     && below.to().compareTo(range.from()) == 0
-                    && below.rows() + range.rows() <= MOST_ROWS_IN_RANGE) {
+                    && below.rows() + range.rows() <= MAX_ROWS_IN_RANGE) {
                 kept.removeLast();
                 kept.addLast(new Gap(
                         below.from(),
@@ -140,7 +143,7 @@ record NumberGaps(Column cursor, boolean isUnique, Instant now) {
                 kept.addLast(range);
             }
         }
-        while (kept.size() > MOST_RANGES || (kept.size() > 1 && watchedRows(kept) > MOST_ROWS)) {
+        while (kept.size() > MAX_RANGES || (kept.size() > 1 && watchedRows(kept) > MAX_ROWS)) {
             kept.removeFirst();
         }
         return List.copyOf(kept);

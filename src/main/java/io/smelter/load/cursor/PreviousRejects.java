@@ -24,12 +24,12 @@ import java.util.stream.Stream;
 record PreviousRejects(
         Session session, Target target, ColumnMapping mapping, CursorRange range, PreviousLoad previousLoad) {
 
-    /** A condition that the rejected row ({@code t}) was rejected before. */
+    /** Gives a condition that a rejected row ({@code t}) was also rejected by an earlier load. */
     String isKnown() {
         return previousLoad.incremental().hasRejects() ? known().includes(identity()) : "(" + Conditions.NEVER + ")";
     }
 
-    /** How many of a partial read's rejects have counted toward the limit already. */
+    /** Counts the rejects of a partial read that have counted toward the limit already. */
     long counted(Stage stage) {
         // A table that has never reconciled has no record of the rejects that its earlier loads were allowed.
         boolean hasNoRecord = previousLoad.state().isPresent()
@@ -39,8 +39,8 @@ record PreviousRejects(
                 .select("*", "where " + isKnown() + (hasNoRecord ? " or " + range.isBehind() : "")));
     }
 
-    /** Remembers the stage's rejects, after a complete read in place of the earlier ones. Says whether it has any now. */
-    boolean remember(Optional<Stage> stage, boolean isComplete) {
+    /** Stores the stage's rejects, and says whether any are stored now. A complete read replaces the earlier ones. */
+    boolean store(Optional<Stage> stage, boolean isComplete) {
         if (isComplete && target.previousLoad().incremental().hasRejects()) {
             known().forget();
         }

@@ -37,19 +37,19 @@ import java.util.stream.Stream;
  * Compares a cursor table with its source, and adds to the batch what the cursor has missed.
  *
  * <ol>
- *   <li>The source is surveyed. A database sends only the key, the cursor and the columns that conditions name, and of a
- *       large table only the {@link DifferingKeyRanges}. A file or a model is at hand whole, so its values are compared too.
- *       The survey goes through the table's own rules, masks and ranking.
- *   <li>{@link MissedRows} finds the surveyed rows behind the watermark that the table lacks or holds otherwise.
- *   <li>The rows at those cursor values join the batch. Screening keeps just the missed ones, and from there on they are
+ *   <li>The source is scanned. A database sends only the key, the cursor and the columns that conditions name, and of a
+ *       large table only the {@link DifferingKeyRanges}. A file or a model is read whole, so its values are compared
+ *       too. The scan goes through the table's own rules, masks and ranking.
+ *   <li>{@link MissedRows} finds the scanned rows behind the watermark that the table lacks or has with other values.
+ *   <li>The rows at those cursor values join the batch. Validation keeps just the missed ones, and they are then
  *       written like any others.
  * </ol>
  *
- * <p>Stored keys that the survey lacks are deleted only if that was asked for, since a source may merely have forgotten.
+ * <p>Stored keys that the scan lacks are deleted only on request, since the source may merely have purged old rows.
  */
 final class Reconciliation {
     /** More values than this are fetched as one range. SQL Server takes 2,100 params, and a time needs two. */
-    private static final int MOST_VALUES_FETCHED = 900;
+    private static final int MAX_VALUES_FETCHED = 900;
 
     private final Workspace workspace;
     private final StoredRows stored;
@@ -58,12 +58,12 @@ final class Reconciliation {
     private final Column cursor;
     private final Range.Reconcile reconcile;
     private final SkippedRanges skipped;
-    private final Bounds surveyed;
+    private final Bounds scanned;
     private final Optional<DifferingKeyRanges> differing;
     private final MissedRows comparison;
-    private final Query found;
-    /** The rows that were found, and those that the merge needs beside them. */
     private final Query missed;
+    /** The missed rows, plus the other rows of their keys that the merge needs. */
+    private final Query needed;
 
     private final boolean batchWins;
 
@@ -82,27 +82,27 @@ final class Reconciliation {
         this.reconcile = reconcile;
         this.skipped = skipped;
         // Without a stored cursor, only the whole source can show that a key is gone.
-        this.surveyed = deletes() && !storesCursor() ? Bounds.NONE : range.reachingBack(reconcile.from());
+        this.scanned = deletes() && !storesCursor() ? Bounds.NONE : range.reachingBack(reconcile.from());
         ColumnMapping mapping =
-                surveysValues() ? stored.mapping() : stored.mapping().only(this::isSurveyed);
+                scansValues() ? stored.mapping() : stored.mapping().only(this::isScanned);
         this.differing = range.probe()
                 .filter(probe -> reconcile.purpose() != Range.Reconcile.Purpose.LATE_NUMBERS && !mayWinOverNewerRows())
-                .flatMap(probe -> DifferingKeyRanges.find(stored, range, probe, surveyed, deletes()));
-        Batch rows = range.survey(mapping.conversions(), surveyed, differing.map(DifferingKeyRanges::inSource));
-        Stage survey =
+                .flatMap(probe -> DifferingKeyRanges.find(stored, range, probe, scanned, deletes()));
+        Batch rows = range.scan(mapping.conversions(), scanned, differing.map(DifferingKeyRanges::inSource));
+        Stage scan =
                 new RowValidator(workspace, binder, table, mapping, Extraction.Scope.PARTIAL).stageForComparison(rows);
-        this.comparison = new MissedRows(workspace, stored, survey, cursor, isCandidate(), compared(binder));
-        requireNoKeyLost();
+        this.comparison = new MissedRows(workspace, stored, scan, cursor, isCandidate(), compared(binder));
+        requireNoJsonFieldLost();
         boolean isCurrent =
                 table.has(SourceTrait.CURRENT_STATE) || table.write().missing() == Write.Missing.DELETE;
         Query lacking = mapping.key().isEmpty()
                 ? comparison.byCount(
                         isCurrent && !hasNewParams(), table.has(SourceTrait.IN_WAREHOUSE) && !hasNewParams())
-                : comparison.byKey(() -> isCurrent || readsNoDelivery(binder) || holdsEveryStoredKey());
+                : comparison.byKey(() -> isCurrent || cannotBeStale(binder) || hasEveryStoredKey());
         Optional<Query> winning =
-                mayWinOverNewerRows() ? comparison.toWinOverNewerRows(range.isBehind()) : Optional.empty();
-        this.found = union(lacking, winning);
-        this.missed = union(found, comparison.toJudgeLateChanges());
+                mayWinOverNewerRows() ? comparison.rowsToOverwriteNewer(range.isBehind()) : Optional.empty();
+        this.missed = union(lacking, winning);
+        this.needed = union(missed, comparison.rowsForLateChangeCheck());
         this.batchWins = winning.isPresent();
     }
 
@@ -111,9 +111,9 @@ final class Reconciliation {
                 .orElse(rows);
     }
 
-    /** How many of the stage's rows the table had missed. */
-    long countFound(Stage stage) {
-        return stored.session().count(stage.accepted().select("*", "where " + isAmong(found)));
+    /** Counts the stage's rows that the table had missed. */
+    long countMissed(Stage stage) {
+        return stored.session().count(stage.accepted().select("*", "where " + isAmong(missed)));
     }
 
     private String isAmong(Query identities) {
@@ -125,10 +125,12 @@ final class Reconciliation {
                         mapping.key().isEmpty() ? "" : " and " + mapping.sameKey(stored.dialect(), "d", "t"));
     }
 
-    /** Like a complete read, one that deletes makes the table follow the source even where the stored row is newer. */
+    /**
+     * Says whether the source wins over newer stored rows. It does in a reconcile that deletes, as in a complete read.
+     */
     private boolean mayWinOverNewerRows() {
         return deletes()
-                && surveyed.equals(Bounds.NONE)
+                && scanned.equals(Bounds.NONE)
                 && (table.rules().latestBy() != null || table.dimension().changedAt() != null);
     }
 
@@ -141,10 +143,10 @@ final class Reconciliation {
     }
 
     /**
-     * A database has to send its values too where nothing less tells its rows from the stored ones: if the cursor is not
-     * stored, or if there is no key and a param picks other rows now.
+     * Says whether the scan reads all columns. A database has to send them only if nothing less tells its rows from the
+     * stored ones: if the cursor is not stored, or if there is no key and a param now picks other rows.
      */
-    private boolean surveysValues() {
+    private boolean scansValues() {
         return !range.isFilteredBySource()
                 || !storesCursor()
                 || (hasNewParams() && stored.mapping().key().isEmpty());
@@ -158,7 +160,7 @@ final class Reconciliation {
         return Column.find(stored.mapping().writtenColumns(), cursor.name()).isPresent();
     }
 
-    private boolean isSurveyed(String column) {
+    private boolean isScanned(String column) {
         return table.rules().isKey(column)
                 || Stream.of(
                                 cursor.name(),
@@ -169,9 +171,9 @@ final class Reconciliation {
                         .anyMatch(condition -> condition.text().names(column));
     }
 
-    /** The columns whose stored values would be the same as the source's if the cursor had missed nothing. */
+    /** Gives the columns whose stored values would equal the source's if the cursor had missed nothing. */
     private List<Column> compared(SqlBinder binder) {
-        if (!surveysValues() || !table.logic().rereadOnChange()) {
+        if (!scansValues() || !table.logic().rereadOnChange()) {
             return List.of();
         }
         ColumnMapping mapping = stored.mapping();
@@ -182,8 +184,11 @@ final class Reconciliation {
                 .toList();
     }
 
-    /** A key that no record has any more may be optional, unless records that are otherwise as stored had values for it. */
-    private void requireNoKeyLost() {
+    /**
+     * Fails if a JSON field is in no record any more, although records with the same key and cursor had a value for it.
+     * Otherwise the field may just be optional.
+     */
+    private void requireNoJsonFieldLost() {
         ColumnMapping mapping = stored.mapping();
         if (mapping.key().isEmpty() || !storesCursor()) {
             return;
@@ -207,17 +212,20 @@ final class Reconciliation {
                         }));
     }
 
-    /** A condition for the rows ({@code t}) behind the watermark that are compared. */
+    /** Gives a condition that a row ({@code t}) lies behind the watermark and is to be compared. */
     private String isCandidate() {
         Dialect dialect = stored.dialect();
         String value = "t." + cursor.quoted();
         Bounds behind = new Bounds(
                 range.reachingBack(reconcile.from()).lower(), range.bounds().lower());
-        return behind.contains(value, dialect::literal) + " and not " + skipped.contain(value, dialect);
+        return behind.contains(value, dialect::literal) + " and not " + skipped.isSkipped(value, dialect);
     }
 
-    /** A model can pass on a stale delivery only from a table that is replaced by each one. */
-    private boolean readsNoDelivery(SqlBinder binder) {
+    /**
+     * Says whether the source is a model that cannot pass on a stale delivery, because it reads only the project's
+     * tables and none that each load replaces.
+     */
+    private boolean cannotBeStale(SqlBinder binder) {
         return table.source()
                         .warehouseQuery()
                         .filter(sql -> !binder.project().resolver().readsBeyondProject(sql.text()))
@@ -225,38 +233,40 @@ final class Reconciliation {
                 && binder.project().analysis().readBy(table).stream().noneMatch(Table::isEmptiedEachLoad);
     }
 
-    /** A source that has forgotten no key is a whole export, and not a delivery of some changes. */
-    private boolean holdsEveryStoredKey() {
+    /**
+     * Says whether the source has every stored key, which makes it a full export and not a delivery of some changes.
+     */
+    private boolean hasEveryStoredKey() {
         return !stored.session()
                 .exists(Query.of(
-                        "select 1 as one from (" + stored.target().liveRows().sql() + ") d where " + isSurveyedRow()
+                        "select 1 as one from (" + stored.target().liveRows().sql() + ") d where " + isScannedRow()
                                 + " and not " + stored.hasKeyIn(comparison.present())));
     }
 
-    private String isSurveyedRow() {
-        return surveyed.condition("d." + cursor.quoted(), stored.dialect()::literal)
+    private String isScannedRow() {
+        return scanned.condition("d." + cursor.quoted(), stored.dialect()::literal)
                         .filter(within -> storesCursor())
                         .orElse(Conditions.ALWAYS)
-                + differing.map(keys -> " and " + keys.includeStoredRow()).orElse("");
+                + differing.map(keys -> " and " + keys.containsStoredRow()).orElse("");
     }
 
-    /** How many rows the source has, if the survey covered all of it. */
+    /** Gives the number of rows in the source, if the scan covered all of it. */
     Optional<Long> rowsOfWholeSource() {
-        return Optional.of(comparison.survey().size()).filter(rows -> surveyed.equals(Bounds.NONE));
+        return Optional.of(comparison.scan().size()).filter(rows -> scanned.equals(Bounds.NONE));
     }
 
     Range.Reconcile reason() {
         return reconcile;
     }
 
-    /** The watched ranges, with new checksums for those that the survey covered. */
+    /** Gives the watched ranges, with new checksums for those that the scan covered. */
     List<IncrementalState.Gap> recount(NumberGaps gaps, List<IncrementalState.Gap> watched) {
         if (differing.isPresent()) {
             return watched;
         }
         List<IncrementalState.Gap> counted =
-                gaps.count(stored.session(), comparison.survey().all(), watched);
-        Optional<BigDecimal> start = surveyed.lower().map(lower -> new BigDecimal(lower.toString()));
+                gaps.count(stored.session(), comparison.scan().all(), watched);
+        Optional<BigDecimal> start = scanned.lower().map(lower -> new BigDecimal(lower.toString()));
         return IntStream.range(0, watched.size())
                 .mapToObj(i -> {
                     BigDecimal from = watched.get(i).from();
@@ -266,16 +276,16 @@ final class Reconciliation {
                 .toList();
     }
 
-    /** The rows of the ordinary range together with those at the missed cursor values; none if nothing was missed. */
-    Optional<Batch> widenedBatch() {
-        Query distinct = missed.select("distinct " + range.asRead() + " as " + cursor.quoted());
-        List<TypedValue> values = values(stored.dialect().first(MOST_VALUES_FETCHED + 1, "*", distinct.from()));
+    /** Gives the rows of the ordinary range and those at the missed cursor values, or nothing if none was missed. */
+    Optional<Batch> extendedBatch() {
+        Query distinct = needed.select("distinct " + range.asRead() + " as " + cursor.quoted());
+        List<TypedValue> values = values(stored.dialect().first(MAX_VALUES_FETCHED + 1, "*", distinct.from()));
         if (values.isEmpty()) {
             return Optional.empty();
         }
         TypedValue lowest =
-                values(missed.select("min(" + range.asRead() + ")").sql()).get(0);
-        return Optional.of(range.typedWith(lowest, values.size() > MOST_VALUES_FETCHED ? List.of() : values));
+                values(needed.select("min(" + range.asRead() + ")").sql()).get(0);
+        return Optional.of(range.typedWith(lowest, values.size() > MAX_VALUES_FETCHED ? List.of() : values));
     }
 
     private List<TypedValue> values(String select) {
@@ -288,10 +298,10 @@ final class Reconciliation {
         return values;
     }
 
-    /** A condition for the screened rows ({@code t}) of the widened batch that are to be written or rejected. */
-    String keeps(PreviousRejects rejects) {
+    /** Gives a condition that a validated row ({@code t}) of the extended batch is to be written or rejected. */
+    String keepCondition(PreviousRejects rejects) {
         ColumnMapping mapping = stored.mapping();
-        String isMissed = isAmong(missed);
+        String isMissed = isAmong(needed);
 
         return "not (%s) or (%s and ((%s and %s) or (%s and (%4$s or %s) and not %s)))"
                 .formatted(
@@ -304,11 +314,11 @@ final class Reconciliation {
                         rejects.isKnown());
     }
 
-    /** Deletes the stored keys that the source lacks, if this reconcile is to. */
+    /** Deletes the stored keys that the source lacks, if this reconcile deletes. */
     WriteResult deleteMissing() {
         MissingKeys missing = new MissingKeys(stored, workspace::warn);
         if (deletes()) {
-            missing.deleteLacking(comparison.survey(), comparison.present(), isSurveyedRow());
+            missing.deleteLacking(comparison.scan(), comparison.present(), isScannedRow());
         }
         return missing.written();
     }

@@ -13,7 +13,7 @@ import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** The cursor values that someone passed over by moving the watermark ahead. Reconciling leaves their rows out. */
+/** The cursor values that a user skipped by moving the watermark ahead. Reconciling leaves their rows out. */
 record SkippedRanges(List<Skip> skips) {
 
     /** The values between two watermarks, neither of them included. */
@@ -40,7 +40,7 @@ record SkippedRanges(List<Skip> skips) {
         return Bounds.compare(one.value(), other.value()) < 0;
     }
 
-    /** None for a watermark that was absent, or that belonged to a cursor of another type. */
+    /** Parses a watermark. It is empty if there was none, or if it belonged to a cursor of another type. */
     private static Optional<TypedValue> value(@Nullable String watermark, SqlType type) {
         try {
             return Optional.ofNullable(watermark).map(text -> Bounds.position(type, new Range.Since(text)));
@@ -49,7 +49,7 @@ record SkippedRanges(List<Skip> skips) {
         }
     }
 
-    /** The value below which everything was skipped, if there is one. */
+    /** Gives the value below which everything was skipped, if there is one. */
     Optional<TypedValue> floor() {
         return skips.stream()
                 .filter(skip -> skip.after().isEmpty())
@@ -57,7 +57,7 @@ record SkippedRanges(List<Skip> skips) {
                 .findFirst();
     }
 
-    String contain(String cursor, Dialect dialect) {
+    String isSkipped(String cursor, Dialect dialect) {
         return Conditions.any(skips.stream()
                 .map(skip -> skip.after()
                                 .map(after -> cursor + " > " + dialect.literal(after) + " and ")

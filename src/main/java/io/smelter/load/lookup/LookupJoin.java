@@ -26,7 +26,14 @@ import io.smelter.warehouse.StoredTable;
 import java.util.ArrayList;
 import java.util.List;
 
-/** One lookup's dimension, as the join that both new rows and stored ones use to find their member. */
+/**
+ * Builds the SQL that joins a row to its member in one lookup's dimension. New rows and repairs share it.
+ *
+ * <p>The dimension becomes a subquery whose columns have reserved names. It leaves out members -1 and -2 and, without
+ * {@code as_of}, all but each key's latest version. A row matches on the dimension's key, exactly or loosely. With
+ * {@code as_of}, the version must also be valid at the row's time, or be the latest if that time is null. At most one
+ * member matches, so the join never adds a row.
+ */
 final class LookupJoin {
     private final Lookup lookup;
     private final Table dimension;
@@ -37,7 +44,7 @@ final class LookupJoin {
     private final boolean flagsDeletes;
 
     /** @param sourced the dimension's columns that came from its source */
-    LookupJoin(Session session, Lookup lookup, Table dimension, List<String> sourced, ColumnMapping mapping) {
+    LookupJoin(Session session, Lookup lookup, Table dimension, List<String> sourceColumns, ColumnMapping mapping) {
         this.lookup = lookup;
         this.dimension = dimension;
         this.mapping = mapping;
@@ -55,8 +62,10 @@ final class LookupJoin {
                                 "{} has not been loaded yet. Load it first, or run with upstream.", dimension.name())));
         // A flag that was selected from upstream is an attribute like any other, and is set in every version.
         this.flagsDeletes = stored.column(SystemColumns.IS_DELETED).isPresent()
-                && !Names.contains(sourced, SystemColumns.IS_DELETED);
-        lookup.match().forEach((theirs, ours) -> requireComparable(theirs(theirs), mapping.column(ours)));
+                && !Names.contains(sourceColumns, SystemColumns.IS_DELETED);
+        lookup.match()
+                .forEach((dimensionColumn, rowColumn) ->
+                        requireComparable(dimensionColumn(dimensionColumn), mapping.column(rowColumn)));
         if (lookup.asOf() != null && !mapping.column(lookup.asOf()).type().hasDate()) {
             throw failure(ErrorCode.TYPE_MISMATCH.with(
                     "'as_of' needs a date or a timestamp, and '{}' is {}.",
@@ -65,29 +74,31 @@ final class LookupJoin {
         }
     }
 
-    /** An engine would convert one side, and what did not convert would silently be unknown. */
-    private void requireComparable(Column theirs, Column ours) {
-        SqlType one = theirs.type();
-        SqlType other = ours.type();
-        if (!one.isComparableTo(other) && !matchesByDay(theirs, ours)) {
+    /** Refuses columns of unlike types. An engine would convert one side, and what failed would silently get -1. */
+    private void requireComparable(Column dimensionColumn, Column rowColumn) {
+        SqlType one = dimensionColumn.type();
+        SqlType other = rowColumn.type();
+        if (!one.isComparableTo(other) && !matchesByDay(dimensionColumn, rowColumn)) {
             throw failure(ErrorCode.TYPE_MISMATCH.with(
                     "'{}' is {}, but {}.{} is {}. Give the two the same type.",
-                    safe(ours.name()),
+                    safe(rowColumn.name()),
                     other,
                     dimension.name(),
-                    safe(theirs.name()),
+                    safe(dimensionColumn.name()),
                     one));
         }
     }
 
-    /** Not a time with an offset, whose day depends on where one stands. */
-    private boolean matchesByDay(Column theirs, Column ours) {
+    /**
+     * Says whether a timestamp is matched to its calendar day. A timestamptz is not, since its day depends on the zone.
+     */
+    private boolean matchesByDay(Column dimensionColumn, Column rowColumn) {
         return dimension.has(SourceTrait.KEYED_BY_DAY)
-                && theirs.type().is(SqlType.Kind.DATE)
-                && ours.type().is(SqlType.Kind.TIMESTAMP);
+                && dimensionColumn.type().is(SqlType.Kind.DATE)
+                && rowColumn.type().is(SqlType.Kind.TIMESTAMP);
     }
 
-    private Column theirs(String name) {
+    private Column dimensionColumn(String name) {
         return stored.column(name)
                 .orElseThrow(() -> failure(ErrorCode.UPSTREAM_NOT_LOADED.with(
                         "{} has no column '{}' yet. Load it first, or run with upstream.",
@@ -108,11 +119,11 @@ final class LookupJoin {
         return dimension;
     }
 
-    boolean isOfItself() {
+    boolean isSelfLookup() {
         return mapping.table().isLookedUpBy(lookup);
     }
 
-    /** Whether the stored rows have all that it takes to find their member again. */
+    /** Says whether the table stores all the columns that are needed to find a row's member again. */
     boolean readsStoredColumns() {
         return lookup.reads().stream()
                 .allMatch(name -> Column.find(mapping.writtenColumns(), name).isPresent());
@@ -122,17 +133,17 @@ final class LookupJoin {
         return requireNonNull(dimension.dimension().surrogateKey());
     }
 
-    /** The member's key, or null. */
+    /** Gives the column of the member's surrogate key, which is null where a left join found no member. */
     String key() {
         return alias + "_key";
     }
 
-    /** The members, under names that no column of the user's has. */
+    /** Gives the subquery of members, with column names that cannot clash with the user's. */
     String members() {
         return members(Conditions.ALWAYS);
     }
 
-    /** Those that a later load than this one wrote; all, if the dimension does not say. */
+    /** Gives the members that were written after this load, or all of them if the dimension has no {@code _load_id}. */
     String membersChangedSince(long loadId) {
         return members(
                 stored.column(StampColumns.LOAD_ID).isPresent()
@@ -165,29 +176,29 @@ final class LookupJoin {
     }
 
     private List<Column> matched() {
-        return lookup.match().keySet().stream().map(this::theirs).toList();
+        return lookup.match().keySet().stream().map(this::dimensionColumn).toList();
     }
 
-    /** This table's columns that it matches on. */
+    /** Gives the looking-up table's side of the match. */
     List<Column> values() {
         return lookup.match().values().stream().map(mapping::column).toList();
     }
 
-    /** A condition that the member is that of the row with this alias. At most one is. */
+    /** Gives a condition that the member belongs to the row with this alias. At most one does. */
     String matches(String row) {
         String sameKey = hasKeyOf(row, dimension.dimension().isLoose());
         return lookup.asOf() == null
                 ? sameKey
                 : "%s and ((%s.%s is null and %s_latest = 1) or (%s))"
-                        .formatted(sameKey, row, dialect.quote(lookup.asOf()), alias, holdsAtTimeOf(row));
+                        .formatted(sameKey, row, dialect.quote(lookup.asOf()), alias, isValidAtTimeOf(row));
     }
 
-    /** A condition that some version has the row's values as its key, compared loosely or exactly. */
+    /** Gives a condition that some version has the row's values as its key, compared loosely or exactly. */
     String hasMember(String row, boolean loose) {
         return "exists (select 1 from " + versions(Conditions.ALWAYS) + " where " + hasKeyOf(row, loose) + ")";
     }
 
-    /** A condition that this surrogate key is that of any version of the row's member. */
+    /** Gives a condition that the surrogate key belongs to some version of the row's member. */
     String isMemberOf(String surrogateKey, String row) {
         return "exists (select 1 from %s where %s = %s and %s)"
                 .formatted(
@@ -197,12 +208,12 @@ final class LookupJoin {
                         hasKeyOf(row, dimension.dimension().isLoose()));
     }
 
-    /** Whether looking the same values up again may give a newer version, as it does where no time picks one. */
-    boolean canDrift() {
+    /** Says whether looking the same values up again may give a newer version of the member. */
+    boolean hasVersions() {
         return dimension.isVersioned();
     }
 
-    /** A condition that no time picks the version for the row with this alias. */
+    /** Gives a condition that the row with this alias has no {@code as_of} time, and so takes the latest version. */
     String takesLatest(String row) {
         return lookup.asOf() == null ? Conditions.ALWAYS : row + "." + dialect.quote(lookup.asOf()) + " is null";
     }
@@ -210,29 +221,29 @@ final class LookupJoin {
     private String hasKeyOf(String row, boolean loose) {
         KeyComparison keys = new KeyComparison(dimension, dialect, loose);
         List<String> conditions = new ArrayList<>();
-        for (Column ours : values()) {
-            Column theirs = matched().get(conditions.size());
+        for (Column rowColumn : values()) {
+            Column dimensionColumn = matched().get(conditions.size());
             String member = alias + "_match" + conditions.size();
-            String value = row + "." + ours.quoted();
-            SqlType type = theirs.type().widenedFor(ours.type()).orElse(theirs.type());
+            String value = row + "." + rowColumn.quoted();
+            SqlType type = dimensionColumn.type().widenedFor(rowColumn.type()).orElse(dimensionColumn.type());
             conditions.add(
-                    matchesByDay(theirs, ours)
+                    matchesByDay(dimensionColumn, rowColumn)
                             ? member + " = cast(" + value + " as date)"
-                            : keys.equal(theirs, member, value, type));
+                            : keys.equal(dimensionColumn, member, value, type));
         }
         return String.join(" and ", conditions);
     }
 
-    /** For an {@code as_of}: a condition that the version held at the row's time. */
-    String holdsAtTimeOf(String row) {
+    /** Gives a condition that the version was valid at the row's {@code as_of} time. */
+    String isValidAtTimeOf(String row) {
         Column asOf = mapping.column(requireNonNull(lookup.asOf()));
         return "%1$s >= %2$s_from and %1$s < %2$s_to"
                 .formatted(dialect.inUtc(row + "." + asOf.quoted(), asOf.type()), alias);
     }
 
     /**
-     * Smelter never writes members that would multiply a row, but the user may have, and a dimension may have become
-     * loose since its last load.
+     * Fails if a row could match several members. Smelter never writes such members, but the user may have, and the
+     * dimension may have become loose since its last load.
      */
     void requireOneMemberPerRow(Session session, boolean madeBySmelter) {
         KeyIntegrityCheck soundness =

@@ -28,12 +28,20 @@ import java.util.Set;
 import java.util.TreeMap;
 
 /**
- * Keeps stored rows pointing at the right members as their dimensions change. Keys that no longer hold go back to -1;
- * then the rows at -1 look for their member again.
+ * Keeps stored rows pointing at the right members as their dimensions change. For each lookup:
+ *
+ * <ol>
+ *   <li>Invalid keys are reset to -1. All keys are invalid if the lookup is new or changed, or its dimension was
+ *       created again. Otherwise those are whose version ended before the row's time, whose day has left the calendar,
+ *       or which matched only under a {@code compare: loose} that is gone.
+ *   <li>The rows at -1 are looked up again, if the table stores the columns that they match on.
+ * </ol>
+ *
+ * <p>Nothing is done if neither the dimension nor the lookup has changed since the table's last load.
  */
 public final class LookupRepair {
     private static final String UNKNOWN = String.valueOf(SystemColumns.UNKNOWN);
-    /** Ends the meaning of a lookup into a dimension with {@code compare: loose}. */
+    /** Ends the stored signature of a lookup into a dimension with {@code compare: loose}. */
     private static final String LOOSE = ", compared loosely";
 
     private final StoredRows stored;
@@ -41,8 +49,8 @@ public final class LookupRepair {
     private final SqlBinder binder;
     private final PreviousLoad previousLoad;
     private final Map<Lookup, Long> repaired = new HashMap<>();
-    private final Set<Lookup> searched = new HashSet<>();
-    private long released;
+    private final Set<Lookup> retried = new HashSet<>();
+    private long resetRows;
 
     LookupRepair(StoredRows stored, SqlBinder binder, PreviousLoad previousLoad) {
         this.stored = stored;
@@ -51,7 +59,7 @@ public final class LookupRepair {
         this.previousLoad = previousLoad;
     }
 
-    /** What the keys of each lookup stand for, to be put on record. */
+    /** Gives each lookup's signature by its column. They are stored, so that the next load sees a changed lookup. */
     public static Map<String, String> signatures(Table table, Project project) {
         Map<String, String> signatures = new TreeMap<>();
         for (Lookup lookup : table.lookups()) {
@@ -69,71 +77,73 @@ public final class LookupRepair {
     }
 
     boolean changedRows() {
-        return released > 0 || repaired.values().stream().anyMatch(rows -> rows > 0);
+        return resetRows > 0 || repaired.values().stream().anyMatch(rows -> rows > 0);
     }
 
-    /** Whether stored rows at -1 have looked for their member again. */
-    boolean searched(LookupJoin join) {
-        return searched.contains(join.lookup());
+    /** Says whether the stored rows at -1 were looked up again in this load. */
+    boolean retried(LookupJoin join) {
+        return retried.contains(join.lookup());
     }
 
-    /** Whether the stored keys were found by another table, match or time, or by none. */
-    boolean hasNewMeaning(LookupJoin join) {
+    /** Says whether the lookup is new, or has another {@code table}, {@code match} or {@code as_of}. */
+    boolean hasNewSignature(LookupJoin join) {
         return isNew(join)
-                || !meaningBefore(join)
+                || !storedSignature(join)
                         .orElseThrow()
                         .replace(LOOSE, "")
-                        .equals(meaning(join).replace(LOOSE, ""));
+                        .equals(signature(join).replace(LOOSE, ""));
     }
 
     private boolean isNew(LookupJoin join) {
-        return target.addedColumn(join.lookup().column()) || meaningBefore(join).isEmpty();
+        return target.addedColumn(join.lookup().column())
+                || storedSignature(join).isEmpty();
     }
 
-    private String meaning(LookupJoin join) {
+    private String signature(LookupJoin join) {
         return requireNonNull(signatures(target.table(), binder.project())
                 .get(fold(join.lookup().column())));
     }
 
-    private Optional<String> meaningBefore(LookupJoin join) {
+    private Optional<String> storedSignature(LookupJoin join) {
         return target.layout().isEmpty()
-                ? Optional.of(meaning(join))
+                ? Optional.of(signature(join))
                 : target.layout()
                         .map(layout -> layout.lookups().get(fold(join.lookup().column())));
     }
 
     void apply(LookupJoin join) {
         boolean isLoose = join.dimension().dimension().isLoose();
-        boolean wasLoose =
-                meaningBefore(join).filter(meaning -> meaning.endsWith(LOOSE)).isPresent();
+        boolean wasLoose = storedSignature(join)
+                .filter(signature -> signature.endsWith(LOOSE))
+                .isPresent();
         Message lookupChanged =
                 Message.of("The lookup '{}' has changed", safe(join.lookup().column()));
         if (isNew(join)) {
-            startOver(join.lookup());
-        } else if (hasNewMeaning(join)) {
+            resetAll(join.lookup());
+        } else if (hasNewSignature(join)) {
             requireStoredColumns(join, lookupChanged);
-            startOver(join.lookup());
+            resetAll(join.lookup());
         } else if (isRekeyed(join)) {
             requireStoredColumns(
                     join, Message.of("{} has new keys", join.dimension().name()));
-            release(join, SystemColumns.isRealKey(keyOf(join)));
+            reset(join, SystemColumns.isRealKey(keyOf(join)));
         } else if (isUnchanged(join) && isLoose == wasLoose) {
             return;
         } else if (join.dimension().has(SourceTrait.KEYED_BY_DAY)) {
-            releaseDroppedDays(join);
+            resetDroppedDays(join);
         } else if (join.lookup().asOf() != null && join.readsStoredColumns()) {
-            releaseEndedVersions(join);
+            resetEndedVersions(join);
         }
         if (wasLoose && !isLoose) {
             requireStoredColumns(join, lookupChanged);
-            release(join, SystemColumns.isRealKey(keyOf(join)) + " and not " + join.isMemberOf(keyOf(join), "d"));
+            reset(join, SystemColumns.isRealKey(keyOf(join)) + " and not " + join.isMemberOf(keyOf(join), "d"));
         }
         if (join.readsStoredColumns()) {
             findMembers(join);
         }
     }
 
-    /** A calendar gives each day the same key whenever it is made. */
+    /** Says whether the dimension was created again, with new keys. A calendar always gives a day the same key. */
     private boolean isRekeyed(LookupJoin join) {
         return !join.dimension().has(SourceTrait.KEYED_BY_DAY)
                 && previousLoad.state().isPresent()
@@ -159,8 +169,10 @@ public final class LookupRepair {
         }
     }
 
-    /** Where the stored columns cannot tell what is corrupt, the rows that were stay so. */
-    private void startOver(Lookup lookup) {
+    /**
+     * Resets every key to -1 or -2. If {@code corrupt_when} reads a column that is not stored, rows at -2 stay there.
+     */
+    private void resetAll(Lookup lookup) {
         ColumnMapping mapping = stored.mapping();
         boolean canTell = Column.names(mapping.stageColumns()).stream()
                 .filter(lookup::corruptWhenReads)
@@ -171,34 +183,34 @@ public final class LookupRepair {
                         target.dialect().quote(lookup.column()) + " = " + SystemColumns.CORRUPT,
                         target.dialect().quote(lookup.column()),
                         UNKNOWN);
-        released += stored.updateWhere(Conditions.ALWAYS, Map.of(lookup.column(), key));
+        resetRows += stored.updateWhere(Conditions.ALWAYS, Map.of(lookup.column(), key));
     }
 
-    private void releaseDroppedDays(LookupJoin join) {
-        release(
+    private void resetDroppedDays(LookupJoin join) {
+        reset(
                 join,
                 SystemColumns.isRealKey(keyOf(join)) + " and not " + pointsAt(join, join.members(), Conditions.ALWAYS));
     }
 
-    /** The end of a row's version may have been loaded after the row. */
-    private void releaseEndedVersions(LookupJoin join) {
-        release(
+    /** Resets rows whose version is no longer valid at their time. A version's end may be loaded after the row. */
+    private void resetEndedVersions(LookupJoin join) {
+        reset(
                 join,
                 pointsAt(
                         join,
                         join.membersChangedSince(previousLoad.lastLoadId()),
-                        "not (" + join.holdsAtTimeOf("d") + ")"));
+                        "not (" + join.isValidAtTimeOf("d") + ")"));
     }
 
     private String pointsAt(LookupJoin join, String members, String condition) {
         return "exists (select 1 from %s where %s = %s and %s)".formatted(members, join.key(), keyOf(join), condition);
     }
 
-    private void release(LookupJoin join, String condition) {
-        released += stored.updateWhere(condition, Map.of(join.lookup().column(), UNKNOWN));
+    private void reset(LookupJoin join, String condition) {
+        resetRows += stored.updateWhere(condition, Map.of(join.lookup().column(), UNKNOWN));
     }
 
-    /** The table's rows that have no member. */
+    /** Selects the table's rows at -1. */
     Query unknownRows(LookupJoin join) {
         return Query.of("select * from %s d where %s = %s and %s"
                 .formatted(target.quoted(), keyOf(join), UNKNOWN, target.isRealMember()));
@@ -208,7 +220,7 @@ public final class LookupRepair {
         if (!stored.session().exists(unknownRows(join))) {
             return;
         }
-        searched.add(join.lookup());
+        retried.add(join.lookup());
         String condition =
                 String.join(" and ", keyOf(join) + " = " + UNKNOWN, target.isRealMember(), join.matches("d"));
         String update =

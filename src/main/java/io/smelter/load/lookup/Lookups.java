@@ -35,8 +35,17 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Gives rows the surrogate keys of their dimensions' members. A stored row that is read again keeps the version that it
- * has, as long as it names the same member; only {@link LookupRepair} move it otherwise.
+ * Gives rows the surrogate keys of their dimensions' members.
+ *
+ * <ol>
+ *   <li>{@link #repair} corrects the stored rows' keys, through {@link LookupRepair}.
+ *   <li>{@link #resolve} left-joins the batch to each {@link LookupJoin}. No match gives -1, and {@code corrupt_when}
+ *       -2.
+ *   <li>A stored row that is read again keeps its version while it names the same member: see
+ *       {@link #keepsKey(Column)}.
+ *   <li>After the write, {@link #finish} resolves lookups into the table itself, counts the rows at -1 and -2, and runs
+ *       the {@link LooseMatchCheck}.
+ * </ol>
  */
 public final class Lookups {
     private static final String UNKNOWN = String.valueOf(SystemColumns.UNKNOWN);
@@ -49,7 +58,7 @@ public final class Lookups {
     private final Stamp stamp;
     private final List<LookupJoin> joins = new ArrayList<>();
     private final StoredRows stored;
-    private final LookupRepair repairs;
+    private final LookupRepair repair;
     private @Nullable Query resolved;
     private @Nullable String temporaryTable;
     private long resolvedWithinTable;
@@ -68,16 +77,16 @@ public final class Lookups {
         this.mapping = mapping;
         this.stamp = stamp;
         this.stored = new StoredRows(session, target, mapping, stamp);
-        this.repairs = new LookupRepair(stored, binder, previousLoad);
+        this.repair = new LookupRepair(stored, binder, previousLoad);
         for (Lookup lookup : table.lookups()) {
             Table dimension =
                     binder.project().resolver().find(lookup.dimension().name()).orElseThrow();
             Optional<TableState> state = previousLoad.of(dimension);
-            List<String> sourced = table.isLookedUpBy(lookup)
+            List<String> sourceColumns = table.isLookedUpBy(lookup)
                     ? mapping.sourceColumnNames()
                     : state.map(last -> last.layout().columns()).orElse(List.of());
-            LookupJoin join = new LookupJoin(session, lookup, dimension, sourced, mapping);
-            if (!join.isOfItself()) {
+            LookupJoin join = new LookupJoin(session, lookup, dimension, sourceColumns, mapping);
+            if (!join.isSelfLookup()) {
                 join.requireOneMemberPerRow(
                         session, state.filter(TableState::madeBySmelter).isPresent());
             }
@@ -85,30 +94,33 @@ public final class Lookups {
         }
     }
 
-    private Stream<LookupJoin> ofOthers() {
-        return joins.stream().filter(join -> !join.isOfItself());
+    private Stream<LookupJoin> joinsToOtherTables() {
+        return joins.stream().filter(join -> !join.isSelfLookup());
     }
 
-    /** The rows with their lookup columns. Those into the table itself wait until its members are written. */
+    /** Adds the lookup columns to the rows. Lookups into the table itself are -1 until {@link #finish}. */
     public Query resolve(Query rows) {
         if (joins.isEmpty()) {
             return rows;
         }
         String keys = joins.stream()
-                .map(join -> key(join, join.isOfItself() ? UNKNOWN : found(join)) + " as "
+                .map(join -> key(join, join.isSelfLookup() ? UNKNOWN : found(join)) + " as "
                         + session.dialect().quote(join.lookup().column()))
                 .collect(joining(", "));
-        resolved = rows.select("t.*, " + keys, ofOthers().map(Lookups::leftJoin).collect(joining(" ")));
+        resolved = rows.select(
+                "t.*, " + keys, joinsToOtherTables().map(Lookups::leftJoin).collect(joining(" ")));
         return resolved;
     }
 
     /**
-     * The same for rows that are about to take the place of stored ones. Where a key tells which, the keys that those
-     * keep are set aside, so this must be called before they are deleted.
+     * Resolves rows that are about to replace stored ones. If the table has a key, the stored rows' surrogate keys are
+     * copied first, so this must be called before those rows are deleted.
      */
     public Query resolveBeforeClearing(Query rows) {
         Query fresh = resolve(rows);
-        if (target.startsEmpty() || mapping.key().isEmpty() || ofOthers().noneMatch(LookupJoin::canDrift)) {
+        if (target.startsEmpty()
+                || mapping.key().isEmpty()
+                || joinsToOtherTables().noneMatch(LookupJoin::hasVersions)) {
             return fresh;
         }
         Query before = target.latestRows();
@@ -120,32 +132,34 @@ public final class Lookups {
         temporaryTable = session.catalog()
                 .materialise(fresh.select(
                         mapping.writtenColumns().stream()
-                                .map(column -> valueBesideStored(column) + " as " + column.quoted())
+                                .map(column -> valueGivenStoredRow(column) + " as " + column.quoted())
                                 .collect(joining(", ")),
                         stored.leftJoin()));
         return Query.allOf(temporaryTable);
     }
 
-    /** The column's value for a resolved row (alias {@code t}) beside its key's stored row (alias {@code d}). */
-    public String valueBesideStored(Column column) {
+    /** Gives SQL for the column's value in a resolved row ({@code t}) that is joined to its stored row ({@code d}). */
+    public String valueGivenStoredRow(Column column) {
         String fresh = "t." + column.quoted();
         return keepsKey(column)
                 .map(keeps -> Conditions.choice(keeps, "d." + column.quoted(), fresh))
                 .orElse(fresh);
     }
 
-    /** A condition that the row keeps the stored row's value, if the column is a lookup that could drift. */
+    /**
+     * Gives a condition that the row keeps its stored key, if the column is a lookup into a dimension with versions.
+     */
     public Optional<String> keepsKey(Column column) {
-        return ofOthers()
-                .filter(join -> join.canDrift() && join.lookup().column().equalsIgnoreCase(column.name()))
+        return joinsToOtherTables()
+                .filter(join -> join.hasVersions() && join.lookup().column().equalsIgnoreCase(column.name()))
                 .findFirst()
                 .map(this::keepsKey);
     }
 
     private String keepsKey(LookupJoin join) {
         String key = session.dialect().quote(join.lookup().column());
-        // Where the stored row does not show what it was matched on, or two spellings may be one, its member decides.
-        boolean showsValues = !join.dimension().dimension().isLoose()
+        // If the stored values may be outdated, or the key is loose, the members are compared instead of the values.
+        boolean comparesValues = !join.dimension().dimension().isLoose()
                 && join.values().stream().allMatch(column -> isUpToDate(column.name()));
         String asOf = join.lookup().asOf();
         return String.join(
@@ -154,10 +168,10 @@ public final class Lookups {
                 SystemColumns.isRealKey("d." + key),
                 join.takesLatest("t"),
                 asOf != null && isUpToDate(asOf) ? join.takesLatest("d") : Conditions.ALWAYS,
-                showsValues ? "not " + stored.differIn(join.values()) : join.isMemberOf("d." + key, "t"));
+                comparesValues ? "not " + stored.differIn(join.values()) : join.isMemberOf("d." + key, "t"));
     }
 
-    /** Whether a stored row has the value that the column had when the row was last read. */
+    /** Says whether a stored row has the value that the column had when the row was last read. */
     private boolean isUpToDate(String column) {
         return ColumnMapping.isStored(table, column) && !target.addedColumn(column) && table.scd(column) != Scd.FIXED;
     }
@@ -183,50 +197,53 @@ public final class Lookups {
                 : Conditions.choice(binder.condition(lookup.corruptWhen()), String.valueOf(SystemColumns.CORRUPT), key);
     }
 
-    /** Before the batch is compared with the stored rows, so that a member's arrival is not taken for a change of theirs. */
+    /**
+     * Repairs the stored keys. It must run before the batch is compared with the stored rows, so that a member's
+     * arrival is not taken for a change of the row.
+     */
     public void repair() {
         if (!target.startsEmpty()) {
-            ofOthers().forEach(repairs::apply);
+            joinsToOtherTables().forEach(repair::apply);
         }
     }
 
-    /** Whether rows that were stored before this load may have got other keys. Known after {@link #finish}. */
+    /** Says whether the keys of earlier loads' rows may have changed. The answer is valid after {@link #finish}. */
     public boolean repairedAny() {
-        return repairs.changedRows() || (resolvedWithinTable > 0 && !target.startsEmpty());
+        return repair.changedRows() || (resolvedWithinTable > 0 && !target.startsEmpty());
     }
 
     /**
-     * Resolves the lookups into the table itself, and counts how they all went. The rows that were resolved must still be
-     * readable.
+     * Resolves the lookups into the table itself, and gives each lookup's counts. The rows that were passed to
+     * {@link #resolve} must still be readable.
      *
-     * @throws Failure if a value nearly matches a member, and the dimension does not say what that means
+     * @throws Failure if a value matches a member only loosely, and the dimension has no {@code compare}
      */
     public List<LookupCounts> finish(Consumer<Message> warn) {
         if (joins.isEmpty()) {
             return List.of();
         }
         Optional.ofNullable(temporaryTable).ifPresent(session.catalog()::dropTemporary);
-        joins.stream().filter(LookupJoin::isOfItself).forEach(this::resolveWithinTable);
+        joins.stream().filter(LookupJoin::isSelfLookup).forEach(this::resolveWithinTable);
         List<LookupCounts> counts = count(warn);
         for (int i = 0; i < joins.size(); i++) {
-            requireNoNearMiss(joins.get(i), counts.get(i).unknown() > 0);
+            requireNoLooseMatch(joins.get(i), counts.get(i).unknown() > 0);
         }
         return counts;
     }
 
-    private void requireNoNearMiss(LookupJoin join, boolean wroteUnknown) {
-        LooseMatchCheck nearMisses = new LooseMatchCheck(session, table, join);
-        if (!nearMisses.arePossible()) {
+    private void requireNoLooseMatch(LookupJoin join, boolean wroteUnknown) {
+        LooseMatchCheck check = new LooseMatchCheck(session, table, join);
+        if (!check.applies()) {
             return;
         }
-        Query unknown = repairs.unknownRows(join);
+        Query unknown = repair.unknownRows(join);
         if (join.readsStoredColumns()) {
-            if (wroteUnknown || repairs.searched(join) || (join.isOfItself() && session.exists(unknown))) {
-                nearMisses.requireNone(unknown);
+            if (wroteUnknown || repair.retried(join) || (join.isSelfLookup() && session.exists(unknown))) {
+                check.requireNone(unknown);
             }
         } else if (resolved != null
                 && (wroteUnknown || (table.has(WriteTrait.UPDATES_BY_KEY) && session.exists(unknown)))) {
-            nearMisses.requireNone(resolved.select(
+            check.requireNone(resolved.select(
                     "*", "where " + session.dialect().quote(join.lookup().column()) + " = " + UNKNOWN));
         }
     }
@@ -250,7 +267,7 @@ public final class Lookups {
                                     "Rows at -1 in '{}' cannot be repaired later, because what they match on has store: false.",
                                     safe(column)));
                         }
-                        all.add(new LookupCounts(column, unknown, corrupt, repairs.count(join)));
+                        all.add(new LookupCounts(column, unknown, corrupt, repair.count(join)));
                     }
                     return all;
                 })
@@ -262,7 +279,7 @@ public final class Lookups {
         String id = session.dialect().quote(requireNonNull(table.dimension().surrogateKey()));
         String column = session.dialect().quote(lookup.column());
         String found = found(join);
-        if (join.canDrift() && !repairs.hasNewMeaning(join)) {
+        if (join.hasVersions() && !repair.hasNewSignature(join)) {
             found = Conditions.choice(
                     join.takesLatest("t") + " and " + join.isMemberOf("t." + column, "t"), "t." + column, found);
         }

@@ -15,12 +15,12 @@ import java.util.Arrays;
 import java.util.List;
 
 /**
- * Finds values that would match a member but for letter case or trailing spaces. Whether they are that member only the
- * dimension's {@code compare} can say, so without one the load stops to ask.
+ * Fails the load if a value differs from a member's key only in letter case or trailing spaces. Only the dimension's
+ * {@code compare} can say whether the two are the same, so the check applies where that is not stated.
  */
 record LooseMatchCheck(Session session, Table table, LookupJoin join) {
 
-    boolean arePossible() {
+    boolean applies() {
         return join.dimension().dimension().compare() == Dimension.Compare.UNSTATED
                 && join.values().stream().anyMatch(column -> column.type().isText());
     }

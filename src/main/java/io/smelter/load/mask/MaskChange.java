@@ -32,12 +32,16 @@ import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /**
- * Sees to it that no table goes on with values from before a mask was added or changed.
+ * Ensures that no table keeps loading while it stores values from before a mask was added or changed.
  *
- * <p>The masked table itself has to be rebuilt. That load marks, in its own commit, the state of each table downstream
- * that holds the old values. A marked table loads only if it starts empty, and once the tables that it reads are clean.
- * That removes its mark. It then marks its own readers again, since one may have been made, or have saved its state,
- * after the first marks were set.
+ * <ol>
+ *   <li>The masked table itself has to be rebuilt. In its own commit, that load marks as outdated the state of each
+ *       downstream table that {@link MaskImpact} finds to store the old values.
+ *   <li>A marked table loads only if it starts empty, and once the tables that it reads are clean. That removes its
+ *       mark.
+ *   <li>It then marks its own readers again, since one may have been created, or have saved its state, after the first
+ *       marks were set.
+ * </ol>
  */
 public final class MaskChange {
     private final Session session;
@@ -56,7 +60,7 @@ public final class MaskChange {
         this.target = target;
         this.table = target.table();
         this.previousLoad = previousLoad;
-        // The past of a table that starts over is blank, but its mark still says what its readers hold.
+        // A table that starts over has no previous load, but its mark still says what its readers store.
         this.outdatedBy = marks(target.startsOver() ? stateBuffer.stateOf(target.name()) : previousLoad.state());
     }
 
@@ -64,7 +68,7 @@ public final class MaskChange {
         return state.map(found -> found.layout().outdatedBy()).orElse(List.of());
     }
 
-    /** Refuses masks that the stored rows cannot follow, and a new key that is too short. */
+    /** Refuses masks that do not fit the stored rows, and a new key that is too short. */
     public void requireCompatible() {
         if (!table.has(WriteTrait.STORES_ROWS)) {
             return;
@@ -83,18 +87,18 @@ public final class MaskChange {
         }
     }
 
-    /** Old rows would keep their clear values, or have hashes that no new row matches. */
+    /** Refuses changed masks, under which old rows would keep clear values, or hashes that no new row matches. */
     private void requireSameMasks() {
         target.layout().map(TableState.Layout::masks).ifPresent(before -> {
-            boolean hasLostOne = !table.rules().masks().keySet().containsAll(before.keySet());
-            if ((hasNewMask(before) || (hasLostOne && !table.isEmptiedEachLoad())) && !wasEmptiedByItsUser()) {
+            boolean hasRemovedMask = !table.rules().masks().keySet().containsAll(before.keySet());
+            if ((hasNewMask(before) || (hasRemovedMask && !table.isEmptiedEachLoad())) && !wasEmptiedByItsUser()) {
                 throw new Failure(
                         ErrorCode.REBUILD_NEEDED,
                         "The stored rows were loaded with other masks, another type of a hashed column, or another {}."
                                 + " Change that back, or {}.{}",
                         safe(Mask.KEY_VARIABLE),
-                        safe(startingOver()),
-                        naming(reach(changedColumns()).holders())
+                        safe(howToEmpty()),
+                        downstreamWarning(impact(changedColumns()).storingTables())
                                 .map(safe(" ")::plus)
                                 .orElse(Message.EMPTY));
             }
@@ -107,13 +111,13 @@ public final class MaskChange {
                         column.mask() != null && !column.isMaskedAs(before.getOrDefault(fold(column.name()), "")));
     }
 
-    /** The target does not look whether a table that is replaced has rows. */
+    /** Asks the table itself, because {@link Target} does not check whether a table that is replaced has rows. */
     private boolean wasEmptiedByItsUser() {
         return !target.isMadeBySmelter() && !session.exists(Query.allOf(target.quoted()));
     }
 
-    /** A rebuild refuses a table that the user made, and one that holds pushed rows. */
-    private String startingOver() {
+    /** Tells the user how to empty the table. A rebuild refuses a table that the user made, and one of pushed rows. */
+    private String howToEmpty() {
         if (!target.isMadeBySmelter()) {
             return "empty the table yourself";
         }
@@ -122,7 +126,7 @@ public final class MaskChange {
                 : "rebuild the table, which drops its rows and rejects";
     }
 
-    /** A key that the warehouse's tables were hashed with has to go on working, however short it is. */
+    /** Refuses a short key, unless stored hashes were made with it: such a key has to keep working. */
     private void requireLongKey() {
         boolean isNewAndShort = table.rules().columns().stream()
                 .map(ColumnRule::mask)
@@ -140,10 +144,10 @@ public final class MaskChange {
     }
 
     private boolean isInUse(String mask) {
-        Predicate<TableState> hasIt =
+        Predicate<TableState> usesMask =
                 state -> state.layout().masks().values().stream().anyMatch(record -> record.startsWith(mask));
-        return previousLoad.state().filter(hasIt).isPresent()
-                || stateBuffer.states().values().stream().anyMatch(hasIt);
+        return previousLoad.state().filter(usesMask).isPresent()
+                || stateBuffer.states().values().stream().anyMatch(usesMask);
     }
 
     /** Refuses to fill a marked table again with the old values, from a table that still has them. */
@@ -159,7 +163,10 @@ public final class MaskChange {
         });
     }
 
-    /** After the table's load: withdraws what earlier runs quoted, and marks the tables that hold old values. */
+    /**
+     * Deletes earlier runs' rejects and messages, which may quote old values, and marks the tables that store such
+     * values. It runs after the table's load.
+     */
     public void record(long runId, Consumer<Message> warn) {
 
         Map<String, String> before = target.previousLoad()
@@ -167,26 +174,26 @@ public final class MaskChange {
                 .map(state -> state.layout().masks())
                 .orElse(Map.of());
         if (!outdatedBy.isEmpty() || hasNewMask(before)) {
-            withdraw(table, runId);
+            deleteRejectsAndMessages(table, runId);
         }
         List<String> changed = changedColumns();
         if (!changed.isEmpty()) {
-            MaskImpact reach = reach(changed);
-            for (Table reader : reach.readers()) {
-                withdraw(reader, runId);
+            MaskImpact impact = impact(changed);
+            for (Table reader : impact.quotingTables()) {
+                deleteRejectsAndMessages(reader, runId);
                 stateBuffer.defer(new KnownRejects(session, stateBuffer.recordedAs(reader))::forget);
             }
-            reach.holders().forEach(holder -> mark(holder, changed));
-            naming(reach.holders()).ifPresent(warn);
+            impact.storingTables().forEach(outdated -> mark(outdated, changed));
+            downstreamWarning(impact.storingTables()).ifPresent(warn);
         }
         if (!outdatedBy.isEmpty()) {
-            reach(outdatedBy).holders().stream()
-                    .filter(holder -> project.graph().inputs(holder).contains(table))
-                    .forEach(holder -> mark(holder, outdatedBy));
+            impact(outdatedBy).storingTables().stream()
+                    .filter(outdated -> project.graph().inputs(outdated).contains(table))
+                    .forEach(outdated -> mark(outdated, outdatedBy));
         }
     }
 
-    /** The columns, as {@code table.column}, whose values the last load gave with no mask or with another. */
+    /** Lists the columns, as {@code schema.table.column}, that the last load wrote with no mask or with another. */
     private List<String> changedColumns() {
         return target.previousLoad().state().map(TableState::layout).stream()
                 .flatMap(before -> table.rules().columns().stream().filter(column -> hasChanged(column, before)))
@@ -207,7 +214,7 @@ public final class MaskChange {
         return hadValues && !column.isMaskedAs(was);
     }
 
-    private MaskImpact reach(List<String> columns) {
+    private MaskImpact impact(List<String> columns) {
         return new MaskImpact(
                 session,
                 project,
@@ -218,37 +225,37 @@ public final class MaskChange {
                         .toList());
     }
 
-    /** A script's tables are not Smelter's to empty, so it is only named. */
-    private void mark(Table holder, List<String> causes) {
-        if (!holder.has(WriteTrait.UNMANAGED)) {
+    /** Marks a table as outdated. A script is not marked, because Smelter cannot empty its tables. */
+    private void mark(Table outdated, List<String> causes) {
+        if (!outdated.has(WriteTrait.UNMANAGED)) {
             stateBuffer.changeLayout(
-                    stateBuffer.recordedAs(holder),
+                    stateBuffer.recordedAs(outdated),
                     layout -> layout.withOutdatedBy(Stream.concat(layout.outdatedBy().stream(), causes.stream())
                             .distinct()
                             .toList()));
         }
     }
 
-    private void withdraw(Table quoted, long runId) {
+    private void deleteRejectsAndMessages(Table quoted, long runId) {
         stateBuffer.defer(() -> {
             new Rejects(session).forget(quoted.name(), runId);
             new Rejects(session).clearStepMessages(quoted.name(), runId);
         });
     }
 
-    private static Optional<Message> naming(List<Table> holders) {
-        return holders.isEmpty()
+    private static Optional<Message> downstreamWarning(List<Table> storingTables) {
+        return storingTables.isEmpty()
                 ? Optional.empty()
                 : Optional.of(Message.of(
                         "These tables downstream still have values from before the mask: {}.",
-                        safe(holders.stream()
-                                .map(holder -> holder.name() + " (" + remedy(holder) + ")")
+                        safe(storingTables.stream()
+                                .map(outdated -> outdated.name() + " (" + remedy(outdated) + ")")
                                 .collect(joining(", ")))));
     }
 
-    private static String remedy(Table holder) {
-        return holder.has(WriteTrait.UNMANAGED)
+    private static String remedy(Table outdated) {
+        return outdated.has(WriteTrait.UNMANAGED)
                 ? "a script: clear its tables yourself"
-                : holder.isEmptiedEachLoad() ? "until its next load" : "rebuild it";
+                : outdated.isEmptiedEachLoad() ? "until its next load" : "rebuild it";
     }
 }

@@ -29,11 +29,11 @@ import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /**
- * Follows the values of some columns through all the tables downstream.
+ * Finds the downstream tables that store or quote the values of some columns.
  *
- * <p>The tables are visited in load order. A stored column has the values if its lineage leads to a column that has them,
- * unless a mask of its own hides them. Where a table reads such a column's table and the lineage is unknown, as for a
- * script or a retired column, it is taken to have them.
+ * <p>The tables are visited in load order. A stored column has the values if its lineage leads to a column that has
+ * them, unless a mask of its own hides them. If a table reads such a column's table and the lineage is unknown, as for
+ * a script or a retired column, it is assumed to have them.
  */
 final class MaskImpact {
     private final Session session;
@@ -41,8 +41,8 @@ final class MaskImpact {
     private final TableStateBuffer stateBuffer;
     private final Set<SourceColumn> columns;
     private final Set<TableName> tables = new HashSet<>();
-    private final List<Table> holders = new ArrayList<>();
-    private final List<Table> readers = new ArrayList<>();
+    private final List<Table> storingTables = new ArrayList<>();
+    private final List<Table> quotingTables = new ArrayList<>();
 
     MaskImpact(Session session, Project project, TableStateBuffer stateBuffer, Collection<SourceColumn> origins) {
         this.session = session;
@@ -53,18 +53,18 @@ final class MaskImpact {
         project.tables().forEach(this::visit);
     }
 
-    /** The tables whose rows have the values, scripts included. */
-    List<Table> holders() {
-        return holders;
+    /** Gives the tables that store the values, scripts included. */
+    List<Table> storingTables() {
+        return storingTables;
     }
 
-    /** The tables whose rejects and messages may quote the values, as the error of a cast in a filter does. */
-    List<Table> readers() {
-        return readers;
+    /** Gives the tables whose rejects and messages may quote the values, as the error of a cast in a filter does. */
+    List<Table> quotingTables() {
+        return quotingTables;
     }
 
     private void visit(Table table) {
-        boolean checksQuote = table.safeguards().checks().stream()
+        boolean checksMayQuote = table.safeguards().checks().stream()
                 .filter(check -> check.rule() instanceof Check.NoRows)
                 .flatMap(check -> check.rule().userSql().stream())
                 .flatMap(sql -> project.resolver().tablesIn(sql.text()).stream())
@@ -73,12 +73,12 @@ final class MaskImpact {
         if (reads) {
             follow(table);
         }
-        if (reads || checksQuote) {
-            readers.add(table);
+        if (reads || checksMayQuote) {
+            quotingTables.add(table);
         }
     }
 
-    /** A lookup takes only a surrogate key, and so does not count. */
+    /** Says whether a model reads an affected table. A lookup does not count, as it takes only a surrogate key. */
     private boolean readsAny(Table table) {
         return table.has(SourceTrait.IN_WAREHOUSE)
                 && Stream.concat(
@@ -97,23 +97,23 @@ final class MaskImpact {
     /** Notes which of the model's columns have the values. */
     private void follow(Table model) {
         Optional<List<ColumnLineage>> lineage = project.analysis().lineage(model, this::storedColumns);
-        Predicate<String> isGiven = name -> lineage.stream()
+        Predicate<String> carriesValues = name -> lineage.stream()
                 .flatMap(List::stream)
                 .filter(output -> output.column().equalsIgnoreCase(name))
                 .findFirst()
                 .flatMap(ColumnLineage::sources)
                 .map(sources -> sources.stream().anyMatch(this::hasValues))
                 .orElse(true);
-        boolean givesAny = lineage.map(
-                        outputs -> outputs.stream().map(ColumnLineage::column).anyMatch(isGiven))
+        boolean carriesAny = lineage.map(
+                        outputs -> outputs.stream().map(ColumnLineage::column).anyMatch(carriesValues))
                 .orElse(true);
         boolean isView = model.has(WriteTrait.VIRTUAL);
-        List<String> held = isView || isScript(model) ? List.of() : held(model, isGiven);
-        held.forEach(name -> columns.add(new SourceColumn(model.name(), name)));
-        if (!held.isEmpty() || isScript(model)) {
-            holders.add(model);
+        List<String> affectedColumns = isView || isScript(model) ? List.of() : affectedColumns(model, carriesValues);
+        affectedColumns.forEach(name -> columns.add(new SourceColumn(model.name(), name)));
+        if (!affectedColumns.isEmpty() || isScript(model)) {
+            storingTables.add(model);
         }
-        if (!held.isEmpty() || isScript(model) || (isView && givesAny)) {
+        if (!affectedColumns.isEmpty() || isScript(model) || (isView && carriesAny)) {
             tables.add(model.name());
         }
     }
@@ -127,8 +127,10 @@ final class MaskImpact {
                                 .isPresent());
     }
 
-    /** The model's stored columns that have the values. Of a table that the user made, only the loaded ones count. */
-    private List<String> held(Table model, Predicate<String> isGiven) {
+    /**
+     * Lists the model's stored columns that have the values. In a table that the user made, only loaded columns count.
+     */
+    private List<String> affectedColumns(Table model, Predicate<String> carriesValues) {
         Optional<TableState> state = stateBuffer.stateOf(stateBuffer.recordedAs(model));
         if (state.isEmpty()) {
             return List.of();
@@ -143,14 +145,14 @@ final class MaskImpact {
                     // A hash does not count as hiding: it was made of the old value, so no new row would match it.
                     boolean isHidden =
                             new Mask.Last4().toString().equals(layout.masks().get(fold(origin)));
-                    return !isManaged(model, origin)
+                    return !isGenerated(model, origin)
                             && !isHidden
-                            && isGiven.test(model.rules().sourceName(origin));
+                            && carriesValues.test(model.rules().sourceName(origin));
                 })
                 .toList();
     }
 
-    private boolean isManaged(Table table, String column) {
+    private boolean isGenerated(Table table, String column) {
         return StampColumns.include(column)
                 || SystemColumns.initialValidity(session.dialect()).containsKey(fold(column))
                 || column.equalsIgnoreCase(table.dimension().surrogateKey())

@@ -14,12 +14,14 @@ public enum Action {
     /** It ends the current version, if there is one, and starts another. */
     VERSION(3),
     DELETE(4),
-    /** A delete of what is not there. */
-    GONE(5),
-    /** Older than the stored row. */
+    /** It deletes a key that is absent or deleted already. */
+    DELETE_ABSENT(5),
+    /** It is older than the stored row. */
     LATE(6),
-    /** The same values at another time, which the stored row has to know so as to tell what is late. */
-    CONFIRM(7),
+    /**
+     * Only its {@code changed_at} differs. The new time is stored, so that later loads can tell which rows are late.
+     */
+    RETIME(7),
     NONE(0);
 
     public static final String COLUMN = Trace.PREFIX + "action";

@@ -12,25 +12,28 @@ import io.smelter.warehouse.Session;
 import java.util.List;
 import java.util.function.Predicate;
 
-/** The rows of a batch that call for anything, in a temporary table, and how many there are of each kind. */
+/** Holds a batch's classified rows in a temporary table, and counts them by {@link Action}. */
 final class ChangeSet {
-    private record Tally(Action action, int state, int deletion, long rows, int differences) {}
+    private record Tally(Action action, int state, int deletion, long rows, int changedColumns) {}
 
-    private final ChangedColumns differences;
+    private final ChangedColumns changedColumns;
     private final Query rows;
     private final List<Tally> tallies;
-    private final String ofKey;
+    private final String partitionByKey;
     private final boolean severalPerKey;
 
-    ChangeSet(Workspace workspace, ColumnMapping mapping, ChangedColumns differences, Query classified) {
-        this.differences = differences;
+    ChangeSet(Workspace workspace, ColumnMapping mapping, ChangedColumns changedColumns, Query classified) {
+        this.changedColumns = changedColumns;
         Session session = workspace.load();
         this.rows = Query.allOf(workspace.materialise(classified));
-        this.ofKey = "partition by " + mapping.keyComparison(session.dialect()).grouping(mapping.key());
+        this.partitionByKey =
+                "partition by " + mapping.keyComparison(session.dialect()).grouping(mapping.key());
         this.severalPerKey = Precedence.keepsEveryChange(mapping.table());
         String kind = String.join(", ", Action.COLUMN, PreviousRows.STATE, Trace.DELETED);
         this.tallies = session.query(
-                rows.select(kind + ", " + session.dialect().count() + ", " + differences.ofAnyRow(), "group by " + kind)
+                rows.select(
+                                kind + ", " + session.dialect().count() + ", " + changedColumns.ofAnyRow(),
+                                "group by " + kind)
                         .sql(),
                 row -> new Tally(
                         Action.of(row.getInt(1)), row.getInt(2), row.getInt(3), row.getLong(4), row.getInt(5)));
@@ -44,22 +47,22 @@ final class ChangeSet {
         return rows.select("*", "where not " + Action.isAny(action));
     }
 
-    /** Of these rows, each key's last. */
-    Query lastOfEachKey(Query some) {
+    /** Selects each key's last row among the given ones. */
+    Query lastOfEachKey(Query selected) {
         return severalPerKey
-                ? some.select("t.*, row_number() over (" + inSequence() + " desc) as _sm_recency")
+                ? selected.select("t.*, row_number() over (" + inSequence() + " desc) as _sm_recency")
                         .select("*", "where _sm_recency = 1")
-                : some;
+                : selected;
     }
 
-    /** The clause of a window that keeps keys apart. */
-    String ofKey() {
-        return ofKey;
+    /** Gives the {@code partition by} clause of a window over each key. */
+    String partitionByKey() {
+        return partitionByKey;
     }
 
-    /** The clauses of a window over each key's rows, in their order. */
+    /** Gives the clauses of a window over each key's rows, in their order. */
     String inSequence() {
-        return ofKey + " order by " + PreviousRows.SEQUENCE;
+        return partitionByKey + " order by " + PreviousRows.SEQUENCE;
     }
 
     boolean severalPerKey() {
@@ -74,30 +77,31 @@ final class ChangeSet {
         return count(actions) > 0;
     }
 
-    /** The overwritten columns that an update may change. Writing the others would cost as much, and do nothing. */
+    /** Gives the overwritten columns that differ in some updated row. Writing the others would only cost time. */
     List<Column> updatedColumns() {
-        return differences.at(tallies.stream()
+        return changedColumns.at(tallies.stream()
                 .filter(tally -> tally.action() == Action.UPDATE)
-                .mapToInt(Tally::differences)
-                .reduce(0, (some, others) -> some | others));
+                .mapToInt(Tally::changedColumns)
+                .reduce(0, (selected, bits) -> selected | bits));
     }
 
-    /** Rows that bring a deleted key back. */
+    /** Counts the rows that bring a deleted key back. */
     long returns() {
         return sum(tally -> tally.state() == PreviousRows.DELETED
                 && (tally.action() == Action.UPDATE || tally.action() == Action.VERSION));
     }
 
-    /** Rows that met no live row. */
+    /** Counts the rows whose key had no live row. */
     long unmatched() {
         return sum(tally -> tally.state() != PreviousRows.LIVE);
     }
 
     RowCounts counts(long accepted, long missing) {
-        long filtered = sum(tally -> tally.action() == Action.GONE && tally.deletion() == DeleteReason.FILTERED_OUT);
+        long filtered =
+                sum(tally -> tally.action() == Action.DELETE_ABSENT && tally.deletion() == DeleteReason.FILTERED_OUT);
         long updated = count(Action.UPDATE, Action.VERSION);
-        long deleted = count(Action.DELETE, Action.GONE) - filtered;
-        long unchanged = accepted - sum(tally -> tally.action() != Action.CONFIRM);
+        long deleted = count(Action.DELETE, Action.DELETE_ABSENT) - filtered;
+        long unchanged = accepted - sum(tally -> tally.action() != Action.RETIME);
         return new RowCounts(
                 accepted, count(Action.INSERT), updated, unchanged, deleted, count(Action.LATE), filtered, 0, missing);
     }

@@ -11,16 +11,16 @@ import java.util.List;
 import java.util.stream.IntStream;
 
 /**
- * Notes in one number which of a row's overwritten columns differ, so that an update can leave out those that differ in
- * no row. In a wide table several columns share a bit.
+ * Records in a bit mask which of a row's overwritten columns differ, so that an update can leave out those that differ
+ * in no row. In a wide table several columns share a bit.
  */
 record ChangedColumns(ColumnPolicies policies, List<Column> columns) {
     static final String COLUMN = Trace.PREFIX + "differences";
 
-    /** What an int holds on both engines. */
+    /** The number of bits that is safe in an int on every engine. */
     private static final int BITS = 30;
 
-    /** Earlier versions are overwritten by comparing each, so a table that has them needs no notes. */
+    /** Tracks no column of a table with versions, whose overwrite compares each version by itself. */
     ChangedColumns(Table table, ColumnPolicies policies) {
         this(policies, table.isVersioned() ? List.of() : policies.attributes(Scd.OVERWRITTEN, Scd.WITH_PREVIOUS));
     }
@@ -29,7 +29,7 @@ record ChangedColumns(ColumnPolicies policies, List<Column> columns) {
         return IntStream.range(0, Math.min(BITS, columns.size()));
     }
 
-    /** The number, for a row beside what came before it. */
+    /** Gives SQL for the mask of a row that is joined to its previous row. */
     String ofRow() {
         return bits().mapToObj(bit -> " + "
                         + Conditions.choice(
@@ -37,13 +37,13 @@ record ChangedColumns(ColumnPolicies policies, List<Column> columns) {
                 .collect(joining("", "0", ""));
     }
 
-    /** An aggregate: the bits that any row has. */
+    /** Gives an aggregate for the bitwise or of all rows' masks. */
     String ofAnyRow() {
         return bits().mapToObj(bit -> " + max(" + COLUMN + " & " + (1 << bit) + ")")
                 .collect(joining("", "0", ""));
     }
 
-    /** The columns that have these bits. */
+    /** Gives the columns that these bits stand for. */
     List<Column> at(int bits) {
         return IntStream.range(0, columns.size())
                 .filter(i -> (bits & (1 << (i % BITS))) != 0)

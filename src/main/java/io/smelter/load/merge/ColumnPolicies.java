@@ -14,7 +14,7 @@ import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The part that each column plays in a merge. */
+/** Says how a merge treats each column: its SCD type, and whether it orders a key's rows. */
 final class ColumnPolicies {
     private final Target target;
     private final Table table;
@@ -36,7 +36,7 @@ final class ColumnPolicies {
                 .toList();
     }
 
-    /** The stored rows have yet to get their first value of a type 0 column that is new. */
+    /** Treats a new type 0 column as type 1 for this load, since the stored rows have no first value of it yet. */
     private Scd scd(String column) {
         Scd stated = table.scd(column);
         return stated == Scd.FIXED && target.addedColumn(column) ? Scd.OVERWRITTEN : stated;
@@ -46,7 +46,7 @@ final class ColumnPolicies {
         return Optional.ofNullable(table.dimension().changedAt()).map(mapping::column);
     }
 
-    /** The columns by which a row can be older than the stored one, the deciding one first. */
+    /** Gives the columns by which a row can be older than the stored one, the most significant first. */
     List<Column> ordering() {
         // A backfill of a source that logs its changes brings rows that later ones have replaced.
         return written(
@@ -55,7 +55,7 @@ final class ColumnPolicies {
                 range instanceof Range.Between ? cursor() : null);
     }
 
-    /** The attributes that a deleted row takes from its delete, so that an older row cannot bring it back. */
+    /** Gives the columns that a flagged row copies from its delete, so that an older row cannot bring it back. */
     List<Column> takenFromDeletes() {
         return written(table.rules().latestBy(), cursor()).stream()
                 .filter(attributes(Scd.OVERWRITTEN, Scd.VERSIONED, Scd.WITH_PREVIOUS)::contains)
@@ -74,17 +74,17 @@ final class ColumnPolicies {
                 .toList();
     }
 
-    /** The name under which a row has the column's value before it; of a type 0 column, its first value. */
+    /** Gives the alias of the column's value in the previous row or, for a type 0 column, of its first value. */
     String before(Column column) {
         return Trace.PREFIX + "before" + attributes.indexOf(column);
     }
 
-    /** A condition that a row's value is not the one before it. */
+    /** Gives a condition that a row's value differs from the previous row's. */
     String isChanged(Column column) {
         return target.dialect().differs(before(column), column.quoted(), column.type());
     }
 
-    /** The name under which a row has the stored previous value of a type 3 column. */
+    /** Gives the alias of the stored {@code previous_COLUMN} of a type 3 column. */
     String storedPrevious(Column column) {
         return Trace.PREFIX + "previous" + attributes.indexOf(column);
     }

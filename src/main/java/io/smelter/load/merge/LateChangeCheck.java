@@ -21,19 +21,20 @@ import java.util.Optional;
 import java.util.function.Function;
 
 /**
- * Finds the late rows that the stored versions contradict; most late rows are only old ones read again. Such a change
- * cannot be put in, because a version does not keep the times of all the rows that it stands for, so nothing says how
- * long the change held. The user chooses between a rebuild and a history without it.
+ * Finds the late rows that contradict the stored versions; most late rows are only old ones read again. Such a change
+ * cannot be inserted, because a version does not keep the times of all its source rows, so nothing says how long the
+ * change was valid. The user chooses between a rebuild and a history without it.
  *
  * <ol>
- *   <li>A late row is a suspect if the version that held at its time has other values, or if it deletes that version.
- *   <li>A version is read again if the batch has the last row that it stands for. The definition may have changed since
- *       the version was written, so a column then counts only if it changes among the batch's rows of that version.
- *   <li>A change in a column that the version may be older than is no news of the source's, and only gets a warning.
+ *   <li>A late row is a suspect if the version that was valid at its time has other values, or if it deletes that
+ *       version.
+ *   <li>A version counts as read again if the batch has its last source row. The definition may have changed since the
+ *       version was written, so a column then counts only if it changes among the batch's rows of that version.
+ *   <li>A change in a column that may have been added after the version was written only gets a warning.
  * </ol>
  */
 final class LateChangeCheck {
-    /** Of a version, the {@code changed_at} of the one before; of a batch's row, that of its key's row before. */
+    /** The {@code changed_at} of the key's previous version, or of its previous row in the batch. */
     private static final String TIME_BEFORE = Trace.PREFIX + "time_before";
     /** 1 if no row of the batch has the time at which the version starts. */
     private static final String STARTED_AT_LOAD = Trace.PREFIX + "started_at_load";
@@ -47,7 +48,10 @@ final class LateChangeCheck {
     private final ChangeSet changes;
     private final boolean readsAll;
 
-    /** @param rows the batch's rows of the suspects' keys, but for deletes, each with a flag for each column that it changes */
+    /**
+     * @param rows the batch's rows of the suspects' keys, except deletes, each with a flag for each column that it
+     *     changes
+     */
     private record Evidence(Query suspects, Query rows) {}
 
     /** @param readsAll whether the batch starts where the source does */
@@ -71,14 +75,17 @@ final class LateChangeCheck {
         this.readsAll = readsAll;
     }
 
-    /** @param batchWins whether the definition has settled it already: such a batch rewrites no closed version */
+    /**
+     * @param batchWins whether the table is to follow the source anyway, in which case a lost change only gets a
+     *     warning
+     */
     void check(boolean batchWins) {
         if (!changes.include(Action.LATE)) {
             return;
         }
         long deletes = stored.session().count(unknownDeletes());
         Optional<Evidence> evidence =
-                Optional.of(suspects()).filter(stored.session()::exists).map(this::gather);
+                Optional.of(suspects()).filter(stored.session()::exists).map(this::gatherEvidence);
         long lost = deletes
                 + evidence.map(found -> stored.session().count(unknownChanges(found, column -> Conditions.ALWAYS)))
                         .orElse(0L);
@@ -113,7 +120,7 @@ final class LateChangeCheck {
                                 inBatch("o.%s is null and o.%s < t.%2$s".formatted(Trace.DELETED, changedAt.quoted())),
                                 isReadAgain());
         return late(Trace.DELETED + " is not null and "
-                + anyOf(allVersions(), heldAt(time("t")) + " and not (" + cameFirst + ")"));
+                + anyOf(allVersions(), isValidAt(time("t")) + " and not (" + cameFirst + ")"));
     }
 
     private Query suspects() {
@@ -123,30 +130,34 @@ final class LateChangeCheck {
                 + anyOf(
                         allVersions(),
                         "(%s or (%s)) and not %s"
-                                .formatted(heldAt(time("t")), startedLate, stored.differIn(versioned))));
+                                .formatted(isValidAt(time("t")), startedLate, stored.differIn(versioned))));
     }
 
-    private Evidence gather(Query found) {
+    private Evidence gatherEvidence(Query found) {
         Query suspects = Query.allOf(workspace.materialise(found));
         String inOrder = " over (partition by " + byKey() + " order by " + changedAt.quoted() + ")";
-        List<String> beside =
+        List<String> withPrevious =
                 new ArrayList<>(List.of("t.*", "lag(" + time("t") + ")" + inOrder + " as " + TIME_BEFORE));
         List<String> flags =
                 new ArrayList<>(List.of(Column.list(stored.mapping().key()), changedAt.quoted(), TIME_BEFORE));
         for (Column column : versioned) {
             String before = Trace.PREFIX + "value_before" + versioned.indexOf(column);
-            beside.add("lag(" + column.quoted() + ")" + inOrder + " as " + before);
+            withPrevious.add("lag(" + column.quoted() + ")" + inOrder + " as " + before);
             flags.add(asNumber(stored.dialect().differs(before, column.quoted(), column.type())) + " as "
                     + changesIn(column));
         }
         Query rows = Query.of("select * from (%s) d where %s is null and %s"
                         .formatted(accepted.sql(), Trace.DELETED, stored.hasKeyIn(suspects)))
-                .select(String.join(", ", beside))
+                .select(String.join(", ", withPrevious))
                 .select(String.join(", ", flags));
         return new Evidence(suspects, Query.allOf(workspace.materialise(rows)));
     }
 
-    /** The suspects that no version which is read again accounts for. A column counts in those that meet its condition. */
+    /**
+     * Selects the suspects that are not explained by a version which is read again.
+     *
+     * @param counts gives the condition under which a change of a column counts
+     */
     private Query unknownChanges(Evidence evidence, Function<Column, String> counts) {
         String contradicts = Conditions.any(versioned.stream()
                 .map(column -> "(o.%s = 1 and %s and %s)"
@@ -175,7 +186,7 @@ final class LateChangeCheck {
                         isReadAgain()));
     }
 
-    /** A condition that the table had the column when the version was written. Surrogate keys are given in order. */
+    /** Gives a condition that the table had the column when the version was written. Surrogate keys rise with time. */
     private String wasWrittenWith(Column column) {
         String key = table.dimension().surrogateKey();
         if (key == null) {
@@ -189,7 +200,7 @@ final class LateChangeCheck {
         return firstKey == 0 ? Conditions.NEVER : "d." + stored.dialect().quote(key) + " >= " + firstKey;
     }
 
-    /** The late rows that meet the condition, but for those whose time a version has. */
+    /** Selects the late rows that meet the condition, except those whose {@code changed_at} is a stored version's. */
     private Query late(String condition) {
         String isKnown = anyOf(allVersions(), "d.%1$s = t.%1$s".formatted(changedAt.quoted()));
         return changes.with(Action.LATE).select("*", "where " + condition + " and not " + isKnown);
@@ -200,12 +211,16 @@ final class LateChangeCheck {
                 + SystemColumns.isRealMember(table, stored.dialect()));
     }
 
-    /** A condition that one of these versions ({@code d}) has the row's key ({@code t}) and meets the condition. */
+    /**
+     * Gives a condition that one of these versions ({@code d}) has the row's key ({@code t}) and meets the condition.
+     */
     private String anyOf(Query versions, String condition) {
         return "exists (select 1 from (%s) d where %s and %s)".formatted(versions.sql(), stored.sameKey(), condition);
     }
 
-    /** A condition that one of these rows ({@code o}) has the version's key ({@code d}) and meets the condition. */
+    /**
+     * Gives a condition that one of these rows ({@code o}) has the version's key ({@code d}) and meets the condition.
+     */
     private String anyRow(Query rows, String condition) {
         return "exists (select 1 from (%s) o where %s and %s)"
                 .formatted(rows.sql(), stored.mapping().sameKey(stored.dialect(), "d", "o"), condition);
@@ -219,14 +234,14 @@ final class LateChangeCheck {
         return inBatch("o.%1$s = d.%1$s".formatted(changedAt.quoted()));
     }
 
-    private static String heldAt(String time) {
+    private static String isValidAt(String time) {
         return "(%s >= d.%s and %1$s < d.%s)".formatted(time, SystemColumns.VALID_FROM, SystemColumns.VALID_TO);
     }
 
-    /** A condition that a row of this time belongs to a version that is read again. */
+    /** Gives a condition that a row of this time belongs to the version ({@code d}) that is read again. */
     private String covers(String time) {
         return "(%s or (d.%s = 1 and %s > d.%s and %3$s <= %s))"
-                .formatted(heldAt(time), STARTED_AT_LOAD, time, TIME_BEFORE, time("d"));
+                .formatted(isValidAt(time), STARTED_AT_LOAD, time, TIME_BEFORE, time("d"));
     }
 
     private String time(String row) {

@@ -21,11 +21,12 @@ import java.util.ArrayList;
 import java.util.List;
 
 /**
- * Decides which rows of a batch are late, and how much of each key's stored history is settled.
+ * Decides which rows of a batch are late, and from what time each key's stored history can still change.
  *
- * <p>A row is late if it is older than its key's stored row, with two exceptions. If the batch's rows win, its last row
- * for each key is never late. And a stored row from the future makes no row late: the batch is then measured against the
- * part of the key's history that lies in the past.
+ * <p>A row is late if it is older than its key's stored row by the {@link ColumnPolicies#ordering} columns, where null
+ * is oldest. There are two exceptions. If the batch wins, its last row for each key is never late. And a stored row
+ * from the future makes no row late: the batch is then compared with the part of the key's history that lies in the
+ * past.
  */
 final class LateRows {
     /** 1 if the row is late. */
@@ -39,7 +40,7 @@ final class LateRows {
 
     private static final String OLDER = Trace.PREFIX + "older";
     private static final String STORED_IS_FUTURE = Trace.PREFIX + "stored_is_future";
-    /** The latest {@code changed_at}, be it in the future, that a version which has begun stands for. */
+    /** The latest {@code changed_at}, even a future one, among the versions that have started. */
     private static final String COVERED_TIME = Trace.PREFIX + "covered_time";
 
     private final StoredRows stored;
@@ -50,7 +51,7 @@ final class LateRows {
     private final ColumnPolicies policies;
     private final boolean batchWins;
     private final boolean keepsEveryChange;
-    private final boolean meetsFuture;
+    private final boolean hasFutureRows;
 
     LateRows(StoredRows stored, ColumnPolicies policies, Query accepted, boolean batchWins) {
         this.stored = stored;
@@ -61,7 +62,7 @@ final class LateRows {
         this.policies = policies;
         this.batchWins = batchWins && !stored.target().startsEmpty();
         this.keepsEveryChange = Precedence.keepsEveryChange(table);
-        this.meetsFuture = keepsEveryChange
+        this.hasFutureRows = keepsEveryChange
                 && !stored.target().startsEmpty()
                 && stored.session()
                         .exists(Query.of("select 1 as one from (%s) d where %s and %s"
@@ -75,17 +76,17 @@ final class LateRows {
         return policies.changedAt().orElseThrow();
     }
 
-    /** Whether stored versions of the batch's keys may start or end in the future. */
-    boolean meetsFutureVersions() {
-        return meetsFuture && table.isVersioned();
+    /** Says whether stored versions of the batch's keys may start or end in the future. */
+    boolean hasFutureVersions() {
+        return hasFutureRows && table.isVersioned();
     }
 
     /**
-     * Judges the rows, and adds this class's columns to those given.
+     * Joins each row to its stored row, and selects the given columns and this class's own.
      *
-     * @param columns a select list over each row (alias {@code t}) and its key's stored row (alias {@code d})
+     * @param columns a select list over each row ({@code t}) and its key's stored row ({@code d})
      */
-    Query judge(Query accepted, List<String> columns) {
+    Query flag(Query accepted, List<String> columns) {
         List<String> all = new ArrayList<>(columns);
         String joins = stored.leftJoin();
         String older = asNumber("not (" + DeleteReason.hasNoEventTime("t." + Trace.DELETED) + ") and ("
@@ -99,7 +100,7 @@ final class LateRows {
         String isFuture = future.isFuture("d", changedAt());
         all.add(storedTime + " as " + STORED_TIME);
         all.add(asNumber(isFuture) + " as " + STORED_IS_FUTURE);
-        if (meetsFutureVersions()) {
+        if (hasFutureVersions()) {
             joins += " left join (" + pastOfEachKey().sql() + ") p on " + mapping.sameKey(dialect, "p", "t");
             all.add(choice(isFuture, "p." + FLOOR, floor()) + " as " + FLOOR);
             all.add(choice(isFuture, "p." + SETTLED_TIME, storedTime) + " as " + SETTLED_TIME);
@@ -131,13 +132,16 @@ final class LateRows {
             return Conditions.NEVER;
         }
         Column column = ordering.get(0);
-        // Where every change counts, what gets past a future time depends on the key's other rows too.
-        String givesWay =
+        // Where every change counts, a future changed_at is left to countsThoughOlder, which sees the key's other rows.
+        String storedYields =
                 keepsEveryChange && column.equals(changedAt()) ? Conditions.NEVER : future.isFuture("d", column);
         return "(t.%1$s < d.%1$s and not (%2$s)) or (t.%1$s is null and d.%1$s is not null) or (t.%1$s = d.%1$s and (%3$s))"
-                .formatted(column.quoted(), givesWay, isOlder(ordering.subList(1, ordering.size())));
+                .formatted(column.quoted(), storedYields, isOlder(ordering.subList(1, ordering.size())));
     }
 
+    /**
+     * Selects each key's {@link #FLOOR}, {@link #SETTLED_TIME} and {@link #COVERED_TIME}, without its future versions.
+     */
     private Query pastOfEachKey() {
         Column time = changedAt();
         KeyComparison keys = mapping.keyComparison(dialect);
@@ -168,27 +172,29 @@ final class LateRows {
                         "where " + stored.target().isRealMember() + " group by " + keys.grouping(mapping.key()));
     }
 
+    /** Gives a condition for the two exceptions, in which a row that is older than the stored one is not late. */
     private String countsThoughOlder() {
         String time = changedAt().quoted();
         String lastTime = "max(" + time + ") over (partition by "
                 + mapping.keyComparison(dialect).grouping(mapping.key()) + ")";
         String isLast = time + " = " + lastTime;
         List<String> cases = new ArrayList<>(List.of(batchWins ? isLast : Conditions.NEVER));
-        String givesWay = STORED_IS_FUTURE + " = 1 and " + time + " < " + STORED_TIME;
-        String isPresent = "not (" + future.isFuture("t", changedAt()) + ")";
-        if (meetsFutureVersions()) {
-            // While the batch has the future row too, the rows before it that a version stands for are only read again.
-            String isNews = "%s and %s and (%s < %s or %s)"
-                    .formatted(isPresent, timeIs(">", SETTLED_TIME), lastTime, STORED_TIME, timeIs(">", COVERED_TIME));
-            cases.add(givesWay + " and " + isNews);
-            cases.add(givesWay + " and " + isLast + " and " + timeIs(">=", SETTLED_TIME));
-        } else if (meetsFuture) {
-            cases.add(givesWay + " and (" + isPresent + " or " + isLast + ")");
+        String storedYields = STORED_IS_FUTURE + " = 1 and " + time + " < " + STORED_TIME;
+        String isNotFuture = "not (" + future.isFuture("t", changedAt()) + ")";
+        if (hasFutureVersions()) {
+            // If the batch has the future row too, its earlier rows that a version covers are only read again.
+            String isNew = "%s and %s and (%s < %s or %s)"
+                    .formatted(
+                            isNotFuture, timeIs(">", SETTLED_TIME), lastTime, STORED_TIME, timeIs(">", COVERED_TIME));
+            cases.add(storedYields + " and " + isNew);
+            cases.add(storedYields + " and " + isLast + " and " + timeIs(">=", SETTLED_TIME));
+        } else if (hasFutureRows) {
+            cases.add(storedYields + " and (" + isNotFuture + " or " + isLast + ")");
         }
         return Conditions.any(cases.stream());
     }
 
-    /** A comparison of the row's time with a bound, which holds too if there is no bound. */
+    /** Gives a comparison of the row's time with a bound, which is also true if the bound is null. */
     private String timeIs(String operator, String bound) {
         return "(%1$s is null or %2$s %3$s %1$s)".formatted(bound, changedAt().quoted(), operator);
     }

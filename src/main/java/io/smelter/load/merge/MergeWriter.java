@@ -34,7 +34,18 @@ import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
 
-/** Writes by key: classifies the batch against the table, then applies each column's policy to the rows that differ. */
+/**
+ * Writes a batch by key, for a merge or an append with a key. Each step is a few set-based statements.
+ *
+ * <ol>
+ *   <li>{@link Classifier} gives each row its {@link Action}, and a {@link ChangeSet} holds the rows that need one.
+ *   <li>{@link LateChangeCheck} fails or warns if a late row contradicts the stored versions.
+ *   <li>After a complete read, {@link MissingKeys} deletes or reports the stored keys that the batch lacks.
+ *   <li>A table with versions is written by {@link VersionWriter}, and then its type 1 and 3 columns are overwritten in
+ *       every version. Any other table gets inserts, updates and deletes in place.
+ *   <li>Type 3 columns get their previous values, and flagged rows get the ordering values of their deletes.
+ * </ol>
+ */
 public final class MergeWriter {
     private static final Action[] OVERWRITING = {Action.UPDATE, Action.VERSION};
 
@@ -69,14 +80,14 @@ public final class MergeWriter {
      *     key's last row then wins even over a stored row that is newer
      */
     public WriteResult write(Stage stage, Extraction.Scope scope, Range range, boolean batchWins) {
-        requireSoundKeys();
+        requireUniqueKeys();
         ColumnPolicies policies = new ColumnPolicies(target, mapping, range);
-        LateRows lateness = new LateRows(stored, policies, stage.accepted(), batchWins);
+        LateRows lateRows = new LateRows(stored, policies, stage.accepted(), batchWins);
         ChangeSet changes = new ChangeSet(
                 workspace,
                 mapping,
                 new ChangedColumns(table, policies),
-                new Classifier(stored, policies, lateness, lookups).changes(stage.accepted()));
+                new Classifier(stored, policies, lateRows, lookups).changes(stage.accepted()));
         if (table.isVersioned() && policies.changedAt().isPresent()) {
             new LateChangeCheck(workspace, stored, policies, stage.accepted(), changes, range instanceof Range.All)
                     .check(batchWins);
@@ -91,14 +102,14 @@ public final class MergeWriter {
         }
         long retimed;
         if (table.isVersioned()) {
-            retimed = new VersionWriter(stored, inserter, policies, changes, lateness).write();
+            retimed = new VersionWriter(stored, inserter, policies, changes, lateRows).write();
             overwriteEveryVersion(policies, changes);
         } else {
             writeInPlace(policies, changes);
-            retimed = keepLastTime(policies, changes);
+            retimed = storeLastChangedAt(policies, changes);
         }
-        policies.attributes(Scd.WITH_PREVIOUS).forEach(column -> keepPrevious(column, policies, changes));
-        retimed += keepOrderOfDeletes(policies, changes);
+        policies.attributes(Scd.WITH_PREVIOUS).forEach(column -> storePreviousValue(column, policies, changes));
+        retimed += storeOrderOfDeletes(policies, changes);
         long lost = changes.count(Action.DELETE) + missing.deleted();
         boolean keepsDeleted = target.flagsDeletes() || table.isVersioned();
         return new WriteResult(
@@ -112,8 +123,8 @@ public final class MergeWriter {
                 retimed > 0 || changes.include(OVERWRITING));
     }
 
-    /** An update would change all rows of a repeated key, and the counts would multiply. */
-    private void requireSoundKeys() {
+    /** Fails on duplicate stored keys. An update would change all their rows, and the counts would multiply. */
+    private void requireUniqueKeys() {
         KeyIntegrityCheck soundness =
                 new KeyIntegrityCheck(workspace.load(), table, mapping.key(), target.flagsDeletes());
         if (!DefinitionChangeGuard.isKeyKnownUnique(target)) {
@@ -130,7 +141,7 @@ public final class MergeWriter {
         }
     }
 
-    /** For a table with one row for each key. */
+    /** Applies the changes to a table with one row for each key. */
     private void writeInPlace(ColumnPolicies policies, ChangeSet changes) {
         if (changes.include(Action.INSERT)) {
             inserter.insert(new Relation(stored.session(), changes.with(Action.INSERT), mapping.writtenColumns()));
@@ -149,18 +160,18 @@ public final class MergeWriter {
         }
     }
 
-    /** The stored row takes the time of the last row that it stands for, which tells later loads what is late. */
-    private long keepLastTime(ColumnPolicies policies, ChangeSet changes) {
+    /** Stores the {@code changed_at} of each key's last row, by which later loads tell which rows are late. */
+    private long storeLastChangedAt(ColumnPolicies policies, ChangeSet changes) {
         List<Column> changedAt = policies.changedAt().stream().toList();
-        if (changedAt.isEmpty() || !changes.include(Action.CONFIRM, Action.DELETE, Action.GONE)) {
+        if (changedAt.isEmpty() || !changes.include(Action.RETIME, Action.DELETE, Action.DELETE_ABSENT)) {
             return 0;
         }
-        Query timed =
-                DeleteReason.withEventTime(changes.with(Action.UPDATE, Action.CONFIRM, Action.DELETE, Action.GONE));
+        Query timed = DeleteReason.withEventTime(
+                changes.with(Action.UPDATE, Action.RETIME, Action.DELETE, Action.DELETE_ABSENT));
         return stored.update(copyAssignments(changedAt), changes.lastOfEachKey(timed), stored.differIn(changedAt));
     }
 
-    /** Types 1 and 3 take the key's last value. */
+    /** Writes each key's last values of its type 1 and type 3 columns to all its versions. */
     private void overwriteEveryVersion(ColumnPolicies policies, ChangeSet changes) {
         List<Column> columns = policies.attributes(Scd.OVERWRITTEN, Scd.WITH_PREVIOUS);
         if (!columns.isEmpty() && changes.include(OVERWRITING)) {
@@ -171,7 +182,7 @@ public final class MergeWriter {
         }
     }
 
-    private void keepPrevious(Column column, ColumnPolicies policies, ChangeSet changes) {
+    private void storePreviousValue(Column column, ColumnPolicies policies, ChangeSet changes) {
         if (changes.include(OVERWRITING)) {
             Query changed = changes.with(OVERWRITING).select("*", "where " + policies.isChanged(column));
             stored.update(
@@ -181,14 +192,14 @@ public final class MergeWriter {
         }
     }
 
-    private long keepOrderOfDeletes(ColumnPolicies policies, ChangeSet changes) {
+    private long storeOrderOfDeletes(ColumnPolicies policies, ChangeSet changes) {
         List<Column> columns = policies.takenFromDeletes();
-        if (!target.flagsDeletes() || columns.isEmpty() || !changes.include(Action.DELETE, Action.GONE)) {
+        if (!target.flagsDeletes() || columns.isEmpty() || !changes.include(Action.DELETE, Action.DELETE_ABSENT)) {
             return 0;
         }
         return stored.update(
                 copyAssignments(columns),
-                changes.lastOfEachKey(DeleteReason.withEventTime(changes.with(Action.DELETE, Action.GONE))),
+                changes.lastOfEachKey(DeleteReason.withEventTime(changes.with(Action.DELETE, Action.DELETE_ABSENT))),
                 stored.isDeleted() + " and " + stored.differIn(columns));
     }
 }

@@ -23,7 +23,7 @@ import java.util.List;
 import java.util.OptionalLong;
 import java.util.function.Consumer;
 
-/** The stored keys that a complete read lacked. */
+/** Finds the stored keys that the source no longer has, and deletes, keeps or reports them as {@code missing} says. */
 public final class MissingKeys {
     private final StoredRows stored;
     private final Session session;
@@ -47,7 +47,7 @@ public final class MissingKeys {
         return deleted;
     }
 
-    /** Before the changes are applied. */
+    /** Handles the keys that a complete read lacks. It must run before the changes are applied. */
     void handle(Write.Missing policy, Stage stage, ChangeSet changes) {
         // When every live row was matched, the counts alone show that none is missing.
         if (!changes.severalPerKey()
@@ -57,22 +57,21 @@ public final class MissingKeys {
         handle(policy, stage, "not " + stored.hasKeyIn(stage.with(Verdict.ACCEPTED, Verdict.REJECTED)));
     }
 
-    /** What that did to the table. */
     public WriteResult written() {
         boolean keepsDeleted = target.flagsDeletes() || target.table().isVersioned();
         return new WriteResult(
                 RowCounts.missing(found), 0, deleted, OptionalLong.of(keepsDeleted ? 0 : -deleted), false);
     }
 
-    /** Deletes those of the stored rows ({@code d}) that meet a condition and whose keys a survey of the source lacks. */
-    public void deleteLacking(Stage survey, Query present, String among) {
-        handle(Write.Missing.DELETE, survey, among + " and not " + stored.hasKeyIn(present));
+    /** Deletes the stored rows ({@code d}) that meet a condition and whose keys are not among the present ones. */
+    public void deleteLacking(Stage scan, Query present, String among) {
+        handle(Write.Missing.DELETE, scan, among + " and not " + stored.hasKeyIn(present));
     }
 
     /**
-     * For a change feed's table that is read whole under new params, and so passes over the changes that were waiting. It
-     * deletes the keys that those would have deleted: the ones that are gone, or have changed and are filtered. A filtered
-     * row that is still as stored was picked by an earlier value, and stays.
+     * Deletes the keys that a change feed's pending changes would have deleted, when a full read under new params skips
+     * those changes. These are the keys that are gone, or that have changed and are filtered. A filtered row that is
+     * still as stored was picked by an earlier value of the param, and stays.
      */
     public void deleteUnlessOnlyFiltered(Stage stage) {
         ColumnMapping mapping = stored.mapping();
@@ -88,11 +87,11 @@ public final class MissingKeys {
                         .formatted(stage.with(Verdict.FILTERED).from(), stored.sameKey(), stored.differIn(following)));
     }
 
-    /** A rejected row is not missing, so the condition for the missing rows must allow for those. */
-    private void handle(Write.Missing policy, Stage stage, String lacked) {
+    /** Applies the policy. A rejected row is not missing, so the condition must leave out the rejects' keys. */
+    private void handle(Write.Missing policy, Stage stage, String isMissing) {
 
         found = session.count(
-                Query.of("select 1 as one from (" + target.liveRows().sql() + ") d where " + lacked));
+                Query.of("select 1 as one from (" + target.liveRows().sql() + ") d where " + isMissing));
         if (found == 0 || policy == Write.Missing.KEEP) {
             return;
         }
@@ -108,11 +107,11 @@ public final class MissingKeys {
             warn.accept(
                     Message.of("{}, unless it is in a rejected row whose key is unreadable. None was deleted.", gone));
         } else {
-            deleted = target.table().isVersioned() ? closeVersions(lacked) : stored.delete(lacked);
+            deleted = target.table().isVersioned() ? closeVersions(isMissing) : stored.delete(isMissing);
         }
     }
 
-    /** For a partial read, in which a stored key may come with values that {@code where} no longer lets through. */
+    /** Warns of stored keys that a partial read brings with values which {@code where} no longer lets through. */
     void warnOfFiltered(Stage stage) {
         if (stage.count(Verdict.FILTERED) == 0) {
             return;
@@ -128,14 +127,14 @@ public final class MissingKeys {
         }
     }
 
-    /** A version whose own clock runs ahead must not end before it starts. */
-    private long closeVersions(String lacked) {
+    /** Ends the current versions now. One that starts later than now ends at its start, and never before it. */
+    private long closeVersions(String isMissing) {
         Dialect dialect = session.dialect();
         String start = "d." + SystemColumns.VALID_FROM;
         String now = stored.stamp().time(dialect);
-        VersionWriter.cancelFuture(stored, lacked);
+        VersionWriter.cancelFuture(stored, isMissing);
         return stored.updateWhere(
-                lacked + " and " + stored.has(SystemColumns.IS_CURRENT),
+                isMissing + " and " + stored.has(SystemColumns.IS_CURRENT),
                 stored.closingAssignments(Conditions.choice(start + " > " + now, start, now), dialect.truth(true)));
     }
 }

@@ -27,24 +27,33 @@ import java.util.ArrayList;
 import java.util.List;
 
 /**
- * Sets each accepted row beside what came before it: the stored row, or, where every change in a batch counts, its key's
- * previous row in the batch.
+ * Joins each accepted row to the row before it, so that {@link Classifier} can compare the two.
+ *
+ * <ol>
+ *   <li>Each row is left-joined to its key's latest stored row, which gives its {@link #STATE} and its previous values.
+ *       {@link LateRows} flags the late ones. If only a key's last row counts, that is all, and its change takes effect
+ *       at the time of the load.
+ *   <li>If every change counts, window functions order each key's rows by {@code changed_at}. The first is compared
+ *       with the stored row, and each other with the row before it. Late rows have a partition of their own.
+ *   <li>In a table with versions, such a change takes effect ({@link #AT}) at its {@code changed_at}, or at the time of
+ *       the load if the stored history has already passed that.
+ * </ol>
  */
 final class PreviousRows {
-    /** What came before: no row, a live one, or a deleted one. */
+    /** What the previous row is: {@link #ABSENT}, {@link #LIVE} or {@link #DELETED}. */
     static final String STATE = Trace.PREFIX + "state";
 
     static final int ABSENT = 0;
     static final int LIVE = 1;
     static final int DELETED = 2;
-    /** The row's place among those of its key. */
+    /** The row's position among those of its key, from 1. */
     static final String SEQUENCE = Trace.PREFIX + "sequence";
     /** When the change takes effect. */
     static final String AT = Trace.PREFIX + "at";
     /** 1 if its {@code changed_at} is not the stored one. */
     static final String RETIMED = Trace.PREFIX + "retimed";
 
-    private static final String TIMELESS = DeleteReason.hasNoEventTime(Trace.DELETED);
+    private static final String HAS_NO_TIME = DeleteReason.hasNoEventTime(Trace.DELETED);
     /** The row's own time in UTC, if the change can take effect then. */
     private static final String OWN_TIME = Trace.PREFIX + "own_time";
 
@@ -53,41 +62,44 @@ final class PreviousRows {
     private final ColumnMapping mapping;
     private final Dialect dialect;
     private final ColumnPolicies policies;
-    private final LateRows lateness;
+    private final LateRows lateRows;
     private final Lookups lookups;
 
-    PreviousRows(StoredRows stored, ColumnPolicies policies, LateRows lateness, Lookups lookups) {
+    PreviousRows(StoredRows stored, ColumnPolicies policies, LateRows lateRows, Lookups lookups) {
         this.stored = stored;
         this.table = stored.target().table();
         this.mapping = stored.mapping();
         this.dialect = stored.dialect();
         this.policies = policies;
-        this.lateness = lateness;
+        this.lateRows = lateRows;
         this.lookups = lookups;
     }
 
-    Query beside(Query accepted) {
-        Query rows = besideStored(accepted);
+    Query join(Query accepted) {
+        Query rows = joinStored(accepted);
         return Precedence.keepsEveryChange(table)
-                ? besideEachOther(withKeysOnceLeft(rows))
-                : rows.select("t.*, 1 as " + SEQUENCE + ", " + whenLoaded() + " as " + AT);
+                ? joinWithinBatch(withFinalLookupKeys(rows))
+                : rows.select("t.*, 1 as " + SEQUENCE + ", " + loadTime() + " as " + AT);
     }
 
-    private Query besideStored(Query accepted) {
+    private Query joinStored(Query accepted) {
         String absent = "d." + mapping.key().get(0).quoted() + " is null";
         List<String> columns = new ArrayList<>();
         for (Column column : mapping.writtenColumns()) {
-            // All versions of a key keep its first spelling.
+            // All versions of a loose key keep the text that it was first stored with.
             String value = mapping.keyComparison(dialect).isLoose(column)
-                    ? choice(absent, mixable("t." + column.quoted(), column), mixable("d." + column.quoted(), column))
-                    : lookups.valueBesideStored(column);
+                    ? choice(
+                            absent,
+                            inDefaultCollation("t." + column.quoted(), column),
+                            inDefaultCollation("d." + column.quoted(), column))
+                    : lookups.valueGivenStoredRow(column);
             columns.add(value + " as " + column.quoted());
             lookups.keepsKey(column)
                     .filter(keeps -> Precedence.keepsEveryChange(table))
                     .ifPresent(keeps -> {
                         columns.add("t." + column.quoted() + " as " + foundKey(column));
                         columns.add(choice("t." + Trace.DELETED + " is not null or (" + keeps + ")", "0", "1") + " as "
-                                + leavesKey(column));
+                                + changesMember(column));
                     });
         }
         columns.add("t." + Trace.DELETED);
@@ -95,7 +107,7 @@ final class PreviousRows {
                 .formatted(absent, ABSENT, stored.isDeleted(), DELETED, LIVE, STATE));
         columns.add(asNumber(stored.differIn(policies.changedAt().stream().toList())) + " as " + RETIMED);
         for (Column column : policies.attributes(Scd.FIXED)) {
-            String first = choice(absent, mixable("t." + column.quoted(), column), "d." + column.quoted());
+            String first = choice(absent, inDefaultCollation("t." + column.quoted(), column), "d." + column.quoted());
             columns.add(first + " as " + policies.before(column));
         }
         for (Column column : compared()) {
@@ -105,18 +117,18 @@ final class PreviousRows {
             columns.add("d." + stored.dialect().quote(SystemColumns.previous(column.name())) + " as "
                     + policies.storedPrevious(column));
         }
-        return lateness.judge(accepted, columns);
+        return lateRows.flag(accepted, columns);
     }
 
-    /** Adds each lookup's final key: once a row has left the stored member, those after it keep no stored key. */
-    private Query withKeysOnceLeft(Query rows) {
+    /** Adds each lookup's final key. Once a row names another member, the rows after it do not keep the stored key. */
+    private Query withFinalLookupKeys(Query rows) {
         String keys = mapping.writtenColumns().stream()
                 .filter(column -> lookups.keepsKey(column).isPresent())
                 .map(column -> ", case when max(%s) over (%s%s rows unbounded preceding) = 1 then %s else %s end as %s"
                         .formatted(
-                                leavesKey(column),
-                                ofKey(),
-                                inTime(),
+                                changesMember(column),
+                                partitionByKey(),
+                                orderByTime(),
                                 foundKey(column),
                                 column.quoted(),
                                 finalValue(column)))
@@ -128,7 +140,7 @@ final class PreviousRows {
         return Trace.PREFIX + "found" + mapping.writtenColumns().indexOf(column);
     }
 
-    private String leavesKey(Column column) {
+    private String changesMember(Column column) {
         return Trace.PREFIX + "leaves" + mapping.writtenColumns().indexOf(column);
     }
 
@@ -138,49 +150,53 @@ final class PreviousRows {
                 : column.quoted();
     }
 
-    /** Late rows stand apart, so that none of them is another's predecessor. */
-    private String ofKey() {
+    /** Partitions by key. Late rows are kept apart, so that none of them becomes the previous row of a timely one. */
+    private String partitionByKey() {
         return "partition by " + mapping.keyComparison(dialect).grouping(mapping.key()) + ", " + LATE;
     }
 
-    private String inTime() {
-        return " order by " + asNumber(TIMELESS) + ", "
+    private String orderByTime() {
+        return " order by " + asNumber(HAS_NO_TIME) + ", "
                 + policies.changedAt().orElseThrow().quoted();
     }
 
-    private Query besideEachOther(Query rows) {
-        String ofKey = ofKey();
-        String inTime = inTime();
-        String amongAll = " over (" + ofKey + inTime + ")";
+    private Query joinWithinBatch(Query rows) {
+        String partitionByKey = partitionByKey();
+        String orderByTime = orderByTime();
+        String overKey = " over (" + partitionByKey + orderByTime + ")";
         // A delete's values mean nothing, so a row is compared with the last one that was no delete.
-        String amongAlike = " over (" + ofKey + ", " + asNumber(Trace.DELETED + " is null") + inTime + ")";
-        String isFirst = "row_number()" + amongAll + " = 1";
-        String isFirstAlike = "row_number()" + amongAlike + " = 1";
-        String followsOnlyIdleDeletes =
-                STATE + " = " + ABSENT + " and " + Trace.DELETED + " is null and " + isFirstAlike;
+        String overSameKind =
+                " over (" + partitionByKey + ", " + asNumber(Trace.DELETED + " is null") + orderByTime + ")";
+        String isFirst = "row_number()" + overKey + " = 1";
+        String isFirstOfKind = "row_number()" + overSameKind + " = 1";
+        String followsOnlyAbsentDeletes =
+                STATE + " = " + ABSENT + " and " + Trace.DELETED + " is null and " + isFirstOfKind;
 
         List<String> columns = new ArrayList<>(List.of(Trace.DELETED, LATE, RETIMED, STORED_TIME));
         for (Column column : mapping.writtenColumns()) {
             columns.add(
                     mapping.keyComparison(dialect).isLoose(column)
-                            ? "first_value(%1$s)%2$s as %1$s".formatted(column.quoted(), amongAll)
+                            ? "first_value(%1$s)%2$s as %1$s".formatted(column.quoted(), overKey)
                             : finalValue(column) + " as " + column.quoted());
         }
-        columns.add("row_number()" + amongAll + " as " + SEQUENCE);
+        columns.add("row_number()" + overKey + " as " + SEQUENCE);
         columns.add("case when %s or (%s) then %s when lag(%s)%s is null then %d else %d end as %3$s"
-                .formatted(isFirst, followsOnlyIdleDeletes, STATE, Trace.DELETED, amongAll, LIVE, DELETED));
-        columns.add((table.isVersioned() ? takesEffect(ofKey) : whenLoaded()) + " as " + AT);
+                .formatted(isFirst, followsOnlyAbsentDeletes, STATE, Trace.DELETED, overKey, LIVE, DELETED));
+        columns.add((table.isVersioned() ? effectiveTime(partitionByKey) : loadTime()) + " as " + AT);
         for (Column column : policies.attributes(Scd.FIXED)) {
-            columns.add("first_value(%1$s)%2$s as %1$s".formatted(policies.before(column), amongAlike));
+            columns.add("first_value(%1$s)%2$s as %1$s".formatted(policies.before(column), overSameKind));
         }
         for (Column column : compared()) {
             String before = policies.before(column);
-            columns.add(choice(isFirstAlike, mixable(before, column), "lag(" + finalValue(column) + ")" + amongAlike)
+            columns.add(choice(
+                            isFirstOfKind,
+                            inDefaultCollation(before, column),
+                            "lag(" + finalValue(column) + ")" + overSameKind)
                     + " as " + before);
         }
         policies.attributes(Scd.WITH_PREVIOUS).forEach(column -> columns.add(policies.storedPrevious(column)));
         // T-SQL allows no window inside another, so the time has a select of its own.
-        Query timed = table.isVersioned() ? rows.select("t.*, " + ownTime(ofKey) + " as " + OWN_TIME) : rows;
+        Query timed = table.isVersioned() ? rows.select("t.*, " + ownTime(partitionByKey) + " as " + OWN_TIME) : rows;
         return timed.select(String.join(", ", columns));
     }
 
@@ -188,44 +204,52 @@ final class PreviousRows {
         return policies.attributes(Scd.OVERWRITTEN, Scd.VERSIONED, Scd.WITH_PREVIOUS);
     }
 
-    /** The batch's text and the table's may have different collations, which one case cannot choose between. */
-    private String mixable(String value, Column column) {
+    /**
+     * Gives a value the default collation. The batch's and the table's may differ, and one {@code case} cannot mix
+     * them.
+     */
+    private String inDefaultCollation(String value, Column column) {
         return dialect.inDefaultCollation(value, column.type());
     }
 
     /**
-     * A row cannot take effect at its own time if that has not moved on from what is stored, or if the stored history has
-     * already gone past it, as after a delete that happened when it was loaded.
+     * Gives SQL for the row's own time, or for null if the change cannot take effect then. It cannot if the time has
+     * not moved on from the stored one, or if the stored history has passed it, as after a delete at load time.
      */
-    private String ownTime(String ofKey) {
+    private String ownTime(String partitionByKey) {
         Column changedAt = policies.changedAt().orElseThrow();
         String own = Conditions.greatest(asTimestamp(changedAt), dialect.literal(SystemColumns.BEGINNING));
-        String isUnusable =
-                "%s or %s < %s or %s <= %s".formatted(TIMELESS, own, FLOOR, changedAt.quoted(), LateRows.SETTLED_TIME);
-        if (lateness.meetsFutureVersions()) {
-            // A stored row from the future keeps its time only if it comes again behind new rows.
-            isUnusable += " or (%s = %s and count(*) over (%s) = 1)".formatted(changedAt.quoted(), STORED_TIME, ofKey);
+        String isUnusable = "%s or %s < %s or %s <= %s"
+                .formatted(HAS_NO_TIME, own, FLOOR, changedAt.quoted(), LateRows.SETTLED_TIME);
+        if (lateRows.hasFutureVersions()) {
+            // A stored row from the future keeps its time only if it comes again after new rows of its key.
+            isUnusable += " or (%s = %s and count(*) over (%s) = 1)"
+                    .formatted(changedAt.quoted(), STORED_TIME, partitionByKey);
         }
         return choice(isUnusable, "null", own);
     }
 
     /**
-     * A change with no usable time happens when it is loaded, but keeps its place among its key's changes: a delete with
-     * no time at all comes after them, even if their clock runs ahead, and any other row before them.
+     * Gives SQL for {@link #AT}. A change with no usable time happens when it is loaded, but keeps its place among its
+     * key's changes: a delete with no time comes after them, even if they lie in the future, and any other row before
+     * them.
      */
-    private String takesEffect(String ofKey) {
-        String ofOthers = "(" + OWN_TIME + ") over (" + ofKey + ")";
+    private String effectiveTime(String partitionByKey) {
+        String ofOthers = "(" + OWN_TIME + ") over (" + partitionByKey + ")";
         return "coalesce(%s, %s)"
                 .formatted(
                         OWN_TIME,
                         choice(
-                                TIMELESS,
-                                Conditions.greatest("max" + ofOthers, whenLoaded()),
-                                Conditions.least("min" + ofOthers, whenLoaded())));
+                                HAS_NO_TIME,
+                                Conditions.greatest("max" + ofOthers, loadTime()),
+                                Conditions.least("min" + ofOthers, loadTime())));
     }
 
-    /** A version whose clock runs ahead must not end before it starts. */
-    private String whenLoaded() {
+    /**
+     * Gives SQL for the load's time, or for {@link LateRows#FLOOR} if that is later, so that no version ends before it
+     * starts.
+     */
+    private String loadTime() {
         return Conditions.greatest(FLOOR, stored.stamp().time(dialect));
     }
 

@@ -24,26 +24,37 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
-/** Type 2: ends versions and starts new ones, so that those of a key never overlap. */
+/**
+ * Writes type 2 history, such that the versions of a key never overlap.
+ *
+ * <ol>
+ *   <li>Stored versions in the future are moved back to the first change that overtakes them.
+ *   <li>The latest stored version takes the {@code changed_at} of the last row that belongs to it.
+ *   <li>A key that returns loses its deleted flag.
+ *   <li>The rows that start or end a version are the key's boundaries. The current version ends at the first of them.
+ *   <li>Each boundary that is not a delete is inserted as a version that lasts until the next one. A key's first
+ *       version starts in 1900.
+ * </ol>
+ */
 record VersionWriter(
-        StoredRows stored, Inserter inserter, ColumnPolicies policies, ChangeSet changes, LateRows lateness) {
+        StoredRows stored, Inserter inserter, ColumnPolicies policies, ChangeSet changes, LateRows lateRows) {
     private static final Action[] OPENING = {Action.INSERT, Action.VERSION};
     /** Which of its key's new versions a row belongs to; 0 is the stored one. */
     private static final String NUMBER = Trace.PREFIX + "version";
     /** The {@code changed_at} of the version's last row, which is the same however the rows are cut into batches. */
     private static final String LAST_CHANGED_AT = Trace.PREFIX + "last_changed_at";
 
-    private static final String PLACE = Trace.PREFIX + "place";
+    private static final String POSITION = Trace.PREFIX + "place";
     private static final String NEXT_AT = Trace.PREFIX + "next_at";
     private static final String NEXT_ACTION = Trace.PREFIX + "next_action";
     private static final String ACTION_AFTER_NEXT = Trace.PREFIX + "action_after_next";
 
-    /** Returns how many stored versions took another {@code changed_at}. */
+    /** Writes the versions, and counts the stored ones whose {@code changed_at} changed. */
     long write() {
-        if (lateness.meetsFutureVersions()) {
-            pullBackFromFuture();
+        if (lateRows.hasFutureVersions()) {
+            moveBackFutureVersions();
         }
-        long retimed = policies.changedAt().map(this::keepLastTime).orElse(0L);
+        long retimed = policies.changedAt().map(this::storeLastChangedAt).orElse(0L);
         if (changes.returns() > 0) {
             stored.updateWhere(
                     stored.has(SystemColumns.IS_DELETED) + " and " + stored.hasKeyIn(changes.with(Action.VERSION)),
@@ -53,20 +64,20 @@ record VersionWriter(
             String staysDeleted = Action.isAny(Action.DELETE) + " and " + NEXT_ACTION + " is null";
             stored.update(
                     stored.closingAssignments(AT, asBoolean(staysDeleted)),
-                    boundaries().select("*", "where " + PLACE + " = 1"),
+                    boundaries().select("*", "where " + POSITION + " = 1"),
                     stored.has(SystemColumns.IS_CURRENT));
         }
         if (changes.include(OPENING)) {
-            inserter.insert(opened());
+            inserter.insert(newVersions());
         }
         return retimed;
     }
 
     /**
-     * What was to happen in the future happens no later than the change that has overtaken it. A version that had yet to
-     * start may so be left with no time at all; it stays, because facts may have its key.
+     * Moves future starts and ends back to the change that overtakes them. That may leave a version that is valid at no
+     * time. It stays, because facts may have its key.
      */
-    private void pullBackFromFuture() {
+    private void moveBackFutureVersions() {
         KeyComparison keys = stored.mapping().keyComparison(stored.dialect());
         List<Column> key = stored.mapping().key();
         Query overtaking = changes.without(Action.LATE)
@@ -78,12 +89,12 @@ record VersionWriter(
                                         policies.changedAt().orElseThrow().quoted(),
                                         LateRows.STORED_TIME,
                                         keys.grouping(key)));
-        pullBack(stored, overtaking, AT);
+        moveBack(stored, overtaking, AT);
     }
 
     /**
-     * For the keys whose current row meets the condition and is about to be closed as missing: a version from the future
-     * must not keep the one before it valid until then.
+     * Moves future versions back to now, for the keys whose current row meets the condition and is about to be closed
+     * as missing. Otherwise the version before would stay valid until the future one starts.
      */
     static void cancelFuture(StoredRows stored, String condition) {
         String changedAt = stored.target().table().dimension().changedAt();
@@ -101,12 +112,12 @@ record VersionWriter(
                         stored.has(SystemColumns.IS_CURRENT),
                         condition));
         if (stored.session().exists(planned)) {
-            pullBack(stored, planned, stored.stamp().time(stored.dialect()));
+            moveBack(stored, planned, stored.stamp().time(stored.dialect()));
         }
     }
 
-    /** Has the versions of these keys start and end no later than the time, which may be a column of theirs. */
-    private static void pullBack(StoredRows stored, Query onePerKey, String time) {
+    /** Makes the versions of these keys start and end no later than the time, which may be a column of the query. */
+    private static void moveBack(StoredRows stored, Query onePerKey, String time) {
         String start = "d." + SystemColumns.VALID_FROM;
         String end = "d." + SystemColumns.VALID_TO;
         String endsLater = "not (" + stored.has(SystemColumns.IS_CURRENT) + ") and " + end + " > " + time;
@@ -116,14 +127,14 @@ record VersionWriter(
         stored.update(assignments, onePerKey, start + " > " + time + " or (" + endsLater + ")");
     }
 
-    /** The rows that are not late, each with the version that it belongs to. */
+    /** Selects the rows that are not late, each with the {@link #NUMBER} of its version. */
     private Query numbered() {
         return changes.without(Action.LATE)
                 .select("t.*, sum(%s) over (%s rows unbounded preceding) as %s"
                         .formatted(asNumber(Action.isAny(OPENING)), changes.inSequence(), NUMBER));
     }
 
-    /** The rows at which a version starts or ends, each with what follows it. */
+    /** Selects the rows at which a version starts or ends, each with the time and the actions that follow it. */
     private Query boundaries() {
         Query rows = policies.changedAt()
                 .map(at -> numbered()
@@ -131,7 +142,7 @@ record VersionWriter(
                                 .formatted(
                                         DeleteReason.hasNoEventTime(Trace.DELETED),
                                         at.quoted(),
-                                        changes.ofKey(),
+                                        changes.partitionByKey(),
                                         NUMBER,
                                         LAST_CHANGED_AT)))
                 .orElseGet(() -> changes.without(Action.LATE));
@@ -140,14 +151,14 @@ record VersionWriter(
                 String.join(
                         ", ",
                         "t.*",
-                        "row_number()" + over + PLACE,
+                        "row_number()" + over + POSITION,
                         "lead(" + AT + ")" + over + NEXT_AT,
                         "lead(" + Action.COLUMN + ")" + over + NEXT_ACTION,
                         "lead(" + Action.COLUMN + ", 2)" + over + ACTION_AFTER_NEXT),
                 "where " + Action.isAny(Action.INSERT, Action.VERSION, Action.DELETE));
     }
 
-    private Relation opened() {
+    private Relation newVersions() {
         Dialect dialect = stored.dialect();
         ColumnMapping mapping = stored.mapping();
         Map<String, String> values = new LinkedHashMap<>();
@@ -177,9 +188,11 @@ record VersionWriter(
                         .toList());
     }
 
-    /** The stored version takes the time of the last row that it stands for, which tells later loads what is late. */
-    private long keepLastTime(Column changedAt) {
-        if (!changes.include(Action.CONFIRM, Action.UPDATE, Action.DELETE, Action.GONE)) {
+    /**
+     * Gives the stored version the {@code changed_at} of its last row, by which later loads tell which rows are late.
+     */
+    private long storeLastChangedAt(Column changedAt) {
+        if (!changes.include(Action.RETIME, Action.UPDATE, Action.DELETE, Action.DELETE_ABSENT)) {
             return 0;
         }
         Query ofStored = DeleteReason.withEventTime(numbered()).select("*", "where " + NUMBER + " = 0");

@@ -16,13 +16,13 @@ import io.smelter.sql.analysis.Findings;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** Sums up all that a load depends on, so that {@code onlyChanged} can tell that it would do nothing new. */
+/** Hashes all that a load depends on, so that {@code onlyChanged} can tell when the load would change nothing. */
 public final class InputFingerprint {
     private InputFingerprint() {}
 
     /**
-     * Whether the same hash means the same rows. It does not where the SQL reads the clock, a file or a table outside the
-     * project, or cannot be followed. This parses the SQL, so it is asked last.
+     * Says whether the same hash means the same rows. It does not if the SQL reads the clock, a file or a table outside
+     * the project, or cannot be analysed. This parses the SQL, so callers should ask it last.
      */
     public static boolean determinesRows(Project project, Table table) {
         boolean hasSql =
@@ -36,7 +36,7 @@ public final class InputFingerprint {
                 && !findings.tables().contains(table.name());
     }
 
-    /** None, if Smelter cannot tell whether the source has changed. */
+    /** Gives the hash, or nothing if Smelter cannot tell whether the source has changed. */
     public static Optional<String> hash(
             LoadContext context, Table table, ReadPlan plan, FileSet files, PreviousLoad previousLoad) {
         if (!table.has(SourceTrait.SHOWS_CHANGES)
@@ -46,7 +46,7 @@ public final class InputFingerprint {
         }
         Stream<String> params = table.params().stream()
                 .map(use -> String.valueOf(context.binder().params().get(fold(use))));
-        // A dimension's way of comparing decides the keys of its facts, even if none of its rows has changed.
+        // A dimension's 'compare' decides the keys of its facts, even if none of its rows has changed.
         Stream<String> upstream = previousLoad.inputs().entrySet().stream()
                 .map(input -> input.getValue().map(found -> found.lineage().changedIn())
                         + (input.getKey().dimension().isLoose() ? " loose" : ""));

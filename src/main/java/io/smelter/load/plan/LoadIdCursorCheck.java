@@ -18,16 +18,21 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
- * Decides whether a model whose cursor is {@code _load_id} may read only the rows with new stamps.
+ * Decides whether a model whose cursor is {@code _load_id} may read only the rows with a newer {@code _load_id}.
  *
- * <p>That gives what a full read would if every row of the result that has changed carries a new stamp, and no row has left
- * the result. It depends on what has happened upstream. After inserts, each row of the result must follow from one row
- * upstream, or from one group of them, and carry that row's stamp, or the group's highest. After updates, whatever picks
- * the rows or makes their key must also come from columns that an update cannot change. Removed rows leave no stamp.
+ * <p>That equals a full read if every changed row of the result has a newer id, and no row has left the result. What
+ * must be proved depends on what has happened upstream:
+ *
+ * <ul>
+ *   <li>After inserts, each result row must come from one upstream row or one group, and carry that row's id or the
+ *       group's highest.
+ *   <li>After updates, the filters and the key must also use only columns that an update cannot change.
+ *   <li>After deletes nothing can be proved, since a deleted row leaves no id.
+ * </ul>
  */
 record LoadIdCursorCheck(Table model, TableAnalysis analysis, Table upstream) {
 
-    /** Why the model has to read everything, unless its cursor is proved to miss nothing. */
+    /** Says why the model has to read everything. It is empty if the cursor is proved to miss nothing. */
     static Optional<String> reasonToReadAll(Project project, Table model, PreviousLoad previousLoad) {
         TableAnalysis analysis = project.analysis().of(model);
         Findings findings = analysis.findings();
@@ -47,7 +52,7 @@ record LoadIdCursorCheck(Table model, TableAnalysis analysis, Table upstream) {
             } else if (lineage.get().changedIn() > previousLoad.lastLoadId()) {
                 Optional<String> reason = name.equals(upstream.name())
                         ? new LoadIdCursorCheck(model, analysis, upstream)
-                                .hidden(lineage.get(), previousLoad.lastLoadId())
+                                .missedChange(lineage.get(), previousLoad.lastLoadId())
                         : Optional.of(name + ", which its header reads, has changed");
                 if (reason.isPresent()) {
                     return reason;
@@ -57,8 +62,8 @@ record LoadIdCursorCheck(Table model, TableAnalysis analysis, Table upstream) {
         return Optional.empty();
     }
 
-    /** What has happened upstream since that load that the cursor would not show. */
-    private Optional<String> hidden(TableState.ChangeMarkers lineage, long since) {
+    /** Describes an upstream change since the given load that the cursor could miss. */
+    private Optional<String> missedChange(TableState.ChangeMarkers lineage, long since) {
         if (lineage.removedIn() > since) {
             return Optional.of(upstream.name() + " has had rows removed or columns changed");
         }
@@ -71,27 +76,27 @@ record LoadIdCursorCheck(Table model, TableAnalysis analysis, Table upstream) {
 
     private Optional<String> unsafeAfterInserts() {
         Findings findings = analysis.findings();
-        Optional<String> mixing = findings.groupsDependOnEachOther();
-        if (mixing.isPresent()) {
-            return mixing.map(reason -> "the query's rows depend on each other: it " + reason);
+        Optional<String> dependence = findings.groupsDependOnEachOther();
+        if (dependence.isPresent()) {
+            return dependence.map(reason -> "the query's rows depend on each other: it " + reason);
         } else if (!analysis.rows().column(StampColumns.LOAD_ID).isHighestOf(upstreamColumn(StampColumns.LOAD_ID))) {
             return Optional.of("the query's _load_id is not that table's own, or a group's highest");
         } else if (findings.rowFilters().isAggregated() || key().isAggregated()) {
             return Optional.of("the query's key or a filter depends on a whole group of rows");
         }
         // A new row that is filtered deletes its key, and a deleted key forgets how recent its last row was.
-        boolean judgesByOneRow = isOrdered()
+        boolean deletesByOneRow = isOrdered()
                 ? model.write().deletedWhen() != null
                 : deletesMissing() && model.rules().where() != null;
-        return judgesByOneRow && mayRepeatKeys()
+        return deletesByOneRow && mayRepeatKeys()
                 ? Optional.of("which of a key's rows counts depends on the earlier ones")
                 : Optional.empty();
     }
 
     private Optional<String> unsafeAfterUpdates() {
-        if (!isLasting(analysis.findings().rowFilters())) {
+        if (!isImmutable(analysis.findings().rowFilters())) {
             return Optional.of("which may have left the query's result");
-        } else if (model.rules().key().isEmpty() || !isLasting(key())) {
+        } else if (model.rules().key().isEmpty() || !isImmutable(key())) {
             return Optional.of("which may have another key now");
         }
         // Only a complete read lets a row with an earlier time win, or an earlier row stand in for a filtered one.
@@ -109,17 +114,17 @@ record LoadIdCursorCheck(Table model, TableAnalysis analysis, Table upstream) {
         return model.rules().key().stream().map(analysis.rows()::column).toList();
     }
 
-    /** Whether no update upstream can change the value. */
-    private boolean isLasting(Derivation value) {
-        Set<SourceColumn> lasting = Stream.concat(
+    /** Says whether no update upstream can change the value. */
+    private boolean isImmutable(Derivation value) {
+        Set<SourceColumn> immutable = Stream.concat(
                         upstream.rules().key().stream(),
                         Stream.ofNullable(upstream.dimension().surrogateKey()))
                 .map(this::upstreamColumn)
                 .collect(Collectors.toSet());
-        return value.isExact() && lasting.containsAll(value.columns());
+        return value.isExact() && immutable.containsAll(value.columns());
     }
 
-    /** Whether several rows upstream may have the same key here. */
+    /** Says whether several upstream rows may have the same key in the model. */
     private boolean mayRepeatKeys() {
         List<String> unique =
                 upstream.isVersioned() ? List.of() : upstream.rules().key();

@@ -12,10 +12,11 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
- * Hashes a table's logic so that neither a renamed table nor a new credential is a change that has it read again.
+ * Hashes a table's logic, such that renaming a table or changing a credential does not cause a full read.
  *
- * <p>After such an edit the record holds two hashes: the one from before, which goes on identifying the logic, and that
- * of the present text. So the logic is still known once {@code renamed_from} has been removed.
+ * <p>After such an edit the stored value is {@code IDENTITY=CURRENT}: the earlier hash, which still identifies the
+ * logic, and the hash of the present text. The logic is therefore still recognised once {@code renamed_from} is
+ * removed.
  */
 final class LogicHash {
     private static final String SEPARATOR = "=";
@@ -23,12 +24,12 @@ final class LogicHash {
     private LogicHash() {}
 
     /**
-     * What is to be put on record.
+     * Gives the value to store.
      *
-     * @param used the routines and the logic upstream that the table's own logic rests on
+     * @param dependencies the text of the routines, and the hashes of the upstream tables, that the logic depends on
      */
-    static String of(Project project, Table table, PreviousLoad previousLoad, String used) {
-        String logic = table.logic().text() + used;
+    static String of(Project project, Table table, PreviousLoad previousLoad, String dependencies) {
+        String logic = table.logic().text() + dependencies;
         String withFormerNames = logic;
 
         for (Table input : Stream.concat(Stream.of(table), project.graph().upstream(table).stream())
@@ -38,20 +39,20 @@ final class LogicHash {
             }
         }
         // A hash that was stored with a credential in it stays valid until that credential changes.
-        String own = Hashes.of(logic);
-        List<String> same =
-                List.of(own, Hashes.of(withFormerNames), Hashes.of(table.logic().textWithSecrets() + used));
+        String current = Hashes.of(logic);
+        List<String> equivalent = List.of(
+                current, Hashes.of(withFormerNames), Hashes.of(table.logic().textWithSecrets() + dependencies));
         return previousLoad
                 .state()
                 .map(state -> state.lineage().logic())
-                .filter(recorded -> same.stream().anyMatch(recorded::endsWith))
+                .filter(recorded -> equivalent.stream().anyMatch(recorded::endsWith))
                 .map(LogicHash::identity)
-                .filter(identity -> !identity.equals(own))
-                .map(identity -> identity + SEPARATOR + own)
-                .orElse(own);
+                .filter(identity -> !identity.equals(current))
+                .map(identity -> identity + SEPARATOR + current)
+                .orElse(current);
     }
 
-    /** The part of a record that stays the same as long as the logic does. */
+    /** Gives the part of a stored value that stays the same as long as the logic does. */
     static String identity(String recorded) {
         int end = recorded.indexOf(SEPARATOR);
         return end < 0 ? recorded : recorded.substring(0, end);

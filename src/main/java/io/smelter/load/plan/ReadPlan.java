@@ -21,32 +21,42 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /**
- * Which rows a load reads, and why: a function of the definition, the request and the past alone.
+ * Says which rows a load reads, and why. It is computed from the definition, the request and the previous load, without
+ * asking the source. The first rule that applies decides:
  *
- * @param logic the hash of the logic that the table's rows will all have been read under
+ * <ol>
+ *   <li>A pushed table reads its push.
+ *   <li>An append with no key reads its new files or its whole source, and never reads again for a changed definition.
+ *   <li>A table with no {@code extract} reads everything.
+ *   <li>A backfill reads the requested range.
+ *   <li>A rebuild, a full refresh, changed logic or a failed {@link LoadIdCursorCheck} reads everything.
+ *   <li>Any other load reads from its watermark or its new files, and {@link ReconcileSchedule} may add a reconcile.
+ * </ol>
+ *
+ * @param logic the {@link LogicHash} to store after the load
  */
 public record ReadPlan(Range range, String logic, Optional<Message> warning, Snapshot snapshot) {
     static final String NEW_PARAMS = "a param that picks its rows has a new value";
 
     /**
-     * The circumstances of one load.
+     * The time, params and files of one load.
      *
      * @param params a hash of the values of the params that pick the table's rows
      * @param files a hash of its source's files
      */
     public record Snapshot(Instant now, String params, String files) {
 
-        /** The params are by folded name, in their plain spelling. */
+        /** Takes the params' formatted values by their case-folded names. */
         public static Snapshot of(
                 Project project, Table table, Map<String, String> params, FileSet files, Instant now) {
             if (table.extract() instanceof Extract.Everything) {
                 return new Snapshot(now, "", "");
             }
-            String picking = project.analysis().paramsThatPickRows(table).stream()
+            String values = project.analysis().paramsThatPickRows(table).stream()
                     .sorted()
                     .map(name -> name + "=" + params.get(name))
                     .collect(joining("\0"));
-            return new Snapshot(now, Hashes.of(picking), Hashes.of(files.summary()));
+            return new Snapshot(now, Hashes.of(values), Hashes.of(files.summary()));
         }
 
         boolean hasOtherParamsThan(PreviousLoad previousLoad) {
@@ -55,7 +65,7 @@ public record ReadPlan(Range range, String logic, Optional<Message> warning, Sna
         }
     }
 
-    /** Whether it has work to do even if all its inputs are as at its last load. */
+    /** Says whether the load reconciles, and so has work to do even if none of its inputs has changed. */
     public boolean reconciles() {
         return range instanceof Range.Since since && since.reconcile().isPresent();
     }
@@ -71,19 +81,20 @@ public record ReadPlan(Range range, String logic, Optional<Message> warning, Sna
             return new ReadPlan(new Range.Pushed(), logic, Optional.empty(), snapshot);
         }
         if (table.isKeylessAppend()) {
-            return appending(table, request, previousLoad, logic, changed, snapshot);
+            return forKeylessAppend(table, request, previousLoad, logic, changed, snapshot);
         }
         if (table.extract() instanceof Extract.Everything) {
             return new ReadPlan(new Range.All(""), logic, Optional.empty(), snapshot);
         }
         if (request.backfills() && table.extract().canBackfill()) {
-            // A range leaves the rest as it was, so a full read that is due stays due.
-            return backfilling(table, request, before, snapshot);
+            // A backfill leaves the other rows as they were. It keeps the old hash, so a pending full read stays
+            // pending.
+            return forBackfill(table, request, before, snapshot);
         }
         Range range = reasonToReadAll(project, table, request, previousLoad, changed)
                 .<Range>map(Range.All::new)
                 .orElseGet(() -> incremental(project, table, request, previousLoad, snapshot));
-        return new ReadPlan(range, logic, changed ? beyondReach(table) : Optional.empty(), snapshot);
+        return new ReadPlan(range, logic, changed ? staleRowsWarning(table) : Optional.empty(), snapshot);
     }
 
     private static Range incremental(
@@ -110,8 +121,8 @@ public record ReadPlan(Range range, String logic, Optional<Message> warning, Sna
         return watermark.<Range>map(Range.Since::new).orElseGet(Range.NewFiles::new);
     }
 
-    /** What reading everything again cannot bring in line with a new definition. */
-    private static Optional<Message> beyondReach(Table table) {
+    /** Warns of stored rows that even a full read does not bring in line with a changed definition. */
+    private static Optional<Message> staleRowsWarning(Table table) {
         if (table.has(WriteTrait.INSERTS_ONLY)) {
             return Optional.of(
                     Message.of(
@@ -123,7 +134,7 @@ public record ReadPlan(Range range, String logic, Optional<Message> warning, Sna
                 : Optional.empty();
     }
 
-    private static ReadPlan backfilling(Table table, RunRequest request, String logic, Snapshot snapshot) {
+    private static ReadPlan forBackfill(Table table, RunRequest request, String logic, Snapshot snapshot) {
         if (request.to() != null && table.write().deletedWhen() != null) {
             return new ReadPlan(
                     new Range.Between(request.from(), null),
@@ -135,8 +146,8 @@ public record ReadPlan(Range range, String logic, Optional<Message> warning, Sna
         return new ReadPlan(new Range.Between(request.from(), request.to()), logic, Optional.empty(), snapshot);
     }
 
-    /** With no key, reading anything twice would repeat its rows. */
-    private static ReadPlan appending(
+    /** Plans an append with no key, where reading anything twice would duplicate its rows. */
+    private static ReadPlan forKeylessAppend(
             Table table,
             RunRequest request,
             PreviousLoad previousLoad,
@@ -183,7 +194,10 @@ public record ReadPlan(Range range, String logic, Optional<Message> warning, Sna
         return Optional.empty();
     }
 
-    /** New rules upstream change old rows too, which a cursor on their own times would never see. */
+    /**
+     * Hashes the table's logic with that of its routines and upstream tables. A new rule upstream changes old rows
+     * without moving their cursor values, so only a full read sees it.
+     */
     private static String logic(Project project, Table table, PreviousLoad previousLoad) {
         Stream<String> routines = table.warehouseSql().stream()
                 .flatMap(sql -> project.resolver().routinesIn(sql.text()).stream())
@@ -192,7 +206,7 @@ public record ReadPlan(Range range, String logic, Optional<Message> warning, Sna
                 .flatMap(sql -> project.resolver().tablesIn(sql.text()).stream())
                 .map(input -> previousLoad
                         .of(input)
-                        // A table that was rebuilt may have other rows behind the same times.
+                        // A table that was rebuilt may have different rows at the same cursor values.
                         .map(state -> LogicHash.identity(state.lineage().logic())
                                 + (input.isEmptiedEachLoad()
                                         ? ""

@@ -35,7 +35,7 @@ public record ReconcileSchedule(
             return Optional.of(reconcile(mayDelete, "the run asks for it"));
         }
         if (snapshot.hasOtherParamsThan(previousLoad)) {
-            // A param that has a new value at every load must not put off the deletes for good.
+            // A param that has a new value at every load must not postpone the deletes forever.
             return Optional.of(
                     mayDelete && settings.deletes() && hasIntervalPassed()
                             ? reconcile(true, "that is due")
@@ -56,9 +56,9 @@ public record ReconcileSchedule(
     private Optional<String> reason() {
         IncrementalState last = previousLoad.incremental();
         if (isAtEveryLoad(table, settings)) {
-            boolean isAsReconciled =
+            boolean hasSameFiles =
                     table.has(SourceTrait.LISTS_FILES) && last.files().equals(snapshot.files());
-            return isAsReconciled ? Optional.empty() : Optional.of("its files are read whole");
+            return hasSameFiles ? Optional.empty() : Optional.of("its files are read whole");
         }
         if (hasIntervalPassed()) {
             return Optional.of("that is due");
@@ -75,12 +75,12 @@ public record ReconcileSchedule(
         return !snapshot.now().isBefore(due);
     }
 
-    /** Files are read whole anyway, so comparing them costs little more. */
+    /** Says whether the table reconciles at every load. Files are read whole anyway, so comparing them costs little. */
     public static boolean isAtEveryLoad(Table table, Extract.Reconcile settings) {
         return settings.automatic() && settings.every() == null && table.has(SourceTrait.READ_WHOLE);
     }
 
-    /** An input whose old rows may have changed under cursor values that the model has passed. */
+    /** Names an input whose rows may have changed behind the model's watermark since the given load. */
     private Optional<String> changedInput(long since) {
         if (table.extract() instanceof Extract.Cursor cursor && cursor.isLoadId()) {
             return Optional.empty();
@@ -96,7 +96,7 @@ public record ReconcileSchedule(
                 .findFirst();
     }
 
-    /** A model's inputs, but for the dimensions that it only looks up. */
+    /** Gives a model's inputs, except the dimensions that it only looks up. */
     public static List<Table> inputsThatGiveRows(Project project, Table table, PreviousLoad previousLoad) {
         return previousLoad.inputs().keySet().stream()
                 .filter(input -> table.has(SourceTrait.IN_WAREHOUSE)
@@ -105,7 +105,7 @@ public record ReconcileSchedule(
                 .toList();
     }
 
-    /** A source that cannot be asked to count is asked once more for the numbers that its last answer had gaps in. */
+    /** Reads again from the first gap of the last load, for a source that cannot count the rows in a range. */
     private Optional<Range.Reconcile> rereadOfGaps() {
         return previousLoad.incremental().gaps().stream()
                 .filter(gap -> table.has(SourceTrait.OPAQUE_FILTER))
@@ -113,7 +113,7 @@ public record ReconcileSchedule(
                 .map(ReconcileSchedule::reconcileFrom);
     }
 
-    /** The reconcile that loads the numbers which may have committed late into a gap. */
+    /** Gives the reconcile that loads the numbers which may have committed late into a gap. */
     public static Range.Reconcile reconcileFrom(IncrementalState.Gap gap) {
         return new Range.Reconcile(
                 Range.Reconcile.Purpose.LATE_NUMBERS,

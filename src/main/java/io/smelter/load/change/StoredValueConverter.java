@@ -21,32 +21,32 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Gives values in the warehouse another type just as a load would. An engine's own cast will not do: it is more lenient,
- * and each engine spells a boolean, a time or a double in its own way.
+ * Converts values in the warehouse to another type by the same rules as a load. An engine's own cast is not used,
+ * because it is more lenient, and each engine formats a boolean, a time or a double differently.
  */
-record TypeConverter(Workspace workspace) {
-    /** The column that numbers the rows, by which converted values are joined to where they came from. */
+record StoredValueConverter(Workspace workspace) {
+    /** The row number, by which a converted value is joined back to its row. */
     static final String ROW = Trace.PREFIX + "row";
 
-    /** Does the work in a workspace of its own, whose warnings about spellings are not the load's. */
-    static void run(LoadContext context, Session session, Consumer<TypeConverter> work) {
+    /** Runs the work in a separate workspace, so that the conversion's warnings do not reach the step. */
+    static void run(LoadContext context, Session session, Consumer<StoredValueConverter> work) {
         try (Workspace workspace =
                 new Workspace(context.warehouse(), context.connectors().spool(), session, warning -> {})) {
-            work.accept(new TypeConverter(workspace));
+            work.accept(new StoredValueConverter(workspace));
             workspace.finish();
         }
     }
 
-    /** A temporary table of the rows, each with a number in {@link #ROW}. */
+    /** Copies the rows to a temporary table, numbered in {@link #ROW}, and gives its name. */
     String numbered(Query rows) {
         return workspace.materialise(rows.select("t.*, row_number() over (order by (select null)) as " + ROW));
     }
 
     /**
-     * A temporary table of each row's number and its converted value, which is null if the new type cannot hold it.
-     * There is none if the values can be read in two ways.
+     * Gives a temporary table of each row's number and converted value, which is null if the new type cannot hold it.
+     * The result is empty if the values' format is ambiguous.
      *
-     * @param format how text spells a date, if that is known
+     * @param format the pattern of dates in the text, if it is known
      */
     Optional<String> convert(String numbered, Column from, Column to, @Nullable String format, String decimalMark) {
         Session session = workspace.load();
@@ -58,7 +58,7 @@ record TypeConverter(Workspace workspace) {
                 new ColumnConversion(row, row, ColumnConversion.Need.OPTIONAL, null),
                 new ColumnConversion(from, to, ColumnConversion.Need.OPTIONAL, rule));
         try {
-            return Optional.of(keep(
+            return Optional.of(toTemporaryTable(
                     Conversion.apply(workspace, batch, wanted, column -> false).rows()));
         } catch (SqlFailure e) {
             throw e;
@@ -68,7 +68,7 @@ record TypeConverter(Workspace workspace) {
         }
     }
 
-    private String keep(Relation converted) {
+    private String toTemporaryTable(Relation converted) {
         if (converted.session() == workspace.load()) {
             return workspace.materialise(converted.query().select(Column.list(converted.columns())));
         }
