@@ -82,7 +82,7 @@ class TypeChangesTest extends EngineSuite {
     void aKeyThatMayBeAStoredOneStopsTheLoad() {
         load(HISTORY, "id: int", "id\n7\n8\n");
         assertThat(failure(HISTORY, "id: text", "id\n7\n007\n")).contains("'007'", "force", "as int again");
-        assertThat(failure(HISTORY, "id: text", "id\n07\n007\n")).contains("another spelling");
+        assertThat(failure(HISTORY, "id: text", "id\n07\n007\n")).contains("another format");
         load(HISTORY, "id: text", "id\nA\n");
         assertThat(failure(HISTORY, "id: text", "id\n008\n")).contains("'008'", "force");
 
@@ -96,7 +96,7 @@ class TypeChangesTest extends EngineSuite {
     @Test
     void aDateInAFormatThatIsNoLongerStatedStopsTheLoad() {
         load(HISTORY, "id: int, d: {type: date, format: MM_yyyy_dd}", "id,d\n1,01_2026_31\n");
-        assertThat(failure(HISTORY, "id: int, d: text", "id,d\n1,01_2026_31\n")).contains("another spelling");
+        assertThat(failure(HISTORY, "id: int, d: text", "id,d\n1,01_2026_31\n")).contains("another format");
     }
 
     @Test

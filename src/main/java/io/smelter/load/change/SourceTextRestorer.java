@@ -151,14 +151,14 @@ public record SourceTextRestorer(LoadContext context, StoredRows stored) {
         }
         Message remedy = isConvertedNow(converted)
                 ? Message.of("declare the column as {} again, or rebuild the table", converted.formerType())
-                : Message.of("give the stored rows that spelling, or rebuild the table");
+                : Message.of("update the stored rows to the source's text, or rebuild the table");
         stored.session()
                 .first(stored.dialect().first(1, "*", values.from()), row -> row.getString(1))
                 .ifPresent(value -> {
                     throw new Failure(
                             ErrorCode.AMBIGUOUS_FORMAT,
                             "The column '{}' was stored as {}, so the source's '{}' may be a stored value in"
-                                    + " another spelling. If it is a value of its own, start a new run with force."
+                                    + " another format. If it is a different value, start a new run with force."
                                     + " Otherwise {}.",
                             safe(converted.column().name()),
                             converted.formerType(),

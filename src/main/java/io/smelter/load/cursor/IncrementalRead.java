@@ -61,6 +61,7 @@ public final class IncrementalRead {
     private final Workspace workspace;
     private final Session session;
     private final SqlBinder binder;
+    private final StoredRows stored;
     private final Target target;
     private final Table table;
     private final PreviousLoad previousLoad;
@@ -86,6 +87,7 @@ public final class IncrementalRead {
         this.workspace = workspace;
         this.session = workspace.load();
         this.binder = binder;
+        this.stored = stored;
         this.target = stored.target();
         this.table = target.table();
         this.previousLoad = previousLoad;
@@ -172,7 +174,7 @@ public final class IncrementalRead {
     private List<Gap> gapsBehind() {
         return previousLoad.incremental().gaps().stream()
                 .filter(gap -> watchesGaps()
-                        && number(range.bounds())
+                        && NumberGaps.lowerBound(range.bounds())
                                 .filter(lower -> gap.to().compareTo(lower) <= 0)
                                 .isPresent())
                 .toList();
@@ -188,10 +190,6 @@ public final class IncrementalRead {
 
     private NumberGaps gaps() {
         return new NumberGaps(range.column(), mapping.key().equals(List.of(range.column())), stamp.loadedAt());
-    }
-
-    private static Optional<BigDecimal> number(Bounds bounds) {
-        return bounds.lower().map(lower -> new BigDecimal(lower.toString()));
     }
 
     public CursorRange range() {
@@ -216,13 +214,13 @@ public final class IncrementalRead {
     /** Gives each row of the batch its verdict. */
     public Stage validate(boolean expectsNoRejects) {
         RowValidator validator = new RowValidator(workspace, binder, table, mapping, extraction.scope());
-        List<String> keepCondition = Stream.concat(
+        List<String> conditions = Stream.concat(
                         extended.map(rows -> reconciliation.orElseThrow().keepCondition(rejects)).stream(),
                         excludesRowsOfOtherParams().stream())
                 .toList();
-        return keepCondition.isEmpty()
+        return conditions.isEmpty()
                 ? validator.stage(batch, expectsNoRejects)
-                : validator.stageOnly(batch, keepCondition.stream().collect(joining(") and (", "(", ")")));
+                : validator.stageOnly(batch, conditions.stream().collect(joining(") and (", "(", ")")));
     }
 
     /**
@@ -241,7 +239,7 @@ public final class IncrementalRead {
             return Optional.empty();
         }
         target.prepare(mapping);
-        StoredRows stored = new StoredRows(session, target, mapping, stamp);
+
         // A _load_id is not stored, and brings no row again unless it has changed.
         return Column.find(mapping.writtenColumns(), range.column().name())
                 .map(cursor -> "%s or not exists (select 1 from (%s) d where %s and not %s)"
@@ -270,7 +268,7 @@ public final class IncrementalRead {
                 && !all.findsMissing()
                 && table.extract() instanceof Extract.ChangeFeed
                 && table.write().missing() == Write.Missing.DELETE) {
-            MissingKeys missing = new MissingKeys(new StoredRows(session, target, mapping, stamp), workspace::warn);
+            MissingKeys missing = new MissingKeys(stored, workspace::warn);
             missing.deleteUnlessOnlyFiltered(stage);
             return missing.written();
         }
@@ -334,8 +332,8 @@ public final class IncrementalRead {
 
     private List<Gap> nextGaps(Optional<Stage> stage, Watermark watermark) {
         NumberGaps gaps = gaps();
-        BigDecimal from = number(range.bounds()).orElse(null);
-        BigDecimal to = number(
+        BigDecimal from = NumberGaps.lowerBound(range.bounds()).orElse(null);
+        BigDecimal to = NumberGaps.lowerBound(
                         Bounds.of(new Range.Since(watermark.value()), (Extract.Cursor) table.extract(), range.type()))
                 .orElseThrow();
         List<Gap> passed = stage.map(rows -> gaps.find(session, rows.all(), from, to))

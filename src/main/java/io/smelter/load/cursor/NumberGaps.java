@@ -3,6 +3,7 @@ package io.smelter.load.cursor;
 import static java.util.Objects.requireNonNull;
 
 import io.smelter.control.state.IncrementalState.Gap;
+import io.smelter.source.Bounds;
 import io.smelter.source.RangeChecksums;
 import io.smelter.warehouse.Column;
 import io.smelter.warehouse.Query;
@@ -48,6 +49,10 @@ record NumberGaps(Column cursor, boolean isUnique, Instant now) {
                         || seen.get(i).sum().compareTo(present.get(i).sum()) != 0)
                 .mapToObj(seen::get)
                 .findFirst();
+    }
+
+    static Optional<BigDecimal> lowerBound(Bounds bounds) {
+        return bounds.lower().map(lower -> new BigDecimal(lower.toString()));
     }
 
     List<Gap> count(Session session, Query rows, List<Gap> ranges) {

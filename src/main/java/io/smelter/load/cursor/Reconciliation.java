@@ -266,7 +266,7 @@ final class Reconciliation {
         }
         List<IncrementalState.Gap> counted =
                 gaps.count(stored.session(), comparison.scan().all(), watched);
-        Optional<BigDecimal> start = scanned.lower().map(lower -> new BigDecimal(lower.toString()));
+        Optional<BigDecimal> start = NumberGaps.lowerBound(scanned);
         return IntStream.range(0, watched.size())
                 .mapToObj(i -> {
                     BigDecimal from = watched.get(i).from();

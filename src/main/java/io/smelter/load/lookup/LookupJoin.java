@@ -43,7 +43,7 @@ final class LookupJoin {
     private final String alias;
     private final boolean flagsDeletes;
 
-    /** @param sourced the dimension's columns that came from its source */
+    /** @param sourceColumns the dimension's columns that came from its source */
     LookupJoin(Session session, Lookup lookup, Table dimension, List<String> sourceColumns, ColumnMapping mapping) {
         this.lookup = lookup;
         this.dimension = dimension;
@@ -246,14 +246,14 @@ final class LookupJoin {
      * dimension may have become loose since its last load.
      */
     void requireOneMemberPerRow(Session session, boolean madeBySmelter) {
-        KeyIntegrityCheck soundness =
+        KeyIntegrityCheck integrity =
                 new KeyIntegrityCheck(session, dimension, matched(), flagsDeletes && dimension.isVersioned());
         if (!madeBySmelter) {
-            soundness.findViolation().ifPresent(fault -> {
+            integrity.findViolation().ifPresent(violation -> {
                 throw failure(ErrorCode.AMBIGUOUS_LOOKUP.with(
-                        "{} A row could match several members, or none. Correct them.", fault));
+                        "{} A row could match several members, or none. Correct them.", violation));
             });
         }
-        soundness.requireNoCollision();
+        integrity.requireNoCollision();
     }
 }

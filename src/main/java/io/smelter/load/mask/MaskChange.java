@@ -93,7 +93,7 @@ public final class MaskChange {
             boolean hasRemovedMask = !table.rules().masks().keySet().containsAll(before.keySet());
             if ((hasNewMask(before) || (hasRemovedMask && !table.isEmptiedEachLoad())) && !wasEmptiedByItsUser()) {
                 throw new Failure(
-                        ErrorCode.REBUILD_NEEDED,
+                        hasOtherKey(before) ? ErrorCode.MASK_KEY_INVALID : ErrorCode.REBUILD_NEEDED,
                         "The stored rows were loaded with other masks, another type of a hashed column, or another {}."
                                 + " Change that back, or {}.{}",
                         safe(Mask.KEY_VARIABLE),
@@ -102,6 +102,15 @@ public final class MaskChange {
                                 .map(safe(" ")::plus)
                                 .orElse(Message.EMPTY));
             }
+        });
+    }
+
+    private boolean hasOtherKey(Map<String, String> before) {
+        return table.rules().columns().stream().anyMatch(column -> {
+            String stored = before.getOrDefault(fold(column.name()), "");
+            return column.mask() instanceof Mask.Hash hash
+                    && stored.startsWith(Mask.Hash.NAME)
+                    && !stored.startsWith(hash.toString());
         });
     }
 

@@ -3,7 +3,7 @@ package io.smelter.load.merge;
 import io.smelter.control.history.RowCounts;
 import io.smelter.load.stage.DeleteReason;
 import io.smelter.load.stage.Precedence;
-import io.smelter.load.table.ColumnMapping;
+import io.smelter.project.Table;
 import io.smelter.source.Trace;
 import io.smelter.source.Workspace;
 import io.smelter.warehouse.Column;
@@ -22,13 +22,12 @@ final class ChangeSet {
     private final String partitionByKey;
     private final boolean severalPerKey;
 
-    ChangeSet(Workspace workspace, ColumnMapping mapping, ChangedColumns changedColumns, Query classified) {
-        this.changedColumns = changedColumns;
+    ChangeSet(Workspace workspace, Table table, ColumnPolicies policies, Query classified) {
+        this.changedColumns = new ChangedColumns(table, policies);
         Session session = workspace.load();
         this.rows = Query.allOf(workspace.materialise(classified));
-        this.partitionByKey =
-                "partition by " + mapping.keyComparison(session.dialect()).grouping(mapping.key());
-        this.severalPerKey = Precedence.keepsEveryChange(mapping.table());
+        this.partitionByKey = policies.partitionByKey();
+        this.severalPerKey = Precedence.keepsEveryChange(table);
         String kind = String.join(", ", Action.COLUMN, PreviousRows.STATE, Trace.DELETED);
         this.tallies = session.query(
                 rows.select(

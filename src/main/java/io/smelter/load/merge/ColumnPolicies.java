@@ -88,4 +88,9 @@ final class ColumnPolicies {
     String storedPrevious(Column column) {
         return Trace.PREFIX + "previous" + attributes.indexOf(column);
     }
+
+    /** Gives the {@code partition by} clause of a window over each key's rows. */
+    String partitionByKey() {
+        return "partition by " + mapping.keyComparison(target.dialect()).grouping(mapping.key());
+    }
 }

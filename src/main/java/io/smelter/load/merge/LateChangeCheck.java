@@ -44,6 +44,7 @@ final class LateChangeCheck {
     private final Table table;
     private final Column changedAt;
     private final List<Column> versioned;
+    private final String partitionByKey;
     private final Query accepted;
     private final ChangeSet changes;
     private final boolean readsAll;
@@ -70,6 +71,7 @@ final class LateChangeCheck {
         this.versioned = policies.attributes(Scd.VERSIONED).stream()
                 .filter(column -> table.lookup(column.name()).isEmpty())
                 .toList();
+        this.partitionByKey = policies.partitionByKey();
         this.accepted = accepted;
         this.changes = changes;
         this.readsAll = readsAll;
@@ -94,7 +96,7 @@ final class LateChangeCheck {
             return;
         }
         Message problem = Message.of(
-                "The stored history lacks changes that came after later ones of their key, in {} {}.",
+                "The stored history lacks changes that arrived after newer ones of their key, in {} {}.",
                 lost,
                 safe(lost == 1 ? "row" : "rows"));
         if (!batchWins
@@ -135,7 +137,7 @@ final class LateChangeCheck {
 
     private Evidence gatherEvidence(Query found) {
         Query suspects = Query.allOf(workspace.materialise(found));
-        String inOrder = " over (partition by " + byKey() + " order by " + changedAt.quoted() + ")";
+        String inOrder = " over (" + partitionByKey + " order by " + changedAt.quoted() + ")";
         List<String> withPrevious =
                 new ArrayList<>(List.of("t.*", "lag(" + time("t") + ")" + inOrder + " as " + TIME_BEFORE));
         List<String> flags =
@@ -174,8 +176,9 @@ final class LateChangeCheck {
     }
 
     private Query versionsReadAgain(Query suspects) {
-        String inOrder = " over (partition by %s order by %s, %s)"
-                .formatted(byKey(), changedAt.quoted(), SystemColumns.VALID_FROM);
+        // A stored changed_at may be null. Whether such versions sort first or last, lag() gives the others the same.
+        String inOrder =
+                " over (%s order by %s, %s)".formatted(partitionByKey, changedAt.quoted(), SystemColumns.VALID_FROM);
         Query versions = Query.of("select d.*, lag(%s)%s as %s from (%s) d where %s"
                 .formatted(time("d"), inOrder, TIME_BEFORE, allVersions().sql(), stored.hasKeyIn(suspects)));
         return Query.of("select d.*, %s as %s from (%s) d where %s"
@@ -246,12 +249,6 @@ final class LateChangeCheck {
 
     private String time(String row) {
         return stored.dialect().inUtc(row + "." + changedAt.quoted(), changedAt.type());
-    }
-
-    private String byKey() {
-        return stored.mapping()
-                .keyComparison(stored.dialect())
-                .grouping(stored.mapping().key());
     }
 
     private String changesIn(Column column) {

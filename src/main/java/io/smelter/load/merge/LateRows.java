@@ -175,8 +175,7 @@ final class LateRows {
     /** Gives a condition for the two exceptions, in which a row that is older than the stored one is not late. */
     private String countsThoughOlder() {
         String time = changedAt().quoted();
-        String lastTime = "max(" + time + ") over (partition by "
-                + mapping.keyComparison(dialect).grouping(mapping.key()) + ")";
+        String lastTime = "max(" + time + ") over (" + policies.partitionByKey() + ")";
         String isLast = time + " = " + lastTime;
         List<String> cases = new ArrayList<>(List.of(batchWins ? isLast : Conditions.NEVER));
         String storedYields = STORED_IS_FUTURE + " = 1 and " + time + " < " + STORED_TIME;

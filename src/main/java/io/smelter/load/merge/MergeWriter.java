@@ -85,8 +85,8 @@ public final class MergeWriter {
         LateRows lateRows = new LateRows(stored, policies, stage.accepted(), batchWins);
         ChangeSet changes = new ChangeSet(
                 workspace,
-                mapping,
-                new ChangedColumns(table, policies),
+                table,
+                policies,
                 new Classifier(stored, policies, lateRows, lookups).changes(stage.accepted()));
         if (table.isVersioned() && policies.changedAt().isPresent()) {
             new LateChangeCheck(workspace, stored, policies, stage.accepted(), changes, range instanceof Range.All)
@@ -125,19 +125,19 @@ public final class MergeWriter {
 
     /** Fails on duplicate stored keys. An update would change all their rows, and the counts would multiply. */
     private void requireUniqueKeys() {
-        KeyIntegrityCheck soundness =
+        KeyIntegrityCheck integrity =
                 new KeyIntegrityCheck(workspace.load(), table, mapping.key(), target.flagsDeletes());
         if (!DefinitionChangeGuard.isKeyKnownUnique(target)) {
-            soundness.findViolation().ifPresent(fault -> {
+            integrity.findViolation().ifPresent(violation -> {
                 throw new Failure(
                         ErrorCode.DUPLICATE_KEY,
                         "{} Correct them, or choose another key{}.",
-                        fault,
+                        violation,
                         safe(target.isMadeBySmelter() ? ", or rebuild the table" : ""));
             });
         }
         if (!target.startsEmpty()) {
-            soundness.requireNoCollision();
+            integrity.requireNoCollision();
         }
     }
 

@@ -152,21 +152,21 @@ final class PreviousRows {
 
     /** Partitions by key. Late rows are kept apart, so that none of them becomes the previous row of a timely one. */
     private String partitionByKey() {
-        return "partition by " + mapping.keyComparison(dialect).grouping(mapping.key()) + ", " + LATE;
+        return policies.partitionByKey() + ", " + LATE;
     }
 
+    /** Orders a key's rows. Only a delete with no time can have a null here, and the first term puts that last. */
     private String orderByTime() {
         return " order by " + asNumber(HAS_NO_TIME) + ", "
                 + policies.changedAt().orElseThrow().quoted();
     }
 
     private Query joinWithinBatch(Query rows) {
-        String partitionByKey = partitionByKey();
-        String orderByTime = orderByTime();
-        String overKey = " over (" + partitionByKey + orderByTime + ")";
+
+        String overKey = " over (" + partitionByKey() + orderByTime() + ")";
         // A delete's values mean nothing, so a row is compared with the last one that was no delete.
         String overSameKind =
-                " over (" + partitionByKey + ", " + asNumber(Trace.DELETED + " is null") + orderByTime + ")";
+                " over (" + partitionByKey() + ", " + asNumber(Trace.DELETED + " is null") + orderByTime() + ")";
         String isFirst = "row_number()" + overKey + " = 1";
         String isFirstOfKind = "row_number()" + overSameKind + " = 1";
         String followsOnlyAbsentDeletes =
@@ -182,7 +182,7 @@ final class PreviousRows {
         columns.add("row_number()" + overKey + " as " + SEQUENCE);
         columns.add("case when %s or (%s) then %s when lag(%s)%s is null then %d else %d end as %3$s"
                 .formatted(isFirst, followsOnlyAbsentDeletes, STATE, Trace.DELETED, overKey, LIVE, DELETED));
-        columns.add((table.isVersioned() ? effectiveTime(partitionByKey) : loadTime()) + " as " + AT);
+        columns.add((table.isVersioned() ? effectiveTime() : loadTime()) + " as " + AT);
         for (Column column : policies.attributes(Scd.FIXED)) {
             columns.add("first_value(%1$s)%2$s as %1$s".formatted(policies.before(column), overSameKind));
         }
@@ -196,7 +196,7 @@ final class PreviousRows {
         }
         policies.attributes(Scd.WITH_PREVIOUS).forEach(column -> columns.add(policies.storedPrevious(column)));
         // T-SQL allows no window inside another, so the time has a select of its own.
-        Query timed = table.isVersioned() ? rows.select("t.*, " + ownTime(partitionByKey) + " as " + OWN_TIME) : rows;
+        Query timed = table.isVersioned() ? rows.select("t.*, " + ownTime() + " as " + OWN_TIME) : rows;
         return timed.select(String.join(", ", columns));
     }
 
@@ -216,7 +216,7 @@ final class PreviousRows {
      * Gives SQL for the row's own time, or for null if the change cannot take effect then. It cannot if the time has
      * not moved on from the stored one, or if the stored history has passed it, as after a delete at load time.
      */
-    private String ownTime(String partitionByKey) {
+    private String ownTime() {
         Column changedAt = policies.changedAt().orElseThrow();
         String own = Conditions.greatest(asTimestamp(changedAt), dialect.literal(SystemColumns.BEGINNING));
         String isUnusable = "%s or %s < %s or %s <= %s"
@@ -224,7 +224,7 @@ final class PreviousRows {
         if (lateRows.hasFutureVersions()) {
             // A stored row from the future keeps its time only if it comes again after new rows of its key.
             isUnusable += " or (%s = %s and count(*) over (%s) = 1)"
-                    .formatted(changedAt.quoted(), STORED_TIME, partitionByKey);
+                    .formatted(changedAt.quoted(), STORED_TIME, partitionByKey());
         }
         return choice(isUnusable, "null", own);
     }
@@ -234,8 +234,8 @@ final class PreviousRows {
      * key's changes: a delete with no time comes after them, even if they lie in the future, and any other row before
      * them.
      */
-    private String effectiveTime(String partitionByKey) {
-        String ofOthers = "(" + OWN_TIME + ") over (" + partitionByKey + ")";
+    private String effectiveTime() {
+        String ofOthers = "(" + OWN_TIME + ") over (" + partitionByKey() + ")";
         return "coalesce(%s, %s)"
                 .formatted(
                         OWN_TIME,

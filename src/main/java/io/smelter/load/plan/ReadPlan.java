@@ -87,8 +87,7 @@ public record ReadPlan(Range range, String logic, Optional<Message> warning, Sna
             return new ReadPlan(new Range.All(""), logic, Optional.empty(), snapshot);
         }
         if (request.backfills() && table.extract().canBackfill()) {
-            // A backfill leaves the other rows as they were. It keeps the old hash, so a pending full read stays
-            // pending.
+            // A backfill leaves the other rows alone. It keeps the old hash, so a full read that is due stays due.
             return forBackfill(table, request, before, snapshot);
         }
         Range range = reasonToReadAll(project, table, request, previousLoad, changed)
@@ -130,7 +129,7 @@ public record ReadPlan(Range range, String logic, Optional<Message> warning, Sna
         }
         return table.extract() instanceof Extract.NewFiles
                 ? Optional.of(Message.of(
-                        "The definition has changed. Stored keys that it would no longer give stay until a rebuild."))
+                        "The definition has changed. Stored keys that it would no longer load stay until a rebuild."))
                 : Optional.empty();
     }
 
