@@ -121,6 +121,8 @@ class MaskingTest extends EngineSuite {
         assertNowhere();
         sandbox.variable("SMELTER_MASK_KEY", "another key").stop();
         assertThat(sandbox.failure()).contains("SMELTER_MASK_KEY", "rebuild");
+        assertThat(sandbox.rows("select error_code from etl.steps where error_code is not null order by run_id"))
+                .endsWith("MASK_KEY_INVALID");
     }
 
     @Test
