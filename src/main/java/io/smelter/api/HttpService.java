@@ -50,7 +50,10 @@ public final class HttpService implements QuarkusApplication {
 
     @Override
     public int run(String... args) {
-        LOG.info("Listening on http://{}:{}", listener.host(), server.getPort());
+        LOG.info(
+                "Listening on http://{}:{}",
+                listener.host(),
+                listener.port() == 0 ? server.getPort() : listener.port());
         Quarkus.waitForExit();
         return 0;
     }

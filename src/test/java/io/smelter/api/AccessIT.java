@@ -230,6 +230,12 @@ class AccessIT {
                 .startsWith("silver/numbers.sql")
                 .contains("convert");
         assertThat(viewed.getString(people + "rejects[0].reason")).startsWith("is not a whole number");
+        assertThat(viewed.getString(numbers + "errorCode")).isEqualTo("INVALID_VALUE");
+        assertThat(viewed.getString(people + "warnings"))
+                .contains("people.csv:3: age '[withheld]' is not a whole number", "bronze/people.yaml:7");
+        assertThat(as(Role.VIEWER).get("/api/tables/silver.numbers").jsonPath().getString("error"))
+                .startsWith("silver/numbers.sql")
+                .contains("convert");
         assertThat(viewed.getLong(people + "failedChecks[0].rows")).isEqualTo(1);
         assertThat(viewed.getString("error")).startsWith("bronze.");
         assertThat(Stream.of(numbers + "error", people + "warnings", people + "failedChecks[0].samples"))

@@ -7,6 +7,7 @@ import io.restassured.path.json.JsonPath;
 import io.smelter.testing.EngineSuite;
 import io.smelter.testing.Launcher;
 import io.smelter.testing.Launcher.Result;
+import io.smelter.testing.Service;
 import io.smelter.testing.Shop;
 import java.nio.file.Path;
 import java.util.List;
@@ -72,7 +73,7 @@ class CommandsIT extends EngineSuite {
 
         assertThat(run.exit()).isEqualTo(1);
         assertThat(run.out())
-                .containsPattern("failed: .*missing.csv")
+                .containsPattern("failed: .*missing.csv.* \\[FILE_NOT_FOUND]")
                 .contains("bad_value.csv:3", "\\u001b[2Jfour", "ragged.csv:4", "gold/broken.sql:", "no_such_column")
                 .contains("6 tables (2 succeeded, 4 failed).");
         assertThat(run.out() + run.err()).doesNotContain("\033");
@@ -136,7 +137,7 @@ class CommandsIT extends EngineSuite {
     }
 
     @Test
-    void checkPassesASoundProjectAndPlacesAFault() {
+    void checkPassesAValidProjectAndPlacesAFault() {
         assertThat(smelter("check")).isEqualTo(new Result(0, "No problems in 2 tables.\n", ""));
 
         sandbox.delete("data/orders.csv");
@@ -162,5 +163,19 @@ class CommandsIT extends EngineSuite {
         assertThat(stopped.err()).contains("rolled back");
         assertThat(sandbox.value("select status from etl.runs where id = 2")).isEqualTo("cancelled");
         assertThat(sandbox.value("select count(*) from silver.orders")).isEqualTo("3");
+    }
+
+    @Test
+    void sqlIsLoggedOnlyOnRequestByCommandsAndByTheService() {
+        String statement = "(?s) DEBUG .*select id, amount from";
+        assertThat(smelter("run").err()).doesNotContain("DEBUG");
+
+        sandbox.variable("SMELTER_LOG_SQL", "true");
+
+        assertThat(smelter("run").err()).containsPattern(statement);
+        try (Service service = new Service(sandbox)) {
+            service.awaitEnd(service.start("/api/runs"));
+            assertThat(service.log()).containsPattern(statement);
+        }
     }
 }

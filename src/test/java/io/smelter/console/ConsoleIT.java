@@ -109,6 +109,7 @@ class ConsoleIT {
         open("/");
         browser.awaitCount(node("silver.orders") + ".is-stale", 1);
         browser.click(node("bronze.orders") + ".is-failed");
+        browser.awaitText(".message .tag", "TOO_MANY_REJECTS");
         browser.press("See the rejected rows");
         browser.awaitText("[aria-label='Rejects by reason'] tbody", "1 amount is not");
         browser.awaitText("[aria-label='Rejected rows'] tbody", "orders.csv 3 amount", "ten", "cake");

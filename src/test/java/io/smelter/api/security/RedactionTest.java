@@ -3,7 +3,10 @@ package io.smelter.api.security;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.smelter.api.resource.Listing;
+import io.smelter.app.TableView;
+import io.smelter.control.Status;
 import io.smelter.control.history.Run;
+import io.smelter.control.history.Step;
 import io.smelter.sql.Json;
 import io.smelter.testing.EngineSuite;
 import java.nio.file.Path;
@@ -22,7 +25,7 @@ public class RedactionTest extends EngineSuite {
     }
 
     @Test
-    void theCauseIsToldAndNoValue() {
+    void aViewerGetsTheWholeMessageWithoutItsValues() {
         table("people", "columns: {name: text, pay: int}", "name,pay\nWORD's \"x\",NUMBER\n");
         table("rejects", "columns: {pay: int}", "pay\nWORD\n");
         table("repeats", "key: [id]\ncolumns: {id: int}", "id\nNUMBER\nNUMBER\n");
@@ -49,19 +52,32 @@ public class RedactionTest extends EngineSuite {
         assertThat(List.of("bronze.rejects", "bronze.repeats", "bronze.checked", "silver.cast", "silver.raised"))
                 .allSatisfy(table -> assertThat(step(whole, table).error()).containsAnyOf(WORD, NUMBER));
         Map.of(
-                        "bronze.rejects", "More rows were rejected than max_rejects allows.",
-                        "bronze.repeats", "A key occurs more than once.",
-                        "bronze.checked", "pay < 5' failed on 1 row",
-                        "bronze.quoting", "A check failed.",
-                        "bronze.headless", "The header has no column 'name'",
+                        "bronze.rejects", "rejects.csv:2: pay '[withheld]' is not a whole number",
+                        "bronze.repeats", "The key id = [withheld] occurs more than once (repeats.csv, lines 2 and 3)",
+                        "bronze.checked", "bronze/checked.yaml:3: The check 'expect: pay < 5' failed on 1 row",
+                        "bronze.quoting", "bronze/quoting.yaml:3: The check 'expect: name = 'x'' failed on 1 row",
+                        "bronze.headless", "headless.csv:1: The header has no column 'name'",
                         "bronze.absent", "bronze/absent.yaml:1: No file matches 'absent.csv'",
                         "silver.after", "It needs bronze.absent, which failed.",
                         "silver.cast", "convert",
                         "silver.typo", "not exist",
-                        "silver.raised", "[withheld: it may quote data]")
+                        "silver.raised", "[withheld]")
                 .forEach((table, cause) -> assertThat(step(shown, table).error())
                         .as(step(whole, table).error())
                         .contains(cause));
+        for (Step step : whole.steps()) {
+            Step viewed = step(shown, step.table());
+            assertThat(viewed.errorCode()).isEqualTo(step.errorCode()).isNotEqualTo("INTERNAL_ERROR");
+            if (step.status() == Status.FAILED) {
+                TableView table =
+                        (TableView) Redaction.of(sandbox.smelter().tables().get(step.table()));
+                assertThat(table.error()).isEqualTo(viewed.error());
+                assertThat(table.errorCode()).isNotNull().isEqualTo(step.errorCode());
+            }
+        }
+        assertThat(List.of("bronze.rejects", "bronze.repeats"))
+                .allSatisfy(table -> assertThat(step(shown, table).error())
+                        .isEqualTo(step(whole, table).error().replaceAll(WORD + "|" + NUMBER, "[withheld]")));
         assertThat(shown.error()).startsWith("bronze.absent: bronze/absent.yaml:1: No file matches");
         assertThat(step(shown, "bronze.ruled").rejects())
                 .isNotEmpty()
@@ -69,7 +85,8 @@ public class RedactionTest extends EngineSuite {
         assertThat(step(shown, "bronze.ruled").warnings())
                 .singleElement()
                 .asString()
-                .contains("rows were rejected");
+                .startsWith("ruled.csv:2: ")
+                .contains("overpaid", "1 of 2 rows");
         assertThat(step(shown, "bronze.people")).isEqualTo(step(whole, "bronze.people"));
     }
 
