@@ -20,16 +20,6 @@ public class Failure extends RuntimeException {
         this.error = error;
     }
 
-    // TRANSITIONAL
-    public Failure(String sentence) {
-        this(sentence, null);
-    }
-
-    // TRANSITIONAL
-    public Failure(String sentence, @Nullable Throwable cause) {
-        this(ErrorCode.INTERNAL_ERROR.with("{}", sentence), cause);
-    }
-
     /** Says whether an operating system's or an engine's message reports a full disk. */
     public static boolean saysDiskFull(@Nullable String message) {
         return String.valueOf(message)

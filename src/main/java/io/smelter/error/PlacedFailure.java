@@ -20,16 +20,6 @@ public final class PlacedFailure extends Failure {
         this.reason = reason;
     }
 
-    // TRANSITIONAL
-    public PlacedFailure(Place place, String sentence) {
-        this(place, sentence, null);
-    }
-
-    // TRANSITIONAL
-    public PlacedFailure(Place place, String sentence, @Nullable Throwable cause) {
-        this(place, ErrorCode.INTERNAL_ERROR.with("{}", sentence), cause);
-    }
-
     /** Gives the failure this place, unless it has one of its own. */
     public static PlacedFailure at(Place place, Failure failure) {
         return failure instanceof PlacedFailure placed ? placed : new PlacedFailure(place, failure.error(), failure);

@@ -5,23 +5,12 @@ package io.smelter.error;
  * only the request and the project.
  */
 public final class RequestException extends RuntimeException {
-    // TRANSITIONAL
-    public enum Kind {
-        CONFLICT,
-        BUSY,
-        UNAVAILABLE
-    }
 
     private final ErrorCode code;
 
     public RequestException(ErrorCode code, String message) {
         super(message);
         this.code = code;
-    }
-
-    // TRANSITIONAL
-    public RequestException(Kind kind, String message) {
-        this(ErrorCode.valueOf(kind.name()), message);
     }
 
     public static RequestException invalid(String message) {

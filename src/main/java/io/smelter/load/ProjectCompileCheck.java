@@ -117,7 +117,7 @@ public final class ProjectCompileCheck {
             notes.add(table.name() + " " + e.getMessage() + ".");
             return Optional.empty();
         } catch (Failure e) {
-            problems.add(PlacedFailure.problemOf(new MaskedErrorScrubber(table).scrubbed(e), table.place()));
+            problems.add(PlacedFailure.problemOf(new MaskedErrorScrubber(table).scrubbedForCheck(e), table.place()));
             return Optional.empty();
         }
     }

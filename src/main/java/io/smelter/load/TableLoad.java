@@ -105,7 +105,7 @@ final class TableLoad {
 
     private FileSet files(PreviousLoad previousLoad) {
         if (files == null) {
-            files = source.listFiles(previousLoad.files());
+            files = source.listFiles(previousLoad.files(), context.clock().instant());
         }
         return files;
     }

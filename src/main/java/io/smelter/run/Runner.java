@@ -5,6 +5,7 @@ import io.smelter.control.queue.Delivery;
 import io.smelter.control.queue.IdempotencyKeys;
 import io.smelter.control.queue.RunQueue;
 import io.smelter.control.queue.StepRepository;
+import io.smelter.error.ErrorCode;
 import io.smelter.error.RequestException;
 import io.smelter.project.Table;
 import io.smelter.run.dispatch.Dispatcher;
@@ -138,8 +139,7 @@ public final class Runner implements AutoCloseable {
 
     private Submission submit(RunQueue.NewRun run, Optional<IdempotencyKeys.Key> key) {
         if (isStopping()) {
-            throw new RequestException(
-                    RequestException.Kind.UNAVAILABLE, "The service is stopping. Try again shortly.");
+            throw new RequestException(ErrorCode.UNAVAILABLE, "The service is stopping. Try again shortly.");
         }
         return submitter.submit(run, key);
     }

@@ -22,7 +22,7 @@ import java.util.stream.Stream;
 /**
  * The rows of one load. Both queries have the relation's columns and the {@link Trace} columns.
  *
- * @param rows the cheaper query, whose trace need only tell the sound rows from the others, by a null reason
+ * @param rows the cheaper query, whose trace need only tell the valid rows from the others, by a null reason
  * @param traced the same rows with their whole trace
  * @param size how many rows there must be, where the source knows
  * @param shapes what is already known of text columns' values, by name
@@ -32,13 +32,13 @@ public record Batch(Relation rows, Query traced, OptionalLong size, Map<String, 
     public enum Doubt {
         /** It is proved that no row has a reason. */
         NONE,
-        FLAWS,
-        /** Besides flaws, typed columns may have {@link Extremes}, which are then rejected. */
-        EXTREMES
+        MALFORMED_ROWS,
+        /** Besides that, typed columns may have values such as infinity, which are then rejected. */
+        OUT_OF_RANGE_VALUES
     }
 
     public Batch(Relation rows, Query traced, OptionalLong size, Map<String, TextShape> shapes) {
-        this(rows, traced, size, shapes, Doubt.FLAWS);
+        this(rows, traced, size, shapes, Doubt.MALFORMED_ROWS);
     }
 
     /** Wraps rows that come from no file, and so cannot be malformed. They may bring some of the trace columns. */

@@ -63,9 +63,4 @@ public record Extraction(
     public Optional<Position> position() {
         return progress instanceof Progress.Reached reached ? Optional.of(reached.position()) : Optional.empty();
     }
-
-    // TRANSITIONAL
-    public Extraction(Batch batch, Scope scope, Optional<TypedValue> none, List<LoadedFile> files) {
-        this(batch, scope, new Progress.Unknown(), files, Optional.empty());
-    }
 }

@@ -42,13 +42,13 @@ public final class Observations {
         return new SourceMetadata(spellings, cutColumns, jsonKeys, files);
     }
 
-    public void noteSpelling(String column, String aspect, String spelling) {
+    public void noteFormat(String column, String aspect, String spelling) {
         spellings
                 .computeIfAbsent(fold(column), key -> new TreeMap<>())
                 .merge(aspect, spelling, (earlier, now) -> earlier.equals(now) ? now : MIXED);
     }
 
-    public void forgetSpellings(String column) {
+    public void forgetFormats(String column) {
         spellings.remove(fold(column));
     }
 

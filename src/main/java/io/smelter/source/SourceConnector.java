@@ -2,6 +2,7 @@ package io.smelter.source;
 
 import io.smelter.control.state.LoadedFile;
 import io.smelter.source.store.FileSet;
+import java.time.Instant;
 import java.util.List;
 
 /** Reads one table's source. What a load may assume about the rows is in the source's {@code traits()}. */
@@ -10,7 +11,7 @@ public interface SourceConnector {
     Extraction read(ReadRequest request, Workspace workspace);
 
     /** Lists the source's files without reading them. The list is empty unless the source has {@code LISTS_FILES}. */
-    default FileSet listFiles(List<LoadedFile> loaded) {
+    default FileSet listFiles(List<LoadedFile> loaded, Instant now) {
         return FileSet.NONE;
     }
 

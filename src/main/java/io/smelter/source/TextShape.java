@@ -53,9 +53,4 @@ public record TextShape(@Nullable Set<String> patterns, boolean mayHaveUncastabl
                 Math.max(longest, other.longest),
                 mayBeEuropean || other.mayBeEuropean);
     }
-
-    // TRANSITIONAL
-    public boolean mayHaveImpostors() {
-        return mayHaveUncastable;
-    }
 }

@@ -71,11 +71,6 @@ public final class Workspace implements AutoCloseable {
         warnings.accept(warning);
     }
 
-    // TRANSITIONAL
-    public void warn(String sentence) {
-        warn(Message.data(sentence));
-    }
-
     public void warnOfCutDigits(String column) {
         warn(Message.of(
                 "Column '{}' has more digits of a second than the {} that the warehouse keeps; the rest are cut.",

@@ -18,11 +18,6 @@ public final class SqlFailure extends Failure {
         this.isTransient = isTransient;
     }
 
-    // TRANSITIONAL
-    public SqlFailure(String words, int line, boolean isTransient, @Nullable Throwable cause) {
-        this(quoting(ErrorCode.SQL_ERROR, words), line, isTransient, cause);
-    }
-
     /** Makes an error of an engine's own words. They may quote data, so the form without data has the code's meaning. */
     public static CodedMessage quoting(ErrorCode code, String words) {
         return new CodedMessage(

@@ -4,6 +4,7 @@ import static io.smelter.sql.Names.fold;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.smelter.app.ProjectCheck;
 import io.smelter.app.TableView;
 import io.smelter.control.RunRequest;
 import io.smelter.control.Status;
@@ -160,5 +161,20 @@ class MaskingTest extends EngineSuite {
                 .allSatisfy(step -> assertThat(step.error() + step.warnings())
                         .contains("(masked)")
                         .doesNotContain(CARD));
+    }
+
+    @Test
+    void aMistakeInAMaskedTablesSqlIsShownByCheckAndWithheldByALoad() {
+        sandbox.data("t.csv", "card\n" + CARD + "\n")
+                .project("bronze/t.yaml", "source: {file: t.csv}\ncolumns: {card: {mask: last4}}\nwhere: misspelt > 0");
+
+        assertThat(sandbox.failure())
+                .contains("(masked)", "'smelter check' shows")
+                .doesNotContain("misspelt");
+        sandbox.stop();
+        assertThat(ProjectCheck.run(sandbox.options()).problems())
+                .singleElement()
+                .asString()
+                .contains("misspelt");
     }
 }

@@ -3,6 +3,7 @@ package io.smelter.warehouse;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.smelter.error.ErrorCode;
 import io.smelter.error.Failure;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -45,7 +46,7 @@ class RetryTest {
     @Test
     void aCancelThatThrowsReachesTheCaller() {
         Retry retry = new Retry(attempt -> Duration.ofDays(1), () -> {
-            throw new Failure("Stopped.");
+            throw new Failure(ErrorCode.CANCELLED, "Stopped.");
         });
 
         assertThatThrownBy(retry::awaitNext).hasMessage("Stopped.");

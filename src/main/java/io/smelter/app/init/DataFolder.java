@@ -6,6 +6,7 @@ import io.smelter.error.ErrorCode;
 import io.smelter.error.Failure;
 import io.smelter.error.Place;
 import io.smelter.source.input.DataFile;
+import io.smelter.source.store.FileListing;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -92,7 +93,7 @@ record DataFolder(Path path, List<String> files) {
         }
         // Patterns are left out, because matching one could search a whole disk.
         List<String> paths =
-                globs.stream().filter(glob -> !DataFile.isPattern(glob)).toList();
+                globs.stream().filter(glob -> !FileListing.isPattern(glob)).toList();
         return common.stream()
                 .filter(folder -> paths.stream().allMatch(path -> Files.exists(folder.resolve(path))))
                 .findFirst()

@@ -43,6 +43,7 @@ import java.util.stream.Stream;
 public record SourceTextRestorer(LoadContext context, StoredRows stored) {
     private static final String NORMALISED = Trace.PREFIX + "plain";
     private static final String STORED = Trace.PREFIX + "stored";
+    private static final String TIME = Trace.PREFIX + "time";
     private static final String RANK = Trace.PREFIX + "rank";
 
     /** A text column, the type that it had, and the load that converted it. */
@@ -71,7 +72,8 @@ public record SourceTextRestorer(LoadContext context, StoredRows stored) {
         Column column = key.column();
         String name = column.quoted();
         Query newKeys = accepted.select(name, "where not " + anyStoredRow(same("d." + name, "t." + name, column)));
-        Optional<Query> candidates = withNormalisedText(converter, key, onePer(newKeys, List.of(column), name));
+        Optional<Query> candidates =
+                withNormalisedText(converter, key, onePer(newKeys, List.of(column), name, "(select null)"));
         if (candidates.isEmpty()) {
             return 0;
         }
@@ -95,15 +97,20 @@ public record SourceTextRestorer(LoadContext context, StoredRows stored) {
         List<Column> key = stored.mapping().key();
         String isSameRow = stored.sameKey() + " and " + isUnchangedSinceConversion(value);
         String keyNames = key.stream().map(part -> "t." + part.quoted()).collect(joining(", "));
+        // Where a batch has several changes of a key, the stored row stands for the earliest.
+        String changedAt = Optional.ofNullable(
+                        stored.target().table().dimension().changedAt())
+                .map(time -> "t." + stored.mapping().column(time).quoted())
+                .orElse("0");
         Query differing = accepted.select(
-                keyNames + ", t." + name + ", d." + name + " as " + STORED,
+                keyNames + ", t." + name + ", d." + name + " as " + STORED + ", " + changedAt + " as " + TIME,
                 "join %s d on %s where d.%s is not null and t.%3$s is not null and %s"
                         .formatted(stored.target().quoted(), isSameRow, name, stored.differIn(List.of(column))));
         List<Column> keyAndStored =
                 Stream.concat(key.stream(), Stream.of(column.named(STORED))).toList();
         return withNormalisedText(converter, value, differing)
                 .map(rows -> rows.select("*", "where " + same("t." + STORED, "t." + NORMALISED, column)))
-                .map(rows -> onePer(rows, keyAndStored, Column.list(keyAndStored) + ", " + name))
+                .map(rows -> onePer(rows, keyAndStored, Column.list(keyAndStored) + ", " + name, TIME))
                 .map(rows -> update(column, rows, isSameRow + " and " + same("d." + name, "t." + STORED, column)))
                 .orElse(0L);
     }
@@ -178,11 +185,11 @@ public record SourceTextRestorer(LoadContext context, StoredRows stored) {
     }
 
     /** Keeps one row for each exact combination of these columns' values. */
-    private Query onePer(Query rows, List<Column> columns, String selectList) {
+    private Query onePer(Query rows, List<Column> columns, String selectList, String order) {
         String partition = columns.stream()
                 .flatMap(column -> stored.dialect().exact(column.quoted(), column.type()).stream())
                 .collect(joining(", "));
-        return rows.select("t.*, row_number() over (partition by " + partition + " order by (select null)) as " + RANK)
+        return rows.select("t.*, row_number() over (partition by " + partition + " order by " + order + ") as " + RANK)
                 .select(selectList, "where " + RANK + " = 1");
     }
 

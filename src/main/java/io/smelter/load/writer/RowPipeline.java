@@ -1,7 +1,6 @@
 package io.smelter.load.writer;
 
 import io.smelter.load.context.LoadContext;
-import io.smelter.load.mask.MaskedErrorScrubber;
 import io.smelter.load.table.ColumnMapping;
 import io.smelter.project.Table;
 import io.smelter.project.UserSql;
@@ -34,8 +33,7 @@ record RowPipeline(TableContext context) {
                 context.stamp().loadedAt());
         Supplier<Optional<T>> read = () -> read(request, lastStage);
         Optional<UserSql> model = table.source().warehouseQuery();
-        return new MaskedErrorScrubber(table)
-                .run(() -> model.isPresent() ? context.run().binder().selectingFrom(model.get(), read) : read.get());
+        return model.isPresent() ? context.run().binder().selectingFrom(model.get(), read) : read.get();
     }
 
     private <T> Optional<T> read(ReadRequest request, Function<Input, T> lastStage) {

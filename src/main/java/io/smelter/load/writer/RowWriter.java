@@ -7,6 +7,7 @@ import io.smelter.load.context.StepReport;
 import io.smelter.load.cursor.CursorRange;
 import io.smelter.load.cursor.IncrementalRead;
 import io.smelter.load.lookup.Lookups;
+import io.smelter.load.mask.MaskedErrorScrubber;
 import io.smelter.load.plan.ReadPlan;
 import io.smelter.load.table.ColumnMapping;
 import io.smelter.load.table.Target;
@@ -36,8 +37,9 @@ record RowWriter(RowLoad.Strategy strategy) implements TableWriter {
             return Optional.empty();
         }
         Range range = IncrementalRead.rangeToRead(table.session(), table.previousLoad(), plan.range());
-        Optional<LoadResult> loaded = new RowPipeline(table)
-                .run(range, request.files(), input -> new RowLoad(table, request, input).run(strategy));
+        Optional<LoadResult> loaded = new MaskedErrorScrubber(table.table())
+                .run(() -> new RowPipeline(table)
+                        .run(range, request.files(), input -> new RowLoad(table, request, input).run(strategy)));
         long before = table.previousLoad().state().map(TableState::rowCount).orElse(0L);
         if (loaded.isEmpty()) {
             report.warn(Message.of("No rows have come yet, and no columns are declared, so there is no table yet."));
@@ -56,7 +58,7 @@ record RowWriter(RowLoad.Strategy strategy) implements TableWriter {
         FileSet files = table.run()
                 .connectors()
                 .of(table.table())
-                .listFiles(table.previousLoad().files());
+                .listFiles(table.previousLoad().files(), table.run().clock().instant());
         if (new RowPipeline(table)
                 .run(new Range.None(), files, input -> compile(table, input))
                 .isEmpty()) {

@@ -8,6 +8,7 @@ import io.smelter.control.queue.Heartbeats;
 import io.smelter.control.queue.QueuedRun;
 import io.smelter.control.queue.RunQueue;
 import io.smelter.control.queue.StepRepository;
+import io.smelter.error.ErrorCode;
 import io.smelter.error.RequestException;
 import io.smelter.run.report.LogScope;
 import io.smelter.run.report.RunListener;
@@ -168,7 +169,7 @@ public final class Dispatcher {
                                     && step.table().equals(table.key()));
             if (loading) {
                 throw new RequestException(
-                        RequestException.Kind.CONFLICT, table + " is being loaded. Try again when that has ended.");
+                        ErrorCode.CONFLICT, table + " is being loaded. Try again when that has ended.");
             }
             return work.apply(session);
         });

@@ -4,6 +4,7 @@ import io.smelter.control.Origin;
 import io.smelter.control.queue.Delivery;
 import io.smelter.control.queue.IdempotencyKeys;
 import io.smelter.control.queue.RunQueue;
+import io.smelter.error.ErrorCode;
 import io.smelter.error.RequestException;
 import io.smelter.project.Table;
 import io.smelter.run.plan.Plan;
@@ -62,7 +63,7 @@ public final class RunSubmitter {
         return new IdempotencyKeys(session).find(key).map(taken -> {
             if (!taken.bodyHash().equals(key.bodyHash())) {
                 throw new RequestException(
-                        RequestException.Kind.CONFLICT,
+                        ErrorCode.CONFLICT,
                         "Run " + taken.runId() + " has this Idempotency-Key, with another body or URL. Use a new key.");
             }
             return taken.runId();
@@ -73,7 +74,7 @@ public final class RunSubmitter {
         RunQueue queue = new RunQueue(session);
         if (heartbeatMonitor.me().isService() && queue.length() >= longestQueue) {
             throw new RequestException(
-                    RequestException.Kind.BUSY,
+                    ErrorCode.BUSY,
                     longestQueue
                             + " runs are unfinished, which is all that SMELTER_MAX_QUEUE allows. Try again later.");
         }

@@ -38,7 +38,11 @@ public final class BackgroundThreads implements AutoCloseable {
             task.run();
         } catch (Failure e) {
             if (!closed && !unreachable.getAndSet(true)) {
-                LOG.warn("The control tables cannot be reached; work resumes when they can. {}", e.error());
+                LOG.warn(
+                        e.isTransient()
+                                ? "The control tables cannot be reached; work resumes when they can. {}"
+                                : "Background work failed, and will be tried again. {}",
+                        e.error());
             }
         } catch (RuntimeException | OutOfMemoryError e) {
             LOG.error("A worker met an internal error", e);

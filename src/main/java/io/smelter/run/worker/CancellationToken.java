@@ -22,7 +22,7 @@ final class CancellationToken {
         cancelStatement();
     }
 
-    /** Asks the load to end with this status, from the next {@link #repeat} on. Only the first reason is kept. */
+    /** Asks the load to end with this status, from the next {@link #cancelStatement} on. Only the first reason is kept. */
     void halt(Status status, CodedMessage error) {
         halt.compareAndSet(null, new Halt(status, error));
     }

@@ -49,7 +49,7 @@ public final class Conversion {
         boolean isDeclared =
                 column.reading().decimalMark() != null || column.reading().format() != null;
         if (isDeclared) {
-            observations.forgetSpellings(column.to().name());
+            observations.forgetFormats(column.to().name());
         }
         boolean isSourceText = column.from().type().isText()
                 && !observations.isTypedAtSource(column.from().name());

@@ -136,7 +136,7 @@ record DateFormatDetector(String column, SqlType type, TextShape shape, FormatHi
 
     @Override
     public boolean castCannotFail() {
-        return !shape.mayHaveImpostors();
+        return !shape.mayHaveUncastable();
     }
 
     @Override

@@ -21,7 +21,7 @@ record FormatHistory(Observations observations, String column, boolean applies) 
 
     void note(String key, String format) {
         if (applies) {
-            observations.noteSpelling(column, key, format);
+            observations.noteFormat(column, key, format);
         }
     }
 }

@@ -153,7 +153,7 @@ record NumberFormatDetector(
 
     @Override
     public boolean castCannotFail() {
-        return !shape.mayHaveImpostors() && (!type.isExactNumber() || shape.staysWithin(type));
+        return !shape.mayHaveUncastable() && (!type.isExactNumber() || shape.staysWithin(type));
     }
 
     private static String signed(String digits) {

@@ -89,8 +89,8 @@ public final class ParseSql {
         return switch (type.kind()) {
             case TINYINT, SMALLINT, INT, BIGINT -> "is not a whole number that fits " + type;
             case DECIMAL -> "is not a number that fits " + type + " without rounding";
-            case DATE -> "is not a date, or has a time of day (set 'format' for an unusual spelling)";
-            case TIME, TIMESTAMP -> "is not a " + type + " (set 'format' for an unusual spelling)";
+            case DATE -> "is not a date, or has a time of day (set 'format' for an unusual format)";
+            case TIME, TIMESTAMP -> "is not a " + type + " (set 'format' for an unusual format)";
             case TIMESTAMPTZ -> "is not a timestamp with an offset (without one, the type is timestamp)";
             case BOOLEAN -> "is not a boolean (true or false, yes or no, 1 or 0)";
             default -> "is not a valid " + type;

@@ -111,7 +111,7 @@ final class TypeConverter {
                         .anyMatch(column -> checkedFirst.test(column.to().name()))
                 ? batch.map(marking, columns)
                 : batch.map(query -> rejects.flag(typing.apply(query), named), marking, columns);
-        return marked.withDoubt(Batch.Doubt.FLAWS);
+        return marked.withDoubt(Batch.Doubt.MALFORMED_ROWS);
     }
 
     private String selectList(Function<ColumnConversion, String> value, Function<ColumnConversion, String> name) {
@@ -221,7 +221,7 @@ final class TypeConverter {
     }
 
     private Optional<OutOfRangeValues> outOfRange(ColumnConversion column) {
-        return batch.doubt() == Batch.Doubt.EXTREMES && !column.goesThroughText()
+        return batch.doubt() == Batch.Doubt.OUT_OF_RANGE_VALUES && !column.goesThroughText()
                 ? OutOfRangeValues.of(column.from())
                 : Optional.empty();
     }

@@ -6,9 +6,9 @@ import io.smelter.project.FileOptions;
 import io.smelter.project.Format;
 import io.smelter.source.TextShape;
 import io.smelter.source.input.DataFile;
+import io.smelter.source.layout.CandidateLayout;
 import io.smelter.source.layout.Layout;
 import io.smelter.source.layout.LayoutFinder;
-import io.smelter.source.layout.Reading;
 import io.smelter.warehouse.Column;
 import java.nio.charset.Charset;
 import java.util.Collections;
@@ -37,9 +37,10 @@ public record CsvLayout(Layout table, Charset encoding, char delimiter, char quo
                     1, ErrorCode.EMPTY_INPUT, "The file is empty: it has not even a header. Export it again.");
         }
         LayoutFinder finder = new LayoutFinder(file, options, expected);
-        Reading reading = finder.choose(delimiters(file, options, expected)
+        CandidateLayout reading = finder.choose(delimiters(file, options, expected)
                 .chars()
-                .mapToObj(delimiter -> Reading.withoutHeader((char) delimiter, sample.records((char) delimiter)))
+                .mapToObj(
+                        delimiter -> CandidateLayout.withoutHeader((char) delimiter, sample.records((char) delimiter)))
                 .iterator());
         return new CsvLayout(
                 naming.apply(finder.layout(reading)),

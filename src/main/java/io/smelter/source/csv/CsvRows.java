@@ -135,7 +135,7 @@ final class CsvRows implements ItemReader<FileRows.Row> {
 
     private FileRows.Row row(long line, List<String> fields) {
         FileRows.Row row = new FileRows.Row(fieldOfColumn.length, line);
-        Optional<String> reason = table.flaw(line, fields);
+        Optional<String> reason = table.rejectReason(line, fields);
         if (reason.isPresent()) {
             row.reject(reason.get(), Json.write(fields));
             return row;

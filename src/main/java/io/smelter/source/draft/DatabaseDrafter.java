@@ -53,7 +53,7 @@ public record DatabaseDrafter(String connection, Inventory inventory) {
         List<Column> columns = inventory.columns(table);
         Map<String, String> source = new LinkedHashMap<>();
         source.put("connection", YamlText.value(connection));
-        source.put("table", YamlText.value(inventory.spelling(table)));
+        source.put("table", YamlText.value(inventory.quotedName(table)));
         return new Draft(
                 "",
                 source,

@@ -143,10 +143,7 @@ public record FileDrafter(Warehouse warehouse, Path dataFolder, Spool spool, Hin
             throw new Failure(ErrorCode.INVALID_REQUEST, "No pattern matches this file alone. Rename it.");
         }
         Format format = FileReader.formatOf(found.get(0), options);
-        DataFile file = Gzip.unpacked(
-                new DataFile(
-                        found.get(0).name(), found.get(0).path(), found.get(0).stamp(), format),
-                workspace);
+        DataFile file = Gzip.unpacked(found.get(0).withFormat(format), workspace);
         return switch (format) {
             case CSV, TSV -> List.of(() -> withHeader(whole, CsvPreview.of(file, options), options, workspace));
             case XLSX, HTML -> grids(whole, GridSource.previews(file, options, workspace), format, options, workspace);
@@ -229,7 +226,11 @@ public record FileDrafter(Warehouse warehouse, Path dataFolder, Spool spool, Hin
         Table table = project.tables().get(0);
         Sources sources = new Sources(dataFolder, spool, new SqlBinder(project, warehouse.dialect(), Map.of()));
         ReadRequest request = new ReadRequest(
-                table, new Range.All(""), sources.of(table).listFiles(List.of()), List.of(), Instant.EPOCH);
+                table,
+                new Range.All(""),
+                sources.of(table).listFiles(List.of(), Instant.MAX),
+                List.of(),
+                Instant.EPOCH);
         Batch batch = sources.of(table).read(request, workspace).batch();
         batch.requireUsableNames();
         StagedRows staged = StagedRows.of(batch, workspace);

@@ -19,20 +19,12 @@ import io.smelter.source.input.DataFile;
 import io.smelter.source.store.FileListing;
 import io.smelter.source.store.FileSet;
 import io.smelter.source.store.FileStore;
-import io.smelter.source.store.LocalFolder;
 import io.smelter.source.store.StoredFile;
-import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
-import java.util.Optional;
 
 /** Finds and reads the files that a definition's glob matches in a store. */
 public record FileSource(Source.File source) {
-
-    // TRANSITIONAL
-    public FileSet find(Path dataFolder, Extract extract, List<LoadedFile> loaded) {
-        return find(new LocalFolder(dataFolder), extract, loaded, Instant.now());
-    }
 
     /** Lists and fingerprints the files. Finding none is an error, except under {@code new_files}. */
     public FileSet find(FileStore store, Extract extract, List<LoadedFile> loaded, Instant now) {
@@ -70,7 +62,7 @@ public record FileSource(Source.File source) {
                 : FileChoice.byKey(source, request, workspace);
         Batch batch = batch(choice.read(), request, workspace);
         // Files that were loaded once may be gone, so the batch is never the whole source.
-        return new Extraction(batch, Extraction.Scope.PARTIAL, Optional.empty(), choice.recorded());
+        return Extraction.of(batch, Extraction.Scope.PARTIAL).withFiles(choice.recorded());
     }
 
     private Extraction readAll(ReadRequest request, Workspace workspace) {

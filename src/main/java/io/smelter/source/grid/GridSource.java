@@ -9,12 +9,12 @@ import io.smelter.project.Format;
 import io.smelter.source.Batch;
 import io.smelter.source.Workspace;
 import io.smelter.source.input.DataFile;
+import io.smelter.source.layout.CandidateLayout;
 import io.smelter.source.layout.Headers;
 import io.smelter.source.layout.Layout;
 import io.smelter.source.layout.LayoutFinder;
 import io.smelter.source.layout.Line;
 import io.smelter.source.layout.Preview;
-import io.smelter.source.layout.Reading;
 import io.smelter.source.record.ColumnProfiles;
 import io.smelter.source.record.FileContents;
 import io.smelter.source.record.FileRow;
@@ -31,7 +31,7 @@ import java.util.stream.Stream;
 public record GridSource(FileOptions options, Headers headers, ColumnProfiles profiles, Workspace workspace) {
 
     /** A grid with a sample of its first rows, padded to one width and without the empty columns on the left. */
-    private record Candidate(Grid grid, FileContents<GridRow> rows, int indent, Reading reading) {
+    private record Candidate(Grid grid, FileContents<GridRow> rows, int indent, CandidateLayout reading) {
 
         static Candidate of(Grid grid) {
             FileContents<GridRow> filled =
@@ -43,7 +43,7 @@ public record GridSource(FileOptions options, Headers headers, ColumnProfiles pr
                     .map(row ->
                             new Line(row.number(), 1, row.between(indent, width).texts()))
                     .toList();
-            return new Candidate(grid, filled, indent, Reading.withoutHeader('\t', lines));
+            return new Candidate(grid, filled, indent, CandidateLayout.withoutHeader('\t', lines));
         }
     }
 
@@ -121,7 +121,7 @@ public record GridSource(FileOptions options, Headers headers, ColumnProfiles pr
         GridRow row = whole.between(indent, Math.max(whole.width(), indent + names.size()));
         Optional<String> rejectReason = whole.indent() < indent
                 ? Optional.of("has a value to the left of the table")
-                : layout.flaw(row.number(), row.texts());
+                : layout.rejectReason(row.number(), row.texts());
         if (rejectReason.isPresent()) {
             return new FileRow.Rejected(row.number(), rejectReason.get(), Json.write(whole.texts()));
         }

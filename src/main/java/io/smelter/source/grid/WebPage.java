@@ -2,7 +2,6 @@ package io.smelter.source.grid;
 
 import io.smelter.error.ErrorCode;
 import io.smelter.project.FileOptions;
-import io.smelter.source.input.CheckedText;
 import io.smelter.source.input.DataFile;
 import io.smelter.source.record.FileContents;
 import io.smelter.source.record.ItemReader;
@@ -62,7 +61,7 @@ final class WebPage {
     }
 
     private static Document parse(DataFile file, Charset encoding) {
-        try (Reader text = CheckedText.document(file, encoding)) {
+        try (Reader text = file.open(encoding)) {
             if (Files.size(file.path()) > MAX_BYTES) {
                 throw file.failure(
                         0,

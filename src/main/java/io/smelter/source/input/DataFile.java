@@ -29,25 +29,6 @@ import org.jspecify.annotations.Nullable;
  * @param format what its name or media type says that it is
  */
 public record DataFile(String name, Path path, @Nullable Format format) {
-    // TRANSITIONAL
-    public DataFile(String name, Path path, String unusedStamp, Format format) {
-        this(name, path, format);
-    }
-
-    // TRANSITIONAL
-    public String stamp() {
-        return "";
-    }
-
-    // TRANSITIONAL
-    public static boolean isPattern(String text) {
-        return FileListing.isPattern(text);
-    }
-
-    // TRANSITIONAL
-    public Failure failure(long line, String sentence) {
-        return failure(line, ErrorCode.INTERNAL_ERROR, "{}", sentence);
-    }
 
     /** Wraps a complete temporary file, gzipped or not. The {@code format} option overrides the format given here. */
     public static DataFile spooled(String name, Path path, Optional<Format> format) {

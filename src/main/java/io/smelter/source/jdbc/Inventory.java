@@ -68,12 +68,12 @@ public final class Inventory implements AutoCloseable {
     }
 
     /** As the database's SQL names it, whatever its letter case, and be it a reserved word or not. */
-    public String spelling(Entry table) {
+    public String quotedName(Entry table) {
         return (table.schema().isEmpty() ? "" : remote.quote(table.schema()) + ".") + remote.quote(table.name());
     }
 
     public List<Column> columns(Entry table) {
-        return remote.describe(Query.allOf(spelling(table)), List.of());
+        return remote.describe(Query.allOf(quotedName(table)), List.of());
     }
 
     public List<String> primaryKey(Entry table) {
@@ -102,8 +102,8 @@ public final class Inventory implements AutoCloseable {
         }
         int wholeDigits = 0;
         int scale = 0;
-        String sql =
-                "select %1$s from %2$s where %1$s is not null".formatted(remote.quote(column.name()), spelling(table));
+        String sql = "select %1$s from %2$s where %1$s is not null"
+                .formatted(remote.quote(column.name()), quotedName(table));
         try (Rows rows = remote.select(sql, List.of())) {
             for (Object[] row; (row = rows.next()) != null; ) {
                 BigDecimal number = new BigDecimal(String.valueOf(row[0])).stripTrailingZeros();

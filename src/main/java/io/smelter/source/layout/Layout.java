@@ -37,7 +37,7 @@ public record Layout(
     }
 
     /** Gives the reason to reject the fields from this line, if they are not a row of this file. */
-    public Optional<String> flaw(long line, List<String> fields) {
+    public Optional<String> rejectReason(long line, List<String> fields) {
         if (line < headerLine) {
             return Optional.of("stands above the header (move it below; if it is a title, put an empty line under it)");
         }

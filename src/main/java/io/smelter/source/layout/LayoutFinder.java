@@ -21,7 +21,7 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /**
- * Finds a file's separator and header, from its first lines. Each separator gives one {@link Reading}, and each of its
+ * Finds a file's separator and header, from its first lines. Each separator gives one {@link CandidateLayout}, and each of its
  * lines may be the header.
  *
  * <ol>
@@ -51,18 +51,18 @@ public final class LayoutFinder {
     }
 
     /** Chooses the reading that holds the table, among the ways to split the file. */
-    public Reading choose(List<Reading> readings) {
+    public CandidateLayout choose(List<CandidateLayout> readings) {
         return options.header()
                 ? byExpectedNames(readings).orElseGet(() -> byShape(readings))
                 : byExpectedWidth(readings);
     }
 
     /** Chooses likewise, but stops at the first reading whose first line has all the expected names. */
-    public Reading choose(Iterator<Reading> candidates) {
-        List<Reading> readings = new ArrayList<>();
+    public CandidateLayout choose(Iterator<CandidateLayout> candidates) {
+        List<CandidateLayout> readings = new ArrayList<>();
         while (candidates.hasNext()) {
-            Reading reading = candidates.next();
-            Optional<Reading> certain = reading.withEachHeader()
+            CandidateLayout reading = candidates.next();
+            Optional<CandidateLayout> certain = reading.withEachHeader()
                     .findFirst()
                     .filter(table ->
                             options.header() && foldedNames.size() > 1 && expectedNamesIn(table) == foldedNames.size());
@@ -75,32 +75,32 @@ public final class LayoutFinder {
     }
 
     /** Says whether some line has every expected name. */
-    public boolean hasAllNames(Reading reading) {
+    public boolean hasAllNames(CandidateLayout reading) {
         return options.header()
                 && !expected.isEmpty()
                 && reading.withEachHeader().anyMatch(table -> expectedNamesIn(table) == foldedNames.size());
     }
 
-    private Reading byExpectedWidth(List<Reading> readings) {
-        List<Reading> fitting = readings.stream()
+    private CandidateLayout byExpectedWidth(List<CandidateLayout> readings) {
+        List<CandidateLayout> fitting = readings.stream()
                 .filter(reading -> reading.rowsOfWidth(expected.size()) > 0)
                 .toList();
-        Comparator<Reading> byFit = comparing(reading -> reading.rowsOfWidth(expected.size()));
+        Comparator<CandidateLayout> byFit = comparing(reading -> reading.rowsOfWidth(expected.size()));
         // A lone column reads the same with every separator that the file lacks.
         return fitting.isEmpty() || expected.size() == 1 ? Collections.max(readings, byFit) : onlyBest(fitting, byFit);
     }
 
     /** Among equals the first line wins, unless it is a title that happens to be a column's name. */
-    private Optional<Reading> byExpectedNames(List<Reading> readings) {
+    private Optional<CandidateLayout> byExpectedNames(List<CandidateLayout> readings) {
         return readings.stream()
-                .flatMap(Reading::withEachHeader)
+                .flatMap(CandidateLayout::withEachHeader)
                 .max(comparing(this::expectedNamesIn)
                         .thenComparing(reading -> reading.width() > 1)
                         .thenComparing(reading -> -reading.headerLine()))
                 .filter(reading -> expectedNamesIn(reading) > 0);
     }
 
-    private long expectedNamesIn(Reading reading) {
+    private long expectedNamesIn(CandidateLayout reading) {
         return IntStream.range(0, reading.width())
                 .filter(i -> !reading.header().get(i).isBlank())
                 .mapToObj(i -> Names.fold(Fields.name(reading.header().get(i), i)))
@@ -109,8 +109,8 @@ public final class LayoutFinder {
                 .count();
     }
 
-    private Reading byShape(List<Reading> readings) {
-        List<Reading> tables =
+    private CandidateLayout byShape(List<CandidateLayout> readings) {
+        List<CandidateLayout> tables =
                 readings.stream().flatMap(reading -> table(reading).stream()).toList();
         if (tables.isEmpty()) {
             return readings.get(0)
@@ -122,7 +122,8 @@ public final class LayoutFinder {
                             "No header can be read: it is blank, or text follows a closing quote."
                                     + " Correct the file, or set 'delimiter'."));
         }
-        Reading table = onlyBest(tables, comparing(Reading::agreement).thenComparing(Reading::width));
+        CandidateLayout table =
+                onlyBest(tables, comparing(CandidateLayout::agreement).thenComparing(CandidateLayout::width));
         if (table.headerIndex() > 0 && !hasClearTitle(table)) {
             throw ambiguousHeader(table, "Either this is the header, under a title, or the file has one column.");
         }
@@ -133,7 +134,7 @@ public final class LayoutFinder {
     }
 
     /** Finds the table that starts below a block of notes, or else at the first record with several fields. */
-    private static Optional<Reading> table(Reading reading) {
+    private static Optional<CandidateLayout> table(CandidateLayout reading) {
         return reading.withEachHeader()
                 .filter(LayoutFinder::isBelowNotes)
                 .findFirst()
@@ -144,7 +145,7 @@ public final class LayoutFinder {
     }
 
     /** Notes, such as "Exported,2026-01-31", are narrower than the table, and an empty line follows them. */
-    private static boolean isBelowNotes(Reading table) {
+    private static boolean isBelowNotes(CandidateLayout table) {
         return table.headerIndex() > 0
                 && table.hasEmptyLineAboveHeader()
                 && table.aboveHeader().stream().allMatch(note -> Fields.filledWidth(note) < table.width())
@@ -153,14 +154,14 @@ public final class LayoutFinder {
     }
 
     /** A title is clear if it is padded with separators, followed by an empty line, a comment, or Excel's sep= hint. */
-    private static boolean hasClearTitle(Reading table) {
+    private static boolean hasClearTitle(CandidateLayout table) {
         List<String> above = table.aboveHeader().get(table.headerIndex() - 1);
         return above.size() > 1
                 || table.hasEmptyLineAboveHeader()
                 || above.get(0).matches("(sep=|#).*");
     }
 
-    private static boolean mayBeTitle(Reading table) {
+    private static boolean mayBeTitle(CandidateLayout table) {
         long named = Fields.filledCount(table.header());
         boolean narrowerThanAllRows = table.rows().size() > 2
                 && table.rows().stream()
@@ -170,7 +171,7 @@ public final class LayoutFinder {
                 || (named * 2 <= table.names().size() && table.names().size() > 2);
     }
 
-    private Failure ambiguousHeader(Reading table, String reason) {
+    private Failure ambiguousHeader(CandidateLayout table, String reason) {
         return file.failure(
                 table.headerLine(),
                 ErrorCode.AMBIGUOUS_LAYOUT,
@@ -178,9 +179,9 @@ public final class LayoutFinder {
                 safe(reason));
     }
 
-    private Reading onlyBest(List<Reading> readings, Comparator<Reading> order) {
-        Reading best = Collections.max(readings, order);
-        for (Reading other : readings) {
+    private CandidateLayout onlyBest(List<CandidateLayout> readings, Comparator<CandidateLayout> order) {
+        CandidateLayout best = Collections.max(readings, order);
+        for (CandidateLayout other : readings) {
             if (other.delimiter() != best.delimiter() && order.compare(other, best) == 0) {
                 throw file.failure(
                         best.records().get(0).number(),
@@ -197,7 +198,7 @@ public final class LayoutFinder {
         return safe(delimiter == '\t' ? "\\t" : delimiter);
     }
 
-    private List<String> usableNames(Reading reading) {
+    private List<String> usableNames(CandidateLayout reading) {
         List<String> names = reading.names();
         if (names.size() > Limits.COLUMNS) {
             throw file.failure(
@@ -219,7 +220,7 @@ public final class LayoutFinder {
         return names;
     }
 
-    public Layout layout(Reading reading) {
+    public Layout layout(CandidateLayout reading) {
         List<String> names = reading.hasHeader() ? usableNames(reading) : expected;
         int width = reading.hasHeader() ? reading.header().size() : names.size();
         // One row with a field too many has shifted; a separator at the end of every row is the export's format.

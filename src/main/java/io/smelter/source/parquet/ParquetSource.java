@@ -15,6 +15,7 @@ import io.smelter.source.input.Limits;
 import io.smelter.source.layout.Headers;
 import io.smelter.source.layout.Layout;
 import io.smelter.source.record.ColumnProfiles;
+import io.smelter.source.store.FileListing;
 import io.smelter.sql.SqlType;
 import io.smelter.warehouse.Column;
 import io.smelter.warehouse.Dialect;
@@ -59,7 +60,7 @@ public record ParquetSource(Headers headers, ColumnProfiles profiles, Workspace 
                 query.apply("row_number() over ()"),
                 OptionalLong.of(parquets.stream().mapToLong(ParquetFile::rows).sum()),
                 Map.of(),
-                Batch.Doubt.EXTREMES);
+                Batch.Doubt.OUT_OF_RANGE_VALUES);
     }
 
     private ParquetFile describe(DataFile file) {
@@ -106,7 +107,7 @@ public record ParquetSource(Headers headers, ColumnProfiles profiles, Workspace 
 
     /** Copies a file with a name such as a[1].parquet, which DuckDB would take for a pattern and read another file. */
     private Path literalPath(DataFile file) {
-        if (!DataFile.isPattern(file.path().toString())) {
+        if (!FileListing.isPattern(file.path().toString())) {
             return file.path();
         }
         Path copy = workspace.temporaryFile();

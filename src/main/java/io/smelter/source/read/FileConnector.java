@@ -8,14 +8,15 @@ import io.smelter.source.SourceConnector;
 import io.smelter.source.Workspace;
 import io.smelter.source.file.FileSource;
 import io.smelter.source.store.FileSet;
-import java.nio.file.Path;
+import io.smelter.source.store.FileStore;
+import java.time.Instant;
 import java.util.List;
 
 /** Reads the files that match a table's pattern. */
-record FileConnector(FileSource files, Path dataFolder, Extract extract) implements SourceConnector {
+record FileConnector(FileSource files, FileStore store, Extract extract) implements SourceConnector {
     @Override
-    public FileSet listFiles(List<LoadedFile> loaded) {
-        return files.find(dataFolder, extract, loaded);
+    public FileSet listFiles(List<LoadedFile> loaded, Instant now) {
+        return files.find(store, extract, loaded, now);
     }
 
     @Override

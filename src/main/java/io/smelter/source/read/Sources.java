@@ -11,6 +11,7 @@ import io.smelter.source.SqlBinder;
 import io.smelter.source.file.FileSource;
 import io.smelter.source.jdbc.DatabaseSource;
 import io.smelter.source.spool.Spool;
+import io.smelter.source.store.LocalFolder;
 import io.smelter.source.web.UrlSource;
 import io.smelter.sql.TableName;
 import java.nio.file.Path;
@@ -33,7 +34,7 @@ public record Sources(Path dataFolder, Spool spool, SqlBinder binder, Map<TableN
     public SourceConnector of(Table table) {
         Source source = table.source();
         if (source instanceof Source.File file) {
-            return new FileConnector(new FileSource(file), dataFolder, table.extract());
+            return new FileConnector(new FileSource(file), new LocalFolder(dataFolder), table.extract());
         } else if (source instanceof Source.Push push) {
             return new PushConnector(push, Optional.ofNullable(pushed.get(table.name())));
         } else if (source instanceof Source.Database database) {

@@ -10,10 +10,10 @@ import java.util.stream.Stream;
  * @param records the records that are not blank
  * @param headerIndex -1 without a header
  */
-public record Reading(char delimiter, List<Line> records, int headerIndex) {
+public record CandidateLayout(char delimiter, List<Line> records, int headerIndex) {
 
-    public static Reading withoutHeader(char delimiter, List<Line> records) {
-        return new Reading(delimiter, records, -1);
+    public static CandidateLayout withoutHeader(char delimiter, List<Line> records) {
+        return new CandidateLayout(delimiter, records, -1);
     }
 
     /** Says whether a space follows each of the header's separators, as in "id, name". */
@@ -24,8 +24,8 @@ public record Reading(char delimiter, List<Line> records, int headerIndex) {
     }
 
     /** Gives one reading for each record as the header, from the top. */
-    Stream<Reading> withEachHeader() {
-        return IntStream.range(0, records.size()).mapToObj(index -> new Reading(delimiter, records, index));
+    Stream<CandidateLayout> withEachHeader() {
+        return IntStream.range(0, records.size()).mapToObj(index -> new CandidateLayout(delimiter, records, index));
     }
 
     boolean hasHeader() {
