@@ -2,6 +2,7 @@ package io.smelter.sql;
 
 import static java.util.stream.Collectors.joining;
 
+import io.smelter.error.Message;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.Locale;
@@ -62,6 +63,13 @@ public final class Names {
                 .orElse("");
     }
 
+    /** Gives the {@link #hint} as data, for valid names that may be a file's header cells, and so its first row. */
+    public static Message hintFromData(String misspelt, Collection<String> valid) {
+        return valid.isEmpty()
+                ? Message.EMPTY
+                : Message.of(" {}", hint(misspelt, valid).strip());
+    }
+
     /** Joins names for a sentence, and cuts a long list short. */
     public static String abridge(Collection<?> names) {
         int shown = 24;
@@ -69,7 +77,7 @@ public final class Names {
         return names.size() > shown ? list + " and " + (names.size() - shown) + " more" : list;
     }
 
-    /** For names that come from data. Only what is in quotes is kept out of a masked table's messages. */
+    /** Quotes each name, and joins them as {@link #abridge} does. */
     public static String abridgeQuoted(Collection<String> names) {
         return abridge(names.stream().map(name -> "'" + name + "'").toList());
     }

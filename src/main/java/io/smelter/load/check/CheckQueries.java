@@ -146,7 +146,7 @@ record CheckQueries(Session session, SqlBinder binder, Table table, Instant now)
                                 ErrorCode.UNKNOWN_OBJECT,
                                 "The table has no column '{}'.{}",
                                 safe(name),
-                                safe(Names.hint(name, Column.names(all))))))
+                                Names.hintFromData(name, Column.names(all)))))
                 .toList();
     }
 }

@@ -5,7 +5,6 @@ import static io.smelter.error.Message.safe;
 
 import io.smelter.error.ErrorCode;
 import io.smelter.error.Failure;
-import io.smelter.error.Message;
 import io.smelter.project.ColumnRule;
 import io.smelter.project.Extract;
 import io.smelter.project.Mask;
@@ -119,14 +118,12 @@ record ColumnMatcher(Target target, List<Column> batchColumns) {
                     || (!rule.isFileName()
                             && Column.find(batchColumns, rule.from()).isEmpty());
             if (missing && !rules.isRetired(rule.name())) {
-                // The hint quotes header cells that the definition does not name, and those are data.
-                String hint =
-                        Names.hint(rule.from(), Column.names(batchColumns)).strip();
+
                 throw new Failure(
                         ErrorCode.COLUMN_MISSING,
                         "'columns' names the column '{}', which the source does not have." + REMEDY + "{}",
                         safe(rule.from()),
-                        hint.isEmpty() ? Message.EMPTY : Message.of(" {}", hint));
+                        Names.hintFromData(rule.from(), Column.names(batchColumns)));
             }
         }
         namedBySettings()
@@ -139,7 +136,7 @@ record ColumnMatcher(Target target, List<Column> batchColumns) {
                                     "'{}' names the column '{}', which the source does not have.{}",
                                     safe(key),
                                     safe(name),
-                                    safe(Names.hint(name, present)));
+                                    Names.hintFromData(name, present));
                         }));
         for (String name : target.isMadeBySmelter() && TargetSchemaPlanner.followsSource(target.table())
                 ? List.<String>of()

@@ -1,5 +1,6 @@
 package io.smelter.load.table;
 
+import static io.smelter.error.Message.data;
 import static io.smelter.error.Message.safe;
 import static io.smelter.sql.Names.fold;
 
@@ -58,7 +59,7 @@ public record TargetSchemaPlanner(Target target, Consumer<Message> warn) {
                             ErrorCode.COLUMN_MISSING,
                             "'indexes' names the column '{}', which the table does not have.{}",
                             safe(name),
-                            safe(Names.hint(name, Column.names(planned))));
+                            Names.hintFromData(name, Column.names(planned)));
                 });
         return planned;
     }
@@ -98,12 +99,15 @@ public record TargetSchemaPlanner(Target target, Consumer<Message> warn) {
                 .filter(name -> Column.find(stored, name).isEmpty())
                 .findFirst()
                 .ifPresent(name -> {
+                    boolean isHeaderCell = target.table().has(SourceTrait.INFERRED_TYPES)
+                            && target.table().rules().column(name).isEmpty()
+                            && target.table().lookup(name).isEmpty();
                     throw new Failure(
                             ErrorCode.TABLE_NOT_OWNED,
                             "{} has no column '{}', and Smelter does not alter a table that it did not make."
                                     + " Add it there, or leave it out with store: false.{}",
                             target.name(),
-                            safe(name),
+                            isHeaderCell ? data(name) : safe(name),
                             safe(Names.hint(name, Column.names(stored))));
                 });
         return stored;
