@@ -3,9 +3,7 @@ package io.smelter.app;
 import io.smelter.control.Status;
 import io.smelter.control.history.Reject;
 import io.smelter.control.history.Rejects;
-import io.smelter.control.history.Run;
 import io.smelter.control.history.RunHistory;
-import io.smelter.control.history.Step;
 import io.smelter.control.history.TableHistory;
 import io.smelter.control.state.TableState;
 import io.smelter.control.state.TableStates;
@@ -26,7 +24,6 @@ import io.smelter.warehouse.Warehouse;
 import java.time.Clock;
 import java.util.ArrayList;
 import java.util.Collection;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -134,17 +131,14 @@ public final class Tables {
     private List<TableView> views(Session session, Project project, List<Table> tables, boolean inFull) {
         Map<String, TableState> states = new TableStates(session).all();
         Map<String, TableHistory.LatestStep> steps = new TableHistory(session).latestSteps(tables, states);
-        RunHistory history = new RunHistory(session, clock.instant());
-        Map<Long, Optional<Run>> failedRuns = new HashMap<>();
+
         List<TableView> views = new ArrayList<>();
         for (Table table : tables) {
             Optional<TableState> state =
                     Optional.ofNullable(states.get(table.target().key()));
             Optional<TableHistory.LatestStep> step =
                     Optional.ofNullable(steps.get(table.name().key()));
-            Optional<Step> failed = step.filter(latest -> latest.error() != null)
-                    .flatMap(latest -> failedRuns.computeIfAbsent(latest.runId(), history::find))
-                    .flatMap(run -> run.step(table.name().key()));
+
             views.add(new TableView(
                     table.name().key(),
                     table.layer(),
@@ -159,8 +153,8 @@ public final class Tables {
                     names(project.graph().downstream(table)),
                     step.map(TableHistory.LatestStep::status).orElse(null),
                     step.map(TableHistory.LatestStep::error).orElse(null),
-                    failed.map(Step::errorCode).orElse(null),
-                    failed.map(one -> one.withoutData().error()).orElse(null),
+                    step.map(TableHistory.LatestStep::errorCode).orElse(null),
+                    step.map(TableHistory.LatestStep::errorWithoutData).orElse(null),
                     step.filter(latest -> latest.status() == Status.FAILED)
                             .map(latest -> new TableView.FailedLoad(latest.runId(), latest.rejected()))
                             .orElse(null),

@@ -15,12 +15,9 @@ import io.smelter.warehouse.Query;
 import io.smelter.warehouse.Session;
 import io.smelter.warehouse.StoredTable;
 import java.util.Collection;
-import java.util.HashSet;
 import java.util.LinkedHashMap;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
@@ -62,9 +59,14 @@ final class ForeignKeys {
 
     /** Empties the tables that the keys link. */
     void emptyLinkedTables() {
-        Set<TableName> parentsFirst = new LinkedHashSet<>();
-        keys.forEach(key -> addAfter(
-                isReplaced(key.child()) ? key.child() : key.parent(), this::parents, new HashSet<>(), parentsFirst));
+        List<Table> linked = keys.stream()
+                .map(key -> table(isReplaced(key.child()) ? key.child() : key.parent()))
+                .toList();
+        List<TableName> parentsFirst = Graph.sorted(
+                        linked, table -> parents(table).toList(), cycle -> {})
+                .stream()
+                .map(Table::target)
+                .toList();
         if (parentsFirst.isEmpty()) {
             return;
         }
@@ -75,7 +77,7 @@ final class ForeignKeys {
         if (!truncate) {
             parentsFirst.stream().map(this::target).forEach(Target::forbidTruncate);
         }
-        toRestore = session.catalog().clearLinked(List.copyOf(parentsFirst), keys, truncate);
+        toRestore = session.catalog().clearLinked(parentsFirst, keys, truncate);
     }
 
     /**
@@ -108,15 +110,15 @@ final class ForeignKeys {
         Function<Table, Collection<Table>> reads = table -> graph.upstream(table).stream()
                 .filter(input -> loads.containsKey(input.target()))
                 .toList();
-        Function<TableName, Stream<TableName>> needs = name -> Stream.concat(
-                reads.apply(table(name)).stream().map(Table::target),
-                parents(name)
-                        .filter(parent ->
-                                !Graph.reachable(List.of(table(parent)), reads).contains(table(name))));
-        Set<TableName> visited = new HashSet<>();
-        Set<TableName> order = new LinkedHashSet<>();
-        loads.keySet().forEach(name -> addAfter(name, needs, visited, order));
-        return order.stream().map(loads::get).toList();
+        Function<Table, Collection<Table>> needs = table -> Stream.concat(
+                        reads.apply(table).stream(),
+                        parents(table)
+                                .filter(parent ->
+                                        !Graph.reachable(List.of(parent), reads).contains(table)))
+                .toList();
+        return Graph.sorted(loads.keySet().stream().map(this::table).toList(), needs, cycle -> {}).stream()
+                .map(table -> loads.get(table.target()))
+                .toList();
     }
 
     /** Restores and validates the keys that were dropped. An orphan row fails the step of its own table. */
@@ -128,19 +130,7 @@ final class ForeignKeys {
         }
     }
 
-    private Stream<TableName> parents(TableName child) {
-        return keys.stream().filter(key -> key.child().equals(child)).map(ForeignKey::parent);
-    }
-
-    /** Adds a table to the order after all that it needs, depth first. A cycle is cut where it closes. */
-    private static void addAfter(
-            TableName table,
-            Function<TableName, Stream<TableName>> needs,
-            Set<TableName> visited,
-            Set<TableName> order) {
-        if (visited.add(table)) {
-            needs.apply(table).forEach(needed -> addAfter(needed, needs, visited, order));
-            order.add(table);
-        }
+    private Stream<Table> parents(Table child) {
+        return keys.stream().filter(key -> key.child().equals(child.target())).map(key -> table(key.parent()));
     }
 }

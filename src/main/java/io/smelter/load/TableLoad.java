@@ -147,7 +147,7 @@ final class TableLoad {
     }
 
     void run() {
-        // A script has run by now, and its time counts.
+        // A script ran before the transaction, so its start time is kept.
         if (!table.has(WriteTrait.UNMANAGED)) {
             report.start();
         }

@@ -84,7 +84,7 @@ public final class UnitLoad {
             groups().forEach(group -> load(group, session, stateBuffer));
             if (dryRun) {
                 rollBackKeepingRejects(session);
-                context.warehouse().transaction(this::end);
+                context.warehouse().write(this::end);
             } else {
                 stateBuffer.write();
                 end(session);
@@ -146,12 +146,11 @@ public final class UnitLoad {
         return reason.isPresent();
     }
 
-    private boolean end(Session session) {
+    private void end(Session session) {
         new StepRepository(session, context.clock().instant())
                 .endOrFail(
                         claim,
                         claim.byStep(reports.stream().map(StepReport::success).toList()));
-        return true;
     }
 
     private void rollBackKeepingRejects(Session session) {

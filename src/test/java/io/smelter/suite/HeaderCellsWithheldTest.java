@@ -2,6 +2,7 @@ package io.smelter.suite;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.smelter.app.TableView;
 import io.smelter.control.history.Step;
 import io.smelter.testing.EngineSuite;
 import java.util.List;
@@ -38,5 +39,8 @@ class HeaderCellsWithheldTest extends EngineSuite {
         Step step = step(sandbox.run(), "bronze.t");
         assertThat(step.error()).contains(NAME, kept);
         assertThat(step.withoutData().error()).contains(kept).doesNotContain(NAME);
+        assertThat(sandbox.smelter().tables().get("bronze.t"))
+                .extracting(TableView::errorCode, TableView::errorWithoutData)
+                .containsExactly(step.errorCode(), step.withoutData().error());
     }
 }

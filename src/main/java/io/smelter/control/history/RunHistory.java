@@ -197,12 +197,16 @@ public record RunHistory(Session session, Instant now) {
     /** Gives the messages without data. Control schema 1 stored no such form, so its messages are withheld entirely. */
     private static Step.WithoutData withoutData(ResultSet step, Notes notes) throws SQLException {
         return new Step.WithoutData(
-                step.getString("error") == null
-                        ? null
-                        : Objects.requireNonNullElse(step.getString("error_without_data"), Message.WITHHELD),
+                errorWithoutData(step),
                 Objects.requireNonNullElse(
                         notes.warningsWithoutData(),
                         Collections.nCopies(notes.warnings().size(), Message.WITHHELD)));
+    }
+
+    static @Nullable String errorWithoutData(ResultSet step) throws SQLException {
+        return step.getString("error") == null
+                ? null
+                : Objects.requireNonNullElse(step.getString("error_without_data"), Message.WITHHELD);
     }
 
     static RowCounts rowCounts(ResultSet step) throws SQLException {

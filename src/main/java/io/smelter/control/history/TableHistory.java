@@ -26,7 +26,9 @@ public record TableHistory(Session session) {
             long runId,
             Status status,
             long rejected,
-            @Nullable String error) {}
+            @Nullable String error,
+            @Nullable String errorCode,
+            @Nullable String errorWithoutData) {}
 
     /** A step that succeeded or failed. */
     public record PastLoad(
@@ -53,13 +55,14 @@ public record TableHistory(Session session) {
             if (runId > (state == null ? 0 : state.runId())) {
                 later.put(name, runId);
             } else if (state != null) {
-                latest.put(name, new LatestStep(state.runId(), Status.SUCCEEDED, 0, null));
+                latest.put(name, new LatestStep(state.runId(), Status.SUCCEEDED, 0, null, null, null));
             }
         }
         if (!later.isEmpty()) {
             session
                     .query(
-                            "select table_name, run_id, status, rows_rejected, error from etl.steps where run_id in "
+                            "select table_name, run_id, status, rows_rejected, error, error_code, error_without_data"
+                                    + " from etl.steps where run_id in "
                                     + Columns.numbers(Set.copyOf(later.values())) + " and " + isOneOf(later.keySet()),
                             row -> Map.entry(
                                     row.getString(1),
@@ -67,7 +70,9 @@ public record TableHistory(Session session) {
                                             row.getLong(2),
                                             Status.of(row.getString(3)),
                                             row.getLong(4),
-                                            row.getString(5))))
+                                            row.getString(5),
+                                            row.getString(6),
+                                            RunHistory.errorWithoutData(row))))
                     .stream()
                     .filter(step -> Objects.equals(
                             later.get(step.getKey()), step.getValue().runId()))

@@ -240,7 +240,7 @@ public final class IncrementalRead {
         }
         target.prepare(mapping);
 
-        // A _load_id is not stored, and brings no row again unless it has changed.
+        // A _load_id cursor is not stored, and reads a row again only if the row has changed.
         return Column.find(mapping.writtenColumns(), range.column().name())
                 .map(cursor -> "%s or not exists (select 1 from (%s) d where %s and not %s)"
                         .formatted(
@@ -339,7 +339,8 @@ public final class IncrementalRead {
         List<Gap> passed = stage.map(rows -> gaps.find(session, rows.all(), from, to))
                 .orElseGet(() -> gaps.find(batch.session(), batch.rows().query(), from, to));
         if (table.has(SourceTrait.OPAQUE_FILTER)) {
-            // Checking such a source means reading it again, which pays only where a missing number is a missing row.
+            // A source with an opaque filter must be read again to check its gaps. That pays only where a missing
+            // number is a missing row.
             return gaps.worthWatching(passed.stream()
                     .filter(gap -> gaps.isUnique() && gap.from() != null)
                     .toList());

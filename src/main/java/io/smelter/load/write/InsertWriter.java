@@ -27,7 +27,10 @@ import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
 
-/** Writes by clearing a scope and inserting: the whole table, a cursor's range, the rows of some files, or nothing. */
+/**
+ * Writes by deleting and then inserting. It deletes the whole table, a cursor's range, the rows of some files, or
+ * nothing.
+ */
 public record InsertWriter(Session session, Target target, ColumnMapping mapping, Inserter inserter, Lookups lookups) {
     private static final int FILES_PER_DELETE = 100;
 

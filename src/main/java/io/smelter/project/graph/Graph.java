@@ -50,7 +50,7 @@ public final class Graph {
         Graph graph = new Graph(problems);
         tables.forEach(table -> graph.link(table, resolver));
         int before = problems.count();
-        List<Table> ordered = graph.sorted(tables, graph::upstream, graph::reportCycle);
+        List<Table> ordered = sorted(tables, graph::upstream, graph::reportCycle);
         if (problems.count() == before) {
             groups.forEach(group -> graph.group(group, resolver));
             graph.orderUnits(ordered, groups);
@@ -160,15 +160,15 @@ public final class Graph {
                 .forEach(head -> units.add(unit(head)));
     }
 
-    /** Sorts topologically: each table comes after those that it needs, and otherwise in the order given. */
-    private List<Table> sorted(
+    /** Sorts topologically: each table comes after those that it needs, and otherwise in the order given. A cycle is reported, and cut where it closes. */
+    public static List<Table> sorted(
             List<Table> tables, Function<Table, Collection<Table>> needs, Consumer<List<Table>> onCycle) {
         Map<TableName, Table> done = new LinkedHashMap<>();
         tables.forEach(table -> visit(table, needs, new LinkedHashMap<>(), done, onCycle));
         return List.copyOf(done.values());
     }
 
-    private void visit(
+    private static void visit(
             Table table,
             Function<Table, Collection<Table>> needs,
             Map<TableName, Table> path,

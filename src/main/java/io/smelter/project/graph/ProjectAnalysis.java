@@ -81,7 +81,7 @@ public final class ProjectAnalysis {
      */
     public TableAnalysis of(Table table) {
         return tables.computeIfAbsent(table.name(), name -> {
-            SqlAnalyzer analyzer = analyzer(ColumnNames.UNKNOWN, true);
+            SqlAnalyzer analyzer = analyzer(ColumnNames.UNKNOWN);
             RowSet source = table.source() instanceof Source.Model model
                     ? analyzer.query(model.sql().text())
                     : RowSet.UNKNOWN;
@@ -112,7 +112,7 @@ public final class ProjectAnalysis {
     }
 
     private Findings analyse(Check check) {
-        SqlAnalyzer analyzer = analyzer(ColumnNames.UNKNOWN, true);
+        SqlAnalyzer analyzer = analyzer(ColumnNames.UNKNOWN);
         SqlText sql = check.rule().userSql().orElseThrow().text();
         if (check.rule() instanceof Check.Expect) {
             analyzer.expression(sql, RowSet.UNKNOWN);
@@ -175,7 +175,7 @@ public final class ProjectAnalysis {
             if (table.source() instanceof Source.Database database && database.isQuery()) {
                 SqlAnalyzer remote = new SqlAnalyzer(database.connection().engine(), Definitions.NONE, cache);
                 TableAnalysis analysis =
-                        withHeader(table, remote.query(database.sql().text()), analyzer(ColumnNames.UNKNOWN, true));
+                        withHeader(table, remote.query(database.sql().text()), analyzer(ColumnNames.UNKNOWN));
                 return new SourceAnalysis(analysis, List.of(remote.findings(), analysis.findings()));
             }
             return new SourceAnalysis(of(table), List.of(of(table).findings()));
@@ -209,20 +209,11 @@ public final class ProjectAnalysis {
      * are left out, since they are not stored. There is none for a table that is no model, or whose columns cannot be
      * listed.
      */
-    public Optional<List<ColumnLineage>> lineage(Table model, ColumnNames columns) {
-        return lineage(model, analyzer(columns, true));
-    }
-
-    /** Gives the lineage as {@link #lineage} does, but stops at views too. */
-    public Optional<List<ColumnLineage>> directLineage(Table model, ColumnNames columns) {
-        return lineage(model, analyzer(columns, false));
-    }
-
-    private static Optional<List<ColumnLineage>> lineage(Table table, SqlAnalyzer analyzer) {
+    public Optional<List<ColumnLineage>> lineage(Table table, ColumnNames columns) {
         if (!(table.source() instanceof Source.Model model) || table.write() instanceof Write.Script) {
             return Optional.empty();
         }
-        RowSet rows = analyzer.query(model.sql().text());
+        RowSet rows = analyzer(columns).query(model.sql().text());
         if (rows.others() != null) {
             return Optional.empty();
         }
@@ -234,19 +225,19 @@ public final class ProjectAnalysis {
                 .toList());
     }
 
-    private SqlAnalyzer analyzer(ColumnNames columns, boolean throughViews) {
+    private SqlAnalyzer analyzer(ColumnNames columns) {
         return new SqlAnalyzer(
                 engine,
                 (database, name) -> resolver.isThisDatabase(database)
                         ? resolver.find(name)
-                                .map(table -> definition(table, columns, throughViews))
+                                .map(table -> definition(table, columns))
                                 .or(() -> resolver.routine(name).map(Definitions.Created::new))
                         : Optional.empty(),
                 cache);
     }
 
-    private static Definitions.Definition definition(Table table, ColumnNames columns, boolean throughViews) {
-        if (throughViews && table.write() instanceof Write.View && table.source() instanceof Source.Model model) {
+    private static Definitions.Definition definition(Table table, ColumnNames columns) {
+        if (table.write() instanceof Write.View && table.source() instanceof Source.Model model) {
             return new Definitions.ModelView(table.name(), model.sql().text());
         }
         return new Definitions.Stored(table.name(), columns.of(table), StampColumns.ALL);

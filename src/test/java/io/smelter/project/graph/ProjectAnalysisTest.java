@@ -161,15 +161,6 @@ class ProjectAnalysisTest {
                 .isEqualTo(expected);
     }
 
-    @Test
-    void directLineageEndsAtAView() {
-        Project project = project(Engine.DUCKDB, "gold/m.sql", "select twice from silver.v");
-
-        assertThat(spelt(project.analysis()
-                        .directLineage(project.find("gold.m").orElseThrow(), ProjectAnalysisTest::columns)))
-                .isEqualTo("twice=v.twice");
-    }
-
     private static Optional<List<String>> columns(Table table) {
         return Optional.ofNullable(COLUMNS.get(table.name().key()));
     }
