@@ -10,6 +10,7 @@ import java.util.Optional;
 public enum Format {
     CSV(List.of("csv"), List.of("text/csv", "application/csv")),
     TSV(List.of("tsv", "tab"), List.of("text/tab-separated-values")),
+    FIXED(List.of("fixed"), List.of("text/x-fixed-width")),
     JSON(List.of("json", "geojson"), List.of("application/json", "text/json")),
     JSONL(
             List.of("jsonl", "ndjson"),
@@ -29,9 +30,9 @@ public enum Format {
         this.mediaTypes = mediaTypes;
     }
 
-    /** Finds the format by the file's extension, which {@code .gz} may follow. */
+    /** Finds the format by the file's extension, which {@code .gz}, {@code .bz2} or {@code .zst} may follow. */
     public static Optional<Format> ofFileName(String name) {
-        String unpacked = fold(name).replaceFirst("\\.gz$", "");
+        String unpacked = fold(name).replaceFirst("\\.(gz|bz2|zst)$", "");
         return Arrays.stream(values())
                 .filter(format -> format.extensions.stream().anyMatch(extension -> unpacked.endsWith("." + extension)))
                 .findFirst();

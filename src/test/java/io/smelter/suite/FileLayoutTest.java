@@ -137,7 +137,7 @@ class FileLayoutTest extends EngineSuite {
         cases.table("absent", "absent.csv").fails("No file matches 'absent.csv'");
         cases.file("no_bytes", "").fails("no_bytes.csv:1", "empty");
         cases.file("no_column", "id,nmae\n1,Ann\n").columns(ID_AND_NAME).fails("no_column.csv:1", "'name'", "nmae");
-        cases.file("twice", "id,ID\n1,2\n").fails("twice.csv:1", "'ID' twice");
+        cases.file("twice", "id,ID\n1,2\n").gives("id, ID_2", "1|2");
         cases.file("open_quote", "a,b\n1,x\n2,\"y\n3,z\n").fails("open_quote.csv:3", "never closed");
         cases.file("after_quote", "a,b\n1,\"Big\" Joe\n").fails("after_quote.csv:2", "closing quote");
         cases.file("title_or_row", "code\na;b\nc;d\n").fails("title_or_row.csv:2", "'columns'");

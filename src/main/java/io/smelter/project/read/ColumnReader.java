@@ -21,6 +21,7 @@ import org.jspecify.annotations.Nullable;
 final class ColumnReader {
     private static final List<String> KEYS = List.of(
             "from",
+            "at",
             "trim",
             "case",
             "null_if",

@@ -1,6 +1,7 @@
 package io.smelter.project.read;
 
 import io.smelter.project.FileOptions;
+import io.smelter.project.FixedField;
 import io.smelter.project.Format;
 import io.smelter.project.JsonPath;
 import io.smelter.project.yaml.Setting;
@@ -14,7 +15,18 @@ import java.util.Optional;
 /** Reads the keys of {@code source:} that say how its files are read. */
 final class FileOptionsReader {
     static final List<String> KEYS = List.of(
-            "format", "encoding", "delimiter", "quote", "header", "sheet", "records", "explode", "selector", "raw");
+            "format",
+            "encoding",
+            "delimiter",
+            "quote",
+            "escape",
+            "header",
+            "short_rows",
+            "sheet",
+            "records",
+            "explode",
+            "selector",
+            "raw");
 
     private FileOptionsReader() {}
 
@@ -23,12 +35,19 @@ final class FileOptionsReader {
         if (!header && table.get("columns").entries().isEmpty()) {
             source.get("header").problem("Without a header, 'columns' must list the file's columns in order. Add it.");
         }
+        List<FixedField> fields = FixedFieldsReader.read(table.get("columns"));
         FileOptions options = new FileOptions(
-                source.get("format").as(FileOptionsReader::format).orElse(null),
+                source.get("format").as(FileOptionsReader::format).orElse(fields.isEmpty() ? null : Format.FIXED),
                 source.get("encoding").as(FileOptionsReader::encoding).orElse(StandardCharsets.UTF_8),
                 source.get("delimiter").as(FileOptionsReader::delimiter).orElse(null),
                 source.get("quote").as(FileOptionsReader::quoteCharacter).orElse(null),
-                header,
+                source.get("escape").as(FileOptionsReader::escapeCharacter).orElse(null),
+                source.get("header").isPresent() ? header : null,
+                source.get("short_rows")
+                        .oneOf("pad", "reject")
+                        .filter("pad"::equals)
+                        .isPresent(),
+                fields,
                 source.get("sheet").text().orElse(null),
                 source.get("records").as(FileOptionsReader::path).orElse(null),
                 source.get("explode").as(FileOptionsReader::path).orElse(null),
@@ -37,8 +56,18 @@ final class FileOptionsReader {
         Optional.ofNullable(options.format())
                 .flatMap(options::inapplicableOption)
                 .ifPresent(source::problem);
-        if (options.quote() != null && options.quote().equals(options.delimiter())) {
-            source.get("quote").problem("'quote' and 'delimiter' are the same character. Change one.");
+        if (options.format() == Format.FIXED && fields.isEmpty()) {
+            source.get("format")
+                    .problem("A fixed-width file needs each column's position under 'columns', as in id: {at: 1-10}.");
+        }
+        for (String key : List.of("quote", "escape")) {
+            String character = key.equals("quote") ? options.quote() : options.escape();
+            if (character != null
+                    && !character.isEmpty()
+                    && options.delimiter() != null
+                    && options.delimiter().contains(character)) {
+                source.get(key).problem("'" + key + "' and 'delimiter' have the same character. Change one.");
+            }
         }
         if (options.raw() && options.explode() != null) {
             source.get("explode").problem("'raw' keeps each record whole, and 'explode' splits it. Remove one.");
@@ -64,11 +93,19 @@ final class FileOptionsReader {
 
     private static String delimiter(String text) {
         String delimiter = text.equals("\\t") || text.equalsIgnoreCase("tab") ? "\t" : text;
-        if (delimiter.length() != 1 || "\"\r\n".contains(delimiter)) {
+        if (!delimiter.matches("[^\"\r\n\\x00]{1,16}")) {
             throw new IllegalArgumentException(
-                    "The delimiter must be one character in quotes, such as \";\" or \"\\t\".");
+                    "The delimiter must be 1 to 16 characters in quotes, such as \";\", \"\\t\" or \"~|~\".");
         }
         return delimiter;
+    }
+
+    private static String escapeCharacter(String text) {
+        if (!text.matches("[\\p{Punct}&&[^,;|]]")) {
+            throw new IllegalArgumentException(
+                    "The escape must be one punctuation mark that is no separator, such as '\\' in single quotes.");
+        }
+        return text;
     }
 
     private static String quoteCharacter(String text) {

@@ -4,6 +4,7 @@ import static io.smelter.sql.Names.fold;
 
 import io.smelter.error.Place;
 import io.smelter.error.Problem;
+import io.smelter.project.ByteOrderMarks;
 import io.smelter.project.Problems;
 import io.smelter.project.ProjectEnvironment;
 import io.smelter.project.ProjectException;
@@ -12,7 +13,10 @@ import io.smelter.project.yaml.Setting;
 import io.smelter.sql.Names;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
+import java.nio.charset.Charset;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.FileVisitOption;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
@@ -106,8 +110,14 @@ public final class ProjectFolderReader {
             if (Files.size(file) > MAX_FILE_BYTES) {
                 problems.add(place, "A project file may be 3 MB at most. Keep data in the data folder.");
             } else {
-                // SQL Server Management Studio saves UTF-8 with a byte-order mark.
-                texts.put(place.file(), Files.readString(file).replaceFirst("^\uFEFF", ""));
+                // SQL Server Management Studio saves UTF-8 or UTF-16, each with a byte-order mark.
+                Charset encoding = ByteOrderMarks.encodingOf(file, StandardCharsets.UTF_8);
+                texts.put(
+                        place.file(),
+                        encoding.newDecoder()
+                                .decode(ByteBuffer.wrap(Files.readAllBytes(file)))
+                                .toString()
+                                .replaceFirst("^\uFEFF", ""));
             }
         } catch (CharacterCodingException e) {
             problems.add(place, "This file is not UTF-8. Save it as UTF-8.");

@@ -1,6 +1,5 @@
 package io.smelter.source.csv;
 
-import de.siegmar.fastcsv.reader.CsvReader;
 import io.smelter.error.ErrorCode;
 import io.smelter.project.FileOptions;
 import io.smelter.project.Format;
@@ -14,7 +13,6 @@ import java.nio.charset.Charset;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.function.UnaryOperator;
 
 /**
@@ -22,12 +20,8 @@ import java.util.function.UnaryOperator;
  *
  * @param spaced whether a space belongs to the separator, as in "id, name"
  */
-public record CsvLayout(Layout table, Charset encoding, char delimiter, char quote, boolean spaced) {
-    public static final char DEFAULT_QUOTE = '"';
-    /** Turns quoting off, because no file may hold a NUL character. */
-    static final char NO_QUOTE = '\0';
-
-    private static final String DELIMITERS = ",;\t|";
+public record CsvLayout(Layout table, Charset encoding, CsvSyntax syntax, boolean spaced) {
+    private static final List<String> DELIMITERS = List.of(",", ";", "\t", "|");
 
     public static CsvLayout find(
             DataFile file, FileOptions options, List<String> expected, UnaryOperator<Layout> naming) {
@@ -37,40 +31,36 @@ public record CsvLayout(Layout table, Charset encoding, char delimiter, char quo
                     1, ErrorCode.EMPTY_INPUT, "The file is empty: it has not even a header. Export it again.");
         }
         LayoutFinder finder = new LayoutFinder(file, options, expected);
-        CandidateLayout reading = finder.choose(delimiters(file, options, expected)
-                .chars()
-                .mapToObj(
-                        delimiter -> CandidateLayout.withoutHeader((char) delimiter, sample.records((char) delimiter)))
-                .iterator());
-        return new CsvLayout(
-                naming.apply(finder.layout(reading)),
-                options.encoding(),
-                reading.delimiter(),
-                sample.quote(),
-                reading.isSpaced());
+        CandidateLayout reading = finder.choose(
+                delimiters(file, options, expected).stream()
+                        .map(delimiter -> CandidateLayout.withoutHeader(delimiter, sample.records(delimiter)))
+                        .iterator(),
+                new OtherTextCheck(file, options, sample)::refuse);
+        CsvSyntax syntax = CsvSyntax.of(reading.delimiter(), options);
+        Charset encoding = file.encoding(options.encoding());
+        Layout table = finder.layout(reading);
+        if (LayoutFinder.hasUnfilledColumns(reading)) {
+            table = finder.layout(reading, CsvRows.filledWidth(new CsvLayout(table, encoding, syntax, false)));
+        }
+        return new CsvLayout(naming.apply(table), encoding, syntax, reading.isSpaced());
     }
 
-    static char quoteOf(FileOptions options) {
-        String stated = options.quote();
-        return stated == null ? DEFAULT_QUOTE : stated.isEmpty() ? NO_QUOTE : stated.charAt(0);
-    }
-
-    static String delimiters(DataFile file, FileOptions options, List<String> expected) {
+    static List<String> delimiters(DataFile file, FileOptions options, List<String> expected) {
+        if (options.delimiter() != null) {
+            return List.of(options.delimiter());
+        }
         // In a TSV file, only the columns' names can prove another separator.
-        String ofTsv = options.header() && !expected.isEmpty() ? "\t,;|" : "\t";
-        return Objects.requireNonNullElse(options.delimiter(), file.format() == Format.TSV ? ofTsv : DELIMITERS);
+        List<String> ofTsv = options.header() && !expected.isEmpty() ? List.of("\t", ",", ";", "|") : List.of("\t");
+        return file.format() == Format.TSV ? ofTsv : DELIMITERS;
     }
 
-    /** Configures FastCSV. The scanner in the {@code scan} package must follow the same quoting rules. */
-    static CsvReader.CsvReaderBuilder parser(char delimiter, char quote) {
-        return CsvReader.builder()
-                .fieldSeparator(delimiter)
-                .quoteCharacter(quote)
-                // Comments are off, but the builder still wants a character that is neither separator nor quote.
-                .commentCharacter(Character.MIN_LOW_SURROGATE)
-                .trimWhitespacesAroundQuotes(true)
-                .allowExtraFields(true)
-                .allowMissingFields(true);
+    /** Gives the separator of a syntax that is {@linkplain CsvSyntax#isScannable scannable}. */
+    public char delimiter() {
+        return syntax.delimiter().charAt(0);
+    }
+
+    public char quote() {
+        return syntax.quote();
     }
 
     public DataFile file() {
@@ -79,7 +69,7 @@ public record CsvLayout(Layout table, Charset encoding, char delimiter, char quo
 
     /** Says whether the separator is not the comma, so that 1.234 may well mean 1234. */
     public boolean mayBeEuropean() {
-        return delimiter != ',';
+        return !syntax.delimiter().equals(",");
     }
 
     /** Gives the shape of each field, as far as it is known without a scan. */

@@ -19,9 +19,8 @@ public final class CsvPreview {
         Comparator<Preview> byAgreement = Comparator.comparing(
                         (Preview preview) -> preview.width() > 1 ? preview.linesOfWidth(preview.width()) : 0)
                 .thenComparing(Preview::width);
-        List<Preview> previews = CsvLayout.delimiters(file, options, List.of())
-                .chars()
-                .mapToObj(delimiter -> new Preview("", sample.records((char) delimiter)))
+        List<Preview> previews = CsvLayout.delimiters(file, options, List.of()).stream()
+                .map(delimiter -> new Preview("", sample.records(delimiter)))
                 .toList();
         Preview best = Collections.max(previews, byAgreement);
         boolean isTied = best.width() > 1

@@ -1,29 +1,24 @@
 package io.smelter.source.csv;
 
 import de.siegmar.fastcsv.reader.CsvParseException;
-import de.siegmar.fastcsv.reader.CsvRecord;
-import de.siegmar.fastcsv.reader.CsvRecordHandler;
-import de.siegmar.fastcsv.reader.FieldModifier;
-import de.siegmar.fastcsv.reader.FieldModifiers;
 import io.smelter.error.ErrorCode;
 import io.smelter.error.Failure;
-import io.smelter.source.input.Limits;
 import io.smelter.source.layout.Fields;
 import io.smelter.source.layout.Layout;
+import io.smelter.source.layout.Line;
+import io.smelter.source.layout.RowCountLine;
 import io.smelter.source.record.FileRows;
 import io.smelter.source.record.ItemReader;
 import io.smelter.sql.Json;
 import io.smelter.warehouse.Column;
 import java.io.IOException;
 import java.io.Reader;
-import java.io.StringReader;
 import java.io.UncheckedIOException;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import org.apache.commons.io.input.SequenceReader;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -42,14 +37,8 @@ final class CsvRows implements ItemReader<FileRows.Row> {
     private final Layout table;
     private final int[] fieldOfColumn;
     private final Reader text;
-    private final Iterator<CsvRecord> records;
-
-    private static final class SpaceAfterSeparator implements FieldModifier {
-        @Override
-        public String modify(long line, int index, boolean quoted, String field) {
-            return !quoted && index > 0 && field.startsWith(" ") ? field.substring(1) : field;
-        }
-    }
+    private final Iterator<Line> records;
+    private final RowCountLine rowCount;
 
     CsvRows(CsvLayout layout, List<Column> columns, StrayQuoteCheck strayQuotes) throws IOException {
         this.layout = layout;
@@ -59,35 +48,57 @@ final class CsvRows implements ItemReader<FileRows.Row> {
                 .mapToInt(column -> table.indexOf(column.name()))
                 .toArray();
         this.text = layout.file().open(layout.encoding());
-        this.records = CsvLayout.parser(layout.delimiter(), layout.quote())
-                .build(
-                        handler(layout),
-                        layout.quote() == CsvLayout.NO_QUOTE
-                                ? text
-                                : new SequenceReader(text, new StringReader("\n" + LAST_LINE)))
-                .iterator();
+        this.records = layout.syntax()
+                .records(text, layout.quote() == CsvSyntax.NONE ? "" : "\n" + LAST_LINE, layout.spaced());
+        this.rowCount = new RowCountLine(table);
+    }
+
+    /** Reads the whole file, to find how many fields have values in the rows that are no wider than the header. */
+    static int filledWidth(CsvLayout layout) {
+        Layout table = layout.table();
+        int width = 0;
+        try (Reader text = layout.file().open(layout.encoding())) {
+            Iterator<Line> records = layout.syntax().records(text, "", false);
+            while (width < table.maxFields() && records.hasNext()) {
+                Line record = records.next();
+                if (record.number() > table.headerLine() && record.fields().size() <= table.maxFields()) {
+                    width = Math.max(width, Fields.filledWidth(record.fields()));
+                }
+            }
+            return width;
+        } catch (CsvParseException e) {
+            // Reading the rows says what is broken.
+            return width;
+        } catch (IOException | UncheckedIOException e) {
+            throw layout.file().unreadable(e);
+        }
     }
 
     @Override
     public FileRows.@Nullable Row next() {
         try {
             while (records.hasNext()) {
-                CsvRecord record = records.next();
-                List<String> fields = record.getFields();
+                Line record = records.next();
+                List<String> fields = record.fields();
                 if (fields.get(fields.size() - 1).endsWith(LAST_LINE)) {
                     if (fields.equals(List.of(LAST_LINE))) {
                         return null;
                     }
                     throw table.file()
                             .failure(
-                                    record.getStartingLineNumber(),
+                                    record.number(),
                                     ErrorCode.MALFORMED_INPUT,
                                     "A quote opens in this row and is never closed. Close it, or double it."
                                             + IF_UNQUOTED);
                 }
-                strayQuotes.check(layout, record.getStartingLineNumber(), fields);
-                if (table.isInTable(record.getStartingLineNumber()) && Fields.filledWidth(fields) > 0) {
-                    return row(record.getStartingLineNumber(), fields);
+                strayQuotes.check(layout, record.number(), fields);
+                if (!table.isInTable(record.number())) {
+                    continue;
+                }
+                if (Fields.filledWidth(fields) == 0) {
+                    rowCount.noteBlankRow();
+                } else if (!rowCount.closes(record.number(), fields)) {
+                    return row(record.number(), fields);
                 }
             }
             return null;
@@ -112,7 +123,7 @@ final class CsvRows implements ItemReader<FileRows.Row> {
                             line,
                             ErrorCode.MALFORMED_INPUT,
                             "Text follows a closing quote in the row that starts here, so the end of the field is unclear. Put the"
-                                    + " whole field in quotes and double those inside it, or set 'delimiter'."
+                                    + " whole field in quotes and double those inside it, or set 'delimiter'. If a backslash stands before them, add escape: '\\'."
                                     + IF_UNQUOTED);
         }
         return cause.contains(" max")
@@ -125,24 +136,16 @@ final class CsvRows implements ItemReader<FileRows.Row> {
                 : table.file().unreadable(error);
     }
 
-    private static CsvRecordHandler handler(CsvLayout layout) {
-        return CsvRecordHandler.builder()
-                .maxFieldSize(Limits.RECORD_CHARS)
-                .maxRecordSize(Limits.RECORD_CHARS)
-                .fieldModifier(layout.spaced() ? new SpaceAfterSeparator() : FieldModifiers.NOP)
-                .build();
-    }
-
     private FileRows.Row row(long line, List<String> fields) {
         FileRows.Row row = new FileRows.Row(fieldOfColumn.length, line);
-        Optional<String> reason = table.rejectReason(line, fields);
+        Optional<String> reason = rowCount.mismatch(fields).or(() -> table.rejectReason(line, fields));
         if (reason.isPresent()) {
             row.reject(reason.get(), Json.write(fields));
             return row;
         }
         for (int column = 0; column < fieldOfColumn.length; column++) {
             int field = fieldOfColumn[column];
-            if (field >= 0 && !fields.get(field).isEmpty()) {
+            if (field >= 0 && field < fields.size() && !fields.get(field).isEmpty()) {
                 row.set(column, fields.get(field));
             }
         }

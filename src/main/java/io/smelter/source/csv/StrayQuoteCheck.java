@@ -30,7 +30,7 @@ record StrayQuoteCheck(FileOptions options, Rules rules) {
     void check(CsvLayout layout, long line, List<String> fields) {
         if (options.quote() == null
                 && spansLines(fields)
-                && line >= layout.table().firstLine()
+                && (line == layout.table().headerLine() || layout.table().isInTable(line))
                 && areRows(layout, fields)) {
             throw layout.file()
                     .failure(
@@ -56,7 +56,7 @@ record StrayQuoteCheck(FileOptions options, Rules rules) {
 
     private boolean areRows(CsvLayout layout, List<String> fields) {
         Layout table = layout.table();
-        List<List<String>> lines = lines(fields, layout.delimiter());
+        List<List<String>> lines = lines(fields, layout.syntax().delimiter());
         if (lines.size() < 2) {
             return false;
         }
@@ -81,7 +81,7 @@ record StrayQuoteCheck(FileOptions options, Rules rules) {
     }
 
     /** Gives the fields of each line that is not blank. */
-    private static List<List<String>> lines(List<String> fields, char delimiter) {
+    private static List<List<String>> lines(List<String> fields, String delimiter) {
         List<List<String>> lines = new ArrayList<>();
         List<String> line = new ArrayList<>();
         for (String field : fields) {
@@ -95,7 +95,7 @@ record StrayQuoteCheck(FileOptions options, Rules rules) {
                     lines.add(line);
                     line = new ArrayList<>();
                 }
-                line.addAll(List.of(parts[i].split(Pattern.quote(String.valueOf(delimiter)), -1)));
+                line.addAll(List.of(parts[i].split(Pattern.quote(delimiter), -1)));
             }
         }
         lines.add(line);
@@ -109,7 +109,9 @@ record StrayQuoteCheck(FileOptions options, Rules rules) {
                 && (!isNumbered || !isWords(line.get(0).strip()))
                 && rules.columns().stream().allMatch(column -> {
                     int at = table.indexOf(column.from());
-                    return at < 0 || mayBeValid(column, line.get(at).strip());
+                    return at < 0
+                            || at >= line.size()
+                            || mayBeValid(column, line.get(at).strip());
                 });
     }
 

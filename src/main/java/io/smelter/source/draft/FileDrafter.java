@@ -145,7 +145,7 @@ public record FileDrafter(Warehouse warehouse, Path dataFolder, Spool spool, Hin
         Format format = FileReader.formatOf(found.get(0), options);
         DataFile file = Gzip.unpacked(found.get(0).withFormat(format), workspace);
         return switch (format) {
-            case CSV, TSV -> List.of(() -> withHeader(whole, CsvPreview.of(file, options), options, workspace));
+            case CSV, TSV, FIXED -> List.of(() -> withHeader(whole, CsvPreview.of(file, options), options, workspace));
             case XLSX, HTML -> grids(whole, GridSource.previews(file, options, workspace), format, options, workspace);
             case JSON, JSONL, PARQUET ->
                 (format == Format.JSON && options.records() == null ? arrays(whole, file, options) : List.of(whole))

@@ -12,6 +12,7 @@ import io.smelter.source.csv.CsvBatchReader;
 import io.smelter.source.csv.CsvSource;
 import io.smelter.source.csv.StreamingCsvReader;
 import io.smelter.source.csv.scan.InPlaceCsvReader;
+import io.smelter.source.fixed.FixedWidthSource;
 import io.smelter.source.grid.GridSource;
 import io.smelter.source.input.DataFile;
 import io.smelter.source.json.JsonBatchReader;
@@ -35,7 +36,8 @@ public final class FileReader {
     private FileReader() {}
 
     public static Batch read(List<DataFile> files, FileOptions options, ReadRequest request, Workspace workspace) {
-        Headers headers = new Headers(request.table().rules(), request.loadedColumns(), request.files());
+        Headers headers = new Headers(
+                request.table().rules(), request.loadedColumns(), request.files(), List.of(), workspace::warn);
         ColumnProfiles profiles = new ColumnProfiles(request.table(), workspace);
         if (files.isEmpty()) {
             return new RecordBatch(List.of(), profiles, workspace).read(headers.known(), false);
@@ -52,6 +54,7 @@ public final class FileReader {
                 yield new CsvSource(options, headers, workspace, new InPlaceCsvReader(workspace, fallback))
                         .read(unpacked);
             }
+            case FIXED -> new FixedWidthSource(options, headers, workspace).read(unpacked);
             case JSON, JSONL -> {
                 JsonBatchReader fallback = new StreamingJsonReader(options, request.table(), workspace);
                 JsonBatchReader reader = new InPlaceJsonReader(options, request.table(), workspace, fallback);

@@ -5,6 +5,7 @@ import io.smelter.error.ErrorCode;
 import io.smelter.error.Failure;
 import io.smelter.error.Place;
 import io.smelter.error.PlacedFailure;
+import io.smelter.project.ByteOrderMarks;
 import io.smelter.project.Format;
 import io.smelter.source.store.FileListing;
 import io.smelter.source.store.Fingerprint;
@@ -15,6 +16,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.Reader;
 import java.nio.charset.Charset;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -64,8 +66,26 @@ public record DataFile(String name, Path path, @Nullable Format format) {
         }
     }
 
+    /** Gives the first bytes, each as one character, to compare with a format's signature. */
+    public String head(int length) {
+        try (InputStream bytes = Files.newInputStream(path)) {
+            return new String(bytes.readNBytes(length), StandardCharsets.ISO_8859_1);
+        } catch (IOException e) {
+            throw unreadable(e);
+        }
+    }
+
     public DataFile withFormat(Format other) {
         return new DataFile(name, path, other);
+    }
+
+    /** Gives the file's encoding: the one that its byte-order mark names, or else the stated one. */
+    public Charset encoding(Charset stated) {
+        try {
+            return ByteOrderMarks.encodingOf(path, stated);
+        } catch (IOException e) {
+            throw unreadable(e);
+        }
     }
 
     /** Opens the file's text, which fails with the line if it is not in the encoding. See {@link TextDecoder}. */

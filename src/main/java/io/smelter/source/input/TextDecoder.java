@@ -14,7 +14,7 @@ import java.nio.charset.CoderResult;
 import java.nio.file.Files;
 
 /**
- * Decodes a file for every reader of text. It drops a byte-order mark, and fails with the line at the first malformed
+ * Decodes a file for every reader of text. It obeys and drops a byte-order mark, and fails with the line at the first malformed
  * byte or NUL character.
  *
  * <p>It calls the JDK's decoder itself because {@code InputStreamReader} discards the text just before an error, and
@@ -36,7 +36,7 @@ final class TextDecoder extends Reader {
     TextDecoder(DataFile file, Charset encoding, long maxLineChars) throws IOException {
         this.file = file;
         this.maxLineChars = maxLineChars;
-        this.decoder = encoding.newDecoder();
+        this.decoder = file.encoding(encoding).newDecoder();
         this.channel = Files.newByteChannel(file.path());
     }
 

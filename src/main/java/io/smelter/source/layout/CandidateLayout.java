@@ -10,9 +10,13 @@ import java.util.stream.Stream;
  * @param records the records that are not blank
  * @param headerIndex -1 without a header
  */
-public record CandidateLayout(char delimiter, List<Line> records, int headerIndex) {
+public record CandidateLayout(String delimiter, List<Line> records, int headerIndex) {
 
     public static CandidateLayout withoutHeader(char delimiter, List<Line> records) {
+        return withoutHeader(String.valueOf(delimiter), records);
+    }
+
+    public static CandidateLayout withoutHeader(String delimiter, List<Line> records) {
         return new CandidateLayout(delimiter, records, -1);
     }
 
@@ -24,7 +28,7 @@ public record CandidateLayout(char delimiter, List<Line> records, int headerInde
     }
 
     /** Gives one reading for each record as the header, from the top. */
-    Stream<CandidateLayout> withEachHeader() {
+    public Stream<CandidateLayout> withEachHeader() {
         return IntStream.range(0, records.size()).mapToObj(index -> new CandidateLayout(delimiter, records, index));
     }
 
@@ -36,7 +40,7 @@ public record CandidateLayout(char delimiter, List<Line> records, int headerInde
         return fields(headerIndex);
     }
 
-    long headerLine() {
+    public long headerLine() {
         return hasHeader() ? line(headerIndex) : 0;
     }
 
@@ -45,16 +49,38 @@ public record CandidateLayout(char delimiter, List<Line> records, int headerInde
         return Fields.filledWidth(header());
     }
 
-    /** Gives the column names. A column without a name counts only if it has values, or a named one follows it. */
-    List<String> names() {
-        int widestRow = rows().stream().mapToInt(Fields::filledWidth).max().orElse(0);
+    /**
+     * Gives the names as the header has them. A column without a name counts only if it has values, or a named one follows it.
+     *
+     * @param filledWidth how far the rows beyond the sample have values
+     */
+    List<String> names(int filledWidth) {
+        int widestRow = rows().stream().mapToInt(Fields::filledWidth).reduce(filledWidth, Math::max);
         return IntStream.range(0, Math.max(width(), Math.min(header().size(), widestRow)))
                 .mapToObj(i -> Fields.name(header().get(i), i))
                 .toList();
     }
 
     List<List<String>> rows() {
-        return records.stream().skip(headerIndex + 1L).map(Line::fields).toList();
+        return records.stream()
+                .skip(headerIndex + (isUnderlined() ? 2L : 1L))
+                .map(Line::fields)
+                .toList();
+    }
+
+    /** Says whether the next line underlines each name with dashes, as sqlcmd and psql do. */
+    public boolean isUnderlined() {
+        if (!hasHeader() || headerIndex + 1 == records.size() || followsEmptyLine(headerIndex + 1)) {
+            return false;
+        }
+        List<String> next = fields(headerIndex + 1);
+        List<String> dashes = next.size() == 1 ? List.of(next.get(0).split("\\+", -1)) : next;
+        // A row of "-" for missing values is shorter than the names above it.
+        return Fields.filledWidth(dashes) >= width()
+                && dashes.stream().allMatch(field -> field.matches("[- ]*"))
+                && IntStream.range(0, width())
+                        .allMatch(i -> dashes.get(i).strip().length()
+                                >= header().get(i).strip().length());
     }
 
     long rowsOfWidth(int width) {
@@ -63,13 +89,42 @@ public record CandidateLayout(char delimiter, List<Line> records, int headerInde
                 .count();
     }
 
-    /** Counts the rows that are as wide as the header. */
+    /** Counts the rows that are as wide as the header, with or without its unnamed columns at the end. */
     long agreement() {
-        return rowsOfWidth(width());
+        int width = width();
+        return rows().stream()
+                .filter(row ->
+                        (row.size() >= width && row.size() <= header().size()) || Fields.filledWidth(row) == width)
+                .count();
     }
 
-    boolean mostRowsAgree() {
-        return agreement() * 2 > rows().size();
+    /** Counts the rows that have several fields, but fewer than the header. */
+    long shortRows() {
+        int width = width();
+        return rows().stream()
+                .filter(row -> row.size() > 1 && row.size() < width)
+                .count();
+    }
+
+    List<Integer> typedColumns() {
+        return CellKind.typedColumns(rows(), header().size());
+    }
+
+    /** Says whether the header has a word above a column of numbers or dates, which a row would not have. */
+    boolean namesTypedColumn() {
+        return typedColumns().stream().anyMatch(position -> CellKind.of(header(), position) == CellKind.WORD);
+    }
+
+    /** Says whether the header has a number or a date above more of them, and nothing else speaks for it. */
+    boolean looksLikeRow() {
+        return hasValueInHeader()
+                && !isUnderlined()
+                && !namesTypedColumn()
+                && typedColumns().stream().anyMatch(position -> CellKind.of(header(), position) == CellKind.VALUE);
+    }
+
+    boolean hasValueInHeader() {
+        return IntStream.range(0, width()).anyMatch(position -> CellKind.of(header(), position) == CellKind.VALUE);
     }
 
     List<List<String>> aboveHeader() {
@@ -80,22 +135,7 @@ public record CandidateLayout(char delimiter, List<Line> records, int headerInde
         return followsEmptyLine(headerIndex);
     }
 
-    /** Gives the header's line, or an earlier one if the lines just above it look like rows and not like a title. */
-    long firstLine() {
-        int first = headerIndex;
-        while (first > 0 && !followsEmptyLine(first) && looksLikeRow(first - 1)) {
-            first--;
-        }
-        return hasHeader() ? line(first) : 1;
-    }
-
-    private boolean looksLikeRow(int index) {
-        long filled = Fields.filledCount(fields(index));
-        // Above a lone column a title has the shape of a row, so only the first line may be one.
-        return fields(index).size() == header().size() && filled * 2 > width() && (filled > 1 || index > 0);
-    }
-
-    private boolean followsEmptyLine(int index) {
+    boolean followsEmptyLine(int index) {
         return line(index) > line(index - 1) + records.get(index - 1).height();
     }
 

@@ -9,8 +9,8 @@ import java.util.stream.IntStream;
  * Where the table is in one file.
  *
  * @param names the columns, in the file's order
- * @param writtenNames the names as the header has them, which differ if a column was renamed since
- * @param firstLine where the table starts; the lines above are a title
+ * @param writtenNames the names as the header has them, which differ if one is repeated or was renamed since
+ *
  * @param headerLine the line on which the header starts, or 0 without one
  * @param minFields the fewest fields that a row may have
  * @param maxFields the most fields that a row may have; those past the names must be empty
@@ -19,38 +19,46 @@ public record Layout(
         DataFile file,
         List<String> names,
         List<String> writtenNames,
-        long firstLine,
         long headerLine,
+        Surroundings surroundings,
         int minFields,
         int maxFields) {
+
     public Layout(DataFile file, List<String> names, long firstLine, long headerLine, int minFields, int maxFields) {
-        this(file, names, names, firstLine, headerLine, minFields, maxFields);
+        this(file, names, names, headerLine, Surroundings.NONE, minFields, maxFields);
     }
 
     Layout named(List<String> otherNames) {
-        return new Layout(file, otherNames, writtenNames, firstLine, headerLine, minFields, maxFields);
+        return new Layout(file, otherNames, writtenNames, headerLine, surroundings, minFields, maxFields);
     }
 
     /** Says whether a record that starts on this line belongs to the table, as a row or as a reject. */
     public boolean isInTable(long line) {
-        return line >= firstLine && line != headerLine;
+        return line > headerLine
+                ? line != surroundings.underline()
+                : surroundings.misplacedRows().contains(line);
     }
 
     /** Gives the reason to reject the fields from this line, if they are not a row of this file. */
     public Optional<String> rejectReason(long line, List<String> fields) {
         if (line < headerLine) {
-            return Optional.of("stands above the header (move it below; if it is a title, put an empty line under it)");
+            return Optional.of(
+                    "stands above the header (move it below; if it is a title, put an empty line under it; if it is of another table, split the file)");
         }
         if (!hasWidthOfRow(fields)) {
-            return Optional.of("has %d field%s where %s has %d"
+            return Optional.of("has %d field%s where %s has %d%s"
                     .formatted(
                             fields.size(),
                             fields.size() == 1 ? "" : "s",
                             headerLine > 0 ? "the header" : "'columns'",
-                            names.size()));
+                            names.size(),
+                            fields.size() > 1 && fields.size() < names.size()
+                                    ? " (short_rows: pad makes the rest null)"
+                                    : ""));
         }
-        boolean repeatsHeader =
-                names.size() > 1 && IntStream.range(0, names.size()).allMatch(i -> isNameOf(i, fields.get(i)));
+        boolean repeatsHeader = names.size() > 1
+                && fields.size() >= names.size()
+                && IntStream.range(0, names.size()).allMatch(i -> isNameOf(i, fields.get(i)));
         return repeatsHeader
                 ? Optional.of(
                         headerLine > 0 ? "repeats the header" : "is a header, though the source has header: false")
@@ -58,14 +66,19 @@ public record Layout(
     }
 
     public boolean hasWidthOfRow(List<String> fields) {
-        return fields.size() >= minFields
-                && fields.size() <= maxFields
-                && fields.subList(names.size(), fields.size()).stream().allMatch(String::isBlank);
+        return fields.size() >= minFields && fields.size() <= maxFields && Fields.filledWidth(fields) <= names.size();
     }
 
     private boolean isNameOf(int column, String field) {
         String name = Fields.name(field, column);
         return name.equalsIgnoreCase(names.get(column)) || name.equalsIgnoreCase(writtenNames.get(column));
+    }
+
+    /** Says whether the name is that of an unnamed column past the last, which this file leaves empty. */
+    boolean isEmptyColumn(String name) {
+        return headerLine > 0
+                && name.matches("(?i)column\\d{1,4}")
+                && Integer.parseInt(name.replaceAll("\\D", "")) > names.size();
     }
 
     public int indexOf(String name) {

@@ -7,6 +7,7 @@ import io.smelter.error.ErrorCode;
 import io.smelter.error.Failure;
 import io.smelter.error.Message;
 import io.smelter.project.FileOptions;
+import io.smelter.source.SourceNames;
 import io.smelter.source.input.DataFile;
 import io.smelter.source.input.Limits;
 import io.smelter.sql.Names;
@@ -17,8 +18,10 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.ToLongFunction;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /**
  * Finds a file's separator and header, from its first lines. Each separator gives one {@link CandidateLayout}, and each of its
@@ -27,11 +30,12 @@ import java.util.stream.IntStream;
  * <ol>
  *   <li>With {@code header: false}, the separator wins that gives most rows the declared number of fields.
  *   <li>Otherwise the header is the line that has the most expected names: those declared or loaded before.
- *   <li>If no line has any, the header is the first line below a block of notes, or else the first with several fields.
- *       The separator wins that makes most rows as wide as that header.
+ *   <li>If no line has any, the header is the underlined line, the first below a block of notes, or else the first with
+ *       several fields. The separator wins that makes most rows as wide as that header.
  * </ol>
  *
- * <p>Where two separators fit equally well, or the line could be a title, the load fails and says what to declare.
+ * <p>Where two separators fit as many rows, or another line could be the header, or the line could be a title or a row, the
+ * load fails and says what to declare. {@link Surroundings} accounts for the lines above the header.
  */
 public final class LayoutFinder {
     /** How many lines that are not blank are searched for the header. */
@@ -57,8 +61,12 @@ public final class LayoutFinder {
                 : byExpectedWidth(readings);
     }
 
-    /** Chooses likewise, but stops at the first reading whose first line has all the expected names. */
-    public CandidateLayout choose(Iterator<CandidateLayout> candidates) {
+    /**
+     * Chooses likewise, but stops at the first reading whose first line has all the expected names.
+     *
+     * @param ifUnconfirmed runs first if nothing that is expected confirms any reading, and may fail with a better reason
+     */
+    public CandidateLayout choose(Iterator<CandidateLayout> candidates, Runnable ifUnconfirmed) {
         List<CandidateLayout> readings = new ArrayList<>();
         while (candidates.hasNext()) {
             CandidateLayout reading = candidates.next();
@@ -71,7 +79,14 @@ public final class LayoutFinder {
             }
             readings.add(reading);
         }
-        return choose(readings);
+        Optional<CandidateLayout> confirmed = options.header()
+                ? byExpectedNames(readings)
+                : Optional.of(byExpectedWidth(readings))
+                        .filter(reading -> expected.size() == 1 || reading.rowsOfWidth(expected.size()) > 0);
+        return confirmed.orElseGet(() -> {
+            ifUnconfirmed.run();
+            return choose(readings);
+        });
     }
 
     /** Says whether some line has every expected name. */
@@ -82,10 +97,16 @@ public final class LayoutFinder {
     }
 
     private CandidateLayout byExpectedWidth(List<CandidateLayout> readings) {
+        ToLongFunction<CandidateLayout> fit = reading -> reading.rowsOfWidth(expected.size())
+                + (options.padsShortRows()
+                        ? reading.rows().stream()
+                                .filter(row -> row.size() > 1 && row.size() < expected.size())
+                                .count()
+                        : 0);
         List<CandidateLayout> fitting = readings.stream()
-                .filter(reading -> reading.rowsOfWidth(expected.size()) > 0)
+                .filter(reading -> fit.applyAsLong(reading) > 0)
                 .toList();
-        Comparator<CandidateLayout> byFit = comparing(reading -> reading.rowsOfWidth(expected.size()));
+        Comparator<CandidateLayout> byFit = Comparator.comparingLong(fit);
         // A lone column reads the same with every separator that the file lacks.
         return fitting.isEmpty() || expected.size() == 1 ? Collections.max(readings, byFit) : onlyBest(fitting, byFit);
     }
@@ -100,7 +121,8 @@ public final class LayoutFinder {
                 .filter(reading -> expectedNamesIn(reading) > 0);
     }
 
-    private long expectedNamesIn(CandidateLayout reading) {
+    /** Counts the expected names that a reading's header has. */
+    public long expectedNamesIn(CandidateLayout reading) {
         return IntStream.range(0, reading.width())
                 .filter(i -> !reading.header().get(i).isBlank())
                 .mapToObj(i -> Names.fold(Fields.name(reading.header().get(i), i)))
@@ -112,45 +134,115 @@ public final class LayoutFinder {
     private CandidateLayout byShape(List<CandidateLayout> readings) {
         List<CandidateLayout> tables =
                 readings.stream().flatMap(reading -> table(reading).stream()).toList();
-        if (tables.isEmpty()) {
-            return readings.get(0)
-                    .withEachHeader()
-                    .findFirst()
-                    .orElseThrow(() -> file.failure(
-                            1,
-                            ErrorCode.MALFORMED_INPUT,
-                            "No header can be read: it is blank, or text follows a closing quote."
-                                    + " Correct the file, or set 'delimiter'."));
+        CandidateLayout table = tables.isEmpty() ? loneColumn(readings) : onlyBest(tables, byFit());
+        if (table.isUnderlined()) {
+            return table;
         }
-        CandidateLayout table =
-                onlyBest(tables, comparing(CandidateLayout::agreement).thenComparing(CandidateLayout::width));
         if (table.headerIndex() > 0 && !hasClearTitle(table)) {
             throw ambiguousHeader(table, "Either this is the header, under a title, or the file has one column.");
         }
+        rivalHeader(table).ifPresent(other -> {
+            throw ambiguousHeader(table, "Either this line or line " + other.headerLine() + " is the header.");
+        });
         if (mayBeTitle(table)) {
             throw ambiguousHeader(table, "This line names too few of the columns below it, so it may be a title.");
+        }
+        if (options.statedHeader() == null && table.looksLikeRow()) {
+            throw file.failure(
+                    table.headerLine(),
+                    ErrorCode.AMBIGUOUS_LAYOUT,
+                    "This line looks like a row. If it is the header, add header: true to the source. If there is none, add header: false,"
+                            + " and list the columns in order under 'columns'.");
         }
         return table;
     }
 
-    /** Finds the table that starts below a block of notes, or else at the first record with several fields. */
-    private static Optional<CandidateLayout> table(CandidateLayout reading) {
-        return reading.withEachHeader()
-                .filter(LayoutFinder::isBelowNotes)
+    /** Ranks the separators. A header's width counts only if no row agrees, because a narrower reading may be the right one. */
+    private Comparator<CandidateLayout> byFit() {
+        return comparing(this::fittingRows)
+                .thenComparing(table -> fittingRows(table) == table.rows().size())
+                .thenComparing(table -> Stream.concat(Stream.of(table.header()), table.rows().stream())
+                        .flatMap(List::stream)
+                        .noneMatch(field -> field.endsWith("\"")))
+                .thenComparing(table -> fittingRows(table) == 0 ? table.width() : 0);
+    }
+
+    private long fittingRows(CandidateLayout table) {
+        return table.agreement() + (options.padsShortRows() ? table.shortRows() : 0);
+    }
+
+    private boolean mostRowsFit(CandidateLayout table) {
+        return fittingRows(table) * 2 > table.rows().size();
+    }
+
+    /** Takes the first line for the header, unless most lines under it have a separator that it lacks. */
+    private CandidateLayout loneColumn(List<CandidateLayout> readings) {
+        CandidateLayout table = readings.get(0)
+                .withEachHeader()
                 .findFirst()
-                .or(() -> reading.withEachHeader()
-                        .filter(table -> table.width() > 1)
-                        .findFirst()
-                        .filter(table -> table.headerIndex() == 0 || table.mostRowsAgree()));
+                .orElseThrow(() -> file.failure(
+                        1,
+                        ErrorCode.MALFORMED_INPUT,
+                        "No header can be read: it is blank, or text follows a closing quote."
+                                + " Correct the file, or set 'delimiter'."));
+        for (CandidateLayout reading : readings) {
+            long split = reading.rows().stream()
+                    .filter(row -> Fields.filledWidth(row) > 1)
+                    .count();
+            if (split > 2 && split * 2 > reading.rows().size()) {
+                throw ambiguousHeader(table, "Either this line is a title, or the file has one column.");
+            }
+        }
+        return table;
+    }
+
+    /** Finds the table whose header is underlined, is below a block of notes, or else is the first record with several fields. */
+    private Optional<CandidateLayout> table(CandidateLayout reading) {
+        Optional<CandidateLayout> first =
+                reading.withEachHeader().filter(table -> table.width() > 1).findFirst();
+        return first.filter(CandidateLayout::isUnderlined)
+                .or(() -> reading.withEachHeader().filter(this::isBelowNotes).findFirst())
+                .or(() -> first.filter(table -> table.headerIndex() == 0 || mostRowsFit(table)));
+    }
+
+    /**
+     * Finds another line that could as well be the header. One among the notes could, if it has several names, unless only the
+     * chosen line stands above numbers or dates. The next line could, if it does so and the chosen one looks like a title.
+     */
+    private static Optional<CandidateLayout> rivalHeader(CandidateLayout table) {
+        List<Line> notes = table.records().subList(0, table.headerIndex());
+        Optional<CandidateLayout> above = CandidateLayout.withoutHeader(table.delimiter(), notes)
+                .withEachHeader()
+                .filter(note -> Fields.filledCount(note.header()) > 1 && !note.hasValueInHeader())
+                .filter(note -> !note.header().get(0).matches("#.*|.*: *"))
+                .filter(note -> !table.namesTypedColumn()
+                        || (note.rows().size() > 1
+                                && note.namesTypedColumn()
+                                && note.headerIndex() == 0
+                                && !isListOfNotes(note)))
+                .findFirst();
+        return above.or(() -> table.withEachHeader()
+                .skip(table.headerIndex() + 1L)
+                .findFirst()
+                .filter(next -> next.hasEmptyLineAboveHeader()
+                        || table.hasValueInHeader()
+                        || (table.isSpaced() && !next.isSpaced()))
+                .filter(next -> next.width() > 1 && !next.hasValueInHeader() && next.namesTypedColumn()));
+    }
+
+    /** Says whether each line is a word and its value, as in "Latitude,59.9". */
+    private static boolean isListOfNotes(CandidateLayout notes) {
+        return notes.rows().stream()
+                .allMatch(row -> Fields.filledWidth(row) <= 2 && CellKind.of(row, 0) == CellKind.WORD);
     }
 
     /** Notes, such as "Exported,2026-01-31", are narrower than the table, and an empty line follows them. */
-    private static boolean isBelowNotes(CandidateLayout table) {
+    private boolean isBelowNotes(CandidateLayout table) {
         return table.headerIndex() > 0
                 && table.hasEmptyLineAboveHeader()
                 && table.aboveHeader().stream().allMatch(note -> Fields.filledWidth(note) < table.width())
                 && table.header().stream().noneMatch(name -> name.matches("[\\d\\s.,:/+-]+"))
-                && table.mostRowsAgree();
+                && mostRowsFit(table);
     }
 
     /** A title is clear if it is padded with separators, followed by an empty line, a comment, or Excel's sep= hint. */
@@ -163,12 +255,12 @@ public final class LayoutFinder {
 
     private static boolean mayBeTitle(CandidateLayout table) {
         long named = Fields.filledCount(table.header());
+        int columns = table.names(0).size();
         boolean narrowerThanAllRows = table.rows().size() > 2
                 && table.rows().stream()
                         .allMatch(
                                 row -> Fields.filledWidth(row) > table.header().size());
-        return narrowerThanAllRows
-                || (named * 2 <= table.names().size() && table.names().size() > 2);
+        return narrowerThanAllRows || (named * 2 <= columns && columns > 2);
     }
 
     private Failure ambiguousHeader(CandidateLayout table, String reason) {
@@ -182,7 +274,7 @@ public final class LayoutFinder {
     private CandidateLayout onlyBest(List<CandidateLayout> readings, Comparator<CandidateLayout> order) {
         CandidateLayout best = Collections.max(readings, order);
         for (CandidateLayout other : readings) {
-            if (other.delimiter() != best.delimiter() && order.compare(other, best) == 0) {
+            if (!other.delimiter().equals(best.delimiter()) && order.compare(other, best) == 0) {
                 throw file.failure(
                         best.records().get(0).number(),
                         ErrorCode.AMBIGUOUS_LAYOUT,
@@ -194,12 +286,22 @@ public final class LayoutFinder {
         return best;
     }
 
-    private static Message shown(char delimiter) {
-        return safe(delimiter == '\t' ? "\\t" : delimiter);
+    private static Message shown(String delimiter) {
+        return safe(delimiter.replace("\t", "\\t"));
     }
 
-    private List<String> usableNames(CandidateLayout reading) {
-        List<String> names = reading.names();
+    public Layout layout(CandidateLayout reading) {
+        return layout(reading, 0);
+    }
+
+    /** Says whether the header ends in unnamed columns that are empty in the sample, and that later rows may still fill. */
+    public static boolean hasUnfilledColumns(CandidateLayout reading) {
+        return reading.hasHeader() && reading.names(0).size() < reading.header().size();
+    }
+
+    /** Gives the layout of a table whose rows beyond the sample have values in this many fields. */
+    public Layout layout(CandidateLayout reading, int filledWidth) {
+        List<String> names = reading.hasHeader() ? reading.names(filledWidth) : expected;
         if (names.size() > Limits.COLUMNS) {
             throw file.failure(
                     reading.headerLine(),
@@ -208,32 +310,21 @@ public final class LayoutFinder {
                     names.size(),
                     Limits.COLUMNS);
         }
-        for (int i = 1; i < names.size(); i++) {
-            if (Names.contains(names.subList(0, i), names.get(i))) {
-                throw file.failure(
-                        reading.headerLine(),
-                        ErrorCode.DUPLICATE_COLUMN,
-                        "The header has '{}' twice. Rename one in the file.",
-                        names.get(i));
-            }
-        }
-        return names;
-    }
-
-    public Layout layout(CandidateLayout reading) {
-        List<String> names = reading.hasHeader() ? usableNames(reading) : expected;
         int width = reading.hasHeader() ? reading.header().size() : names.size();
         // One row with a field too many has shifted; a separator at the end of every row is the export's format.
         boolean trailing = reading.rows().size() > 1
                 && reading.rows().stream()
                         .allMatch(
                                 row -> row.size() == width + 1 && row.get(width).isBlank());
+        int minFields =
+                reading.hasHeader() ? Math.min(names.size(), reading.names(0).size()) : width;
         return new Layout(
                 file,
+                SourceNames.distinct(names),
                 names,
-                reading.firstLine(),
                 reading.headerLine(),
-                trailing ? width + 1 : names.size(),
+                Surroundings.of(reading),
+                options.padsShortRows() ? 1 : trailing ? width + 1 : minFields,
                 trailing ? width + 1 : width);
     }
 }

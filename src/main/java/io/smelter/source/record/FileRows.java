@@ -1,13 +1,21 @@
 package io.smelter.source.record;
 
+import io.smelter.source.Batch;
+import io.smelter.source.TextShape;
 import io.smelter.source.Trace;
+import io.smelter.source.Workspace;
 import io.smelter.source.input.DataFile;
 import io.smelter.warehouse.Column;
 import io.smelter.warehouse.Dialect;
+import io.smelter.warehouse.Query;
+import io.smelter.warehouse.Relation;
 import io.smelter.warehouse.Rows;
+import io.smelter.warehouse.Session;
 import java.io.IOException;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Map;
+import java.util.OptionalLong;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -50,6 +58,16 @@ public final class FileRows implements Rows {
         this.columns =
                 Stream.concat(values.stream(), Trace.columns(dialect).stream()).toList();
         this.files = files.iterator();
+    }
+
+    /** Streams the files' rows into intake, as a batch of these text columns. */
+    public static Batch batch(
+            List<FileContents<Row>> files, List<Column> columns, Map<String, TextShape> shapes, Workspace workspace) {
+        Session intake = workspace.intake();
+        try (FileRows rows = new FileRows(files, columns, intake.dialect())) {
+            Query received = workspace.receive(intake, rows.columns(), rows).query();
+            return new Batch(new Relation(intake, received, columns), received, OptionalLong.of(rows.count()), shapes);
+        }
     }
 
     @Override

@@ -72,7 +72,8 @@ class FileStoreTest {
     }
 
     private FileSet find(Source.Ready ready, List<LoadedFile> loaded, Instant now) {
-        FileOptions options = new FileOptions(null, UTF_8, null, null, true, null, null, null, null, false);
+        FileOptions options =
+                new FileOptions(null, UTF_8, null, null, null, null, false, List.of(), null, null, null, null, false);
         return new FileSource(new Source.File(new Place("t.yaml", 1), "in/**/*.csv", ready, false, options))
                 .find(store, new Extract.NewFiles(), loaded, now);
     }

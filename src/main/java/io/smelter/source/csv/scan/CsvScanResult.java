@@ -18,6 +18,11 @@ import java.util.stream.IntStream;
 record CsvScanResult(
         CsvLayout layout, boolean isRegular, boolean hasLf, boolean hasCrLf, long rows, List<TextShape> shapes) {
 
+    /** Gives the result that proves nothing. */
+    static CsvScanResult unknown(CsvLayout layout) {
+        return new CsvScanResult(layout, false, false, false, 0, layout.unknownShapes());
+    }
+
     /** Scans the files in splits, on all cores. A file that turns out irregular is scanned again in one piece. */
     static List<CsvScanResult> all(List<CsvLayout> layouts, int splitBytes, Runnable checkCancelled) {
         List<Optional<CsvScanResult>> regular = layouts.parallelStream()

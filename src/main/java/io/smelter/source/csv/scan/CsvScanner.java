@@ -89,10 +89,11 @@ final class CsvScanner {
 
     static boolean mayBeRegular(CsvLayout layout) {
         return layout.encoding().equals(StandardCharsets.UTF_8)
-                && layout.table().firstLine() >= layout.table().headerLine()
+                && layout.table().surroundings().isPlain()
                 && layout.table().maxFields() == layout.table().names().size()
                 && !layout.spaced()
-                && layout.quote() == CsvLayout.DEFAULT_QUOTE
+                && layout.syntax().isScannable()
+                && layout.syntax().hasDefaultQuote()
                 && !headerCheck(layout).equals(RepeatedHeaderCheck.NONE)
                 && !FileListing.isPattern(layout.file().path().toString());
     }
@@ -102,6 +103,9 @@ final class CsvScanner {
     }
 
     static CsvScanResult ofWhole(CsvLayout layout, Runnable checkCancelled) {
+        if (!layout.syntax().isScannable()) {
+            return CsvScanResult.unknown(layout);
+        }
         try (InputStream text = asUtf8(layout)) {
             boolean isUtf8 = layout.encoding().equals(StandardCharsets.UTF_8);
             return new CsvScanner(layout, 0).read(text, isUtf8, checkCancelled).result();
@@ -340,7 +344,7 @@ final class CsvScanner {
     private CsvScanResult result() {
 
         if (isMalformed) {
-            return new CsvScanResult(layout, false, false, false, 0, layout.unknownShapes());
+            return CsvScanResult.unknown(layout);
         }
         return new CsvScanResult(
                 layout,

@@ -117,7 +117,7 @@ class CsvScannerPropertyTest {
                 }
                 if (scan.isReadableInPlace() && scan.layout().table().names().equals(names)) {
                     regular++;
-                    Headers headers = new Headers(NO_RULES, names, FileSet.NONE);
+                    Headers headers = new Headers(NO_RULES, names, FileSet.NONE, List.of(), warning -> {});
                     try (Workspace workspace = new Workspace(warehouse, spool, session, warning -> {})) {
                         // Twice over, as the lines of a later file are numbered from the rows of those before it.
                         DataFile file = scan.layout().file();
@@ -236,7 +236,8 @@ class CsvScannerPropertyTest {
     }
 
     private static FileOptions source(@Nullable String delimiter, boolean header) {
-        return new FileOptions(null, UTF_8, delimiter, "\"", header, null, null, null, null, false);
+        return new FileOptions(
+                null, UTF_8, delimiter, "\"", null, header, false, List.of(), null, null, null, null, false);
     }
 
     private CsvScanResult scan(String text) throws IOException {
