@@ -86,6 +86,13 @@
       <artifactId>postgresql</artifactId>
     </dependency>
     <dependency>
+      <!-- The compiler reads the annotations in PostgreSQL's driver. -->
+      <groupId>org.checkerframework</groupId>
+      <artifactId>checker-qual</artifactId>
+      <version>3.52.0</version>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
       <groupId>com.github.jsqlparser</groupId>
       <artifactId>jsqlparser</artifactId>
       <version>5.4</version>

@@ -22,14 +22,14 @@ project:
 data: {}
 
 warehouse:
-  # A jdbc:sqlserver: URL, without its password. Without one, the warehouse is a DuckDB file on this volume:
+  # A jdbc:sqlserver: or jdbc:postgresql: URL, without its password. Without one, the warehouse is a DuckDB file on this volume:
   url: ""
   volume:
     size: 10Gi
     storageClass: ""
     existingClaim: ""
 
-# More than one needs SQL Server.
+# More than one needs a server.
 replicas: 1
 
 # How long running loads may go on after a pod is told to stop.

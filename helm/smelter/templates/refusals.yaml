@@ -1,6 +1,6 @@
 {{- /* Values that the schema allows one by one, but that would not work. */}}
 {{- if and (not .Values.warehouse.url) (gt (int .Values.replicas) 1) }}
-{{- fail "Only one process can open a DuckDB file. Set replicas to 1, or warehouse.url to SQL Server." }}
+{{- fail "Only one process can open a DuckDB file. Set replicas to 1, or warehouse.url to SQL Server or PostgreSQL." }}
 {{- end }}
 {{- if regexMatch "(?i)(password|pwd|secret|accessToken)\\s*=" .Values.warehouse.url }}
 {{- fail "warehouse.url shows in the Deployment. Put the password in one of envSecrets, as SMELTER_WAREHOUSE_PASSWORD." }}

@@ -47,7 +47,7 @@ public final class Exports {
         return export(table.name().key(), format, session -> {
             StoredTable stored = Tables.stored(session, table);
             List<String> order = RowOrder.of(table, stored);
-            return "select * from " + stored.name().quoted()
+            return "select * from " + session.dialect().quote(stored.name())
                     + (order.isEmpty() ? "" : " order by " + String.join(", ", order));
         });
     }
@@ -65,7 +65,8 @@ public final class Exports {
 
     private Export export(String name, Format format, Function<Session, String> select) {
         Path file = spool.newFile();
-        try (Session session = warehouse.privateSession()) {
+        // Some drivers stream rows only inside a transaction.
+        try (Session session = warehouse.privateSession().begin()) {
             if (format == Format.PARQUET) {
                 new ParquetExport(warehouse, session).write(select.apply(session), file);
             } else {

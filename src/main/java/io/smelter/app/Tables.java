@@ -81,7 +81,7 @@ public final class Tables {
         return warehouse.readAside(session -> {
             StoredTable stored = stored(session, table);
             List<String> order = RowOrder.of(table, stored);
-            try (Rows rows = session.stream("select * from " + stored.name().quoted()
+            try (Rows rows = session.stream("select * from " + session.dialect().quote(stored.name())
                     + session.dialect().page(order, offset, limit + 1))) {
                 return Page.of(rows.toMaps(limit + 1), limit, last -> offset + limit);
             }
@@ -170,8 +170,10 @@ public final class Tables {
     private static List<TableView.TypedColumn> columns(Session session, TableName stored) {
         List<Column> columns = session.catalog()
                 .table(stored)
-                .map(table ->
-                        table.isView() ? session.catalog().describe(Query.allOf(stored.quoted())) : table.columns())
+                .map(table -> table.isView()
+                        ? session.catalog()
+                                .describe(Query.allOf(session.dialect().quote(stored)))
+                        : table.columns())
                 .orElse(List.of());
         return columns.stream()
                 .map(column -> new TableView.TypedColumn(

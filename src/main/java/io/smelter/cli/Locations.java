@@ -25,7 +25,7 @@ final class Locations {
             names = "--warehouse",
             paramLabel = "FILE|URL",
             description =
-                    "A DuckDB file or a jdbc:sqlserver: URL. Default: SMELTER_WAREHOUSE, or .smelter/warehouse.duckdb.")
+                    "A DuckDB file, or a jdbc:sqlserver: or jdbc:postgresql: URL. Default: SMELTER_WAREHOUSE, or .smelter/warehouse.duckdb.")
     @Nullable
     String warehouse;
 

@@ -39,7 +39,9 @@ public record Settings(
 
         /** Gives the engine whose lexer reads this connection's SQL. Only T-SQL is lexed differently from the rest. */
         public Engine engine() {
-            return fold(url).contains(":sqlserver:") ? Engine.SQLSERVER : Engine.DUCKDB;
+            return fold(url).contains(":sqlserver:")
+                    ? Engine.SQLSERVER
+                    : fold(url).startsWith("jdbc:postgresql:") ? Engine.POSTGRES : Engine.DUCKDB;
         }
 
         /** Identifies the database, without credentials or options. */

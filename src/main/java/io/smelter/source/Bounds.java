@@ -41,7 +41,7 @@ public record Bounds(Optional<TypedValue> lower, Optional<TypedValue> upper) {
     private static final Duration DEFAULT_LOOKBACK = Duration.ofMinutes(5);
 
     public static boolean canBeCursor(SqlType type) {
-        return type.hasDate() || type.isExactNumber();
+        return type.hasDate() || (type.isExactNumber() && !type.equals(SqlType.UNBOUNDED_DECIMAL));
     }
 
     /**

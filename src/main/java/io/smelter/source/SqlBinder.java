@@ -105,7 +105,7 @@ public final class SqlBinder {
     private SqlText bound(UserSql sql) {
         Map<String, String> literals = new HashMap<>();
         params.forEach((name, value) -> literals.put(name, dialect.literal(value)));
-        return project.resolver().withTargets(sql.text()).withParams(literals);
+        return project.resolver().withTargets(sql.text(), dialect::quote).withParams(literals);
     }
 
     /** Describes a user's query. An error gets the file and line, and the nearest name if a table is unknown. */
@@ -168,7 +168,8 @@ public final class SqlBinder {
             List<SqlText.Batch> statements = batch.statements();
             boolean oneByOne = statements.size() > 1
                     && session.catalog()
-                            .parses(dialect.bindScript(project.resolver().withTargets(batch.sql()), params));
+                            .parses(dialect.bindScript(
+                                    project.resolver().withTargets(batch.sql(), dialect::quote), params));
             (oneByOne ? statements : List.of(batch)).forEach(part -> execute(session, part, script.place()));
         }
     }
@@ -187,7 +188,7 @@ public final class SqlBinder {
      * whole rows, which the stamps would set apart.
      */
     private String bound(Session session, SqlText.Batch batch) {
-        SqlText sql = project.resolver().withTargets(batch.sql());
+        SqlText sql = project.resolver().withTargets(batch.sql(), dialect::quote);
         boolean hidesStamps = batch.statements().size() == 1
                 && !sql.creates("view", "function", "macro").isEmpty()
                 && comparesWholeRows(sql);

@@ -88,6 +88,14 @@ public final class Workspace implements AutoCloseable {
         return new Relation(session, Query.allOf(table), columns);
     }
 
+    /** Copies another session's rows into a temporary table of the load's session. */
+    public Query receive(Relation rows) {
+        String table = load.catalog().createTemporary(rows.columns());
+        temporaryTables.add(table);
+        load.bulkLoader().load(table, rows);
+        return Query.allOf(table);
+    }
+
     /** Puts a few rows into a temporary table of the load's session. */
     public Query receive(List<Column> columns, List<Object[]> rows) {
         Iterator<Object[]> rest = rows.iterator();

@@ -48,10 +48,11 @@ final class Lexer {
             add(Token.Kind.PARAM, sql.substring(at + 1, end), end);
         } else if (sql.startsWith("@@", at) || Character.isDigit(c)) {
             add(Token.Kind.LITERAL, endOfWord());
-        } else if (engine == Engine.DUCKDB && addDuckDbString()) {
+        } else if (engine != Engine.SQLSERVER && addDollarOrEscapeString()) {
             return;
         } else if (startsWord(c)) {
-            add(Token.Kind.WORD, endOfWord());
+            int end = endOfWord();
+            add(Token.Kind.WORD, engine.identifier(sql.substring(at, end)), end);
         } else {
             depth -= c == ')' ? 1 : 0;
             add(Token.Kind.SYMBOL, at + 1);
@@ -60,7 +61,7 @@ final class Lexer {
     }
 
     /** {@code $tag$…$tag$} and {@code e'…\'…'}. */
-    private boolean addDuckDbString() {
+    private boolean addDollarOrEscapeString() {
         if (sql.charAt(at) == '$') {
             Matcher tag = DOLLAR_QUOTE.matcher(sql).region(at, sql.length());
             if (tag.lookingAt()) {
@@ -104,7 +105,7 @@ final class Lexer {
         return end;
     }
 
-    /** Block comments nest on both engines. */
+    /** Block comments nest on every engine. */
     private int endOfComment() {
         int open = 0;
         int end = at;

@@ -21,7 +21,7 @@ public final class SqlText {
 
         /** Its statements, where each stands by itself. T-SQL's share their variables, so its batch stays whole. */
         public List<Batch> statements() {
-            return sql.engine == Engine.SQLSERVER ? List.of(this) : sql.split(i -> sql.is(i, ";"), line);
+            return sql.engine == Engine.SQLSERVER ? List.of(this) : sql.split(sql.statementEnds()::contains, line);
         }
     }
 
@@ -220,6 +220,22 @@ public final class SqlText {
         batches.add(new Batch(with(text.substring(start)), line));
         batches.removeIf(batch -> batch.sql().tokens.stream().allMatch(token -> token.is(";")));
         return batches;
+    }
+
+    /** Finds the semicolons that end statements: not those in parentheses or in a function's {@code begin atomic … end}. */
+    private Set<Integer> statementEnds() {
+        Set<Integer> ends = new HashSet<>();
+        int blocks = 0;
+        for (int i = 0; i < tokens.size(); i++) {
+            if ((is(i, "atomic") && is(i - 1, "begin")) || (blocks > 0 && is(i, "case"))) {
+                blocks++;
+            } else if (blocks > 0 && is(i, "end")) {
+                blocks--;
+            } else if (blocks == 0 && is(i, ";") && tokens.get(i).depth() <= 0) {
+                ends.add(i);
+            }
+        }
+        return ends;
     }
 
     private boolean isGo(int i) {

@@ -43,6 +43,9 @@ public record SqlType(Kind kind, int size, int scale) implements Message.Safe {
     public static final SqlType TIMESTAMP = of(Kind.TIMESTAMP);
     public static final int MAX_PRECISION = 38;
 
+    /** A decimal with no stated precision, as PostgreSQL's arithmetic gives. It holds every exact number, and no other type holds it. */
+    public static final SqlType UNBOUNDED_DECIMAL = decimal(2000, 1000);
+
     private static final Pattern SPELLING =
             Pattern.compile("([a-z][a-z0-9 ]*?)\\s*(?:\\(\\s*(\\d{1,9}|max)\\s*(?:,\\s*(\\d{1,2})\\s*)?\\))?");
     private static final List<String> DOCUMENTED = List.of(
@@ -197,9 +200,9 @@ public record SqlType(Kind kind, int size, int scale) implements Message.Safe {
     @Override
     public String toString() {
         String name = fold(kind.name());
-        if (kind == Kind.DECIMAL) {
+        if (kind == Kind.DECIMAL && !equals(UNBOUNDED_DECIMAL)) {
             return name + "(" + size + "," + scale + ")";
         }
-        return size > 0 ? name + "(" + size + ")" : name;
+        return isText() && size > 0 ? name + "(" + size + ")" : name;
     }
 }

@@ -6,6 +6,8 @@ import io.smelter.error.ErrorCode;
 import io.smelter.error.Failure;
 import io.smelter.project.Secrets;
 import io.smelter.sql.Engine;
+import java.net.URLDecoder;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -14,11 +16,12 @@ import org.jspecify.annotations.Nullable;
 /** Where a warehouse is. Its {@code toString} is safe to show. */
 public sealed interface Address {
     String EXAMPLE_URL = "jdbc:sqlserver://host:1433;databaseName=dw";
+    String EXAMPLE_POSTGRES_URL = "jdbc:postgresql://host:5432/dw";
 
     /**
      * Reads {@code --warehouse}.
      *
-     * @throws Failure if it is neither a file nor a SQL Server URL
+     * @throws Failure if it is neither a file nor a server's URL
      */
     static Address parse(String location, @Nullable String user, @Nullable String password) {
         if (fold(location).startsWith("jdbc:sqlserver:")) {
@@ -37,10 +40,22 @@ public sealed interface Address {
             }
             return server;
         }
+        if (location.startsWith("jdbc:postgresql:")) {
+            // The driver would quote a URL that it cannot read, even if a password is in it.
+            if (!Postgres.URL.matcher(location).matches()) {
+                throw new Failure(
+                        ErrorCode.INVALID_SETTING,
+                        "A PostgreSQL URL names the host and the database, and has its settings after a question mark, as in "
+                                + EXAMPLE_POSTGRES_URL + "?user=etl.");
+            }
+            return new Postgres(location, user, password);
+        }
         String file = location.replaceFirst("^jdbc:duckdb:", "");
         if (file.isBlank() || file.matches("(?s)(jdbc:|\\w{2,}://).*|.*;.*")) {
             throw new Failure(
-                    ErrorCode.INVALID_SETTING, "The warehouse is a DuckDB file, or a URL like " + EXAMPLE_URL + ".");
+                    ErrorCode.INVALID_SETTING,
+                    "The warehouse is a DuckDB file, or a URL like " + EXAMPLE_URL + " or " + EXAMPLE_POSTGRES_URL
+                            + ".");
         }
         return new DuckDb(Path.of(file).toAbsolutePath().normalize());
     }
@@ -68,8 +83,40 @@ public sealed interface Address {
         }
     }
 
+    /** A server, with the login that is given beside its URL. */
+    sealed interface Server extends Address {
+        String url();
+
+        @Nullable
+        String user();
+
+        @Nullable
+        String password();
+    }
+
+    record Postgres(
+            String url, @Nullable String user, @Nullable String password) implements Server {
+        private static final Pattern URL = Pattern.compile(
+                "(?s)jdbc:postgresql://(?:(?:[\\w.-]+|\\[[\\w:.%]+])(?::\\d{1,5})?,?)++/((?:[^/?;@%]|%\\p{XDigit}{2})++)(\\?.*)?");
+
+        @Override
+        public Engine engine() {
+            return Engine.POSTGRES;
+        }
+
+        @Override
+        public String database() {
+            return URLDecoder.decode(URL.matcher(url).replaceFirst("$1"), StandardCharsets.UTF_8);
+        }
+
+        @Override
+        public String toString() {
+            return Secrets.withoutSettings(url);
+        }
+    }
+
     record SqlServer(
-            String url, @Nullable String user, @Nullable String password) implements Address {
+            String url, @Nullable String user, @Nullable String password) implements Server {
         private static final Pattern DATABASE = Pattern.compile("(?i);\\s*database(?:name)?\\s*=\\s*\\{?([^;}]+)");
 
         @Override

@@ -9,4 +9,11 @@ public interface BulkLoader {
      * an engine with a {@link Warehouse#separateIntake}, any table. A time may come as its text, which keeps every digit.
      */
     long load(String table, List<Column> columns, Rows rows);
+
+    /** Fills an empty table with the rows of another session. */
+    default long load(String table, Relation rows) {
+        try (Rows stream = rows.stream()) {
+            return load(table, rows.columns(), stream);
+        }
+    }
 }

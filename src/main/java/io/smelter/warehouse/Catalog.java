@@ -2,6 +2,7 @@ package io.smelter.warehouse;
 
 import static java.util.stream.Collectors.joining;
 
+import io.smelter.sql.Names;
 import io.smelter.sql.TableName;
 import java.util.Collection;
 import java.util.List;
@@ -52,6 +53,12 @@ public abstract class Catalog {
         session.execute("drop " + (table.isView() ? "view " : "table ") + dialect.quote(table.name()));
     }
 
+    /** Makes a table anew, in place of a stored one. */
+    public void recreate(StoredTable table, List<Column> columns) {
+        drop(table);
+        createTable(table.name(), columns);
+    }
+
     /** Gives a table another name, in any schema. Standard SQL cannot move one, so between schemas it is copied. */
     public void rename(TableName from, TableName to) {
         if (from.schema().equalsIgnoreCase(to.schema())) {
@@ -90,7 +97,16 @@ public abstract class Catalog {
      * @param parentsFirst each table before those that point at it
      * @return the statements that put the keys back once the tables are full again
      */
-    public abstract List<String> clearLinked(List<TableName> parentsFirst, List<ForeignKey> keys, boolean truncate);
+    public List<String> clearLinked(List<TableName> parentsFirst, List<ForeignKey> keys, boolean truncate) {
+        // Dropping a key would block the readers that deleting is chosen to spare.
+        List<ForeignKey> dropped = truncate ? keys : List.of();
+        dropped.forEach(key ->
+                session.execute("alter table " + key.child().quoted() + " drop constraint " + Names.quote(key.name())));
+        for (int i = parentsFirst.size() - 1; i >= 0; i--) {
+            clear(parentsFirst.get(i), truncate, 0);
+        }
+        return dropped.stream().flatMap(key -> key.restore().stream()).toList();
+    }
 
     /** Narrows a column's type, if it could not otherwise be in an index. */
     public Column indexable(Column column) {
@@ -140,21 +156,27 @@ public abstract class Catalog {
      */
     public long insert(String table, Relation rows) {
         if (rows.session() != session) {
-            try (Rows stream = rows.stream()) {
-                return session.bulkLoader().load(table, rows.columns(), stream);
-            }
+            return session.bulkLoader().load(table, rows);
         }
         String names = Column.list(rows.columns());
         Query query = rows.query();
-        return session.execute(
-                query.around("insert into " + table + " (" + names + ") select " + names + " from " + query.from())
-                        .sql());
+        return session.execute(query.around("insert into " + table + " (" + names + ")" + insertOption() + " select "
+                        + names + " from " + query.from())
+                .sql());
+    }
+
+    /** Gives the words that follow the columns of an insert. */
+    protected String insertOption() {
+        return "";
     }
 
     /** Adds rows that may be many, in whichever order is quickest. */
     public long insertMany(String table, Relation rows) {
         return insert(table, rows);
     }
+
+    /** Finishes what the transaction has put off. The session calls it just before it commits. */
+    protected void beforeCommit() {}
 
     protected static String temporaryName() {
         return "smelter_" + TEMPORARY_TABLES.incrementAndGet();

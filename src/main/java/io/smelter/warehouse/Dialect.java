@@ -8,6 +8,8 @@ import io.smelter.sql.SqlText;
 import io.smelter.sql.SqlType;
 import io.smelter.sql.TableName;
 import io.smelter.sql.TypedValue;
+import java.sql.ResultSetMetaData;
+import java.sql.SQLException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -33,7 +35,7 @@ public interface Dialect {
 
     /** Gives the name under which the engine keeps a column, table or schema that a definition names in any letter case. */
     default String identifier(String name) {
-        return name;
+        return engine().identifier(name);
     }
 
     default String quote(String name) {
@@ -44,10 +46,20 @@ public interface Dialect {
         return quote(table.schema()) + "." + quote(table.table());
     }
 
+    /** Quotes a column of a stored table, in the letter case that the table has it. */
+    default String quote(TableName table, String column) {
+        return quote(column);
+    }
+
     String typeName(SqlType type);
 
+    /** Gives the columns of a result. */
+    default List<Column> columns(ResultSetMetaData result) throws SQLException {
+        return JdbcTypes.columns(result);
+    }
+
     default Column column(String name, SqlType type) {
-        return new Column(identifier(name), type, typeName(type));
+        return new Column(name, type, typeName(type));
     }
 
     // Literals and casts
@@ -68,7 +80,7 @@ public interface Dialect {
     }
 
     /** Casts a value to a column's type without ever failing. A value that does not {@link #fits fit} may become anything. */
-    String tryCast(String expression, Column to);
+    String tryCast(String expression, Column from, Column to);
 
     /** Gives a condition that a value, which is not null, survives being stored as {@code to}. */
     String fits(String expression, Column from, Column to);
@@ -96,6 +108,11 @@ public interface Dialect {
     String jsonObject(Map<String, String> expressions);
 
     // Comparing and sorting
+
+    /** Gives a value in a form that {@code group by} takes. */
+    default String groupable(String expression, SqlType type) {
+        return expression;
+    }
 
     /** Gives expressions that are all equal just when two values are the same, letter case and trailing spaces included. */
     default List<String> exact(String expression, SqlType type) {
@@ -177,14 +194,14 @@ public interface Dialect {
      * @param from other tables, or nothing. At most one of their rows may meet the condition for each row of the table
      */
     default String update(TableName table, Map<String, String> assignments, String from, String condition) {
-        return "update " + quote(table) + " as d set " + assignments(assignments)
+        return "update " + quote(table) + " as d set " + assignments(table, assignments)
                 + (from.isEmpty() ? "" : " from " + from) + " where " + condition;
     }
 
     /** Gives the {@code set} list of an update. */
-    default String assignments(Map<String, String> sqlByColumn) {
+    default String assignments(TableName table, Map<String, String> sqlByColumn) {
         return sqlByColumn.entrySet().stream()
-                .map(entry -> quote(entry.getKey()) + " = " + entry.getValue())
+                .map(entry -> quote(table, entry.getKey()) + " = " + entry.getValue())
                 .collect(joining(", "));
     }
 

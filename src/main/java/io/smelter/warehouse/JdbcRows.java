@@ -80,7 +80,7 @@ public final class JdbcRows implements Rows {
         }
     }
 
-    private static @Nullable Object byType(ResultSet results, int index, Column column) throws SQLException {
+    static @Nullable Object byType(ResultSet results, int index, Column column) throws SQLException {
         return switch (column.type().kind()) {
             case TEXT, JSON, OTHER -> results.getString(index);
             case TINYINT, SMALLINT, INT -> results.getInt(index);

@@ -28,6 +28,9 @@ public final class Session implements AutoCloseable {
         T map(ResultSet results) throws SQLException;
     }
 
+    /** How many rows a driver that would otherwise hold a whole result fetches at a time. */
+    private static final int FETCH_SIZE = 10_000;
+
     private static final Logger LOG = LoggerFactory.getLogger(Session.class);
 
     /** The log that {@code SMELTER_LOG_SQL} turns on. */
@@ -38,6 +41,7 @@ public final class Session implements AutoCloseable {
     private final List<String> undoSettings = new ArrayList<>();
     private final Cancellation cancellation = new Cancellation();
     private Consumer<String> onMessage = message -> {};
+    private @Nullable Catalog catalog;
     private boolean inTransaction;
     private boolean hasUncommitted;
     private boolean failed;
@@ -53,7 +57,10 @@ public final class Session implements AutoCloseable {
     }
 
     public Catalog catalog() {
-        return dialect.catalog(this);
+        if (catalog == null) {
+            catalog = dialect.catalog(this);
+        }
+        return catalog;
     }
 
     public BulkLoader bulkLoader() {
@@ -77,6 +84,7 @@ public final class Session implements AutoCloseable {
         if (failed) {
             throw new IllegalStateException("A transaction cannot commit after an error");
         }
+        catalog().beforeCommit();
         requireNotCancelled();
         SQL_LOG.debug("commit");
         try {
@@ -153,9 +161,15 @@ public final class Session implements AutoCloseable {
             Command command = command(sql);
             try {
                 start(command);
+                command.statement().setFetchSize(FETCH_SIZE);
                 ResultSet results = command.nextRows();
                 if (results != null) {
-                    return Optional.of(new JdbcRows(results, this::failure, () -> close(command)));
+                    return Optional.of(new JdbcRows(
+                            results,
+                            dialect.columns(results.getMetaData()),
+                            JdbcRows::byType,
+                            this::failure,
+                            () -> close(command)));
                 }
             } catch (SQLException e) {
                 close(command);
@@ -164,7 +178,7 @@ public final class Session implements AutoCloseable {
             close(command);
             return Optional.empty();
         } catch (SQLException e) {
-            throw failure(e);
+            throw failure(e).of(sql);
         }
     }
 
@@ -181,7 +195,7 @@ public final class Session implements AutoCloseable {
                 return reader.map(results);
             }
         } catch (SQLException e) {
-            throw failure(e);
+            throw failure(e).of(select);
         } finally {
             cancellation.running(null);
         }
@@ -208,6 +222,10 @@ public final class Session implements AutoCloseable {
         } catch (SQLException e) {
             throw failure(e);
         }
+    }
+
+    public boolean inTransaction() {
+        return inTransaction;
     }
 
     /** Says whether the transaction can still be read from. */
@@ -278,8 +296,20 @@ public final class Session implements AutoCloseable {
         return connection.unwrap(driverType);
     }
 
-    public SqlFailure failure(SQLException error) {
+    /** Gives the driver's connection for a statement that JDBC cannot run, and logs that statement. */
+    public <T> T unwrap(Class<T> driverType, String sql) throws SQLException {
+        SQL_LOG.debug("{}", sql);
+        requireNotCancelled();
+        return unwrap(driverType);
+    }
+
+    /** Notes that the engine has ended the transaction, so that it is neither read from nor committed. */
+    public void markFailed() {
         failed = inTransaction;
+    }
+
+    public SqlFailure failure(SQLException error) {
+        markFailed();
         return dialect.errors().classify(error);
     }
 

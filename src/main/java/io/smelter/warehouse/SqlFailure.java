@@ -8,7 +8,8 @@ import org.jspecify.annotations.Nullable;
 
 /** An error from an engine or its driver. The transaction that met it is dead, whatever {@code commit} would say. */
 public final class SqlFailure extends Failure {
-    private final int line;
+    private int line;
+    private int character;
     private final boolean isTransient;
     private String statement = "";
 
@@ -31,8 +32,21 @@ public final class SqlFailure extends Failure {
         return line;
     }
 
+    /** Blames a character of the statement, counted from 1, for an engine that names no line. */
+    public SqlFailure atCharacter(int position) {
+        character = position;
+        return this;
+    }
+
     SqlFailure of(String sql) {
         statement = sql;
+        if (character > 0) {
+            line = 1
+                    + (int) sql.codePoints()
+                            .limit(character - 1L)
+                            .filter(c -> c == '\n')
+                            .count();
+        }
         return this;
     }
 

@@ -12,19 +12,23 @@ public final class SqlStateErrors implements ErrorClassifier {
 
     @Override
     public SqlFailure classify(SQLException error) {
-        String state = String.valueOf(error.getSQLState());
         String cause = error.getCause() instanceof IOException io && io.getMessage() != null
                 ? " (" + io.getMessage() + ")"
                 : "";
-        String words = String.valueOf(error.getMessage()).strip().replaceAll("\\s*\\n\\s*", " ") + cause;
         return new SqlFailure(
-                SqlFailure.quoting(code(state), words),
-                0,
-                TRANSIENT.matcher(state).matches(),
-                error);
+                SqlFailure.quoting(code(error), oneLine(error.getMessage() + cause)), 0, isTransient(error), error);
     }
 
-    private static ErrorCode code(String state) {
+    public static String oneLine(String words) {
+        return words.strip().replaceAll("\\s*\\n\\s*", " ");
+    }
+
+    private static boolean isTransient(SQLException error) {
+        return TRANSIENT.matcher(String.valueOf(error.getSQLState())).matches();
+    }
+
+    public static ErrorCode code(SQLException error) {
+        String state = String.valueOf(error.getSQLState());
         return switch (state) {
             case "42501" -> ErrorCode.PERMISSION_DENIED;
             case "42601", "42000" -> ErrorCode.SQL_SYNTAX;

@@ -72,7 +72,7 @@ public abstract class Warehouse implements AutoCloseable {
     /** Opens a connection outside the pool, for users' statements, which may change its settings. */
     public Session privateSession() {
         try {
-            return new Session(connect(), dialect);
+            return sessionOn(connect());
         } catch (SQLException e) {
             throw dialect.errors().classify(e);
         }
@@ -81,6 +81,10 @@ public abstract class Warehouse implements AutoCloseable {
     /** Opens a private session for a script, whose errors must not be lost among rows that nobody reads. */
     public Session scriptSession() {
         return privateSession();
+    }
+
+    protected Session sessionOn(Connection connection) {
+        return new Session(connection, dialect);
     }
 
     protected abstract Connection connect() throws SQLException;

@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.hamcrest.Matchers.contains;
 import static org.hamcrest.Matchers.containsString;
 import static org.hamcrest.Matchers.equalTo;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.restassured.path.json.JsonPath;
 import io.restassured.response.Response;
@@ -14,6 +13,7 @@ import io.smelter.testing.Sandbox;
 import io.smelter.testing.Service;
 import io.smelter.testing.Shop;
 import io.smelter.testing.TestEngine;
+import io.smelter.testing.TestEngine.Feature;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -166,7 +166,7 @@ class ApiIT {
 
     @Test
     void aRejectedNaNIsStillJson() {
-        assumeTrue(engine == TestEngine.DUCKDB, "SQL Server has no NaN");
+        engine.assume(Feature.NON_FINITE_NUMBERS);
         sandbox.project("gold/odd.sql", """
                 /*---
                 key: [id]

@@ -25,14 +25,22 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.Parameter;
+import org.junit.jupiter.params.ParameterizedClass;
+import org.junit.jupiter.params.provider.EnumSource;
 
 /** What only a database server allows: several services on it, and its going away. */
+@ParameterizedClass(name = "{0}")
+@EnumSource(names = {"SQLSERVER", "POSTGRES"})
 class SharedWarehouseIT {
+    @Parameter
+    private TestEngine engine;
+
     private Sandbox sandbox;
 
     @BeforeEach
     void createDatabase(@TempDir Path folder) {
-        sandbox = Shop.in(new Sandbox(TestEngine.SQLSERVER, folder));
+        sandbox = Shop.in(new Sandbox(engine, folder));
     }
 
     @AfterEach
@@ -79,7 +87,7 @@ class SharedWarehouseIT {
 
     @Test
     void readinessFollowsTheDatabaseAndLivenessDoesNot() throws IOException {
-        try (Relay relay = new Relay(((Address.SqlServer) sandbox.options().warehouse()).url());
+        try (Relay relay = new Relay(((Address.Server) sandbox.options().warehouse()).url());
                 Service service = new Service(sandbox, "--warehouse", relay.url())) {
             service.request().get("/q/health/ready").then().statusCode(200);
 
@@ -113,7 +121,7 @@ class SharedWarehouseIT {
     @Test
     void requestsThatArriveAsTheDatabaseHangsGet503AndALoadOutlastsThem() throws IOException {
         sandbox.project("gold/slow.sql", "/*---\nretries: 0\n---*/ select 1 as n");
-        try (Relay relay = new Relay(((Address.SqlServer) sandbox.options().warehouse()).url());
+        try (Relay relay = new Relay(((Address.Server) sandbox.options().warehouse()).url());
                 Service service = new Service(sandbox, "--warehouse", relay.url())) {
             CompletableFuture<Void> hung = relay.hangAt("insert into \"gold\".\"slow\"");
             CompletableFuture<Response> waiter =

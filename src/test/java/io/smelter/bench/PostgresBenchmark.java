@@ -6,6 +6,7 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import io.smelter.testing.Sandbox;
 import io.smelter.testing.Service;
 import io.smelter.testing.TestEngine;
+import io.smelter.testing.TestEngine.Feature;
 import io.smelter.warehouse.Address;
 import java.nio.file.Path;
 import java.sql.Connection;
@@ -102,7 +103,7 @@ class PostgresBenchmark {
     @EnumSource(TestEngine.class)
     void againstJdbcBatches(TestEngine engine) throws Exception {
         // DuckDB takes JDBC batches so slowly that more rows would only prolong the wait.
-        int rows = engine == TestEngine.DUCKDB ? 50_000 : 300_000;
+        int rows = engine.has(Feature.EMBEDDED) ? 50_000 : 300_000;
         Stopwatch watch = new Stopwatch();
         try (Sandbox sandbox = sandbox(engine, rows);
                 Service service = new Service(sandbox);
@@ -120,7 +121,7 @@ class PostgresBenchmark {
             Bench.execute(
                     bare,
                     "create table bare (id int, name nvarchar(50), amount decimal(12,2), modified_at "
-                            + (engine == TestEngine.DUCKDB ? "timestamp)" : "datetime2)"));
+                            + (!engine.has(Feature.T_SQL) ? "timestamp)" : "datetime2)"));
             watch.time("JDBC batches", () -> copyInBatches(bare));
             assertThat(Bench.number(bare, "select count(*) from bare")).isEqualTo(rows);
         }

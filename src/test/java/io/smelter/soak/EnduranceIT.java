@@ -4,7 +4,7 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.smelter.testing.EngineSuite;
-import io.smelter.testing.TestEngine;
+import io.smelter.testing.TestEngine.Feature;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.charset.StandardCharsets;
@@ -39,7 +39,7 @@ class EnduranceIT extends EngineSuite {
                         "/*---\nwrite: merge\nkey: [id]\n---*/\nselect id, code, amount from bronze.rows");
         AtomicLong largestFile = new AtomicLong();
         Path file = Path.of(
-                engine == TestEngine.DUCKDB ? sandbox.options().warehouse().toString() : "none");
+                engine.has(Feature.EMBEDDED) ? sandbox.options().warehouse().toString() : "none");
         try (Replica service = new Replica(Replica.command(sandbox)).awaitStart()) {
             // The peak is in the middle of a checkpoint, when the file has grown and the log is still there.
             CompletableFuture<Boolean> watch = Soak.inBackground(() -> {
@@ -61,7 +61,7 @@ class EnduranceIT extends EngineSuite {
             assertThat(late.temporaryFiles()).isLessThanOrEqualTo(early.temporaryFiles() + 1);
             assertThat(watch).isNotDone();
         }
-        if (engine == TestEngine.DUCKDB) {
+        if (engine.has(Feature.EMBEDDED)) {
             long left = bytesWithLog(file);
             Path copy = folder.resolve("live.duckdb");
             sandbox.execute("attach '" + copy + "' as live", "copy from database warehouse to live", "detach live");
@@ -77,7 +77,7 @@ class EnduranceIT extends EngineSuite {
     private void load(Replica service, int run) {
         if (run % 4 == 0) {
             Random codes = new Random(1);
-            int rows = engine == TestEngine.DUCKDB ? ROWS : ROWS / 100;
+            int rows = engine.has(Feature.MANY_ROWS) ? ROWS : ROWS / 100;
             sandbox.data(
                     "rows.csv",
                     IntStream.range(0, rows)

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.smelter.testing.EngineSuite;
-import io.smelter.testing.TestEngine;
+import io.smelter.testing.TestEngine.Feature;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -18,7 +18,7 @@ class FullDiskIT extends EngineSuite {
 
     @Test
     void theLoadFailsWithThatCauseNothingIsLostAndTheNextRunWorks(@TempDir Path disk) throws Exception {
-        assumeTrue(engine == TestEngine.DUCKDB, "The test cannot fill a server's disk");
+        engine.assume(Feature.EMBEDDED);
         assumeTrue(
                 new ProcessBuilder("sh", "-c", String.join(" ", PRIVATE_MOUNTS) + " true")
                                 .start()

@@ -6,7 +6,7 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.smelter.testing.EngineSuite;
 import io.smelter.testing.Relay;
-import io.smelter.testing.TestEngine;
+import io.smelter.testing.TestEngine.Feature;
 import io.smelter.warehouse.Address;
 import io.smelter.warehouse.Session;
 import java.io.IOException;
@@ -30,16 +30,16 @@ class StopsIT extends EngineSuite {
         // DuckDB looks for a cancel only between rows. The server's statement waits for a lock.
         sandbox.project(
                 "bronze/t.sql",
-                sql(
-                        "select levenshtein(repeat('ab', 300000 + range::int), repeat('ba', 300000)) as n from range(1)",
-                        "/*---\nwrite: script\n---*/\nupdate dbo.held set n = 3"));
-        if (engine == TestEngine.DUCKDB) {
+                engine.has(Feature.EMBEDDED)
+                        ? "select levenshtein(repeat('ab', 300000 + range::int), repeat('ba', 300000)) as n from range(1)"
+                        : "/*---\nwrite: script\n---*/\nupdate held set n = 3");
+        if (engine.has(Feature.EMBEDDED)) {
             stopWhileLoading();
             return;
         }
-        sandbox.execute("create table dbo.held (n int)", "insert into dbo.held values (1)");
+        sandbox.execute("create table held (n int)", "insert into held values (1)");
         try (Session holder = sandbox.observer().session().begin()) {
-            holder.execute("update dbo.held set n = 2");
+            holder.execute("update held set n = 2");
             stopWhileLoading();
         }
     }
@@ -60,9 +60,9 @@ class StopsIT extends EngineSuite {
 
     @Test
     void withAServerThatHangsInALoad() throws IOException {
-        assumeTrue(engine == TestEngine.SQLSERVER, "Only a server can be out of reach");
+        engine.assume(Feature.SERVER);
         sandbox.project("bronze/t.sql", "select 1 as n");
-        try (Relay relay = new Relay(((Address.SqlServer) sandbox.options().warehouse()).url())) {
+        try (Relay relay = new Relay(((Address.Server) sandbox.options().warehouse()).url())) {
             ProcessBuilder command = Replica.command(sandbox);
             command.environment().put("SMELTER_WAREHOUSE", relay.url());
             try (Replica service = new Replica(command).awaitStart()) {

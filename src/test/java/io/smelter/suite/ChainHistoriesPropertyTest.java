@@ -7,7 +7,7 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import io.smelter.control.RunRequest;
 import io.smelter.testing.EngineSuite;
 import io.smelter.testing.Sandbox;
-import io.smelter.testing.TestEngine;
+import io.smelter.testing.TestEngine.Feature;
 import java.nio.file.Path;
 import java.time.LocalDate;
 import java.util.ArrayList;
@@ -63,7 +63,7 @@ class ChainHistoriesPropertyTest extends EngineSuite {
     @ParameterizedTest
     @MethodSource("seeds")
     void everyTableEqualsAFullLoad(long seed, @TempDir Path folder) {
-        assumeTrue(engine == TestEngine.DUCKDB || seed == 1, "One history is enough for a server");
+        assumeTrue(engine.has(Feature.EMBEDDED) || seed == 1, "One history is enough for a server");
         random = new Random(seed * 7919);
         shape = random.nextInt(SHAPES.size());
         orders.put(0, new Order(0, 99, 0));

@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.smelter.control.history.Reject;
 import io.smelter.testing.EngineSuite;
 import io.smelter.testing.FileCases;
-import io.smelter.testing.TestEngine;
+import io.smelter.testing.TestEngine.Feature;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeEach;
@@ -193,7 +193,7 @@ class ColumnTypesTest extends EngineSuite {
         engine.assumeRealServerFor("the seventh digit of a second");
         FileCases.Case fine =
                 cases.file("fine", "t\n2026-01-31 4:30:00.1234567\n").columns("t: timestamp");
-        if (engine == TestEngine.DUCKDB) {
+        if (!engine.has(Feature.SEVEN_DIGITS)) {
             fine.gives("t", "2026-01-31T04:30:00.123456").warns("'t'", "are cut");
         } else {
             fine.gives("t", "2026-01-31T04:30:00.1234567");

@@ -8,6 +8,7 @@ import io.smelter.control.Status;
 import io.smelter.control.history.Run;
 import io.smelter.error.Failure;
 import io.smelter.testing.ServerSuite;
+import io.smelter.testing.TestEngine.Feature;
 import io.smelter.testing.TestLogin;
 import io.smelter.warehouse.Address;
 import java.util.List;
@@ -27,9 +28,9 @@ class ConnectingTest extends ServerSuite {
         return closedAfterwards(new TestLogin(sandbox));
     }
 
-    private String refusalWith(String settings) {
-        Address.SqlServer address = (Address.SqlServer) login().address();
-        return refusal(Address.parse(url() + settings, address.user(), address.password()));
+    private String refusalAt(String url) {
+        Address.Server address = (Address.Server) login().address();
+        return refusal(Address.parse(url, address.user(), address.password()));
     }
 
     @Test
@@ -39,29 +40,35 @@ class ConnectingTest extends ServerSuite {
 
     @Test
     void aWrongDatabase() {
-        assertThat(refusalWith(";databaseName=smelter_absent")).contains("smelter_absent", "Check databaseName=");
+        assertThat(refusalAt(url().replaceFirst("smelter_test_\\w+", "smelter_absent")))
+                .contains("smelter_absent", sql("Check databaseName=", "Check the database's name"));
+    }
+
+    @Test
+    void aWrongPort() {
+        assertThat(refusalAt(url().replaceFirst("//[^;/]+", "//127.0.0.1:1"))).contains("Check the host and port");
     }
 
     @Test
     void aCertificateThatIsMissingOrNotTrusted() {
-        assertThat(refusalWith(";encrypt=true;trustServerCertificate=false;hostNameInCertificate=other.invalid"))
+        engine.assume(Feature.T_SQL);
+        assertThat(refusalAt(url() + ";encrypt=true;trustServerCertificate=false;hostNameInCertificate=other.invalid"))
                 .containsPattern("for a test server, add (trustServerCertificate=true|encrypt=false)");
     }
 
     @Test
     void aLoginThatMayNotMakeTheControlTables() {
-        assertThat(refusal(login().address())).contains("Grant the login what docs/sql-server.md lists");
+        assertThat(refusal(login().address()))
+                .contains("Grant the login what docs/" + sql("sql-server", "postgresql") + ".md lists");
     }
 
     @Test
     void theGrantsOfTheManualAreEnough() {
         assumeRealServerFor("the fixed database roles");
         Address address = login().address();
-        sandbox.execute(
-                        "alter role db_ddladmin add member tester",
-                        "alter role db_datareader add member tester",
-                        "alter role db_datawriter add member tester",
-                        "grant execute to tester")
+        sandbox.execute(sql(
+                        "alter role db_ddladmin add member tester; alter role db_datareader add member tester; alter role db_datawriter add member tester; grant execute to tester",
+                        "grant create, temporary on database %1$s to %1$s_login".formatted(address.database())))
                 .data("t.csv", "n\n1\n")
                 .project("bronze/t.yaml", "source: {file: t.csv}\nkey: [n]")
                 .project("silver/t.sql", "select n from bronze.t");

@@ -10,7 +10,7 @@ import io.smelter.testing.EngineSuite;
 import io.smelter.testing.ImitatedServer;
 import io.smelter.testing.Relay;
 import io.smelter.testing.SourceDatabase;
-import io.smelter.testing.TestEngine;
+import io.smelter.testing.TestEngine.Feature;
 import java.io.IOException;
 import java.time.LocalDateTime;
 import java.util.HashMap;
@@ -98,7 +98,7 @@ class DatabaseHistoryPropertyTest extends EngineSuite {
             server.addRowVersion("item");
             server.follow("item");
             define(relay);
-            int rounds = engine == TestEngine.DUCKDB ? 12 : 3;
+            int rounds = engine.has(Feature.EMBEDDED) ? 12 : 3;
             for (int round = 1; round <= rounds; round++) {
                 server.owner()
                         .execute(Stream.generate(this::change)

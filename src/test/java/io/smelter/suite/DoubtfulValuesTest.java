@@ -1,7 +1,6 @@
 package io.smelter.suite;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.smelter.app.Pushes;
 import io.smelter.control.RunRequest;
@@ -9,7 +8,7 @@ import io.smelter.control.Status;
 import io.smelter.control.history.Run;
 import io.smelter.testing.EngineSuite;
 import io.smelter.testing.Sandbox;
-import io.smelter.testing.TestEngine;
+import io.smelter.testing.TestEngine.Feature;
 import java.io.ByteArrayInputStream;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
@@ -210,7 +209,7 @@ class DoubtfulValuesTest extends EngineSuite {
 
     @Test
     void aKeyIsNeverCut() {
-        assumeTrue(engine == TestEngine.DUCKDB, "SQL Server keeps the seventh digit");
+        engine.assumeNo(Feature.SEVEN_DIGITS);
         define("source: {file: t.csv}; write: append; key: ts; columns: {ts: timestamp}");
         sandbox.data("t.csv", "ts\n2026-01-01 00:00:00.1234561\n2026-01-01 00:00:00.1234562\n");
         assertThat(sandbox.failure()).contains("A key would lose digits", "type: text");
@@ -239,7 +238,7 @@ class DoubtfulValuesTest extends EngineSuite {
 
     @Test
     void aCutNeverPicksTheLatestRow() {
-        assumeTrue(engine == TestEngine.DUCKDB, "SQL Server keeps the seventh digit");
+        engine.assumeNo(Feature.SEVEN_DIGITS);
         String table = "source: {file: a/*.csv}; extract: new_files; write: merge; key: id; ";
         define(table + "latest_by: ts; columns: {id: int, ts: timestamp}");
         sandbox.data("a/1.csv", "id,ts,v\n1,2026-01-01 00:00:00.1234562,new\n").load();

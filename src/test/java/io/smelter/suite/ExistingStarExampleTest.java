@@ -5,14 +5,21 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.smelter.control.RunRequest;
 import io.smelter.control.history.Run;
 import io.smelter.testing.ServerSuite;
+import io.smelter.testing.TestEngine.Feature;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
 /** {@code examples/existing-star}, as the manual runs it. */
 class ExistingStarExampleTest extends ServerSuite {
+    @BeforeEach
+    void needsTransactSql() {
+        engine.assume(Feature.T_SQL);
+    }
+
     private static final Path EXAMPLE = Path.of("examples/existing-star");
 
     private Run loadFor(String batchDate) {

@@ -114,11 +114,13 @@ class ExistingStarTest extends EngineSuite {
                 // A name that is put together hides the dimension, as a view in the database would.
                 .execute(sql(
                         "create macro hidden.stores() as table from query_table('star.' || 'Stores')",
+                        "create view hidden.AllStores as select StoreKey, Code from star.Stores",
                         "create view hidden.AllStores as select StoreKey, Code from star.Stores"))
                 .project(
                         "gold/stock.sql",
                         "/*---\ntarget: star.Stock\ntruncate: false\n---*/ select s.StoreKey, u.Units from hidden.Units u join "
-                                + sql("hidden.stores()", "hidden.AllStores") + " s on s.Code = u.Code");
+                                + sql("hidden.stores()", "hidden.AllStores", "hidden.AllStores")
+                                + " s on s.Code = u.Code");
         sandbox.load();
         sandbox.load();
 
@@ -145,7 +147,7 @@ class ExistingStarTest extends EngineSuite {
     @Test
     void theUsersTypesAreHeldToAsDeclaredOnesAre() {
         sandbox.execute("create table star.Narrow (id int not null, price decimal(4,1), seen "
-                        + sql("timestamp_ms", "datetime") + ")")
+                        + sql("timestamp_ms", "datetime", "timestamp(3)") + ")")
                 .data(
                         "n.csv",
                         "id,price,seen\n1,1.5,2026-01-01 11:15:07.263\n2,1.55,\n,1,\n4,1,2026-01-01 11:15:07.2644\n")

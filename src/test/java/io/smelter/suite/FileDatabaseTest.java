@@ -7,7 +7,7 @@ import io.smelter.control.history.Run;
 import io.smelter.control.history.Step;
 import io.smelter.testing.EngineSuite;
 import io.smelter.testing.SourceDatabase;
-import io.smelter.testing.TestEngine;
+import io.smelter.testing.TestEngine.Feature;
 import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -40,7 +40,7 @@ class FileDatabaseTest extends EngineSuite {
                 .project("bronze/w.yaml", TABLE + "write: window\nextract: {cursor: seen, lookback: 0}");
         Run first = sandbox.load();
         assertThat(first.steps()).map(Step::watermark).containsOnly("2014-09-12T11:15:07.2631237");
-        assertThat(step(first, "bronze.t").warnings()).hasSize(engine == TestEngine.DUCKDB ? 1 : 0);
+        assertThat(step(first, "bronze.t").warnings()).hasSize(!engine.has(Feature.SEVEN_DIGITS) ? 1 : 0);
         erp.execute("insert into t select 3, max(seen) from t");
 
         Run second = sandbox.load();

@@ -7,7 +7,7 @@ import io.smelter.control.RunRequest;
 import io.smelter.control.Status;
 import io.smelter.control.history.Step;
 import io.smelter.testing.EngineSuite;
-import io.smelter.testing.TestEngine;
+import io.smelter.testing.TestEngine.Feature;
 import java.time.LocalDate;
 import java.util.ArrayList;
 import java.util.List;
@@ -95,7 +95,7 @@ class FileHistoriesTest extends EngineSuite {
                 "/*---\nwrite: merge\nkey: id\nmissing: delete\nextract: {cursor: _load_id}\n---*/ select * from bronze.compared");
 
         LocalDate day = LocalDate.of(2026, 1, 1);
-        for (int round = 0; round < (engine == TestEngine.DUCKDB ? 16 : 8); round++) {
+        for (int round = 0; round < (engine.has(Feature.EMBEDDED) ? 16 : 8); round++) {
             day = day.plusDays(random.nextInt(2));
             sandbox.data("log/%03d.csv".formatted(round), csv(change(day).stream()))
                     .data("live.csv", csv(live()))

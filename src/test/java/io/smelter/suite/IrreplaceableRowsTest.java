@@ -29,7 +29,7 @@ class IrreplaceableRowsTest extends EngineSuite {
     }
 
     private List<String> perDay(String table) {
-        return sandbox.rows("select day(day), count(*) from " + table + " group by day order by day");
+        return sandbox.rows("select " + dayOfMonth() + ", count(*) from " + table + " group by day order by day");
     }
 
     @Test
@@ -81,8 +81,8 @@ class IrreplaceableRowsTest extends EngineSuite {
 
     @Test
     void maxShrinkGuardsAModelWithHistoryAndNotOneThatMirrorsItsInput() {
-        String model =
-                "/*---\nwrite: merge\nkey: [id]\nmissing: delete\n%s---*/\nselect id, day from bronze.s where day(day) = 1";
+        String model = "/*---\nwrite: merge\nkey: [id]\nmissing: delete\n%s---*/\nselect id, day from bronze.s where "
+                + dayOfMonth() + " = 1";
         sandbox.project("bronze/s.yaml", FILE)
                 .project("gold/versions.sql", model.formatted("scd: 2\n"))
                 .project("gold/first.sql", model.formatted("scd: 0\n"))
@@ -111,5 +111,9 @@ class IrreplaceableRowsTest extends EngineSuite {
         assertThat(step.warnings()).singleElement().asString().contains("nothing was read");
         sandbox.load();
         assertThat(perDay("silver.snapshots")).containsExactly("1|4");
+    }
+
+    private String dayOfMonth() {
+        return sql("extract(day from day)", "day(day)");
     }
 }

@@ -1,11 +1,10 @@
 package io.smelter.suite;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.smelter.app.TableView;
 import io.smelter.testing.EngineSuite;
-import io.smelter.testing.TestEngine;
+import io.smelter.testing.TestEngine.Feature;
 import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -108,7 +107,7 @@ class ModelRewritingTest extends EngineSuite {
 
     @Test
     void duckDbsOwnWaysToReadAllColumnsBringNoStamps() {
-        assumeTrue(engine == TestEngine.DUCKDB, "The syntax is DuckDB's");
+        engine.assume(Feature.DUCKDB_SQL);
         sandbox.project(
                 "routines/r.sql", "create or replace macro above(n) as table select * from bronze.b where id > n");
         verify(
@@ -140,7 +139,7 @@ class ModelRewritingTest extends EngineSuite {
 
     @Test
     void sqlServersHintsStayWithTheirTable() {
-        assumeTrue(engine == TestEngine.SQLSERVER, "The syntax is SQL Server's");
+        engine.assume(Feature.T_SQL);
         verify(new Case(
                 "select top (5) * from bronze.a x with (nolock) union select distinct * from bronze.b with (nolock)",
                 "id name",
@@ -190,7 +189,8 @@ class ModelRewritingTest extends EngineSuite {
     @Test
     void aFunctionMayHaveATargetsName() {
         sandbox.project(
-                "silver/t.sql", "/*--- target: " + sql("main", "dbo") + ".upper ---*/ select name from bronze.a");
+                "silver/t.sql",
+                "/*--- target: " + sql("main", "dbo", "public") + ".upper ---*/ select name from bronze.a");
 
         verify(new Case("select upper(t.name) as name from silver.t", "name", 2));
     }

@@ -2,7 +2,6 @@ package io.smelter.suite;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.smelter.app.ProjectCheck;
 import io.smelter.app.TableView;
@@ -10,7 +9,7 @@ import io.smelter.control.RunRequest;
 import io.smelter.control.history.Run;
 import io.smelter.run.plan.Explanation;
 import io.smelter.testing.EngineSuite;
-import io.smelter.testing.TestEngine;
+import io.smelter.testing.TestEngine.Feature;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
@@ -57,11 +56,12 @@ class ModelsTest extends EngineSuite {
                         "silver/v.sql",
                         "/*---\nchecks: [{rows: {max: 0}, severity: warn}]\n---*/ select 'general' as word")
                 .project("silver/v.duckdb.sql", "select 'duckdb' as word")
+                .project("silver/v.postgres.sql", "select $$postgres$$ as word")
                 .project("silver/v.sqlserver.sql", "select [word] = 'sqlserver'");
 
         Run run = sandbox.load("silver.v");
 
-        assertThat(sandbox.value("select word from silver.v")).isEqualTo(sql("duckdb", "sqlserver"));
+        assertThat(sandbox.value("select word from silver.v")).isEqualTo(sql("duckdb", "sqlserver", "postgres"));
         assertThat(step(run, "silver.v").failedChecks()).hasSize(1);
     }
 
@@ -140,6 +140,7 @@ class ModelsTest extends EngineSuite {
                 "/*---\nchecks: [{query: 'select count(*), count(*) from silver.m having count(*) <> 3'}]\n---*/ "
                         + sql(
                                 "pivot (select id, day, amount from bronze.orders) on day using sum(amount)",
+                                "select id from bronze.orders",
                                 "select id from bronze.orders"));
 
         assertThat(step(sandbox.load(), "silver.m").rows().inserted()).isEqualTo(3);
@@ -167,7 +168,8 @@ class ModelsTest extends EngineSuite {
     void aRoutineIsAppliedBeforeTheRunAndAgainOnlyWhenItChanges() {
         Function<Integer, String> times = factor -> sql(
                         "create or replace macro silver.scaled(n) as n * %d;",
-                        "drop function if exists silver.scaled\nGO\ncreate function silver.scaled(@n int) returns int as begin return @n * %d end")
+                        "drop function if exists silver.scaled\nGO\ncreate function silver.scaled(@n int) returns int as begin return @n * %d end",
+                        "create or replace function silver.scaled(n int) returns int return n * %d")
                 .formatted(factor);
         sandbox.project(
                         "routines/1_log.sql",
@@ -248,7 +250,9 @@ class ModelsTest extends EngineSuite {
         assertThat(report.notes())
                 .anyMatch(note -> note.contains("gold.above was not tried"))
                 .anyMatch(note -> note.startsWith("staging/"));
-        assertThat(sandbox.rows("select table_name from information_schema.tables"))
+        assertThat(
+                        sandbox.rows(
+                                "select table_name from information_schema.tables where table_schema not in ('pg_catalog', 'information_schema')"))
                 .containsExactly("bystander");
     }
 
@@ -267,7 +271,7 @@ class ModelsTest extends EngineSuite {
 
     @Test
     void aValueThatAModelCannotConvertIsBlamedOnItsLine() {
-        assumeTrue(engine == TestEngine.DUCKDB, "SQL Server names only the line on which a statement starts");
+        engine.assume(Feature.LINES_OF_VALUE_ERRORS);
         String select = "select id,\n  day,\n  cast('n' || id as int) as n\nfrom bronze.orders";
         sandbox.load();
 
@@ -287,7 +291,7 @@ class ModelsTest extends EngineSuite {
 
     @Test
     void aModelDependsOnWhatItsOwnMacroReadsAndNotOnTheRestOfThatFile() {
-        assumeTrue(engine == TestEngine.DUCKDB, "T-SQL has each function in a batch of its own");
+        engine.assume(Feature.DUCKDB_SQL);
         sandbox.project("silver/m.sql", "select twice(id) as n from bronze.orders")
                 .project("gold/total.sql", "select sum(n) as n from silver.m")
                 .project("routines/macros.sql", "create or replace macro twice(x) as 2 * x;")

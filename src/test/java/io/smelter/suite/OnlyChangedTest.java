@@ -74,9 +74,9 @@ class OnlyChangedTest extends EngineSuite {
         sandbox.execute("create table made (n int)")
                 .project(
                         "bronze/maker.sql",
-                        "/*---\nwrite: script\nproduces: [" + sql("main", "dbo")
+                        "/*---\nwrite: script\nproduces: [" + sql("main", "dbo", "public")
                                 + ".made]\n---*/\ninsert into made values (1)")
-                .project("gold/counted.sql", "select count(*) as n from " + sql("main", "dbo") + ".made")
+                .project("gold/counted.sql", "select count(*) as n from " + sql("main", "dbo", "public") + ".made")
                 .load();
 
         Run run = sandbox.load(ONLY_CHANGED);

@@ -1,12 +1,11 @@
 package io.smelter.suite;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.smelter.control.RunRequest;
 import io.smelter.control.history.RowCounts;
 import io.smelter.control.history.Step;
-import io.smelter.testing.TestEngine;
+import io.smelter.testing.TestEngine.Feature;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
@@ -198,7 +197,7 @@ class PostgresReconcilingTest extends PostgresSuite {
 
     @Test
     void aGapFarBelowTheWatermarkIsWatchedToo() {
-        assumeTrue(engine == TestEngine.DUCKDB, "Too many rows for a quick test on a server");
+        engine.assume(Feature.MANY_ROWS);
         erp.execute("create table o as select g as id, 1 as n from generate_series(1, 400000) g where g <> 17");
         sandbox.project("bronze/o.yaml", table("o") + MERGE + "extract: {cursor: id}")
                 .load();

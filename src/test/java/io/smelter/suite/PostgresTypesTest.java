@@ -3,7 +3,7 @@ package io.smelter.suite;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.smelter.testing.TestEngine;
+import io.smelter.testing.TestEngine.Feature;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -63,7 +63,7 @@ class PostgresTypesTest extends PostgresSuite {
 
         List<String> rows = sandbox.rows(IntStream.range(0, cases.size())
                 .mapToObj(i -> "\"Col " + i + "\"")
-                .collect(joining(", ", "select ", " from bronze.t order by \"Id\"")));
+                .collect(joining(", ", "select ", " from bronze.t order by Id")));
         assertThat(rows.get(0).split("\\|"))
                 .containsExactlyElementsOf(
                         cases.stream().map(each -> each.get(2)).toList());
@@ -92,7 +92,7 @@ class PostgresTypesTest extends PostgresSuite {
                 .allSatisfy(step -> assertThat(step.error()).contains("Column 'odd'"));
 
         sandbox.project("silver/t.yaml", query("select 'NaN'::float8 as a, '-Infinity'::real as b"));
-        if (engine == TestEngine.DUCKDB) {
+        if (engine.has(Feature.NON_FINITE_NUMBERS)) {
             sandbox.load("silver");
             assertThat(sandbox.value("select a, b from silver.t")).isEqualTo("NaN|-Infinity");
         } else {

@@ -1,13 +1,12 @@
 package io.smelter.suite;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.smelter.control.RunRequest;
 import io.smelter.control.Status;
 import io.smelter.control.history.Run;
 import io.smelter.testing.EngineSuite;
-import io.smelter.testing.TestEngine;
+import io.smelter.testing.TestEngine.Feature;
 import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
@@ -50,7 +49,11 @@ class ProvedShortcutsTest extends EngineSuite {
         sandbox.load();
         sandbox.project("routines/r.duckdb.sql", """
                         create or replace macro silver.twice(x) as 2 * x;
-                        create or replace macro silver.small() as table select * from bronze.o where n < 25;""").project("routines/r.sqlserver.sql", """
+                        create or replace macro silver.small() as table select * from bronze.o where n < 25;""")
+                .project("routines/r.postgres.sql", """
+                        create or replace function silver.twice(x int) returns int return 2 * x;
+                        create or replace view silver.small as select * from bronze.o where n < 25;""")
+                .project("routines/r.sqlserver.sql", """
                         create function silver.twice(@x int) returns int as begin return 2 * @x; end
                         GO
                         create function silver.small() returns table as return select * from bronze.o where n < 25""");
@@ -67,7 +70,7 @@ class ProvedShortcutsTest extends EngineSuite {
                         true,
                         "",
                         "select id, n, _load_id from bronze.o union all select -id, n, _load_id from bronze.o"),
-                new Case(true, false, "", "select * from silver.small()"),
+                new Case(true, false, "", "select * from silver.small" + sql("()", "()", "")),
                 new Case(true, false, "", "select n as id, n, _load_id from bronze.o"),
                 new Case(true, false, "columns: {id: {from: m}}", "select n as m, n, _load_id from bronze.o"),
                 new Case(true, false, "latest_by: cust", "select * from bronze.o"),
@@ -193,7 +196,9 @@ class ProvedShortcutsTest extends EngineSuite {
                 .project("gold/timed.sql", "select id, seen from silver.v")
                 .project("gold/plain.sql", "select cust, sum(n) as n from bronze.o group by cust")
                 .project(
-                        "bronze/f.yaml", "source: {file: o.csv}\ncolumns: {n: int}\nwhere: n < year(current_timestamp)")
+                        "bronze/f.yaml",
+                        "source: {file: o.csv}\ncolumns: {n: int}\nwhere: n < "
+                                + sql("extract(year from current_timestamp)", "year(current_timestamp)"))
                 .load();
 
         Run run = sandbox.load(ONLY_CHANGED);
@@ -237,7 +242,7 @@ class ProvedShortcutsTest extends EngineSuite {
     /** The wrong rows come only by a race between threads, so this looks at the setting that rules it out. */
     @Test
     void aLimitInAViewOrAMacroKeepsTheRowOrder() {
-        assumeTrue(engine == TestEngine.DUCKDB, "Only DuckDB can drop the order");
+        engine.assume(Feature.DUCKDB_SQL);
         String select = "select current_setting('preserve_insertion_order') as ordered from ";
         sandbox.project("routines/r.sql", "create or replace macro firsts() as table select * from range(9) limit 1")
                 .project("silver/first.sql", "/*--- write: view ---*/ select * from range(9) limit 1")

@@ -13,7 +13,7 @@ import io.smelter.control.history.Reject;
 import io.smelter.control.history.Run;
 import io.smelter.control.history.Step;
 import io.smelter.testing.EngineSuite;
-import io.smelter.testing.TestEngine;
+import io.smelter.testing.TestEngine.Feature;
 import io.smelter.testing.WebServer;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
@@ -68,7 +68,7 @@ class PushTest extends EngineSuite {
         Smelter first = sandbox.smelter();
         List<Run> repeats;
         // An embedded warehouse has no replicas.
-        try (Smelter replica = engine == TestEngine.DUCKDB ? null : Smelter.forService(sandbox.options())) {
+        try (Smelter replica = engine.has(Feature.EMBEDDED) ? null : Smelter.forService(sandbox.options())) {
             repeats = IntStream.range(0, 6)
                     .parallel()
                     .mapToObj(i -> end(send(replica == null || i % 2 == 0 ? first : replica, "id\n1\n", "k", false)))

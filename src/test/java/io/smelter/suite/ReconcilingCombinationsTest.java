@@ -105,7 +105,8 @@ class ReconcilingCombinationsTest extends EngineSuite {
         model(
                 "unknown",
                 MERGE + BY_DAY,
-                "select id, day, " + sql("list_transform([n], lambda x: x)[1]", "n + @@nestlevel * 0")
+                "select id, day, "
+                        + sql("list_transform([n], lambda x: x)[1]", "n + @@nestlevel * 0", "n + pg_trigger_depth()")
                         + " as n from bronze.o");
         file("1,01,1", "2,02,1", "3,05,1").load();
         String untouched = sandbox.value("select _load_id from silver.clock where id = 2");

@@ -56,7 +56,8 @@ class ReplicasTest extends ServerSuite {
         Relay relay = relay();
         // At the load's first look at its table, where it holds no lock yet.
         CompletableFuture<Void> stalled = relay.stallAt("\"gold\".\"t\"");
-        CompletableFuture<Void> triedToEnd = relay.whenSent("\"gold\".\"t\"", "rows_inserted", "ROLLBACK TRAN");
+        CompletableFuture<Void> triedToEnd =
+                relay.whenSent("\"gold\".\"t\"", "rows_inserted", sql("ROLLBACK TRAN", "ROLLBACK"));
         Run run = start(replica(relay.url()));
         stalled.join();
 

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.smelter.control.history.Run;
 import io.smelter.testing.EngineSuite;
-import io.smelter.testing.TestEngine;
+import io.smelter.testing.TestEngine.Feature;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
@@ -96,6 +96,6 @@ class RoundTripTest extends EngineSuite {
                 .load();
 
         assertThat(sandbox.value("select moment from bronze.t")).isEqualTo("2026-01-01T10:00:00.123456" + sql("", "7"));
-        assertThat(step(run, "bronze.t").warnings()).hasSize(engine == TestEngine.DUCKDB ? 1 : 0);
+        assertThat(step(run, "bronze.t").warnings()).hasSize(!engine.has(Feature.SEVEN_DIGITS) ? 1 : 0);
     }
 }

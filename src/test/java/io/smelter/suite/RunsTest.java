@@ -11,6 +11,7 @@ import io.smelter.control.Status;
 import io.smelter.control.history.Run;
 import io.smelter.control.history.Step;
 import io.smelter.testing.EngineSuite;
+import io.smelter.testing.TestEngine.Feature;
 import io.smelter.warehouse.Session;
 import java.time.Duration;
 import java.util.List;
@@ -149,12 +150,12 @@ class RunsTest extends EngineSuite {
         sandbox.execute("create table gate (size bigint)", "insert into gate values (1000000000000)")
                 .project(
                         "bronze/_slow.sql",
-                        sql(
-                                "select count(*) as n from gate, range(gate.size) r where hash(r.range) = 1",
-                                "select count(*) as n from gate where size = 0"));
-        // DuckDB's query is endless; SQL Server's waits for this lock.
+                        engine.has(Feature.SERVER)
+                                ? "select count(*) as n from gate where size = 0"
+                                : "select count(*) as n from gate, range(gate.size) r where hash(r.range) = 1");
+        // DuckDB's query is endless; a server's waits for this lock.
         Session gatekeeper = sandbox.observer().privateSession().begin();
-        gatekeeper.execute(sql("select 1", "truncate table gate"));
+        gatekeeper.execute(engine.has(Feature.SERVER) ? "truncate table gate" : "select 1");
         long id = sandbox.smelter()
                 .runs()
                 .start(RunRequest.EVERYTHING, Origin.api(null))

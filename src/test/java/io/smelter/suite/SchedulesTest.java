@@ -11,7 +11,7 @@ import io.smelter.control.history.Step;
 import io.smelter.control.queue.ScheduleStates;
 import io.smelter.project.Schedule;
 import io.smelter.testing.EngineSuite;
-import io.smelter.testing.TestEngine;
+import io.smelter.testing.TestEngine.Feature;
 import io.smelter.testing.WebServer;
 import io.smelter.warehouse.Session;
 import java.time.Duration;
@@ -85,7 +85,7 @@ class SchedulesTest extends EngineSuite {
         downSince(Instant.now().minus(Duration.ofDays(4000)));
 
         sandbox.smelter();
-        try (Smelter other = engine == TestEngine.SQLSERVER ? Smelter.forService(sandbox.options()) : null) {
+        try (Smelter other = engine.has(Feature.SERVER) ? Smelter.forService(sandbox.options()) : null) {
             assertThat(awaitFiring(1).status()).isEqualTo(Status.SUCCEEDED);
             awaitSomeTicks();
             ScheduleView view =

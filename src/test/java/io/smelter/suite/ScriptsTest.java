@@ -1,13 +1,12 @@
 package io.smelter.suite;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.smelter.control.RunRequest;
 import io.smelter.control.history.Run;
 import io.smelter.testing.EngineSuite;
 import io.smelter.testing.Sandbox;
-import io.smelter.testing.TestEngine;
+import io.smelter.testing.TestEngine.Feature;
 import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -27,7 +26,7 @@ class ScriptsTest extends EngineSuite {
     }
 
     private void procedure(String body) {
-        assumeTrue(engine == TestEngine.SQLSERVER, "DuckDB has no procedures");
+        engine.assume(Feature.T_SQL);
         sandbox.project(
                 "routines/post.sql", "create procedure books.pPost @batch_date date as\nbegin\n" + body + "\nend");
     }
@@ -121,7 +120,7 @@ class ScriptsTest extends EngineSuite {
 
     @Test
     void aSelectThatFailsAmongItsRowsGivesItsCause() {
-        assumeTrue(engine == TestEngine.DUCKDB, "Its driver is the one that streams");
+        engine.assume(Feature.DUCKDB_SQL);
 
         assertThat(script("", "select if(range < 500000, 1, error('Out of balance')) from range(600000)")
                         .failure())

@@ -3,16 +3,22 @@ package io.smelter.suite;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.smelter.testing.ServerSuite;
+import io.smelter.testing.TestEngine.Feature;
 import io.smelter.testing.TestLogin;
 import io.smelter.warehouse.Address;
 import io.smelter.warehouse.Session;
 import io.smelter.warehouse.Warehouse;
 import io.smelter.warehouse.engine.Engines;
 import java.util.List;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
 /** What only SQL Server's tables have: code pages, indexes, trusted keys and grants. */
 class ServerTablesTest extends ServerSuite {
+    @BeforeEach
+    void needsTransactSql() {
+        engine.assume(Feature.T_SQL);
+    }
 
     private void loadInto(String columnType, String values) {
         sandbox.execute("create table dbo.Narrow (v " + columnType + ")")

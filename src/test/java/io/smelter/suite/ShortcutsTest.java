@@ -2,11 +2,10 @@ package io.smelter.suite;
 
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.smelter.testing.EngineSuite;
 import io.smelter.testing.FileCases;
-import io.smelter.testing.TestEngine;
+import io.smelter.testing.TestEngine.Feature;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
@@ -58,7 +57,7 @@ class ShortcutsTest extends EngineSuite {
     /** The wrong rows come only by a race between threads, so this looks at the setting that rules it out. */
     @Test
     void aModelsLimitTakesTheFirstRows() {
-        assumeTrue(engine == TestEngine.DUCKDB, "Only DuckDB reads files in a model");
+        engine.assume(Feature.DUCKDB_SQL);
         String select = "select current_setting('preserve_insertion_order') as ordered";
         sandbox.project("bronze/limited.sql", select + " LIMIT 1")
                 .project("bronze/whole.sql", select + ", 'offset' as \"limit\"")

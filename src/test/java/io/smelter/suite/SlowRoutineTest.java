@@ -9,7 +9,7 @@ import io.smelter.control.Status;
 import io.smelter.control.history.Run;
 import io.smelter.control.history.Step;
 import io.smelter.testing.EngineSuite;
-import io.smelter.testing.TestEngine;
+import io.smelter.testing.TestEngine.Feature;
 import io.smelter.testing.WebServer;
 import io.smelter.warehouse.Session;
 import java.time.Duration;
@@ -45,7 +45,7 @@ class SlowRoutineTest extends EngineSuite {
     /** Has the routine applied again, and never end: on DuckDB it has too much to do, and on SQL Server it waits for a lock. */
     private Run startStuckRun() {
         sandbox.execute("delete from etl.routines");
-        if (engine == TestEngine.DUCKDB) {
+        if (engine.has(Feature.EMBEDDED)) {
             sandbox.execute("insert into gate select range from range(500)");
         } else {
             gatekeeper = sandbox.observer().privateSession().begin();

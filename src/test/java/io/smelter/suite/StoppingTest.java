@@ -2,7 +2,6 @@ package io.smelter.suite;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.smelter.app.Runs;
 import io.smelter.app.Smelter;
@@ -12,7 +11,7 @@ import io.smelter.control.Status;
 import io.smelter.control.history.Run;
 import io.smelter.control.history.Step;
 import io.smelter.testing.EngineSuite;
-import io.smelter.testing.TestEngine;
+import io.smelter.testing.TestEngine.Feature;
 import io.smelter.testing.WebServer;
 import io.smelter.warehouse.Session;
 import java.time.Duration;
@@ -43,7 +42,7 @@ class StoppingTest extends EngineSuite {
 
     /** DuckDB's query has too much to do, and SQL Server's waits for a lock. */
     private void makeEndless() {
-        if (engine == TestEngine.DUCKDB) {
+        if (engine.has(Feature.EMBEDDED)) {
             sandbox.execute("insert into gate select range from range(500)");
         } else {
             gatekeeper = sandbox.observer().privateSession().begin();
@@ -96,7 +95,7 @@ class StoppingTest extends EngineSuite {
 
     @Test
     void anotherReplicaCancels() {
-        assumeTrue(engine == TestEngine.SQLSERVER, "An embedded warehouse has one process");
+        engine.assume(Feature.SERVER);
         makeEndless();
         Run running = startUntilRunning("silver.slow");
         try (Smelter other = Smelter.forService(sandbox.options())) {

@@ -6,6 +6,7 @@ import io.smelter.control.RunRequest;
 import io.smelter.control.history.Run;
 import io.smelter.control.history.Step;
 import io.smelter.testing.ServerSuite;
+import io.smelter.testing.TestEngine.Feature;
 import io.smelter.testing.TestServer;
 import io.smelter.warehouse.Address;
 import java.util.List;
@@ -14,6 +15,10 @@ import org.junit.jupiter.api.Test;
 
 /** Models in T-SQL as people write it. */
 class TransactSqlTest extends ServerSuite {
+    @BeforeEach
+    void needsTransactSql() {
+        engine.assume(Feature.T_SQL);
+    }
 
     @BeforeEach
     void orders() {

@@ -38,7 +38,7 @@ class TransientFaultsTest extends ServerSuite {
     @Test
     void aConnectionLostInABulkCopyIsTriedAgain() {
         sandbox.data("t.csv", "n\n1\n2\n").project("bronze/t.yaml", "source: {file: t.csv}");
-        CompletableFuture<Void> lost = relay.loseAnswerTo("INSERT BULK");
+        CompletableFuture<Void> lost = relay.loseAnswerTo(sql("INSERT BULK", "from stdin"));
 
         Step step = onlyStep();
 
@@ -59,9 +59,9 @@ class TransientFaultsTest extends ServerSuite {
 
     @Test
     void aCommitWhoseAnswerIsLostIsNotRepeated() {
-        sandbox.execute("create table dbo.Counted (id int identity, marked int)")
+        sandbox.execute("create table dbo.Counted (id " + sql("int identity", "serial") + ", marked int)")
                 .project("gold/t.sql", "/*---\ntarget: dbo.Counted\ntruncate: false\n---*/" + MARKED);
-        CompletableFuture<Void> lost = relay.loseAnswerTo(MARKED, "COMMIT TRAN");
+        CompletableFuture<Void> lost = relay.loseAnswerTo(MARKED, sql("COMMIT TRAN", "COMMIT"));
         CompletableFuture<Void> lookedAgain = relay.whenSent("select count(*) from etl.steps where run_id");
 
         Step step = onlyStep();
@@ -76,7 +76,7 @@ class TransientFaultsTest extends ServerSuite {
     @Test
     void aClaimWhoseAnswerIsLostIsNotLeftRunning() {
         sandbox.project("gold/t.sql", MARKED);
-        CompletableFuture<Void> lost = relay.loseAnswerTo("attempt = attempt + 1", "COMMIT TRAN");
+        CompletableFuture<Void> lost = relay.loseAnswerTo("attempt = attempt + 1", sql("COMMIT TRAN", "COMMIT"));
 
         assertThat(onlyStep().status()).isEqualTo(Status.SUCCEEDED);
         assertThat(lost).isCompleted();
@@ -95,7 +95,7 @@ class TransientFaultsTest extends ServerSuite {
 
     @Test
     void anOrdinaryErrorIsNotTriedAgainWhateverItQuotes() {
-        sandbox.project("gold/t.sql", "select [certificate: the connection is closed] from (select 1 as n) x");
+        sandbox.project("gold/t.sql", "select \"certificate: the connection is closed\" from (select 1 as n) x");
 
         Step step = onlyStep();
 
@@ -116,7 +116,7 @@ class TransientFaultsTest extends ServerSuite {
                 .project("gold/c.sql", "select n from gold.b union all select n from dbo.Held");
         Session gatekeeper = holding("dbo.Gate");
         Session rival = holding("dbo.Held");
-        rival.execute("set deadlock_priority high");
+        rival.execute(sql("set deadlock_priority high", "set deadlock_timeout = '1min'"));
         CompletableFuture<Void> atGate = relay.whenSent("from\ndbo.Gate");
         Smelter smelter = replica(relay.url());
         Run run = start(smelter);
@@ -125,7 +125,7 @@ class TransientFaultsTest extends ServerSuite {
         // A server may choose as victim whoever closes the circle, so the rival is left to wait first.
         CompletableFuture<Void> rivalDone = CompletableFuture.runAsync(() -> {
             try (rival) {
-                rival.execute("select n from dbo.Loaded");
+                rival.execute("truncate table dbo.Loaded");
             }
         });
         LockSupport.parkNanos(Duration.ofSeconds(3).toNanos());

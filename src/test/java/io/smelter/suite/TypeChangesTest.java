@@ -141,7 +141,8 @@ class TypeChangesTest extends EngineSuite {
     void aTypedSourceThatIsDeclaredAsTextChangesNothing() {
         String select =
                 "select 1 as id, cast(1 as %s) as b, cast('2026-01-31 10:00:00.5' as %s) as t, cast(0.1 as %s) as x"
-                        .formatted(sql("boolean", "bit"), sql("timestamp", "datetime2"), sql("double", "float"));
+                        .formatted(
+                                sql("boolean", "bit"), sql("timestamp", "datetime2"), sql("double precision", "float"));
         sandbox.project("silver/m.sql", "/*---\n" + HISTORY + "---*/" + select).load();
 
         Run run = sandbox.project(

@@ -2,7 +2,6 @@ package io.smelter.suite;
 
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.smelter.control.RunRequest;
 import io.smelter.control.history.RowCounts;
@@ -10,7 +9,7 @@ import io.smelter.control.history.Run;
 import io.smelter.control.history.Step;
 import io.smelter.testing.EngineSuite;
 import io.smelter.testing.Sandbox;
-import io.smelter.testing.TestEngine;
+import io.smelter.testing.TestEngine.Feature;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -79,7 +78,7 @@ class WriteModesTest extends EngineSuite {
 
     @Test
     void aLargeTablesRowCountFollowsSmallLoads() {
-        assumeTrue(engine == TestEngine.DUCKDB, "The arithmetic is the same on both engines, and the rows are many");
+        engine.assume(Feature.MANY_ROWS);
         String rows = """
                 source: {file: 'in/*.csv'}
                 columns: {id: int, name: %s, gone: boolean}

@@ -31,9 +31,13 @@ public abstract class EngineSuite {
         }
     }
 
-    /** The user's own SQL is the one thing that differs between engines. */
-    protected String sql(String duckDb, String sqlServer) {
-        return engine == TestEngine.DUCKDB ? duckDb : sqlServer;
+    /** Picks between the SQL that DuckDB and PostgreSQL share, and T-SQL. */
+    protected String sql(String standard, String sqlServer) {
+        return engine.pick(standard, sqlServer, standard);
+    }
+
+    protected String sql(String duckDb, String sqlServer, String postgres) {
+        return engine.pick(duckDb, sqlServer, postgres);
     }
 
     protected static Step step(Run run, String table) {

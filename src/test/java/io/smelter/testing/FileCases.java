@@ -1,17 +1,18 @@
 package io.smelter.testing;
 
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.smelter.control.Status;
 import io.smelter.control.history.Reject;
 import io.smelter.control.history.Run;
 import io.smelter.control.history.Step;
-import io.smelter.sql.Names;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Assertions;
 import org.junit.jupiter.api.function.Executable;
 
@@ -89,7 +90,11 @@ public final class FileCases {
 
         /** The rows of these columns (names with commas between them), in any order, as {@link Sandbox#rows} has them. */
         public Case gives(String columns, String... rows) {
-            return selects(Names.quoteAll(List.of(columns.split(", ", -1))), rows);
+            return selects(
+                    Stream.of(columns.split(", ", -1))
+                            .map(sandbox.observer().dialect()::quote)
+                            .collect(joining(", ")),
+                    rows);
         }
 
         public Case selects(String selectList, String... rows) {

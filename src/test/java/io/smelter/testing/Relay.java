@@ -25,7 +25,7 @@ import java.util.regex.Pattern;
  */
 public final class Relay implements AutoCloseable {
     private static final int BUFFER_BYTES = 32_768;
-    private static final Pattern SERVER = Pattern.compile("//([^:;]+)(?::(\\d+))?");
+    private static final Pattern SERVER = Pattern.compile("//([^:;/]+)(?::(\\d+))?");
 
     private final ServerSocket listener = new ServerSocket(0, 0, InetAddress.getLoopbackAddress());
     private final ExecutorService threads = Executors.newCachedThreadPool();
@@ -38,7 +38,8 @@ public final class Relay implements AutoCloseable {
 
     public Relay(String warehouse) throws IOException {
         MatchResult server = SERVER.matcher(warehouse).results().findFirst().orElseThrow();
-        int port = Integer.parseInt(Objects.requireNonNullElse(server.group(2), "1433"));
+        int port = Integer.parseInt(
+                Objects.requireNonNullElse(server.group(2), warehouse.startsWith("jdbc:sqlserver") ? "1433" : "5432"));
         url = SERVER.matcher(warehouse).replaceFirst("//127.0.0.1:" + listener.getLocalPort());
         inBackground(() -> {
             while (!listener.isClosed()) {

@@ -14,16 +14,28 @@ import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.Parameter;
+import org.junit.jupiter.params.ParameterizedClass;
+import org.junit.jupiter.params.provider.EnumSource;
 
-/** The base of the tests that only SQL Server can run, each in a sandbox of its own. */
+/** The base of the tests that need a server. Every test runs on each one, in a sandbox of its own. */
+@ParameterizedClass(name = "{0}")
+@EnumSource(names = {"SQLSERVER", "POSTGRES"})
 public abstract class ServerSuite {
+    @Parameter
+    protected TestEngine engine;
+
     private final Deque<AutoCloseable> opened = new ConcurrentLinkedDeque<>();
 
     protected Sandbox sandbox;
 
     @BeforeEach
     void openSandbox(@TempDir Path folder) {
-        sandbox = closedAfterwards(new Sandbox(TestEngine.SQLSERVER, folder));
+        sandbox = closedAfterwards(new Sandbox(engine, folder));
+        if (engine == TestEngine.POSTGRES) {
+            // Tests put the user's own tables there on both servers.
+            sandbox.execute("create schema dbo");
+        }
     }
 
     @AfterEach
@@ -38,17 +50,21 @@ public abstract class ServerSuite {
         return resource;
     }
 
-    protected static void assumeRealServerFor(String gap) {
-        TestEngine.SQLSERVER.assumeRealServerFor(gap);
+    protected String sql(String sqlServer, String postgres) {
+        return engine.pick("", sqlServer, postgres);
+    }
+
+    protected void assumeRealServerFor(String gap) {
+        engine.assumeRealServerFor(gap);
     }
 
     protected String url() {
-        return ((Address.SqlServer) sandbox.options().warehouse()).url();
+        return ((Address.Server) sandbox.options().warehouse()).url();
     }
 
     /** Without encryption, so that the relay can read the requests. */
     protected Relay relay() throws IOException {
-        return closedAfterwards(new Relay(url() + ";encrypt=false"));
+        return closedAfterwards(new Relay(url() + sql(";encrypt=false", "&sslmode=disable")));
     }
 
     /** One more service on the sandbox's project. */

@@ -1,5 +1,6 @@
 package io.smelter.testing;
 
+import io.smelter.testing.TestEngine.Feature;
 import io.smelter.warehouse.Session;
 
 /** A project of two tables, for tests of the commands and of HTTP. */
@@ -31,7 +32,7 @@ public final class Shop {
      * the result is closed; DuckDB has no locks to wait for, so it gets a model that never ends.
      */
     public static AutoCloseable stall(Sandbox sandbox, TestEngine engine) {
-        if (engine == TestEngine.DUCKDB) {
+        if (engine.has(Feature.EMBEDDED)) {
             sandbox.project("silver/orders.sql", """
                     select id, amount from bronze.orders
                     where id < (select sum(hash(range) % 2) from range(1000000000000000))

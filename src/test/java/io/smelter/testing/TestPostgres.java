@@ -16,7 +16,7 @@ public final class TestPostgres implements AutoCloseable {
     public TestPostgres() {
         assumeTrue(
                 System.getenv(URL_VARIABLE) != null,
-                "Set " + URL_VARIABLE + " to test PostgreSQL sources, as .ci/run does");
+                "Set " + URL_VARIABLE + " to test with PostgreSQL, as .ci/run does");
         server.execute("create database " + name);
     }
 
@@ -41,9 +41,16 @@ public final class TestPostgres implements AutoCloseable {
 
     @Override
     public void close() {
-        server.execute(
-                "drop database " + name + " with (force)",
-                "drop database if exists " + name + "_backup",
-                "drop role if exists " + name);
+        drop(database().url());
+    }
+
+    /** Drops a test's database, its backup, and the roles that are named after it. */
+    static void drop(String url) {
+        String name = url.replaceFirst(".*/(smelter_test_\\w+).*", "$1");
+        new SourceDatabase(System.getenv(URL_VARIABLE))
+                .execute(
+                        "drop database " + name + " with (force)",
+                        "drop database if exists " + name + "_backup",
+                        "drop role if exists %1$s, %1$s_login, %1$s_reader".formatted(name));
     }
 }

@@ -83,7 +83,7 @@ class GeneratedSqlTest {
         for (Column stored : usersTable().columns()) {
             heading(stored.nativeType() + ", which is " + stored.type() + ": fits, cast");
             server.note(dialect.fits("v", dialect.column("v", stored.type()), stored));
-            server.note(dialect.tryCast("v", stored));
+            server.note(dialect.tryCast("v", stored, stored));
         }
         assertMatches("fitting.sql");
     }

@@ -160,7 +160,7 @@ final class LookupJoin {
     }
 
     private String versions(String condition) {
-        List<String> columns = new ArrayList<>(List.of(dialect.quote(surrogateKey()) + " as " + key()));
+        List<String> columns = new ArrayList<>(List.of(dialect.quote(stored.name(), surrogateKey()) + " as " + key()));
         List<Column> matched = matched();
         for (int i = 0; i < matched.size(); i++) {
             columns.add(matched.get(i).quoted() + " as " + alias + "_match" + i);
@@ -190,7 +190,7 @@ final class LookupJoin {
         return lookup.asOf() == null
                 ? sameKey
                 : "%s and ((%s.%s is null and %s_latest = 1) or (%s))"
-                        .formatted(sameKey, row, dialect.quote(lookup.asOf()), alias, isValidAtTimeOf(row));
+                        .formatted(sameKey, row, mapping.column(lookup.asOf()).quoted(), alias, isValidAtTimeOf(row));
     }
 
     /** Gives a condition that some version has the row's values as its key, compared loosely or exactly. */
@@ -215,7 +215,9 @@ final class LookupJoin {
 
     /** Gives a condition that the row with this alias has no {@code as_of} time, and so takes the latest version. */
     String takesLatest(String row) {
-        return lookup.asOf() == null ? Conditions.ALWAYS : row + "." + dialect.quote(lookup.asOf()) + " is null";
+        return lookup.asOf() == null
+                ? Conditions.ALWAYS
+                : row + "." + mapping.column(lookup.asOf()).quoted() + " is null";
     }
 
     private String hasKeyOf(String row, boolean loose) {

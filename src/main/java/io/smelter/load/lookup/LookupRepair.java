@@ -180,8 +180,8 @@ public final class LookupRepair {
         String key = canTell
                 ? Lookups.unlessCorrupt(binder, lookup, UNKNOWN)
                 : Conditions.choice(
-                        target.dialect().quote(lookup.column()) + " = " + SystemColumns.CORRUPT,
-                        target.dialect().quote(lookup.column()),
+                        target.quote(lookup.column()) + " = " + SystemColumns.CORRUPT,
+                        target.quote(lookup.column()),
                         UNKNOWN);
         resetRows += stored.updateWhere(Conditions.ALWAYS, Map.of(lookup.column(), key));
     }
@@ -229,6 +229,6 @@ public final class LookupRepair {
     }
 
     private String keyOf(LookupJoin join) {
-        return "d." + target.dialect().quote(join.lookup().column());
+        return "d." + target.quote(join.lookup().column());
     }
 }

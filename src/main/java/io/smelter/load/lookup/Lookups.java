@@ -105,7 +105,7 @@ public final class Lookups {
         }
         String keys = joins.stream()
                 .map(join -> key(join, join.isSelfLookup() ? UNKNOWN : found(join)) + " as "
-                        + session.dialect().quote(join.lookup().column()))
+                        + target.quote(join.lookup().column()))
                 .collect(joining(", "));
         resolved = rows.select(
                 "t.*, " + keys, joinsToOtherTables().map(Lookups::leftJoin).collect(joining(" ")));
@@ -157,7 +157,7 @@ public final class Lookups {
     }
 
     private String keepsKey(LookupJoin join) {
-        String key = session.dialect().quote(join.lookup().column());
+        String key = target.quote(join.lookup().column());
         // If the stored values may be outdated, or the key is loose, the members are compared instead of the values.
         boolean comparesValues = !join.dimension().dimension().isLoose()
                 && join.values().stream().allMatch(column -> isUpToDate(column.name()));
@@ -243,8 +243,8 @@ public final class Lookups {
             }
         } else if (resolved != null
                 && (wroteUnknown || (table.has(WriteTrait.UPDATES_BY_KEY) && session.exists(unknown)))) {
-            check.requireNone(resolved.select(
-                    "*", "where " + session.dialect().quote(join.lookup().column()) + " = " + UNKNOWN));
+            check.requireNone(
+                    resolved.select("*", "where " + target.quote(join.lookup().column()) + " = " + UNKNOWN));
         }
     }
 
@@ -252,7 +252,7 @@ public final class Lookups {
         String counts = joins.stream()
                 .flatMap(join -> Stream.of(SystemColumns.UNKNOWN, SystemColumns.CORRUPT)
                         .map(member -> "count(case when "
-                                + session.dialect().quote(join.lookup().column()) + " = " + member + " then 1 end)"))
+                                + target.quote(join.lookup().column()) + " = " + member + " then 1 end)"))
                 .collect(joining(", "));
         String written = target.isRealMember()
                 + (target.isMadeBySmelter() ? " and " + StampColumns.LOAD_ID + " = " + stamp.loadId() : "");
@@ -276,8 +276,8 @@ public final class Lookups {
 
     private void resolveWithinTable(LookupJoin join) {
         Lookup lookup = join.lookup();
-        String id = session.dialect().quote(requireNonNull(table.dimension().surrogateKey()));
-        String column = session.dialect().quote(lookup.column());
+        String id = target.quote(requireNonNull(table.dimension().surrogateKey()));
+        String column = target.quote(lookup.column());
         String found = found(join);
         if (join.hasVersions() && !repair.hasNewSignature(join)) {
             found = Conditions.choice(

@@ -197,10 +197,10 @@ final class LateChangeCheck {
         }
         Query first = allVersions()
                 .select(
-                        "coalesce(min(" + stored.dialect().quote(key) + "), 0)",
+                        "coalesce(min(" + stored.target().quote(key) + "), 0)",
                         "where " + column.quoted() + " is not null");
         long firstKey = stored.session().number(first.sql());
-        return firstKey == 0 ? Conditions.NEVER : "d." + stored.dialect().quote(key) + " >= " + firstKey;
+        return firstKey == 0 ? Conditions.NEVER : "d." + stored.target().quote(key) + " >= " + firstKey;
     }
 
     /** Selects the late rows that meet the condition, except those whose {@code changed_at} is a stored version's. */

@@ -114,7 +114,7 @@ final class PreviousRows {
             columns.add("d." + column.quoted() + " as " + policies.before(column));
         }
         for (Column column : policies.attributes(Scd.WITH_PREVIOUS)) {
-            columns.add("d." + stored.dialect().quote(SystemColumns.previous(column.name())) + " as "
+            columns.add("d." + stored.target().quote(SystemColumns.previous(column.name())) + " as "
                     + policies.storedPrevious(column));
         }
         return lateRows.flag(accepted, columns);

@@ -178,7 +178,7 @@ record VersionWriter(
                     asBoolean(NEXT_ACTION + " = " + Action.DELETE.sql() + " and " + ACTION_AFTER_NEXT + " is null"));
         }
         String selectList = values.entrySet().stream()
-                .map(value -> value.getValue() + " as " + stored.dialect().quote(value.getKey()))
+                .map(value -> value.getValue() + " as " + stored.target().quote(value.getKey()))
                 .collect(joining(", "));
         return new Relation(
                 stored.session(),

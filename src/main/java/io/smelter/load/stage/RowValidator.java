@@ -21,7 +21,6 @@ import io.smelter.sql.SqlType;
 import io.smelter.warehouse.Column;
 import io.smelter.warehouse.Dialect;
 import io.smelter.warehouse.Query;
-import io.smelter.warehouse.Rows;
 import io.smelter.warehouse.Session;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -134,10 +133,7 @@ public record RowValidator(
                         values.stream(),
                         Trace.columns(binder.dialect()).stream().filter(column -> trace.contains(column.name())))
                 .toList();
-        try (Rows rows = batch.rows().with(read, columns).stream()) {
-            return withAllTraceColumns(
-                    workspace.receive(workspace.load(), columns, rows).query(), Column.list(values), trace);
-        }
+        return withAllTraceColumns(workspace.receive(batch.rows().with(read, columns)), Column.list(values), trace);
     }
 
     private Query withAllTraceColumns(Query rows, String values, List<String> known) {
@@ -183,7 +179,7 @@ public record RowValidator(
             String unreadable = Column.names(mapping.stageColumns()).stream()
                     .filter(new Filter(table)::reads)
                     .map(name -> " or (" + Trace.COLUMN + " = " + dialect.text(name) + " and " + Trace.VALUE
-                            + " is not null and " + dialect.quote(name) + " is null)")
+                            + " is not null and " + mapping.column(name).quoted() + " is null)")
                     .collect(joining("", hasReason + " and (" + Trace.COLUMN + " is null", ")"));
             String passes = deleted + " is not null or " + binder.condition(where);
             String removes = removesFiltered()
@@ -206,9 +202,12 @@ public record RowValidator(
         List<String> values = new ArrayList<>();
         for (int i = 0; i < mapping.stageColumns().size(); i++) {
             Column stored = mapping.stageColumns().get(i);
-            boolean same = stored.hasTypeOf(mapping.conversions().get(i).to())
-                    || stored.type().is(SqlType.Kind.OTHER);
-            values.add((same ? stored.quoted() : dialect.tryCast(stored.quoted(), stored)) + " as " + stored.quoted());
+            Column from = mapping.conversions().get(i).to();
+            boolean same = stored.hasTypeOf(from)
+                    || (stored.type().is(SqlType.Kind.OTHER)
+                            && dialect.capabilities().convertsOnAssignment());
+            values.add((same ? stored.quoted() : dialect.tryCast(stored.quoted(), from, stored)) + " as "
+                    + stored.quoted());
         }
         Trace.ALL.forEach(name -> values.add(name.equals(Trace.DELETED) ? "_sm_deletion as " + name : name));
         // The user's conditions are in a select of their own, so that they see the values before these are cast.

@@ -57,7 +57,8 @@ public record ColumnMapping(
                     .find(lookup.dimension().name())
                     .orElseThrow()
                     .has(SourceTrait.KEYED_BY_DAY);
-            incoming.add(target.dialect().column(lookup.column(), isCalendar ? SqlType.INT : SqlType.BIGINT));
+            incoming.add(target.dialect()
+                    .column(target.dialect().identifier(lookup.column()), isCalendar ? SqlType.INT : SqlType.BIGINT));
         }
         List<Column> tableColumns = new TargetSchemaPlanner(target, warn).plan(incoming);
         Function<Column, Column> inTable =

@@ -157,7 +157,7 @@ record ColumnMatcher(Target target, List<Column> batchColumns) {
         Optional<StoredTable> userTable = target.stored()
                 .filter(stored -> !target.isMadeBySmelter() && ColumnMapping.isStored(table, declaredName));
         Optional<Column> userColumn = userTable.flatMap(stored -> stored.column(declaredName));
-        String name = userColumn.map(Column::name).orElse(declaredName);
+        String name = storedName(from, declaredName);
         Optional<SqlType> type = Optional.ofNullable(rule)
                 .map(ColumnRule::type)
                 .or(() -> userColumn.map(Column::type).filter(stored -> !stored.equals(from.type())));
@@ -201,5 +201,19 @@ record ColumnMatcher(Target target, List<Column> batchColumns) {
         return table.has(SourceTrait.IN_WAREHOUSE)
                 ? from.named(name)
                 : target.dialect().column(name, from.type());
+    }
+
+    /** Gives a column's name in the letter case that the table has, or is to have. A model's own names stay as they are. */
+    private String storedName(Column from, String declared) {
+        Table table = target.table();
+        boolean keepsColumns = !(target.isMadeBySmelter() && TargetSchemaPlanner.followsSource(table));
+        return target.stored()
+                .filter(stored -> keepsColumns)
+                .flatMap(stored -> stored.column(declared))
+                .map(Column::name)
+                .orElseGet(
+                        () -> table.has(SourceTrait.IN_WAREHOUSE) && from.name().equals(declared)
+                                ? declared
+                                : target.dialect().identifier(declared));
     }
 }

@@ -30,7 +30,8 @@ public final class Duplicates {
     public static String grouping(List<Column> columns, Dialect dialect) {
         return columns.stream()
                 .flatMap(column -> Stream.concat(
-                        Stream.of(column.quoted()), dialect.exact(column.quoted(), column.type()).stream()))
+                        Stream.of(dialect.groupable(column.quoted(), column.type())),
+                        dialect.exact(column.quoted(), column.type()).stream()))
                 .distinct()
                 .collect(joining(", "));
     }

@@ -51,8 +51,7 @@ public record Inserter(Session session, Project project, Target target, ColumnMa
         String selectList = Stream.concat(
                         Stream.of(Column.list(rows.columns())),
                         added.entrySet().stream()
-                                .map(column -> column.getValue() + " as "
-                                        + session.dialect().quote(column.getKey())))
+                                .map(column -> column.getValue() + " as " + target.quote(column.getKey())))
                 .collect(joining(", "));
         Relation complete = rows.with(
                 rows.query().select(selectList),
@@ -106,8 +105,8 @@ public record Inserter(Session session, Project project, Target target, ColumnMa
      * twice. They are numbered in key order, so that a rebuild gives the same keys.
      */
     private String nextKeys(Relation rows, String surrogateKey) {
-        long highest = Math.max(
-                0, session.number("select max(" + session.dialect().quote(surrogateKey) + ") from " + target.quoted()));
+        long highest =
+                Math.max(0, session.number("select max(" + target.quote(surrogateKey) + ") from " + target.quoted()));
         String order = Column.list(mapping.key())
                 + Stream.concat(
                                 Stream.of(SystemColumns.VALID_FROM),

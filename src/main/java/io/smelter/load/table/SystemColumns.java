@@ -60,7 +60,7 @@ public final class SystemColumns {
     /** Gives a condition that leaves out the members -1 and -2. */
     public static String isRealMember(Table table, Dialect dialect) {
         String key = table.dimension().surrogateKey();
-        return key == null ? Conditions.ALWAYS : isRealKey(dialect.quote(key));
+        return key == null ? Conditions.ALWAYS : isRealKey(dialect.quote(table.target(), key));
     }
 
     public static String isRealKey(String surrogateKey) {

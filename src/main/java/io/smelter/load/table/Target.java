@@ -88,6 +88,8 @@ public final class Target {
     }
 
     public static Target inspect(Session session, Table table, PreviousLoad previousLoad) {
+        session.dialect().capabilities().requireKeepsName(table.target().schema());
+        session.dialect().capabilities().requireKeepsName(table.target().table());
         Target target = new Target(session, table, previousLoad);
         boolean hasRows = target.stored != null && !target.stored.isView();
         Query rows = Query.allOf(target.quoted());
@@ -115,6 +117,11 @@ public final class Target {
 
     public String quoted() {
         return dialect().quote(name());
+    }
+
+    /** Quotes one of its columns. */
+    public String quote(String column) {
+        return dialect().quote(name(), column);
     }
 
     public Dialect dialect() {
@@ -374,8 +381,11 @@ public final class Target {
 
     /** Drops the table if it exists, and creates it with these columns. */
     public void create(List<Column> columns) {
-        Optional.ofNullable(stored).ifPresent(catalog()::drop);
-        catalog().createTable(name(), columns);
+        if (stored == null) {
+            catalog().createTable(name(), columns);
+        } else {
+            catalog().recreate(stored, columns);
+        }
         setColumns(columns);
     }
 

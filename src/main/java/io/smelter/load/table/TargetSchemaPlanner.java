@@ -69,15 +69,16 @@ public record TargetSchemaPlanner(Target target, Consumer<Message> warn) {
         Dialect dialect = target.dialect();
         List<Column> all = new ArrayList<>();
         if (table.dimension().surrogateKey() != null && !table.has(SourceTrait.KEYED_BY_DAY)) {
-            all.add(dialect.column(table.dimension().surrogateKey(), SqlType.BIGINT));
+            all.add(dialect.column(dialect.identifier(table.dimension().surrogateKey()), SqlType.BIGINT));
         }
         all.addAll(incoming);
         incoming.stream()
                 .filter(column -> table.scd(column.name()) == Scd.WITH_PREVIOUS
                         && !table.rules().isKey(column.name())
                         && !column.name().equalsIgnoreCase(table.dimension().changedAt()))
-                .forEach(column -> all.add(column.named(SystemColumns.previous(column.name()))));
+                .forEach(column -> all.add(column.named(dialect.identifier(SystemColumns.previous(column.name())))));
         all.addAll(SystemColumns.validity(dialect, table.isVersioned(), target.flagsDeletes()));
+        all.forEach(column -> dialect.capabilities().requireKeepsName(column.name()));
         Set<String> seen = new HashSet<>();
         all.stream()
                 .filter(column -> !seen.add(fold(column.name())))

@@ -33,8 +33,8 @@ public record PlaceholderMembers(Session session, Target target, ColumnMapping m
             return false;
         }
         List<Long> present = session.query(
-                "select " + session.dialect().quote(key) + " from " + target.quoted() + " where "
-                        + session.dialect().quote(key) + " between " + SystemColumns.CORRUPT + " and "
+                "select " + target.quote(key) + " from " + target.quoted() + " where "
+                        + target.quote(key) + " between " + SystemColumns.CORRUPT + " and "
                         + SystemColumns.UNKNOWN,
                 row -> row.getLong(1));
         List<Column> columns = Stream.concat(Stream.of(mapping.column(key)), mapping.writtenColumns().stream())
@@ -46,8 +46,7 @@ public record PlaceholderMembers(Session session, Target target, ColumnMapping m
             columns.forEach(column -> values.put(column.name(), value(column, member, key)));
             if (!present.contains((long) member)) {
                 String row = values.entrySet().stream()
-                        .map(value ->
-                                value.getValue() + " as " + session.dialect().quote(value.getKey()))
+                        .map(value -> value.getValue() + " as " + target.quote(value.getKey()))
                         .collect(joining(", ", "select ", ""));
                 inserter.insert(new Relation(session, Query.of(row), columns));
             } else if (target.wasAltered()) {
@@ -56,7 +55,7 @@ public record PlaceholderMembers(Session session, Target target, ColumnMapping m
                         .map(column ->
                                 session.dialect().differs(column.quoted(), value(column, member, key), column.type())));
                 relabelled += session.execute(inserter.stamp()
-                        .update(target, values, "", session.dialect().quote(key) + " = " + member + " and " + differs));
+                        .update(target, values, "", target.quote(key) + " = " + member + " and " + differs));
             }
         }
         return relabelled > 0;
@@ -78,7 +77,7 @@ public record PlaceholderMembers(Session session, Target target, ColumnMapping m
                 && !(type.isText()
                         && !table.rules().isKey(name)
                         && type.holds(SqlType.text(SystemColumns.LONGEST_LABEL)))) {
-            return dialect.tryCast("null", column);
+            return dialect.tryCast("null", column, column);
         }
         return switch (type.kind()) {
             case TEXT ->

@@ -4,6 +4,7 @@ import io.smelter.project.Problems;
 import io.smelter.project.Routine;
 import io.smelter.project.Table;
 import io.smelter.project.Write;
+import io.smelter.sql.Engine;
 import io.smelter.sql.Mention;
 import io.smelter.sql.Names;
 import io.smelter.sql.SqlText;
@@ -17,6 +18,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -131,14 +133,15 @@ public final class TableResolver {
     }
 
     /** Rewrites the SQL so that it names each table by its target. */
-    public SqlText withTargets(SqlText sql) {
+    public SqlText withTargets(SqlText sql, Function<TableName, String> quoting) {
         return TableRenaming.apply(
                 sql,
                 mention -> (isThisDatabase(mention.database()) ? find(mention.name()) : Optional.<Table>empty())
-                        .filter(table -> !table.target().equals(table.name()))
+                        .filter(table -> !table.target().equals(table.name()) || isFolded(mention.name(), sql.engine()))
                         .filter(table -> mention.name().equals(table.name())
                                 || mention.name().equals(table.target()))
-                        .map(table -> new TableRenaming.Renamed(table.name(), table.target())));
+                        .map(table -> new TableRenaming.Renamed(table.name(), table.target())),
+                quoting);
     }
 
     /** Says whether this is the name of one of the project's tables, or of a view or function in {@code routines/}. */
@@ -172,5 +175,11 @@ public final class TableResolver {
                         mention.end(),
                         mention.line(),
                         false);
+    }
+
+    /** Says whether the engine stores a name in another letter case, so that SQL which quotes it would not find the table. */
+    private static boolean isFolded(TableName name, Engine engine) {
+        return !engine.identifier(name.schema()).equals(name.schema())
+                || !engine.identifier(name.table()).equals(name.table());
     }
 }

@@ -87,8 +87,7 @@ final class CheckReader {
     private static Optional<Check.Rule> references(Setting check) {
         Map<String, String> match = TableReader.match(check.allowing("table", "match"));
         Setting table = check.get("table").required("silver.customers");
-        return table.tableName()
-                .map(name -> new Check.References(table.asSql("select * from " + name.quoted()), match));
+        return table.tableName().map(name -> new Check.References(table.asSelectFrom(name), match));
     }
 
     private static Check.Rule unique(Setting columns) {

@@ -292,4 +292,11 @@ public final class Setting {
     private String described() {
         return key.equals("the file") ? key : "'" + key + "'";
     }
+
+    /** Gives a query for all the rows of a table that this setting names. */
+    public UserSql asSelectFrom(TableName table) {
+        Engine engine = document.engine();
+        return asSql("select * from "
+                + new TableName(engine.identifier(table.schema()), engine.identifier(table.table())).quoted());
+    }
 }

@@ -110,7 +110,7 @@ record Cleansing(ColumnConversion column, Dialect dialect) {
             return raw + " = " + word;
         }
         if (!type.isExactNumber() && (type.isNumber() || type.hasDate() || type.hasTime())) {
-            return raw + " = " + dialect.tryCast(dialect.text(word), column.from());
+            return raw + " = " + dialect.tryCast(dialect.text(word), dialect.column("", SqlType.TEXT), column.from());
         }
         // Three digits after the mark may be a thousands group, so such a number matches only as it is written.
         return column.to().type().isNumber() && word.matches("-?\\d+(\\.(\\d\\d?|\\d{4,}))?")

@@ -27,7 +27,11 @@ public final class IntakeTransfer {
         return columns.stream()
                 .map(column -> intake.column(
                         column.name(),
-                        column.type().hasTime() || column.type().is(SqlType.Kind.OTHER) ? SqlType.TEXT : column.type()))
+                        column.type().hasTime()
+                                        || column.type().is(SqlType.Kind.OTHER)
+                                        || column.type().equals(SqlType.UNBOUNDED_DECIMAL)
+                                ? SqlType.TEXT
+                                : column.type()))
                 .toList();
     }
 }

@@ -146,11 +146,27 @@ final class TypeConverter {
     }
 
     private String value(ColumnConversion column) {
+        return hasNul(column)
+                .filter(condition -> column.reading().nullIfInvalid())
+                .map(condition -> "case when not " + condition + " then " + convertedValue(column) + " end")
+                .orElseGet(() -> convertedValue(column));
+    }
+
+    /** Gives a condition that the text has the character U+0000, if it is on its way to a warehouse that cannot keep that. */
+    private Optional<String> hasNul(ColumnConversion column) {
+        boolean applies = column.to().type().isText()
+                && column.from().type().isText()
+                && dialect.capabilities().keepsNul()
+                && !workspace.load().dialect().capabilities().keepsNul();
+        return applies ? Optional.of("contains(" + column.from().quoted() + ", chr(0))") : Optional.empty();
+    }
+
+    private String convertedValue(ColumnConversion column) {
         SqlType type = column.to().type();
         if (directCasts.containsKey(column)) {
             return infallibleCasts.contains(column)
                     ? dialect.cast(directCasts.get(column), type)
-                    : dialect.tryCast(directCasts.get(column), inBatchDialect(column.to()));
+                    : dialect.tryCast(directCasts.get(column), asText(column), inBatchDialect(column.to()));
         }
         if (isParsed(column)) {
             Integer round = column.reading().round();
@@ -180,13 +196,16 @@ final class TypeConverter {
         if (!needsFit(column)) {
             return dialect.cast(raw, type);
         }
-        String cast = dialect.tryCast(raw, inBatchDialect(column.to()));
+        String cast = dialect.tryCast(raw, column.from(), inBatchDialect(column.to()));
         return "case when " + dialect.fits(raw, column.from(), inBatchDialect(column.to())) + " then " + cast + " end";
     }
 
     private void addRejections(ColumnConversion column, RejectMarker rejects) {
         SqlType type = column.to().type();
         String text = textOf(column);
+        hasNul(column)
+                .ifPresent(condition -> rejects.add(
+                        column.to().name(), condition, "has a NUL character, which the warehouse cannot store", text));
         outOfRange(column)
                 .ifPresent(outOfRange ->
                         rejects.add(column.to().name(), outOfRange.condition(), outOfRange.reason(), text));

@@ -86,6 +86,8 @@ final class TypeCoercingRows implements Rows {
                 && !type.isExactNumber()
                 && !dialect.capabilities().keepsNonFinite()) {
             return value -> finite(column, (Number) value);
+        } else if (type.isText() && !dialect.capabilities().keepsNul()) {
+            return value -> withoutNul(column, value);
         }
         return UnaryOperator.identity();
     }
@@ -155,6 +157,14 @@ final class TypeCoercingRows implements Rows {
         if (!Double.isFinite(value.doubleValue())) {
             throw refusal(
                     column, Message.of("{}, which the warehouse cannot store. Map it to null in a query.", value));
+        }
+        return value;
+    }
+
+    private static Object withoutNul(Column column, Object value) {
+        if (value instanceof String text && text.indexOf(0) >= 0) {
+            throw refusal(
+                    column, Message.of("a NUL character, which the warehouse cannot store. Remove it in a query."));
         }
         return value;
     }

@@ -66,7 +66,7 @@ enum Vendor {
                 .filter(token -> token.is("?"))
                 .sorted(Comparator.comparing(Token::start).reversed())
                 .forEach(token -> text.insert(token.start(), '?'));
-        return new SqlText(text.toString(), Engine.DUCKDB);
+        return new SqlText(text.toString(), sql.engine());
     }
 
     /** Any column of SQLite may hold any value, and its driver would read a word as 0, and cut or round a number. */

@@ -35,6 +35,7 @@ final class BuiltInFunctions {
     private static final Map<String, Kind> SHARED = new HashMap<>();
     private static final Map<String, Kind> DUCKDB = new HashMap<>();
     private static final Map<String, Kind> SQLSERVER = new HashMap<>();
+    private static final Map<String, Kind> POSTGRES = new HashMap<>();
 
     static {
         add(SHARED, Kind.SCALAR, """
@@ -83,6 +84,26 @@ final class BuiltInFunctions {
         add(SQLSERVER, Kind.VOLATILE, "getdate getutcdate newid rand sysdatetime sysdatetimeoffset sysutcdatetime");
         add(SQLSERVER, Kind.AGGREGATE, "checksum_agg count_big stdev stdevp var varp");
         add(SQLSERVER, Kind.ROWS, "openjson string_split");
+
+        add(POSTGRES, Kind.SCALAR, """
+                array_length array_position array_to_string atan2 bit_length btrim cardinality cbrt ceil char_length
+                character_length chr date_bin date_part date_trunc decode div encode gcd initcap isfinite
+                json_array_length json_build_array json_build_object json_extract_path json_extract_path_text json_typeof
+                jsonb_array_length jsonb_build_array jsonb_build_object jsonb_extract_path jsonb_extract_path_text
+                jsonb_typeof lcm length ln lpad make_date make_interval make_time make_timestamp md5 mod num_nonnulls
+                num_nulls octet_length overlay position regexp_count regexp_like regexp_match regexp_replace
+                regexp_substr repeat rpad sha256 split_part starts_with string_to_array strpos substr timezone to_char
+                to_date to_hex to_json to_jsonb to_number to_timestamp trunc width_bucket""");
+        add(POSTGRES, Kind.VOLATILE, """
+                age clock_timestamp current_setting gen_random_uuid now random statement_timestamp
+                transaction_timestamp""");
+        add(POSTGRES, Kind.AGGREGATE, """
+                bit_and bit_or bit_xor bool_and bool_or corr covar_pop covar_samp every stddev stddev_pop stddev_samp
+                var_pop var_samp variance""");
+        add(POSTGRES, Kind.ORDERED, "array_agg json_agg json_object_agg jsonb_agg jsonb_object_agg mode nth_value");
+        add(POSTGRES, Kind.ROWS, """
+                json_array_elements json_array_elements_text json_each json_each_text jsonb_array_elements
+                jsonb_array_elements_text jsonb_each jsonb_each_text regexp_split_to_table string_to_table unnest""");
     }
 
     private BuiltInFunctions() {}
@@ -96,7 +117,12 @@ final class BuiltInFunctions {
     }
 
     static Optional<Kind> kind(Engine engine, String name) {
-        Map<String, Kind> own = engine == Engine.SQLSERVER ? SQLSERVER : DUCKDB;
+        Map<String, Kind> own =
+                switch (engine) {
+                    case DUCKDB -> DUCKDB;
+                    case SQLSERVER -> SQLSERVER;
+                    case POSTGRES -> POSTGRES;
+                };
         return isKeyword(name)
                 ? Optional.of(Kind.VOLATILE)
                 : Optional.ofNullable(own.getOrDefault(fold(name), SHARED.get(fold(name))));

@@ -1,5 +1,6 @@
 package io.smelter.sql.analysis;
 
+import io.smelter.sql.Engine;
 import io.smelter.sql.SqlText;
 import io.smelter.sql.Token;
 import java.util.ArrayList;
@@ -49,6 +50,12 @@ record RoutineBody(Kind kind, List<String> names, Expression tree) {
         }
         while (at < tokens.size() && !sql.is(at, "as", "begin", "return")) {
             at++;
+        }
+        if (sql.engine() == Engine.POSTGRES && !isView) {
+            // Any other body is a string, in any language.
+            return sql.is(at, "return") && !sql.names("default")
+                    ? of(Kind.SCALAR_FUNCTION, names, sql.slice(at + 1, tokens.size()))
+                    : Optional.empty();
         }
         at += sql.is(at, "as") ? 1 : 0;
         if (isView) {

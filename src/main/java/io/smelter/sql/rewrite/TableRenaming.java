@@ -28,6 +28,7 @@ public final class TableRenaming {
     public record Renamed(TableName name, TableName target) {}
 
     private final SqlText sql;
+    private final Function<TableName, String> quoting;
     private final QueryOutline outline;
     private final Map<Item, Renamed> renamed = new HashMap<>();
     private final Map<Item, String> qualifiers = new HashMap<>();
@@ -35,16 +36,18 @@ public final class TableRenaming {
     /** Where in the text a dotted name starts that is a column's, and so no table's. */
     private final Set<Integer> inColumns = new HashSet<>();
 
-    private TableRenaming(SqlText sql) {
+    private TableRenaming(SqlText sql, Function<TableName, String> quoting) {
+        this.quoting = quoting;
         this.sql = sql;
         this.outline = new QueryOutline(sql);
     }
 
     /** Renames each table that the function finds to its target. */
-    public static SqlText apply(SqlText sql, Function<Mention, Optional<Renamed>> find) {
+    public static SqlText apply(
+            SqlText sql, Function<Mention, Optional<Renamed>> find, Function<TableName, String> quoting) {
         Map<Mention, Renamed> found = new HashMap<>();
         sql.mentions().forEach(mention -> find.apply(mention).ifPresent(names -> found.put(mention, names)));
-        return found.isEmpty() ? sql : new TableRenaming(sql).rename(found);
+        return found.isEmpty() ? sql : new TableRenaming(sql, quoting).rename(found);
     }
 
     private SqlText rename(Map<Mention, Renamed> found) {
@@ -62,8 +65,7 @@ public final class TableRenaming {
         outline.blocks().forEach(this::requalify);
         found.forEach((mention, names) -> {
             if (mention.name().equals(names.name()) && !inColumns.contains(mention.start())) {
-                edits.add(
-                        new Edit(mention.start(), mention.end(), names.target().quoted()));
+                edits.add(new Edit(mention.start(), mention.end(), quoting.apply(names.target())));
             }
         });
         return sql.edited(edits);
@@ -82,9 +84,7 @@ public final class TableRenaming {
                     .anyMatch(other ->
                             other.name().equalsIgnoreCase(names.target().table()));
             boolean needsAlias = isTaken && !block.changesRows;
-            qualifiers.put(
-                    item,
-                    needsAlias ? quote(names.name().toString()) : names.target().quoted());
+            qualifiers.put(item, needsAlias ? quote(names.name().toString()) : quoting.apply(names.target()));
             if (needsAlias) {
                 edits.add(sql.after(item.nameEnd() - 1, " " + qualifiers.get(item)));
             }

@@ -11,23 +11,21 @@ import io.smelter.warehouse.Catalog;
 import io.smelter.warehouse.Column;
 import io.smelter.warehouse.Dialect;
 import io.smelter.warehouse.ErrorClassifier;
+import io.smelter.warehouse.InlineValues;
 import io.smelter.warehouse.Session;
 import java.sql.Types;
-import java.time.LocalDateTime;
 import java.util.HexFormat;
-import java.util.Iterator;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
+import java.util.OptionalInt;
 import org.jspecify.annotations.Nullable;
 
 /** DuckDB's SQL. */
 public final class DuckDbDialect implements Dialect {
-    private static final Capabilities CAPABILITIES = new Capabilities(6, true, Types.NULL, Optional.empty());
-    private static final Pattern PARAM_OR_QUOTED = Pattern.compile("\\?|'[^']*'|\"[^\"]*\"");
+    private static final Capabilities CAPABILITIES =
+            new Capabilities(6, true, true, true, OptionalInt.empty(), Types.NULL, Optional.empty());
 
     @Override
     public Engine engine() {
@@ -104,26 +102,12 @@ public final class DuckDbDialect implements Dialect {
     /** DuckDB plans a prepared statement twice: without its values, and again with them. */
     @Override
     public Optional<String> withValues(String sql, List<@Nullable Object> params) {
-        Iterator<@Nullable Object> values = params.iterator();
-        return Optional.of(PARAM_OR_QUOTED
-                .matcher(sql)
-                .replaceAll(found ->
-                        Matcher.quoteReplacement(found.group().equals("?") ? value(values.next()) : found.group())));
-    }
-
-    private String value(@Nullable Object param) {
-        if (param instanceof String string) {
-            return text(string);
-        } else if (param instanceof LocalDateTime time) {
-            return literal(new TypedValue(SqlType.TIMESTAMP, time));
-        } else if (param == null || param instanceof Long || param instanceof Integer || param instanceof Boolean) {
-            return "(" + param + ")";
-        }
-        throw new IllegalArgumentException("No param is of " + param.getClass());
+        return Optional.of(InlineValues.of(sql, params, this));
     }
 
     @Override
-    public String tryCast(String expression, Column to) {
+    public String tryCast(String expression, Column from, Column to) {
+
         return "try_cast(" + expression + " as " + to.nativeType() + ")";
     }
 
@@ -137,7 +121,7 @@ public final class DuckDbDialect implements Dialect {
                     : "case when strlen(%1$s) <= %2$d then true else length(regexp_replace(%1$s, '[\\x{10000}-\\x{10FFFF}]', '..', 'g')) <= %2$d end"
                             .formatted(expression, length);
         }
-        return tryCast(tryCast(expression, to), from) + " = " + expression;
+        return tryCast(tryCast(expression, from, to), to, from) + " = " + expression;
     }
 
     @Override

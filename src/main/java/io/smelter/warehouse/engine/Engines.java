@@ -6,6 +6,8 @@ import io.smelter.warehouse.Dialect;
 import io.smelter.warehouse.Warehouse;
 import io.smelter.warehouse.duckdb.DuckDbDialect;
 import io.smelter.warehouse.duckdb.DuckDbWarehouse;
+import io.smelter.warehouse.postgres.PostgresDialect;
+import io.smelter.warehouse.postgres.PostgresWarehouse;
 import io.smelter.warehouse.sqlserver.SqlServerDialect;
 import io.smelter.warehouse.sqlserver.SqlServerWarehouse;
 
@@ -17,6 +19,7 @@ public final class Engines {
         return switch (engine) {
             case DUCKDB -> new DuckDbDialect();
             case SQLSERVER -> new SqlServerDialect();
+            case POSTGRES -> new PostgresDialect(null);
         };
     }
 
@@ -26,9 +29,11 @@ public final class Engines {
      * @throws Failure with the cause and the remedy
      */
     public static Warehouse open(Address address, Warehouse.Options options) {
-        return address instanceof Address.SqlServer server
-                ? SqlServerWarehouse.open(server, options)
-                : DuckDbWarehouse.at(((Address.DuckDb) address).file(), options);
+        return switch (address.engine()) {
+            case DUCKDB -> DuckDbWarehouse.at(((Address.DuckDb) address).file(), options);
+            case SQLSERVER -> SqlServerWarehouse.open((Address.Server) address, options);
+            case POSTGRES -> PostgresWarehouse.open((Address.Server) address, options);
+        };
     }
 
     /** An empty DuckDB that lasts until it is closed. */

@@ -243,18 +243,6 @@ final class SqlServerCatalog extends Catalog {
     }
 
     @Override
-    public List<String> clearLinked(List<TableName> parentsFirst, List<ForeignKey> keys, boolean truncate) {
-        // Dropping a key would block the readers that deleting is chosen to spare.
-        List<ForeignKey> dropped = truncate ? keys : List.of();
-        dropped.forEach(key ->
-                session.execute("alter table " + key.child().quoted() + " drop constraint " + quote(key.name())));
-        for (int i = parentsFirst.size() - 1; i >= 0; i--) {
-            clear(parentsFirst.get(i), truncate, 0);
-        }
-        return dropped.stream().flatMap(key -> key.restore().stream()).toList();
-    }
-
-    @Override
     public Column indexable(Column column) {
         if (!column.nativeType().endsWith("(max)")) {
             return column;

@@ -23,12 +23,19 @@ import java.sql.Types;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalInt;
 import java.util.stream.IntStream;
 
 /** T-SQL, for SQL Server 2019 and later and for Azure SQL. */
 public final class SqlServerDialect implements Dialect {
-    private static final Capabilities CAPABILITIES =
-            new Capabilities(7, false, Types.NVARCHAR, Optional.of("org.quartz.impl.jdbcjobstore.MSSQLDelegate"));
+    private static final Capabilities CAPABILITIES = new Capabilities(
+            7,
+            false,
+            true,
+            true,
+            OptionalInt.empty(),
+            Types.NVARCHAR,
+            Optional.of("org.quartz.impl.jdbcjobstore.MSSQLDelegate"));
     private static final String BINARY_COLLATION = " collate Latin1_General_BIN2";
 
     @Override
@@ -199,7 +206,7 @@ public final class SqlServerDialect implements Dialect {
 
     @Override
     public String update(TableName table, Map<String, String> assignments, String from, String condition) {
-        return "update d set " + assignments(assignments) + " from " + table.quoted() + " d"
+        return "update d set " + assignments(table, assignments) + " from " + table.quoted() + " d"
                 + (from.isEmpty() ? "" : ", " + from) + " where " + condition;
     }
 
@@ -210,7 +217,7 @@ public final class SqlServerDialect implements Dialect {
 
     @Override
     public String fits(String expression, Column from, Column to) {
-        String stored = tryCast(expression, to);
+        String stored = tryCast(expression, from, to);
         if (to.type().isText() && from.type().isText()) {
             String wide = cast(expression, SqlType.TEXT);
             // The stop makes len count trailing spaces, and the collation makes it count UTF-16 units.
@@ -223,7 +230,7 @@ public final class SqlServerDialect implements Dialect {
                     ? length + " and " + cast(stored, SqlType.TEXT) + BINARY_COLLATION + " = " + wide + BINARY_COLLATION
                     : length;
         }
-        String same = sameParts(tryCast(stored, from), expression, from.type());
+        String same = sameParts(tryCast(stored, to, from), expression, from.type());
         // A datetime's .263 widens to .2633333, but it reads as .263.
         return to.nativeType().equals("datetime")
                 ? "(" + same + " or cast(" + stored + " as datetime2(3)) = " + expression + ")"
@@ -245,7 +252,8 @@ public final class SqlServerDialect implements Dialect {
     }
 
     @Override
-    public String tryCast(String expression, Column to) {
+    public String tryCast(String expression, Column from, Column to) {
+
         if (!to.type().isText()) {
             return "try_cast(" + expression + " as " + to.nativeType() + ")";
         }

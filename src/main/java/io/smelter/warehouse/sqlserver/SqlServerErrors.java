@@ -46,7 +46,7 @@ final class SqlServerErrors implements ErrorClassifier {
                 || (failure.getCause() instanceof SQLException error && error.getErrorCode() == INVALID_OBJECT);
     }
 
-    private static ErrorCode code(SQLException error) {
+    private ErrorCode code(SQLException error) {
         if (isCertificate(error)) {
             return ErrorCode.CERTIFICATE_UNTRUSTED;
         } else if (OUT_OF_SPACE.contains(error.getErrorCode())) {
@@ -71,12 +71,13 @@ final class SqlServerErrors implements ErrorClassifier {
     }
 
     /** Says whether to try again. Azure ends the session of a full database, but the same load would only fill it again. */
-    private static boolean isTransient(SQLException error) {
+    private boolean isTransient(SQLException error) {
         return error.getErrorCode() == DEADLOCK
                 || (isConnectionLost(error) && !OUT_OF_SPACE.contains(error.getErrorCode()));
     }
 
-    static boolean isConnectionLost(SQLException error) {
+    @Override
+    public boolean isConnectionLost(SQLException error) {
         return CONNECTION_ERRORS.contains(error.getErrorCode())
                 || isFatal(error)
                 || (String.valueOf(error.getSQLState()).startsWith("08") && !isCertificate(error))

@@ -1,5 +1,6 @@
-package io.smelter.warehouse.sqlserver;
+package io.smelter.warehouse.server;
 
+import io.smelter.error.ErrorCode;
 import io.smelter.warehouse.SqlFailure;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -58,9 +59,7 @@ final class NetworkTimeouts {
         try {
             return work.get();
         } catch (SqlFailure e) {
-            if (e.getCause() instanceof SQLException cause
-                    && SqlServerErrors.isConnectionLost(cause)
-                    && lasted(start, MILLIS_TO_VALIDATE)) {
+            if (e.code() == ErrorCode.CONNECTION_FAILED && lasted(start, MILLIS_TO_VALIDATE)) {
                 last = new Timeout(e, System.nanoTime());
             }
             throw e;
