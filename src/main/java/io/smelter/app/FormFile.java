@@ -1,7 +1,6 @@
 package io.smelter.app;
 
 import io.smelter.error.RequestException;
-import io.smelter.project.Format;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.charset.StandardCharsets;
@@ -54,10 +53,12 @@ final class FormFile extends ProxyInputStream {
         return Optional.of(new FormFile(form, form.readHeaders()));
     }
 
-    Optional<Format> format() {
-        return header(FILE_NAME)
-                .flatMap(Format::ofFileName)
-                .or(() -> header(CONTENT_TYPE).flatMap(Format::ofMediaType));
+    Optional<String> fileName() {
+        return header(FILE_NAME);
+    }
+
+    Optional<String> contentType() {
+        return header(CONTENT_TYPE);
     }
 
     private Optional<String> header(Pattern field) {

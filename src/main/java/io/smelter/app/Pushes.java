@@ -16,17 +16,21 @@ import io.smelter.run.Runner;
 import io.smelter.run.dispatch.Submission;
 import io.smelter.run.plan.Plan;
 import io.smelter.run.plan.Projects;
+import io.smelter.source.archive.ZipArchive;
 import io.smelter.source.read.Sources;
 import io.smelter.source.spool.Spool;
 import io.smelter.source.spool.Upload;
 import java.io.IOException;
 import java.io.InputStream;
+import java.nio.charset.Charset;
 import java.time.Clock;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.regex.Pattern;
+import org.apache.commons.fileupload2.core.ParameterParser;
 import org.jspecify.annotations.Nullable;
 
 /** Takes bodies for the tables with {@code source: push}, and queues the runs that load them. */
@@ -47,6 +51,8 @@ public final class Pushes {
 
     /** A queued push. {@code finished} completes once the run has ended and the body is deleted. */
     public record Accepted(long runId, CompletableFuture<Void> finished) {}
+
+    private static final Pattern ZIP_TYPE = Pattern.compile("(?is)\\s*application/(zip|x-zip-compressed)\\s*(;.*)?");
 
     private final Projects projects;
     private final Runner runner;
@@ -90,7 +96,7 @@ public final class Pushes {
                     plan,
                     Origin.push(caller),
                     table,
-                    new Sources.Body(upload.file(), received.format()),
+                    received.body(),
                     key.map(text -> IdempotencyKeys.Key.ofPush(table.name(), text, upload.digest())));
             CompletableFuture<Void> finished = runs.whenFinished(queued.runId());
             if (!queued.isNew()) {
@@ -104,23 +110,31 @@ public final class Pushes {
         }
     }
 
-    private record Received(Upload upload, Format format) {}
+    private record Received(Upload upload, Sources.Body body) {}
 
     private Received receive(Request request, Source.Push source, InputStream body) {
         String type = Objects.requireNonNullElse(request.contentType(), "");
         try {
             long maxBytes = (long) maxMebibytes << 20;
             Optional<FormFile> form = FormFile.of(type, body, maxBytes);
+            String fileName = form.flatMap(FormFile::fileName).orElse("");
+            String fileType = form.isPresent() ? form.get().contentType().orElse("") : type;
+            boolean isZip =
+                    ZipArchive.isZipName(fileName) || ZIP_TYPE.matcher(fileType).matches();
             Format format = Optional.ofNullable(source.options().format())
-                    .or(() -> form.flatMap(FormFile::format))
-                    .or(() -> Format.ofMediaType(type))
-                    .orElseThrow(Pushes::unknownFormat);
+                    .or(() -> Format.ofFileName(fileName))
+                    .or(() -> Format.ofMediaType(fileType))
+                    .orElse(null);
+            if (format == null && !isZip) {
+                throw unknownFormat();
+            }
+            String charset = charset(fileType);
             Upload upload = Upload.receive(spool, form.isPresent() ? form.get() : body, maxBytes)
                     .orElseThrow(() -> new RequestException(
                             ErrorCode.TOO_LARGE,
                             "The body is larger than " + maxMebibytes
                                     + " MiB. Split it, gzip it, or raise SMELTER_MAX_PUSH_MB."));
-            return new Received(upload, format);
+            return new Received(upload, new Sources.Body(upload.file(), format, charset));
         } catch (IOException e) {
             if (Failure.saysDiskFull(e.getMessage())) {
                 throw new RequestException(ErrorCode.DISK_FULL, Failure.DISK_FULL + " The body could not be stored.");
@@ -130,11 +144,27 @@ public final class Pushes {
         }
     }
 
+    private static @Nullable String charset(String contentType) {
+        ParameterParser parser = new ParameterParser();
+        parser.setLowerCaseNames(true);
+        String name = parser.parse(contentType, ';').get("charset");
+        try {
+            // The file command calls whatever is not text charset=binary.
+            return name == null || name.equalsIgnoreCase("binary")
+                    ? null
+                    : Charset.forName(name).name();
+        } catch (IllegalArgumentException e) {
+            throw new RequestException(
+                    ErrorCode.UNSUPPORTED_MEDIA_TYPE,
+                    "The Content-Type names an unknown charset. Common ones are utf-8, utf-16 and windows-1252.");
+        }
+    }
+
     private static RequestException unknownFormat() {
         return new RequestException(
                 ErrorCode.UNSUPPORTED_MEDIA_TYPE,
                 "The Content-Type names no format. Set 'format' in the source, or send one of "
                         + Arrays.stream(Format.values()).map(Format::mediaType).collect(joining(", "))
-                        + ". With curl, use --data-binary or -F: -d drops the line ends.");
+                        + " or application/zip. With curl, use --data-binary or -F: -d drops the line ends.");
     }
 }

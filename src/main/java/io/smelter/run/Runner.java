@@ -128,7 +128,8 @@ public final class Runner implements AutoCloseable {
                 plan.tables().indexOf(table),
                 heartbeatMonitor.me().id(),
                 String.valueOf(body.file().getFileName()),
-                body.format());
+                body.format(),
+                body.charset());
         Submission queued = submit(submitter.newRun(plan, origin, delivery), key);
         // No worker is woken while one is loading this table, because that one will claim the next push.
         if (queued.isNew() && workers.executions().stream().noneMatch(execution -> execution.loads(table))) {

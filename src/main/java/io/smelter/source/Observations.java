@@ -21,6 +21,7 @@ public final class Observations {
     private final SourceMetadata before;
     private final Map<String, Map<String, String>> spellings = new TreeMap<>();
     private final Set<String> cutColumns;
+    private final Map<String, String> fullNames;
     private final Set<String> cutByReader = new HashSet<>();
     private final Set<String> typedAtSource = new HashSet<>();
     private final Map<String, Supplier<Failure>> absentKeys = new TreeMap<>();
@@ -32,6 +33,7 @@ public final class Observations {
         before.spellings().forEach((column, aspects) -> spellings.put(column, new TreeMap<>(aspects)));
         this.cutColumns = new TreeSet<>(before.cutColumns());
         this.jsonKeys = before.jsonKeys();
+        this.fullNames = new TreeMap<>(before.fullNames());
     }
 
     public SourceMetadata before() {
@@ -39,7 +41,7 @@ public final class Observations {
     }
 
     public SourceMetadata after() {
-        return new SourceMetadata(spellings, cutColumns, jsonKeys, files);
+        return new SourceMetadata(spellings, cutColumns, jsonKeys, files, fullNames);
     }
 
     public void noteFormat(String column, String aspect, String spelling) {
@@ -93,6 +95,10 @@ public final class Observations {
 
     public void noteJsonKeys(Set<Integer> all) {
         jsonKeys = all;
+    }
+
+    public void noteShortened(String column, String fullName) {
+        fullNames.put(column, fullName);
     }
 
     public void noteFiles(List<String> names) {

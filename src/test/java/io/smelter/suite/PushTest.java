@@ -12,9 +12,12 @@ import io.smelter.control.Status;
 import io.smelter.control.history.Reject;
 import io.smelter.control.history.Run;
 import io.smelter.control.history.Step;
+import io.smelter.project.Format;
+import io.smelter.testing.Archives;
 import io.smelter.testing.EngineSuite;
 import io.smelter.testing.TestEngine.Feature;
 import io.smelter.testing.WebServer;
+import io.smelter.testing.Xlsx;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -103,6 +106,68 @@ class PushTest extends EngineSuite {
                     .isNull();
         }
         assertThat(sandbox.rows(IDS)).containsExactly("1", "2", "3");
+    }
+
+    private Run upload(String type, byte[] body) {
+        return end(sandbox.smelter()
+                .pushes()
+                .push(new Pushes.Request("bronze.t", type, null, false, false), new ByteArrayInputStream(body), null));
+    }
+
+    private Run upload(String type, String body) {
+        return upload(type, body.getBytes(StandardCharsets.UTF_8));
+    }
+
+    @Test
+    void oneTableTakesEveryFormatWithTheOptionsAndCharsetThatSuitIt() {
+        sandbox.project(
+                "bronze/t.yaml",
+                "source: {push: true, delimiter: ';', encoding: windows-1252, records: data, sheet: S}\nwrite: append");
+        assertThat(List.of(
+                        upload("application/json; charset=utf-8", "{\"data\": [{\"id\": 1, \"v\": \"é\"}]}"),
+                        upload("text/csv", "id;v\n2;é\n".getBytes(StandardCharsets.ISO_8859_1)),
+                        upload(
+                                "text/tab-separated-values; Charset=\"UTF-16LE\"",
+                                "id\tv\n3\té\n".getBytes(StandardCharsets.UTF_16LE)),
+                        upload(
+                                Format.XLSX.mediaType(),
+                                new Xlsx()
+                                        .sheet("S", "visible", List.of(List.of("id", "v"), List.of(4, "é")))
+                                        .bytes()),
+                        upload(
+                                "application/zip",
+                                Archives.zip("a.html", "\uFEFF<table><tr><th>id<th>v<tr><td>5<td>é</table>")),
+                        upload("text/csv; charset=utf-8", Archives.zstd("id;v\n6;é\n"))))
+                .extracting(Run::error)
+                .containsOnlyNulls();
+        assertThat(sandbox.rows("select sum(id), count(distinct v), min(v) from bronze.t"))
+                .containsExactly("21|1|é");
+        assertThatThrownBy(() -> upload("text/csv; charset=runes", "id\n7\n")).hasMessageContaining("unknown charset");
+    }
+
+    @Test
+    void anOddPushDoesNotBlockTheNextNormalOne() {
+        for (String write : List.of("append", "replace", "merge\nkey: [id]")) {
+            sandbox.project("bronze/t.yaml", "source: push\nwrite: " + write);
+            String extra = "x" + write.length();
+            assertThat(List.of(
+                            upload("text/csv", "id,v\n1,a\n"),
+                            upload("text/csv", "id,v," + extra + "\n2,b,odd\n"),
+                            upload("text/csv", "id,v\n3,c\n"),
+                            upload("application/json", "[{\"id\": 4, \"v\": \"d\", \"j" + extra + "\": 1}]"),
+                            upload("application/json", "[{\"id\": 5, \"v\": \"e\"}]"),
+                            upload("text/csv", "id,v\n6,f\n")))
+                    .extracting(Run::error)
+                    .containsOnlyNulls();
+            assertThat(step(upload("text/csv", "id,value\n7,g\n"), "bronze.t").error())
+                    .contains("lacks 'v'", "brings 'value'");
+            assertThat(upload("text/csv", "id,v\n8,h\n").error()).isNull();
+        }
+        assertThat(step(upload("text/csv", "id\n8\n"), "bronze.t").warnings())
+                .singleElement()
+                .asString()
+                .contains("lacks 'v'");
+        assertThat(sandbox.value("select v from bronze.t where id = '8'")).isEqualTo("h");
     }
 
     @Test

@@ -47,7 +47,7 @@ public record ColumnMapping(
     public static ColumnMapping plan(Target target, Batch batch, Project project, Instant now, Consumer<Message> warn) {
         target.requireWritable();
         Table table = target.table();
-        List<ColumnConversion> conversions = new ColumnMatcher(target, batch.columns()).conversions();
+        List<ColumnConversion> conversions = new ColumnMatcher(target, batch).conversions();
         List<Column> incoming = new ArrayList<>(conversions.stream()
                 .map(ColumnConversion::to)
                 .filter(column -> isStored(table, column.name()))

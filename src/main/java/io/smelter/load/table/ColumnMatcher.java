@@ -12,13 +12,17 @@ import io.smelter.project.Rules;
 import io.smelter.project.SourceTrait;
 import io.smelter.project.StampColumns;
 import io.smelter.project.Table;
+import io.smelter.source.Batch;
+import io.smelter.source.SourceNames;
 import io.smelter.source.Trace;
 import io.smelter.source.convert.ColumnConversion;
+import io.smelter.sql.NameLimit;
 import io.smelter.sql.Names;
 import io.smelter.sql.SqlType;
 import io.smelter.warehouse.Column;
 import io.smelter.warehouse.StoredTable;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -28,7 +32,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Decides what each column of a batch becomes: its name, its type, and whether it may be null. */
-record ColumnMatcher(Target target, List<Column> batchColumns) {
+record ColumnMatcher(Target target, Batch batch) {
     private static final String REMEDY =
             " If it was renamed, map it with 'from'; if it is gone for good, list it under 'retired'.";
     private static final SqlType HASH = SqlType.text(64);
@@ -39,10 +43,15 @@ record ColumnMatcher(Target target, List<Column> batchColumns) {
         Rules rules = table.rules();
         List<ColumnRule> declared = rules.columns();
         List<ColumnConversion> conversions = new ArrayList<>();
-        for (Column column : batchColumns) {
-            List<ColumnRule> matching = declared.stream()
-                    .filter(rule -> !rule.isFileName() && rule.from().equalsIgnoreCase(column.name()))
-                    .toList();
+        Map<Column, List<ColumnRule>> readers = new HashMap<>();
+        declared.stream()
+                .filter(rule -> !rule.isFileName())
+                .forEach(rule -> batch.find(rule.from())
+                        .ifPresent(column -> readers.computeIfAbsent(column, key -> new ArrayList<>())
+                                .add(rule)));
+        declared.forEach(this::requireShortName);
+        for (Column column : batch.columns()) {
+            List<ColumnRule> matching = readers.getOrDefault(column, List.of());
             matching.forEach(rule -> conversions.add(conversion(column, rule.name(), rule)));
             if (matching.isEmpty()
                     && (rules.masks().isEmpty() || StampColumns.include(column.name()))
@@ -53,7 +62,7 @@ record ColumnMatcher(Target target, List<Column> batchColumns) {
                                             .toList(),
                                     column.name()))) {
                 requireNoLostMask(column);
-                conversions.add(conversion(column, column.name(), null));
+                conversions.add(conversion(column, undeclaredName(column), null));
             }
         }
         Column file = target.dialect().column(Trace.FILE, SqlType.TEXT);
@@ -70,6 +79,31 @@ record ColumnMatcher(Target target, List<Column> batchColumns) {
         requireAll(
                 declared, conversions.stream().map(column -> column.to().name()).toList());
         return conversions;
+    }
+
+    /** Shortens a name that is too long. A column whose name a rule gives to its namesake takes that one's number. */
+    private String undeclaredName(Column column) {
+        String name = column.name();
+        String number = target.table()
+                .rules()
+                .column(name)
+                .filter(rule ->
+                        batch.writtenNames().containsKey(name) && rule.from().equalsIgnoreCase(name))
+                .flatMap(rule -> batch.find(rule.from()))
+                .map(namesake -> namesake.name().substring(name.length()))
+                .orElse("");
+        return SourceNames.limit(target.dialect()).shorten(name + number);
+    }
+
+    private void requireShortName(ColumnRule rule) {
+        NameLimit limit = SourceNames.limit(target.dialect());
+        if (!limit.allows(rule.name())) {
+            throw new Failure(
+                    ErrorCode.INVALID_PROJECT,
+                    "A column's name may have {}. Declare a shorter one, and give it from: \"{}\"",
+                    safe(limit),
+                    safe(rule.from()));
+        }
     }
 
     /**
@@ -116,14 +150,14 @@ record ColumnMatcher(Target target, List<Column> batchColumns) {
         for (ColumnRule rule : declared) {
             boolean missing = !Names.contains(present, rule.name())
                     || (!rule.isFileName()
-                            && Column.find(batchColumns, rule.from()).isEmpty());
+                            && Column.find(batch.columns(), rule.from()).isEmpty());
             if (missing && !rules.isRetired(rule.name())) {
 
                 throw new Failure(
                         ErrorCode.COLUMN_MISSING,
                         "'columns' names the column '{}', which the source does not have." + REMEDY + "{}",
                         safe(rule.from()),
-                        Names.hintFromData(rule.from(), Column.names(batchColumns)));
+                        Names.hintFromData(rule.from(), Column.names(batch.columns())));
             }
         }
         namedBySettings()
@@ -143,6 +177,8 @@ record ColumnMatcher(Target target, List<Column> batchColumns) {
                 : target.previousSourceColumns()) {
             if (!Names.contains(present, name)
                     && !rules.isRetired(name)
+                    // Anybody may push a column once, so the push's connector judges what a later one lacks.
+                    && !target.table().has(SourceTrait.PUSHED)
                     && target.stored().flatMap(stored -> stored.column(name)).isPresent()) {
                 throw new Failure(
                         ErrorCode.COLUMN_MISSING,
@@ -160,7 +196,8 @@ record ColumnMatcher(Target target, List<Column> batchColumns) {
         String name = storedName(from, declaredName);
         Optional<SqlType> type = Optional.ofNullable(rule)
                 .map(ColumnRule::type)
-                .or(() -> userColumn.map(Column::type).filter(stored -> !stored.equals(from.type())));
+                .or(() -> userColumn.map(Column::type).filter(stored -> !stored.equals(from.type())))
+                .or(() -> typeOfEarlierPushes(from, name, rule));
         Column to =
                 type.map(stated -> target.dialect().column(name, stated)).orElseGet(() -> withSourceType(from, name));
         if (rule != null && rule.mask() != null) {
@@ -188,6 +225,18 @@ record ColumnMatcher(Target target, List<Column> batchColumns) {
                         ? ColumnConversion.Need.KEY
                         : required ? ColumnConversion.Need.REQUIRED : ColumnConversion.Need.OPTIONAL,
                 rule);
+    }
+
+    /** Gives the stored type where a push's format has another for the same values, as CSV has text for JSON's numbers. */
+    private Optional<SqlType> typeOfEarlierPushes(Column from, String name, @Nullable ColumnRule rule) {
+        Table table = target.table();
+        return target.stored()
+                .filter(stored -> table.has(SourceTrait.PUSHED)
+                        && !TargetSchemaPlanner.followsSource(table)
+                        && (rule == null || rule.mask() == null))
+                .flatMap(stored -> stored.column(name))
+                .map(Column::type)
+                .filter(stored -> stored.widenedFor(from.type()).isEmpty());
     }
 
     private Column withSourceType(Column from, String name) {

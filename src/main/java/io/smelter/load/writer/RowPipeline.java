@@ -2,6 +2,7 @@ package io.smelter.load.writer;
 
 import io.smelter.load.context.LoadContext;
 import io.smelter.load.table.ColumnMapping;
+import io.smelter.project.Rules;
 import io.smelter.project.Table;
 import io.smelter.project.UserSql;
 import io.smelter.source.Batch;
@@ -9,8 +10,12 @@ import io.smelter.source.CursorProbe;
 import io.smelter.source.Extraction;
 import io.smelter.source.Range;
 import io.smelter.source.ReadRequest;
+import io.smelter.source.SourceNames;
 import io.smelter.source.Workspace;
 import io.smelter.source.store.FileSet;
+import io.smelter.sql.NameLimit;
+import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -26,14 +31,21 @@ record RowPipeline(TableContext context) {
     <T> Optional<T> run(Range range, FileSet files, Function<Input, T> lastStage) {
         Table table = context.table();
         ReadRequest request = new ReadRequest(
-                table,
-                range,
-                files,
-                context.target().previousSourceColumns(),
-                context.stamp().loadedAt());
+                table, range, files, loadedColumns(), context.stamp().loadedAt());
         Supplier<Optional<T>> read = () -> read(request, lastStage);
         Optional<UserSql> model = table.source().warehouseQuery();
         return model.isPresent() ? context.run().binder().selectingFrom(model.get(), read) : read.get();
+    }
+
+    /** Gives the last load's columns. A name that was shortened is given in full, as readers will find it. */
+    private List<String> loadedColumns() {
+        Rules rules = context.table().rules();
+        Map<String, String> fullNames = context.previousLoad().sourceMetadata().fullNames();
+        return context.target().previousSourceColumns().stream()
+                .map(name -> rules.isRetired(name) || rules.column(name).isPresent()
+                        ? name
+                        : fullNames.getOrDefault(name, name))
+                .toList();
     }
 
     private <T> Optional<T> read(ReadRequest request, Function<Input, T> lastStage) {
@@ -53,6 +65,13 @@ record RowPipeline(TableContext context) {
                 batch.requireUsableNames();
                 ColumnMapping mapping =
                         ColumnMapping.plan(context.target(), batch, run.project(), request.now(), context.warnings());
+                NameLimit limit = SourceNames.limit(context.target().dialect());
+                mapping.conversions().stream()
+                        .filter(column -> column.rule() == null
+                                && !limit.allows(column.from().name()))
+                        .forEach(column -> workspace
+                                .observations()
+                                .noteShortened(column.to().name(), column.from().name()));
                 return Optional.of(lastStage.apply(new Input(workspace, request, extraction, mapping)));
             } finally {
                 extraction.probe().ifPresent(CursorProbe::close);

@@ -60,7 +60,10 @@ public final class RunContexts {
                         project.find(queued.request().select().get(0))
                                 .orElseThrow()
                                 .name(),
-                        new Sources.Body(options.spool().folder().resolve(delivery.file()), delivery.format()));
+                        new Sources.Body(
+                                options.spool().folder().resolve(delivery.file()),
+                                delivery.format(),
+                                delivery.charset()));
     }
 
     /**

@@ -22,9 +22,9 @@ import io.smelter.source.Range;
 import io.smelter.source.ReadRequest;
 import io.smelter.source.SqlBinder;
 import io.smelter.source.Workspace;
+import io.smelter.source.archive.Compression;
 import io.smelter.source.csv.CsvPreview;
 import io.smelter.source.file.FileReader;
-import io.smelter.source.file.Gzip;
 import io.smelter.source.grid.GridSource;
 import io.smelter.source.input.DataFile;
 import io.smelter.source.json.RecordArrays;
@@ -143,7 +143,7 @@ public record FileDrafter(Warehouse warehouse, Path dataFolder, Spool spool, Hin
             throw new Failure(ErrorCode.INVALID_REQUEST, "No pattern matches this file alone. Rename it.");
         }
         Format format = FileReader.formatOf(found.get(0), options);
-        DataFile file = Gzip.unpacked(found.get(0).withFormat(format), workspace);
+        DataFile file = Compression.unpacked(found.get(0).withFormat(format), workspace);
         return switch (format) {
             case CSV, TSV, FIXED -> List.of(() -> withHeader(whole, CsvPreview.of(file, options), options, workspace));
             case XLSX, HTML -> grids(whole, GridSource.previews(file, options, workspace), format, options, workspace);

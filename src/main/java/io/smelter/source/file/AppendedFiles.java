@@ -95,6 +95,8 @@ final class AppendedFiles {
                 gone.getOrDefault(now.identity(), List.of()).stream()
                         .map(LoadedFile::name)
                         .filter(name -> !claimed.contains(name))
+                        // A file that moves to another partition has other rows.
+                        .filter(name -> FolderColumns.valuesIn(name).equals(FolderColumns.valuesIn(now.name())))
                         .min(FileOrder::compare)
                         .ifPresent(former -> {
                             claimed.add(former);

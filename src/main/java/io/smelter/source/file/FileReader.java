@@ -8,6 +8,8 @@ import io.smelter.project.Format;
 import io.smelter.source.Batch;
 import io.smelter.source.ReadRequest;
 import io.smelter.source.Workspace;
+import io.smelter.source.archive.Compression;
+import io.smelter.source.archive.ZipArchive;
 import io.smelter.source.csv.CsvBatchReader;
 import io.smelter.source.csv.CsvSource;
 import io.smelter.source.csv.StreamingCsvReader;
@@ -23,6 +25,7 @@ import io.smelter.source.layout.Headers;
 import io.smelter.source.parquet.ParquetSource;
 import io.smelter.source.record.ColumnProfiles;
 import io.smelter.source.record.RecordBatch;
+import io.smelter.source.store.FileSet;
 import java.util.List;
 import java.util.Objects;
 
@@ -36,16 +39,26 @@ public final class FileReader {
     private FileReader() {}
 
     public static Batch read(List<DataFile> files, FileOptions options, ReadRequest request, Workspace workspace) {
+        List<DataFile> expanded = files.stream()
+                .flatMap(file -> ZipArchive.expanded(file, options.format(), workspace).stream())
+                .toList();
+        FolderColumns folders = FolderColumns.of(files.isEmpty() ? FileSet.NONE : request.files());
         Headers headers = new Headers(
-                request.table().rules(), request.loadedColumns(), request.files(), List.of(), workspace::warn);
-        ColumnProfiles profiles = new ColumnProfiles(request.table(), workspace);
+                request.table().rules(), request.loadedColumns(), request.files(), folders.names(), workspace::warn);
         if (files.isEmpty()) {
-            return new RecordBatch(List.of(), profiles, workspace).read(headers.known(), false);
+            return new RecordBatch(List.of(), new ColumnProfiles(request.table(), workspace), workspace)
+                    .read(headers.known(), false);
         }
+        Batch batch = parse(expanded, options, headers, request, workspace);
+        return folders.addTo(batch, expanded).withWrittenNames(headers.writtenNames());
+    }
 
+    private static Batch parse(
+            List<DataFile> files, FileOptions options, Headers headers, ReadRequest request, Workspace workspace) {
+        ColumnProfiles profiles = new ColumnProfiles(request.table(), workspace);
         Format format = commonFormat(files, options);
         List<DataFile> unpacked = files.stream()
-                .map(file -> Gzip.unpacked(file.withFormat(formatOf(file, options)), workspace))
+                .map(file -> Compression.unpacked(file.withFormat(formatOf(file, options)), workspace))
                 .toList();
         return switch (format) {
             case CSV, TSV -> {

@@ -15,26 +15,39 @@ import io.smelter.source.Range;
 import io.smelter.source.ReadRequest;
 import io.smelter.source.Untried;
 import io.smelter.source.Workspace;
+import io.smelter.source.archive.ZipArchive;
+import io.smelter.source.archive.ZipStore;
 import io.smelter.source.input.DataFile;
+import io.smelter.source.spool.Spool;
 import io.smelter.source.store.FileListing;
+import io.smelter.source.store.FileOrder;
 import io.smelter.source.store.FileSet;
 import io.smelter.source.store.FileStore;
 import io.smelter.source.store.StoredFile;
 import java.time.Instant;
+import java.util.Comparator;
 import java.util.List;
+import java.util.Optional;
+import java.util.function.Predicate;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** Finds and reads the files that a definition's glob matches in a store. */
-public record FileSource(Source.File source) {
+public record FileSource(Source.File source, Spool spool) {
+    /** Splits a glob such as {@code export.zip/day?.csv} into one for the zip files and one for their entries. */
+    private static final Pattern INTO_ZIP = Pattern.compile("(?is)(.*?\\.zip)/+(.+)");
 
     /** Lists and fingerprints the files. Finding none is an error, except under {@code new_files}. */
     public FileSet find(FileStore store, Extract extract, List<LoadedFile> loaded, Instant now) {
+        ZipStore zips = new ZipStore(store, spool);
         try {
-            FileListing listing = FileListing.of(store, source.glob());
             Readiness readiness = new Readiness(source.ready(), now);
-            List<StoredFile> data = listing.files().stream()
-                    .filter(file -> !readiness.isMarker(file))
-                    .toList();
-            FileSet files = FileSet.of(new FileListing(data, listing.unfinished()), readiness::whyNotReady, loaded);
+            // An entry is as ready as its zip, which is opened only once that is.
+            FileSet files = FileSet.of(
+                    list(store, zips, readiness, loaded),
+                    file -> file.store() instanceof ZipStore ? Optional.empty() : readiness.whyNotReady(file),
+                    loaded);
             if (files.present().isEmpty() && files.unready().isEmpty() && !(extract instanceof Extract.NewFiles)) {
                 throw new Failure(
                         ErrorCode.FILE_NOT_FOUND,
@@ -45,7 +58,33 @@ public record FileSource(Source.File source) {
             return files;
         } catch (Failure e) {
             throw PlacedFailure.at(source.place(), e);
+        } finally {
+            zips.release();
         }
+    }
+
+    /** Lists what the glob matches, with each zip file that is ready replaced by its entries. */
+    private FileListing list(FileStore store, ZipStore zips, Readiness readiness, List<LoadedFile> loaded) {
+        Matcher intoZip = INTO_ZIP.matcher(source.glob());
+        FileListing plain = FileListing.of(store, source.glob());
+        FileListing outer =
+                intoZip.matches() ? FileListing.of(store, intoZip.group(1)) : new FileListing(List.of(), List.of());
+        Predicate<StoredFile> isOpenable = file -> ZipArchive.isZipName(file.name())
+                && (readiness.whyNotReady(file).isEmpty()
+                        || loaded.stream().anyMatch(entry -> ZipStore.isFrom(entry, file)));
+        Stream<StoredFile> named = plain.files().stream()
+                .filter(file -> !readiness.isMarker(file))
+                .flatMap(file -> isOpenable.test(file)
+                        ? zips.ofOneKind(file, source.options().format()).stream()
+                        : Stream.of(file));
+        Stream<StoredFile> inZips = outer.files().stream()
+                .flatMap(zip -> isOpenable.test(zip) ? zips.matching(zip, intoZip.group(2)).stream() : Stream.of(zip));
+        return new FileListing(
+                Stream.concat(named, inZips)
+                        .sorted(Comparator.comparing(StoredFile::name, FileOrder::compare))
+                        .toList(),
+                Stream.concat(plain.unfinished().stream(), outer.unfinished().stream())
+                        .toList());
     }
 
     public Extraction read(ReadRequest request, Workspace workspace) {
@@ -86,9 +125,13 @@ public record FileSource(Source.File source) {
 
     private Batch batch(List<StoredFile> files, ReadRequest request, Workspace workspace) {
         workspace.checkAtEnd(() -> files.forEach(StoredFile::requireUnchanged));
-        List<DataFile> local = files.stream()
-                .map(file -> DataFile.of(file, workspace::temporaryFile))
-                .toList();
-        return FileReader.read(local, source.options(), request, workspace);
+        try {
+            List<DataFile> local = files.stream()
+                    .map(file -> DataFile.of(file, workspace::temporaryFile))
+                    .toList();
+            return FileReader.read(local, source.options(), request, workspace);
+        } finally {
+            files.forEach(file -> file.store().release());
+        }
     }
 }

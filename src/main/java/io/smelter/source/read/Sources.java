@@ -17,13 +17,15 @@ import io.smelter.sql.TableName;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** The one place that knows which connector reads which kind of source. */
 public record Sources(Path dataFolder, Spool spool, SqlBinder binder, Map<TableName, Body> pushed)
         implements Connectors {
 
-    /** A pushed file, in the spool. */
-    public record Body(Path file, Format format) {}
+    /** A pushed file, in the spool, with what its request stated. A zip states no format. */
+    public record Body(
+            Path file, @Nullable Format format, @Nullable String charset) {}
 
     /** For a run that is not a push. */
     public Sources(Path dataFolder, Spool spool, SqlBinder binder) {
@@ -34,7 +36,7 @@ public record Sources(Path dataFolder, Spool spool, SqlBinder binder, Map<TableN
     public SourceConnector of(Table table) {
         Source source = table.source();
         if (source instanceof Source.File file) {
-            return new FileConnector(new FileSource(file), new LocalFolder(dataFolder), table.extract());
+            return new FileConnector(new FileSource(file, spool), new LocalFolder(dataFolder), table.extract());
         } else if (source instanceof Source.Push push) {
             return new PushConnector(push, Optional.ofNullable(pushed.get(table.name())));
         } else if (source instanceof Source.Database database) {

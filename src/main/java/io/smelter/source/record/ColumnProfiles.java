@@ -5,6 +5,7 @@ import static io.smelter.sql.Names.fold;
 import io.smelter.project.ColumnRule;
 import io.smelter.project.Table;
 import io.smelter.project.Write;
+import io.smelter.source.SourceNames;
 import io.smelter.source.Workspace;
 import io.smelter.warehouse.Column;
 import io.smelter.warehouse.StoredTable;
@@ -78,7 +79,12 @@ public final class ColumnProfiles {
         return new ColumnProfile(
                 name,
                 rule.map(ColumnRule::type).orElse(null),
-                Column.find(stored(), rule.map(ColumnRule::name).orElse(name))
+                Column.find(
+                                stored(),
+                                rule.map(ColumnRule::name)
+                                        .orElseGet(() -> SourceNames.limit(
+                                                        workspace.load().dialect())
+                                                .shorten(name)))
                         .map(Column::type)
                         .orElse(null),
                 rule.map(column -> column.typeOptions().decimalMark())

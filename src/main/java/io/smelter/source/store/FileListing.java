@@ -41,9 +41,14 @@ public record FileListing(List<StoredFile> files, List<String> unfinished) {
             Pattern.compile("_(temporary|success|(started|committed)_(vacuum)?\\d+|(common_|spark_)?metadata)");
 
     public static FileListing of(FileStore store, String glob) {
+        return of(store, "", glob);
+    }
+
+    /** Matches the glob below one of the store's folders. */
+    public static FileListing of(FileStore store, String folder, String glob) {
         Walk walk = new Walk(store, new TreeMap<>(FileOrder::compare), new TreeSet<>(FileOrder::compare));
         try {
-            walk.collect("", List.of(glob.split("/+", -1)));
+            walk.collect(folder, List.of(glob.split("/+", -1)));
         } catch (IOException | UncheckedIOException e) {
             throw new Failure(
                     ErrorCode.FILE_UNREADABLE.with(

@@ -68,12 +68,16 @@ public record FileSet(Map<StoredFile, LoadedFile> present, Map<String, String> u
         }
         boolean waits = table.extract() instanceof Extract.NewFiles
                 ? table.write() instanceof Write.Merge
-                        && loaded.stream().map(LoadedFile::name).anyMatch(unready::containsKey)
+                        && loaded.stream().map(LoadedFile::name).anyMatch(this::isUnready)
                 : last.files() == null || !presentByName().keySet().containsAll(last.files());
         return waits
                 ? Optional.of(
                         "The table waits for files that are not ready, and keeps its rows: " + describeUnready() + ".")
                 : Optional.empty();
+    }
+
+    private boolean isUnready(String name) {
+        return unready.containsKey(name) || unready.containsKey(name.replaceFirst("(?is)(\\.zip)/.*", "$1"));
     }
 
     public String describeUnready() {

@@ -48,6 +48,9 @@ public interface FileStore {
 
     InputStream open(String name) throws IOException;
 
+    /** Frees what reading has left open. The store can still be used afterwards. */
+    default void release() {}
+
     /** Gives the file on the local disk, for readers that seek or that hand a path to DuckDB. */
     default Path localFile(String name, Supplier<Path> temporaryFile) throws IOException {
         Path copy = temporaryFile.get();

@@ -10,6 +10,7 @@ import io.smelter.project.Extract;
 import io.smelter.project.FileOptions;
 import io.smelter.project.Source;
 import io.smelter.source.input.DataFile;
+import io.smelter.source.spool.Spool;
 import io.smelter.source.store.FileListing;
 import io.smelter.source.store.FileSet;
 import io.smelter.source.store.FileStore;
@@ -74,8 +75,10 @@ class FileStoreTest {
     private FileSet find(Source.Ready ready, List<LoadedFile> loaded, Instant now) {
         FileOptions options =
                 new FileOptions(null, UTF_8, null, null, null, null, false, List.of(), null, null, null, null, false);
-        return new FileSource(new Source.File(new Place("t.yaml", 1), "in/**/*.csv", ready, false, options))
-                .find(store, new Extract.NewFiles(), loaded, now);
+        try (Spool spool = Spool.open()) {
+            return new FileSource(new Source.File(new Place("t.yaml", 1), "in/**/*.csv", ready, false, options), spool)
+                    .find(store, new Extract.NewFiles(), loaded, now);
+        }
     }
 
     @Test
