@@ -97,8 +97,8 @@ public final class Observations {
         jsonKeys = all;
     }
 
-    public void noteShortened(String column, String fullName) {
-        fullNames.put(column, fullName);
+    public void noteFullName(String column, String fullName) {
+        fullNames.put(fold(column), fullName);
     }
 
     public void noteFiles(List<String> names) {

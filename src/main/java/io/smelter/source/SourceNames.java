@@ -8,6 +8,7 @@ import io.smelter.warehouse.Dialect;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.OptionalInt;
 import java.util.Set;
 import java.util.stream.Collectors;
 
@@ -17,7 +18,8 @@ public final class SourceNames {
 
     /** Gives the limit to which undeclared columns' names are shortened in this warehouse. */
     public static NameLimit limit(Dialect warehouse) {
-        return new NameLimit(Names.MAX_LENGTH, false);
+        OptionalInt bytes = warehouse.capabilities().maxNameBytes();
+        return new NameLimit(bytes.orElse(Names.MAX_LENGTH), bytes.isPresent());
     }
 
     /** Numbers the names that repeat an earlier one in any letter case: amount, amount_2. A number that is taken is skipped. */

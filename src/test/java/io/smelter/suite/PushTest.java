@@ -32,6 +32,8 @@ import java.util.zip.GZIPOutputStream;
 import org.awaitility.Awaitility;
 import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Tables whose rows are sent to Smelter. */
 class PushTest extends EngineSuite {
@@ -145,29 +147,29 @@ class PushTest extends EngineSuite {
         assertThatThrownBy(() -> upload("text/csv; charset=runes", "id\n7\n")).hasMessageContaining("unknown charset");
     }
 
-    @Test
-    void anOddPushDoesNotBlockTheNextNormalOne() {
-        for (String write : List.of("append", "replace", "merge\nkey: [id]")) {
-            sandbox.project("bronze/t.yaml", "source: push\nwrite: " + write);
-            String extra = "x" + write.length();
-            assertThat(List.of(
-                            upload("text/csv", "id,v\n1,a\n"),
-                            upload("text/csv", "id,v," + extra + "\n2,b,odd\n"),
-                            upload("text/csv", "id,v\n3,c\n"),
-                            upload("application/json", "[{\"id\": 4, \"v\": \"d\", \"j" + extra + "\": 1}]"),
-                            upload("application/json", "[{\"id\": 5, \"v\": \"e\"}]"),
-                            upload("text/csv", "id,v\n6,f\n")))
-                    .extracting(Run::error)
-                    .containsOnlyNulls();
-            assertThat(step(upload("text/csv", "id,value\n7,g\n"), "bronze.t").error())
-                    .contains("lacks 'v'", "brings 'value'");
-            assertThat(upload("text/csv", "id,v\n8,h\n").error()).isNull();
-        }
+    @ParameterizedTest
+    @ValueSource(strings = {"append", "replace", "merge\nkey: [id]"})
+    void anOddPushDoesNotBlockTheNextNormalOne(String write) {
+        sandbox.project("bronze/t.yaml", "source: push\nwrite: " + write);
+
+        assertThat(List.of(
+                        upload("text/csv", "id,v\n1,a\n"),
+                        upload("text/csv", "id,v,note\n2,b,odd\n"),
+                        upload("text/csv", "id,v\n3,c\n"),
+                        upload("application/json", "[{\"id\": 4, \"v\": \"d\", \"tag\": 1}]"),
+                        upload("application/json", "[{\"id\": 5, \"v\": \"e\"}]"),
+                        upload("text/csv", "id,v\n6,f\n")))
+                .extracting(Run::error)
+                .containsOnlyNulls();
+        assertThat(step(upload("text/csv", "id,value\n7,g\n"), "bronze.t").error())
+                .contains("lacks 'v'", "brings 'value'");
+        assertThat(upload("text/csv", "id,v\n8,h\n").error()).isNull();
         assertThat(step(upload("text/csv", "id\n8\n"), "bronze.t").warnings())
                 .singleElement()
                 .asString()
                 .contains("lacks 'v'");
-        assertThat(sandbox.value("select v from bronze.t where id = '8'")).isEqualTo("h");
+        assertThat(sandbox.rows("select v from bronze.t where id = '8' and v is not null"))
+                .isEqualTo(write.equals("replace") ? List.of() : List.of("h"));
     }
 
     @Test

@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  * @param cutColumns the columns, in lower case, that have lost digits of a second
  * @param jsonKeys the hash codes of the JSON keys that have been met, since a key can be data; absent before the first
  * @param files the names of the files that the last complete read consisted of; absent if they are not known
- * @param fullNames the source's name for each column whose name was shortened
+ * @param fullNames by column in lower case, the source's name where it was shortened or its letter case matters
  */
 public record SourceMetadata(
         Map<String, Map<String, String>> spellings,

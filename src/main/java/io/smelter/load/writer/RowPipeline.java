@@ -8,12 +8,15 @@ import io.smelter.project.UserSql;
 import io.smelter.source.Batch;
 import io.smelter.source.CursorProbe;
 import io.smelter.source.Extraction;
+import io.smelter.source.Observations;
 import io.smelter.source.Range;
 import io.smelter.source.ReadRequest;
 import io.smelter.source.SourceNames;
 import io.smelter.source.Workspace;
+import io.smelter.source.convert.ColumnConversion;
 import io.smelter.source.store.FileSet;
 import io.smelter.sql.NameLimit;
+import io.smelter.sql.Names;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -37,15 +40,30 @@ record RowPipeline(TableContext context) {
         return model.isPresent() ? context.run().binder().selectingFrom(model.get(), read) : read.get();
     }
 
-    /** Gives the last load's columns. A name that was shortened is given in full, as readers will find it. */
+    /** Gives the last load's columns. A name that the table could not keep is given as readers will find it. */
     private List<String> loadedColumns() {
         Rules rules = context.table().rules();
         Map<String, String> fullNames = context.previousLoad().sourceMetadata().fullNames();
         return context.target().previousSourceColumns().stream()
                 .map(name -> rules.isRetired(name) || rules.column(name).isPresent()
                         ? name
-                        : fullNames.getOrDefault(name, name))
+                        : fullNames.getOrDefault(Names.fold(name), name))
                 .toList();
+    }
+
+    /** Remembers the undeclared names that the table cannot keep: long ones, and those whose letter case tells them apart. */
+    private void noteSourceNames(Batch batch, ColumnMapping mapping, Observations observations) {
+        NameLimit limit = SourceNames.limit(context.target().dialect());
+        for (ColumnConversion column : mapping.conversions()) {
+            String name = column.from().name();
+            if (column.rule() == null && !limit.allows(name)) {
+                observations.noteFullName(column.to().name(), name);
+            } else if (column.rule() == null && batch.writtenNames().containsKey(name)) {
+                // It may have taken its namesake's number, and the engine may have changed its letter case.
+                observations.noteFullName(
+                        column.to().name(), name + column.to().name().substring(name.length()));
+            }
+        }
     }
 
     private <T> Optional<T> read(ReadRequest request, Function<Input, T> lastStage) {
@@ -65,13 +83,7 @@ record RowPipeline(TableContext context) {
                 batch.requireUsableNames();
                 ColumnMapping mapping =
                         ColumnMapping.plan(context.target(), batch, run.project(), request.now(), context.warnings());
-                NameLimit limit = SourceNames.limit(context.target().dialect());
-                mapping.conversions().stream()
-                        .filter(column -> column.rule() == null
-                                && !limit.allows(column.from().name()))
-                        .forEach(column -> workspace
-                                .observations()
-                                .noteShortened(column.to().name(), column.from().name()));
+                noteSourceNames(batch, mapping, workspace.observations());
                 return Optional.of(lastStage.apply(new Input(workspace, request, extraction, mapping)));
             } finally {
                 extraction.probe().ifPresent(CursorProbe::close);

@@ -99,10 +99,10 @@ public final class Headers {
                     .flatMap(i -> earlierNames.stream()
                             .filter(name -> name.startsWith(written.get(i)) && Names.contains(numbered, name))
                             .limit(1))
-                    .distinct()
                     .toList();
             for (int i = 0; i < alike.size(); i++) {
-                names.set(alike.get(i), (earlier.size() == alike.size() ? earlier : numbered).get(i));
+                names.set(
+                        alike.get(i), (distinct(earlier.stream()).size() == alike.size() ? earlier : numbered).get(i));
                 if (alike.size() > 1) {
                     writtenNames.putIfAbsent(names.get(alike.get(i)), written.get(alike.get(i)));
                 }
