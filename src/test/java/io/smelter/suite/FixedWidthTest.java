@@ -1,11 +1,17 @@
 package io.smelter.suite;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.smelter.testing.EngineSuite;
 import io.smelter.testing.FileCases;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.Random;
 import org.junit.jupiter.api.Test;
 
 /** Files whose values stand at fixed positions. */
@@ -47,6 +53,9 @@ class FixedWidthTest extends EngineSuite {
                         "moved.csv:10: the row has 13 characters, which cuts 'qty'",
                         "moved.csv:11: the row has 15 characters where the others have 14",
                         "moved.csv:12: the row is padded to 14 bytes");
+        cases.file("bad_value", "0001Bolt  0012\n0002Nut   00x3\n")
+                .columns(COLUMNS)
+                .fails("bad_value.csv:2: qty '00x3'");
         cases.file("unbroken", "0001Bolt  00120002Nut   0003").columns(COLUMNS).fails("one line");
         cases.file("unplaced", "0001Bolt  0012\n")
                 .columns(COLUMNS + ", city: text")
@@ -55,6 +64,41 @@ class FixedWidthTest extends EngineSuite {
                 .columns("a: {at: 1-4}, b: {at: 5-8}")
                 .fails("named.csv:1", "is a header");
         cases.verify();
+    }
+
+    /** A blank last line keeps a file from being read in place, so each file is read in both ways. */
+    @Test
+    void randomFilesGiveTheirValuesInPlaceAndStreamed() {
+        Map<String, List<String>> expected = new HashMap<>();
+        Random random = new Random(7);
+        FileCases cases = new FileCases(sandbox);
+        List<String> letters = List.of("a", "Z", " ", "\"", ",", "#", "\\", "é", "日", "😀", "\u0301", "\u00A0");
+        for (int round = 0; round < 6; round++) {
+            String lineEnd = random.nextBoolean() ? "\n" : "\r\n";
+            boolean hasHeader = round % 2 == 0;
+            StringBuilder text =
+                    new StringBuilder((round % 3 == 0 ? "\uFEFF" : "") + (hasHeader ? "name \"id" + lineEnd : ""));
+            List<String> rows = new ArrayList<>();
+            // The first file spans several of the scanner's chunks.
+            for (int id = 0; id < (round == 0 ? 25_000 : 20); id++) {
+                String name = random.ints(5, 0, round == 1 ? 7 : letters.size())
+                        .mapToObj(letters::get)
+                        .collect(joining());
+                text.append(name).append("%6d".formatted(id)).append(lineEnd);
+                rows.add(id + "|" + (name.isBlank() ? null : name.strip()));
+            }
+            for (String name : List.of("regular" + round, "streamed" + round)) {
+                cases.file(name, name.startsWith("regular") ? text.toString() : text + " ")
+                        .source("header: " + hasHeader)
+                        .columns("name: {at: 1-5, type: text(10)}, id: {at: 6-11, type: int}");
+                expected.put(name, rows);
+            }
+        }
+        sandbox.load();
+        expected.forEach(
+                (name, rows) -> assertThat(sandbox.rows("select id, name from bronze." + name + " order by id"))
+                        .as(name)
+                        .isEqualTo(rows));
     }
 
     @Test

@@ -22,7 +22,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 
-/** Reads fixed-width files as one batch of text columns, which the definition places with {@code at}. */
+/** Reads fixed-width files as one batch of text columns, which the definition places with {@code at}. DuckDB reads regular files in place, which only adds speed, and Java streams the others. */
 public record FixedWidthSource(FileOptions options, Headers headers, Workspace workspace) {
     public Batch read(List<DataFile> files) {
         Rules rules = headers.rules();
@@ -54,9 +54,15 @@ public record FixedWidthSource(FileOptions options, Headers headers, Workspace w
                 .stream()
                 .map(name -> intake.dialect().column(name, SqlType.TEXT))
                 .toList();
+        return new InPlaceFixedReader(options, workspace)
+                .read(layouts, columns)
+                .orElseGet(() -> stream(layouts, columns));
+    }
+
+    private Batch stream(List<FixedLayout> layouts, List<Column> columns) {
         List<FileContents<FileRows.Row>> contents = layouts.stream()
                 .map(layout -> new FileContents<FileRows.Row>(
-                        layout.table().file(), () -> new FixedRows(layout, columns, options, rules)))
+                        layout.table().file(), () -> new FixedRows(layout, columns, options, headers.rules())))
                 .toList();
         // No comma separates the fields, so nothing says that 1.234 has a decimal point.
         Map<String, TextShape> shapes =
