@@ -95,7 +95,7 @@ components:
             plain: {summary: No options, value: {}}
             downstream: {summary: With all that reads it, value: {downstream: true}}
     Data:
-      description: A file, gzipped or not. 2 GiB at most, unless `SMELTER_MAX_PUSH_MB` says otherwise.
+      description: A file, compressed or not. 2 GiB at most, unless `SMELTER_MAX_PUSH_MB` says otherwise.
       required: true
       content:
         text/csv: {schema: {type: string}, example: "id,amount\n1,19.99\n"}
@@ -105,6 +105,7 @@ components:
         application/vnd.apache.parquet: {schema: {type: string, format: binary}}
         application/vnd.openxmlformats-officedocument.spreadsheetml.sheet: {schema: {type: string, format: binary}}
         text/html: {schema: {type: string}}
+        application/zip: {schema: {type: string, format: binary}}
         multipart/form-data: {schema: {type: object, properties: {file: {type: string, format: binary}}}}
     Position:
       required: true
