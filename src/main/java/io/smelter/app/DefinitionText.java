@@ -3,15 +3,15 @@ package io.smelter.app;
 import io.smelter.project.Secrets;
 import io.smelter.project.Source;
 import io.smelter.project.Table;
-import java.util.stream.Stream;
+import io.smelter.project.yaml.YamlSecrets;
 
 /** Hides the secrets in a definition's text, and keeps its line numbers. */
 final class DefinitionText {
     private DefinitionText() {}
 
     static String withoutSecrets(Table table) {
-        return Secrets.hide(
-                Secrets.hideInSql(table.definition()),
-                table.source() instanceof Source.Url url ? url.secrets().stream() : Stream.empty());
+        return table.source() instanceof Source.Url url
+                ? Secrets.hide(Secrets.hideInSql(YamlSecrets.hideInRequest(table.definition())), url.secrets().stream())
+                : Secrets.hideInSql(table.definition());
     }
 }

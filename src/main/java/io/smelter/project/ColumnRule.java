@@ -83,6 +83,10 @@ public record ColumnRule(
                 null);
     }
 
+    ColumnRule withFrom(String source) {
+        return new ColumnRule(name, source, cleaning, typeOptions, constraints, mask, store, scd);
+    }
+
     public @Nullable SqlType type() {
         return typeOptions.type();
     }

@@ -78,7 +78,7 @@ public record FileOptions(
         return switch (format) {
             case CSV, TSV -> List.of("encoding", "delimiter", "quote", "escape", "header", "short_rows");
             case FIXED -> List.of("encoding", "header", "short_rows", "at");
-            case JSON, JSONL -> List.of("encoding", "records", "explode", "raw");
+            case JSON, JSONL, XML -> List.of("encoding", "records", "explode", "raw");
             case PARQUET -> List.of();
             case XLSX -> List.of("header", "sheet");
             case HTML -> List.of("encoding", "header", "selector");

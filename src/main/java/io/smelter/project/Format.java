@@ -15,6 +15,7 @@ public enum Format {
     JSONL(
             List.of("jsonl", "ndjson"),
             List.of("application/x-ndjson", "application/ndjson", "application/jsonl", "application/x-jsonlines")),
+    XML(List.of("xml"), List.of("application/xml", "text/xml")),
     PARQUET(List.of("parquet"), List.of("application/vnd.apache.parquet", "application/x-parquet")),
     XLSX(List.of("xlsx", "xlsm", "xls"), List.of("application/vnd.openxmlformats-officedocument.spreadsheetml.sheet")),
     HTML(List.of("html", "htm"), List.of("text/html", "application/xhtml+xml"));
@@ -40,7 +41,11 @@ public enum Format {
 
     /** Finds the format by a {@code Content-Type}, ignoring its parameters. */
     public static Optional<Format> ofMediaType(String contentType) {
-        String type = fold(contentType).replaceFirst(";.*", "").strip().replaceFirst("/.*\\+json$", "/json");
+        String type = fold(contentType)
+                .replaceFirst(";.*", "")
+                .strip()
+                .replaceFirst("/.*\\+json$", "/json")
+                .replaceFirst("/(?!xhtml).*\\+xml$", "/xml");
         return Arrays.stream(values())
                 .filter(format -> format.mediaTypes.contains(type))
                 .findFirst();

@@ -43,6 +43,11 @@ public final class Secrets {
     private static final Pattern CREDENTIAL_NAME = Pattern.compile("(?i)" + CREDENTIAL);
     private static final Pattern CREDENTIAL_PARAMETER = Pattern.compile("(?i)([?&](?:" + CREDENTIAL + ")=)[^&#{]*");
 
+    /** Matches a credential in JSON, XML or a form. Group 1 is what leads up to its value, and group 2 is the value. */
+    private static final Pattern CREDENTIAL_IN_BODY = Pattern.compile("(?i)(\"(?:" + CREDENTIAL
+            + ")\"\\s*:\\s*\"?|<(?:\\w+:)?(?:" + CREDENTIAL + ")(?:\\s[^<>]*)?>|(?<![^&\\s])(?:" + CREDENTIAL + ")=\"?)"
+            + "((?<=\")(?!\\{\\w+})(?:[^\"\\\\]|\\\\.)++|(?<=>)[^<{][^<]*|(?<==)[^&{\"][^&]*|\\d+)");
+
     private static final Pattern IN_JDBC_URL = Pattern.compile(
             "(?i)(?:" + PASSWORD + "|token)\\s*=\\s*(" + BRACED + "|[^;&]+)|//[^/:]*:([^/]+)@|:\\w+/([^/]+)@");
     private static final Pattern IN_MESSAGE =
@@ -96,6 +101,15 @@ public final class Secrets {
     /** Gives a web URL without the values of the credentials in its query. */
     public static String withoutCredentials(String url) {
         return CREDENTIAL_PARAMETER.matcher(url).replaceAll("$1");
+    }
+
+    /** Gives the credentials in the text of a request's body. */
+    public static Stream<String> inBody(String body) {
+        return CREDENTIAL_IN_BODY.matcher(body).results().map(match -> match.group(2));
+    }
+
+    public static String withoutCredentialsInBody(String body) {
+        return CREDENTIAL_IN_BODY.matcher(body).replaceAll("$1");
     }
 
     public static Stream<String> inJdbcUrl(String url) {

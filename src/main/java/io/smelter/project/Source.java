@@ -1,7 +1,5 @@
 package io.smelter.project;
 
-import static io.smelter.sql.Names.fold;
-
 import io.smelter.error.Place;
 import java.time.Duration;
 import java.time.LocalDate;
@@ -111,15 +109,20 @@ public sealed interface Source {
     /**
      * Pages over HTTP.
      *
-     * @param secrets the parts of the URL and the headers that no other origin may be sent
+     * @param body present if the method is POST
+     * @param secrets the parts of the request that no other origin may be sent
+     * @param more where each page says whether another follows
      * @param timeout how long the server may be silent
      */
     record Url(
             Place place,
             UrlTemplate url,
+            @Nullable BodyTemplate body,
             Map<String, String> headers,
+            @Nullable Auth auth,
             Set<String> secrets,
             Paging paging,
+            @Nullable JsonPath more,
             @Nullable Integer pageSize,
             Duration timeout,
             FileOptions options)
@@ -138,9 +141,23 @@ public sealed interface Source {
             return Set.of(
                     SourceTrait.DELIVERIES,
                     SourceTrait.INFERRED_TYPES,
-                    fold(url.text()).contains("{" + Database.WATERMARK)
+                    placeholders().anyMatch(UrlTemplate.Placeholder::isWatermark)
                             ? SourceTrait.OPAQUE_FILTER
                             : SourceTrait.READ_WHOLE);
+        }
+
+        /** Gives the placeholders of the URL and the body, less the paging's. */
+        public Stream<UrlTemplate.Placeholder> placeholders() {
+            return Stream.concat(
+                    url.placeholders().stream(),
+                    Stream.ofNullable(body)
+                            .flatMap(text -> text.placeholders().stream())
+                            .filter(place -> !isPagingValue(place)));
+        }
+
+        /** Says whether a placeholder of the body stands for the page's number, offset or token. */
+        public boolean isPagingValue(UrlTemplate.Placeholder placeholder) {
+            return paging instanceof Paging.ByParam byParam && byParam.fills(placeholder.name());
         }
 
         public boolean isPageSize(String placeholder) {
@@ -156,9 +173,9 @@ public sealed interface Source {
                     .reduce(text, (shown, secret) -> shown.replace(secret, "***"));
         }
 
-        /** Gives the names of the params in the URL. */
+        /** Gives the names of the params in the URL and the body. */
         public List<String> params() {
-            return url.placeholders().stream()
+            return placeholders()
                     .filter(place -> !place.isWatermark() && !isPageSize(place.name()))
                     .map(UrlTemplate.Placeholder::name)
                     .toList();

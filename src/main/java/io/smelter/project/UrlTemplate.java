@@ -16,9 +16,12 @@ import org.jspecify.annotations.Nullable;
 public record UrlTemplate(String text) {
     public static final String SIZE = "size";
 
-    private static final Pattern PLACE = Pattern.compile("\\{(\\w+)(?::([^{}]*))?}");
+    public static final Pattern PLACE = Pattern.compile("\\{(\\w+)(?::([^{}\"]*))?}");
 
-    /** A placeholder. Only the watermark may have a {@code start}, which is the value that a full load sends. */
+    /**
+     * A placeholder. The watermark's {@code start} is what a full load sends, and the paging's is what the first page
+     * does.
+     */
     public record Placeholder(String name, @Nullable String start) {
         public boolean isWatermark() {
             return name.equalsIgnoreCase(Source.Database.WATERMARK);
@@ -33,7 +36,7 @@ public record UrlTemplate(String text) {
         }
         if (sample.getRawUserInfo() != null) {
             throw new IllegalArgumentException(
-                    "A URL's user and password are not sent. Use headers: {Authorization: \"Basic ${LOGIN}\"}.");
+                    "A URL's user and password are not sent. Use auth: {basic: {user: NAME, password: \"${PASSWORD}\"}}.");
         }
         if (!template.text.matches("[^{]*://[^/?{]*([/?].*)?")) {
             throw new IllegalArgumentException("A run may not choose the URL's host. Use ${VAR} for it.");
@@ -49,7 +52,7 @@ public record UrlTemplate(String text) {
         return PLACE.matcher(text).results().map(UrlTemplate::placeholder).toList();
     }
 
-    private static Placeholder placeholder(MatchResult match) {
+    static Placeholder placeholder(MatchResult match) {
         return new Placeholder(match.group(1), match.group(2));
     }
 
@@ -73,5 +76,9 @@ public record UrlTemplate(String text) {
     @Override
     public String toString() {
         return "a URL";
+    }
+
+    public boolean isSecure() {
+        return text.regionMatches(true, 0, "https:", 0, "https:".length());
     }
 }

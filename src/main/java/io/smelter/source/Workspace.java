@@ -3,6 +3,8 @@ package io.smelter.source;
 import static io.smelter.error.Message.safe;
 
 import io.smelter.control.state.SourceMetadata;
+import io.smelter.error.CodedMessage;
+import io.smelter.error.Failure;
 import io.smelter.error.Message;
 import io.smelter.source.spool.Spool;
 import io.smelter.warehouse.Column;
@@ -16,6 +18,8 @@ import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** Holds what one table's load uses and has to clean up: the sessions, temporary tables and files, and the warnings. */
@@ -30,6 +34,7 @@ public final class Workspace implements AutoCloseable {
     private final List<Runnable> overwriteChecks = new ArrayList<>();
     private final Observations observations;
     private @Nullable Session intake;
+    private UnaryOperator<String> redaction = UnaryOperator.identity();
 
     /** Makes a workspace for a source that no table has loaded. */
     public Workspace(Warehouse warehouse, Spool spool, Session load, Consumer<Message> warnings) {
@@ -68,7 +73,22 @@ public final class Workspace implements AutoCloseable {
     }
 
     public void warn(Message warning) {
-        warnings.accept(warning);
+        warnings.accept(warning.map(redaction));
+    }
+
+    /** Sets how the source's secrets are taken out of this load's warnings and errors. */
+    public void redactWith(UnaryOperator<String> withoutSecrets) {
+        redaction = withoutSecrets;
+    }
+
+    /** Runs work whose failure may quote the source's secrets. */
+    public <T> T redacting(Supplier<T> work) {
+        try {
+            return work.get();
+        } catch (Failure e) {
+            CodedMessage redacted = e.error().map(message -> message.map(redaction));
+            throw redacted.equals(e.error()) ? e : new Failure(redacted, null);
+        }
     }
 
     public void warnOfCutDigits(String column) {

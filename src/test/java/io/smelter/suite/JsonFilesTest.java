@@ -7,6 +7,7 @@ import io.smelter.testing.EngineSuite;
 import io.smelter.testing.FileCases;
 import io.smelter.testing.PublicData;
 import java.nio.charset.StandardCharsets;
+import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
@@ -114,6 +115,123 @@ class JsonFilesTest extends EngineSuite {
                 .source("records: data.orders, explode: lines")
                 .fails("'explode'", "'id', 'shop', 'items'");
         cases.table("misfit", "orders.json").source("sheet: one").fails("'sheet' does not apply to json");
+        cases.verify();
+    }
+
+    @Test
+    void keysThatDifferOnlyInCaseEachGiveTheirOwnValue() {
+        sandbox.data("k.json", json("[{'k': {'T': 7}}, {'k': {'t': 100, 'T': 159}}]"))
+                .data("ids.jsonl", json("{'Id': 'w'}\n".repeat(150) + "{'Id': 'x', 'id': 1}"));
+        FileCases cases = new FileCases(sandbox);
+        cases.table("nested", "k.json")
+                .columns("opens: {from: k.t, type: int}, closes: {from: k.T, type: int}")
+                .gives("opens, closes", "100|159", "null|7");
+        cases.table("alone", "k.json").columns("opens: {from: k.t}").gives("opens", "100", "null");
+        cases.table("paths", "ids.jsonl")
+                .columns("a: {from: $.id, type: int}, b: {from: $.Id}")
+                .selects("distinct a, b", "1|x", "null|w");
+        cases.table("named", "ids.jsonl").columns("b: {from: Id}, id: int").selects("distinct id, b", "1|x", "null|w");
+        cases.table("undeclared", "ids.jsonl").selects("distinct id, id_2", "1|x", "null|w");
+        cases.table("drafted", "ids.jsonl")
+                .columns("id: int, Id_2: text")
+                .selects("distinct id, id_2", "1|x", "null|w");
+        cases.table("neither", "ids.jsonl").columns("ID: text").fails("'ID' could mean 'Id', 'id'");
+        cases.saved("lacking.jsonl", json("{'t': 1}"))
+                .columns("a: {from: t}, b: {from: T}")
+                .gives("a, b", "1|null");
+        cases.saved("arrays.json", json("{'Data': [{'n': 1}], 'data': [{'n': 2}]}"))
+                .source("records: data")
+                .gives("n", "2");
+        cases.saved("again.json", json("{'data': [{'n': 1}], 'data': [{'n': 2}]}"))
+                .source("records: data")
+                .fails("the key 'data' twice");
+        cases.saved("lines.json", json("[{'L': 'x', 'l': [{'t': 1, 'T': 2}, {'T': 3}]}]"))
+                .source("explode: l")
+                .columns("a: {from: l.t}, b: {from: l.T}, c: {from: $.L}")
+                .gives("a, b, c", "1|2|x", "null|3|x");
+        cases.verify();
+    }
+
+    @Test
+    void twinsKeepTheirColumnsFromLoadToLoad() {
+        sandbox.project(
+                        "bronze/t.yaml",
+                        "source: {file: '*.jsonl'}\nextract: new_files\nwrite: append\ncolumns: {inner_t: {from: k.t, type: int}}")
+                .data("1.jsonl", json("{'T': 1, 't': 2, 'k': {'t': 3, 'T': 4}}"))
+                .load();
+        sandbox.data("2.jsonl", json("{'T': 5, 'k': {'T': 6}}\n{'T': 7, 'k': {'t': null}}"))
+                .load();
+        assertThat(sandbox.rows("select t, t_2, inner_t from bronze.t order by 2"))
+                .containsExactly("2|1|3", "null|5|null", "null|7|null");
+
+        sandbox.project("bronze/u.yaml", "source: {file: u.json}")
+                .data("u.json", json("{'T': 1}"))
+                .load("bronze.u");
+        sandbox.data("u.json", json("{'t': 2, 'T': 1}")).load("bronze.u");
+        assertThat(sandbox.rows("select t, t_2 from bronze.u")).containsExactly("1|2");
+    }
+
+    @Test
+    void aRecreatedTableDropsAKeyThatIsGone() {
+        sandbox.project("bronze/t.yaml", "source: {file: t.json}\nwrite: recreate")
+                .data("t.json", json("[{'id': 1, 'note': 'x'}]"))
+                .load();
+        assertThat(step(sandbox.data("t.json", json("[{'id': 2}]")).load(), "bronze.t")
+                        .warnings())
+                .noneMatch(warning -> warning.contains("No record has"));
+        assertThat(
+                        sandbox.rows(
+                                "select lower(column_name) from information_schema.columns where table_schema = 'bronze' and table_name = 't'"))
+                .contains("id")
+                .doesNotContain("note");
+    }
+
+    /** A nested value sends a file through the streaming reader; without one, DuckDB reads it where it can. */
+    @Test
+    void everyFormOfValueArrivesExactlyOrIsRefusedOnBothReaders() {
+        FileCases cases = new FileCases(sandbox);
+        String[][] exact = {
+            {"-0", "text", "-0"},
+            {"-0", "int", "0"},
+            {"-0.0", "'decimal(2,1)'", "0.0"},
+            {"1E+2", "int", "100"},
+            {"25e-3", "'decimal(4,3)'", "0.025"},
+            {"1E400", "", "1E400"},
+            {"0.1e1", "text", "0.1e1"},
+            {"-9223372036854775808", "", "-9223372036854775808"},
+            {"9223372036854775808", "", "9223372036854775808"},
+            {"9".repeat(39), "", "9".repeat(39)},
+            {"99999999999999.9", "", "99999999999999.9"},
+            {"0.00012345678901", "", "0.00012345678901"},
+            {"'\\ud83d\\ude00\\/\\b\\f\\u00e9'", "", "😀/\b\fé"},
+            {"'null'", "", "null"}
+        };
+        String[][] refused = {
+            {"1E400", "double", "v '1E+400'"},
+            {"1e-400", "double", "v '1E-400'"},
+            {"9223372036854775808", "bigint", "v '9223372036854775808'"},
+            {"1e-1", "int", "v '0.1'"},
+            {"'\\ude00'", "text", "the row has a \\u escape"},
+            {"1, '\\u0076': 2", "int", "the row has a key twice: 'v'"},
+            {"01", "int", "the row is not valid JSON"},
+            {"NaN", "double", "the row is not valid JSON"}
+        };
+        for (String other : List.of("0", "[]")) {
+            String prefix = other.equals("0") ? "flat" : "nested";
+            for (int i = 0; i < exact.length; i++) {
+                cases.saved(prefix + i + ".jsonl", json("{'v': " + exact[i][0] + ", 'o': " + other + "}"))
+                        .columns(exact[i][1].isEmpty() ? "" : "v: " + exact[i][1])
+                        .gives("v", exact[i][2]);
+            }
+            for (int i = 0; i < refused.length; i++) {
+                String name = prefix + "_bad" + i + ".jsonl";
+                cases.saved(name, json("{'v': " + refused[i][0] + ", 'o': " + other + "}"))
+                        .columns("v: " + refused[i][1])
+                        .allowingRejects()
+                        .gives("v")
+                        .rejects(name + ":1: " + refused[i][2]);
+            }
+        }
         cases.verify();
     }
 

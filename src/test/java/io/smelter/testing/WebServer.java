@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
 /** A server on a free loopback port, which answers as a test tells it and remembers what it was asked. */
 public final class WebServer implements AutoCloseable {
 
-    public record Request(URI uri, Headers headers, String body) {
+    public record Request(String method, URI uri, Headers headers, String body) {
         public String query(String name) {
             return Stream.ofNullable(uri.getQuery())
                     .flatMap(query -> Arrays.stream(query.split("&", -1)))
@@ -123,6 +123,7 @@ public final class WebServer implements AutoCloseable {
 
     private void answer(HttpExchange exchange) throws IOException {
         Request request = new Request(
+                exchange.getRequestMethod(),
                 exchange.getRequestURI(),
                 exchange.getRequestHeaders(),
                 new String(exchange.getRequestBody().readAllBytes(), StandardCharsets.UTF_8));

@@ -28,6 +28,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -41,7 +42,7 @@ record ColumnMatcher(Target target, Batch batch) {
     List<ColumnConversion> conversions() {
         Table table = target.table();
         Rules rules = table.rules();
-        List<ColumnRule> declared = rules.columns();
+        List<ColumnRule> declared = asInBatch(rules);
         List<ColumnConversion> conversions = new ArrayList<>();
         Map<Column, List<ColumnRule>> readers = new HashMap<>();
         declared.stream()
@@ -264,5 +265,16 @@ record ColumnMatcher(Target target, Batch batch) {
                         () -> table.has(SourceTrait.IN_WAREHOUSE) && from.name().equals(declared)
                                 ? declared
                                 : target.dialect().identifier(declared));
+    }
+
+    /** Gives the rules, with a numbered {@code from} where the batch tells names apart by their letter case. */
+    private List<ColumnRule> asInBatch(Rules rules) {
+        List<ColumnRule> distinct = rules.withDistinctSources().columns();
+        return IntStream.range(0, distinct.size())
+                .mapToObj(i ->
+                        Column.find(batch.columns(), distinct.get(i).from()).isPresent()
+                                ? distinct.get(i)
+                                : rules.columns().get(i))
+                .toList();
     }
 }

@@ -74,20 +74,25 @@ record RowPipeline(TableContext context) {
                 context.session(),
                 context::warn,
                 context.previousLoad().sourceMetadata())) {
-            Extraction extraction = run.connectors().of(context.table()).read(request, workspace);
-            try {
-                Batch batch = extraction.batch();
-                if (batch.columns().isEmpty()) {
-                    return Optional.empty();
-                }
-                batch.requireUsableNames();
-                ColumnMapping mapping =
-                        ColumnMapping.plan(context.target(), batch, run.project(), request.now(), context.warnings());
-                noteSourceNames(batch, mapping, workspace.observations());
-                return Optional.of(lastStage.apply(new Input(workspace, request, extraction, mapping)));
-            } finally {
-                extraction.probe().ifPresent(CursorProbe::close);
+            return workspace.redacting(() -> read(request, workspace, lastStage));
+        }
+    }
+
+    private <T> Optional<T> read(ReadRequest request, Workspace workspace, Function<Input, T> lastStage) {
+        LoadContext run = context.run();
+        Extraction extraction = run.connectors().of(context.table()).read(request, workspace);
+        try {
+            Batch batch = extraction.batch();
+            if (batch.columns().isEmpty()) {
+                return Optional.empty();
             }
+            batch.requireUsableNames();
+            ColumnMapping mapping =
+                    ColumnMapping.plan(context.target(), batch, run.project(), request.now(), workspace::warn);
+            noteSourceNames(batch, mapping, workspace.observations());
+            return Optional.of(lastStage.apply(new Input(workspace, request, extraction, mapping)));
+        } finally {
+            extraction.probe().ifPresent(CursorProbe::close);
         }
     }
 }

@@ -86,7 +86,7 @@ final class FileOptionsReader {
     }
 
     private static JsonPath path(String text) {
-        return JsonPath.parse(text.replaceFirst("\\[\\*]$", ""))
+        return JsonPath.parse(text.replaceFirst("\\[\\*]$", "").replaceFirst("^\\./", ""))
                 .orElseThrow(() -> new IllegalArgumentException("'" + text
                         + "' is not a path to one array. Write keys and positions, as in data.pages[0].items."));
     }

@@ -58,6 +58,8 @@ public record InputSignature(String dataFolder, Map<String, String> addresses, M
             "/timeout",
             "/retries",
             "/source/timeout",
+            "/source/auth/basic",
+            "/source/auth/oauth2/client_secret",
             "/source/ready");
 
     public static InputSignature of(Project project, Path dataFolder, ProjectEnvironment projectEnvironment) {
@@ -173,6 +175,12 @@ public record InputSignature(String dataFolder, Map<String, String> addresses, M
                         variables.expandWithoutCredentials(text).strip());
                 note(addresses, "the URL's host" + OF_FILE + file, fold(url.replaceFirst("(?s)(//[^/?]*).*", "$1")));
                 note(values, "the URL" + OF_FILE + file, url);
+            } else if (path.startsWith("/source/body")) {
+                if (!Secrets.isCredentialName(path.substring(path.lastIndexOf('/') + 1))) {
+                    variables
+                            .nonCredentialValuesIn(Secrets.withoutCredentialsInBody(text))
+                            .forEach(use -> note(values, "the variable " + use.getKey(), use.getValue()));
+                }
             } else if (!path.startsWith("/source/headers/")
                     || !Secrets.isCredentialHeader(path.substring(path.lastIndexOf('/') + 1))) {
                 variables

@@ -65,10 +65,13 @@ final class LogicReader {
             return value.entries().stream()
                     .filter(entry ->
                             !entry.key().equals("description") || value.key().equals("columns"))
-                    .filter(entry -> !List.of("ready", "late_files").contains(entry.key())
+                    .filter(entry -> !List.of("ready", "late_files", "auth").contains(entry.key())
                             || !value.key().equals("source"))
                     .filter(entry -> !value.key().equals("headers") || !Secrets.isCredentialHeader(entry.key()))
-                    .map(entry -> entry.key() + ":" + normalized(entry, url))
+                    .map(entry -> entry.key() + ":"
+                            + (entry.key().equals("body") && value.key().equals("source")
+                                    ? (entry.isOversized() ? "" : body(entry))
+                                    : normalized(entry, url)))
                     .collect(joining(",", "{", "}"));
         }
         if (value.isList()) {
@@ -76,5 +79,16 @@ final class LogicReader {
         }
         String text = value.text().orElse("").strip();
         return "'" + (value.key().equals("url") ? url.apply(text) : text) + "'";
+    }
+
+    /** Gives a request's body without its credentials. */
+    private static String body(Setting value) {
+        if (value.isMap() || value.isList()) {
+            return (value.isMap() ? value.entries() : value.items())
+                    .stream().map(part -> part.key() + ":" + body(part)).collect(joining(",", "{", "}"));
+        }
+        return Secrets.isCredentialName(value.key())
+                ? ""
+                : "'" + Secrets.withoutCredentialsInBody(value.textWithoutCredentials()) + "'";
     }
 }

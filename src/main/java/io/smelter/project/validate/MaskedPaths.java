@@ -12,6 +12,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -27,23 +28,27 @@ public final class MaskedPaths {
 
     private final Table table;
     private final @Nullable Set<String> outerKeys;
+    private final UnaryOperator<String> asJsonPath;
 
-    private MaskedPaths(Table table, @Nullable Set<String> outerKeys) {
+    private MaskedPaths(Table table, @Nullable Set<String> outerKeys, UnaryOperator<String> asJsonPath) {
+        this.asJsonPath = asJsonPath;
         this.table = table;
         this.outerKeys = outerKeys;
     }
 
     /** Checks from the definition alone. Under {@code explode}, it takes {@code $.id} for a key of the outer record. */
     static MaskedPaths of(Table table) {
-        return new MaskedPaths(table, null);
+        return new MaskedPaths(table, null, UnaryOperator.identity());
     }
 
     /**
-     * Checks a table with {@code explode}, given the outer records' keys in lower case. Other keys are read from the
-     * elements.
+     * Checks a table whose files are at hand.
+     *
+     * @param outerKeys under {@code explode}, the outer records' keys in lower case; other keys are read from the elements
+     * @param asJsonPath rewrites a path of the files' format
      */
-    public static MaskedPaths of(Table table, Set<String> outerKeys) {
-        return new MaskedPaths(table, outerKeys);
+    public static MaskedPaths of(Table table, Set<String> outerKeys, UnaryOperator<String> asJsonPath) {
+        return new MaskedPaths(table, outerKeys, asJsonPath);
     }
 
     /** Gives an error message about the first column that would expose a masked value. */
@@ -79,7 +84,8 @@ public final class MaskedPaths {
 
     private Optional<List<JsonPath.Step>> explode() {
         return table.source() instanceof Source.Files files && !files.options().raw()
-                ? Optional.ofNullable(files.options().explode()).map(array -> steps(fold(array.text())))
+                ? Optional.ofNullable(files.options().explode())
+                        .map(array -> steps(fold(asJsonPath.apply(array.text()))))
                 : Optional.empty();
     }
 
@@ -90,7 +96,7 @@ public final class MaskedPaths {
         // A file from before a column was renamed has the value under the column's own name.
         boolean mayBeRenamed = isFlat(files) || isOneKey(column.from());
         return Stream.concat(Stream.of(column.from()), mayBeRenamed ? Stream.of(column.name()) : Stream.empty())
-                .flatMap(from -> paths(fold(from), files));
+                .flatMap(from -> paths(fold(asJsonPath.apply(from)), files));
     }
 
     private Stream<List<JsonPath.Step>> paths(String from, Source.Files files) {

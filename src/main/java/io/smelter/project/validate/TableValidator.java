@@ -95,7 +95,7 @@ public record TableValidator(Table table, Setting root) {
                     "A push is never all the rows, so no key can be known to be missing. Use 'deleted_when', or write: replace.");
         } else if (table.source() instanceof Source.Url source) {
             reportIf(
-                    source.url().placeholders().stream().anyMatch(UrlTemplate.Placeholder::isWatermark)
+                    source.placeholders().anyMatch(UrlTemplate.Placeholder::isWatermark)
                             && !(table.extract() instanceof Extract.Cursor cursor
                                     && table.rules()
                                             .column(cursor.column())

@@ -31,6 +31,9 @@ import org.yaml.snakeyaml.nodes.Tag;
  * problem and gives nothing, so that reading goes on to the next mistake.
  */
 public final class Setting {
+    private static final int MAX_DEPTH = 50;
+    private static final int MAX_PARTS = 10_000;
+
     private record Document(String file, Engine engine, Variables variables, Problems problems) {}
 
     private final Document document;
@@ -78,6 +81,29 @@ public final class Setting {
         return node instanceof MappingNode;
     }
 
+    /** Says whether the value is written without quotes, and so may be a number or a boolean. */
+    public boolean isUnquoted() {
+        return node instanceof ScalarNode scalar && scalar.isPlain();
+    }
+
+    /** Gives the text without the values of the variables that are named like a credential. */
+    public String textWithoutCredentials() {
+        return document.variables().expandWithoutCredentials(raw(node));
+    }
+
+    /** Says whether the value has more than 50 levels or 10,000 parts. An alias can make it endless. */
+    public boolean isOversized() {
+        return size(0, 0) > MAX_PARTS;
+    }
+
+    private int size(int depth, int before) {
+        int size = depth > MAX_DEPTH ? MAX_PARTS + 1 : before + 1;
+        for (Setting part : isMap() ? entries() : isList() ? items() : List.<Setting>of()) {
+            size = size > MAX_PARTS ? size : part.size(depth + 1, size);
+        }
+        return size;
+    }
+
     public boolean isList() {
         return node instanceof SequenceNode;
     }
@@ -103,7 +129,7 @@ public final class Setting {
 
     /** Within braces, a comma ends an unquoted password and makes a key of what follows. */
     private boolean mayBeRestOfPassword(Setting entry) {
-        Setting password = get("password");
+        Setting password = has("client_secret") ? get("client_secret") : get("password");
         return password.isPresent()
                 && password.line == entry.line
                 && password.node instanceof ScalarNode text

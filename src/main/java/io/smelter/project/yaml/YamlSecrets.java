@@ -5,11 +5,17 @@ import static java.util.stream.Collectors.joining;
 
 import io.smelter.project.ProjectFiles;
 import io.smelter.project.Secrets;
+import io.smelter.project.Source;
 import java.io.StringReader;
+import java.util.Collections;
 import java.util.HashMap;
+import java.util.IdentityHashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.BinaryOperator;
 import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.yaml.snakeyaml.LoaderOptions;
@@ -33,7 +39,7 @@ import org.yaml.snakeyaml.tokens.ScalarToken;
  */
 public final class YamlSecrets {
     /** Most files have none of these, and need not be parsed. */
-    private static final Pattern WORTH_PARSING = Pattern.compile("#|\\\\|url|password|headers");
+    private static final Pattern WORTH_PARSING = Pattern.compile("#|\\\\|url|password|headers|auth|body");
 
     /** Merges nest no deeper in a sane file, and one that merges itself must end somewhere. */
     private static final int MAX_MERGE_DEPTH = 8;
@@ -93,7 +99,7 @@ public final class YamlSecrets {
             } else if (root != null) {
                 secrets.findInTable(new Entry("", "", root));
             }
-            return secrets.rewrite(yaml);
+            return secrets.rewrite(yaml, YamlSecrets::withoutComments);
         } catch (YAMLException e) {
             // In a valid project, this can only be another engine's variant, which no run reads.
             return "";
@@ -120,6 +126,7 @@ public final class YamlSecrets {
 
     private void findInTable(Entry root) {
         for (Entry source : root.get("source").toList()) {
+            findInRequest(source);
             source.get("url").forEach(url -> note(url.path(), url.node(), "https://", Secrets::mayBeIn));
             source.get("headers")
                     .flatMap(Entry::entries)
@@ -129,6 +136,58 @@ public final class YamlSecrets {
                             "",
                             value -> Secrets.isSuspectName(header.key()) || value.matches("(?is)(bearer|basic) .+")));
         }
+    }
+
+    /** Finds the secrets in {@code auth} and {@code body}. A user may be an API key. */
+    private void findInRequest(Entry source) {
+        for (Entry setting : source.get("auth")
+                .flatMap(Entry::entries)
+                .flatMap(Entry::entries)
+                .toList()) {
+            switch (setting.key()) {
+                case "user", "password", "client_secret" ->
+                    note(setting.path(), setting.node(), "", value -> !value.isEmpty());
+                case "token_url" -> note(setting.path(), setting.node(), "https://", Secrets::mayBeIn);
+                default -> {}
+            }
+        }
+        source.get("body").forEach(body -> findInBody(body, false, Collections.newSetFromMap(new IdentityHashMap<>())));
+    }
+
+    /** A secret comes back as text, so a number or a boolean is taken for one only if it is long and named as a credential. */
+    private void findInBody(Entry value, boolean isUnderSuspect, Set<Node> visited) {
+        boolean isSuspect = isUnderSuspect || Secrets.isSuspectName(value.key());
+        if (value.node() instanceof ScalarNode scalar) {
+            boolean isLiteral = scalar.isPlain() && scalar.getValue().matches("true|false|-?[\\d.]+");
+            note(
+                    value.path(),
+                    scalar,
+                    "",
+                    text -> isLiteral
+                            ? Secrets.isCredentialName(value.key()) && text.length() >= Source.Url.SHORTEST_SECRET
+                            : !text.matches("(\\{\\w+})?")
+                                    && (isSuspect || (Secrets.isSuspectName(text) && text.matches("(?s).*[=:>].*"))));
+        } else if (visited.add(value.node())) {
+            List<Entry> parts = (value.node() instanceof SequenceNode ? value.items() : value.entries()).toList();
+            for (int i = 0; i < parts.size(); i++) {
+                Entry part = parts.get(i);
+                findInBody(
+                        value.node() instanceof SequenceNode
+                                ? new Entry(part.path() + '\0' + i, part.key(), part.node())
+                                : part,
+                        isSuspect,
+                        visited);
+            }
+        }
+    }
+
+    /** Hides the secrets of a table's {@code auth} and {@code body}, however they are quoted, and keeps all else. */
+    public static String hideInRequest(String yaml) {
+        YamlSecrets secrets = new YamlSecrets((place, value) -> "***");
+        new Entry("", "", new Yaml().compose(new StringReader(yaml)))
+                .get("source")
+                .forEach(secrets::findInRequest);
+        return secrets.rewrite(yaml, UnaryOperator.identity());
     }
 
     /** Even a value that may stay is reported, since a stored version may have had a secret in its place. */
@@ -143,7 +202,7 @@ public final class YamlSecrets {
         }
     }
 
-    private String rewrite(String yaml) {
+    private String rewrite(String yaml, UnaryOperator<String> betweenValues) {
         // The scanner counts code points.
         int[] points = yaml.codePoints().toArray();
         StringBuilder text = new StringBuilder();
@@ -152,14 +211,14 @@ public final class YamlSecrets {
         while (scanner.checkToken()) {
             if (scanner.getToken() instanceof ScalarToken token) {
                 int start = token.getStartMark().getIndex();
-                text.append(withoutComments(new String(points, done, start - done)));
+                text.append(betweenValues.apply(new String(points, done, start - done)));
                 done = token.getEndMark().getIndex();
                 String written = new String(points, start, done - start);
                 String replacement = replacements.get(done);
                 text.append(replacement == null ? written : replacement + written.replaceAll("\\V", ""));
             }
         }
-        return text + withoutComments(new String(points, done, points.length - done));
+        return text + betweenValues.apply(new String(points, done, points.length - done));
     }
 
     private static String withoutComments(String betweenValues) {

@@ -147,7 +147,7 @@ public record FileDrafter(Warehouse warehouse, Path dataFolder, Spool spool, Hin
         return switch (format) {
             case CSV, TSV, FIXED -> List.of(() -> withHeader(whole, CsvPreview.of(file, options), options, workspace));
             case XLSX, HTML -> grids(whole, GridSource.previews(file, options, workspace), format, options, workspace);
-            case JSON, JSONL, PARQUET ->
+            case JSON, JSONL, XML, PARQUET ->
                 (format == Format.JSON && options.records() == null ? arrays(whole, file, options) : List.of(whole))
                         .stream()
                                 .<Supplier<Draft>>map(

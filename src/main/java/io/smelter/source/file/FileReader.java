@@ -26,6 +26,7 @@ import io.smelter.source.parquet.ParquetSource;
 import io.smelter.source.record.ColumnProfiles;
 import io.smelter.source.record.RecordBatch;
 import io.smelter.source.store.FileSet;
+import io.smelter.source.xml.XmlSyntax;
 import java.util.List;
 import java.util.Objects;
 
@@ -69,10 +70,11 @@ public final class FileReader {
             }
             case FIXED -> new FixedWidthSource(options, headers, workspace).read(unpacked);
             case JSON, JSONL -> {
-                JsonBatchReader fallback = new StreamingJsonReader(options, request.table(), workspace);
+                JsonBatchReader fallback = new StreamingJsonReader(request.table(), workspace);
                 JsonBatchReader reader = new InPlaceJsonReader(options, request.table(), workspace, fallback);
-                yield new JsonSource(options, request, headers, workspace, reader).read(unpacked);
+                yield new JsonSource(options, request, workspace, reader).read(unpacked, headers);
             }
+            case XML -> XmlSyntax.read(unpacked, options, headers, request, workspace);
             case PARQUET -> new ParquetSource(headers, profiles, workspace).read(unpacked);
             case XLSX, HTML -> new GridSource(options, headers, profiles, workspace).read(unpacked);
         };

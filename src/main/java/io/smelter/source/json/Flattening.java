@@ -3,174 +3,242 @@ package io.smelter.source.json;
 import static io.smelter.sql.Names.fold;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.smelter.project.ColumnRule;
 import io.smelter.project.FileOptions;
 import io.smelter.project.JsonPath;
 import io.smelter.project.Rules;
+import io.smelter.source.ReadRequest;
+import io.smelter.source.Workspace;
+import io.smelter.source.input.DataFile;
+import io.smelter.source.record.ColumnProfiles;
 import io.smelter.source.record.Field;
+import io.smelter.source.record.FileContents;
 import io.smelter.source.record.FileRow;
+import io.smelter.sql.SqlType;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.HashSet;
-import java.util.LinkedHashMap;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Makes rows of records: a column for each key, and one for each path that a column's {@code from} names. */
+/**
+ * Makes rows of nested records: a column for each key, and one for each path that a column's {@code from} names. How one
+ * record is read can depend on the {@link KeyFindings} of another, so a pass that adds a finding has to be repeated.
+ */
 public final class Flattening {
     private final Rules rules;
     private final boolean raw;
-    private final @Nullable Explosion explosion;
-    private final List<JsonPath> paths;
-    private final Set<String> takenByPath = new HashSet<>();
-    private final Set<String> displaced = new LinkedHashSet<>();
+    private final RecordSyntax syntax;
+    private final KeyFindings findings;
+    private final List<KeyColumns.Source> sources;
+    private final KeyLookup lookup;
+    private final KeyColumns keyColumns;
+    private final Map<String, Optional<SqlType>> types = new HashMap<>();
+    private final ColumnProfiles profiles;
+    private final Optional<Explosion> explosion;
 
-    Flattening(Rules rules, boolean raw, @Nullable Explosion explosion) {
-        this.rules = rules;
-        this.raw = raw;
-        this.explosion = explosion;
-        this.paths = rules.columns().stream()
-                .flatMap(column -> JsonPath.parse(column.from()).stream())
-                .filter(path -> !path.steps().equals(List.of(new JsonPath.Key(path.text()))))
+    Flattening(
+            FileOptions options, RecordSyntax syntax, List<DataFile> files, ReadRequest request, Workspace workspace) {
+        Rules written = request.table().rules();
+        this.rules = written.withDistinctSources();
+        this.raw = options.raw();
+        this.syntax = syntax;
+        this.findings = new KeyFindings(
+                Objects.requireNonNullElse(workspace.observations().before().jsonKeys(), Set.of()));
+        this.profiles = new ColumnProfiles(request.table(), rules, workspace);
+        this.sources = written.columns().stream()
+                .filter(column -> !column.isFileName())
+                .map(column -> new KeyColumns.Source(
+                        column.from(),
+                        rules.sourceName(column.name()),
+                        syntax.path(column.from())
+                                .filter(path -> !path.steps().equals(List.of(new JsonPath.Key(path.text()))))))
                 .distinct()
                 .toList();
-        for (JsonPath path : paths) {
-            if (path.steps().size() == 1 && path.steps().get(0) instanceof JsonPath.Key key) {
-                takenByPath.add(fold(key.name()));
-            }
-        }
+        this.lookup = new KeyLookup(
+                syntax,
+                findings,
+                sources.stream()
+                        .flatMap(source -> Stream.concat(
+                                Stream.of(List.<JsonPath.Step>of(new JsonPath.Key(source.text()))),
+                                source.path().map(JsonPath::steps).stream())));
+        this.keyColumns =
+                new KeyColumns(rules, sources, request.loadedColumns(), raw, syntax, lookup, findings, this::type);
+        this.explosion = Optional.ofNullable(options.explode())
+                .map(path -> Explosion.of(
+                        syntax.path(path.text()).orElse(path),
+                        files.stream().map(syntax::records).toList(),
+                        lookup,
+                        workspace.load()));
     }
 
-    /** Gives the keys that were not loaded, because a declared column has their name and another {@code from}. */
+    /** Gives the table's rules, with each {@code from} as the batch calls it. */
+    public Rules rules() {
+        return rules;
+    }
+
+    KeyFindings findings() {
+        return findings;
+    }
+
+    Optional<Explosion> explosion() {
+        return explosion;
+    }
+
     Set<String> displaced() {
-        return displaced;
+        return keyColumns.displaced();
+    }
+
+    private @Nullable SqlType type(String column) {
+        // Only a syntax without arrays of its own needs the type, and asking for it costs a search.
+        return syntax.arraysAreRepeats()
+                ? types.computeIfAbsent(column, profiles::targetType).orElse(null)
+                : null;
     }
 
     /** Says whether each of these keys is simply the column of its name. */
     public boolean leavesAsTheyAre(List<String> keys) {
         return !raw
-                && explosion == null
-                && paths.isEmpty()
-                && keys.stream()
-                        .allMatch(key -> isRead(key) || rules.column(key).isEmpty());
+                && explosion.isEmpty()
+                && sources.stream().allMatch(source -> source.path().isEmpty())
+                && keyColumns.of(keys).columns().stream()
+                        .map(KeyColumns.Filled::name)
+                        .toList()
+                        .equals(keys);
     }
 
-    /** Gives a record's rows, and reports each valid row's keys in lower case: the loaded ones, and their siblings. */
-    Stream<FileRow> rows(JsonRecord record, @Nullable Consumer<Set<String>> keysOfRow) {
+    /** Gives a file's rows, and reports each valid row's keys in lower case: the loaded ones, and their siblings. */
+    FileContents<FileRow> rows(DataFile file, @Nullable Consumer<Set<String>> keysOfRow) {
+        FileContents<JsonRecord> records = syntax.records(file);
+        return explosion.isPresent()
+                ? records.flatMap(record -> exploded(record, explosion.get(), keysOfRow))
+                : new FileContents<>(
+                        file,
+                        () -> records.opener()
+                                .open()
+                                .map(record -> rejection(record)
+                                        .orElseGet(() -> row(
+                                                record,
+                                                syntax.entries(record.tree(), findings),
+                                                steps -> lookup.at(record.tree(), steps),
+                                                keysOfRow))));
+    }
+
+    private Optional<FileRow> rejection(JsonRecord record) {
         JsonNode tree = record.tree();
         if (record.rejectReason() != null) {
-            return Stream.of(record.rejected(record.rejectReason()));
+            // A key that the definition does not name may be a value that is to be masked.
+            return Optional.of(record.rejected(
+                    rules.masks().isEmpty()
+                            ? record.rejectReason().text()
+                            : record.rejectReason().withoutData()));
         }
-        if (raw) {
-            List<Map.Entry<String, JsonNode>> declared = tree.properties().stream()
-                    .filter(entry -> isRead(entry.getKey()) && !entry.getKey().equalsIgnoreCase(FileOptions.PAYLOAD))
-                    .toList();
-            return Stream.of(row(record, declared, steps -> JsonTrees.at(tree, steps), keysOfRow));
+        return raw
+                        || tree.isObject()
+                        || (tree.isArray()
+                                && sources.stream()
+                                        .anyMatch(source -> source.path().isPresent()))
+                ? Optional.empty()
+                : Optional.of(record.rejected("is not a JSON object"));
+    }
+
+    private Stream<FileRow> exploded(JsonRecord record, Explosion nested, @Nullable Consumer<Set<String>> keysOfRow) {
+        Optional<FileRow> rejection = rejection(record);
+        if (rejection.isPresent()) {
+            return rejection.stream();
         }
-        if (!tree.isObject() && !(tree.isArray() && !paths.isEmpty())) {
-            return Stream.of(record.rejected("is not a JSON object"));
-        }
-        Explosion nested = explosion;
-        if (nested == null) {
-            return Stream.of(row(record, tree.properties(), steps -> JsonTrees.at(tree, steps), keysOfRow));
-        }
-        JsonNode array = JsonTrees.at(tree, nested.path().steps());
+        JsonNode tree = record.tree();
+        JsonNode array = lookup.asArray(lookup.at(tree, nested.path().steps()));
         if (!array.isArray() && !array.isNull() && !array.isMissingNode()) {
             return Stream.of(record.rejected("has no array at '" + nested.path() + "', which 'explode' names"));
         }
+        Collection<Map.Entry<String, JsonNode>> outer = syntax.entries(nested.withoutArray(tree), findings);
         return nested.elements(array)
                 .map(element -> row(
                         record,
-                        nested.keys(tree, element),
+                        nested.entries(outer, element, syntax.entries(element, findings)),
                         steps -> steps.isEmpty() ? element : nested.at(tree, element, steps),
                         keysOfRow));
     }
 
     private FileRow row(
             JsonRecord record,
-            Collection<Map.Entry<String, JsonNode>> keys,
-            Function<List<JsonPath.Step>, JsonNode> lookUp,
+            Collection<Map.Entry<String, JsonNode>> entries,
+            Function<List<JsonPath.Step>, JsonNode> valueAt,
             @Nullable Consumer<Set<String>> keysOfRow) {
-        Map<String, Field> fields = new LinkedHashMap<>();
-        for (Map.Entry<String, JsonNode> key : keys) {
-            if (fields.put(fold(key.getKey()), JsonTrees.field(key.getKey(), key.getValue())) != null) {
-                return record.rejected("has a key twice, in different letter case");
-            }
+        List<String> keys = new ArrayList<>(entries.size());
+        List<JsonNode> values = new ArrayList<>(entries.size());
+        for (Map.Entry<String, JsonNode> entry : entries) {
+            keys.add(entry.getKey());
+            values.add(entry.getValue());
         }
-        for (JsonPath path : paths) {
-            JsonNode value = lookUp.apply(path.steps());
+        KeyColumns.Plan plan = keyColumns.of(keys);
+        List<Field> fields =
+                new ArrayList<>(plan.columns().size() + plan.paths().size());
+        for (KeyColumns.Filled column : plan.columns()) {
+            fields.add(syntax.field(column.name(), values.get(column.key()), column.type(), findings));
+        }
+        for (KeyColumns.Source source : plan.paths()) {
+            JsonNode value = valueAt.apply(source.path().orElseThrow().steps());
             if (!value.isMissingNode()) {
-                fields.putIfAbsent(fold(path.text()), JsonTrees.field(path.text(), value));
+                fields.add(syntax.field(source.name(), value, type(source.name()), findings));
             }
         }
         if (raw) {
-            fields.put(
-                    FileOptions.PAYLOAD,
-                    new Field(
-                            FileOptions.PAYLOAD, Field.Kind.JSON, record.tree().toString()));
+            fields.add(new Field(
+                    FileOptions.PAYLOAD, Field.Kind.JSON, record.tree().toString()));
         }
-        List<Field> loaded = new ArrayList<>();
-        for (Field field : fields.values()) {
-            String name = field.name();
-            String from = rules.sourceName(name);
-            if (isRead(name) || (rules.column(name).isEmpty() && !takenByPath.contains(fold(name)))) {
-                loaded.add(field);
-            } else if (isRenamed(from) && !fields.containsKey(fold(from)) && !takenByPath.contains(fold(name))) {
-                // This record is from before the column was renamed.
-                loaded.add(field.named(from));
-            } else if (!takenByPath.contains(fold(name))) {
-                displaced.add(name);
+        for (Field field : fields) {
+            if (field.kind() == Field.Kind.ERROR) {
+                return record.rejected(field.text());
             }
         }
         if (keysOfRow != null) {
-            keysOfRow.accept(keys(record, loaded, lookUp));
+            keysOfRow.accept(
+                    raw || !plan.paths().isEmpty() ? keys(record, fields, plan.paths(), valueAt) : plan.names());
         }
-        return new FileRow.Valid(record.place(), loaded);
+        return new FileRow.Valid(record.place(), fields);
     }
 
-    private Set<String> keys(JsonRecord record, List<Field> loaded, Function<List<JsonPath.Step>, JsonNode> lookUp) {
+    private Set<String> keys(
+            JsonRecord record,
+            List<Field> loaded,
+            List<KeyColumns.Source> paths,
+            Function<List<JsonPath.Step>, JsonNode> valueAt) {
         Set<String> keys = new HashSet<>();
         loaded.forEach(field -> keys.add(fold(field.name())));
         if (raw) {
             JsonTrees.keys(record.tree()).forEach(key -> keys.add(fold(key)));
         }
-        for (JsonPath path : paths) {
+        Set<String> siblings = new HashSet<>();
+        for (KeyColumns.Source source : paths) {
+            List<JsonPath.Step> steps = source.path().orElseThrow().steps();
             String prefix = "";
-            for (int depth = 1; depth < path.steps().size(); depth++) {
-                String within = prefix
-                        + (path.steps().get(depth - 1) instanceof JsonPath.Key key ? fold(key.name()) : "[]") + ".";
-                JsonNode parent = lookUp.apply(path.steps().subList(0, depth));
-                JsonTrees.keys(parent).forEach(key -> keys.add(within + fold(key)));
+            for (int depth = 1; depth < steps.size(); depth++) {
+                String within =
+                        prefix + (steps.get(depth - 1) instanceof JsonPath.Key key ? fold(key.name()) : "[]") + ".";
+                JsonNode parent = valueAt.apply(steps.subList(0, depth));
+                JsonTrees.keys(parent).forEach(key -> siblings.add(within + lookup.looseName(key)));
                 // Under a null, or past the end of an array, a value is null and no key is gone.
                 if (parent.isNull()
-                        || (parent.isArray()
-                                && path.steps().get(depth) instanceof JsonPath.Index index
-                                && index.position() >= parent.size())) {
-                    keys.add(fold(path.text()));
+                        || (steps.get(depth) instanceof JsonPath.Index index
+                                && lookup.asArray(parent).isArray()
+                                && index.position() >= lookup.asArray(parent).size())) {
+                    keys.add(fold(source.name()));
                 }
                 prefix = within;
             }
         }
+        // A twin's name in lower case must not pass for a column's key that the record lacks.
+        paths.forEach(source -> siblings.remove(fold(source.name())));
+        keys.addAll(siblings);
         return keys;
-    }
-
-    private boolean isRenamed(String from) {
-        return !from.equalsIgnoreCase(ColumnRule.FILE)
-                && paths.stream().noneMatch(path -> path.text().equals(from));
-    }
-
-    private boolean isRead(String key) {
-        for (ColumnRule column : rules.columns()) {
-            if (column.from().equalsIgnoreCase(key)) {
-                return true;
-            }
-        }
-        return false;
     }
 }

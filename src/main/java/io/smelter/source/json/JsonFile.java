@@ -30,8 +30,9 @@ record JsonFile(DataFile file, FileOptions options) {
     }
 
     private ItemReader<JsonRecord> byDocument() throws IOException {
-        JsonParser parser = JsonTrees.PARSERS.createParser(file.open(options.encoding()));
-        RecordCursor documents = new RecordCursor(parser, options.records());
+        PathWalk.Opener opener = () -> JsonTrees.PARSERS.createParser(file.open(options.encoding()));
+        JsonParser parser = opener.open();
+        RecordCursor documents = new RecordCursor(parser, options.records(), opener);
         return new ItemReader<>() {
             private long count;
             private boolean started;
@@ -76,21 +77,23 @@ record JsonFile(DataFile file, FileOptions options) {
 
     private Stream<JsonRecord> inLine(String line, long number) {
         // Concatenated files leave byte-order marks at the start of lines.
-        try (JsonParser parser = JsonTrees.PARSERS.createParser(line.startsWith("\uFEFF") ? line.substring(1) : line)) {
+        PathWalk.Opener opener =
+                () -> JsonTrees.PARSERS.createParser(line.startsWith("\uFEFF") ? line.substring(1) : line);
+        try (JsonParser parser = opener.open()) {
             try {
-                RecordCursor documents = new RecordCursor(parser, options.records());
+                RecordCursor documents = new RecordCursor(parser, options.records(), opener);
                 List<JsonRecord> records = new ArrayList<>();
                 while (documents.advance()) {
                     records.add(JsonTrees.read(parser, number));
                 }
                 return records.stream();
             } catch (RecordCursor.NoRecords e) {
-                return Stream.of(new JsonRecord(number, TextNode.valueOf(line), e.reason.text()));
+                return Stream.of(new JsonRecord(number, TextNode.valueOf(line), e.reason));
             } catch (StreamConstraintsException e) {
                 throw tooLarge(number);
             } catch (JsonProcessingException e) {
                 String hint = line.strip().matches("[\\[{]") ? " (if records span lines, set format: json)" : "";
-                return Stream.of(new JsonRecord(number, TextNode.valueOf(line), malformed(e, parser) + hint));
+                return Stream.of(new JsonRecord(number, TextNode.valueOf(line), safe(malformed(e, parser) + hint)));
             }
         } catch (IOException e) {
             throw file.unreadable(e);

@@ -1,5 +1,7 @@
 package io.smelter.source.json;
 
+import static io.smelter.error.Message.safe;
+
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
@@ -11,19 +13,18 @@ import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.databind.node.POJONode;
 import com.fasterxml.jackson.databind.util.RawValue;
-import io.smelter.project.JsonPath;
+import io.smelter.error.Message;
 import io.smelter.source.input.Limits;
 import io.smelter.source.record.Field;
 import java.io.IOException;
-import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Builds one record's tree, in which numbers stay as they were written. */
 public final class JsonTrees {
-    private static final int MAX_DEPTH = 200;
-    private static final int MAX_VALUES = 1_000_000;
+    public static final int MAX_DEPTH = 200;
+    public static final int MAX_VALUES = 1_000_000;
     private static final JsonNodeFactory NODES = JsonNodeFactory.instance;
 
     static final String LIMITS =
@@ -38,7 +39,7 @@ public final class JsonTrees {
     private final JsonParser parser;
     private int values;
     private long chars;
-    private @Nullable String rejectReason;
+    private @Nullable Message rejectReason;
 
     private JsonTrees(JsonParser parser) {
         this.parser = parser;
@@ -71,8 +72,7 @@ public final class JsonTrees {
             String key = text();
             parser.nextToken();
             if (object.replace(key, value()) != null) {
-                // The reason does not name the key, which may be a value that is to be masked.
-                rejectReason = "has a key twice";
+                rejectReason = Message.of("has a key twice: '{}'", key);
             }
         }
         return object;
@@ -93,7 +93,7 @@ public final class JsonTrees {
             throw new StreamConstraintsException("Too many characters");
         }
         if (hasLoneSurrogate(text)) {
-            rejectReason = "has a \\u escape for half a character";
+            rejectReason = safe("has a \\u escape for half a character");
         }
         return text;
     }
@@ -107,7 +107,7 @@ public final class JsonTrees {
         return false;
     }
 
-    static Field field(String name, JsonNode node) {
+    public static Field field(String name, JsonNode node) {
         if (node instanceof POJONode number) {
             return new Field(
                     name,
@@ -120,24 +120,6 @@ public final class JsonTrees {
             case OBJECT, ARRAY -> new Field(name, Field.Kind.JSON, node.toString());
             default -> new Field(name, Field.Kind.NULL, "");
         };
-    }
-
-    /** Follows the steps, and gives the missing node if they lead nowhere. */
-    static JsonNode at(JsonNode root, List<JsonPath.Step> steps) {
-        JsonNode node = root;
-        for (JsonPath.Step step : steps) {
-            node = step instanceof JsonPath.Key key
-                    ? node.path(actualKey(node, key.name()))
-                    : node.path(((JsonPath.Index) step).position());
-        }
-        return node;
-    }
-
-    /** Finds the key as the object has it: exactly so, or else in another letter case. */
-    static String actualKey(JsonNode object, String key) {
-        return object.has(key)
-                ? key
-                : keys(object).filter(key::equalsIgnoreCase).findFirst().orElse(key);
     }
 
     static Stream<String> keys(JsonNode object) {

@@ -8,21 +8,21 @@ import io.smelter.error.Failure;
 import io.smelter.error.Message;
 import io.smelter.project.ColumnRule;
 import io.smelter.project.Extract;
+import io.smelter.project.Rules;
 import io.smelter.project.Source;
 import io.smelter.project.Table;
 import io.smelter.project.Write;
 import io.smelter.source.Range;
 import io.smelter.source.ReadRequest;
 import io.smelter.source.Workspace;
+import io.smelter.source.input.DataFile;
 import io.smelter.source.input.Limits;
-import io.smelter.source.record.FileContents;
 import io.smelter.sql.Names;
 import io.smelter.warehouse.Query;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
@@ -48,31 +48,36 @@ final class MissingKeyCheck {
 
     private final ReadRequest request;
     private final Table table;
+    private final Rules rules;
     private final Workspace workspace;
     private final List<String> known;
-    private final List<FileContents<JsonRecord>> files;
+    private final List<DataFile> files;
     private final Flattening flattening;
     private final @Nullable Set<Integer> seenBefore;
     private final Set<String> seen = new HashSet<>();
+    private Set<String> lastKeys = Set.of();
 
     /** @param known the source's names for the columns that are declared or were loaded */
     MissingKeyCheck(
-            ReadRequest request,
-            List<String> known,
-            List<FileContents<JsonRecord>> files,
-            Flattening flattening,
-            Workspace workspace) {
+            ReadRequest request, List<String> known, List<DataFile> files, Flattening flattening, Workspace workspace) {
         this.files = files;
         this.flattening = flattening;
         this.request = request;
         this.table = request.table();
+        this.rules = flattening.rules();
         this.workspace = workspace;
         this.known = known;
         this.seenBefore = workspace.observations().before().jsonKeys();
     }
 
     /** Notes one row's keys, which are in lower case. */
+    @SuppressWarnings("ReferenceEquality")
     void noteKeys(Set<String> keys) {
+        // Rows with the same keys share one set.
+        if (keys == lastKeys) {
+            return;
+        }
+        lastKeys = keys;
         if (seen.size() < MAX_KEYS) {
             seen.addAll(keys);
         } else {
@@ -92,9 +97,8 @@ final class MissingKeyCheck {
         Set<String> replaced = added.isEmpty() || request.loadedColumns().isEmpty() ? Set.of() : replaced(added);
         boolean absenceIsLoss = isComplete() || !added.isEmpty();
         List<String> expected = Stream.concat(
-                        table.rules().columns().stream().map(ColumnRule::name), request.loadedColumns().stream())
-                .filter(column -> !table.rules().isRetired(column)
-                        && Names.contains(known, table.rules().sourceName(column)))
+                        rules.columns().stream().map(ColumnRule::name), request.loadedColumns().stream())
+                .filter(column -> !rules.isRetired(column) && Names.contains(known, rules.sourceName(column)))
                 .distinct()
                 .toList();
         List<String> lost = expected.stream()
@@ -109,7 +113,7 @@ final class MissingKeyCheck {
                 .forEach(column ->
                         workspace.observations().noteAbsentKey(column, () -> failure(List.of(column), added)));
 
-        Set<Integer> all = new TreeSet<>(Objects.requireNonNullElse(seenBefore, Set.of()));
+        Set<Integer> all = new TreeSet<>(flattening.findings().hashes());
         seen.stream().limit(Math.max(0, MAX_KEYS - all.size())).forEach(key -> all.add(key.hashCode()));
         workspace.observations().noteJsonKeys(all);
     }
@@ -119,14 +123,13 @@ final class MissingKeyCheck {
                 ErrorCode.COLUMN_MISSING,
                 "A key that held values is gone from the records: {}.{} If it was renamed, map it with 'from'; if it is gone"
                         + " or optional, add retired: {}.",
-                safe(Names.abridgeQuoted(
-                        lost.stream().map(table.rules()::sourceName).toList())),
+                safe(Names.abridgeQuoted(lost.stream().map(rules::sourceName).toList())),
                 added.isEmpty() ? Message.EMPTY : Message.of(" They now have {}.", Names.abridgeQuoted(added)),
                 safe(lost));
     }
 
     private String keyOf(String column) {
-        return fold(table.rules().sourceName(column));
+        return fold(rules.sourceName(column));
     }
 
     /**
@@ -134,12 +137,12 @@ final class MissingKeyCheck {
      * That fails under a mask, where undeclared keys get no column, so there no key counts as new.
      */
     private boolean isNew(String key, List<String> columns) {
-        if (Names.contains(known, key) || table.rules().isRetired(key)) {
+        if (Names.contains(known, key) || rules.isRetired(key)) {
             return false;
         }
         return (seenBefore != null && seenBefore.size() < MAX_KEYS)
                 ? !seenBefore.contains(key.hashCode())
-                : table.rules().masks().isEmpty() && Names.contains(columns, key);
+                : rules.masks().isEmpty() && Names.contains(columns, key);
     }
 
     private boolean isComplete() {
@@ -160,14 +163,14 @@ final class MissingKeyCheck {
             // The pages of an API end at arbitrary records, so only real files are compared.
             byFile.put(key, new HashSet<>(table.source() instanceof Source.File ? old : Set.of()));
         }
-        for (FileContents<JsonRecord> file : files) {
+        for (DataFile file : files) {
             Set<String> inFile = new HashSet<>();
             Consumer<Set<String>> compare = keys -> {
                 byRow.forEach(
                         (key, candidates) -> candidates.removeIf(other -> keys.contains(other) == keys.contains(key)));
                 keys.stream().filter(seen::contains).forEach(inFile::add);
             };
-            file.flatMap(record -> flattening.rows(record, compare)).forEach(workspace.load(), row -> {});
+            flattening.rows(file, compare).forEach(workspace.load(), row -> {});
             byFile.forEach(
                     (key, candidates) -> candidates.removeIf(other -> inFile.contains(other) && inFile.contains(key)));
         }
@@ -177,7 +180,7 @@ final class MissingKeyCheck {
     }
 
     private boolean holdsValues(String column) {
-        Optional<ColumnRule> rule = table.rules().column(column);
+        Optional<ColumnRule> rule = rules.column(column);
         // A table that is recreated simply drops an undeclared column that its source has lost.
         if (table.write() instanceof Write.Recreate && rule.isEmpty()) {
             return false;

@@ -4,16 +4,14 @@ import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.JsonToken;
 import io.smelter.project.FileOptions;
+import io.smelter.project.JsonPath;
 import io.smelter.source.input.DataFile;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.regex.Pattern;
 
 /** Finds where the records are in a document that is one object: what {@code records} could name. */
 public final class RecordArrays {
-
-    private static final Pattern PLAIN_KEY = Pattern.compile("[\\p{L}\\d_-]+");
 
     /** An object with more arrays is taken for one record whose keys are data, not for a wrapper of records. */
     private static final int MAX_ARRAYS = 50;
@@ -27,7 +25,7 @@ public final class RecordArrays {
             if (parser.nextToken() != JsonToken.START_OBJECT) {
                 return List.of();
             }
-            collect(parser, "$", paths);
+            collect(parser, JsonPath.ROOT, paths);
             return parser.nextToken() == null && paths.size() <= MAX_ARRAYS ? paths : List.of();
         } catch (JsonProcessingException e) {
             // Reading the records says what is wrong, and where.
@@ -37,26 +35,20 @@ public final class RecordArrays {
         }
     }
 
-    private static void collect(JsonParser parser, String parent, List<String> paths) throws IOException {
+    private static void collect(JsonParser parser, JsonPath parent, List<String> paths) throws IOException {
         for (String key; (key = parser.nextFieldName()) != null; ) {
-            String path = parent + step(key);
+            JsonPath path = parent.child(key);
             JsonToken value = parser.nextToken();
             if (value == JsonToken.START_OBJECT) {
                 collect(parser, path, paths);
             } else if (value == JsonToken.START_ARRAY) {
                 if (parser.nextToken() == JsonToken.START_OBJECT) {
-                    paths.add(path.replaceFirst("^\\$\\.", ""));
+                    paths.add(path.text());
                 }
                 while (parser.currentToken() != JsonToken.END_ARRAY) {
                     parser.skipChildren().nextToken();
                 }
             }
         }
-    }
-
-    private static String step(String key) {
-        return PLAIN_KEY.matcher(key).matches()
-                ? "." + key
-                : key.contains("\"") ? "['" + key + "']" : "[\"" + key + "\"]";
     }
 }

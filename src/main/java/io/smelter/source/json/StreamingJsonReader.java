@@ -1,7 +1,6 @@
 package io.smelter.source.json;
 
 import io.smelter.error.ErrorCode;
-import io.smelter.project.FileOptions;
 import io.smelter.project.Table;
 import io.smelter.source.Workspace;
 import io.smelter.source.input.DataFile;
@@ -12,29 +11,27 @@ import io.smelter.source.record.RecordBatch;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Consumer;
-import java.util.function.Function;
-import java.util.stream.Stream;
 
-/** Reads any JSON file with Jackson, and streams its rows and rejects into a temporary table. */
-public record StreamingJsonReader(FileOptions options, Table table, Workspace workspace) implements JsonBatchReader {
+/** Parses any file of nested records in Java, and streams its rows and rejects into a temporary table. */
+public record StreamingJsonReader(Table table, Workspace workspace) implements JsonBatchReader {
     @Override
     public FirstPass firstPass(List<DataFile> files, Flattening flattening, Consumer<Set<String>> keysOfRow) {
-        ColumnProfiles profiles = new ColumnProfiles(table, workspace);
-        long rows = new RecordBatch(rows(files, record -> flattening.rows(record, keysOfRow)), profiles, workspace)
+        ColumnProfiles profiles = new ColumnProfiles(table, flattening.rules(), workspace);
+        long rows = new RecordBatch(
+                        files.stream()
+                                .map(file -> flattening.rows(file, keysOfRow))
+                                .toList(),
+                        profiles,
+                        workspace)
                 .profile();
-        RecordBatch batch = new RecordBatch(rows(files, record -> flattening.rows(record, null)), profiles, workspace);
+        RecordBatch batch = new RecordBatch(
+                files.stream().map(file -> flattening.rows(file, null)).toList(), profiles, workspace);
         return new FirstPass(profiles.names(), rows, columns -> {
             if (columns.isEmpty()) {
                 batch.files().forEach(StreamingJsonReader::requireNoReject);
             }
             return batch.read(columns, false);
         });
-    }
-
-    private List<FileContents<FileRow>> rows(List<DataFile> files, Function<JsonRecord, Stream<FileRow>> flatten) {
-        return files.stream()
-                .map(file -> new JsonFile(file, options).records().flatMap(flatten))
-                .toList();
     }
 
     /** With no columns there is no table to count rejects against, and the file would pass for an empty one. */

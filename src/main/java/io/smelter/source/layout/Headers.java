@@ -55,6 +55,10 @@ public final class Headers {
         return !name.equalsIgnoreCase(ColumnRule.FILE) && !Names.contains(folderColumns, name);
     }
 
+    public Headers withRules(Rules other) {
+        return new Headers(other, loadedColumns, files, folderColumns, warn);
+    }
+
     public Rules rules() {
         return rules;
     }

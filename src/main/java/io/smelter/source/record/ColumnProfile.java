@@ -49,6 +49,11 @@ public final class ColumnProfile {
         return name;
     }
 
+    @Nullable
+    SqlType targetType() {
+        return targetType;
+    }
+
     public boolean isDeclared() {
         return declared != null;
     }

@@ -3,10 +3,12 @@ package io.smelter.source.record;
 import static io.smelter.sql.Names.fold;
 
 import io.smelter.project.ColumnRule;
+import io.smelter.project.Rules;
 import io.smelter.project.Table;
 import io.smelter.project.Write;
 import io.smelter.source.SourceNames;
 import io.smelter.source.Workspace;
+import io.smelter.sql.SqlType;
 import io.smelter.warehouse.Column;
 import io.smelter.warehouse.StoredTable;
 import java.util.Comparator;
@@ -23,11 +25,18 @@ import org.jspecify.annotations.Nullable;
  */
 public final class ColumnProfiles {
     private final Table table;
+    private final Rules rules;
     private final Workspace workspace;
     private final Map<String, ColumnProfile> byName = new LinkedHashMap<>();
     private @Nullable List<Column> stored;
 
     public ColumnProfiles(Table table, Workspace workspace) {
+        this(table, table.rules(), workspace);
+    }
+
+    /** The rules have each {@code from} as the batch calls it. */
+    public ColumnProfiles(Table table, Rules rules, Workspace workspace) {
+        this.rules = rules;
         this.table = table;
         this.workspace = workspace;
     }
@@ -46,6 +55,11 @@ public final class ColumnProfiles {
         return name -> profile(name).isParsed();
     }
 
+    /** Gives the type that the definition or the table has for a column, without adding it to the profiles. */
+    public Optional<SqlType> targetType(String name) {
+        return Optional.ofNullable(profile(name).targetType());
+    }
+
     /** Says whether every column made from this source column is a number, with no rule that looks at its text. */
     public boolean isOnlyANumber(String name) {
         return of(name).isDeclared()
@@ -55,7 +69,7 @@ public final class ColumnProfiles {
     }
 
     private Stream<ColumnRule> rulesFrom(String name) {
-        return table.rules().columns().stream().filter(column -> column.from().equalsIgnoreCase(name));
+        return rules.columns().stream().filter(column -> column.from().equalsIgnoreCase(name));
     }
 
     private static boolean isNumber(ColumnRule column) {

@@ -29,6 +29,22 @@ public interface ItemReader<T> extends Closeable {
         };
     }
 
+    default <R> ItemReader<R> map(Function<T, R> mapper) {
+        ItemReader<T> source = this;
+        return new ItemReader<>() {
+            @Override
+            public @Nullable R next() throws IOException {
+                T item = source.next();
+                return item == null ? null : mapper.apply(item);
+            }
+
+            @Override
+            public void close() throws IOException {
+                source.close();
+            }
+        };
+    }
+
     default <R> ItemReader<R> flatMap(Function<T, Stream<R>> parts) {
         ItemReader<T> source = this;
         return new ItemReader<>() {

@@ -37,7 +37,7 @@ public record RecordBatch(List<FileContents<FileRow>> files, ColumnProfiles prof
                             .failure(
                                     row.place(),
                                     ErrorCode.TOO_LARGE,
-                                    "The records have more than {} different columns, which is the limit. JSON can land whole,"
+                                    "The records have more than {} different columns, which is the limit. JSON and XML can land whole,"
                                             + " with raw: true.",
                                     Limits.COLUMNS);
                 }

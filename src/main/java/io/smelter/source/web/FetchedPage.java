@@ -43,11 +43,12 @@ record FetchedPage(int number, HttpResponse<Void> answer, Path body) {
         return answer.headers().firstValue("Content-Type").flatMap(Format::ofMediaType);
     }
 
-    boolean startsAsHtml() {
+    /** Says whether the body is a web page. XML may open with a comment or any element, so there it takes an html tag. */
+    boolean startsAsHtml(boolean isXml) {
         try (InputStream bytes = Files.newInputStream(body)) {
+            String start = isXml ? "(!doctype\\s+)?html[\\s>]" : "(!doctype|!--|html|head|body|form|meta|script)\\W";
             return new String(bytes.readNBytes(BYTES_TO_SNIFF), StandardCharsets.UTF_8)
-                    .matches(
-                            "(?is)\\uFEFF?\\s*(<\\?xml[^>]*>\\s*)?<(!doctype|!--|html|head|body|form|meta|script)\\W.*");
+                    .matches("(?is)\\uFEFF?\\s*(<\\?xml[^>]*>\\s*)?<" + start + ".*");
         } catch (IOException e) {
             throw unreadable(e);
         }

@@ -36,7 +36,7 @@ final class PageFormats {
                 .or(() -> byFileName)
                 .or(() -> Optional.ofNullable(ofFirstPage))
                 .orElse(source.options().records() != null || pagesByBody() ? Format.JSON : Format.CSV);
-        if (format == Format.HTML ? !expectsHtml() : page.startsAsHtml()) {
+        if (format == Format.HTML ? !expectsHtml() : page.startsAsHtml(format == Format.XML)) {
             throw page.failure(ErrorCode.MALFORMED_INPUT.with(
                     "The answer is a web page, such as a login page. Check the URL and the credentials; if the page"
                             + " is the data, set format: html."));
@@ -51,7 +51,10 @@ final class PageFormats {
     }
 
     private boolean pagesByBody() {
-        return source.paging() instanceof Paging.Next || source.paging() instanceof Paging.Token;
+        Paging.Pointer pointer = source.paging() instanceof Paging.Token token
+                ? token.pointer()
+                : source.paging() instanceof Paging.Next next ? next.pointer() : null;
+        return source.more() != null || pointer instanceof Paging.InBody || pointer instanceof Paging.InLastRecord;
     }
 
     /**
@@ -68,10 +71,11 @@ final class PageFormats {
                                 && options.inapplicableOption(Format.HTML).isEmpty());
     }
 
-    /** Fails or warns if the body may be cut short. The readers of JSON, Parquet and xlsx notice that themselves. */
+    /** Fails or warns if the body may be cut short. The readers of JSON, XML, Parquet and xlsx notice that themselves. */
     private void requireComplete(FetchedPage page, Format format) {
         if (!page.isUnframed()
-                || EnumSet.of(Format.JSON, Format.PARQUET, Format.XLSX).contains(format)) {
+                || EnumSet.of(Format.JSON, Format.XML, Format.PARQUET, Format.XLSX)
+                        .contains(format)) {
             return;
         }
         if (format != Format.HTML && page.endsMidLine()) {

@@ -23,7 +23,7 @@ public record InPlaceJsonReader(FileOptions options, Table table, Workspace work
         Optional<List<DataFile>> lines = flattening.leavesAsTheyAre(List.of())
                 ? new JsonLinesConverter(options, workspace).asLines(files)
                 : Optional.empty();
-        ColumnProfiles profiles = new ColumnProfiles(table, workspace);
+        ColumnProfiles profiles = new ColumnProfiles(table, flattening.rules(), workspace);
         return lines.flatMap(converted -> new ScannedJsonLines(converted, profiles, workspace).firstPass())
                 .filter(firstPass -> flattening.leavesAsTheyAre(firstPass.keys()))
                 .orElseGet(() -> fallback.firstPass(files, flattening, keysOfRow));

@@ -8,6 +8,7 @@ import io.smelter.project.Format;
 import io.smelter.source.Workspace;
 import io.smelter.source.input.DataFile;
 import io.smelter.source.json.JsonTrees;
+import io.smelter.source.json.PathWalk;
 import io.smelter.source.json.RecordCursor;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
@@ -40,10 +41,11 @@ record JsonLinesConverter(FileOptions options, Workspace workspace) {
     }
 
     private boolean copy(DataFile file, Path copy) {
-        try (JsonParser parser = JsonTrees.PARSERS.createParser(file.open(options.encoding()));
+        PathWalk.Opener opener = () -> JsonTrees.PARSERS.createParser(file.open(options.encoding()));
+        try (JsonParser parser = opener.open();
                 JsonGenerator out = JsonTrees.PARSERS.createGenerator(Files.newOutputStream(copy))) {
             out.setRootValueSeparator(null);
-            RecordCursor documents = new RecordCursor(parser, options.records());
+            RecordCursor documents = new RecordCursor(parser, options.records(), opener);
             boolean any = false;
             while (documents.advance()) {
                 workspace.load().requireNotCancelled();

@@ -10,7 +10,7 @@ import java.util.Map;
 import java.util.Optional;
 import org.junit.jupiter.api.Test;
 
-class FetcherTest {
+class SenderTest {
     private static final Instant NOW = Instant.parse("2026-03-02T10:00:00Z");
     private static final List<String> A_MINUTE_LATER = List.of("Mon, 02 Mar 2026 10:01:00 GMT");
 
@@ -37,6 +37,6 @@ class FetcherTest {
     }
 
     private static Optional<Duration> waitFor(Map<String, List<String>> headers) {
-        return Fetcher.retryAfter(HttpHeaders.of(headers, (name, value) -> true), NOW);
+        return Sender.retryAfter(HttpHeaders.of(headers, (name, value) -> true), NOW);
     }
 }
