@@ -1,5 +1,5 @@
 select object_id(?), objectproperty(object_id(?), 'IsView'); -- ["gold"."Dim ""Stores""", "gold"."Dim ""Stores"""]
-select c.name, coalesce(t.name, type_name(c.user_type_id)) as base, c.max_length, c.precision, c.scale, t.scale as finest_scale, c.collation_name, c.is_nullable, c.is_identity from sys.columns c left join sys.types t on t.user_type_id = c.system_type_id where c.object_id = 41 order by c.column_id;
+select c.name, coalesce(t.name, type_name(c.user_type_id)) as base, c.max_length, c.precision, c.scale, t.scale as finest_scale, c.collation_name, c.is_nullable, c.is_identity, case when c.default_object_id <> 0 then object_definition(c.default_object_id) end as by_default from sys.columns c left join sys.types t on t.user_type_id = c.system_type_id where c.object_id = 41 order by c.column_id;
 
 -- int, which is int: fits, cast
 try_cast(try_cast(v as int) as int) = v

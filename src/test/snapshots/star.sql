@@ -19,6 +19,7 @@ delete from "dbo"."Fact";
 delete from "gold"."Dim ""Stores""";
 
 -- Rows that bring their identity
+select count(*) from sys.columns where is_identity = 1 and object_id = object_id(?); -- ["dbo"."Fact"]
 set identity_insert "dbo"."Fact" on;
 insert into dbo.Fact (Id) values (-1);
 set identity_insert "dbo"."Fact" off;

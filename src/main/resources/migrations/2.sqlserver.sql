@@ -2,7 +2,7 @@ create clustered index known_rejects_by_target on etl.known_rejects (target);
 alter table etl.schedule_owners add primary key (name);
 
 -- A source's position may be of any length. DuckDB's text has no limit to lift.
-alter table etl.watermarks alter column value {text} not null;
+alter table etl.watermarks alter column value {text};
 alter table etl.watermark_moves alter column from_value {text};
 alter table etl.watermark_moves alter column to_value {text};
 alter table etl.steps alter column watermark {text};

@@ -9,6 +9,7 @@ import io.smelter.control.state.Watermarks;
 import io.smelter.error.ErrorCode;
 import io.smelter.error.Failure;
 import io.smelter.error.Message;
+import io.smelter.error.PlacedFailure;
 import io.smelter.load.change.DimensionSwitch;
 import io.smelter.load.check.Checks;
 import io.smelter.load.context.LoadContext;
@@ -20,6 +21,7 @@ import io.smelter.load.mask.MaskChange;
 import io.smelter.load.plan.InputFingerprint;
 import io.smelter.load.plan.ReadPlan;
 import io.smelter.load.plan.ReconcileSchedule;
+import io.smelter.load.table.DefinitionChangeGuard;
 import io.smelter.load.table.Stamp;
 import io.smelter.load.table.Target;
 import io.smelter.load.writer.LoadResult;
@@ -28,11 +30,13 @@ import io.smelter.load.writer.TableWriters;
 import io.smelter.load.writer.WriteRequest;
 import io.smelter.project.SourceTrait;
 import io.smelter.project.Table;
+import io.smelter.project.UserSql;
 import io.smelter.project.WriteTrait;
 import io.smelter.project.graph.Project;
 import io.smelter.source.Position;
 import io.smelter.source.SourceConnector;
 import io.smelter.source.store.FileSet;
+import io.smelter.warehouse.Query;
 import io.smelter.warehouse.Session;
 import java.util.List;
 import java.util.Objects;
@@ -184,10 +188,12 @@ final class TableLoad {
         masks.requireCleanInputs();
         if (!context.request().force()) {
             DimensionSwitch.requireNone(target, previousLoad, project);
+            DefinitionChangeGuard.requireSameMembers(target);
         }
         boolean inputsChanged = inputs.isEmpty()
                 || !inputs.equals(
                         previousLoad.state().map(state -> state.lineage().inputs()));
+        runHooks(table.hooks().before());
         Stamp stamp = new Stamp(claim.loadId(), report.startedAt());
         Optional<LoadResult> loaded = TableWriters.of(table)
                 .write(
@@ -196,6 +202,11 @@ final class TableLoad {
         if (loaded.isEmpty()) {
             return;
         }
+        runHooks(table.hooks().after());
+        if (table.hooks().isAny()) {
+            loaded = loaded.map(result -> result.changedInUnknownWays(session.count(Query.allOf(target.quoted()))));
+        }
+        applyGrants();
         // A table that is made empty, to wait for its first push, has nothing to check yet.
         if (source.hasInput()) {
             Checks.of(session, context, table).run(report);
@@ -203,6 +214,28 @@ final class TableLoad {
         record(loaded.get(), previousLoad, plan.logic(), inputs.orElse(null));
         position = loaded.get().position();
         masks.record(claim.runId(), report::warn);
+    }
+
+    private void runHooks(List<UserSql> hooks) {
+        for (UserSql hook : hooks) {
+            context.binder().execute(session, hook);
+            if (!session.catalog().hasOpenTransaction()) {
+                throw new PlacedFailure(
+                        hook.place(),
+                        ErrorCode.SCRIPT_FAILED,
+                        "The hook ended the load's transaction, so part of the load may be committed. Take the commit out of what it calls.");
+            }
+            target.noteForeignWrite();
+        }
+    }
+
+    /** Makes the definition's grants, and revokes those that an earlier load made and it no longer lists. */
+    private void applyGrants() {
+        target.previousLoad().state().stream()
+                .flatMap(last -> last.layout().conventions().grants().stream())
+                .filter(grant -> !table.grants().contains(grant))
+                .forEach(grant -> session.catalog().setGrant(target.name(), grant, false));
+        table.grants().forEach(grant -> session.catalog().setGrant(target.name(), grant, true));
     }
 
     /** Marks a model as backdated if an input has loaded older rows, so that cursor tables downstream reconcile. */
@@ -238,7 +271,8 @@ final class TableLoad {
                 LookupRepair.signatures(table, project),
                 target.formerTypes(),
                 List.of(),
-                loaded.sourceMetadata());
+                loaded.sourceMetadata(),
+                TableState.Conventions.of(table));
         boolean madeBySmelter = target.isMadeBySmelter() && !table.has(WriteTrait.UNMANAGED);
         stateBuffer.record(
                 target.name(),

@@ -71,6 +71,9 @@ public final class UnitLoad {
                     () -> TableWriters.of(report.table()).beforeTransaction(context, claim, report, onSession)));
         }
         Session session = (dryRun
+                                || reports.stream()
+                                        .anyMatch(
+                                                report -> report.table().hooks().isAny())
                         ? context.warehouse().privateSession()
                         : context.warehouse().session())
                 .begin();

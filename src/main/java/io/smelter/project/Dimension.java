@@ -13,7 +13,9 @@ public record Dimension(
         Scd defaultScd,
         @Nullable String changedAt,
         boolean skipsLateChanges,
-        Compare compare) {
+        Compare compare,
+        ValidityColumns validity,
+        Members members) {
 
     public boolean isLoose() {
         return compare == Compare.LOOSE;

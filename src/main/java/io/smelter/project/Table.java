@@ -33,6 +33,8 @@ public record Table(
         List<Lookup> lookups,
         Safeguards safeguards,
         Storage storage,
+        Hooks hooks,
+        List<Grant> grants,
         List<Reference> dependsOn,
         Logic logic) {
 
@@ -181,6 +183,8 @@ public record Table(
         Stream<UserSql> remote = source instanceof Source.Database database && database.isQuery()
                 ? Stream.of(database.sql())
                 : Stream.empty();
-        return Stream.concat(warehouseSql().stream(), remote).toList();
+        return Stream.of(warehouseSql().stream(), remote, hooks.all().stream())
+                .flatMap(part -> part)
+                .toList();
     }
 }

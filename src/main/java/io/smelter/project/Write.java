@@ -25,6 +25,11 @@ public sealed interface Write {
         return null;
     }
 
+    /** Gives the columns of the parents whose rows a batch replaces together, if it does. */
+    default List<String> within() {
+        return List.of();
+    }
+
     /** Says whether the table may be emptied by truncating it, and not only by deleting its rows. */
     default boolean truncate() {
         return true;
@@ -91,7 +96,8 @@ public sealed interface Write {
     }
 
     record Merge(
-            Missing missing, boolean flagsDeletes, @Nullable UserSql deletedWhen) implements Write {
+            Missing missing, boolean flagsDeletes, @Nullable UserSql deletedWhen, List<String> within)
+            implements Write {
 
         @Override
         public String mode() {

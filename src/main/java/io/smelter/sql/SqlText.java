@@ -12,6 +12,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.IntPredicate;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** A user's SQL, with what Smelter needs to know of it. Every change keeps line numbers as they are. */
@@ -320,5 +321,16 @@ public final class SqlText {
     @Override
     public String toString() {
         return text.strip();
+    }
+
+    /** Says whether it has a statement that begins or ends a transaction. */
+    public boolean controlsTransactions() {
+        Set<Integer> ends = statementEnds();
+        return IntStream.range(0, tokens.size())
+                .anyMatch(i -> (is(i, "commit", "rollback") && !is(i - 1, "on", "."))
+                        || (is(i, "begin", "start") && is(i + 1, "tran", "transaction"))
+                        || (engine != Engine.SQLSERVER
+                                && is(i, "begin", "end", "abort")
+                                && (i == 0 || ends.contains(i - 1))));
     }
 }

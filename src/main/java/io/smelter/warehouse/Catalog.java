@@ -1,9 +1,14 @@
 package io.smelter.warehouse;
 
+import static io.smelter.error.Message.safe;
 import static java.util.stream.Collectors.joining;
 
+import io.smelter.error.ErrorCode;
+import io.smelter.error.Failure;
+import io.smelter.project.Grant;
 import io.smelter.sql.Names;
 import io.smelter.sql.TableName;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
@@ -19,6 +24,7 @@ public abstract class Catalog {
 
     protected final Session session;
     protected final Dialect dialect;
+    private final List<Runnable> putOff = new ArrayList<>();
 
     protected Catalog(Session session) {
         this.session = session;
@@ -106,6 +112,35 @@ public abstract class Catalog {
             clear(parentsFirst.get(i), truncate, 0);
         }
         return dropped.stream().flatMap(key -> key.restore().stream()).toList();
+    }
+
+    /** Says whether several rows may have null in a column. In standard SQL no unique constraint forbids that. */
+    public boolean takesRepeatedNulls(TableName table, String column) {
+        return true;
+    }
+
+    /**
+     * Gives a role a privilege on a table, or takes it away, by the time that the transaction commits. An engine without roles
+     * does nothing.
+     */
+    public void setGrant(TableName table, Grant grant, boolean isGranted) {}
+
+    /** Puts off work until the end of the transaction, when what a dropped table had has been restored. */
+    protected final void atCommit(Runnable work) {
+        putOff.add(work);
+    }
+
+    final void prepareCommit() {
+        beforeCommit();
+        putOff.forEach(Runnable::run);
+        putOff.clear();
+    }
+
+    protected static Failure noSuchRole(Grant grant) {
+        return new Failure(
+                ErrorCode.UNKNOWN_OBJECT,
+                "'grants' names the role '{}', which the database does not have. Create it, or correct its name.",
+                safe(grant.role()));
     }
 
     /** Narrows a column's type, if it could not otherwise be in an index. */

@@ -84,7 +84,7 @@ public final class Session implements AutoCloseable {
         if (failed) {
             throw new IllegalStateException("A transaction cannot commit after an error");
         }
-        catalog().beforeCommit();
+        catalog().prepareCommit();
         requireNotCancelled();
         SQL_LOG.debug("commit");
         try {

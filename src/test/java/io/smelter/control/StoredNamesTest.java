@@ -12,6 +12,9 @@ import io.smelter.control.queue.ScheduleOwners;
 import io.smelter.control.state.IncrementalState;
 import io.smelter.control.state.SourceMetadata;
 import io.smelter.control.state.TableState;
+import io.smelter.project.Grant;
+import io.smelter.project.Members;
+import io.smelter.project.ValidityColumns;
 import io.smelter.project.Write;
 import io.smelter.project.read.InputSignature;
 import io.smelter.testing.Snapshot;
@@ -40,6 +43,10 @@ class StoredNamesTest {
                 LookupCounts.class,
                 FailedCheck.class,
                 TableState.Layout.class,
+                TableState.Conventions.class,
+                ValidityColumns.class,
+                Members.class,
+                Grant.class,
                 TableState.FormerType.class,
                 TableState.ChangeMarkers.class,
                 SourceMetadata.class,
@@ -58,7 +65,7 @@ class StoredNamesTest {
                 new Write.Replace(true),
                 new Write.Recreate(),
                 new Write.Append(Write.ChangedFiles.REFUSE, Write.SameContent.ASK),
-                new Write.Merge(Write.Missing.KEEP, false, null),
+                new Write.Merge(Write.Missing.KEEP, false, null, List.of()),
                 new Write.Window(Write.Missing.KEEP),
                 new Write.View(),
                 new Write.Script(List.of(), null));

@@ -56,18 +56,20 @@ class LoadSqlTest {
             .answer("group by " + Verdict.COLUMN, "verdict|rows|keys", Verdict.ACCEPTED.sql() + "|9|9")
             .answer("sum(_sm_rows)", "verdict|rows|keys", Verdict.ACCEPTED.sql() + "|9|8")
             .answer("IsView", "id|view", "41|0")
+            .answer("max(\"_valid_to\")", "end", "")
+            .answer("i.is_unique = 1", "n", "0")
             .answer(
                     "from sys.columns c",
-                    "name|base|max_length|precision|scale|finest_scale|collation_name|is_nullable|is_identity",
-                    "store_key|bigint|8|19|0|0||1|0",
-                    "id|int|4|10|0|0||1|0",
-                    "city|nvarchar|40|0|0|0||1|0",
-                    "name|nvarchar|40|0|0|0||1|0",
-                    "changed|date|3|10|0|0||1|0",
-                    "_valid_from|datetime2|8|27|7|7||1|0",
-                    "_valid_to|datetime2|8|27|7|7||1|0",
-                    "_is_current|bit|1|1|0|0||1|0",
-                    "_is_deleted|bit|1|1|0|0||1|0");
+                    "name|base|max_length|precision|scale|finest_scale|collation_name|is_nullable|is_identity|by_default",
+                    "store_key|bigint|8|19|0|0||1|0|",
+                    "id|int|4|10|0|0||1|0|",
+                    "city|nvarchar|40|0|0|0||1|0|",
+                    "name|nvarchar|40|0|0|0||1|0|",
+                    "changed|date|3|10|0|0||1|0|",
+                    "_valid_from|datetime2|8|27|7|7||1|0|",
+                    "_valid_to|datetime2|8|27|7|7||1|0|",
+                    "_is_current|bit|1|1|0|0||1|0|",
+                    "_is_deleted|bit|1|1|0|0||1|0|");
 
     private void load(String name, Runnable onceInspected) {
         Project project = ProjectReader.parse(

@@ -16,7 +16,7 @@ import org.junit.jupiter.api.Test;
 class GeneratedSqlTest {
     private static final TableName TABLE = new TableName("gold", "Dim \"Stores\"");
     private static final String STORED_COLUMNS =
-            "name|base|max_length|precision|scale|finest_scale|collation_name|is_nullable|is_identity";
+            "name|base|max_length|precision|scale|finest_scale|collation_name|is_nullable|is_identity|by_default";
 
     private final RecordingServer server = new RecordingServer();
     private final Session session = server.session();
@@ -43,15 +43,15 @@ class GeneratedSqlTest {
                 .answer(
                         "from sys.columns c",
                         STORED_COLUMNS,
-                        "id|int|4|10|0|0||0|1",
-                        "code|varchar|5|0|0|0|Cyrillic_General_CI_AS|0|0",
-                        "note|text|16|0|0|0|Latin1_General_CI_AS|1|0",
-                        "city|nvarchar|40|0|0|0|Latin1_General_CI_AS|1|0",
-                        "price|money|8|19|4|4||1|0",
-                        "seen|datetime|8|23|3|3||1|0",
-                        "coarse|datetime2|8|26|6|7||1|0",
-                        "hash|varbinary|16|0|0|0||1|0",
-                        "doc|xml|-1|0|0|0||1|0");
+                        "id|int|4|10|0|0||0|1|",
+                        "code|varchar|5|0|0|0|Cyrillic_General_CI_AS|0|0|",
+                        "note|text|16|0|0|0|Latin1_General_CI_AS|1|0|",
+                        "city|nvarchar|40|0|0|0|Latin1_General_CI_AS|1|0|",
+                        "price|money|8|19|4|4||1|0|",
+                        "seen|datetime|8|23|3|3||1|0|",
+                        "coarse|datetime2|8|26|6|7||1|0|",
+                        "hash|varbinary|16|0|0|0||1|0|",
+                        "doc|xml|-1|0|0|0||1|0|");
         return catalog.table(TABLE).orElseThrow();
     }
 
@@ -176,6 +176,7 @@ class GeneratedSqlTest {
         heading("Deleting");
         catalog.clearLinked(List.of(TABLE, fact), keys, false).forEach(session::execute);
         heading("Rows that bring their identity");
+        server.answer("where is_identity = 1", "n", "1");
         catalog.withIdentityInsert(fact, () -> session.execute("insert into dbo.Fact (Id) values (-1)"));
         assertMatches("star.sql");
     }

@@ -2,6 +2,10 @@ package io.smelter.control.state;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.smelter.project.Grant;
+import io.smelter.project.Members;
+import io.smelter.project.Table;
+import io.smelter.project.ValidityColumns;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -43,9 +47,11 @@ public record TableState(
             Map<String, String> lookups,
             Map<String, FormerType> formerTypes,
             List<String> outdatedBy,
-            SourceMetadata remembered) {
+            SourceMetadata remembered,
+            Conventions conventions) {
         /** Fills in the last three components, which earlier releases did not write. */
         public Layout {
+            conventions = requireNonNullElse(conventions, Conventions.DEFAULT);
             remembered = requireNonNullElse(remembered, SourceMetadata.NONE);
             formerTypes = requireNonNullElse(formerTypes, Map.of());
             outdatedBy = requireNonNullElse(outdatedBy, List.of());
@@ -53,12 +59,42 @@ public record TableState(
 
         public Layout withLookups(Map<String, String> other) {
             return new Layout(
-                    write, columns, key, surrogateKey, versioned, masks, other, formerTypes, outdatedBy, remembered);
+                    write,
+                    columns,
+                    key,
+                    surrogateKey,
+                    versioned,
+                    masks,
+                    other,
+                    formerTypes,
+                    outdatedBy,
+                    remembered,
+                    conventions);
         }
 
         public Layout withOutdatedBy(List<String> other) {
             return new Layout(
-                    write, columns, key, surrogateKey, versioned, masks, lookups, formerTypes, other, remembered);
+                    write,
+                    columns,
+                    key,
+                    surrogateKey,
+                    versioned,
+                    masks,
+                    lookups,
+                    formerTypes,
+                    other,
+                    remembered,
+                    conventions);
+        }
+    }
+
+    /** The validity columns and members that the rows were written with, and the grants that Smelter made. */
+    public record Conventions(ValidityColumns validity, Members members, List<Grant> grants) {
+        static final Conventions DEFAULT = new Conventions(ValidityColumns.DEFAULT, Members.DEFAULT, List.of());
+
+        public static Conventions of(Table table) {
+            return new Conventions(
+                    table.dimension().validity(), table.dimension().members(), table.grants());
         }
     }
 

@@ -10,7 +10,6 @@ import io.smelter.load.table.ColumnMapping;
 import io.smelter.load.table.Conditions;
 import io.smelter.load.table.Duplicates;
 import io.smelter.load.table.StoredRows;
-import io.smelter.load.table.SystemColumns;
 import io.smelter.load.table.Target;
 import io.smelter.project.Scd;
 import io.smelter.project.SourceTrait;
@@ -50,7 +49,7 @@ record MissedRows(
         Target target = stored.target();
         ColumnMapping mapping = stored.mapping();
         String absent = "d." + mapping.key().get(0).quoted() + " is null";
-        String flagged = target.flagsDeletes() ? stored.has(SystemColumns.IS_DELETED) : Conditions.NEVER;
+        String flagged = stored.isDeleted();
         String accepted = Verdict.ACCEPTED.condition();
         List<Column> storedCursor =
                 Column.find(mapping.writtenColumns(), cursor.name()).filter(this::followsSource).stream()
@@ -143,10 +142,9 @@ record MissedRows(
                                         Trace.DELETED,
                                         anyVersion,
                                         time,
-                                        SystemColumns.VALID_FROM,
-                                        SystemColumns.VALID_TO,
-                                        "(not (" + stored.has(SystemColumns.IS_CURRENT) + ") or "
-                                                + isOlder(List.of(changedAt)) + ")",
+                                        stored.validity().from(),
+                                        stored.validity().to(),
+                                        "(not (" + stored.isCurrent() + ") or " + isOlder(List.of(changedAt)) + ")",
                                         stored.differIn(versioned),
                                         changedAt.quoted()));
         if (!stored.session().exists(suspects)) {

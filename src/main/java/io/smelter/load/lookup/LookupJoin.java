@@ -12,6 +12,7 @@ import io.smelter.load.table.Conditions;
 import io.smelter.load.table.KeyComparison;
 import io.smelter.load.table.KeyIntegrityCheck;
 import io.smelter.load.table.SystemColumns;
+import io.smelter.load.table.Validity;
 import io.smelter.project.Lookup;
 import io.smelter.project.SourceTrait;
 import io.smelter.project.StampColumns;
@@ -25,6 +26,7 @@ import io.smelter.warehouse.Session;
 import io.smelter.warehouse.StoredTable;
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Builds the SQL that joins a row to its member in one lookup's dimension. New rows and repairs share it.
@@ -56,13 +58,18 @@ final class LookupJoin {
                         .table(dimension.target())
                         .filter(table -> table.column(surrogateKey()).isPresent()
                                 && (!dimension.isVersioned()
-                                        || table.column(SystemColumns.VALID_FROM)
+                                        || table.column(dimension
+                                                        .dimension()
+                                                        .validity()
+                                                        .validFrom())
                                                 .isPresent()))
                         .orElseThrow(() -> failure(ErrorCode.UPSTREAM_NOT_LOADED.with(
                                 "{} has not been loaded yet. Load it first, or run with upstream.", dimension.name())));
         // A flag that was selected from upstream is an attribute like any other, and is set in every version.
-        this.flagsDeletes = stored.column(SystemColumns.IS_DELETED).isPresent()
-                && !Names.contains(sourceColumns, SystemColumns.IS_DELETED);
+        this.flagsDeletes =
+                stored.column(dimension.dimension().validity().isDeleted()).isPresent()
+                        && !Names.contains(
+                                sourceColumns, dimension.dimension().validity().isDeleted());
         lookup.match()
                 .forEach((dimensionColumn, rowColumn) ->
                         requireComparable(dimensionColumn(dimensionColumn), mapping.column(rowColumn)));
@@ -156,7 +163,7 @@ final class LookupJoin {
     }
 
     private String isLatest() {
-        return SystemColumns.isLatest(dialect, dimension.isVersioned(), flagsDeletes);
+        return validity().isLatest(flagsDeletes);
     }
 
     private String versions(String condition) {
@@ -167,8 +174,8 @@ final class LookupJoin {
         }
         String where = SystemColumns.isRealMember(dimension, dialect) + " and " + condition;
         if (lookup.asOf() != null) {
-            columns.add(SystemColumns.VALID_FROM + " as " + alias + "_from");
-            columns.add(SystemColumns.VALID_TO + " as " + alias + "_to");
+            columns.add(validity().from() + " as " + alias + "_from");
+            columns.add(validity().to() + " as " + alias + "_to");
             columns.add(Conditions.asNumber(isLatest()) + " as " + alias + "_latest");
         }
         return "(select " + String.join(", ", columns) + " from " + dialect.quote(stored.name()) + " where " + where
@@ -257,5 +264,35 @@ final class LookupJoin {
             });
         }
         integrity.requireNoCollision();
+    }
+
+    private Validity validity() {
+        return new Validity(dimension, dialect);
+    }
+
+    /** Gives SQL for the key of a row that finds no member. */
+    String unknown() {
+        return literal(dimension.dimension().members().unknown());
+    }
+
+    String corrupt() {
+        return literal(dimension.dimension().members().corrupt());
+    }
+
+    private String literal(@Nullable Long member) {
+        return member == null ? dialect.cast("null", SqlType.BIGINT) : member.toString();
+    }
+
+    String isUnknown(String key) {
+        return SystemColumns.isMember(key, dimension.dimension().members().unknown());
+    }
+
+    String isCorrupt(String key) {
+        Long member = dimension.dimension().members().corrupt();
+        return member == null ? Conditions.NEVER : SystemColumns.isMember(key, member);
+    }
+
+    String isRealKey(String key) {
+        return SystemColumns.isRealKey(key, dimension.dimension().members());
     }
 }

@@ -11,7 +11,6 @@ import io.smelter.load.context.PreviousLoad;
 import io.smelter.load.table.ColumnMapping;
 import io.smelter.load.table.Conditions;
 import io.smelter.load.table.StoredRows;
-import io.smelter.load.table.SystemColumns;
 import io.smelter.load.table.Target;
 import io.smelter.project.Lookup;
 import io.smelter.project.SourceTrait;
@@ -40,7 +39,7 @@ import java.util.TreeMap;
  * <p>Nothing is done if neither the dimension nor the lookup has changed since the table's last load.
  */
 public final class LookupRepair {
-    private static final String UNKNOWN = String.valueOf(SystemColumns.UNKNOWN);
+
     /** Ends the stored signature of a lookup into a dimension with {@code compare: loose}. */
     private static final String LOOSE = ", compared loosely";
 
@@ -119,14 +118,14 @@ public final class LookupRepair {
         Message lookupChanged =
                 Message.of("The lookup '{}' has changed", safe(join.lookup().column()));
         if (isNew(join)) {
-            resetAll(join.lookup());
+            resetAll(join);
         } else if (hasNewSignature(join)) {
             requireStoredColumns(join, lookupChanged);
-            resetAll(join.lookup());
+            resetAll(join);
         } else if (isRekeyed(join)) {
             requireStoredColumns(
                     join, Message.of("{} has new keys", join.dimension().name()));
-            reset(join, SystemColumns.isRealKey(keyOf(join)));
+            reset(join, join.isRealKey(keyOf(join)));
         } else if (isUnchanged(join) && isLoose == wasLoose) {
             return;
         } else if (join.dimension().has(SourceTrait.KEYED_BY_DAY)) {
@@ -136,7 +135,7 @@ public final class LookupRepair {
         }
         if (wasLoose && !isLoose) {
             requireStoredColumns(join, lookupChanged);
-            reset(join, SystemColumns.isRealKey(keyOf(join)) + " and not " + join.isMemberOf(keyOf(join), "d"));
+            reset(join, join.isRealKey(keyOf(join)) + " and not " + join.isMemberOf(keyOf(join), "d"));
         }
         if (join.readsStoredColumns()) {
             findMembers(join);
@@ -172,24 +171,21 @@ public final class LookupRepair {
     /**
      * Resets every key to -1 or -2. If {@code corrupt_when} reads a column that is not stored, rows at -2 stay there.
      */
-    private void resetAll(Lookup lookup) {
+    private void resetAll(LookupJoin join) {
+        Lookup lookup = join.lookup();
         ColumnMapping mapping = stored.mapping();
         boolean canTell = Column.names(mapping.stageColumns()).stream()
                 .filter(lookup::corruptWhenReads)
                 .allMatch(name -> Column.find(mapping.writtenColumns(), name).isPresent());
         String key = canTell
-                ? Lookups.unlessCorrupt(binder, lookup, UNKNOWN)
+                ? Lookups.unlessCorrupt(binder, join, join.unknown())
                 : Conditions.choice(
-                        target.quote(lookup.column()) + " = " + SystemColumns.CORRUPT,
-                        target.quote(lookup.column()),
-                        UNKNOWN);
+                        join.isCorrupt(target.quote(lookup.column())), target.quote(lookup.column()), join.unknown());
         resetRows += stored.updateWhere(Conditions.ALWAYS, Map.of(lookup.column(), key));
     }
 
     private void resetDroppedDays(LookupJoin join) {
-        reset(
-                join,
-                SystemColumns.isRealKey(keyOf(join)) + " and not " + pointsAt(join, join.members(), Conditions.ALWAYS));
+        reset(join, join.isRealKey(keyOf(join)) + " and not " + pointsAt(join, join.members(), Conditions.ALWAYS));
     }
 
     /** Resets rows whose version is no longer valid at their time. A version's end may be loaded after the row. */
@@ -207,13 +203,13 @@ public final class LookupRepair {
     }
 
     private void reset(LookupJoin join, String condition) {
-        resetRows += stored.updateWhere(condition, Map.of(join.lookup().column(), UNKNOWN));
+        resetRows += stored.updateWhere(condition, Map.of(join.lookup().column(), join.unknown()));
     }
 
     /** Selects the table's rows at -1. */
     Query unknownRows(LookupJoin join) {
-        return Query.of("select * from %s d where %s = %s and %s"
-                .formatted(target.quoted(), keyOf(join), UNKNOWN, target.isRealMember()));
+        return Query.of("select * from %s d where %s and %s"
+                .formatted(target.quoted(), join.isUnknown(keyOf(join)), target.isRealMember()));
     }
 
     private void findMembers(LookupJoin join) {
@@ -221,8 +217,7 @@ public final class LookupRepair {
             return;
         }
         retried.add(join.lookup());
-        String condition =
-                String.join(" and ", keyOf(join) + " = " + UNKNOWN, target.isRealMember(), join.matches("d"));
+        String condition = String.join(" and ", join.isUnknown(keyOf(join)), target.isRealMember(), join.matches("d"));
         String update =
                 stored.stamp().update(target, Map.of(join.lookup().column(), join.key()), join.members(), condition);
         repaired.put(join.lookup(), stored.session().execute(update));

@@ -15,7 +15,6 @@ import io.smelter.load.table.DefinitionChangeGuard;
 import io.smelter.load.table.Duplicates;
 import io.smelter.load.table.Stamp;
 import io.smelter.load.table.StoredRows;
-import io.smelter.load.table.SystemColumns;
 import io.smelter.load.table.Target;
 import io.smelter.project.Lookup;
 import io.smelter.project.Scd;
@@ -23,6 +22,7 @@ import io.smelter.project.StampColumns;
 import io.smelter.project.Table;
 import io.smelter.project.WriteTrait;
 import io.smelter.source.SqlBinder;
+import io.smelter.sql.SqlType;
 import io.smelter.warehouse.Column;
 import io.smelter.warehouse.Query;
 import io.smelter.warehouse.Session;
@@ -48,7 +48,6 @@ import org.jspecify.annotations.Nullable;
  * </ol>
  */
 public final class Lookups {
-    private static final String UNKNOWN = String.valueOf(SystemColumns.UNKNOWN);
 
     private final Session session;
     private final SqlBinder binder;
@@ -104,7 +103,7 @@ public final class Lookups {
             return rows;
         }
         String keys = joins.stream()
-                .map(join -> key(join, join.isSelfLookup() ? UNKNOWN : found(join)) + " as "
+                .map(join -> key(join, join.isSelfLookup() ? join.unknown() : found(join)) + " as "
                         + target.quote(join.lookup().column()))
                 .collect(joining(", "));
         resolved = rows.select(
@@ -164,8 +163,8 @@ public final class Lookups {
         String asOf = join.lookup().asOf();
         return String.join(
                 " and ",
-                SystemColumns.isRealKey("t." + key),
-                SystemColumns.isRealKey("d." + key),
+                join.isRealKey("t." + key),
+                join.isRealKey("d." + key),
                 join.takesLatest("t"),
                 asOf != null && isUpToDate(asOf) ? join.takesLatest("d") : Conditions.ALWAYS,
                 comparesValues ? "not " + stored.differIn(join.values()) : join.isMemberOf("d." + key, "t"));
@@ -181,20 +180,21 @@ public final class Lookups {
     }
 
     private static String found(LookupJoin join) {
-        return "coalesce(" + join.key() + ", " + UNKNOWN + ")";
+        return "coalesce(" + join.key() + ", " + join.unknown() + ")";
     }
 
     private String key(LookupJoin join, String found) {
         return session.dialect()
                 .cast(
-                        unlessCorrupt(binder, join.lookup(), found),
+                        unlessCorrupt(binder, join, found),
                         mapping.column(join.lookup().column()).type());
     }
 
-    static String unlessCorrupt(SqlBinder binder, Lookup lookup, String key) {
+    static String unlessCorrupt(SqlBinder binder, LookupJoin join, String key) {
+        Lookup lookup = join.lookup();
         return lookup.corruptWhen() == null
                 ? key
-                : Conditions.choice(binder.condition(lookup.corruptWhen()), String.valueOf(SystemColumns.CORRUPT), key);
+                : Conditions.choice(binder.condition(lookup.corruptWhen()), join.corrupt(), key);
     }
 
     /**
@@ -243,16 +243,17 @@ public final class Lookups {
             }
         } else if (resolved != null
                 && (wroteUnknown || (table.has(WriteTrait.UPDATES_BY_KEY) && session.exists(unknown)))) {
-            check.requireNone(
-                    resolved.select("*", "where " + target.quote(join.lookup().column()) + " = " + UNKNOWN));
+            check.requireNone(resolved.select(
+                    "*", "where " + join.isUnknown(target.quote(join.lookup().column()))));
         }
     }
 
     private List<LookupCounts> count(Consumer<Message> warn) {
         String counts = joins.stream()
-                .flatMap(join -> Stream.of(SystemColumns.UNKNOWN, SystemColumns.CORRUPT)
-                        .map(member -> "count(case when "
-                                + target.quote(join.lookup().column()) + " = " + member + " then 1 end)"))
+                .flatMap(join -> Stream.of(
+                        join.isUnknown(target.quote(join.lookup().column())),
+                        join.isCorrupt(target.quote(join.lookup().column()))))
+                .map(isMember -> "count(case when " + isMember + " then 1 end)")
                 .collect(joining(", "));
         String written = target.isRealMember()
                 + (target.isMadeBySmelter() ? " and " + StampColumns.LOAD_ID + " = " + stamp.loadId() : "");
@@ -264,7 +265,7 @@ public final class Lookups {
                         long corrupt = row.getLong(2 * all.size() + 2);
                         if (unknown > 0 && !table.isEmptiedEachLoad() && !join.readsStoredColumns()) {
                             warn.accept(Message.of(
-                                    "Rows at -1 in '{}' cannot be repaired later, because what they match on has store: false.",
+                                    "Rows with no member in '{}' cannot be repaired later, because what they match on has store: false.",
                                     safe(column)));
                         }
                         all.add(new LookupCounts(column, unknown, corrupt, repair.count(join)));
@@ -290,6 +291,6 @@ public final class Lookups {
                 target,
                 Map.of(lookup.column(), "_sm_key"),
                 keys.from(),
-                "d.%s = _sm_id and (d.%s is null or d.%2$s <> _sm_key)".formatted(id, column)));
+                "d." + id + " = _sm_id and " + session.dialect().differs("d." + column, "_sm_key", SqlType.BIGINT)));
     }
 }

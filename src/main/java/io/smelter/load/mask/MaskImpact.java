@@ -4,7 +4,6 @@ import static io.smelter.sql.Names.fold;
 
 import io.smelter.control.state.TableState;
 import io.smelter.load.context.TableStateBuffer;
-import io.smelter.load.table.SystemColumns;
 import io.smelter.load.table.TargetSchemaPlanner;
 import io.smelter.project.Check;
 import io.smelter.project.Mask;
@@ -154,7 +153,7 @@ final class MaskImpact {
 
     private boolean isGenerated(Table table, String column) {
         return StampColumns.include(column)
-                || SystemColumns.initialValidity(session.dialect()).containsKey(fold(column))
+                || Names.contains(table.dimension().validity().names(), column)
                 || column.equalsIgnoreCase(table.dimension().surrogateKey())
                 || table.lookup(column).isPresent();
     }

@@ -9,6 +9,7 @@ import io.smelter.error.Message;
 import io.smelter.load.table.Conditions;
 import io.smelter.load.table.StoredRows;
 import io.smelter.load.table.SystemColumns;
+import io.smelter.load.table.Validity;
 import io.smelter.project.Scd;
 import io.smelter.project.Table;
 import io.smelter.source.Trace;
@@ -117,8 +118,8 @@ final class LateChangeCheck {
                 ? Conditions.NEVER
                 : "d.%s = %s and not %s and %s"
                         .formatted(
-                                SystemColumns.VALID_FROM,
-                                stored.dialect().literal(SystemColumns.BEGINNING),
+                                stored.validity().from(),
+                                stored.dialect().literal(Validity.BEGINNING),
                                 inBatch("o.%s is null and o.%s < t.%2$s".formatted(Trace.DELETED, changedAt.quoted())),
                                 isReadAgain());
         return late(Trace.DELETED + " is not null and "
@@ -127,7 +128,8 @@ final class LateChangeCheck {
 
     private Query suspects() {
         // A change that happened when it was loaded lies outside its version, which then starts after its own time.
-        String startedLate = "%s <= %s and %2$s < d.%s".formatted(time("t"), time("d"), SystemColumns.VALID_FROM);
+        String startedLate = "%s <= %s and %2$s < d.%s"
+                .formatted(time("t"), time("d"), stored.validity().from());
         return late(Trace.DELETED + " is null and not "
                 + anyOf(
                         allVersions(),
@@ -177,13 +179,15 @@ final class LateChangeCheck {
 
     private Query versionsReadAgain(Query suspects) {
         // A stored changed_at may be null. Whether such versions sort first or last, lag() gives the others the same.
-        String inOrder =
-                " over (%s order by %s, %s)".formatted(partitionByKey, changedAt.quoted(), SystemColumns.VALID_FROM);
+        String inOrder = " over (%s order by %s, %s)"
+                .formatted(partitionByKey, changedAt.quoted(), stored.validity().from());
         Query versions = Query.of("select d.*, lag(%s)%s as %s from (%s) d where %s"
                 .formatted(time("d"), inOrder, TIME_BEFORE, allVersions().sql(), stored.hasKeyIn(suspects)));
         return Query.of("select d.*, %s as %s from (%s) d where %s"
                 .formatted(
-                        asNumber("not " + inBatch(time("o") + " = d." + SystemColumns.VALID_FROM)),
+                        asNumber("not "
+                                + inBatch(
+                                        time("o") + " = d." + stored.validity().from())),
                         STARTED_AT_LOAD,
                         versions.sql(),
                         isReadAgain()));
@@ -237,8 +241,9 @@ final class LateChangeCheck {
         return inBatch("o.%1$s = d.%1$s".formatted(changedAt.quoted()));
     }
 
-    private static String isValidAt(String time) {
-        return "(%s >= d.%s and %1$s < d.%s)".formatted(time, SystemColumns.VALID_FROM, SystemColumns.VALID_TO);
+    private String isValidAt(String time) {
+        return "(%s >= d.%s and %1$s < d.%s)"
+                .formatted(time, stored.validity().from(), stored.validity().to());
     }
 
     /** Gives a condition that a row of this time belongs to the version ({@code d}) that is read again. */

@@ -10,7 +10,7 @@ import io.smelter.load.table.Conditions;
 import io.smelter.load.table.FutureRows;
 import io.smelter.load.table.KeyComparison;
 import io.smelter.load.table.StoredRows;
-import io.smelter.load.table.SystemColumns;
+import io.smelter.load.table.Validity;
 import io.smelter.project.Table;
 import io.smelter.project.WriteTrait;
 import io.smelter.source.Trace;
@@ -115,14 +115,14 @@ final class LateRows {
     }
 
     private String floor() {
-        String beginning = dialect.literal(SystemColumns.BEGINNING);
+        String beginning = dialect.literal(Validity.BEGINNING);
         return table.isVersioned()
                 ? "coalesce(%s, %s)"
                         .formatted(
                                 choice(
                                         stored.isDeleted(),
-                                        "d." + SystemColumns.VALID_TO,
-                                        "d." + SystemColumns.VALID_FROM),
+                                        "d." + stored.validity().to(),
+                                        "d." + stored.validity().from()),
                                 beginning)
                 : beginning;
     }
@@ -146,14 +146,14 @@ final class LateRows {
         Column time = changedAt();
         KeyComparison keys = mapping.keyComparison(dialect);
         String horizon = future.horizonInUtc(time);
-        String hasBegun = SystemColumns.VALID_FROM + " <= " + horizon;
+        String hasBegun = stored.validity().from() + " <= " + horizon;
         String lastBoundary = "case when %s <= %s then %1$s when %s then %s else %s end"
                 .formatted(
-                        SystemColumns.VALID_TO,
+                        stored.validity().to(),
                         horizon,
                         hasBegun,
-                        SystemColumns.VALID_FROM,
-                        dialect.literal(SystemColumns.BEGINNING));
+                        stored.validity().from(),
+                        dialect.literal(Validity.BEGINNING));
         return Query.allOf(stored.target().quoted())
                 .select(
                         String.join(
@@ -165,8 +165,8 @@ final class LateRows {
                                 "max(case when %s and %s < %s then %s end) as %s"
                                         .formatted(
                                                 hasBegun,
-                                                SystemColumns.VALID_FROM,
-                                                SystemColumns.VALID_TO,
+                                                stored.validity().from(),
+                                                stored.validity().to(),
                                                 time.quoted(),
                                                 COVERED_TIME)),
                         "where " + stored.target().isRealMember() + " group by " + keys.grouping(mapping.key()));

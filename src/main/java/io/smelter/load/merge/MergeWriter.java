@@ -94,7 +94,9 @@ public final class MergeWriter {
         }
         MissingKeys missing = new MissingKeys(stored, workspace::warn);
         if (table.has(WriteTrait.UPDATES_BY_KEY) && !target.startsEmpty()) {
-            if (scope == Extraction.Scope.COMPLETE) {
+            if (!table.write().within().isEmpty()) {
+                missing.deleteWithinParents(stage);
+            } else if (scope == Extraction.Scope.COMPLETE) {
                 missing.handle(table.write().missing(), stage, changes);
             } else if (table.write().missing() == Write.Missing.UNSTATED && !table.has(SourceTrait.DELIVERIES)) {
                 missing.warnOfFiltered(stage);
@@ -150,7 +152,8 @@ public final class MergeWriter {
             Map<String, String> assignments = copyAssignments(changes.updatedColumns());
             assignments.putAll(copyAssignments(policies.changedAt().stream().toList()));
             if (target.flagsDeletes()) {
-                assignments.put(SystemColumns.IS_DELETED, stored.dialect().truth(false));
+                assignments.put(
+                        stored.validity().names().isDeleted(), stored.dialect().truth(false));
             }
             stored.update(assignments, changes.lastOfEachKey(changes.with(Action.UPDATE)), ALWAYS);
         }

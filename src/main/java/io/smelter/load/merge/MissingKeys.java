@@ -1,6 +1,7 @@
 package io.smelter.load.merge;
 
 import static io.smelter.error.Message.safe;
+import static java.util.stream.Collectors.joining;
 
 import io.smelter.control.history.RowCounts;
 import io.smelter.error.Message;
@@ -9,7 +10,6 @@ import io.smelter.load.stage.Verdict;
 import io.smelter.load.table.ColumnMapping;
 import io.smelter.load.table.Conditions;
 import io.smelter.load.table.StoredRows;
-import io.smelter.load.table.SystemColumns;
 import io.smelter.load.table.Target;
 import io.smelter.load.table.WriteResult;
 import io.smelter.project.Scd;
@@ -55,6 +55,21 @@ public final class MissingKeys {
             return;
         }
         handle(policy, stage, "not " + stored.hasKeyIn(stage.with(Verdict.ACCEPTED, Verdict.REJECTED)));
+    }
+
+    /** Deletes the stored rows whose parent the batch has, and whose key it lacks. */
+    void deleteWithinParents(Stage stage) {
+        String sameParent = target.table().write().within().stream()
+                .map(stored.mapping()::column)
+                .map(column -> stored.mapping()
+                        .keyComparison(stored.dialect())
+                        .equal(column, "d." + column.quoted(), "t." + column.quoted(), column.type()))
+                .collect(joining(" and "));
+        Query parents = stage.with(Verdict.ACCEPTED, Verdict.FILTERED, Verdict.REJECTED);
+        deleteLacking(
+                stage,
+                stage.with(Verdict.ACCEPTED, Verdict.REJECTED),
+                "exists (select 1 from " + parents.from() + " where " + sameParent + ") and " + target.isRealMember());
     }
 
     public WriteResult written() {
@@ -130,11 +145,11 @@ public final class MissingKeys {
     /** Ends the current versions now. One that starts later than now ends at its start, and never before it. */
     private long closeVersions(String isMissing) {
         Dialect dialect = session.dialect();
-        String start = "d." + SystemColumns.VALID_FROM;
+        String start = "d." + stored.validity().from();
         String now = stored.stamp().time(dialect);
         VersionWriter.cancelFuture(stored, isMissing);
         return stored.updateWhere(
-                isMissing + " and " + stored.has(SystemColumns.IS_CURRENT),
+                isMissing + " and " + stored.isCurrent(),
                 stored.closingAssignments(Conditions.choice(start + " > " + now, start, now), dialect.truth(true)));
     }
 }

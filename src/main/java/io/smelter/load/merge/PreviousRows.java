@@ -17,6 +17,7 @@ import io.smelter.load.table.ColumnMapping;
 import io.smelter.load.table.Conditions;
 import io.smelter.load.table.StoredRows;
 import io.smelter.load.table.SystemColumns;
+import io.smelter.load.table.Validity;
 import io.smelter.project.Scd;
 import io.smelter.project.Table;
 import io.smelter.source.Trace;
@@ -218,7 +219,7 @@ final class PreviousRows {
      */
     private String ownTime() {
         Column changedAt = policies.changedAt().orElseThrow();
-        String own = Conditions.greatest(asTimestamp(changedAt), dialect.literal(SystemColumns.BEGINNING));
+        String own = Conditions.greatest(asTimestamp(changedAt), dialect.literal(Validity.BEGINNING));
         String isUnusable = "%s or %s < %s or %s <= %s"
                 .formatted(HAS_NO_TIME, own, FLOOR, changedAt.quoted(), LateRows.SETTLED_TIME);
         if (lateRows.hasFutureVersions()) {

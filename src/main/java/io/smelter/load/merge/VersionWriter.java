@@ -13,6 +13,7 @@ import io.smelter.load.table.Inserter;
 import io.smelter.load.table.KeyComparison;
 import io.smelter.load.table.StoredRows;
 import io.smelter.load.table.SystemColumns;
+import io.smelter.load.table.Validity;
 import io.smelter.project.Scd;
 import io.smelter.source.Trace;
 import io.smelter.sql.SqlType;
@@ -57,15 +58,15 @@ record VersionWriter(
         long retimed = policies.changedAt().map(this::storeLastChangedAt).orElse(0L);
         if (changes.returns() > 0) {
             stored.updateWhere(
-                    stored.has(SystemColumns.IS_DELETED) + " and " + stored.hasKeyIn(changes.with(Action.VERSION)),
-                    Map.of(SystemColumns.IS_DELETED, stored.dialect().truth(false)));
+                    stored.isDeleted() + " and " + stored.hasKeyIn(changes.with(Action.VERSION)),
+                    stored.validity().settingDeleted(false));
         }
         if (changes.include(Action.VERSION, Action.DELETE)) {
             String staysDeleted = Action.isAny(Action.DELETE) + " and " + NEXT_ACTION + " is null";
             stored.update(
                     stored.closingAssignments(AT, asBoolean(staysDeleted)),
                     boundaries().select("*", "where " + POSITION + " = 1"),
-                    stored.has(SystemColumns.IS_CURRENT));
+                    stored.isCurrent());
         }
         if (changes.include(OPENING)) {
             inserter.insert(newVersions());
@@ -107,9 +108,9 @@ record VersionWriter(
                 .formatted(
                         Column.list(stored.mapping().key()),
                         stored.target().quoted(),
-                        SystemColumns.VALID_FROM,
+                        stored.validity().from(),
                         horizon,
-                        stored.has(SystemColumns.IS_CURRENT),
+                        stored.isCurrent(),
                         condition));
         if (stored.session().exists(planned)) {
             moveBack(stored, planned, stored.stamp().time(stored.dialect()));
@@ -118,12 +119,12 @@ record VersionWriter(
 
     /** Makes the versions of these keys start and end no later than the time, which may be a column of the query. */
     private static void moveBack(StoredRows stored, Query onePerKey, String time) {
-        String start = "d." + SystemColumns.VALID_FROM;
-        String end = "d." + SystemColumns.VALID_TO;
-        String endsLater = "not (" + stored.has(SystemColumns.IS_CURRENT) + ") and " + end + " > " + time;
+        String start = "d." + stored.validity().from();
+        String end = "d." + stored.validity().to();
+        String endsLater = "not (" + stored.isCurrent() + ") and " + end + " > " + time;
         Map<String, String> assignments = new LinkedHashMap<>();
-        assignments.put(SystemColumns.VALID_FROM, Conditions.least(start, time));
-        assignments.put(SystemColumns.VALID_TO, choice(endsLater, time, end));
+        assignments.put(stored.validity().names().validFrom(), Conditions.least(start, time));
+        assignments.put(stored.validity().names().validTo(), choice(endsLater, time, end));
         stored.update(assignments, onePerKey, start + " > " + time + " or (" + endsLater + ")");
     }
 
@@ -168,13 +169,15 @@ record VersionWriter(
         policies.attributes(Scd.WITH_PREVIOUS)
                 .forEach(column -> values.put(SystemColumns.previous(column.name()), policies.storedPrevious(column)));
         values.put(
-                SystemColumns.VALID_FROM,
-                choice(Action.isAny(Action.INSERT), dialect.literal(SystemColumns.BEGINNING), AT));
-        values.put(SystemColumns.VALID_TO, "coalesce(" + NEXT_AT + ", " + dialect.literal(SystemColumns.END) + ")");
-        values.put(SystemColumns.IS_CURRENT, asBoolean(NEXT_ACTION + " is null"));
+                stored.validity().names().validFrom(),
+                choice(Action.isAny(Action.INSERT), dialect.literal(Validity.BEGINNING), AT));
+        values.put(
+                stored.validity().names().validTo(),
+                "coalesce(" + NEXT_AT + ", " + dialect.literal(stored.target().openEnd()) + ")");
+        values.putAll(stored.validity().settingCurrent(asBoolean(NEXT_ACTION + " is null")));
         if (stored.target().flagsDeletes()) {
             values.put(
-                    SystemColumns.IS_DELETED,
+                    stored.validity().names().isDeleted(),
                     asBoolean(NEXT_ACTION + " = " + Action.DELETE.sql() + " and " + ACTION_AFTER_NEXT + " is null"));
         }
         String selectList = values.entrySet().stream()
@@ -196,8 +199,7 @@ record VersionWriter(
             return 0;
         }
         Query ofStored = DeleteReason.withEventTime(numbered()).select("*", "where " + NUMBER + " = 0");
-        String isLatest =
-                SystemColumns.isLatest(stored.dialect(), true, stored.target().flagsDeletes());
+        String isLatest = stored.validity().isLatest(stored.target().flagsDeletes());
         return stored.update(
                 copyAssignments(List.of(changedAt)),
                 changes.lastOfEachKey(ofStored),

@@ -25,6 +25,9 @@ public final class InputFingerprint {
      * the project, or cannot be analysed. This parses the SQL, so callers should ask it last.
      */
     public static boolean determinesRows(Project project, Table table) {
+        if (table.hooks().isAny()) {
+            return false;
+        }
         boolean hasSql =
                 table.has(SourceTrait.IN_WAREHOUSE) || !table.conditions().isEmpty();
         if (!hasSql) {

@@ -83,7 +83,10 @@ public record RowValidator(
         Precedence precedence = Precedence.of(mapping, scope);
         boolean ordersByTrace = table.has(SourceTrait.DELIVERIES) || scope == Extraction.Scope.CHANGES;
         boolean expectsDuplicateKeys = scope == Extraction.Scope.CHANGES || precedence.byColumn() != null;
-        Optional<Stage> untraced = expectsNoRejects && !(reportsRejects && ordersByTrace && expectsDuplicateKeys)
+        boolean replacesParents = ordersByTrace && !table.write().within().isEmpty();
+        Optional<Stage> untraced = expectsNoRejects
+                        && !replacesParents
+                        && !(reportsRejects && ordersByTrace && expectsDuplicateKeys)
                 ? Optional.of(
                         stage(batch, batch.rows().query(), List.of(Trace.REASON, Trace.DELETED), precedence, rowFilter))
                 : Optional.empty();
@@ -91,6 +94,9 @@ public record RowValidator(
                                 || (!reportsRejects && table.rules().where() == null))
                         && !(ordersByTrace && rows.hasDuplicateKeys()))
                 .orElseGet(() -> stage(batch, batch.traced(), Trace.ALL, precedence, rowFilter));
+        if (replacesParents) {
+            stage = new EarlierDeliveries(workspace, mapping, precedence).supersededIn(stage);
+        }
         if (stage.hasDuplicateKeys()) {
             Query ranked = new Ranking(mapping, precedence, scope, binder.dialect())
                     .of(precedence.sortable(stage.accepted(), workspace));

@@ -134,6 +134,7 @@ record ColumnMatcher(Target target, Batch batch) {
         Table table = target.table();
         Map<String, List<String>> named = new LinkedHashMap<>();
         named.put("key", table.rules().key());
+        named.put("within", table.write().within());
         named.put("latest_by", Stream.ofNullable(table.rules().latestBy()).toList());
         named.put("changed_at", Stream.ofNullable(table.dimension().changedAt()).toList());
         named.put("cursor", table.extract() instanceof Extract.Cursor cursor ? List.of(cursor.column()) : List.of());

@@ -9,6 +9,7 @@ import io.smelter.project.Extract;
 import io.smelter.project.Scd;
 import io.smelter.project.SourceTrait;
 import io.smelter.project.Table;
+import io.smelter.project.ValidityColumns;
 import io.smelter.project.WriteTrait;
 import io.smelter.sql.Names;
 import io.smelter.warehouse.Column;
@@ -74,6 +75,7 @@ public final class DefinitionChangeGuard {
                         safe(previousLayout.key()));
             }
             requireVersionsKept(target, mapping, previousLayout);
+            requireSameValidityColumns(target, previousLayout.conventions().validity());
             requireNoColumnAbandoned(target, mapping, previousLayout);
             boolean knowsItsFiles = table.extract() instanceof Extract.NewFiles
                     && !target.previousLoad().files().isEmpty();
@@ -99,7 +101,7 @@ public final class DefinitionChangeGuard {
                         && target.layout()
                                 .filter(previousLayout -> previousLayout.write().equals("merge"))
                                 .isPresent()
-                        && hasGeneratedColumn(target, SystemColumns.VALID_FROM));
+                        && hasGeneratedColumn(target, target.validity().names().validFrom()));
     }
 
     private static boolean hasGeneratedColumn(Target target, String column) {
@@ -162,5 +164,48 @@ public final class DefinitionChangeGuard {
 
     private static boolean sameNames(List<String> some, List<String> others) {
         return some.size() == others.size() && some.stream().allMatch(name -> Names.contains(others, name));
+    }
+
+    /** Refuses other validity columns while the former ones are there. New ones would start as if no row had a history. */
+    private static void requireSameValidityColumns(Target target, ValidityColumns before) {
+        List<String> now = target.validity().names().names();
+        before.names().stream()
+                .filter(name ->
+                        !Names.contains(now, name) && hasGeneratedColumn(target, name) && target.isMadeBySmelter())
+                .findFirst()
+                .ifPresent(name -> {
+                    throw new Failure(
+                            ErrorCode.REBUILD_NEEDED,
+                            "The stored rows have '{}', which 'system_columns' no longer names. Rename or drop that column yourself."
+                                    + REBUILD,
+                            safe(name));
+                });
+        if (hasVersions(target)) {
+            target.validity().columns(false).stream()
+                    .filter(column -> !hasGeneratedColumn(target, column.name()))
+                    .findFirst()
+                    .ifPresent(column -> {
+                        throw new Failure(
+                                ErrorCode.REBUILD_NEEDED,
+                                "The stored rows have versions, and no column '{}'. Add and fill it yourself."
+                                        + REBUILD,
+                                safe(column.name()));
+                    });
+        }
+    }
+
+    /** Refuses other placeholder members, since stored rows have the keys of the former ones. */
+    public static void requireSameMembers(Target target) {
+        boolean changed = !target.startsEmpty()
+                && target.layout()
+                        .filter(before -> !before.conventions()
+                                .members()
+                                .equals(target.table().dimension().members()))
+                        .isPresent();
+        if (changed) {
+            throw new Failure(
+                    ErrorCode.REBUILD_NEEDED,
+                    "The table was loaded with other 'members', which its facts point at. Change them back; or rebuild it with its facts; or update the keys in both yourself, and start a run with force.");
+        }
     }
 }

@@ -40,10 +40,11 @@ public record Inserter(Session session, Project project, Target target, ColumnMa
                 && Column.find(rows.columns(), surrogateKey).isEmpty()) {
             added.put(surrogateKey, nextKeys(rows, surrogateKey));
         }
-        SystemColumns.validity(dialect, target.table().isVersioned(), target.flagsDeletes()).stream()
+        Validity validity = new Validity(target.table(), dialect);
+        target.validity().columns(target.flagsDeletes()).stream()
                 .filter(column -> Column.find(rows.columns(), column.name()).isEmpty())
                 .forEach(column -> added.put(
-                        column.name(), SystemColumns.initialValidity(dialect).getOrDefault(column.name(), "null")));
+                        column.name(), validity.initialValues(target.openEnd()).getOrDefault(column.name(), "null")));
         if (target.isMadeBySmelter()) {
             added.put(StampColumns.LOADED_AT, stamp.time(dialect));
             added.put(StampColumns.LOAD_ID, "case when " + isValid + " then " + stamp.id(dialect) + " end");
@@ -109,7 +110,7 @@ public record Inserter(Session session, Project project, Target target, ColumnMa
                 Math.max(0, session.number("select max(" + target.quote(surrogateKey) + ") from " + target.quoted()));
         String order = Column.list(mapping.key())
                 + Stream.concat(
-                                Stream.of(SystemColumns.VALID_FROM),
+                                Stream.of(target.validity().names().validFrom()),
                                 Stream.ofNullable(target.table().dimension().changedAt()))
                         .flatMap(name -> Column.find(rows.columns(), name).stream())
                         .map(time -> ", " + time.quoted())

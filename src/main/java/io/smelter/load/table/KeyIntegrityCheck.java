@@ -24,14 +24,20 @@ public record KeyIntegrityCheck(Session session, Table table, List<Column> key, 
     /** Describes, in a sentence, the first thing that is wrong with the stored rows. */
     public Optional<Message> findViolation() {
         Dialect dialect = session.dialect();
-        List<Column> validity = SystemColumns.validity(dialect, table.isVersioned(), flagsDeletes);
+        List<Column> validity = validity().columns(flagsDeletes);
         Query rows = members();
-        String isLatest = SystemColumns.isLatest(dialect, table.isVersioned(), flagsDeletes);
+        String isLatest = validity().isLatest(flagsDeletes);
 
         Optional<Message> violation = validity.isEmpty()
                 ? Optional.empty()
                 : describeFirst(
-                        "have a null in " + Column.names(validity), rows.select("*", "where " + anyIsNull(validity)));
+                        "have a null in " + Column.names(validity),
+                        rows.select(
+                                "*",
+                                "where "
+                                        + Conditions.any(validity.stream()
+                                                .map(column ->
+                                                        dialect.quote(table.target(), column.name()) + " is null"))));
         violation = violation.or(() ->
                 describeFirst("repeat the key", Duplicates.of(rows.select("*", "where " + isLatest), key, dialect)));
         return table.isVersioned()
@@ -71,8 +77,8 @@ public record KeyIntegrityCheck(Session session, Table table, List<Column> key, 
     private Query overlapping(Query rows) {
         String nextFrom = Trace.PREFIX + "next_from";
         return rows.select("t.*, lead(%1$s) over (partition by %2$s order by %1$s, %3$s) as %4$s"
-                        .formatted(SystemColumns.VALID_FROM, byKey(), SystemColumns.VALID_TO, nextFrom))
-                .select("*", "where " + nextFrom + " < " + SystemColumns.VALID_TO);
+                        .formatted(validity().from(), byKey(), validity().to(), nextFrom))
+                .select("*", "where " + nextFrom + " < " + validity().to());
     }
 
     private Query withoutLatest(Query rows, String isLatest) {
@@ -95,5 +101,9 @@ public record KeyIntegrityCheck(Session session, Table table, List<Column> key, 
                                     ? Message.of(", as in {}", Json.write(row))
                                     : Message.EMPTY));
         }
+    }
+
+    private Validity validity() {
+        return new Validity(table, session.dialect());
     }
 }

@@ -15,7 +15,9 @@ public final class RowOrder {
         return Stream.of(
                         table.rules().key().stream(),
                         table.isVersioned()
-                                ? Stream.of(SystemColumns.VALID_FROM, SystemColumns.VALID_TO)
+                                ? Stream.of(
+                                        table.dimension().validity().validFrom(),
+                                        table.dimension().validity().validTo())
                                 : Stream.<String>empty(),
                         Stream.ofNullable(table.dimension().surrogateKey()))
                 .flatMap(names -> names)

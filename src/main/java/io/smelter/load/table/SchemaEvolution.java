@@ -11,7 +11,7 @@ import java.util.Map;
 import java.util.Optional;
 
 /** Adds and widens the columns of a table that has rows. */
-record SchemaEvolution(Session session, StoredTable old) {
+record SchemaEvolution(Session session, StoredTable old, Validity validity) {
     /** Returns the names of the columns that it added. */
     List<String> alterTo(List<Column> columns) {
         Dialect dialect = session.dialect();
@@ -22,7 +22,7 @@ record SchemaEvolution(Session session, StoredTable old) {
             if (before.isEmpty()) {
                 session.catalog().addColumn(old.name(), column);
                 added.add(column.name());
-                Optional.ofNullable(SystemColumns.initialValidity(dialect).get(column.name()))
+                Optional.ofNullable(validity.initialValues(Validity.END).get(column.name()))
                         .ifPresent(value -> initial.put(column.name(), value));
             } else if (!before.get().hasTypeOf(column)) {
                 session.catalog().widen(old.name(), column);

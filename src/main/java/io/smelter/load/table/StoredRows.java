@@ -32,14 +32,18 @@ public record StoredRows(Session session, Target target, ColumnMapping mapping, 
         return "exists (select 1 from " + rows.from() + " where " + mapping.sameKey(dialect(), "d", "t") + ")";
     }
 
-    /** Gives a condition that a boolean column of the stored row is true. */
-    public String has(String flag) {
-        return "d." + flag + " = " + dialect().truth(true);
+    /** Gives a condition that the stored row is its key's current version. */
+    public String isCurrent() {
+        return validity().isCurrent("d.");
+    }
+
+    public Validity validity() {
+        return target.validity();
     }
 
     /** Gives a condition that the stored row is flagged as deleted. */
     public String isDeleted() {
-        return target.flagsDeletes() ? has(SystemColumns.IS_DELETED) : Conditions.NEVER;
+        return target.flagsDeletes() ? validity().isDeleted("d.", true) : Conditions.NEVER;
     }
 
     /** Updates and stamps the stored rows that meet the condition, each from the one row of its key, and counts them. */
@@ -56,18 +60,17 @@ public record StoredRows(Session session, Target target, ColumnMapping mapping, 
     public long delete(String condition) {
         return target.flagsDeletes()
                 ? updateWhere(
-                        condition + " and not (" + has(SystemColumns.IS_DELETED) + ")",
-                        Map.of(SystemColumns.IS_DELETED, dialect().truth(true)))
+                        condition + " and not (" + isDeleted() + ")", validity().settingDeleted(true))
                 : session.execute(dialect().delete(target.quoted(), condition));
     }
 
     /** Gives the assignments that end a version. */
     public Map<String, String> closingAssignments(String time, String isDeleted) {
         Map<String, String> assignments = new LinkedHashMap<>();
-        assignments.put(SystemColumns.VALID_TO, time);
-        assignments.put(SystemColumns.IS_CURRENT, dialect().truth(false));
+        assignments.put(validity().names().validTo(), time);
+        assignments.putAll(validity().settingCurrent(dialect().truth(false)));
         if (target.flagsDeletes()) {
-            assignments.put(SystemColumns.IS_DELETED, isDeleted);
+            assignments.put(validity().names().isDeleted(), isDeleted);
         }
         return assignments;
     }

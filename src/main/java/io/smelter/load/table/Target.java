@@ -14,7 +14,9 @@ import io.smelter.project.Table;
 import io.smelter.project.WriteTrait;
 import io.smelter.source.SqlBinder;
 import io.smelter.sql.Names;
+import io.smelter.sql.SqlType;
 import io.smelter.sql.TableName;
+import io.smelter.sql.TypedValue;
 import io.smelter.warehouse.Catalog;
 import io.smelter.warehouse.Column;
 import io.smelter.warehouse.Dialect;
@@ -22,6 +24,7 @@ import io.smelter.warehouse.Query;
 import io.smelter.warehouse.Relation;
 import io.smelter.warehouse.Session;
 import io.smelter.warehouse.StoredTable;
+import java.time.LocalDateTime;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -43,6 +46,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Target {
     private static final long SMALL_TABLE_ROWS = 100_000;
+    private static final int EARLIEST_OPEN_END_YEAR = 2099;
     private final Session session;
     private final Table table;
     private final PreviousLoad previousLoad;
@@ -51,6 +55,7 @@ public final class Target {
     private final Map<String, TableState.FormerType> formerTypes = new TreeMap<>();
     private @Nullable StoredTable stored;
     private @Nullable TableState state;
+    private @Nullable TypedValue openEnd;
     private boolean isEmpty;
     private @Nullable Long rowsBefore;
     private boolean startsOver;
@@ -122,6 +127,45 @@ public final class Target {
     /** Quotes one of its columns. */
     public String quote(String column) {
         return dialect().quote(name(), column);
+    }
+
+    public Validity validity() {
+        return new Validity(table, dialect());
+    }
+
+    /**
+     * Gives the end of a current version. A user's table keeps the one that its current rows have, such as 9999-12-31
+     * 23:59:59.9999999, because its readers may compare with that.
+     */
+    public TypedValue openEnd() {
+        if (openEnd == null) {
+            openEnd = isMadeBySmelter || isEmpty || !table.isVersioned()
+                    ? Validity.END
+                    : session.query(
+                                    "select "
+                                            + dialect()
+                                                    .inUtc(
+                                                            "max(" + validity().to() + ")",
+                                                            stored().orElseThrow()
+                                                                    .column(validity()
+                                                                            .names()
+                                                                            .validTo())
+                                                                    .orElseThrow()
+                                                                    .type())
+                                            + " from " + quoted() + " where "
+                                            + validity().isCurrent(""),
+                                    row -> Optional.ofNullable(row.getObject(1, LocalDateTime.class)))
+                            .get(0)
+                            .filter(end -> end.getYear() >= EARLIEST_OPEN_END_YEAR)
+                            .map(end -> new TypedValue(SqlType.TIMESTAMP, end))
+                            .orElse(Validity.END);
+        }
+        return openEnd;
+    }
+
+    /** Looks again whether an empty table has rows, after statements of the user's have run. */
+    public void noteForeignWrite() {
+        isEmpty = isEmpty && (stored().isEmpty() || !session.exists(Query.allOf(quoted())));
     }
 
     public Dialect dialect() {
@@ -199,9 +243,9 @@ public final class Target {
     public boolean flagsDeletes() {
         boolean flaggedBefore = isMadeBySmelter
                 && !table.isEmptiedEachLoad()
-                && stored().flatMap(found -> found.column(SystemColumns.IS_DELETED))
+                && stored().flatMap(found -> found.column(validity().names().isDeleted()))
                         .isPresent()
-                && !Names.contains(previousSourceColumns(), SystemColumns.IS_DELETED);
+                && !Names.contains(previousSourceColumns(), validity().names().isDeleted());
         return table.flagsDeletes() || flaggedBefore;
     }
 
@@ -215,19 +259,12 @@ public final class Target {
 
     /** Selects the latest row of each key, even if it is flagged as deleted. */
     public Query latestRows() {
-        return memberRows()
-                .select("*", "where " + SystemColumns.isLatest(dialect(), table.isVersioned(), flagsDeletes()));
+        return memberRows().select("*", "where " + validity().isLatest(flagsDeletes()));
     }
 
     /** Selects the latest row of each key that is not deleted. */
     public Query liveRows() {
-        return flagsDeletes()
-                ? latestRows()
-                        .select(
-                                "*",
-                                "where " + SystemColumns.IS_DELETED + " = "
-                                        + dialect().truth(false))
-                : latestRows();
+        return flagsDeletes() ? latestRows().select("*", "where " + validity().isDeleted("", false)) : latestRows();
     }
 
     /** Gives a condition that leaves out the members -1 and -2. */
@@ -361,6 +398,7 @@ public final class Target {
         Optional<StoredTable> kept = stored();
         long rows = Math.max(
                 rowsBefore(), previousLoad.state().map(TableState::rowCount).orElse(0L));
+        openEnd();
         prepared = true;
         if (kept.isEmpty()) {
             create(columns);
@@ -373,7 +411,7 @@ public final class Target {
             if (startsEmpty()) {
                 catalog().reshape(kept.get(), columns);
             } else {
-                addedColumns.addAll(new SchemaEvolution(session, kept.get()).alterTo(columns));
+                addedColumns.addAll(new SchemaEvolution(session, kept.get(), validity()).alterTo(columns));
             }
             setColumns(columns);
         }

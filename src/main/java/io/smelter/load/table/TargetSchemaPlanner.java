@@ -77,7 +77,7 @@ public record TargetSchemaPlanner(Target target, Consumer<Message> warn) {
                         && !table.rules().isKey(column.name())
                         && !column.name().equalsIgnoreCase(table.dimension().changedAt()))
                 .forEach(column -> all.add(column.named(dialect.identifier(SystemColumns.previous(column.name())))));
-        all.addAll(SystemColumns.validity(dialect, table.isVersioned(), target.flagsDeletes()));
+        all.addAll(target.validity().columns(target.flagsDeletes()));
         all.forEach(column -> dialect.capabilities().requireKeepsName(column.name()));
         Set<String> seen = new HashSet<>();
         all.stream()
@@ -106,12 +106,35 @@ public record TargetSchemaPlanner(Target target, Consumer<Message> warn) {
                     throw new Failure(
                             ErrorCode.TABLE_NOT_OWNED,
                             "{} has no column '{}', and Smelter does not alter a table that it did not make."
-                                    + " Add it there, or leave it out with store: false.{}",
+                                    + " Add it there, or {}.{}",
                             target.name(),
                             isHeaderCell ? data(name) : safe(name),
+                            safe(otherRemedy(name)),
                             safe(Names.hint(name, Column.names(stored))));
                 });
         return stored;
+    }
+
+    /** Says how to do without a column that a user's table lacks. */
+    private String otherRemedy(String column) {
+        Table table = target.table();
+        if (Names.contains(table.dimension().validity().names(), column)) {
+            return "give the table's own name for it under 'system_columns'"
+                    + (column.equalsIgnoreCase(table.dimension().validity().isCurrent())
+                            ? ", where is_current: null does without it"
+                            : "");
+        } else if (column.equalsIgnoreCase(table.dimension().surrogateKey())
+                || table.lookup(column).isPresent()) {
+            return "give the definition the table's own name for it";
+        } else if (originOfPrevious(
+                        column, Column.names(target.stored().orElseThrow().columns()))
+                .isPresent()) {
+            return "choose another scd type than 3";
+        }
+        return column.equalsIgnoreCase(table.dimension().changedAt())
+                        || table.rules().isKey(column)
+                ? "rename the source's column to one that the table has, with 'from'"
+                : "leave it out with store: false";
     }
 
     private List<Column> planForOwnTable(List<Column> needed, List<Column> incoming) {

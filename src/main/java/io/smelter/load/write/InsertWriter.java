@@ -40,6 +40,7 @@ public record InsertWriter(Session session, Target target, ColumnMapping mapping
         Rules rules = table.rules();
         boolean expectsEveryRow = rules.where() == null
                 && rules.latestBy() == null
+                && table.write().within().isEmpty()
                 && rules.rejectWhen().isEmpty()
                 && table.dimension().changedAt() == null
                 && table.write().deletedWhen() == null

@@ -2,11 +2,15 @@ package io.smelter.load.write;
 
 import static java.util.stream.Collectors.joining;
 
+import io.smelter.error.ErrorCode;
+import io.smelter.error.Failure;
 import io.smelter.load.table.ColumnMapping;
 import io.smelter.load.table.Conditions;
 import io.smelter.load.table.Inserter;
 import io.smelter.load.table.SystemColumns;
 import io.smelter.load.table.Target;
+import io.smelter.project.Lookup;
+import io.smelter.project.Members;
 import io.smelter.project.Table;
 import io.smelter.sql.SqlType;
 import io.smelter.sql.TypedValue;
@@ -18,6 +22,8 @@ import io.smelter.warehouse.Session;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
 import java.util.UUID;
 import java.util.stream.Stream;
 
@@ -32,19 +38,16 @@ public record PlaceholderMembers(Session session, Target target, ColumnMapping m
         if (key == null) {
             return false;
         }
-        List<Long> present = session.query(
-                "select " + target.quote(key) + " from " + target.quoted() + " where "
-                        + target.quote(key) + " between " + SystemColumns.CORRUPT + " and "
-                        + SystemColumns.UNKNOWN,
-                row -> row.getLong(1));
+        Members members = target.table().dimension().members();
+        List<Long> present = present(key);
         List<Column> columns = Stream.concat(Stream.of(mapping.column(key)), mapping.writtenColumns().stream())
                 .distinct()
                 .toList();
         long relabelled = 0;
-        for (int member : List.of(SystemColumns.UNKNOWN, SystemColumns.CORRUPT)) {
+        for (long member : members.keys()) {
             Map<String, String> values = new LinkedHashMap<>();
             columns.forEach(column -> values.put(column.name(), value(column, member, key)));
-            if (!present.contains((long) member)) {
+            if (!present.contains(member)) {
                 String row = values.entrySet().stream()
                         .map(value -> value.getValue() + " as " + target.quote(value.getKey()))
                         .collect(joining(", ", "select ", ""));
@@ -61,18 +64,60 @@ public record PlaceholderMembers(Session session, Target target, ColumnMapping m
         return relabelled > 0;
     }
 
-    private String value(Column column, int member, String surrogateKey) {
+    private List<Long> present(String key) {
+        return session.query(
+                "select %1$s from %2$s where not (%3$s)"
+                        .formatted(target.quote(key), target.quoted(), target.isRealMember()),
+                row -> row.getLong(1));
+    }
+
+    /** Refuses a member above 0 that is not stored yet, since a new row could be given its key. */
+    public void requireNoKeyAtRisk() {
+        String key = target.table().dimension().surrogateKey();
+        List<Long> positive = target.table().dimension().members().keys().stream()
+                .filter(member -> member > 0)
+                .toList();
+        if (key != null
+                && !positive.isEmpty()
+                && (target.startsEmpty() || !present(key).containsAll(positive))) {
+            throw new Failure(
+                    ErrorCode.INVALID_PROJECT,
+                    "'members' has a key above 0, which a new row could be given. Insert that member's row yourself, or choose 0 or less.");
+        }
+    }
+
+    /** Gives the key of the like placeholder in the dimension that a column looks up. */
+    private String lookedUp(Lookup lookup, boolean isUnknown, Column column) {
+        Members theirs = inserter.project()
+                .resolver()
+                .find(lookup.dimension().name())
+                .orElseThrow()
+                .dimension()
+                .members();
+        Long key = isUnknown || theirs.corrupt() == null ? theirs.unknown() : theirs.corrupt();
+        return key == null ? session.dialect().tryCast("null", column, column) : key.toString();
+    }
+
+    private String value(Column column, long member, String surrogateKey) {
         Dialect dialect = session.dialect();
         Table table = target.table();
         String name = column.name();
-        if (name.equalsIgnoreCase(surrogateKey) || table.lookup(name).isPresent()) {
+        boolean isUnknown = Objects.equals(table.dimension().members().unknown(), member);
+        Optional<Lookup> lookup = table.lookup(name);
+        if (name.equalsIgnoreCase(surrogateKey)) {
             return String.valueOf(member);
+        } else if (lookup.isPresent()) {
+            return lookedUp(lookup.get(), isUnknown, column);
         }
         SqlType type = mapping.conversion(name).to().type();
-        String label = member == SystemColumns.UNKNOWN ? "Unknown" : "Corrupt";
+        String label = isUnknown ? "Unknown" : "Corrupt";
         boolean nullable = target.stored()
-                .filter(stored -> stored.notNull().contains(name))
-                .isEmpty();
+                        .filter(stored -> stored.notNull().contains(name))
+                        .isEmpty()
+                && (isUnknown
+                        || !table.rules().isKey(name)
+                        || target.isMadeBySmelter()
+                        || session.catalog().takesRepeatedNulls(target.name(), name));
         if (nullable
                 && !(type.isText()
                         && !table.rules().isKey(name)

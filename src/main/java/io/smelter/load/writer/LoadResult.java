@@ -41,4 +41,18 @@ public record LoadResult(
                 Optional.empty(),
                 SourceMetadata.NONE);
     }
+
+    /** Gives the result of a load whose hooks may have changed any row without stamping it. */
+    public LoadResult changedInUnknownWays(long rows) {
+        return new LoadResult(
+                columns,
+                versioned,
+                rows,
+                new Effect(effect.created(), true, true, true, true),
+                watermark,
+                position,
+                files,
+                incremental,
+                sourceMetadata);
+    }
 }

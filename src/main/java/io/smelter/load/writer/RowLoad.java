@@ -109,6 +109,7 @@ final class RowLoad {
     }
 
     LoadResult run(Strategy strategy) {
+        new PlaceholderMembers(session, target, mapping, inserter).requireNoKeyAtRisk();
         Batch batch = read.batch();
         boolean triesDirect =
                 !read.range().needsStage() && !read.reconciles() && inserts.canTryDirect(batch, extraction.scope());

@@ -26,7 +26,8 @@ final class LogicReader {
             "scd",
             "changed_at",
             "compare",
-            "lookups");
+            "lookups",
+            "within");
 
     private LogicReader() {}
 

@@ -148,15 +148,19 @@ public final class ProjectReader {
 
     /**
      * Reports undeclared params, because DuckDB would read a misspelt {@code @name} as the absolute value of a column.
-     * A script has its own variables.
+     * A script, and a hook in T-SQL, have their own variables.
      */
     private void requireDeclaredParams(Table table, Settings settings) {
         if (table.write() instanceof Write.Script) {
             return;
         }
         for (UserSql sql : table.allSql()) {
+            boolean isHook = table.hooks().all().contains(sql);
+            if (isHook && sql.text().engine() == Engine.SQLSERVER) {
+                continue;
+            }
             for (Token param : sql.text().params()) {
-                boolean remote = !table.warehouseSql().contains(sql);
+                boolean remote = !isHook && !table.warehouseSql().contains(sql);
                 if (remote && param.text().equalsIgnoreCase(Source.Database.WATERMARK)) {
                     if (!(table.extract() instanceof Extract.Cursor)) {
                         problems.add(

@@ -63,6 +63,8 @@ final class TableReader {
                         .toList(),
                 safeguards(),
                 storage(),
+                ConventionsReader.hooks(root),
+                ConventionsReader.grants(root.get("grants")),
                 SettingsReader.references(root.get("depends_on")),
                 LogicReader.read(root, source, write));
         // An invalid value has been replaced by a default, which could cause false problems here.
@@ -112,7 +114,9 @@ final class TableReader {
                 ColumnReader.scd(root.get("scd")).orElse(Scd.OVERWRITTEN),
                 root.get("changed_at").text().orElse(null),
                 root.get("late_changes").oneOf("skip").isPresent(),
-                WriteReader.word(root.get("compare"), Dimension.Compare.UNSTATED, "exact", "loose"));
+                WriteReader.word(root.get("compare"), Dimension.Compare.UNSTATED, "exact", "loose"),
+                ConventionsReader.validity(root.get("system_columns")),
+                ConventionsReader.members(root.get("members")));
     }
 
     private static Optional<Lookup> lookup(Setting entry) {

@@ -34,23 +34,29 @@ final class WriteReader {
             "indexes",
             "columnstore",
             "on_change",
-            "renamed_from");
+            "renamed_from",
+            "grants",
+            "before",
+            "after");
     private static final Map<String, List<String>> OF_MODE = new TreeMap<>(Map.of(
-            "replace", ofRows("truncate", "surrogate_key", "compare"),
-            "recreate", ofRows("surrogate_key", "compare"),
-            "append", ofRows("changed_files", "same_content", "surrogate_key", "compare"),
+            "replace", ofRows("truncate", "surrogate_key", "members", "compare"),
+            "recreate", ofRows("surrogate_key", "members", "compare"),
+            "append", ofRows("changed_files", "same_content", "surrogate_key", "members", "compare"),
             "merge",
                     ofRows(
                             "missing",
                             "deletes",
                             "deleted_when",
                             "surrogate_key",
+                            "members",
                             "compare",
                             "scd",
                             "changed_at",
-                            "late_changes"),
+                            "late_changes",
+                            "within",
+                            "system_columns"),
             "window", ofRows("missing"),
-            "view", List.of("target", "retries", "timeout"),
+            "view", List.of("grants", "target", "retries", "timeout"),
             "script", List.of("timeout", "produces", "fail_on_message")));
 
     private WriteReader() {}
@@ -109,7 +115,8 @@ final class WriteReader {
         return new Write.Merge(
                 word(root.get("missing"), feed ? Write.Missing.DELETE : Write.Missing.UNSTATED, "keep", "delete"),
                 root.get("deletes").oneOf("flag").isPresent(),
-                root.get("deleted_when").sql().orElse(null));
+                root.get("deleted_when").sql().orElse(null),
+                root.get("within").texts());
     }
 
     static <E extends Enum<E>> E word(Setting setting, E otherwise, String... words) {

@@ -68,6 +68,12 @@ public record ReferenceValidator(TableResolver resolver, Graph graph, Problems p
                     dimension.name()
                             + " keeps no versions to choose from. Give it a column with scd: 2, or remove 'as_of'.");
         }
+        if (lookup.corruptWhen() != null && dimension.dimension().members().corrupt() == null) {
+            problems.add(
+                    place,
+                    dimension.name()
+                            + " has no member for corrupt values. Give it one under 'members', or remove 'corrupt_when'.");
+        }
         if (dimension.equals(table)) {
             checkSelfLookup(table, lookup);
         }

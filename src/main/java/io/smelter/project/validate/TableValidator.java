@@ -3,7 +3,9 @@ package io.smelter.project.validate;
 import io.smelter.project.ColumnRule;
 import io.smelter.project.Extract;
 import io.smelter.project.Mask;
+import io.smelter.project.Members;
 import io.smelter.project.Rules;
+import io.smelter.project.Scd;
 import io.smelter.project.Source;
 import io.smelter.project.Table;
 import io.smelter.project.UrlTemplate;
@@ -26,6 +28,8 @@ public record TableValidator(Table table, Setting root) {
         checkExtract();
         checkWrite();
         checkDimension();
+        checkConventions();
+        checkWithin();
         checkMasks();
     }
 
@@ -90,7 +94,9 @@ public record TableValidator(Table table, Setting root) {
                     "Say what a push does to the rows that are there. Add write: append, merge or replace.");
             reportIf(root.get("extract").isPresent(), "extract", "All of a push is read. Remove 'extract'.");
             reportIf(
-                    table.write() instanceof Write.Merge merge && merge.missing() == Write.Missing.DELETE,
+                    table.write() instanceof Write.Merge merge
+                            && merge.missing() == Write.Missing.DELETE
+                            && merge.within().isEmpty(),
                     "missing",
                     "A push is never all the rows, so no key can be known to be missing. Use 'deleted_when', or write: replace.");
         } else if (table.source() instanceof Source.Url source) {
@@ -156,7 +162,9 @@ public record TableValidator(Table table, Setting root) {
                     "extract",
                     "'new_files' reads each file once, so replacing would lose the earlier files' rows. Use write: append or merge.");
             reportIf(
-                    write instanceof Write.Merge merge && merge.missing() == Write.Missing.DELETE,
+                    write instanceof Write.Merge merge
+                            && merge.missing() == Write.Missing.DELETE
+                            && merge.within().isEmpty(),
                     "missing",
                     "New files are never all the rows, so no key can be known to be missing. Remove 'extract' to read all files, or use 'deleted_when'.");
         }
@@ -245,6 +253,61 @@ public record TableValidator(Table table, Setting root) {
                         && rules.isKey(table.dimension().changedAt()),
                 "changed_at",
                 "With 'changed_at' in the key, every change would be a new member. Take it out of 'key'.");
+    }
+
+    private void checkConventions() {
+        Members members = table.dimension().members();
+        reportIf(
+                table.dimension().surrogateKey() == null && root.get("members").isPresent(),
+                "members",
+                "'members' gives the surrogate keys of a dimension's placeholders. Add 'surrogate_key', or remove it.");
+        reportIf(
+                members.keys().stream().distinct().count() < members.keys().size(),
+                "members",
+                "The two members need different keys. Set both, as in members: {unknown: -2, corrupt: null}.");
+        reportIf(
+                table.isEmptiedEachLoad() && members.keys().stream().anyMatch(key -> key > 0),
+                "members",
+                "A replaced table's keys start at 1, so a member needs 0 or less.");
+        reportIf(
+                root.get("system_columns").isPresent() && !table.isVersioned() && !table.flagsDeletes(),
+                "system_columns",
+                "The table has neither versions nor flagged deletes, so it has no such columns. Add scd: 2, or remove 'system_columns'.");
+    }
+
+    private void checkWithin() {
+        List<String> parent = table.write().within();
+        if (parent.isEmpty()) {
+            return;
+        }
+        reportIf(
+                table.write().missing() != Write.Missing.DELETE,
+                "within",
+                "'within' says where keys are missing. Add missing: delete.");
+        reportIf(
+                table.extract().watermarkOf().isPresent(),
+                "extract",
+                "With 'within', a batch must have all the rows of each parent in it, and a cursor or a change feed reads single rows. Remove 'extract', and have the query pick whole parents.");
+        reportIf(
+                table.rules().latestBy() != null || table.dimension().changedAt() != null,
+                "within",
+                "With 'within', a parent's latest delivery wins whole, so no row can be ordered by a time of its own. Remove 'latest_by' and 'changed_at'.");
+        for (String column : parent) {
+            reportIf(
+                    !table.rules().isStored(column)
+                            || table.rules().isRetired(column)
+                            || (!table.rules().isKey(column) && table.scd(column) == Scd.FIXED),
+                    "within",
+                    "Stored rows are found by their '" + column + "', so it has to be stored and kept up to date.");
+            reportIf(
+                    table.rules()
+                            .column(column)
+                            .map(ColumnRule::mask)
+                            .filter(mask -> !(mask instanceof Mask.Hash))
+                            .isPresent(),
+                    "within",
+                    "That mask would make different parents the same. Use mask: hash for '" + column + "'.");
+        }
     }
 
     private void checkMasks() {

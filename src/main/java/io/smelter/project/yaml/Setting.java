@@ -124,7 +124,9 @@ public final class Setting {
 
     /** Says whether null is a valid value here. Anywhere else it would be mistaken for a key that was left out. */
     private boolean meansNull() {
-        return key.equals("else") || (key.equals("null_if") && !raw(node).isEmpty());
+        return key.equals("else")
+                || (List.of("null_if", "is_current", "unknown", "corrupt").contains(key)
+                        && !raw(node).isEmpty());
     }
 
     /** Within braces, a comma ends an unquoted password and makes a key of what follows. */

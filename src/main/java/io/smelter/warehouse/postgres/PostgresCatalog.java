@@ -1,6 +1,7 @@
 package io.smelter.warehouse.postgres;
 
 import io.smelter.error.ErrorCode;
+import io.smelter.project.Grant;
 import io.smelter.sql.Hashes;
 import io.smelter.sql.Names;
 import io.smelter.sql.SqlType;
@@ -310,6 +311,54 @@ final class PostgresCatalog extends Catalog {
         String name = temporaryName();
         Statistics.afterInsert(session, name, session.execute("create temporary table " + name + " as " + query.sql()));
         return name;
+    }
+
+    /** Also grants the use of the schema, without which a role cannot reach the table. That is never revoked. */
+    @Override
+    public void setGrant(TableName table, Grant grant, boolean isGranted) {
+        Optional<Long> id = grant.role().equalsIgnoreCase("public")
+                ? Optional.of(0L)
+                : session.first(
+                        "select oid from pg_roles where lower(rolname) = lower(?) order by rolname = ? desc",
+                        row -> row.getLong(1),
+                        grant.role(),
+                        grant.role());
+        if (id.isEmpty() && isGranted) {
+            throw noSuchRole(grant);
+        }
+        id.ifPresent(role -> atCommit(() -> {
+            String name = role == 0
+                    ? "public"
+                    : session.query(
+                                    "select quote_ident(pg_get_userbyid(cast(? as oid)))",
+                                    row -> row.getString(1),
+                                    role)
+                            .get(0);
+            String schema = Names.quote(names.of(table.schema()));
+            String held =
+                    "select count(*) from %s, aclexplode(%s) where oid = %s and grantee = ? and privilege_type = upper(?)";
+            if (isGranted
+                    && session.number(
+                                    held.formatted("pg_namespace", "nspacl", "to_regnamespace(?)"),
+                                    schema,
+                                    role,
+                                    "usage")
+                            == 0) {
+                // Two loads cannot change one schema's grants at once.
+                lock("grants");
+                session.execute("grant usage on schema " + schema + " to " + name);
+            }
+            if (isGranted
+                    != (session.number(
+                                    held.formatted("pg_class", "relacl", "to_regclass(?)"),
+                                    dialect.quote(table),
+                                    role,
+                                    grant.privilege())
+                            > 0)) {
+                session.execute((isGranted ? "grant %s on %s to %s" : "revoke %s on %s from %s")
+                        .formatted(grant.privilege(), dialect.quote(table), name));
+            }
+        }));
     }
 
     @Override

@@ -5,6 +5,7 @@ import static io.smelter.sql.Names.fold;
 import static io.smelter.sql.Names.quote;
 
 import io.smelter.error.ErrorCode;
+import io.smelter.project.Grant;
 import io.smelter.sql.Hashes;
 import io.smelter.sql.SqlType;
 import io.smelter.sql.TableName;
@@ -23,16 +24,20 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Locale;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.LongSupplier;
 import java.util.function.Predicate;
+import java.util.regex.Pattern;
 
 /** SQL Server's tables. */
 final class SqlServerCatalog extends Catalog {
     /** A clustered index key has 900 bytes. */
     private static final int MAX_KEY_TEXT = 450;
+
+    private static final Pattern FROM_SEQUENCE = Pattern.compile("(?i)^\\(*next\\s*val");
 
     SqlServerCatalog(Session session) {
         super(session);
@@ -83,7 +88,8 @@ final class SqlServerCatalog extends Catalog {
                 ? List.of()
                 : session.query(
                         "select c.name, coalesce(t.name, type_name(c.user_type_id)) as base, c.max_length, c.precision, c.scale,"
-                                + " t.scale as finest_scale, c.collation_name, c.is_nullable, c.is_identity from sys.columns c"
+                                + " t.scale as finest_scale, c.collation_name, c.is_nullable, c.is_identity,"
+                                + " case when c.default_object_id <> 0 then object_definition(c.default_object_id) end as by_default from sys.columns c"
                                 + " left join sys.types t on t.user_type_id = c.system_type_id"
                                 + " where c.object_id = " + found.id() + " order by c.column_id",
                         row -> {
@@ -91,7 +97,10 @@ final class SqlServerCatalog extends Catalog {
                             if (!row.getBoolean("is_nullable")) {
                                 notNull.add(column.name());
                             }
-                            if (row.getBoolean("is_identity")) {
+                            if (row.getBoolean("is_identity")
+                                    || FROM_SEQUENCE
+                                            .matcher(String.valueOf(row.getString("by_default")))
+                                            .find()) {
                                 identities.add(column.name());
                             }
                             return column;
@@ -259,8 +268,46 @@ final class SqlServerCatalog extends Catalog {
 
     @Override
     public long withIdentityInsert(TableName table, LongSupplier insert) {
+        // A column whose default is a sequence takes values as it is.
+        if (session.number(
+                        "select count(*) from sys.columns where is_identity = 1 and object_id = object_id(?)",
+                        table.quoted())
+                == 0) {
+            return insert.getAsLong();
+        }
         String setting = "set identity_insert " + table.quoted();
         return session.under(setting + " on", setting + " off", insert);
+    }
+
+    /** Looks first, because a grant waits for all the table's readers. A deny stays, since a grant would lift it. */
+    @Override
+    public void setGrant(TableName table, Grant grant, boolean isGranted) {
+        long role = session.number(
+                "select coalesce(max(principal_id), -1) from sys.database_principals where name = ?", grant.role());
+        if (role < 0 && isGranted) {
+            throw noSuchRole(grant);
+        }
+        atCommit(() -> {
+            List<String> states = session.query(
+                    "select state from sys.database_permissions where class = 1 and minor_id = 0 and major_id = object_id(?) and grantee_principal_id = ? and permission_name = ?",
+                    row -> row.getString(1).strip(),
+                    table.quoted(),
+                    role,
+                    grant.privilege().toUpperCase(Locale.ROOT));
+            if (role >= 0 && !states.contains("D") && isGranted == states.isEmpty()) {
+                session.execute((isGranted ? "grant %s on %s to %s" : "revoke %s on %s from %s")
+                        .formatted(grant.privilege(), table.quoted(), quote(grant.role())));
+            }
+        });
+    }
+
+    @Override
+    public boolean takesRepeatedNulls(TableName table, String column) {
+        return session.number(
+                        "select count(*) from sys.indexes i join sys.index_columns k on k.object_id = i.object_id and k.index_id = i.index_id where i.object_id = object_id(?) and i.is_unique = 1 and i.has_filter = 0 and col_name(k.object_id, k.column_id) = ?",
+                        table.quoted(),
+                        column)
+                == 0;
     }
 
     @Override
