@@ -82,6 +82,24 @@
       <version>13.2.1.jre11</version>
     </dependency>
     <dependency>
+      <!-- For Entra ID, in the version that mssql-jdbc is built with. -->
+      <groupId>com.azure</groupId>
+      <artifactId>azure-identity</artifactId>
+      <version>1.15.3</version>
+      <exclusions>
+        <!-- The JDK's client takes its place, so that Azure's libraries do not depend on Quarkus's version of Netty. -->
+        <exclusion>
+          <groupId>com.azure</groupId>
+          <artifactId>azure-core-http-netty</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>com.azure</groupId>
+      <artifactId>azure-core-http-jdk-httpclient</artifactId>
+      <version>1.0.3</version>
+    </dependency>
+    <dependency>
       <groupId>org.postgresql</groupId>
       <artifactId>postgresql</artifactId>
     </dependency>
@@ -232,11 +250,28 @@
       <scope>test</scope>
     </dependency>
     <dependency>
-      <!-- A driver that the application does not bring, for the drivers folder. -->
+      <!-- This driver and the next two are for the drivers folder. The application does not bring them. -->
       <groupId>org.xerial</groupId>
       <artifactId>sqlite-jdbc</artifactId>
       <version>3.50.3.0</version>
       <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.mariadb.jdbc</groupId>
+      <artifactId>mariadb-java-client</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>com.mysql</groupId>
+      <artifactId>mysql-connector-j</artifactId>
+      <scope>test</scope>
+      <exclusions>
+        <!-- Only its document API needs this. -->
+        <exclusion>
+          <groupId>com.google.protobuf</groupId>
+          <artifactId>protobuf-java</artifactId>
+        </exclusion>
+      </exclusions>
     </dependency>
   </dependencies>
 
