@@ -7,12 +7,13 @@ create schema imitation;
 create domain datetime2 as timestamp;
 create domain rowversion as bytea;
 
-create table imitation.options (cdc boolean, snapshot smallint, captured_up_to bigint);
-insert into imitation.options values (false, 0, null);
+create table imitation.options (cdc boolean, snapshot smallint, captured_up_to bigint, omits_unchanged_text boolean,
+  hides_change_tables boolean);
+insert into imitation.options values (false, 0, null, false, false);
 create table imitation.commits (lsn bigint primary key, version bigint, at timestamp);
 create table imitation.instances (name text, source regclass, oldest bigint);
-create table imitation.captured (instance text, name text, id int, is_computed boolean);
-create table imitation.changes (id serial, instance text, lsn bigint, operation int, image jsonb);
+create table imitation.captured (instance text, name text, id int, is_computed boolean, ordinal int);
+create table imitation.changes (id serial, instance text, lsn bigint, operation int, mask bytea, image jsonb);
 create table imitation.tracked (source regclass, oldest bigint);
 create table imitation.tracked_keys (source regclass, version bigint, key jsonb);
 create sequence imitation.row_versions;
@@ -27,6 +28,9 @@ create function imitation.commit() returns imitation.commits language sql as $$
 
 -- The catalog
 create function db_name() returns text return current_database()::text;
+create function user_name() returns text return current_user::text;
+create function has_perms_by_name(text, text, text) returns int return has_table_privilege($1, $3)::int * (
+  select (not hides_change_tables)::int from imitation.options);
 create function object_id(text) returns int return to_regclass($1)::int;
 create function getdate() returns timestamp return now() at time zone 'utc';
 create function datediff_minutes(timestamp, timestamp) returns int return extract(epoch from $2 - $1)::int / 60;
@@ -59,46 +63,50 @@ create function sys.fn_cdc_get_min_lsn(text) returns bytea return imitation.lsn(
   where name = $1 and has_function_privilege('sys.changetable(anyelement, bigint)', 'execute')), 0));
 create function sys.fn_cdc_get_max_lsn() returns bytea return imitation.lsn((
   select max(lsn) from imitation.commits, imitation.options where lsn <= coalesce(captured_up_to, lsn)));
-create function sys.fn_cdc_increment_lsn(bytea) returns bytea return imitation.lsn(imitation.number($1) + 1);
+-- A mask lists the ordinals of the columns that changed. Null stands for all.
+create function sys.fn_cdc_is_bit_set(int, bytea) returns int
+  return coalesce(position(set_byte('\x00', 0, $1) in $2) > 0, true)::int;
 create function sys.fn_cdc_map_lsn_to_time(bytea) returns timestamp
   return (select at from imitation.commits where lsn = imitation.number($1));
 create function sys.sp_cdc_get_captured_columns(text)
-returns table (source_schema text, source_table text, capture_instance text, column_name text, column_id int)
+returns table (source_schema text, source_table text, capture_instance text, column_name text, column_id int,
+  column_ordinal int)
 language sql as $$
-  select 'dbo', relname, instance, c.name, id
+  select 'dbo', relname, instance, c.name, id, ordinal
   from imitation.captured c join imitation.instances i on i.name = instance join pg_class on oid = source
   where instance = $1 $$;
 
-create function imitation.changes_between(text, bytea, bytea, text) returns setof imitation.changes language plpgsql as $$
-begin
-  if ($2 >= sys.fn_cdc_get_min_lsn($1) and $2 <= $3 and $3 <= sys.fn_cdc_get_max_lsn()) is not true then
-    raise 'An insufficient number of arguments were supplied for the procedure or function cdc.fn_cdc_get_all_changes_ ... .';
-  end if;
-  return query select * from imitation.changes
-  where instance = $1 and imitation.lsn(lsn) between $2 and $3 and (operation <> 3 or $4 = 'all update old') order by id;
-end $$;
+-- The rows are stored in the wrong order, and __$seqval runs backwards, so only __$command_id orders a transaction.
+create function imitation.changes_of(text) returns setof imitation.changes language sql as $$
+  select * from imitation.changes where instance = $1 order by id desc $$;
 
 create procedure imitation.capture(source regclass, instance text) language plpgsql as $$
 begin
   insert into imitation.instances values (instance, source, (imitation.commit()).lsn);
-  insert into imitation.captured select instance, name, column_id, is_computed = 1 from sys.columns where object_id = source::int;
+  insert into imitation.captured select instance, name, column_id, is_computed = 1, row_number() over (order by column_id)
+  from sys.columns where object_id = source::int;
   execute format('create table cdc.%I (like %s)', instance, source);
-  execute format('create view cdc.%I as select null::bytea as "__$start_lsn", null::bytea as "__$seqval",
-    0 as "__$operation", null::bytea as "__$update_mask", * from cdc.%I', instance || '_CT', instance);
-  execute format($f$ create function cdc.%I(bytea, bytea, text) returns setof cdc.%I language sql as $b$
-    select imitation.lsn(lsn), imitation.lsn(id), operation, null::bytea, (jsonb_populate_record(null::cdc.%3$I, image)).*
-    from imitation.changes_between(%3$L, $1, $2, $3) $b$ $f$, 'fn_cdc_get_all_changes_' || instance, instance || '_CT', instance);
+  execute format($f$ create view cdc.%I as
+    select imitation.lsn(lsn) as "__$start_lsn", imitation.lsn(1000000 - id + operation / 4) as "__$seqval",
+      operation as "__$operation", mask as "__$update_mask", (jsonb_populate_record(null::cdc.%2$I, image)).*,
+      id - operation / 4 as "__$command_id"
+    from imitation.changes_of(%2$L) $f$, instance || '_CT', instance);
   call imitation.watch(source);
 end $$;
 
 -- What writes both records
-create function imitation.record(changed regclass, operation int, image jsonb) returns void language sql as $$
-  insert into imitation.changes (instance, lsn, operation, image)
-  select i.name, (imitation.commit()).lsn, operation, (
-    select jsonb_object_agg(c.name, image -> c.name)
-    from imitation.captured c join sys.columns s on s.object_id = changed::int and s.column_id = c.id
-    where c.instance = i.name and not c.is_computed)
-  from imitation.instances i where source = changed;
+create function imitation.record(changed regclass, operation int, image jsonb, other jsonb default null)
+returns void language sql as $$
+  insert into imitation.changes (instance, lsn, operation, mask, image)
+  select i.name, (imitation.commit()).lsn, operation, case when other is not null then mask end, kept
+  from imitation.instances i, imitation.options, lateral (
+    select coalesce(string_agg(set_byte('\x00', 0, ordinal), '') filter (where is_changed), '') as mask,
+      jsonb_object_agg(c.name, image -> c.name)
+        filter (where is_changed or atttypid <> 'text'::regtype or (operation = 4 and not omits_unchanged_text)) as kept
+    from imitation.captured c join pg_attribute on attrelid = changed and attnum = c.id and not attisdropped,
+      lateral (select image -> c.name is distinct from other -> c.name as is_changed) d
+    where c.instance = i.name and not c.is_computed) v
+  where source = changed;
   insert into imitation.tracked_keys
   select changed, (imitation.commit()).version, jsonb_build_object('id', image -> 'id')
   from imitation.tracked where source = changed and operation <> 4 $$;
@@ -110,8 +118,8 @@ begin
     delete from imitation.tracked_keys where source = tg_relid;
     update imitation.tracked set oldest = change_tracking_current_version() where source = tg_relid;
   elsif tg_op = 'UPDATE' and old.id = new.id then
-    perform imitation.record(tg_relid, 3, to_jsonb(old));
-    perform imitation.record(tg_relid, 4, to_jsonb(new));
+    perform imitation.record(tg_relid, 3, to_jsonb(old), to_jsonb(new));
+    perform imitation.record(tg_relid, 4, to_jsonb(new), to_jsonb(old));
   else
     perform imitation.record(tg_relid, 1, to_jsonb(old)) where tg_op <> 'INSERT';
     perform imitation.record(tg_relid, 2, to_jsonb(new)) where tg_op <> 'DELETE';

@@ -10,5 +10,5 @@ echo There is no "%java%". Install Java 17 or later, or point JAVA_HOME at it. 1
 exit /b 2
 
 :found
-"%java%" "@%~dp0jvm.options" "-Dsmelter.drivers=%~dp0..\drivers" "-Dsmelter.launcher=%~0" %JAVA_OPTS% -jar "%~dp0..\app\smelter-runner.jar" %*
+"%java%" "@%~dp0jvm.options" "-Dsmelter.launcher=%~0" %JAVA_OPTS% -cp "%~dp0..\app\smelter-runner.jar;%~dp0..\drivers\*" io.smelter.cli.Main %*
 exit /b %ERRORLEVEL%

@@ -27,6 +27,10 @@ final class Logs {
         setLevel("com.microsoft.sqlserver", Level.OFF);
         // This one logs a URL that it cannot parse, password and all.
         setLevel("org.postgresql", Level.OFF);
+        // These log the errors that they also throw, which may quote data.
+        setLevel("org.mariadb", Level.OFF);
+        setLevel("com.azure", Level.OFF);
+        setLevel("com.microsoft.aad", Level.OFF);
         if (!format.matches("(?i)json|text|")) {
             LoggerFactory.getLogger(Logs.class).warn("{} is text or json, not '{}'. The log is text.", FORMAT, format);
         }

@@ -31,23 +31,28 @@ public record KeyChecksums(long width) {
 
     /** The query for the checksums, given SQL for the key's columns and then for the cursor, each a whole number. */
     public Query of(Query rows, List<String> numbers) {
+        return of(rows, numbers, "bigint");
+    }
+
+    /** Does the same for a database whose casts have another name for bigint. */
+    public Query of(Query rows, List<String> numbers, String bigint) {
         String key = numbers.subList(0, numbers.size() - 1).stream()
-                .map(KeyChecksums::reduced)
+                .map(number -> reduced(number, bigint))
                 .reduce((so, next) -> "(" + so + " * " + MULTIPLIER + " + " + next + ") % " + MODULUS)
                 .orElseThrow();
         // Each key gives its cursor value a weight of its own, so that two changes do not cancel each other out. The
         // cursor is named only once, since turning a time into a number is most of the source's work.
         String weight = "(%1$s * %2$d %% %3$d * (%1$s %% %4$d) %% %3$d + 1)"
                 .formatted(key, MULTIPLIER, OTHER_MODULUS, SMALL_MODULUS);
-        String hash =
-                "(" + reduced(numbers.get(numbers.size() - 1)) + " + " + MULTIPLIER + ") * " + weight + " % " + MODULUS;
+        String hash = "(" + reduced(numbers.get(numbers.size() - 1), bigint) + " + " + MULTIPLIER + ") * " + weight
+                + " % " + MODULUS;
 
         return rows.select(range(numbers.get(0)) + " as range_start, " + hash + " as row_hash")
                 .select("range_start, count(*) as row_total, sum(row_hash) as hash_total", "group by range_start");
     }
 
-    private static String reduced(String number) {
-        return "cast(" + number + " as bigint) % " + MODULUS;
+    private static String reduced(String number, String bigint) {
+        return "cast(" + number + " as " + bigint + ") % " + MODULUS;
     }
 
     /** By the start of the range. None, if there are more ranges than the limit. */

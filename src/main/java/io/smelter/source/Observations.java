@@ -24,6 +24,7 @@ public final class Observations {
     private final Map<String, String> fullNames;
     private final Set<String> cutByReader = new HashSet<>();
     private final Set<String> typedAtSource = new HashSet<>();
+    private final InvalidValues invalidValues = new InvalidValues();
     private final Map<String, Supplier<Failure>> absentKeys = new TreeMap<>();
     private @Nullable Set<Integer> jsonKeys;
     private @Nullable List<String> files;
@@ -70,6 +71,10 @@ public final class Observations {
 
     public boolean isCutByReader(String sourceColumn) {
         return cutByReader.contains(fold(sourceColumn));
+    }
+
+    public InvalidValues invalidValues() {
+        return invalidValues;
     }
 
     public void noteCut(String column) {

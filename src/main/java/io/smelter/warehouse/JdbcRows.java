@@ -80,7 +80,8 @@ public final class JdbcRows implements Rows {
         }
     }
 
-    static @Nullable Object byType(ResultSet results, int index, Column column) throws SQLException {
+    /** Reads a value by the getter that suits its type. */
+    public static @Nullable Object byType(ResultSet results, int index, Column column) throws SQLException {
         return switch (column.type().kind()) {
             case TEXT, JSON, OTHER -> results.getString(index);
             case TINYINT, SMALLINT, INT -> results.getInt(index);

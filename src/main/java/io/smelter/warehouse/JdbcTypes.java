@@ -18,15 +18,20 @@ public final class JdbcTypes {
     public static List<Column> columns(ResultSetMetaData meta) throws SQLException {
         List<Column> columns = new ArrayList<>();
         for (int i = 1; i <= meta.getColumnCount(); i++) {
-            String name = fold(meta.getColumnTypeName(i));
-            // To DuckDB's driver, a FLOAT has four bytes.
-            boolean isReal = meta.getColumnType(i) == Types.FLOAT
-                    && Float.class.getName().equals(meta.getColumnClassName(i));
-            SqlType type =
-                    type(name, isReal ? Types.REAL : meta.getColumnType(i), meta.getPrecision(i), meta.getScale(i));
-            columns.add(new Column(meta.getColumnLabel(i), type, name));
+            columns.add(column(meta, i));
         }
         return columns;
+    }
+
+    public static Column column(ResultSetMetaData meta, int index) throws SQLException {
+        String name = fold(meta.getColumnTypeName(index));
+        int code = meta.getColumnType(index);
+        // To DuckDB's driver, a FLOAT has four bytes.
+        boolean isReal = code == Types.FLOAT && Float.class.getName().equals(meta.getColumnClassName(index));
+        return new Column(
+                meta.getColumnLabel(index),
+                type(name, isReal ? Types.REAL : code, meta.getPrecision(index), meta.getScale(index)),
+                name);
     }
 
     /**

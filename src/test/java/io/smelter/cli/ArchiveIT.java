@@ -10,11 +10,15 @@ import io.smelter.testing.Sandbox;
 import io.smelter.testing.SourceDatabase;
 import io.smelter.testing.TestEngine;
 import java.io.IOException;
+import java.io.InputStream;
 import java.net.URISyntaxException;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
+import java.util.jar.JarEntry;
+import java.util.jar.JarOutputStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -89,5 +93,34 @@ class ArchiveIT {
         command.command().addAll(List.of(arguments));
         command.environment().keySet().removeIf(name -> name.startsWith("SMELTER_"));
         return command;
+    }
+
+    @Test
+    void entraIdNeedsNoJarAndDriversShareAClassPath(@TempDir Path folder) throws IOException {
+        try (JarOutputStream jar = new JarOutputStream(Files.newOutputStream(home.resolve("drivers/probe.jar")));
+                Sandbox sandbox = new Sandbox(TestEngine.DUCKDB, folder)) {
+            for (Class<?> type : List.of(ProbeDriver.class, ProbeDriver.Sockets.class)) {
+                String name = type.getName().replace('.', '/') + ".class";
+                jar.putNextEntry(new JarEntry(name));
+                try (InputStream bytes = type.getResourceAsStream("/" + name)) {
+                    bytes.transferTo(jar);
+                }
+            }
+            jar.putNextEntry(new JarEntry("META-INF/services/java.sql.Driver"));
+            jar.write(ProbeDriver.class.getName().getBytes(StandardCharsets.UTF_8));
+            jar.finish();
+            sandbox.project("smelter.yaml", """
+                    connections:
+                      probe: {url: "jdbc:probe:"}
+                      built_in: {url: "jdbc:sqlserver://127.0.0.1:1;user=u;password=p;loginTimeout=1;socketFactoryClass=%s"}
+                    """.formatted(ProbeDriver.Sockets.class.getName()))
+                    .project("bronze/a.yaml", "source: {connection: probe, table: t}\nretries: 0")
+                    .project("bronze/b.yaml", "source: {connection: built_in, table: t}\nretries: 0");
+            ProcessBuilder command = Launcher.command(sandbox, "run");
+            command.command().set(0, home.resolve("bin/smelter").toString());
+
+            assertThat(Launcher.run(command).out())
+                    .contains("MSAL4J true, JdkHttpClient", "The probe was asked for a socket");
+        }
     }
 }

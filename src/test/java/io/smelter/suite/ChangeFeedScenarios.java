@@ -279,4 +279,45 @@ abstract class ChangeFeedScenarios<S extends ChangeServer> extends EngineSuite {
 
         assertThat(sandbox.load("silver").steps()).allMatch(step -> step.rows().read() == 0);
     }
+
+    void followNotes() {
+        server.addLargeText("item", "note");
+        change("update dbo.item set note = case id when 1 then 'one' when 2 then 'two' end");
+        server.follow("item");
+        load();
+    }
+
+    List<String> notes() {
+        return sandbox.rows("select id, n, note from bronze.captured order by id");
+    }
+
+    @Test
+    void eachVersionHasTheLargeValueOfItsTime() {
+        sandbox.project(
+                "bronze/history.yaml",
+                CAPTURED + BY_ID
+                        + "surrogate_key: item_key\nchanged_at: changed\ncolumns: {n: {scd: 2}, note: {scd: 2}}");
+        followNotes();
+        change(
+                "update dbo.item set n = 5, changed = '2021-01-01'",
+                "update dbo.item set note = case id when 3 then 'three' end, changed = '2022-01-01' where id > 1");
+
+        assertThat(load().steps()).flatMap(Step::warnings).isEmpty();
+
+        assertThat(notes()).containsExactly("1|5|one", "2|5|null", "3|5|three");
+        assertThat(sandbox.rows("select n, note from bronze.history where id > 1 order by id, _valid_from"))
+                .containsExactly("2|two", "5|two", "5|null", "3|null", "5|null", "5|three");
+    }
+
+    @Test
+    void oneTransactionsChangesKeepTheirOrder() {
+        server.follow("item");
+        load();
+        change(
+                "begin transaction; update dbo.item set n = 5 where id = 1; update dbo.item set n = 6 where id = 1; delete from dbo.item where id = 2; "
+                        + insert(2, "b", 7) + "; " + insert(4, "d", 4) + "; delete from dbo.item where id = 4; commit");
+
+        assertThat(warnings(load(), "captured")).isEmpty();
+        assertBothHave("1|6", "2|7", "3|3");
+    }
 }

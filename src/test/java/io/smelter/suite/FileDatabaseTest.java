@@ -1,15 +1,21 @@
 package io.smelter.suite;
 
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import io.smelter.control.RunRequest;
 import io.smelter.control.history.RowCounts;
 import io.smelter.control.history.Run;
 import io.smelter.control.history.Step;
 import io.smelter.testing.EngineSuite;
 import io.smelter.testing.SourceDatabase;
+import io.smelter.testing.TestEngine;
 import io.smelter.testing.TestEngine.Feature;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -87,14 +93,60 @@ class FileDatabaseTest extends EngineSuite {
     }
 
     @Test
-    void duckDbsInfinitiesAreRefused() {
-        open("duckdb").execute("create table t as select 1 as id");
-        for (String value :
-                List.of("timestamp_ns ''infinity''", "timestamp_ns ''-infinity''", "timestamp ''infinity''")) {
-            sandbox.project("bronze/t.yaml", "source: {connection: erp, query: 'select " + value + " as seen'}");
-
-            assertThat(sandbox.failure()).as(value).contains("Column 'seen'", "infinity");
+    void duckDbsInvalidValuesAreRejects() {
+        List<List<String>> cases =
+                new ArrayList<>(List.of(List.of("time", "24:00:00"), List.of("hugeint", "1" + "0".repeat(38))));
+        for (String type : List.of("date", "timestamp", "timestamptz", "timestamp_s", "timestamp_ms", "timestamp_ns")) {
+            cases.addAll(List.of(List.of(type, "infinity"), List.of(type, "-infinity")));
         }
+        open("duckdb")
+                .execute(IntStream.range(0, cases.size())
+                        .mapToObj(i -> "select '%s'::%s as c%d"
+                                .formatted(cases.get(i).get(1), cases.get(i).get(0), i))
+                        .collect(joining(" union all by name ", "create table t as ", "")));
+
+        Run run = sandbox.project("bronze/t.yaml", TABLE + "max_rejects: 100%").load();
+
+        assertThat(storedRejects(run, "bronze.t"))
+                .map(reject -> reject.substring(0, reject.lastIndexOf('|')))
+                .containsExactlyInAnyOrderElementsOf(IntStream.range(0, cases.size())
+                        .mapToObj(i -> "c" + i + "|" + cases.get(i).get(1))
+                        .toList());
+    }
+
+    @Test
+    void duckDbsRarerTypesArriveAsItWritesThem() {
+        open("duckdb").execute("""
+                create table t as select map {'a, b': '\\x00'::blob} a, {'x': 'y, z'} b, union_value(d := timestamp '1500-02-28') c,
+                  340282366920938463463374607431768211455::uhugeint d, '0101'::bit e, '10:00:00.5'::time_ns f, timestamp_s '2026-01-01' g""");
+
+        sandbox.project("bronze/t.yaml", TABLE).load();
+
+        assertThat(sandbox.value("select a, b, c, d, e, f, g from bronze.t").split("\\|"))
+                .containsExactly(
+                        "{'a, b'='\\\\x00'}",
+                        "{'x': 'y, z'}",
+                        "1500-02-28 00:00:00",
+                        "340282366920938463463374607431768211455",
+                        "0101",
+                        "10:00:00.5",
+                        "2026-01-01T00:00:00");
+    }
+
+    @Test
+    void anInfiniteCursorOfDuckDbIsInEveryRangeAndBreaksNoChecksum() {
+        SourceDatabase erp = open("duckdb")
+                .execute(
+                        "create table t as select range as id, timestamp '2020-01-01' + to_seconds(range) as seen, seen::timestamp_ns as nanos from range(50000)");
+        assumeTrue(engine == TestEngine.DUCKDB, "One engine is enough for so many rows");
+        sandbox.project("bronze/t.yaml", MERGE + "extract: {cursor: seen}\nmax_rejects: 1")
+                .project("bronze/n.yaml", MERGE + "extract: {cursor: nanos}\nmax_rejects: 1")
+                .load();
+        erp.execute("insert into t values (-1, '-infinity', '-infinity'), (-2, '2019-01-01', '2019-01-01')");
+
+        assertThat(sandbox.load(RunRequest.EVERYTHING.with().reconcile(true).build())
+                        .steps())
+                .allMatch(step -> step.rows().rejected() == 1 && step.rows().inserted() == 1);
     }
 
     @Test
@@ -126,6 +178,38 @@ class FileDatabaseTest extends EngineSuite {
         assertThat(sandbox.rows("select n, ratio, price from bronze.t order by id"))
                 .containsExactly("1|0.1|2.000", "5000000000|0.30000000000000004|1.234", "null|1.0|12345.678");
         erp.execute("update t set n = 'many' where id = 3");
-        assertThat(sandbox.failure()).contains("Column 'n'");
+        assertThat(sandbox.failure()).contains("many", "is not a whole number");
+    }
+
+    @Test
+    void aSqliteValueOfAnotherKindLoadsIfTheDeclaredTypeHoldsIt() {
+        open("sqlite")
+                .execute(
+                        "create table t (id int, n int)",
+                        "insert into t values (1, 1), (2, 1.5), (3, 'many'), (4, '')");
+        sandbox.project("bronze/numbers.yaml", TABLE + "max_rejects: 1\ncolumns: {n: 'decimal(5,1)'}")
+                .project("bronze/texts.yaml", TABLE + "columns: {n: text}");
+
+        Run run = sandbox.load();
+
+        assertThat(sandbox.rows("select n from bronze.numbers order by id")).containsExactly("1.0", "1.5", "null");
+        assertThat(storedRejects(run, "bronze.numbers"))
+                .containsExactly("n|many|is not a number that fits decimal(5,1) without rounding");
+        assertThat(sandbox.rows("select n from bronze.texts order by id")).containsExactly("1", "1.5", "many", "");
+    }
+
+    @Test
+    void aNulCharacterIsKeptOrRejected() {
+        open("duckdb").execute("create table t as from (values (1, 'a' || chr(0) || 'b'), (2, 'c')) t (id, v)");
+
+        Run run = sandbox.project("bronze/t.yaml", TABLE + "max_rejects: 1").load();
+
+        if (engine == TestEngine.POSTGRES) {
+            assertThat(storedRejects(run, "bronze.t"))
+                    .containsExactly("v|a␀b|has a NUL character, which the warehouse cannot store");
+        } else {
+            assumeTrue(engine == TestEngine.DUCKDB, "The stand-in for SQL Server is a PostgreSQL");
+            assertThat(sandbox.rows("select v from bronze.t order by id")).containsExactly("a\0b", "c");
+        }
     }
 }

@@ -74,11 +74,11 @@ class ImitatedChangeFeedTest extends ChangeFeedScenarios<ImitatedServer> {
         assertThat(warnings(load(), "captured")).contains("order of the changes");
         assertThat(sandbox.rows("select code from bronze.captured order by id")).containsExactly("b", "c", "d");
 
-        change(insert(4, "x", 4), "delete from dbo.item where id = 4", "update imitation.changes set id = -id");
+        change("update dbo.item set n = 7 where id = 1", "delete from imitation.changes where operation = 3");
         assertThat(warnings(load(), "captured")).contains("order of the changes");
 
         change("update dbo.item set n = 0", """
-                create or replace function imitation.changes_between(text, bytea, bytea, text) returns setof imitation.changes
+                create or replace function imitation.changes_of(text) returns setof imitation.changes
                 language sql security definer as 'call imitation.clean_up(); select * from imitation.changes'""");
         assertThat(warnings(sandbox.load("bronze.captured"), "captured")).contains("cleanup job");
         assertThat(rows("captured")).containsExactly("1|0", "2|0", "3|0");
@@ -99,5 +99,55 @@ class ImitatedChangeFeedTest extends ChangeFeedScenarios<ImitatedServer> {
         load();
 
         assertBothHave("ABC|1", "def|2");
+    }
+
+    @Test
+    void aLargeValueThatAnUpdateLeftOutIsNeverBlanked() {
+        change("update imitation.options set omits_unchanged_text = true");
+        followNotes();
+        change(
+                "update dbo.item set note = null where id = 2",
+                "update dbo.item set n = 5",
+                insert(4, "d", 4),
+                "update dbo.item set note = 'new' where id = 4",
+                "update dbo.item set n = 6");
+
+        assertThat(warnings(load(), "captured")).isEmpty();
+        assertThat(notes()).containsExactly("1|6|one", "2|6|null", "3|6|null", "4|6|new");
+
+        change("update dbo.item set n = 7 where id = 1", "update dbo.item set note = 'uno' where id = 1");
+        assertThat(warnings(load(), "captured")).contains("left out a large value");
+        assertThat(notes()).contains("1|7|uno");
+    }
+
+    @Test
+    void theFirstLoadAsksForTheChangeTable() {
+        server.follow("item");
+        change("update imitation.options set hides_change_tables = true");
+
+        assertThat(sandbox.failure("bronze.captured"))
+                .contains("grant select on cdc.\"dbo_item_CT\" to \"smelter_test_");
+    }
+
+    @Test
+    void versionsGoPastTwoBillion() {
+        change("insert into imitation.commits values (1, 3000000000, now())");
+        server.follow("item");
+        load();
+        change(insert(4, "d", 4));
+
+        assertThat(step(load(), "bronze.tracked").rows()).isEqualTo(RowCounts.inserted(1));
+    }
+
+    @Test
+    void anInvalidValueIsRejectedAndTheFeedGoesOn() {
+        server.follow("item");
+        sandbox.project("bronze/captured.yaml", CAPTURED + BY_ID + "max_rejects: 1")
+                .project("bronze/tracked.yaml", TRACKED + BY_ID + "max_rejects: 1");
+        load();
+        change("update dbo.item set n = 9, changed = 'infinity' where id = 1", "delete from dbo.item where id = 2");
+
+        assertThat(load().steps()).allMatch(step -> step.rows().rejected() == 1);
+        assertBothHave("1|1", "3|3");
     }
 }

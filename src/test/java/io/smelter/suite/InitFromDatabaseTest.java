@@ -90,12 +90,44 @@ class InitFromDatabaseTest extends EngineSuite {
         for (String kind : List.of("duckdb", "sqlite")) {
             SourceDatabase erp = new SourceDatabase(
                             "jdbc:" + kind + ":" + sandbox.options().data().resolve("erp." + kind))
-                    .execute("create table " + kind + "s (id int primary key)", "insert into " + kind + "s values (7)");
+                    .execute(
+                            "create table " + kind + "s (id int primary key, ratio real)",
+                            "insert into " + kind + "s values (7, 'nan')");
             sandbox.project("smelter.yaml", erp.settings());
             assertThat(draft("erp").written()).hasSize(1);
             assertThat(file("bronze/" + kind + "s.yaml")).contains("# key: [id]");
             sandbox.load("bronze." + kind + "s");
             assertThat(sandbox.value("select id from bronze." + kind + "s")).isEqualTo("7");
+        }
+    }
+
+    @Test
+    void aPartitionedTableIsOneTableAndOddNamesAndValuesLoadUnedited() throws IOException {
+        try (TestPostgres postgres = new TestPostgres()) {
+            postgres.database()
+                    .execute(
+                            "create table sales (id int, year int, primary key (id, year)) partition by list (year)",
+                            "create table sales_2025 partition of sales for values in (2025) partition by hash (id)",
+                            "create table sales_2025_0 partition of sales_2025 for values with (modulus 1, remainder 0)",
+                            "create table sales_rest partition of sales default",
+                            "insert into sales values (1, 2025), (2, 2026)",
+                            "create table odd (id int, \"ID\" int primary key, _load_id int, modified_at timestamp, ratio float8, price numeric(5,2))",
+                            "insert into odd values (1, 2, 3, 'infinity', 'NaN', 'NaN')");
+            sandbox.project("smelter.yaml", postgres.database().settings());
+
+            assertThat(draft("erp").written())
+                    .map(written -> written.table().table())
+                    .containsExactly("odd", "sales");
+            assertThat(draft("erp", "sales_rest").written()).hasSize(1);
+            assertThatThrownBy(() -> draft("erp", "sales_2*")).hasMessageContaining("has no table");
+
+            sandbox.load();
+            assertThat(file("bronze/sales.yaml")).contains("# key: [id, year]");
+            assertThat(sandbox.rows("select id from bronze.sales order by id")).containsExactly("1", "2");
+            assertThat(file("bronze/odd.yaml")).contains("# key: [ID_2]").doesNotContain("cursor");
+            assertThat(sandbox.value(
+                            "select id, ID_2, source_load_id, modified_at, lower(ratio), price from bronze.odd"))
+                    .isEqualTo("1|2|3|infinity|nan|NaN");
         }
     }
 }

@@ -45,9 +45,22 @@ class PostgresTypesTest extends PostgresSuite {
                 List.of("int[]", "{1,NULL}", "{1,NULL}"),
                 List.of("text[]", "{\"a b\",c}", "{\"a b\",c}"),
                 List.of("inet", "10.0.0.0/8", "10.0.0.0/8"),
+                List.of("numeric(2,-3)", "12000", "12000.0000000000"),
+                List.of("numeric(2,5)", "0.00012", "0.0001200000"),
+                List.of("oid", "4294967295", "4294967295"),
+                List.of("xml", "<a/>", "<a/>"),
+                List.of("int4range", "[1,2)", "[1,2)"),
+                List.of("point", "(0.1,2)", "(0.1,2)"),
+                List.of("macaddr", "08:00:2b:01:02:03", "08:00:2b:01:02:03"),
+                List.of("pg_lsn", "1/2", "1/2"),
+                List.of("jsonpath", "$[0]", "$[0]"),
+                List.of("pair", "(1,a)", "(1,a)"),
+                List.of("price", "1.5", "1.50"),
                 List.of("mood", "glad", "glad"));
         erp.execute(
                 "create type mood as enum ('glad')",
+                "create type pair as (n int, s text)",
+                "create domain price as numeric(5,2)",
                 "create table \"Mixed Case\" (\"Id\" int)",
                 "insert into \"Mixed Case\" values (1), (2)");
         for (int i = 0; i < cases.size(); i++) {
@@ -72,31 +85,13 @@ class PostgresTypesTest extends PostgresSuite {
     }
 
     @Test
-    void aValueThatCannotBeKeptFailsTheLoadAndNamesItsColumn() {
-        List<String> values = List.of(
-                "'infinity'::timestamp",
-                "'-infinity'::timestamptz",
-                "'infinity'::date",
-                "'0044-03-15 BC'::date",
-                "'24:00'::time",
-                "'NaN'::numeric(5,2)",
-                "'NaN'::numeric",
-                "1 / 3.0",
-                "1e30::numeric");
-        for (int i = 0; i < values.size(); i++) {
-            sandbox.project("bronze/t" + i + ".yaml", query("select " + values.get(i) + " as odd"));
-        }
-
-        assertThat(sandbox.run().steps())
-                .hasSameSizeAs(values)
-                .allSatisfy(step -> assertThat(step.error()).contains("Column 'odd'"));
-
-        sandbox.project("silver/t.yaml", query("select 'NaN'::float8 as a, '-Infinity'::real as b"));
-        if (engine.has(Feature.NON_FINITE_NUMBERS)) {
-            sandbox.load("silver");
-            assertThat(sandbox.value("select a, b from silver.t")).isEqualTo("NaN|-Infinity");
+    void nanLoadsWhereTheWarehouseHasIt() {
+        sandbox.project("bronze/t.yaml", query("select 'NaN'::float8 as a, '-Infinity'::real as b"));
+        if (!engine.has(Feature.NON_FINITE_NUMBERS)) {
+            assertThat(sandbox.failure()).contains("NaN", "is not a finite number");
         } else {
-            assertThat(sandbox.failure("silver")).contains("Column 'a' has NaN");
+            sandbox.load();
+            assertThat(sandbox.value("select a, b from bronze.t")).isEqualTo("NaN|-Infinity");
         }
     }
 
@@ -113,5 +108,19 @@ class PostgresTypesTest extends PostgresSuite {
         assertThat(sandbox.value("select a, b, c, d from bronze.t"))
                 .isEqualTo("1.234|0.33333333333333333333|1" + "0".repeat(40) + "|12");
         assertThat(step(sandbox.run("silver"), "silver.t").rows().rejected()).isOne();
+    }
+
+    @Test
+    void columnsThatDifferOnlyInLetterCaseGetARemedyThatWorks() {
+        erp.execute("create table t as select 1 as id, 2 as \"ID\", 3 as _sm_reason");
+        sandbox.project("bronze/t.yaml", table("t") + "write: merge\nkey: [id]\nextract: {cursor: id}");
+        assertThat(sandbox.failure()).contains("'id' and 'ID'", "\"ID\" as \"ID_2\"");
+
+        sandbox.project("bronze/t.yaml", query("select id, \"ID\" as \"ID_2\", _sm_reason from t"));
+        assertThat(sandbox.failure()).contains("Column 3", "as \"column_sm_reason\"");
+
+        sandbox.project("bronze/t.yaml", query("select id, \"ID\" as \"ID_2\" from t"))
+                .load();
+        assertThat(sandbox.value("select id, ID_2 from bronze.t")).isEqualTo("1|2");
     }
 }

@@ -26,6 +26,8 @@ public interface ChangeServer extends AutoCloseable {
 
     void addComputedColumn(String table, String name, String expression);
 
+    void addLargeText(String table, String name);
+
     /** Adds it as {@code rv}, to a table with no rows. */
     void addRowVersion(String table);
 

@@ -3,6 +3,7 @@ package io.smelter.testing;
 import io.smelter.control.history.Run;
 import io.smelter.control.history.Step;
 import java.nio.file.Path;
+import java.util.List;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.io.TempDir;
@@ -38,6 +39,12 @@ public abstract class EngineSuite {
 
     protected String sql(String duckDb, String sqlServer, String postgres) {
         return engine.pick(duckDb, sqlServer, postgres);
+    }
+
+    /** Gives a table's rejects in a run, each as its column, value and reason. */
+    protected List<String> storedRejects(Run run, String table) {
+        return sandbox.rows("select column_name, value, reason from etl.rejects where run_id = %d and table_name = '%s'"
+                .formatted(run.id(), table));
     }
 
     protected static Step step(Run run, String table) {

@@ -86,6 +86,11 @@ public final class ImitatedServer implements ChangeServer {
     }
 
     @Override
+    public void addLargeText(String table, String name) {
+        owner().execute("alter table dbo." + table + " add " + name + " text");
+    }
+
+    @Override
     public void addRowVersion(String table) {
         owner().execute(
                         "alter table dbo." + table + " add rv rowversion",

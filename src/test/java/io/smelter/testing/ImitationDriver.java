@@ -22,10 +22,9 @@ public final class ImitationDriver implements Driver {
 
     /** Only what PostgreSQL cannot parse. */
     private static final Map<String, String> RESPELLINGS = Map.of(
-            "changetable\\(changes (.+?), (\\d+)\\)", "sys.changetable(null::$1, $2)",
+            "changetable\\(changes (.+?), \\?\\)", "sys.changetable(null::$1, ?)",
             "^exec (\\S+) \\?$", "select * from $1(?)",
-            "datediff\\(minute,", "datediff_minutes(",
-            " option \\(maxdop 1\\)$", "");
+            "datediff\\(minute,", "datediff_minutes(");
 
     @Override
     public boolean acceptsURL(String url) {

@@ -49,7 +49,8 @@ public final class RealServer implements ChangeServer {
     public void capture(String table, String instance) {
         owner.execute(
                 "exec sys.sp_cdc_enable_table @source_schema = 'dbo', @source_name = '%s', @capture_instance = '%s', @role_name = 'change_readers'"
-                        .formatted(table, instance));
+                        .formatted(table, instance),
+                "grant select on cdc." + instance + "_CT to change_readers");
     }
 
     @Override
@@ -83,6 +84,11 @@ public final class RealServer implements ChangeServer {
     @Override
     public void addComputedColumn(String table, String name, String expression) {
         owner.execute("alter table dbo.%s add %s as %s".formatted(table, name, expression));
+    }
+
+    @Override
+    public void addLargeText(String table, String name) {
+        owner().execute("alter table dbo." + table + " add " + name + " nvarchar(max)");
     }
 
     @Override

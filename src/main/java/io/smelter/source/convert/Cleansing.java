@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 
 import io.smelter.project.ColumnRule;
 import io.smelter.source.Batch;
+import io.smelter.source.InvalidValues;
 import io.smelter.source.TextShape;
 import io.smelter.source.Trace;
 import io.smelter.sql.SqlType;
@@ -19,7 +20,7 @@ import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
 /** Builds the DuckDB SQL for the rules that edit a value's text before it is typed: trim, case, null_if and map. */
-record Cleansing(ColumnConversion column, Dialect dialect) {
+record Cleansing(ColumnConversion column, Dialect dialect, InvalidValues invalid) {
     /**
      * The batch with a cleansed text column added for each column that has such rules, and conversions that read those.
      *
@@ -35,7 +36,7 @@ record Cleansing(ColumnConversion column, Dialect dialect) {
                         || column.rule().typeOptions().round() != null);
     }
 
-    static Result apply(Batch batch, List<ColumnConversion> conversions) {
+    static Result apply(Batch batch, List<ColumnConversion> conversions, InvalidValues invalid) {
         Dialect dialect = batch.session().dialect();
         List<String> added = new ArrayList<>();
         List<ColumnConversion> cleaned = new ArrayList<>();
@@ -46,7 +47,7 @@ record Cleansing(ColumnConversion column, Dialect dialect) {
                 cleaned.add(column);
                 continue;
             }
-            Cleansing rules = new Cleansing(column, dialect);
+            Cleansing rules = new Cleansing(column, dialect, invalid);
             Column text = dialect.column(Trace.PREFIX + "clean" + added.size(), SqlType.TEXT);
             boolean isSeparate = rules.maps() && !column.to().type().isText();
             added.add(rules.choose(isSeparate ? target -> "null" : dialect::text, rules.text()) + " as " + text.name());
@@ -78,7 +79,10 @@ record Cleansing(ColumnConversion column, Dialect dialect) {
     }
 
     private String text() {
-        String raw = dialect.asText(column.from().quoted(), column.from().type());
+        String valid = dialect.asText(column.from().quoted(), column.from().type());
+        String raw = invalid.text(column.from())
+                .map(text -> "coalesce(" + text + ", " + valid + ")")
+                .orElse(valid);
         String text = rules().trim() ? ParseSql.trimmed(raw) : raw;
         return rules().letterCase() == null ? text : rules().letterCase() + "(" + text + ")";
     }
@@ -102,8 +106,15 @@ record Cleansing(ColumnConversion column, Dialect dialect) {
                         " else " + rules().otherwise().map(result).orElse(unlisted) + " end"));
     }
 
-    /** Matches a number or a time by value, since its text depends on the type: -999, -999.0, -999.00. */
+    /** Matches an invalid value by its text in any letter case, since sources write both Infinity and infinity. */
     private String matches(String word) {
+        return invalid.text(column.from())
+                .map(text -> "(lower(%s) = lower(%s) or %s)".formatted(text, dialect.text(word), matchesValid(word)))
+                .orElse(matchesValid(word));
+    }
+
+    /** Matches a number or a time by value, since its text depends on the type: -999, -999.0, -999.00. */
+    private String matchesValid(String word) {
         SqlType type = column.from().type();
         String raw = column.from().quoted();
         if (type.isExactNumber() && word.matches("-?\\d+(\\.\\d+)?")) {

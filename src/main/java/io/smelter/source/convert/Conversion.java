@@ -1,6 +1,7 @@
 package io.smelter.source.convert;
 
 import io.smelter.source.Batch;
+import io.smelter.source.InvalidValues;
 import io.smelter.source.Observations;
 import io.smelter.source.Workspace;
 import io.smelter.warehouse.Column;
@@ -29,18 +30,24 @@ public final class Conversion {
             }
             histories.put(column.to().name(), history(column, observations));
         }
+        InvalidValues invalid = observations.invalidValues();
         boolean needsIntake = conversions.stream()
-                .anyMatch(column -> column.goesThroughText() || column.mask() != null || Cleansing.isNeeded(column));
-        Batch batch =
+                .anyMatch(column -> invalid.text(column.from()).isPresent()
+                        || column.goesThroughText()
+                        || column.mask() != null
+                        || Cleansing.isNeeded(column));
+        Batch moved =
                 needsIntake && read.session() != workspace.intake() ? IntakeTransfer.toIntake(workspace, read) : read;
+        Batch batch = needsIntake ? invalid.unpack(moved) : moved;
         List<ColumnConversion> clear = conversions.stream()
                 .map(column -> Masking.clear(column, workspace.load().dialect()))
                 .map(column -> column.from(
                         Column.find(batch.columns(), column.from().name()).orElse(column.from())))
                 .toList();
-        Cleansing.Result cleaned = Cleansing.apply(batch, clear);
+        Cleansing.Result cleaned = Cleansing.apply(batch, clear, invalid);
         return Masking.apply(
-                new TypeConverter(workspace, cleaned, histories).typed(checkedFirst, record(batch, conversions)),
+                new TypeConverter(workspace, cleaned, histories)
+                        .typed(checkedFirst, record(batch, conversions, invalid)),
                 conversions);
     }
 
@@ -57,7 +64,7 @@ public final class Conversion {
     }
 
     /** Gives the SQL for each field of a rejected row. Masked columns are hidden, and unloaded ones left out. */
-    private static Map<String, String> record(Batch batch, List<ColumnConversion> conversions) {
+    private static Map<String, String> record(Batch batch, List<ColumnConversion> conversions, InvalidValues invalid) {
 
         Map<String, String> record = new LinkedHashMap<>();
         for (Column column : batch.columns()) {
@@ -65,11 +72,14 @@ public final class Conversion {
                     .filter(each -> each.from().name().equals(column.name()))
                     .toList();
             if (!uses.isEmpty()) {
+                String value = batch.session().dialect().forJson(column);
                 record.put(
                         column.name(),
                         uses.stream().anyMatch(each -> each.mask() != null)
                                 ? Masking.HIDDEN
-                                : batch.session().dialect().forJson(column));
+                                : invalid.text(column)
+                                        .map(text -> "coalesce(to_json(" + text + "), to_json(" + value + "))")
+                                        .orElse(value));
             }
         }
         return record;

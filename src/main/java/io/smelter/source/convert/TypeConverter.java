@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import io.smelter.source.Batch;
+import io.smelter.source.InvalidValues;
 import io.smelter.source.TextShape;
 import io.smelter.source.Trace;
 import io.smelter.source.Workspace;
@@ -51,6 +52,7 @@ final class TypeConverter {
     private final Map<String, FormatHistory> histories;
     private final Dialect dialect;
     private final ParseSql parsing;
+    private final InvalidValues invalid;
     private final Map<ColumnConversion, Integer> positions = new HashMap<>();
 
     /** Holds the expression to cast, for each column that gets a direct cast. */
@@ -62,6 +64,7 @@ final class TypeConverter {
     TypeConverter(Workspace workspace, Cleansing.Result cleaned, Map<String, FormatHistory> histories) {
         this.histories = histories;
         this.workspace = workspace;
+        this.invalid = workspace.observations().invalidValues();
         this.batch = cleaned.batch();
         this.conversions = cleaned.conversions();
         this.mapTargets = cleaned.targets();
@@ -132,17 +135,40 @@ final class TypeConverter {
     private String valueOrDefault(ColumnConversion column) {
         String defaultText = column.reading().defaultText();
         if (defaultText == null) {
-            return value(column);
+            return valueOrInvalid(column);
         }
         TypedValue value = column.value(defaultText);
         boolean parsed = isParsed(column);
         String absent =
                 (parsed || directCasts.containsKey(column)
                                 ? ParseSql.trimmed(textOf(column))
-                                : column.from().quoted()) + " is null";
+                                : column.from().quoted()) + " is null"
+                        + invalid.text(column.from())
+                                .map(text -> " and " + ParseSql.trimmed(text) + " is null")
+                                .orElse("");
         String literal =
                 parsed && parsing.staysText(value.type()) ? dialect.text(value.toString()) : dialect.literal(value);
-        return "case when " + absent + " then " + literal + " else " + value(column) + " end";
+        return "case when " + absent + " then " + literal + " else " + valueOrInvalid(column) + " end";
+    }
+
+    /** Gives the value, or else one that the source's type could not hold and that the declared type can. */
+    private String valueOrInvalid(ColumnConversion column) {
+        SqlType type = column.to().type();
+        return invalid.text(column.from())
+                .filter(text -> parsesInvalid(column))
+                .map(text -> type.isText()
+                        ? "case when " + dialect.fits(text, dialect.column(text, SqlType.TEXT), column.to()) + " then "
+                                + text + " end"
+                        : parsing.parsed(ParseSql.trimmed(text), type))
+                .map(parsed -> "coalesce(" + value(column) + ", " + parsed + ")")
+                .orElseGet(() -> value(column));
+    }
+
+    /** Says whether the declared type may hold invalid values. An invalid text is one that the warehouse cannot store. */
+    private boolean parsesInvalid(ColumnConversion column) {
+        SqlType type = column.to().type();
+        return invalid.cameAsOtherThan(column.from(), type)
+                && (type.isText() || type.isNumber() || type.is(SqlType.Kind.BOOLEAN));
     }
 
     private String value(ColumnConversion column) {
@@ -203,6 +229,14 @@ final class TypeConverter {
     private void addRejections(ColumnConversion column, RejectMarker rejects) {
         SqlType type = column.to().type();
         String text = textOf(column);
+        invalid.byReason(column.from())
+                .forEach((reason, value) -> rejects.add(
+                        column.to().name(),
+                        ParseSql.trimmed(value) + " is not null and " + alias("typed", column) + " is null",
+                        !parsesInvalid(column)
+                                ? reason
+                                : type.isText() ? "does not fit " + type : ParseSql.reason(type, null),
+                        value));
         hasNul(column)
                 .ifPresent(condition -> rejects.add(
                         column.to().name(), condition, "has a NUL character, which the warehouse cannot store", text));

@@ -17,6 +17,7 @@ import io.smelter.warehouse.Column;
 import io.smelter.warehouse.Rows;
 import io.smelter.warehouse.SqlFailure;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -51,11 +52,16 @@ final class ChangeDataCapture {
         // is missed.
         byte[] newest = newest();
         TypedValue position = new TypedValue(LSN, newest);
-        List<Column> columns = capturedColumns();
+        List<Map<String, @Nullable Object>> captured = captured();
+        List<Column> columns = capturedColumns(captured);
         requireUniqueKey();
+        requireGrant();
         Optional<Extraction> changes =
                 readContext.range() instanceof Range.Since since && !readContext.rereadsFor(columns)
-                        ? changes(columns, (byte[]) Bounds.position(LSN, since).value(), position)
+                        ? changes(
+                                changeTable(columns, captured),
+                                (byte[]) Bounds.position(LSN, since).value(),
+                                position)
                         : Optional.empty();
         return changes.orElseGet(() -> table.snapshot(columns, position));
     }
@@ -99,11 +105,7 @@ final class ChangeDataCapture {
      * Gives the columns that the changes have values for. They have null for a computed or dropped column, and lack an
      * added one.
      */
-    private List<Column> capturedColumns() {
-        List<Map<String, @Nullable Object>> captured;
-        try (Rows rows = remote.select("exec sys.sp_cdc_get_captured_columns ?", List.of(instance))) {
-            captured = rows.toMaps(Integer.MAX_VALUE);
-        }
+    private List<Column> capturedColumns(List<Map<String, @Nullable Object>> captured) {
         String source = quote(String.valueOf(captured.get(0).get("source_schema"))) + "."
                 + quote(String.valueOf(captured.get(0).get("source_table")));
         if (!Objects.equals(
@@ -155,7 +157,7 @@ final class ChangeDataCapture {
     /**
      * Reads the changes since a position. It gives nothing if they would not lead to the table that a snapshot gives.
      */
-    private Optional<Extraction> changes(List<Column> columns, byte[] read, TypedValue newest) {
+    private Optional<Extraction> changes(ChangeTable changeTable, byte[] read, TypedValue newest) {
         // Every watermark was once the newest commit. A restored log may have grown past it, but will not have it.
         if (Bounds.compare(read, newest.value()) > 0
                 || Bounds.compare(read, oldest()) < 0
@@ -163,29 +165,51 @@ final class ChangeDataCapture {
             readContext.warnOfFullRead("The source no longer has all changes since the watermark");
             return Optional.empty();
         }
-        CapturedRows rows = new CapturedRows(feed(columns, read, (byte[]) newest.value()), table.key());
+        CapturedRows rows = new CapturedRows(
+                remote.select(changeTable.sql(), List.of(read, newest.value())), table.key(), changeTable.large());
         Extraction changes = table.changes(rows, newest);
         if (Bounds.compare(read, oldest()) < 0) {
             readContext.warnOfFullRead("The cleanup job removed changes while they were read");
         } else if (rows.isAmbiguous()) {
             readContext.warnOfFullRead("The order of the changes does not tell which row has which key");
+        } else if (rows.isIncomplete()) {
+            readContext.warnOfFullRead("An update left out a large value that has changed since");
         } else {
             return Optional.of(changes);
         }
         return Optional.empty();
     }
 
-    private Rows feed(List<Column> columns, byte[] read, byte[] newest) {
-        String select = "select " + Names.quoteAll(CapturedRows.HEADINGS) + ", " + Column.list(columns) + " from cdc."
-                + quote("fn_cdc_get_all_changes_" + instance) + "(?, ?, N'all update old')";
-        if (Arrays.equals(read, newest)) {
-            // The function refuses an empty range.
-            return remote.select(select + " where 1 = 0", List.of(newest, newest));
+    private List<Map<String, @Nullable Object>> captured() {
+        try (Rows rows = remote.select("exec sys.sp_cdc_get_captured_columns ?", List.of(instance))) {
+            return rows.toMaps(Integer.MAX_VALUE);
         }
-        // The function's columns cannot restore the order within a transaction, so one thread reads them as they are
-        // stored.
-        return remote.select(
-                select + " option (maxdop 1)",
-                List.of(requireNonNull(remote.value("select sys.fn_cdc_increment_lsn(?)", read)), newest));
+    }
+
+    /** Runs at every load, so that a missing grant shows on the first. */
+    private void requireGrant() {
+        String name = ChangeTable.name(instance);
+        if (!Objects.equals(1, remote.value("select has_perms_by_name(?, 'OBJECT', 'SELECT')", name))) {
+            throw new Failure(
+                    ErrorCode.CHANGE_FEED_UNAVAILABLE,
+                    "Only the change table has the order of a transaction's changes, and this login may not read it. Run in the source: grant select on {} to {}.",
+                    safe(name),
+                    safe(quote(String.valueOf(remote.value("select user_name()")))));
+        }
+    }
+
+    private ChangeTable changeTable(List<Column> columns, List<Map<String, @Nullable Object>> captured) {
+        List<String> names = Column.names(columns);
+        // An update never changes a primary key, whereas another unique key may pass from one row to the next.
+        List<String> identity = table.primaryKey()
+                .filter(names::containsAll)
+                .orElseGet(() -> names.stream()
+                        .filter(name -> Names.contains(table.key(), name))
+                        .toList());
+        Map<String, Integer> ordinals = new HashMap<>();
+        captured.forEach(column -> ordinals.put(
+                String.valueOf(column.get("column_name")),
+                ((Number) requireNonNull(column.get("column_ordinal"))).intValue()));
+        return new ChangeTable(instance, table.name(), columns, identity, ordinals);
     }
 }

@@ -54,7 +54,7 @@ final class ChangeTracking {
         TypedValue position = new TypedValue(SqlType.BIGINT, newest);
         if (!(readContext.range() instanceof Range.Since since)) {
             // The change table is read now, so that a missing grant shows on the first load.
-            remote.value("select count(*) from " + changeTable(newest));
+            remote.value("select count(*) from " + changeTable(), newest);
         } else if (!readContext.rereadsFor(table.columns())) {
             long read = (Long) Bounds.position(SqlType.BIGINT, since).value();
             if (read < oldest || read > newest) {
@@ -89,14 +89,15 @@ final class ChangeTracking {
                 1,
                 remote.value(
                         "select case when exists (select 1 from " + table.name() + " t where not exists (select 1 from "
-                                + changeTable(since) + " where " + sameKey() + ")) then 1 else 0 end"));
+                                + changeTable() + " where " + sameKey() + ")) then 1 else 0 end",
+                        since));
     }
 
     private ChangeRows changes(long since) {
         List<String> key = key();
         String sql = "select " + list("c", key) + ", " + list("t", Column.names(table.columns())) + " from "
-                + changeTable(since) + " left join " + table.name() + " t on " + sameKey();
-        return new ChangeRows(remote.select(sql, List.of()), key.size(), key) {
+                + changeTable() + " left join " + table.name() + " t on " + sameKey();
+        return new ChangeRows(remote.select(sql, List.of(since)), key.size(), key) {
             /** The row's key may be spelt otherwise than the tracked one, which its collation calls the same. */
             @Override
             List<Change> changes(List<@Nullable Object> trackedKey, List<@Nullable Object> row) {
@@ -115,8 +116,9 @@ final class ChangeTracking {
                 .toList();
     }
 
-    private String changeTable(long since) {
-        return "changetable(changes " + table.name() + ", " + since + ") c";
+    /** Takes the version as a param, because T-SQL's grammar allows no literal above 2,147,483,647 there. */
+    private String changeTable() {
+        return "changetable(changes " + table.name() + ", ?) c";
     }
 
     private String sameKey() {

@@ -19,6 +19,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
@@ -60,8 +61,10 @@ record CursorQueries(JdbcReadContext readContext, Map<String, TypedValue> params
                     Query query = checksums.of(
                             sql.query(),
                             Stream.concat(key.stream().map(readContext.remote()::quote), Stream.of(number))
-                                    .toList());
-                    return placed(() -> KeyChecksums.read(readContext.select(query, sql.params()), limit));
+                                    .toList(),
+                            readContext.remote().vendor().bigint());
+                    return placed(
+                            () -> KeyChecksums.read(readContext.remote().select(query.sql(), sql.params()), limit));
                 });
     }
 
@@ -73,7 +76,9 @@ record CursorQueries(JdbcReadContext readContext, Map<String, TypedValue> params
     @Override
     public Batch rowsAt(List<TypedValue> values) {
         // A time may have lost digits on its way into the warehouse, and is then equal to none in the source.
-        boolean isExact = !type.hasTime() || readContext.remote().vendor() == Vendor.POSTGRESQL;
+        boolean isExact = !type.hasTime()
+                || Set.of(Vendor.POSTGRESQL, Vendor.MYSQL)
+                        .contains(readContext.remote().vendor());
         return receive(from(Bounds.NONE)
                 .where(marker -> Optional.of(
                         isExact
@@ -88,7 +93,8 @@ record CursorQueries(JdbcReadContext readContext, Map<String, TypedValue> params
     public List<IncrementalState.Gap> count(List<IncrementalState.Gap> ranges) {
         RangeChecksums checksums = new RangeChecksums(ranges, quoted(), type);
         BoundSql all = from(Bounds.NONE);
-        return placed(() -> checksums.read(readContext.select(checksums.of(all.query()), all.params())));
+        return placed(() -> checksums.read(
+                readContext.remote().select(checksums.of(all.query()).sql(), all.params())));
     }
 
     private Batch receive(BoundSql sql) {
@@ -103,8 +109,16 @@ record CursorQueries(JdbcReadContext readContext, Map<String, TypedValue> params
         }
     }
 
+    /** A row whose cursor is infinite or a zero date is in every range, since it would otherwise be neither loaded nor rejected. */
     private BoundSql within(Bounds bounds) {
-        return from(rounded(bounds)).within(rounded(bounds), quoted());
+        String orInvalid = readContext
+                .remote()
+                .vendor()
+                .isOutOfRange(cursor, quoted())
+                .map(" or "::concat)
+                .orElse("");
+        return from(rounded(bounds))
+                .where(marker -> rounded(bounds).condition(quoted(), marker).map(within -> within + orInvalid));
     }
 
     private Bounds rounded(Bounds bounds) {

@@ -52,7 +52,9 @@ record CursorRead(JdbcReadContext readContext, Extract.Cursor cursor, Map<String
         if (!Bounds.canBeCursor(type)) {
             throw Bounds.notACursor(cursor, type);
         }
-        if (!type.equals(own) && !(type.isExactNumber() && own.isExactNumber())) {
+        boolean arrivesAsText =
+                TypeCoercingRows.isUnstatedDecimal(column) && !TypeCoercingRows.isWithinUnstatedScale(type);
+        if (arrivesAsText || (!type.equals(own) && !(type.isExactNumber() && own.isExactNumber()))) {
             // The source would order it as something else than it becomes.
             return unfiltered(range, type);
         }

@@ -1,36 +1,45 @@
 package io.smelter.source.jdbc;
 
+import static java.util.stream.Collectors.joining;
+
 import io.smelter.project.Settings;
 import io.smelter.sql.Names;
-import io.smelter.sql.SqlType;
 import io.smelter.warehouse.Column;
 import io.smelter.warehouse.Query;
 import io.smelter.warehouse.Rows;
 import io.smelter.warehouse.Session;
-import java.math.BigDecimal;
 import java.sql.*;
 import java.sql.DatabaseMetaData;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
-import java.util.Optional;
+import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** What a source database says of its own tables. */
 public final class Inventory implements AutoCloseable {
 
-    private static final List<String> OWN_SCHEMAS = List.of("sys", "information_schema", "pg_catalog");
+    private static final List<String> OWN_SCHEMAS =
+            List.of("sys", "information_schema", "pg_catalog", "mysql", "performance_schema");
+
+    private static final String PARTITIONS =
+            "select nspname, relname from pg_class c join pg_namespace n on n.oid = relnamespace where relispartition";
 
     /**
      * A table or a view.
      *
      * @param schema empty where the database has none
+     * @param isPartition whether its rows are also those of a partitioned table
      */
-    public record Entry(String schema, String name, boolean isView) {
+    public record Entry(String schema, String name, boolean isView, boolean isPartition) {
 
         @Override
         public String toString() {
@@ -48,16 +57,20 @@ public final class Inventory implements AutoCloseable {
 
     public List<Entry> tables() {
         List<Entry> tables = new ArrayList<>();
+        Set<List<@Nullable Object>> partitions =
+                Set.copyOf(remote.vendor() == Vendor.POSTGRESQL ? remote.read(PARTITIONS) : List.of());
         try {
             DatabaseMetaData catalog = remote.metadata();
-            try (ResultSet rows = catalog.getTables(catalog.getConnection().getCatalog(), null, "%", null)) {
+            try (ResultSet rows = catalog.getTables(ownCatalog(), null, "%", null)) {
                 while (rows.next()) {
-                    String schema = Objects.requireNonNullElse(rows.getString("TABLE_SCHEM"), "");
+                    String schema = Objects.requireNonNullElse(
+                            rows.getString(isWholeServer() ? "TABLE_CAT" : "TABLE_SCHEM"), "");
                     String name = rows.getString("TABLE_NAME");
                     String type = String.valueOf(rows.getString("TABLE_TYPE"));
-                    if (type.matches("(BASE |PARTITIONED |FOREIGN )?TABLE|(MATERIALIZED )?VIEW")
+                    if (type.matches("(BASE |PARTITIONED |FOREIGN )?TABLE|SYSTEM VERSIONED|(MATERIALIZED )?VIEW")
                             && !Names.contains(OWN_SCHEMAS, schema)) {
-                        tables.add(new Entry(schema, name, type.endsWith("VIEW")));
+                        tables.add(new Entry(
+                                schema, name, type.endsWith("VIEW"), partitions.contains(List.of(schema, name))));
                     }
                 }
             }
@@ -72,6 +85,30 @@ public final class Inventory implements AutoCloseable {
         return (table.schema().isEmpty() ? "" : remote.quote(table.schema()) + ".") + remote.quote(table.name());
     }
 
+    private @Nullable String ownCatalog() throws SQLException {
+        String catalog = remote.metadata().getConnection().getCatalog();
+        return catalog == null || catalog.isEmpty() ? null : catalog;
+    }
+
+    /** Says whether a MySQL URL names no database. The server's databases then take the place of schemas. */
+    private boolean isWholeServer() throws SQLException {
+        return remote.vendor() == Vendor.MYSQL && ownCatalog() == null;
+    }
+
+    /** Gives the names that the columns can have in the warehouse. */
+    public static List<String> usableNames(List<Column> columns) {
+        return SourceNames.usable(Column.names(columns));
+    }
+
+    /** Gives a query that gives the table's columns their {@link #usableNames}. */
+    public String renamingQuery(Entry table, List<Column> columns) {
+        List<String> names = usableNames(columns);
+        return IntStream.range(0, columns.size())
+                .mapToObj(i -> remote.quote(columns.get(i).name())
+                        + (names.get(i).equals(columns.get(i).name()) ? "" : " as " + remote.quote(names.get(i))))
+                .collect(joining(", ", "select ", " from " + quotedName(table)));
+    }
+
     public List<Column> columns(Entry table) {
         return remote.describe(Query.allOf(quotedName(table)), List.of());
     }
@@ -81,7 +118,7 @@ public final class Inventory implements AutoCloseable {
         try {
             DatabaseMetaData catalog = remote.metadata();
             try (ResultSet rows = catalog.getPrimaryKeys(
-                    catalog.getConnection().getCatalog(),
+                    isWholeServer() ? table.schema() : ownCatalog(),
                     table.schema().isEmpty() ? null : table.schema(),
                     table.name())) {
                 while (rows.next()) {
@@ -95,30 +132,26 @@ public final class Inventory implements AutoCloseable {
         return List.copyOf(key.values());
     }
 
-    /** For a number that states no precision, and has values that the usual type would refuse, one that holds them. */
-    public Optional<SqlType> neededType(Entry table, Column column) {
-        if (!TypeCoercingRows.isUnstatedDecimal(column)) {
-            return Optional.empty();
-        }
-        int wholeDigits = 0;
-        int scale = 0;
-        String sql = "select %1$s from %2$s where %1$s is not null"
-                .formatted(remote.quote(column.name()), quotedName(table));
-        try (Rows rows = remote.select(sql, List.of())) {
-            for (Object[] row; (row = rows.next()) != null; ) {
-                BigDecimal number = new BigDecimal(String.valueOf(row[0])).stripTrailingZeros();
-                wholeDigits = Math.max(wholeDigits, number.precision() - number.scale());
-                scale = Math.max(scale, number.scale());
+    /** Reads those of the table's columns that may have invalid values, in one pass, and gives what each has by its name. */
+    public Map<String, ValueSurvey> survey(Entry table, List<Column> columns) {
+        String list = columns.stream()
+                .filter(column -> ValueSurvey.isNeeded(column, remote.vendor()))
+                .map(column -> remote.quote(column.name()))
+                .collect(joining(", "));
+        Map<String, ValueSurvey> surveys = new HashMap<>();
+        if (!list.isEmpty()) {
+            try (Rows rows = remote.select(Query.of("select " + list + " from " + quotedName(table)), List.of())) {
+                List<ValueSurvey> inOrder =
+                        rows.columns().stream().map(ValueSurvey::new).toList();
+                for (Object[] row; (row = rows.next()) != null; ) {
+                    for (int i = 0; i < row.length; i++) {
+                        inOrder.get(i).add(row[i]);
+                    }
+                }
+                inOrder.forEach(survey -> surveys.put(survey.name(), survey));
             }
-        } catch (NumberFormatException notFinite) {
-            return Optional.of(SqlType.TEXT);
         }
-        if (wholeDigits + scale > SqlType.MAX_PRECISION) {
-            return Optional.of(SqlType.TEXT);
-        }
-        return TypeCoercingRows.UNSTATED_DECIMAL.holds(SqlType.decimal(wholeDigits + scale, scale))
-                ? Optional.empty()
-                : Optional.of(SqlType.decimal(SqlType.MAX_PRECISION, scale));
+        return surveys;
     }
 
     /** After a failed statement, PostgreSQL refuses all others until a rollback. */

@@ -2,6 +2,7 @@ package io.smelter.source.jdbc;
 
 import static io.smelter.error.Message.safe;
 
+import io.smelter.error.Failure;
 import io.smelter.error.Message;
 import io.smelter.project.Rules;
 import io.smelter.project.Source;
@@ -14,6 +15,7 @@ import io.smelter.source.Workspace;
 import io.smelter.sql.Names;
 import io.smelter.warehouse.Column;
 import io.smelter.warehouse.Query;
+import io.smelter.warehouse.Relation;
 import io.smelter.warehouse.Rows;
 import java.util.List;
 
@@ -30,13 +32,23 @@ record JdbcReadContext(Source.Database source, ReadRequest request, SourceConnec
 
     /** Selects the query's rows; for {@code check}, only its columns. */
     Rows select(Query query, List<Object> params) {
-        return remote.select((range() instanceof Range.None ? query.select("*", "where 1 = 0") : query).sql(), params);
+        Rows rows = source.isProcedure()
+                ? remote.call(query.sql(), params)
+                : remote.select(range() instanceof Range.None ? query.select("*", "where 1 = 0") : query, params);
+        try {
+            SourceNames.requireUsable(Column.names(rows.columns()), remote::quote);
+            return rows;
+        } catch (Failure e) {
+            rows.close();
+            throw e;
+        }
     }
 
     /** Streams the rows into the load's session. Those of their columns that are trace columns stay so. */
     Batch receive(Rows rows) {
         try (TypeCoercingRows arrival = new TypeCoercingRows(rows, this)) {
-            return Batch.of(workspace.receive(workspace.load(), arrival.columns(), arrival));
+            Relation received = workspace.receive(workspace.load(), arrival.columns(), arrival);
+            return Batch.of(received.with(received.query(), arrival.usedColumns()));
         }
     }
 

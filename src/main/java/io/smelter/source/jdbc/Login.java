@@ -64,10 +64,12 @@ final class Login {
 
     private static void complete(CompletableFuture<Connection> login, Settings.Connection definition) {
         try {
-            Connection connection = Drivers.of(definition).connect(definition.url(), properties(definition));
+            Vendor vendor = Vendor.of(definition);
+            Connection connection =
+                    Drivers.of(definition).connect(vendor.url(definition.url()), properties(definition));
             boolean isTaken = false;
             try {
-                prepare(connection, Vendor.of(definition));
+                prepare(connection, vendor);
                 isTaken = login.complete(connection);
             } finally {
                 if (!isTaken) {
@@ -95,10 +97,10 @@ final class Login {
         } catch (SQLFeatureNotSupportedException | AbstractMethodError e) {
             LoggerFactory.getLogger(Login.class).debug("The driver has no network timeout", e);
         }
-        if (vendor == Vendor.DUCKDB) {
-            // It would take the machine's zone. PostgreSQL's driver takes the JVM's, which is UTC.
+        Optional<String> setup = vendor.sessionSetup(LONGEST_SILENCE);
+        if (setup.isPresent()) {
             try (Statement statement = connection.createStatement()) {
-                statement.execute("set TimeZone = 'UTC'");
+                statement.execute(setup.get());
             }
         }
         // PostgreSQL's driver streams only inside a transaction.

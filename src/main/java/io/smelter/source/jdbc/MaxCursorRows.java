@@ -39,6 +39,7 @@ final class MaxCursorRows implements Rows {
         @Nullable Object[] row = rows.next();
         Object value = row == null ? null : row[index];
         if (value != null
+                && !(value instanceof InvalidValue)
                 && (highest == null || Bounds.compare(value, highest) > 0)
                 && (present == null || Bounds.compare(value, present) <= 0)) {
             highest = value;

@@ -1,6 +1,11 @@
 package io.smelter.source.jdbc;
 
+import static io.smelter.error.Message.safe;
+import static java.util.stream.Collectors.joining;
+
 import com.microsoft.sqlserver.jdbc.SQLServerConnection;
+import io.smelter.error.ErrorCode;
+import io.smelter.error.Failure;
 import io.smelter.project.Settings;
 import io.smelter.warehouse.Column;
 import io.smelter.warehouse.JdbcRows;
@@ -11,11 +16,13 @@ import java.sql.Connection;
 import java.sql.DatabaseMetaData;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
+import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -25,12 +32,14 @@ final class SourceConnection implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(SourceConnection.class);
 
     private final Vendor vendor;
+    private final SourceTypes types;
     private final SourceErrors faults;
     private final Session load;
     private final Connection connection;
 
     SourceConnection(Settings.Connection definition, Session load) {
         this.vendor = Vendor.of(definition);
+        this.types = vendor.types();
         this.faults = new SourceErrors(definition);
         this.load = load;
         this.connection = Login.to(definition, load);
@@ -67,21 +76,60 @@ final class SourceConnection implements AutoCloseable {
         }
     }
 
+    /** Selects a user's rows. Columns that the driver would change are asked for in another form. */
+    Rows select(Query query, List<Object> params) {
+        List<Column> columns = types.hasCasts() ? describe(query, params) : List.of();
+        if (columns.stream().noneMatch(this::needsCast)) {
+            return select(query.sql(), params);
+        }
+        String list = columns.stream()
+                .map(column -> types.cast(column, quote(column.name())).orElse(quote(column.name())))
+                .collect(joining(", "));
+        return select(query.select(list).sql(), params, Optional.of(columns));
+    }
+
+    /** Calls a user's procedure. Its columns cannot be cast from outside. */
+    Rows call(String sql, List<Object> params) {
+        Rows rows = select(sql, params);
+        Optional<Column> inexact =
+                rows.columns().stream().filter(this::needsCast).findFirst();
+        if (inexact.isPresent()) {
+            rows.close();
+            throw new Failure(
+                    ErrorCode.TYPE_MISMATCH,
+                    "The driver cannot read the {} column '{}' of a procedure exactly. Have the procedure cast it to text, and declare its type under 'columns'.",
+                    safe(inexact.get().nativeType()),
+                    safe(inexact.get().name()));
+        }
+        return rows;
+    }
+
+    private boolean needsCast(Column column) {
+        return types.cast(column, column.name()).isPresent();
+    }
+
+    /** Runs one of Smelter's own statements. */
     Rows select(String sql, List<Object> params) {
+        return select(sql, params, Optional.empty());
+    }
+
+    private Rows select(String sql, List<Object> params, Optional<List<Column>> described) {
         try {
             PreparedStatement statement = prepare(sql, params);
-            if (vendor == Vendor.OTHER) {
-                statement.setFetchSize(Vendor.FETCH_SIZE);
-            }
+            vendor.stream(statement);
             Runnable forget = load.alsoCancel(statement);
             try {
                 load.requireNotCancelled();
                 ResultSet results = statement.executeQuery();
+                List<Column> columns = described.isPresent() ? described.get() : columns(results.getMetaData());
                 return new Result(
                         statement,
-                        vendor.isLooselyTyped()
-                                ? LooseTypes.rows(results, faults::unreadable, forget)
-                                : new JdbcRows(results, error -> faults.unreadable(cause(error, sql, params)), forget));
+                        new JdbcRows(
+                                results,
+                                columns,
+                                types,
+                                error -> faults.unreadable(cause(error, sql, params)),
+                                forget));
             } catch (SQLException | RuntimeException e) {
                 forget.run();
                 throw e;
@@ -91,10 +139,18 @@ final class SourceConnection implements AutoCloseable {
         }
     }
 
+    private List<Column> columns(ResultSetMetaData meta) throws SQLException {
+        List<Column> columns = new ArrayList<>();
+        for (int i = 1; i <= meta.getColumnCount(); i++) {
+            columns.add(types.column(meta, i));
+        }
+        return columns;
+    }
+
     private PreparedStatement prepare(String sql, List<Object> params) throws SQLException {
         PreparedStatement statement = connection.prepareStatement(sql);
         for (int i = 0; i < params.size(); i++) {
-            statement.setObject(i + 1, params.get(i));
+            statement.setObject(i + 1, types.param(params.get(i)));
         }
         return statement;
     }

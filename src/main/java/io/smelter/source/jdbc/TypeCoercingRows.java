@@ -4,48 +4,51 @@ import static io.smelter.error.Message.safe;
 
 import io.smelter.error.ErrorCode;
 import io.smelter.error.Failure;
-import io.smelter.error.Message;
+import io.smelter.project.Extract;
+import io.smelter.source.InvalidValues;
 import io.smelter.sql.SqlType;
 import io.smelter.sql.Values;
+import io.smelter.warehouse.Capabilities;
 import io.smelter.warehouse.Column;
 import io.smelter.warehouse.Dialect;
 import io.smelter.warehouse.Rows;
 import java.math.BigDecimal;
-import java.time.LocalDate;
-import java.time.LocalTime;
 import java.time.temporal.ChronoField;
 import java.time.temporal.ChronoUnit;
 import java.time.temporal.Temporal;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Gives a source database's rows the warehouse's types, and refuses the values that those cannot keep. */
+/**
+ * Gives a source database's rows the warehouse's types. A value that its type cannot hold there becomes null, and travels
+ * in one more column, as {@link InvalidValues} describes.
+ */
 final class TypeCoercingRows implements Rows {
-    /** For a number whose source states no precision. Anything that does not fit is refused, never rounded. */
+    /** The type of a number whose source states no precision. A value that does not fit is invalid, never rounded. */
     static final SqlType UNSTATED_DECIMAL = SqlType.decimal(38, 10);
 
     private static final SqlType MONEY = SqlType.decimal(19, 2);
     private static final Pattern PLAIN_MONEY = Pattern.compile("-?\\p{Sc}[\\d,]+\\.\\d\\d");
-
-    /** How DuckDB's driver reads those of a timestamp_ns: as times in 2262 and 1677. */
-    private static final List<Temporal> NANOSECOND_INFINITIES = List.of(
-            LocalDate.EPOCH.atStartOfDay().plusNanos(Long.MAX_VALUE),
-            LocalDate.EPOCH.atStartOfDay().minusNanos(Long.MAX_VALUE));
 
     private final Rows rows;
     private final JdbcReadContext readContext;
     private final Dialect dialect;
     private final List<Column> columns;
     private final List<UnaryOperator<Object>> converters;
+    private boolean hasInvalidValues;
 
     TypeCoercingRows(Rows rows, JdbcReadContext readContext) {
         this.rows = rows;
         this.readContext = readContext;
         this.dialect = readContext.workspace().load().dialect();
-        this.columns = rows.columns().stream()
-                .map(column -> dialect.column(column.name(), type(column)))
+        this.columns = Stream.concat(
+                        rows.columns().stream().map(column -> dialect.column(column.name(), type(column))),
+                        Stream.of(dialect.column(InvalidValues.CARRIER, SqlType.TEXT)))
                 .toList();
         this.converters = rows.columns().stream().map(this::converter).toList();
         rows.columns().stream()
@@ -56,9 +59,15 @@ final class TypeCoercingRows implements Rows {
     private SqlType type(Column column) {
         SqlType type = column.type();
         if (isUnstatedDecimal(column)) {
-            boolean declared = readContext.rules().columns().stream()
-                    .anyMatch(rule -> rule.from().equalsIgnoreCase(column.name()) && rule.type() != null);
-            return declared ? SqlType.TEXT : UNSTATED_DECIMAL;
+            // Text keeps every digit for the declared type. A cursor stays a number, since the load compares it
+            // untyped.
+            boolean isCursor = readContext.request().table().extract() instanceof Extract.Cursor cursor
+                    && readContext.rules().sourceName(cursor.column()).equalsIgnoreCase(column.name());
+            boolean needsText = readContext.rules().columns().stream()
+                    .anyMatch(rule -> rule.from().equalsIgnoreCase(column.name())
+                            && rule.type() != null
+                            && !(isCursor && isWithinUnstatedScale(rule.type())));
+            return needsText ? SqlType.TEXT : UNSTATED_DECIMAL;
         }
         if (type.is(SqlType.Kind.OTHER)) {
             return column.nativeType().equals("money") ? MONEY : SqlType.TEXT;
@@ -67,27 +76,34 @@ final class TypeCoercingRows implements Rows {
         return type.isText() && !readContext.remote().isSqlServer() ? SqlType.text(2 * type.size()) : type;
     }
 
-    static boolean isUnstatedDecimal(Column column) {
-        return column.type().is(SqlType.Kind.OTHER)
-                && List.of("numeric", "decimal", "number").contains(column.nativeType());
+    static boolean isWithinUnstatedScale(SqlType type) {
+        return type.isExactNumber() && type.scale() <= UNSTATED_DECIMAL.scale();
     }
 
-    /** Gives the function that converts a column's value for the warehouse, or refuses it. */
+    static boolean isUnstatedDecimal(Column column) {
+        return column.type().is(SqlType.Kind.OTHER)
+                && List.of("numeric", "decimal", "decimal unsigned", "number").contains(column.nativeType());
+    }
+
+    /** Gives the function that converts a column's value for the warehouse, or makes it an {@link InvalidValue}. */
     private UnaryOperator<Object> converter(Column column) {
         SqlType type = type(column);
-        if (type.hasDate() || type.hasTime()) {
-            int keptNanos = (int) Math.pow(10, 9 - dialect.capabilities().fractionDigits());
-            return value -> time(column, (Temporal) value, keptNanos);
+        Capabilities warehouse = dialect.capabilities();
+        if (type.hasTime()) {
+            int keptNanos = (int) Math.pow(10, 9 - warehouse.fractionDigits());
+            return value -> cut(column, (Temporal) value, keptNanos);
         } else if (column.type().is(SqlType.Kind.OTHER) && type.isNumber()) {
             return isUnstatedDecimal(column)
-                    ? value -> decimal(column, (String) value)
+                    ? value -> decimal((String) value)
                     : value -> money(column, (String) value);
-        } else if (type.isNumber()
-                && !type.isExactNumber()
-                && !dialect.capabilities().keepsNonFinite()) {
-            return value -> finite(column, (Number) value);
-        } else if (type.isText() && !dialect.capabilities().keepsNul()) {
-            return value -> withoutNul(column, value);
+        } else if (type.isNumber() && !type.isExactNumber() && !warehouse.keepsNonFinite()) {
+            return value -> Double.isFinite(((Number) value).doubleValue())
+                    ? value
+                    : new InvalidValue(value.toString(), InvalidValue.NOT_FINITE);
+        } else if (type.isText() && !warehouse.keepsNul()) {
+            return value -> value instanceof String text && text.indexOf(0) >= 0
+                    ? new InvalidValue(text, "has a NUL character, which the warehouse cannot store")
+                    : value;
         }
         return UnaryOperator.identity();
     }
@@ -97,32 +113,40 @@ final class TypeCoercingRows implements Rows {
         return columns;
     }
 
+    /** Gives the columns, without the last if no row has had an invalid value. */
+    List<Column> usedColumns() {
+        return hasInvalidValues ? columns : columns.subList(0, columns.size() - 1);
+    }
+
     @Override
     public @Nullable Object @Nullable [] next() {
-        @Nullable Object[] row = rows.next();
-        for (int i = 0; row != null && i < row.length; i++) {
-            Object value = row[i];
-            if (value != null) {
-                row[i] = converters.get(i).apply(value);
+        @Nullable Object[] read = rows.next();
+        if (read == null) {
+            return null;
+        }
+        @Nullable Object[] row = new Object[read.length + 1];
+        Map<InvalidValues.Kind, String> invalid = null;
+        for (int i = 0; i < read.length; i++) {
+            Object value = read[i] == null || read[i] instanceof InvalidValue
+                    ? read[i]
+                    : converters.get(i).apply(read[i]);
+            if (value instanceof InvalidValue found) {
+                invalid = invalid == null ? new HashMap<>() : invalid;
+                invalid.put(new InvalidValues.Kind(columns.get(i), found.reason()), found.text());
+            } else {
+                row[i] = value;
             }
+        }
+        if (invalid != null) {
+            hasInvalidValues = true;
+            row[read.length] =
+                    readContext.workspace().observations().invalidValues().pack(invalid);
         }
         return row;
     }
 
-    private Temporal time(Column column, Temporal time, int keptNanos) {
-        if ((column.type().hasDate() && (time.get(ChronoField.YEAR) < 1 || time.get(ChronoField.YEAR) > 9999))
-                || NANOSECOND_INFINITIES.contains(time)) {
-            throw refusal(
-                    column,
-                    Message.of(
-                            "a date outside the years 1 to 9999, such as infinity. Map it to null or a real date in a query."));
-        }
-        // This is how PostgreSQL's driver reads it.
-        if (time.equals(LocalTime.MAX)) {
-            throw refusal(
-                    column, Message.of("the time 24:00. Map it to another time, or cast it to text, in a query."));
-        }
-        int lost = column.type().hasTime() ? time.get(ChronoField.NANO_OF_SECOND) % keptNanos : 0;
+    private Temporal cut(Column column, Temporal time, int keptNanos) {
+        int lost = time.get(ChronoField.NANO_OF_SECOND) % keptNanos;
         if (lost == 0) {
             return time;
         }
@@ -131,46 +155,23 @@ final class TypeCoercingRows implements Rows {
         return time.minus(lost, ChronoUnit.NANOS);
     }
 
-    private static Object decimal(Column column, String text) {
+    private static Object decimal(String text) {
         try {
             return Values.parse(UNSTATED_DECIMAL, new BigDecimal(text).toPlainString());
         } catch (IllegalArgumentException e) {
-            throw new Failure(
-                    ErrorCode.INVALID_VALUE.with(
-                            "Column '{}' states no precision of up to 38 digits, and '{}' does not fit {}. Declare its type under 'columns', or round it in a query.",
-                            safe(column.name()),
-                            text,
-                            UNSTATED_DECIMAL),
-                    e);
+            return new InvalidValue(
+                    text, "does not fit " + UNSTATED_DECIMAL + " (declare the column's type under 'columns')");
         }
     }
 
     private static BigDecimal money(Column column, String text) {
         if (!PLAIN_MONEY.matcher(text).matches()) {
-            throw refusal(
-                    column, Message.of("money in a format of the server's locale. Cast it to numeric in a query."));
+            throw new Failure(
+                    ErrorCode.INVALID_VALUE,
+                    "Column '{}' has money in a format of the server's locale. Cast it to numeric in a query.",
+                    safe(column.name()));
         }
         return new BigDecimal(text.replaceAll("[^-\\d.]", ""));
-    }
-
-    private static Number finite(Column column, Number value) {
-        if (!Double.isFinite(value.doubleValue())) {
-            throw refusal(
-                    column, Message.of("{}, which the warehouse cannot store. Map it to null in a query.", value));
-        }
-        return value;
-    }
-
-    private static Object withoutNul(Column column, Object value) {
-        if (value instanceof String text && text.indexOf(0) >= 0) {
-            throw refusal(
-                    column, Message.of("a NUL character, which the warehouse cannot store. Remove it in a query."));
-        }
-        return value;
-    }
-
-    private static Failure refusal(Column column, Message what) {
-        return new Failure(ErrorCode.INVALID_VALUE, "Column '{}' has {}", safe(column.name()), what);
     }
 
     @Override

@@ -7,8 +7,12 @@ import io.smelter.sql.Engine;
 import io.smelter.sql.SqlText;
 import io.smelter.sql.SqlType;
 import io.smelter.sql.Token;
+import io.smelter.warehouse.Column;
 import io.smelter.warehouse.Dialect;
 import io.smelter.warehouse.engine.Engines;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.time.Duration;
 import java.util.Comparator;
 import java.util.Map;
 import java.util.Optional;
@@ -18,10 +22,30 @@ enum Vendor {
     SQLSERVER,
     POSTGRESQL,
     DUCKDB,
+    /** MySQL or MariaDB, through the driver of either. */
+    MYSQL,
     SQLITE,
     OTHER;
 
-    static final int FETCH_SIZE = 10_000;
+    private static final int FETCH_SIZE = 10_000;
+
+    /**
+     * The settings of the two MySQL drivers, each of which ignores those of the other. A server may not ask for a local
+     * file, no value is deserialised, a tinyint(1) and a year stay numbers, and text arrives as UTF-8. Both drivers
+     * misread some values of statements that the server has prepared.
+     */
+    private static final String MYSQL_SETTINGS = String.join(
+            "&",
+            "allowLocalInfile=false",
+            "allowLoadLocalInfile=false",
+            "allowUrlInLocalInfile=false",
+            "autoDeserialize=false",
+            "tinyInt1isBit=false",
+            "yearIsDateType=false",
+            "characterSetResults=UTF-8",
+            "useServerPrepStmts=false",
+            "useCursorFetch=false",
+            "tcpKeepAlive=true");
 
     static Vendor of(Settings.Connection connection) {
         if (connection.engine() == Engine.SQLSERVER) {
@@ -30,6 +54,7 @@ enum Vendor {
         return switch (scheme(connection)) {
             case "postgresql" -> POSTGRESQL;
             case "duckdb" -> DUCKDB;
+            case "mysql", "mariadb" -> MYSQL;
             case "sqlite" -> SQLITE;
             default -> OTHER;
         };
@@ -52,8 +77,39 @@ enum Vendor {
                         "autoinstall_known_extensions",
                         "false");
             case SQLITE -> Map.of("open_mode", "1");
-            case SQLSERVER, OTHER -> Map.of();
+            // A vector then arrives as JSON text.
+            case SQLSERVER -> Map.of("vectorTypeSupport", "off");
+            case MYSQL, OTHER -> Map.of();
         };
+    }
+
+    /** Adds the settings that must win over the user's. The last in a URL does, whereas a property may not. */
+    String url(String given) {
+        return this == MYSQL ? given + (given.contains("?") ? "&" : "?") + MYSQL_SETTINGS : given;
+    }
+
+    /** Gives the statement that prepares a new session. PostgreSQL's driver takes the JVM's zone, which is UTC. */
+    Optional<String> sessionSetup(Duration longestSilence) {
+        return switch (this) {
+            case DUCKDB -> Optional.of("set TimeZone = 'UTC'");
+            // The server must wait while the warehouse is slow, and must not end a result early without an error.
+            case MYSQL ->
+                Optional.of("set time_zone = '+00:00', sql_select_limit = 18446744073709551615, net_write_timeout = "
+                        + longestSilence.toSeconds());
+            default -> Optional.empty();
+        };
+    }
+
+    /** Makes the statement's rows stream, where the connection's settings do not. */
+    void stream(Statement statement) throws SQLException {
+        if (this == MYSQL) {
+            // Connector/J streams only for this value, which MariaDB's driver refuses. The latter holds that many rows.
+            boolean isConnectorJ =
+                    statement.getConnection().getMetaData().getDriverName().startsWith("MySQL");
+            statement.setFetchSize(isConnectorJ ? Integer.MIN_VALUE : 1);
+        } else if (this == OTHER) {
+            statement.setFetchSize(FETCH_SIZE);
+        }
     }
 
     /** The text with PostgreSQL's ? operators spelt so that its driver does not take them for params. */
@@ -69,9 +125,35 @@ enum Vendor {
         return new SqlText(text.toString(), sql.engine());
     }
 
-    /** Any column of SQLite may hold any value, and its driver would read a word as 0, and cut or round a number. */
-    boolean isLooselyTyped() {
-        return this == SQLITE;
+    /** Gives the reader of this database's values. */
+    SourceTypes types() {
+        return switch (this) {
+            case DUCKDB -> new DuckDbTypes();
+            case MYSQL -> new MySqlTypes();
+            case SQLITE -> new SqliteTypes();
+            case SQLSERVER, POSTGRESQL, OTHER -> new SourceTypes();
+        };
+    }
+
+    /** Gives a condition, which an index can serve, that a date is outside the years 1 to 9999, if this database has such. */
+    Optional<String> isOutOfRange(Column column, String quoted) {
+        String condition =
+                switch (this) {
+                    case POSTGRESQL, DUCKDB ->
+                        column.nativeType().equals("timestamp_ns")
+                                ? "%1$s = '-infinity' or %1$s = 'infinity'"
+                                : "%1$s < '0001-01-01' or %1$s >= '10000-01-01'";
+                    case MYSQL -> "%1$s < '0001-01-01'";
+                    case SQLSERVER, SQLITE, OTHER -> null;
+                };
+        return Optional.ofNullable(condition)
+                .filter(known -> column.type().hasDate())
+                .map(known -> known.formatted(quoted));
+    }
+
+    /** Gives the name by which a cast asks for a whole number of 64 bits. */
+    String bigint() {
+        return this == MYSQL ? "signed" : "bigint";
     }
 
     /** What {@link Dialect#asWholeNumber} gives, if this database's SQL is known. */
@@ -89,6 +171,8 @@ enum Vendor {
                                 ? value
                                 : "case when isfinite(%1$s) then date_part('epoch', %1$s) * 1000000 end"
                                         .formatted(value));
+            case MYSQL ->
+                Optional.of(type.isInteger() ? value : "timestampdiff(microsecond, '1970-01-01', " + value + ")");
             case SQLITE, OTHER -> Optional.empty();
         };
     }
