@@ -138,7 +138,7 @@ class FileDatabaseTest extends EngineSuite {
         SourceDatabase erp = open("duckdb")
                 .execute(
                         "create table t as select range as id, timestamp '2020-01-01' + to_seconds(range) as seen, seen::timestamp_ns as nanos from range(50000)");
-        assumeTrue(engine == TestEngine.DUCKDB, "One engine is enough for so many rows");
+        engine.assume(Feature.MANY_ROWS);
         sandbox.project("bronze/t.yaml", MERGE + "extract: {cursor: seen}\nmax_rejects: 1")
                 .project("bronze/n.yaml", MERGE + "extract: {cursor: nanos}\nmax_rejects: 1")
                 .load();
@@ -208,7 +208,7 @@ class FileDatabaseTest extends EngineSuite {
             assertThat(storedRejects(run, "bronze.t"))
                     .containsExactly("v|a␀b|has a NUL character, which the warehouse cannot store");
         } else {
-            assumeTrue(engine == TestEngine.DUCKDB, "The stand-in for SQL Server is a PostgreSQL");
+            engine.assumeRealServerFor("text with a NUL character");
             assertThat(sandbox.rows("select v from bronze.t order by id")).containsExactly("a\0b", "c");
         }
     }

@@ -195,7 +195,7 @@ abstract class MySqlScenarios extends EngineSuite {
 
     @Test
     void aLostConnectionFailsTheLoadAndKeyChecksumsSpareTheOtherKeys() throws IOException {
-        assumeTrue(engine == TestEngine.DUCKDB, "One engine is enough for so many rows");
+        engine.assume(Feature.MANY_ROWS);
         erp.execute(
                 "create table o (id int unsigned primary key, n int, seen timestamp(6) null)",
                 "insert into o "
@@ -235,7 +235,7 @@ abstract class MySqlScenarios extends EngineSuite {
 
     @Test
     void rowsStreamAndAnErrorHalfWayFailsTheLoad() {
-        assumeTrue(engine == TestEngine.DUCKDB, "The warehouse plays no part");
+        engine.assume(Feature.MANY_ROWS);
         erp.execute("create table o (id int primary key)", "insert into o " + numbers("i", 150));
         String failing = "case when id < 22000 then repeat('x', 20) else (select 'a' from o p where p.id >= o.id) end";
         sandbox.project("bronze/o.yaml", query("select id, " + failing + " as n from o"));
