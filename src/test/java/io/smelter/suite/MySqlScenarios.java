@@ -4,7 +4,6 @@ import static io.smelter.suite.PostgresSuite.query;
 import static io.smelter.suite.PostgresSuite.table;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.smelter.app.init.Init;
 import io.smelter.control.RunRequest;
@@ -15,7 +14,7 @@ import io.smelter.error.ErrorCode;
 import io.smelter.testing.EngineSuite;
 import io.smelter.testing.Relay;
 import io.smelter.testing.SourceDatabase;
-import io.smelter.testing.TestEngine;
+import io.smelter.testing.TestEngine.Feature;
 import io.smelter.testing.TestMySql;
 import java.io.IOException;
 import java.nio.file.Files;

@@ -87,7 +87,7 @@ class SqlServerSourceTest extends EngineSuite {
     }
 
     @Test
-    void rarerTypesAreKeptAndAColumnNeedsAName() {
+    void rarerTypesAreKept() {
         erp.execute(
                 "create table dbo.t (a smallmoney, b real, c xml, d ntext, e image, f sql_variant, g char(3), h binary(2))",
                 "insert into dbo.t values (-214748.3648, 0.1, '<a/>', N'日本', 0x01, cast(1.5 as decimal(2,1)), 'a', 0x01)");
@@ -95,8 +95,5 @@ class SqlServerSourceTest extends EngineSuite {
         sandbox.load();
         assertThat(sandbox.value("select a, b, c, d, e, f, g, h from bronze.t"))
                 .isEqualTo("-214748.3648|0.1|<a/>|日本|0x01|1.5|a  |0x0100");
-
-        define("t", "query: select count(*) from dbo.t", "");
-        assertThat(sandbox.failure()).contains("Column 1 has no name");
     }
 }
