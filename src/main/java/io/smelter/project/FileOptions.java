@@ -80,7 +80,8 @@ public record FileOptions(
             case FIXED -> List.of("encoding", "header", "short_rows", "at");
             case JSON, JSONL, XML -> List.of("encoding", "records", "explode", "raw");
             case PARQUET -> List.of();
-            case XLSX -> List.of("header", "sheet");
+            case AVRO -> List.of("explode", "raw");
+            case XLSX, XLS -> List.of("header", "sheet");
             case HTML -> List.of("encoding", "header", "selector");
         };
     }

@@ -17,7 +17,11 @@ public enum Format {
             List.of("application/x-ndjson", "application/ndjson", "application/jsonl", "application/x-jsonlines")),
     XML(List.of("xml"), List.of("application/xml", "text/xml")),
     PARQUET(List.of("parquet"), List.of("application/vnd.apache.parquet", "application/x-parquet")),
-    XLSX(List.of("xlsx", "xlsm", "xls"), List.of("application/vnd.openxmlformats-officedocument.spreadsheetml.sheet")),
+    XLSX(List.of("xlsx", "xlsm"), List.of("application/vnd.openxmlformats-officedocument.spreadsheetml.sheet")),
+    XLS(List.of("xls"), List.of("application/vnd.ms-excel")),
+    AVRO(
+            List.of("avro"),
+            List.of("application/avro", "avro/binary", "application/x-avro", "application/vnd.apache.avro")),
     HTML(List.of("html", "htm"), List.of("text/html", "application/xhtml+xml"));
 
     @SuppressWarnings("ImmutableEnumChecker") // List.of is immutable.

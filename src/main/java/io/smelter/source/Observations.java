@@ -25,6 +25,7 @@ public final class Observations {
     private final Set<String> cutByReader = new HashSet<>();
     private final Set<String> typedAtSource = new HashSet<>();
     private final InvalidValues invalidValues = new InvalidValues();
+    private final Set<String> realDates = new HashSet<>();
     private final Map<String, Supplier<Failure>> absentKeys = new TreeMap<>();
     private @Nullable Set<Integer> jsonKeys;
     private @Nullable List<String> files;
@@ -62,6 +63,15 @@ public final class Observations {
 
     public boolean isTypedAtSource(String sourceColumn) {
         return typedAtSource.contains(fold(sourceColumn));
+    }
+
+    /** Notes that a column of text has values that the source stores as dates or times. A reader wrote those in ISO. */
+    public void noteRealDates(String sourceColumn) {
+        realDates.add(fold(sourceColumn));
+    }
+
+    public boolean hasRealDates(String sourceColumn) {
+        return realDates.contains(fold(sourceColumn));
     }
 
     /** Notes that a reader has cut digits of a second, before any rule saw the values. */

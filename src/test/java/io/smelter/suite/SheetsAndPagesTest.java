@@ -3,13 +3,16 @@ package io.smelter.suite;
 import static io.smelter.testing.Xlsx.date;
 import static io.smelter.testing.Xlsx.number;
 import static io.smelter.testing.Xlsx.styled;
+import static java.util.stream.Collectors.joining;
 
 import io.smelter.testing.EngineSuite;
 import io.smelter.testing.FileCases;
 import io.smelter.testing.PublicData;
 import io.smelter.testing.Xlsx;
 import io.smelter.testing.Xlsx.Cell;
+import java.util.Arrays;
 import java.util.List;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
@@ -85,6 +88,123 @@ class SheetsAndPagesTest extends EngineSuite {
     }
 
     @Test
+    void everyFormOfACellArrives() {
+        FileCases cases = new FileCases(sandbox);
+        String rich =
+                "<r><rPr><b/><sz val='11'/></rPr><t>東</t></r>\n<r><t xml:space='preserve'>京 </t></r><rPh sb='0' eb='2'><t>トウキョウ</t></rPh><phoneticPr fontId='1'/>";
+        cases.saved(
+                        "inline.xlsx",
+                        column(
+                                new Cell("t='inlineStr'><is>" + rich + "</is>"),
+                                new Cell("t='inlineStr'><is><t>a<![CDATA[<b>]]>&amp;</t></is>"),
+                                "a_x000D_b",
+                                "_x005F_x000D_",
+                                "_xD83D__xDE00_",
+                                new Cell("t='str'><f>A1</f><v>#N/A</v>")))
+                .gives("v", "東京 ", "a<b>&", "a\rb", "_x000D_", "😀", "#N/A");
+        cases.saved(
+                        "shared.xlsx",
+                        new Xlsx()
+                                .sheet("S", List.of("v"), List.of("w"))
+                                .part(
+                                        "xl/sharedStrings.xml",
+                                        "<x:sst xmlns:x='urn:x'><x:si><x:t>v</x:t></x:si><x:si>" + rich
+                                                + "</x:si></x:sst>")
+                                .bytes())
+                .gives("v", "東京 ");
+        cases.saved("broken.xlsx", column("a", "_xD83D_", number("NaN"), number("1E-999999999")))
+                .allowingRejects()
+                .gives("v", "a")
+                .rejects("broken.xlsx:3: the row has an error", "broken.xlsx:4:", "broken.xlsx:5:");
+        cases.saved("truth.xlsx", column(true, false, new Cell("t='b'><f>1=1</f><v>true</v>")))
+                .selects("count(*), sum(cast(v as int))", "3|2");
+        cases.saved(
+                        "iso.xlsx",
+                        column(new Cell("t='d'><v>2026-04-03</v>"), new Cell("t='d'><v>2026-04-05T00:00:00.000Z</v>")))
+                .gives("v", "2026-04-03", "2026-04-05");
+        byte[] codes = column(styled(5, "1234"), styled(5, "123456"));
+        cases.saved("codes.xlsx", codes).gives("v", "012-34", "1234-56");
+        cases.saved("numbers.xlsx", codes).columns("v: int").gives("v", "1234", "123456");
+        byte[] dates = column(date("46115"), "05/04/2026", "5 April");
+        cases.saved("mixed.xlsx", dates)
+                .columns("v: {type: date, format: dd/MM/yyyy}")
+                .allowingRejects()
+                .gives("v", "2026-04-03", "2026-04-05")
+                .rejects("mixed.xlsx:4: v '5 April'");
+        cases.saved("swapped.xlsx", dates)
+                .columns("v: {type: date, format: yyyy-dd-MM}")
+                .fails("has real dates");
+        cases.saved(
+                        "unnumbered.xlsx",
+                        new Xlsx()
+                                .sheet("S")
+                                .part(
+                                        "xl/worksheets/sheet1.xml",
+                                        "<worksheet><sheetData><row><c><v>1</v></c><c/><c><v>3</v></c></row><row><c r='C2'><v>6</v></c><c r='A2'><v>4</v></c></row></sheetData></worksheet>")
+                                .bytes())
+                .source("header: false")
+                .columns("a: int, b: int, c: int")
+                .gives("a, b, c", "1|null|3", "4|null|6");
+        cases.saved("twice.xlsx", column(new Cell("><v>1</v></c><c r='A2'><v>2</v>")))
+                .fails("twice.xlsx:2", "damaged");
+        cases.saved("cut.xlsx", Arrays.copyOf(codes, 300)).fails("damaged or cut short");
+        cases.verify();
+    }
+
+    @Test
+    void aLibrarysZeroCountsWhereItSuppliedResults() {
+        Cell zero = new Cell("><f>B1</f><v>0</v>");
+        Xlsx book = new Xlsx()
+                .uncalculated()
+                .sheet(
+                        "S",
+                        List.of("given", "left"),
+                        List.of(zero, zero),
+                        List.of(new Cell("><f>B1</f><v>2</v>"), zero));
+        FileCases cases = new FileCases(sandbox);
+        cases.saved("book.xlsx", book.bytes())
+                .columns("given: int, left: {type: int, on_invalid: set_null}")
+                .gives("given, left", "0|null", "2|null");
+        cases.verify();
+    }
+
+    @Test
+    void aMarkedRowOfTotalsIsSkipped() {
+        Xlsx book = new Xlsx()
+                .sheet(
+                        "S",
+                        List.of("item", "n"),
+                        List.of("a", 1),
+                        List.of("b", 2),
+                        List.of("Summe", 3),
+                        List.of("c", 4))
+                .withTotals("A1:B4");
+        FileCases cases = new FileCases(sandbox);
+        cases.saved("book.xlsx", book.bytes())
+                .gives("item, n", "a|1", "b|2", "c|4")
+                .warns("Row 4 of book.xlsx was skipped");
+        cases.verify();
+    }
+
+    @Test
+    void aLongTableLeavesTheTree() {
+        String rows = IntStream.range(0, 300)
+                .mapToObj(i -> (i % 7 == 0 ? "<tbody>" : "") + "<tr><td>" + i + "<td><b>x</b>\n<!-- -->")
+                .collect(joining());
+        sandbox.data(
+                "page.html",
+                "<table id=layout><tr><th>menu<tr><td><table id=inner><tr><th>id<th>v" + rows + "</table></table>");
+        FileCases cases = new FileCases(sandbox);
+        cases.table("by_names", "page.html")
+                .columns("id: int, v: text")
+                .selects("count(*), sum(id), min(v), max(v)", "300|44850|x|x");
+        cases.table("outer", "page.html").source("selector: '#layout'").fails("has an error");
+        cases.saved("comments.html", "<table><tr><th>a<tr><td>1</table>" + "<!>".repeat(600_000))
+                .fails("more than a million tags");
+        cases.verify();
+    }
+
+    @Test
     void theSheetAndItsHeaderAreFound() {
         sandbox.data(
                 "book.xlsx",
@@ -129,7 +249,7 @@ class SheetsAndPagesTest extends EngineSuite {
                 .allowingRejects()
                 .gives("a, b", "1|x")
                 .rejects("bare.xlsx:2: the row has 3 fields");
-        cases.saved("old.xls", "not a zip").fails("not an xlsx workbook");
+        cases.saved("old.xls", "not a zip").fails("not an xlsx or xls workbook", "format: html");
         cases.saved("huge.xlsx", column("x".repeat(8_200_000))).fails("8 MB in a cell");
         cases.verify();
     }

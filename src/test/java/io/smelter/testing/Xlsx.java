@@ -18,8 +18,9 @@ import org.apache.commons.text.StringEscapeUtils;
 public final class Xlsx {
     /** The formats that a cell's style can name, by position. */
     private static final String STYLES = """
-            <styleSheet><numFmts><numFmt numFmtId="164" formatCode="00000"/><numFmt numFmtId="165" formatCode="[Red]0.00 &quot;days&quot;"/></numFmts>
-            <cellXfs><xf numFmtId="0"/><xf numFmtId="14"/><xf numFmtId="21"/><xf numFmtId="164"/><xf numFmtId="165"/></cellXfs></styleSheet>""";
+            <styleSheet><numFmts><numFmt numFmtId="164" formatCode="00000"/><numFmt numFmtId="165" formatCode="[Red]0.00 &quot;days&quot;"/>
+            <numFmt numFmtId="166" formatCode="000\\-00"/></numFmts>
+            <cellXfs><xf numFmtId="0"/><xf numFmtId="14"/><xf numFmtId="21"/><xf numFmtId="164"/><xf numFmtId="165"/><xf numFmtId="166"/></cellXfs></styleSheet>""";
 
     private static final String TYPE = "application/vnd.openxmlformats-officedocument.spreadsheetml.";
 
@@ -27,6 +28,7 @@ public final class Xlsx {
     public record Cell(String xml) {}
 
     private final Map<String, String> parts = new LinkedHashMap<>();
+    private final Map<String, String> extras = new LinkedHashMap<>();
     private final Map<String, Integer> strings = new LinkedHashMap<>();
     private final StringBuilder sheets = new StringBuilder();
     private final StringBuilder links = new StringBuilder();
@@ -48,6 +50,21 @@ public final class Xlsx {
     /** As libraries save a workbook. */
     public Xlsx uncalculated() {
         uncalculated = true;
+        return this;
+    }
+
+    /** Makes a table of this range of the first sheet, whose last row is its totals. */
+    public Xlsx withTotals(String range) {
+        extras.put(
+                "xl/worksheets/_rels/sheet1.xml.rels",
+                "<Relationships><Relationship Id='t' Type='x/table' Target='../tables/table1.xml'/></Relationships>");
+        extras.put("xl/tables/table1.xml", "<table ref='" + range + "' totalsRowCount='1'/>");
+        return this;
+    }
+
+    /** Adds a part, or replaces one. */
+    public Xlsx part(String name, String xml) {
+        extras.put(name, xml);
         return this;
     }
 
@@ -110,6 +127,7 @@ public final class Xlsx {
                         .map(text ->
                                 "<si><t>" + StringEscapeUtils.escapeXml10(text).replace("\r", "_x000D_") + "</t></si>")
                         .collect(joining("", "<sst>", "</sst>")));
+        all.putAll(extras);
         ByteArrayOutputStream bytes = new ByteArrayOutputStream();
         try (ZipOutputStream zip = new ZipOutputStream(bytes)) {
             for (Map.Entry<String, String> part : all.entrySet()) {

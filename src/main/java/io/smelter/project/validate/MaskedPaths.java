@@ -141,7 +141,7 @@ public final class MaskedPaths {
     private static boolean isFlat(Source.Files files) {
         return Optional.ofNullable(files.options().format())
                 .or(() -> files instanceof Source.File file ? Format.ofFileName(file.glob()) : Optional.empty())
-                .filter(List.of(Format.CSV, Format.TSV, Format.XLSX, Format.HTML)::contains)
+                .filter(List.of(Format.CSV, Format.TSV, Format.XLSX, Format.XLS, Format.HTML)::contains)
                 .isPresent();
     }
 

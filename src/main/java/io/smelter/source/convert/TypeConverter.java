@@ -379,7 +379,12 @@ final class TypeConverter {
         }
         String format = column.reading().format();
         if (format != null) {
-            return Optional.of(new DeclaredDateFormat(type, format, () -> cutDigits(column)));
+            return Optional.of(new DeclaredDateFormat(
+                    name,
+                    type,
+                    format,
+                    workspace.observations().hasRealDates(column.from().name()),
+                    () -> cutDigits(column)));
         }
         return Optional.of(new DateFormatDetector(name, type, shape, history, () -> {
             if (!parsing.staysText(type)) {

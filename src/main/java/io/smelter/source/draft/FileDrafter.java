@@ -146,8 +146,9 @@ public record FileDrafter(Warehouse warehouse, Path dataFolder, Spool spool, Hin
         DataFile file = Compression.unpacked(found.get(0).withFormat(format), workspace);
         return switch (format) {
             case CSV, TSV, FIXED -> List.of(() -> withHeader(whole, CsvPreview.of(file, options), options, workspace));
-            case XLSX, HTML -> grids(whole, GridSource.previews(file, options, workspace), format, options, workspace);
-            case JSON, JSONL, XML, PARQUET ->
+            case XLSX, XLS, HTML ->
+                grids(whole, GridSource.previews(file, options, workspace), format, options, workspace);
+            case JSON, JSONL, XML, PARQUET, AVRO ->
                 (format == Format.JSON && options.records() == null ? arrays(whole, file, options) : List.of(whole))
                         .stream()
                                 .<Supplier<Draft>>map(
@@ -163,7 +164,7 @@ public record FileDrafter(Warehouse warehouse, Path dataFolder, Spool spool, Hin
         }
         return previews.stream()
                 .<Supplier<Draft>>map(preview -> () -> withHeader(
-                        format == Format.XLSX
+                        format != Format.HTML
                                 ? whole.with("sheet", YamlText.value(preview.name()))
                                         .named(preview.name())
                                 : whole.with("selector", YamlText.value(preview.name()))

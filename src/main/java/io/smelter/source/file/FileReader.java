@@ -10,12 +10,14 @@ import io.smelter.source.ReadRequest;
 import io.smelter.source.Workspace;
 import io.smelter.source.archive.Compression;
 import io.smelter.source.archive.ZipArchive;
+import io.smelter.source.avro.AvroSource;
 import io.smelter.source.csv.CsvBatchReader;
 import io.smelter.source.csv.CsvSource;
 import io.smelter.source.csv.StreamingCsvReader;
 import io.smelter.source.csv.scan.InPlaceCsvReader;
 import io.smelter.source.fixed.FixedWidthSource;
 import io.smelter.source.grid.GridSource;
+import io.smelter.source.grid.workbook.Workbooks;
 import io.smelter.source.input.DataFile;
 import io.smelter.source.json.JsonBatchReader;
 import io.smelter.source.json.JsonSource;
@@ -28,7 +30,6 @@ import io.smelter.source.record.RecordBatch;
 import io.smelter.source.store.FileSet;
 import io.smelter.source.xml.XmlSyntax;
 import java.util.List;
-import java.util.Objects;
 
 /**
  * Reads local files into a batch, whether they come from a store, a URL or a push.
@@ -76,12 +77,20 @@ public final class FileReader {
             }
             case XML -> XmlSyntax.read(unpacked, options, headers, request, workspace);
             case PARQUET -> new ParquetSource(headers, profiles, workspace).read(unpacked);
-            case XLSX, HTML -> new GridSource(options, headers, profiles, workspace).read(unpacked);
+            case AVRO -> new AvroSource(options, request.table(), headers, profiles, workspace).read(unpacked);
+            case XLSX, XLS, HTML -> new GridSource(options, headers, profiles, workspace).read(unpacked);
         };
     }
 
     public static Format formatOf(DataFile file, FileOptions options) {
-        return Objects.requireNonNullElse(options.format(), Objects.requireNonNullElse(file.format(), Format.CSV));
+        if (options.format() != null) {
+            return options.format();
+        }
+        // Windows and many servers give CSV the media type of xls.
+        boolean isMislabelled = file.format() == Format.XLS
+                && Format.ofFileName(file.name()).orElse(Format.CSV) != Format.XLS
+                && !Workbooks.isWorkbook(file);
+        return file.format() == null || isMislabelled ? Format.CSV : file.format();
     }
 
     private static Format commonFormat(List<DataFile> files, FileOptions options) {
@@ -108,6 +117,7 @@ public final class FileReader {
         return switch (format) {
             case TSV -> Format.CSV;
             case JSONL -> Format.JSON;
+            case XLS -> Format.XLSX;
             default -> format;
         };
     }

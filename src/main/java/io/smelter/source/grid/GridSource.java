@@ -8,6 +8,11 @@ import io.smelter.project.FileOptions;
 import io.smelter.project.Format;
 import io.smelter.source.Batch;
 import io.smelter.source.Workspace;
+import io.smelter.source.grid.html.WebPage;
+import io.smelter.source.grid.table.Cell;
+import io.smelter.source.grid.table.Grid;
+import io.smelter.source.grid.table.GridRow;
+import io.smelter.source.grid.workbook.Workbooks;
 import io.smelter.source.input.DataFile;
 import io.smelter.source.layout.CandidateLayout;
 import io.smelter.source.layout.Headers;
@@ -16,6 +21,7 @@ import io.smelter.source.layout.LayoutFinder;
 import io.smelter.source.layout.Line;
 import io.smelter.source.layout.Preview;
 import io.smelter.source.record.ColumnProfiles;
+import io.smelter.source.record.Field;
 import io.smelter.source.record.FileContents;
 import io.smelter.source.record.FileRow;
 import io.smelter.source.record.RecordBatch;
@@ -24,26 +30,27 @@ import io.smelter.sql.Names;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.IntStream;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Reads one sheet of each workbook, or one table of each page, as a batch. Headers are found as in delimited text. */
 public record GridSource(FileOptions options, Headers headers, ColumnProfiles profiles, Workspace workspace) {
 
-    /** A grid with a sample of its first rows, padded to one width and without the empty columns on the left. */
-    private record Candidate(Grid grid, FileContents<GridRow> rows, int indent, CandidateLayout reading) {
+    /** Limits the samples of a file's grids, which are held together. Each cell counts as a character too. */
+    private static final long MAX_SAMPLED_CHARS = 30_000_000;
 
-        static Candidate of(Grid grid) {
-            FileContents<GridRow> filled =
-                    grid.rows().flatMap(row -> row.width() > 0 ? Stream.of(row) : Stream.empty());
-            List<GridRow> sample = filled.first(LayoutFinder.SAMPLE_LINES);
+    /** A grid with a sample of its first rows, padded to one width and without the empty columns on the left. */
+    private record Candidate(Grid grid, int indent, CandidateLayout reading) {
+
+        static Candidate of(Grid grid, List<GridRow> sample) {
             int indent = sample.stream().mapToInt(GridRow::indent).min().orElse(0);
             int width = sample.stream().mapToInt(GridRow::width).max().orElse(0);
             List<Line> lines = sample.stream()
-                    .map(row ->
-                            new Line(row.number(), 1, row.between(indent, width).texts()))
+                    .map(row -> new Line(row.number(), 1, row.texts(indent, width)))
                     .toList();
-            return new Candidate(grid, filled, indent, CandidateLayout.withoutHeader('\t', lines));
+            return new Candidate(grid, indent, CandidateLayout.withoutHeader('\t', lines));
         }
     }
 
@@ -52,16 +59,11 @@ public record GridSource(FileOptions options, Headers headers, ColumnProfiles pr
         List<FileContents<FileRow>> rows = new ArrayList<>();
         for (DataFile file : files) {
             LayoutFinder finder = new LayoutFinder(file, options, headers.expected());
-            Candidate table = choose(file, grids(file, options, workspace), finder);
-            if (table.grid().hasFooter()) {
-                workspace.warn(Message.of("The footer (tfoot) of the table in {} was skipped.", safe(file.name())));
-            }
+            Candidate table = choose(file, candidates(file, options, workspace), finder);
+            table.grid().skipped().forEach(workspace::warn);
             Layout layout = headers.withPresentNames(finder.layout(finder.choose(List.of(table.reading()))));
             layouts.add(layout);
-            rows.add(table.rows()
-                    .flatMap(row -> layout.isInTable(row.number())
-                            ? Stream.of(row(row, table.indent(), layout))
-                            : Stream.empty()));
+            rows.add(rows(table.grid(), table.indent(), layout));
         }
         List<String> names = headers.columns(layouts);
         RecordBatch batch = new RecordBatch(rows, profiles, workspace);
@@ -71,32 +73,57 @@ public record GridSource(FileOptions options, Headers headers, ColumnProfiles pr
 
     /** Gives the first rows of each sheet or table that the options allow and that is not empty. */
     public static List<Preview> previews(DataFile file, FileOptions options, Workspace workspace) {
-        return grids(file, options, workspace).stream()
-                .map(grid ->
-                        new Preview(grid.name(), Candidate.of(grid).reading().records()))
-                .filter(preview -> !preview.lines().isEmpty())
+        return candidates(file, options, workspace).stream()
+                .map(table -> new Preview(table.grid().name(), table.reading().records()))
                 .toList();
     }
 
-    private static List<Grid> grids(DataFile file, FileOptions options, Workspace workspace) {
-        return file.format() == Format.XLSX
-                ? Workbook.sheets(file, options.sheet(), workspace)
-                : WebPage.tables(file, options);
+    /** Samples the grids that the options allow, and leaves out the empty ones. */
+    private static List<Candidate> candidates(DataFile file, FileOptions options, Workspace workspace) {
+        List<Grid> grids = file.format() == Format.HTML
+                ? WebPage.tables(file, options, workspace)
+                : Workbooks.sheets(file, options.sheet(), workspace.load());
+        List<Candidate> candidates = new ArrayList<>();
+        AtomicLong sampled = new AtomicLong();
+        for (Grid grid : grids) {
+            List<GridRow> sample = grid.rows()
+                    .flatMap(row -> {
+                        if (row.width() == 0) {
+                            return Stream.empty();
+                        }
+                        if (sampled.addAndGet(row.cells().stream()
+                                        .mapToLong(cell -> 1L + cell.text().length())
+                                        .sum())
+                                > MAX_SAMPLED_CHARS) {
+                            throw file.failure(
+                                    0,
+                                    ErrorCode.TOO_LARGE,
+                                    "The first {} rows of the file's tables have more than 30 million characters, which is the limit. Set '{}', or get the data as CSV.",
+                                    LayoutFinder.SAMPLE_LINES,
+                                    setting(file));
+                        }
+                        return Stream.of(row);
+                    })
+                    .first(LayoutFinder.SAMPLE_LINES);
+            if (!sample.isEmpty()) {
+                candidates.add(Candidate.of(grid, sample));
+            }
+        }
+        return candidates;
+    }
+
+    private static Message setting(DataFile file) {
+        return safe(file.format() == Format.HTML ? "selector" : "sheet");
     }
 
     /** Chooses the only grid that is not empty, or else the only one whose header has the expected names. */
-    private static Candidate choose(DataFile file, List<Grid> grids, LayoutFinder finder) {
-        String setting = file.format() == Format.XLSX ? "sheet" : "selector";
-        List<Candidate> filled = grids.stream()
-                .map(Candidate::of)
-                .filter(grid -> !grid.reading().records().isEmpty())
-                .toList();
+    private static Candidate choose(DataFile file, List<Candidate> filled, LayoutFinder finder) {
         if (filled.isEmpty()) {
             throw file.failure(
                     0,
                     ErrorCode.EMPTY_INPUT,
                     "No table was found: there is not even a header. Check the file, and '{}'.",
-                    safe(setting));
+                    setting(file));
         }
         List<Candidate> fitting = filled.size() == 1
                 ? filled
@@ -111,24 +138,41 @@ public record GridSource(FileOptions options, Headers headers, ColumnProfiles pr
                     ErrorCode.AMBIGUOUS_LAYOUT,
                     "The column names do not identify one table among {}. Say which: set '{}' in the source.",
                     Names.abridgeQuoted(names),
-                    safe(setting));
+                    setting(file));
         }
         return fitting.get(0);
     }
 
-    private static FileRow row(GridRow whole, int indent, Layout layout) {
+    private FileContents<FileRow> rows(Grid grid, int indent, Layout layout) {
+        Set<String> numeric = layout.names().stream()
+                .filter(name -> profiles.of(name).isNumeric())
+                .collect(Collectors.toSet());
+        return grid.rows()
+                .flatMap(row -> row.width() > 0 && layout.isInTable(row.number())
+                        ? Stream.of(row(row, indent, layout, numeric))
+                        : Stream.empty());
+    }
+
+    private static FileRow row(GridRow row, int indent, Layout layout, Set<String> numeric) {
         List<String> names = layout.names();
-        GridRow row = whole.between(indent, Math.max(whole.width(), indent + names.size()));
-        Optional<String> rejectReason = whole.indent() < indent
+        Optional<String> rejectReason = row.indent() < indent
                 ? Optional.of("has a value to the left of the table")
-                : layout.rejectReason(row.number(), row.texts());
+                : layout.rejectReason(row.number(), row.texts(indent, Math.max(row.width(), indent + names.size())));
         if (rejectReason.isPresent()) {
-            return new FileRow.Rejected(row.number(), rejectReason.get(), Json.write(whole.texts()));
+            return new FileRow.Rejected(
+                    row.number(),
+                    rejectReason.get(),
+                    Json.write(row.texts(0, row.cells().size())));
         }
-        return new FileRow.Valid(
-                row.number(),
-                IntStream.range(0, names.size())
-                        .mapToObj(i -> row.cells().get(i).named(names.get(i)))
-                        .toList());
+        List<Field> fields = new ArrayList<>(names.size());
+        for (String name : names) {
+            Cell cell = row.cell(indent + fields.size());
+            // A column of numbers takes the number behind 012-34. Plain digits stay, since a text column may share
+            // them.
+            Cell number = cell.number();
+            fields.add((number != null && numeric.contains(name) && !cell.text().matches("-?\\d+") ? number : cell)
+                    .named(name));
+        }
+        return new FileRow.Valid(row.number(), fields);
     }
 }

@@ -1,5 +1,6 @@
 package io.smelter.source.layout;
 
+import io.smelter.source.SourceNames;
 import io.smelter.source.input.DataFile;
 import java.util.List;
 import java.util.Optional;
@@ -24,8 +25,9 @@ public record Layout(
         int minFields,
         int maxFields) {
 
-    public Layout(DataFile file, List<String> names, long firstLine, long headerLine, int minFields, int maxFields) {
-        this(file, names, names, headerLine, Surroundings.NONE, minFields, maxFields);
+    /** Gives the layout of a file whose schema names its columns. */
+    public static Layout ofSchema(DataFile file, List<String> names) {
+        return new Layout(file, SourceNames.distinct(names), names, 0, Surroundings.NONE, names.size(), names.size());
     }
 
     Layout named(List<String> otherNames) {

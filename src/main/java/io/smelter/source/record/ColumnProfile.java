@@ -159,7 +159,12 @@ public final class ColumnProfile {
         return LIKE_THOUSANDS.matcher(number).matches() ? number + "0" : number;
     }
 
-    private boolean isNumeric() {
+    public boolean hasDecimalComma() {
+        return hasDecimalComma;
+    }
+
+    /** Says whether the column is declared or stored as a number. */
+    public boolean isNumeric() {
         return targetType != null && targetType.isNumber();
     }
 

@@ -76,11 +76,15 @@ public final class ColumnProfiles {
         return column.type() != null && column.type().isNumber();
     }
 
-    /** Records the columns that have no text values, and so no format to remember. Call it after the first pass. */
+    /** Records the columns that have no text values, and so no format to remember, and those that have real dates. Call it after the first pass. */
     public void noteTypedColumns() {
         byName.values().stream()
                 .filter(profile -> !profile.has(Field.Kind.TEXT))
                 .forEach(profile -> workspace.observations().noteTypedAtSource(profile.name()));
+        byName.values().stream()
+                .filter(profile -> Stream.of(Field.Kind.DATE, Field.Kind.TIME, Field.Kind.TIMESTAMP)
+                        .anyMatch(profile::has))
+                .forEach(profile -> workspace.observations().noteRealDates(profile.name()));
     }
 
     int size() {

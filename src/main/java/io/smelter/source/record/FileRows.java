@@ -19,7 +19,7 @@ import java.util.OptionalLong;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Streams the rows of files that Java parses, one file after another, as text columns followed by the trace. */
+/** Streams the rows of files that Java parses, one file after another, as their columns followed by the trace. */
 public final class FileRows implements Rows {
     private static final int REASON = Trace.ALL.indexOf(Trace.REASON);
     private static final int RECORD = Trace.ALL.indexOf(Trace.RECORD);
@@ -37,8 +37,8 @@ public final class FileRows implements Rows {
             cells[width + LINE] = line;
         }
 
-        public void set(int column, String text) {
-            cells[column] = text;
+        public void set(int column, @Nullable Object value) {
+            cells[column] = value;
         }
 
         public void reject(String reason, String whole) {
