@@ -21,6 +21,7 @@ import java.util.Collections;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import org.apache.avro.Schema;
 import org.apache.avro.io.Decoder;
@@ -172,7 +173,7 @@ public final class AvroRows {
                     safe(array),
                     Names.abridgeQuoted(outer));
         }
-        MaskedPaths.of(table, outer.stream().map(Names::fold).collect(Collectors.toSet()))
+        MaskedPaths.of(table, outer.stream().map(Names::fold).collect(Collectors.toSet()), UnaryOperator.identity())
                 .exposure()
                 .ifPresent(sentence -> {
                     throw new Failure(ErrorCode.UNMASKED_VALUES, "{}", safe(sentence));
