@@ -43,8 +43,8 @@ convert(nvarchar(max), v, 121)
 -- binary: its name, equal, differs, as text
 varbinary(max)
 d.v = s.v and datalength(d.v) = datalength(s.v)
-case when (d.v is null and s.v is null) or (d.v = s.v and datalength(d.v) = datalength(s.v)) then 0 else 1 end = 1
-convert(nvarchar(max), v, 1)
+case when (d.v is null and s.v is null) or (cast(d.v as varbinary(max)) = cast(s.v as varbinary(max)) and datalength(cast(d.v as varbinary(max))) = datalength(cast(s.v as varbinary(max)))) then 0 else 1 end = 1
+convert(nvarchar(max), cast(v as varbinary(max)), 1)
 
 -- Literals
 N'it''s'
@@ -52,6 +52,10 @@ N'it''s'
 next')
 cast(N'2026-01-02T03:04:05.1234567' as datetime2(7))
 0x00FF
+
+-- Grouping xml, and a type that has an order
+cast("v" as varbinary(max))
+"v"
 
 -- A row as JSON
 (select v as "a_b" for json path, without_array_wrapper, include_null_values)

@@ -30,7 +30,7 @@ try_cast(try_cast(v as datetime2(6)) as datetime2(7)) = v
 try_cast(v as datetime2(6))
 
 -- varbinary(16), which is binary: fits, cast
-try_cast(try_cast(v as varbinary(16)) as varbinary(max)) = v and datalength(try_cast(try_cast(v as varbinary(16)) as varbinary(max))) = datalength(v)
+try_cast(try_cast(v as varbinary(16)) as varbinary(max)) = cast(v as varbinary(max)) and datalength(try_cast(try_cast(v as varbinary(16)) as varbinary(max))) = datalength(cast(v as varbinary(max)))
 try_cast(v as varbinary(16))
 
 -- xml, which is other: fits, cast

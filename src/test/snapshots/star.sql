@@ -1,5 +1,5 @@
 -- Finding the keys
-select object_id, name, object_schema_name(parent_object_id), object_name(parent_object_id), delete_referential_action, update_referential_action, is_not_for_replication, is_disabled from sys.foreign_keys with (nolock) where referenced_object_id = object_id(?) order by name; -- ["gold"."Dim ""Stores"""]
+select object_id, name, object_schema_name(parent_object_id), object_name(parent_object_id), delete_referential_action, update_referential_action, is_not_for_replication, is_disabled, object_schema_name(referenced_object_id), object_name(referenced_object_id) from sys.foreign_keys with (nolock) where referenced_object_id = object_id(?) order by name; -- ["gold"."Dim ""Stores"""]
 select c.name from sys.foreign_key_columns k join sys.columns c on c.object_id = k.parent_object_id and c.column_id = k.parent_column_id where k.constraint_object_id = ? order by k.constraint_column_id; -- [1]
 select c.name from sys.foreign_key_columns k join sys.columns c on c.object_id = k.referenced_object_id and c.column_id = k.referenced_column_id where k.constraint_object_id = ? order by k.constraint_column_id; -- [1]
 select c.name from sys.foreign_key_columns k join sys.columns c on c.object_id = k.parent_object_id and c.column_id = k.parent_column_id where k.constraint_object_id = ? order by k.constraint_column_id; -- [2]

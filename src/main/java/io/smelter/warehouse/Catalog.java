@@ -13,6 +13,7 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Function;
 import java.util.function.LongSupplier;
 
 /**
@@ -179,6 +180,14 @@ public abstract class Catalog {
         String name = temporaryName();
         session.execute("create temporary table " + name + " as " + query.sql());
         return name;
+    }
+
+    /**
+     * Gives a query to work that uses its columns many times over, and has read it by the time that it returns. An engine
+     * that limits the size of an expression may hand over a copy of the rows instead, with the same types and collations.
+     */
+    public <T> T withComputed(Query rows, Function<Query, T> work) {
+        return work.apply(rows);
     }
 
     public void dropTemporary(String table) {

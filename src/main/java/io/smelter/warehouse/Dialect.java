@@ -109,9 +109,9 @@ public interface Dialect {
 
     // Comparing and sorting
 
-    /** Gives a value in a form that {@code group by} takes. */
-    default String groupable(String expression, SqlType type) {
-        return expression;
+    /** Gives a column's value in a form that {@code group by} takes. */
+    default String groupable(Column column) {
+        return column.quoted();
     }
 
     /** Gives expressions that are all equal just when two values are the same, letter case and trailing spaces included. */
@@ -170,6 +170,11 @@ public interface Dialect {
     }
 
     // Statements
+
+    /** Says whether the engine may put a derived table's expression in place of each use of its alias. */
+    default boolean expandsAliases() {
+        return true;
+    }
 
     /** Makes a user's select fit to stand inside other statements. */
     default Query embed(SqlText select) {

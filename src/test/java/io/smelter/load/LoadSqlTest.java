@@ -49,32 +49,35 @@ class LoadSqlTest {
             checks: [{unique: [store, day]}]
             ---*/ with sold as (select * from dbo.Sales) select store, day, amount from sold order by day;""";
 
-    private final RecordingServer server = new RecordingServer()
-            .answer("count_big(*) from", "n", "0")
-            .answer("select max(", "n", "7")
-            .answer("count(case", "unknown|corrupt", "0|0")
-            .answer("group by " + Verdict.COLUMN, "verdict|rows|keys", Verdict.ACCEPTED.sql() + "|9|9")
-            .answer("sum(_sm_rows)", "verdict|rows|keys", Verdict.ACCEPTED.sql() + "|9|8")
-            .answer("IsView", "id|view", "41|0")
-            .answer("max(\"_valid_to\")", "end", "")
-            .answer("i.is_unique = 1", "n", "0")
-            .answer(
-                    "from sys.columns c",
-                    "name|base|max_length|precision|scale|finest_scale|collation_name|is_nullable|is_identity|by_default",
-                    "store_key|bigint|8|19|0|0||1|0|",
-                    "id|int|4|10|0|0||1|0|",
-                    "city|nvarchar|40|0|0|0||1|0|",
-                    "name|nvarchar|40|0|0|0||1|0|",
-                    "changed|date|3|10|0|0||1|0|",
-                    "_valid_from|datetime2|8|27|7|7||1|0|",
-                    "_valid_to|datetime2|8|27|7|7||1|0|",
-                    "_is_current|bit|1|1|0|0||1|0|",
-                    "_is_deleted|bit|1|1|0|0||1|0|");
+    private final RecordingServer server = serverWithRowsToWrite();
 
-    private void load(String name, Runnable onceInspected) {
+    static RecordingServer serverWithRowsToWrite() {
+        return new RecordingServer()
+                .answer("count_big(*) from", "n", "0")
+                .answer("select max(", "n", "7")
+                .answer("count(case", "unknown|corrupt", "0|0")
+                .answer("group by " + Verdict.COLUMN, "verdict|rows|keys", Verdict.ACCEPTED.sql() + "|9|9")
+                .answer("sum(_sm_rows)", "verdict|rows|keys", Verdict.ACCEPTED.sql() + "|9|8")
+                .answer("IsView", "id|view", "41|0")
+                .answer("max(\"_valid_to\")", "end", "")
+                .answer("i.is_unique = 1", "n", "0")
+                .answer(
+                        "from sys.columns c",
+                        "name|base|max_length|precision|scale|finest_scale|collation_name|is_nullable|is_identity|by_default",
+                        "store_key|bigint|8|19|0|0||1|0|",
+                        "id|int|4|10|0|0||1|0|",
+                        "city|nvarchar|40|0|0|0||1|0|",
+                        "name|nvarchar|40|0|0|0||1|0|",
+                        "changed|date|3|10|0|0||1|0|",
+                        "_valid_from|datetime2|8|27|7|7||1|0|",
+                        "_valid_to|datetime2|8|27|7|7||1|0|",
+                        "_is_current|bit|1|1|0|0||1|0|",
+                        "_is_deleted|bit|1|1|0|0||1|0|");
+    }
+
+    static void load(RecordingServer server, Map<String, String> files, String name, Runnable onceInspected) {
         Project project = ProjectReader.parse(
-                new ProjectFiles(new TreeMap<>(Map.of("gold/stores.sql", DIMENSION, "gold/sales.sql", FACT))),
-                new ProjectEnvironment(Engine.SQLSERVER, "dw", Map.of()));
+                new ProjectFiles(new TreeMap<>(files)), new ProjectEnvironment(Engine.SQLSERVER, "dw", Map.of()));
         Clock clock = Clock.fixed(Instant.parse("2026-01-02T03:04:05Z"), ZoneOffset.UTC);
         // The server would describe a stage's columns; one name stands for them all.
         server.answer(DESCRIBED + "select", "as_described int")
@@ -92,6 +95,10 @@ class LoadSqlTest {
             onceInspected.run();
             load.run();
         }
+    }
+
+    private void load(String name, Runnable onceInspected) {
+        load(server, Map.of("gold/stores.sql", DIMENSION, "gold/sales.sql", FACT), name, onceInspected);
         // Temporary tables are numbered through the whole process.
         Snapshot.assertMatches(
                 name + ".sql",

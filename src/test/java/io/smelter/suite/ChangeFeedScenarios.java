@@ -1,6 +1,7 @@
 package io.smelter.suite;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.smelter.app.ProjectCheck;
 import io.smelter.control.RunRequest;
@@ -262,6 +263,9 @@ abstract class ChangeFeedScenarios<S extends ChangeServer> extends EngineSuite {
 
     @Test
     void aRowVersionWaitsForAnOpenTransaction() throws SQLException {
+        assumeTrue(
+                server.readsPastOpenTransactions(),
+                "Without read committed snapshot, the load would wait for this test's own transaction");
         sandbox.project("silver/a.yaml", VERSIONED + BY_ID)
                 .project(
                         "silver/b.yaml",

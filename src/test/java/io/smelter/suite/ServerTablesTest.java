@@ -1,10 +1,13 @@
 package io.smelter.suite;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import io.smelter.control.history.RowCounts;
 import io.smelter.testing.ServerSuite;
 import io.smelter.testing.TestEngine.Feature;
 import io.smelter.testing.TestLogin;
+import io.smelter.testing.TestServer;
 import io.smelter.warehouse.Address;
 import io.smelter.warehouse.Session;
 import io.smelter.warehouse.Warehouse;
@@ -12,6 +15,8 @@ import io.smelter.warehouse.engine.Engines;
 import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** What only SQL Server's tables have: code pages, indexes, trusted keys and grants. */
 class ServerTablesTest extends ServerSuite {
@@ -193,5 +198,103 @@ class ServerTablesTest extends ServerSuite {
                 Session session = warehouse.session()) {
             assertThat(session.number("select n from gold.t")).isEqualTo(5_000_000_000L);
         }
+    }
+
+    @Test
+    void constraintsSurviveAChangeOfColumns() {
+        sandbox.project("gold/t.sql", "select 1 as n, 2 as code, 3 as gone").load();
+        sandbox.execute(
+                "alter table gold.t add constraint positive check (code > 0)",
+                "alter table gold.t add constraint obsolete check (gone > 0)");
+        sandbox.project("gold/t.sql", "select 1 as n, 'x' as added, 2 as code").load();
+        assertThat(sandbox.rows("select name from sys.check_constraints where parent_object_id = object_id('gold.t')"))
+                .containsExactly("positive");
+        assertThat(sandbox.project("gold/t.sql", "select 1 as n, 'x' as added, 0 as code")
+                        .failure())
+                .contains("positive");
+    }
+
+    @Test
+    void indexesAndDefaultsSurviveAChangeOfColumns() {
+        assumeRealServerFor("the names of indexes and defaults in its catalog");
+        sandbox.project("gold/t.sql", "select 1 as n, 2 as code, 3 as gone").load();
+        sandbox.execute(
+                "create unique index mine on gold.t (code desc, n) include (gone, _load_id) where code > 0 with (fillfactor = 80)",
+                "alter table gold.t add constraint zero default 0 for code");
+        sandbox.project("gold/t.sql", "select cast(5000000000 as bigint) as n, 'x' as added, 2 as code")
+                .load();
+        assertThat(sandbox.value(
+                        "select is_unique, filter_definition, fill_factor from sys.indexes where name = 'mine'"))
+                .isEqualTo("true|([code]>(0))|80");
+        assertThat(
+                        sandbox.value(
+                                "select col_name(parent_object_id, parent_column_id) from sys.default_constraints where name = 'zero'"))
+                .isEqualTo("code");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"replace", "recreate"})
+    void viewsAndGrantsFollowAChangeOfColumns(String write) {
+        assumeRealServerFor("sp_refreshview, and grants in its catalog");
+        String header = "/*---\nwrite: " + write + "\n---*/ ";
+        sandbox.project("gold/t.sql", header + "select 1 as a, 2 as b").load();
+        sandbox.execute(
+                "create view dbo.v as select * from gold.t",
+                "create view dbo.w as select * from dbo.v",
+                "create role readers",
+                "grant select on gold.t to readers",
+                "deny select on gold.t (b) to readers");
+        sandbox.project("gold/t.sql", header + "select 1 as a, 9 as added, 2 as b")
+                .load();
+        assertThat(sandbox.value("select a, b, added from dbo.w")).isEqualTo("1|2|9");
+        assertThat(
+                        sandbox.rows(
+                                "select state_desc, col_name(major_id, minor_id) from sys.database_permissions where major_id = object_id('gold.t') order by minor_id"))
+                .containsExactly("GRANT|null", "DENY|b");
+    }
+
+    @Test
+    void aMergeComparesImages() {
+        sandbox.execute(
+                        "create table dbo.Pictures (id int, picture image)",
+                        "insert into dbo.Pictures values (1, 0x01), (2, 0x02)")
+                .project(
+                        "gold/pictures.sql",
+                        "/*---\ntarget: dbo.Pictures\nwrite: merge\nkey: [id]\n---*/ select 1 as id, cast(0x01 as varbinary(max)) as picture union all select 2, cast(0x03 as varbinary(max))");
+        RowCounts rows = sandbox.load().steps().get(0).rows();
+        assertThat(List.of(rows.unchanged(), rows.updated())).containsExactly(1L, 1L);
+    }
+
+    @Test
+    void paramsKeepTheirLettersWhateverTheUrlSays() {
+        try (Warehouse warehouse = Engines.open(
+                        Address.parse(url() + ";sendStringParametersAsUnicode=false", null, null),
+                        new Warehouse.Options(1, List.of(), null, null));
+                Session session = warehouse.session()) {
+            assertThat(session.query("select cast(? as nvarchar(9))", row -> row.getString(1), "日本"))
+                    .containsExactly("日本");
+        }
+    }
+
+    @Test
+    void rowsWithTheSameXmlAreNoTie() {
+        String row = "select 1 as id, 1 as version, cast(N'<a/>' as xml) as doc";
+        assumeRealServerFor("a cast from xml to varbinary");
+        sandbox.project("gold/docs.sql", "/*---\nkey: [id]\nlatest_by: version\n---*/ " + row + " union all " + row)
+                .load();
+        assertThat(sandbox.value("select count(*) from gold.docs")).isEqualTo("1");
+    }
+
+    @Test
+    void theDatabaseHasTheSettingsThatTheEnvironmentAsksFor() {
+        assumeTrue(
+                TestServer.COLLATION.isPresent() || TestServer.SNAPSHOT.isPresent(),
+                "The environment asks for no settings");
+        String ofDatabase = " from sys.databases where name = db_name()";
+        TestServer.COLLATION.ifPresent(collation ->
+                assertThat(sandbox.value("select collation_name" + ofDatabase)).isEqualToIgnoringCase(collation));
+        TestServer.SNAPSHOT.ifPresent(state -> assertThat(
+                        sandbox.value("select iif(is_read_committed_snapshot_on = 1, 'on', 'off')" + ofDatabase))
+                .isEqualToIgnoringCase(state));
     }
 }

@@ -16,6 +16,11 @@ public interface ChangeServer extends AutoCloseable {
 
     void allowSnapshots();
 
+    /** Says whether a reader passes over uncommitted rows. Under plain read committed it waits for them. */
+    default boolean readsPastOpenTransactions() {
+        return true;
+    }
+
     void track(String table);
 
     /** Returns once the capture job has all that was committed. */

@@ -18,7 +18,6 @@ public final class RealServer implements ChangeServer {
                 "create role change_readers",
                 "grant select on schema::dbo to " + login,
                 "grant view change tracking on schema::dbo to change_readers",
-                "alter database current set read_committed_snapshot on",
                 "alter database current set change_tracking = on",
                 "create table dbo.marker (id int identity primary key)");
     }
@@ -51,6 +50,13 @@ public final class RealServer implements ChangeServer {
                 "exec sys.sp_cdc_enable_table @source_schema = 'dbo', @source_name = '%s', @capture_instance = '%s', @role_name = 'change_readers'"
                         .formatted(table, instance),
                 "grant select on cdc." + instance + "_CT to change_readers");
+    }
+
+    @Override
+    public boolean readsPastOpenTransactions() {
+        return owner.value(
+                        "select count(*) from sys.databases where name = db_name() and is_read_committed_snapshot_on = 1")
+                .equals("1");
     }
 
     @Override

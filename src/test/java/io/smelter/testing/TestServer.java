@@ -8,15 +8,27 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.time.Duration;
+import java.util.Optional;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** The SQL Server that the environment names, on which each test makes a database of its own. */
+/** The SQL Server that the environment names, on which each test makes a database with the settings that it names too. */
 public final class TestServer {
     private static final Pattern DATABASE = Pattern.compile(";databaseName=(smelter_test_\\w+)");
 
+    /** The collation of the databases. Without it, they have the server's. */
+    public static final Optional<String> COLLATION = setting("COLLATION");
+
+    /** Whether the databases have read committed snapshot: on or off. Without it, they have the server's default. */
+    public static final Optional<String> SNAPSHOT = setting("SNAPSHOT");
+
     private TestServer() {}
+
+    private static Optional<String> setting(String name) {
+        return Optional.ofNullable(System.getenv("SMELTER_TEST_SQLSERVER_" + name))
+                .filter(value -> !value.isBlank());
+    }
 
     private static String url() {
         return System.getenv(TestEngine.URL_VARIABLE).replaceAll("(?i);database(Name)?=[^;]*|;$", "");
@@ -29,7 +41,9 @@ public final class TestServer {
         await().pollDelay(Duration.ZERO)
                 .atMost(Duration.ofSeconds(30))
                 .ignoreExceptions()
-                .untilAsserted(() -> query("create database " + name));
+                .untilAsserted(() -> query("create database " + name
+                        + COLLATION.map(" collate "::concat).orElse("")));
+        SNAPSHOT.ifPresent(state -> query("alter database " + name + " set read_committed_snapshot " + state));
         return url() + ";databaseName=" + name;
     }
 

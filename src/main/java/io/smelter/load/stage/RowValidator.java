@@ -27,6 +27,8 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
 /**
@@ -114,22 +116,27 @@ public record RowValidator(
         // Without the file and line, a reason is never reported, so the verdict alone is kept.
         boolean isUntraced = !trace.equals(Trace.ALL);
         List<String> kept = isUntraced ? List.of(Trace.DELETED) : trace;
-        Query withVerdicts = applyRejectWhen(withVerdicts(rejectMisfits(rows)))
+        UnaryOperator<Query> addVerdicts = query -> applyRejectWhen(withVerdicts(query))
                 .select(
                         values + ", " + String.join(", ", kept),
                         rowFilter.equals(Conditions.ALWAYS) ? "" : "where " + rowFilter);
+        Query marked = rejectMisfits(rows);
         // Copied rows are in a temporary table already. With no key there is no ranking, so nothing will change them.
         boolean needsNoSecondCopy = batch.session() != session
                 && mapping.key().isEmpty()
                 && table.conditions().isEmpty()
                 && isUntraced;
-        String name = needsNoSecondCopy ? null : workspace.materialise(withVerdicts);
-        return new Stage(
-                session,
-                mapping,
-                precedence,
-                name,
-                withAllTraceColumns(name == null ? withVerdicts : Query.allOf(name), values, kept));
+        if (needsNoSecondCopy) {
+            return new Stage(
+                    session, mapping, precedence, null, withAllTraceColumns(addVerdicts.apply(marked), values, kept));
+        }
+        Function<Query, String> store = addVerdicts.andThen(workspace::materialise);
+        // These conditions use the trace several times, and it holds a test of every column.
+        boolean reusesTrace = table.rules().where() != null
+                || !table.rules().rejectWhen().isEmpty()
+                || !rowFilter.equals(Conditions.ALWAYS);
+        String name = reusesTrace ? session.catalog().withComputed(marked, store) : store.apply(marked);
+        return new Stage(session, mapping, precedence, name, withAllTraceColumns(Query.allOf(name), values, kept));
     }
 
     private Query copyToLoadSession(Batch batch, Query read, List<String> trace) {
@@ -226,15 +233,14 @@ public record RowValidator(
         if (table.rules().rejectWhen().isEmpty()) {
             return rows;
         }
-        RejectMarker rejects = new RejectMarker(binder.dialect());
-        String isCandidate = Verdict.ACCEPTED.condition() + " and " + Trace.DELETED + " is null and ";
+        String isCandidate = Verdict.ACCEPTED.condition() + " and " + Trace.DELETED + " is null";
+        RejectMarker rejects = new RejectMarker(binder.dialect(), isCandidate);
         table.rules()
                 .rejectWhen()
-                .forEach((reason, condition) ->
-                        rejects.add(null, isCandidate + binder.condition(condition), reason, "null"));
+                .forEach((reason, condition) -> rejects.add(null, binder.condition(condition), reason, "null"));
         String values = Column.list(mapping.stageColumns());
         return rejects.mark(rows, values + ", " + Verdict.COLUMN, rowAsJson())
-                .select("%s, %s, case when %s%s is not null then %s else %s end as %6$s"
+                .select("%s, %s, case when %s and %s is not null then %s else %s end as %6$s"
                         .formatted(
                                 values,
                                 String.join(", ", Trace.ALL),

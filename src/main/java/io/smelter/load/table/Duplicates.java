@@ -16,7 +16,10 @@ public final class Duplicates {
 
     /** Selects the duplicate values of these columns, with how often each occurs. */
     public static Query of(Query rows, List<Column> columns, Dialect dialect) {
-        return of(rows, Column.list(columns), grouping(columns, dialect), dialect);
+        String values = columns.stream()
+                .map(column -> dialect.groupable(column) + " as " + column.quoted())
+                .collect(joining(", "));
+        return of(rows, values, grouping(columns, dialect), dialect);
     }
 
     /** Selects the duplicates under any grouping. {@code values} is a select list that suits the grouping. */
@@ -30,8 +33,7 @@ public final class Duplicates {
     public static String grouping(List<Column> columns, Dialect dialect) {
         return columns.stream()
                 .flatMap(column -> Stream.concat(
-                        Stream.of(dialect.groupable(column.quoted(), column.type())),
-                        dialect.exact(column.quoted(), column.type()).stream()))
+                        Stream.of(dialect.groupable(column)), dialect.exact(column.quoted(), column.type()).stream()))
                 .distinct()
                 .collect(joining(", "));
     }

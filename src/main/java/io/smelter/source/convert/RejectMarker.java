@@ -12,19 +12,36 @@ import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** Collects the conditions that reject a row, and builds the SQL that marks each row with the first that it meets. */
+/**
+ * Collects the conditions that reject a row, and builds the SQL that marks each row with the first that it meets.
+ *
+ * <p>One {@code case} gives the number of that condition, and each trace column is chosen by the number. An engine that
+ * {@linkplain Dialect#expandsAliases expands aliases} would copy all the conditions for each use of the number, so there
+ * each trace column tests the conditions itself. Either way the SQL grows linearly with the conditions.
+ */
 public final class RejectMarker {
     /** Every component except the column is SQL. */
     private record Rejection(@Nullable String column, String condition, String reason, String value) {}
 
     private static final String CODE = Trace.PREFIX + "fault";
+    private static final String IS_REJECTED = Trace.REASON + " is not null";
     private static final String UNSPECIFIED = "is faulty";
 
     private final Dialect dialect;
     private final List<Rejection> rejections = new ArrayList<>();
 
+    /** The condition that a row is not to be tested. */
+    private final String isExempt;
+
     public RejectMarker(Dialect dialect) {
         this.dialect = dialect;
+        this.isExempt = IS_REJECTED;
+    }
+
+    /** Makes a marker that tests only the rows that meet a condition, which is never null. */
+    public RejectMarker(Dialect dialect, String isCandidate) {
+        this.dialect = dialect;
+        this.isExempt = IS_REJECTED + " or not (" + isCandidate + ")";
     }
 
     public void add(@Nullable String column, String condition, String reason, String value) {
@@ -53,7 +70,7 @@ public final class RejectMarker {
         }
         String code = IntStream.range(0, rejections.size())
                 .mapToObj(i -> " when " + rejections.get(i).condition() + " then " + i)
-                .collect(joining("", "case when " + Trace.REASON + " is not null then null", " end"));
+                .collect(joining("", "case when " + isExempt + " then null", " end"));
         return rows.select("t.*, " + code + " as " + CODE)
                 .select(String.join(
                         ", ",
@@ -77,15 +94,19 @@ public final class RejectMarker {
     Query flag(Query rows, String selectList) {
         String reason = rejections.stream()
                 .map(rejection -> " when " + rejection.condition() + " then " + dialect.text(UNSPECIFIED))
-                .collect(joining("", "case when %1$s is not null then %1$s".formatted(Trace.REASON), " end"));
+                .collect(joining("", "case when " + isExempt + " then " + Trace.REASON, " end"));
         return rows.select(Trace.ALL.stream()
                 .map(name -> name.equals(Trace.REASON) ? reason + " as " + name : name)
                 .collect(joining(", ", selectList + ", ", "")));
     }
 
     private String decoded(String traceColumn, Function<Rejection, String> part) {
+        boolean testsAgain = dialect.expandsAliases();
+        String isUnmarked = testsAgain ? isExempt : CODE + " is null";
+        // A row that is tested has no reason, column or value yet, so no else is needed.
         return IntStream.range(0, rejections.size())
-                .mapToObj(i -> " when " + CODE + " = " + i + " then " + part.apply(rejections.get(i)))
-                .collect(joining("", "case when " + CODE + " is null then " + traceColumn, " end as " + traceColumn));
+                .mapToObj(i -> " when " + (testsAgain ? rejections.get(i).condition() : CODE + " = " + i) + " then "
+                        + part.apply(rejections.get(i)))
+                .collect(joining("", "case when " + isUnmarked + " then " + traceColumn, " end as " + traceColumn));
     }
 }

@@ -142,4 +142,9 @@ public final class DuckDbDialect implements Dialect {
     public Optional<String> distinctAtLeast(String columns) {
         return Optional.of("count(distinct hash(" + columns + "))");
     }
+
+    @Override
+    public boolean expandsAliases() {
+        return false;
+    }
 }

@@ -139,24 +139,28 @@ public final class PostgresDialect implements Dialect {
     }
 
     /** Compares by its text a value whose type may have no {@code =}, as {@code json} and {@code point} have none. */
-    @Override
-    public String groupable(String expression, SqlType type) {
+    private String comparable(String expression, SqlType type) {
         return type.is(SqlType.Kind.JSON) || type.is(SqlType.Kind.OTHER) ? asText(expression, type) : expression;
     }
 
     @Override
+    public String groupable(Column column) {
+        return comparable(column.quoted(), column.type());
+    }
+
+    @Override
     public List<String> exact(String expression, SqlType type) {
-        return List.of(groupable(expression, type));
+        return List.of(comparable(expression, type));
     }
 
     @Override
     public String equal(String indexed, String other, SqlType type) {
-        return groupable(indexed, type) + " = " + groupable(other, type);
+        return comparable(indexed, type) + " = " + comparable(other, type);
     }
 
     @Override
     public String differs(String one, String other, SqlType type) {
-        return Dialect.super.differs(groupable(one, type), groupable(other, type), type);
+        return Dialect.super.differs(comparable(one, type), comparable(other, type), type);
     }
 
     /** Writes the values in, since that lets a NUL in a message be replaced, and costs this server nothing. */

@@ -63,7 +63,7 @@ final class BulkCopy implements ISQLServerBulkData {
             options.setKeepIdentity(true);
             options.setCheckConstraints(true);
             options.setFireTriggers(true);
-            options.setTableLock(isTemporary);
+            options.setTableLock(((SqlServerCatalog) session.catalog()).takesTableLock(table));
             copy.setBulkCopyOptions(options);
             copy.setDestinationTableName(table);
             // The driver, unlike the server, needs the table's own spelling. A temporary one has ours.

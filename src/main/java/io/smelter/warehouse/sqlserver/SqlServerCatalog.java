@@ -22,15 +22,19 @@ import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.function.LongSupplier;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** SQL Server's tables. */
 final class SqlServerCatalog extends Catalog {
@@ -38,6 +42,17 @@ final class SqlServerCatalog extends Catalog {
     private static final int MAX_KEY_TEXT = 450;
 
     private static final Pattern FROM_SEQUENCE = Pattern.compile("(?i)^\\(*next\\s*val");
+
+    /** No column of a query with this many characters has more than about a thousand names and constants. */
+    private static final int LONGEST_QUERY_TO_EXPAND = 30_000;
+
+    /** What a dropped table or view had, until it is made again. */
+    private record Dropped(List<Column> columns, SqlServerPermissions permissions) {}
+
+    private final Map<TableName, Dropped> dropped = new HashMap<>();
+
+    /** The quoted names of the tables that this transaction has made or truncated, and so has locked against everyone. */
+    private final Set<String> locked = new HashSet<>();
 
     SqlServerCatalog(Session session) {
         super(session);
@@ -137,15 +152,62 @@ final class SqlServerCatalog extends Catalog {
     /** Altering a view waits for all its readers, so one whose text is the same is left alone. */
     @Override
     public void defineView(TableName name, Query query, boolean exists) {
+        List<Column> columns = describe(query);
         // The server expands a * and notes the types only once, so the text has to change when the columns do.
-        String columns = "/* columns " + Hashes.of(definitions(describe(query))) + " */";
+        String comment = StarViews.OWN_VIEW + Hashes.of(definitions(columns)) + " */";
         // A view takes no hints.
-        String definition = (name.quoted() + " " + columns + " as " + query.prefix() + query.body()).strip();
+        String definition = (name.quoted() + " " + comment + " as " + query.prefix() + query.body()).strip();
         if (!exists) {
             session.execute("create view " + definition);
+            madeAgain(name, columns);
         } else if (!textOf(name).endsWith(definition)) {
+            List<Column> before = table(name).map(StoredTable::columns).orElse(List.of());
             session.execute("alter view " + definition);
+            refreshViews(name, before, columns);
         }
+    }
+
+    @Override
+    public void createTable(TableName name, List<Column> columns) {
+        super.createTable(name, columns);
+        locked.add(name.quoted());
+        madeAgain(name, columns);
+    }
+
+    @Override
+    public void drop(StoredTable table) {
+        dropped.put(table.name(), new Dropped(table.columns(), SqlServerPermissions.of(session, table.name())));
+        super.drop(table);
+    }
+
+    /** Gives a new table or view the permissions and the readers of the one that it replaces, if there was one. */
+    private void madeAgain(TableName name, List<Column> columns) {
+        Dropped former = dropped.remove(name);
+        if (former != null) {
+            former.permissions().giveTo(session, name, isAmong(columns));
+            refreshViews(name, former.columns(), columns);
+        }
+    }
+
+    private void refreshViews(TableName name, List<Column> before, List<Column> after) {
+        if (!before.equals(after)) {
+            new StarViews(session)
+                    .refreshReadersOf(
+                            name,
+                            Column.names(before).stream()
+                                    .filter(isAmong(after).negate())
+                                    .toList());
+        }
+    }
+
+    private static Predicate<String> isAmong(List<Column> columns) {
+        return name -> Column.find(columns, name).isPresent();
+    }
+
+    @Override
+    protected void beforeCommit() {
+        dropped.clear();
+        locked.clear();
     }
 
     private String textOf(TableName view) {
@@ -166,68 +228,87 @@ final class SqlServerCatalog extends Catalog {
             return;
         }
         // A transfer drops the table's permissions.
-        List<String> permissions = permissions(from, to);
+        SqlServerPermissions permissions = SqlServerPermissions.of(session, from);
         String moving = "smelter_" + Hashes.of(from.key()).substring(0, 16);
         renameInSchema(from, moving);
         session.execute(
                 "alter schema " + quote(to.schema()) + " transfer " + new TableName(from.schema(), moving).quoted());
         renameInSchema(new TableName(to.schema(), moving), to.table());
-        permissions.forEach(session::execute);
+        permissions.giveTo(session, to, column -> true);
     }
 
     private void renameInSchema(TableName table, String name) {
         session.execute("exec sp_rename " + dialect.text(table.quoted()) + ", " + dialect.text(name) + ", 'OBJECT'");
     }
 
-    /**
-     * Gives the statements that copy one table's permissions to another. A column's come last, because they override.
-     */
-    private List<String> permissions(TableName of, TableName to) {
-        return session.query(
-                "select state, permission_name, col_name(major_id, minor_id), user_name(grantee_principal_id)"
-                        + " from sys.database_permissions where class = 1 and major_id = object_id(?) order by minor_id",
-                row -> {
-                    String state = row.getString(1).strip();
-                    String column = row.getString(3);
-                    return "%s %s on %s%s to %s%s"
-                            .formatted(
-                                    state.equals("D") ? "deny" : state.equals("R") ? "revoke" : "grant",
-                                    row.getString(2),
-                                    to.quoted(),
-                                    column == null ? "" : " (" + quote(column) + ")",
-                                    quote(row.getString(4)),
-                                    state.equals("W") ? " with grant option" : "");
-                },
-                of.quoted());
+    /** A new column moves those that follow a {@code *} in a view. */
+    @Override
+    public void addColumn(TableName table, Column column) {
+        super.addColumn(table, column);
+        new StarViews(session).refreshReadersOf(table, List.of());
     }
 
     @Override
-    public void widen(TableName table, Column column) {
-        index(table, List.of(), List.of(), false);
-        // An altered column always takes nulls, whatever the session's default.
-        session.execute(
-                "alter table " + table.quoted() + " alter column " + column.quoted() + " " + column.nativeType());
+    public void widen(TableName name, Column column) {
+        index(name, List.of(), List.of(), false);
+        StoredTable table = table(name).orElseThrow();
+        ColumnDependents dependents = ColumnDependents.drop(session, table, List.of(column.name()));
+        alterColumn(table, column);
+        dependents.restore(any -> true);
+        new StarViews(session).refreshReadersOf(name, List.of());
+    }
+
+    /** An altered column takes nulls unless it is told not to, whatever the session's default. */
+    private void alterColumn(StoredTable table, Column column) {
+        session.execute("alter table " + table.name().quoted() + " alter column " + column.quoted() + " "
+                + column.nativeType() + (refusesNulls(table, column) ? " not null" : ""));
+    }
+
+    private static boolean refusesNulls(StoredTable table, Column column) {
+        return table.notNull().stream().anyMatch(column.name()::equalsIgnoreCase);
     }
 
     /** Columns can only be added at the end, so all from the first that is out of place are made again. */
     @Override
     public void reshape(StoredTable table, List<Column> columns) {
-        index(table.name(), List.of(), List.of(), false);
+        TableName name = table.name();
+        index(name, List.of(), List.of(), false);
         List<Column> stored = table.columns();
+        List<Column> retyped = new ArrayList<>();
         int kept = 0;
         for (;
                 kept < Math.min(stored.size(), columns.size()) && canBecome(stored.get(kept), columns.get(kept));
                 kept++) {
             if (!stored.get(kept).hasTypeOf(columns.get(kept))) {
-                widen(table.name(), columns.get(kept));
+                retyped.add(columns.get(kept));
             }
         }
+        List<Column> outOfPlace = stored.subList(kept, stored.size());
+        SqlServerPermissions permissions =
+                SqlServerPermissions.of(session, name).onColumns(Column.names(outOfPlace));
+        ColumnDependents dependents = ColumnDependents.drop(
+                session,
+                table,
+                Stream.concat(retyped.stream(), outOfPlace.stream())
+                        .map(Column::name)
+                        .toList());
+
+        retyped.forEach(column -> alterColumn(table, column));
         // A table cannot be without columns, even for a moment.
         List<Column> placeholder = kept == 0 ? List.of(dialect.column("smelter_placeholder", SqlType.INT)) : List.of();
-        placeholder.forEach(column -> addColumn(table.name(), column));
-        stored.subList(kept, stored.size()).forEach(column -> dropColumn(table.name(), column));
-        columns.subList(kept, columns.size()).forEach(column -> addColumn(table.name(), column));
-        placeholder.forEach(column -> dropColumn(table.name(), column));
+        placeholder.forEach(column -> super.addColumn(name, column));
+        outOfPlace.forEach(column -> dropColumn(name, column));
+        for (Column column : columns.subList(kept, columns.size())) {
+            super.addColumn(name, column);
+            if (refusesNulls(table, column)) {
+                alterColumn(table, column);
+            }
+        }
+        placeholder.forEach(column -> dropColumn(name, column));
+
+        dependents.restore(isAmong(columns));
+        permissions.giveTo(session, name, isAmong(columns));
+        refreshViews(name, stored, columns);
     }
 
     /** Even an empty column cannot be altered between unrelated types. */
@@ -244,6 +325,23 @@ final class SqlServerCatalog extends Catalog {
     @Override
     public void clear(TableName table, boolean truncate, long expectedRows) {
         session.execute((truncate ? "truncate table " : "delete from ") + table.quoted());
+        if (truncate) {
+            locked.add(table.quoted());
+        }
+    }
+
+    /**
+     * Says whether an insert should ask for a table lock, which lets it log little and run in parallel. It does where that
+     * keeps nobody waiting who was not waiting already.
+     */
+    boolean takesTableLock(String table) {
+        return table.startsWith("#") || locked.contains(table);
+    }
+
+    @Override
+    public long insert(String table, Relation rows) {
+        return super.insert(
+                rows.session() == session && takesTableLock(table) ? table + " with (tablock)" : table, rows);
     }
 
     @Override
@@ -351,8 +449,23 @@ final class SqlServerCatalog extends Catalog {
     public String materialise(Query query) {
         List<Column> columns = describe(query);
         String name = createTemporary(columns);
-        // The table lock allows a parallel insert with little logging.
-        insert(name + " with (tablock)", new Relation(session, query, columns));
+        insert(name, new Relation(session, query, columns));
         return name;
+    }
+
+    /**
+     * An expression may have 65,535 names and constants once its aliases are expanded, so a long query is computed first.
+     * Select into keeps the collations, by which the user's conditions compare.
+     */
+    @Override
+    public <T> T withComputed(Query rows, Function<Query, T> work) {
+        if (rows.body().length() <= LONGEST_QUERY_TO_EXPAND) {
+            return work.apply(rows);
+        }
+        String name = "#" + temporaryName();
+        session.execute(rows.select("* into " + name).sql());
+        T result = work.apply(Query.allOf(name));
+        dropTemporary(name);
+        return result;
     }
 }

@@ -152,6 +152,14 @@ public final class SqlServerDialect implements Dialect {
         return "declare @" + name + " " + typeName(value.type()) + " = " + literal(value) + "; ";
     }
 
+    /** These types have no order, so they are grouped by their bytes. */
+    @Override
+    public String groupable(Column column) {
+        return column.nativeType().matches("xml|geography|geometry")
+                ? cast(column.quoted(), SqlType.of(SqlType.Kind.BINARY))
+                : column.quoted();
+    }
+
     @Override
     public List<String> exact(String expression, SqlType type) {
         return switch (type.kind()) {
@@ -193,7 +201,12 @@ public final class SqlServerDialect implements Dialect {
                 ? " and datepart(tzoffset, %s) = datepart(tzoffset, %s)".formatted(one, other)
                 : "";
         return "case when (%s is null and %s is null) or (%s) then 0 else 1 end = 1"
-                .formatted(one, other, sameParts(one, other, type) + offsets);
+                .formatted(one, other, sameParts(withoutImage(one, type), withoutImage(other, type), type) + offsets);
+    }
+
+    /** A binary value may be an {@code image}, which can be neither compared nor converted to text. */
+    private String withoutImage(String expression, SqlType type) {
+        return type.is(SqlType.Kind.BINARY) ? cast(expression, type) : expression;
     }
 
     private String sameParts(String one, String other, SqlType type) {
@@ -230,7 +243,7 @@ public final class SqlServerDialect implements Dialect {
                     ? length + " and " + cast(stored, SqlType.TEXT) + BINARY_COLLATION + " = " + wide + BINARY_COLLATION
                     : length;
         }
-        String same = sameParts(tryCast(stored, to, from), expression, from.type());
+        String same = sameParts(tryCast(stored, to, from), withoutImage(expression, from.type()), from.type());
         // A datetime's .263 widens to .2633333, but it reads as .263.
         return to.nativeType().equals("datetime")
                 ? "(" + same + " or cast(" + stored + " as datetime2(3)) = " + expression + ")"
@@ -272,7 +285,7 @@ public final class SqlServerDialect implements Dialect {
 
     @Override
     public String asText(String expression, SqlType type) {
-        String convert = "convert(nvarchar(max), " + expression + ", ";
+        String convert = "convert(nvarchar(max), " + withoutImage(expression, type) + ", ";
         // A plain cast would keep six digits of a float, two decimals of money, and the minutes of a datetime.
         return switch (type.kind()) {
             case DATE, TIMESTAMP, TIMESTAMPTZ -> convert + "121)";

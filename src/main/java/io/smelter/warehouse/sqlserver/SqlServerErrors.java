@@ -7,6 +7,7 @@ import com.microsoft.sqlserver.jdbc.SQLServerError;
 import com.microsoft.sqlserver.jdbc.SQLServerException;
 import io.smelter.error.CodedMessage;
 import io.smelter.error.ErrorCode;
+import io.smelter.error.Failure;
 import io.smelter.error.Message;
 import io.smelter.warehouse.ErrorClassifier;
 import io.smelter.warehouse.SqlFailure;
@@ -60,6 +61,7 @@ final class SqlServerErrors implements ErrorClassifier {
             case 195, 207, INVALID_OBJECT, 209, 2812, 4104, 4121 -> ErrorCode.UNKNOWN_OBJECT;
             case 220, 232, 241, 242, 245, 248, 2628, 8114, 8115, 8134, 8152, 8169 -> ErrorCode.INVALID_VALUE;
             case 515, 547, 2601, 2627 -> ErrorCode.CONSTRAINT_VIOLATED;
+            case 511, 1701 -> ErrorCode.TOO_LARGE;
             case 701, 8645 -> ErrorCode.OUT_OF_MEMORY;
             default ->
                 isConnectionLost(error)
@@ -119,7 +121,16 @@ final class SqlServerErrors implements ErrorClassifier {
             case CONNECTION_FAILED ->
                 driverSays(error, "connection to the host") ? " Check the host and port in the URL." : "";
             case PERMISSION_DENIED -> " Grant the login what docs/sql-server.md lists.";
+            case TOO_LARGE ->
+                " A row has 8,060 bytes, and each long text takes 24 of them. Declare the columns that hold numbers or dates, load fewer columns, or split the table in two.";
             default -> "";
         };
+    }
+
+    /** Puts an explanation before the server's words, unless the error is one to try again after. */
+    static Failure explained(SqlFailure failure, Message explanation) {
+        return failure.isTransient()
+                ? failure
+                : new Failure(failure.error().map(words -> Message.of("{} {}", explanation, words)), failure);
     }
 }

@@ -27,6 +27,8 @@ public final class SqlServerWarehouse {
         Properties properties = ServerWarehouse.credentials(address);
         // In binary, dates and times are quicker, and no setting of the server's can misread them.
         properties.setProperty("sendTemporalDataTypesAsStringForBulkCopy", "false");
+        // A URL that turns this off would lose the non-Latin text of the stored project and of every param.
+        properties.setProperty("sendStringParametersAsUnicode", "true");
         // Properties override the URL, so these are set only where it is silent.
         Map.of("applicationName", "Smelter", "loginTimeout", "10", "connectRetryCount", "0")
                 .forEach((name, value) -> {
