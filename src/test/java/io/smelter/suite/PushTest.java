@@ -139,11 +139,13 @@ class PushTest extends EngineSuite {
                         upload(
                                 "application/zip",
                                 Archives.zip("a.html", "\uFEFF<table><tr><th>id<th>v<tr><td>5<td>é</table>")),
+                        upload("application/xml; charset=utf-8", "<all><data><id>7</id><v>é</v></data></all>"),
+                        upload(Format.XLS.mediaType(), "\uFEFFid;v\n8;é\n"),
                         upload("text/csv; charset=utf-8", Archives.zstd("id;v\n6;é\n"))))
                 .extracting(Run::error)
                 .containsOnlyNulls();
         assertThat(sandbox.rows("select sum(id), count(distinct v), min(v) from bronze.t"))
-                .containsExactly("21|1|é");
+                .containsExactly("36|1|é");
         assertThatThrownBy(() -> upload("text/csv; charset=runes", "id\n7\n")).hasMessageContaining("unknown charset");
     }
 
