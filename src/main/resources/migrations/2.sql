@@ -21,3 +21,9 @@ create table etl.schedule_owners (
 -- The code of a step's error, and its message without values from the data, for the callers that may see none.
 alter table etl.steps add error_code {text(40)} null;
 alter table etl.steps add error_without_data {text} null;
+
+-- Rejects now commit with their step's end. The first release could leave some behind for a step that is to run again.
+delete from etl.rejects where exists (
+    select 1 from etl.steps s
+    where s.run_id = rejects.run_id and s.table_name = rejects.table_name and s.status in ('queued', 'running')
+);

@@ -50,6 +50,10 @@ public interface Configuration {
     @WithConverter(NotNegative.class)
     int drainSeconds();
 
+    @WithDefault("120")
+    @WithConverter(NotNegative.class)
+    int outageSeconds();
+
     @WithDefault("on")
     @WithConverter(OnOrOff.class)
     boolean schedules();

@@ -87,7 +87,12 @@ public record Options(
                 Duration.ofSeconds(configuration.deadAfterSeconds()),
                 isService ? drain() : Duration.ZERO,
                 configuration.maxQueue(),
-                configuration.schedules());
+                configuration.schedules(),
+                outageWait());
+    }
+
+    private Duration outageWait() {
+        return Duration.ofSeconds(configuration.outageSeconds());
     }
 
     /** Gives the time for which a service that is told to stop lets its loads go on. */
@@ -112,7 +117,8 @@ public record Options(
                 2 * configuration.workers() + 16,
                 readable,
                 spill,
-                configuration.duckdbMemory().orElse(null));
+                configuration.duckdbMemory().orElse(null),
+                outageWait());
     }
 
     /** Resolves the links in the data folder's path, because DuckDB compares resolved paths. */

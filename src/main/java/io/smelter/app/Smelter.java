@@ -97,6 +97,8 @@ public final class Smelter implements AutoCloseable {
     private static boolean migrate(Warehouse warehouse, Clock clock) {
         return warehouse.transaction(session -> {
             warehouse.allowLong(session);
+            // Another replica may be migrating.
+            session.allowLockWaits();
             Migrations.apply(session, clock.instant());
             return new StoredSecrets(session).needErasing();
         });
@@ -168,7 +170,7 @@ public final class Smelter implements AutoCloseable {
      * @throws Failure if it does not
      */
     public void ping() {
-        warehouse.read(session -> session.number("select count(*) from etl.migrations"));
+        warehouse.ping();
     }
 
     @Override

@@ -7,6 +7,8 @@ import io.smelter.control.history.RunHistory;
 import io.smelter.control.history.TableHistory;
 import io.smelter.control.state.TableState;
 import io.smelter.control.state.TableStates;
+import io.smelter.error.ErrorCode;
+import io.smelter.error.Failure;
 import io.smelter.error.RequestException;
 import io.smelter.load.table.RowOrder;
 import io.smelter.project.Source;
@@ -22,6 +24,7 @@ import io.smelter.warehouse.Session;
 import io.smelter.warehouse.StoredTable;
 import io.smelter.warehouse.Warehouse;
 import java.time.Clock;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
@@ -31,6 +34,11 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads the project's tables: their definitions, loads, rows and rejects. */
 public final class Tables {
+    /** A table's page waits only a moment for its columns, and a little longer for its rows. */
+    private static final Duration TIME_TO_LOCK_COLUMNS = Duration.ofMillis(250);
+
+    private static final Duration TIME_TO_LOCK_ROWS = Duration.ofSeconds(5);
+
     private final Warehouse warehouse;
     private final Projects projects;
     private final Clock clock;
@@ -44,14 +52,15 @@ public final class Tables {
     /** Lists the tables in load order. */
     public List<TableView> list() {
         Project project = projects.current();
-        return warehouse.read(session -> views(session, project, project.tables(), false));
+        return warehouse.read(session -> views(session, project, project.tables(), null));
     }
 
     public TableView get(String name) {
         Project project = projects.current();
         Table table = find(project, name);
+        List<TableView.TypedColumn> columns = columns(table);
         return warehouse
-                .readAside(session -> views(session, project, List.of(table), true))
+                .read(session -> views(session, project, List.of(table), columns))
                 .get(0);
     }
 
@@ -79,6 +88,7 @@ public final class Tables {
     public Page<Map<String, @Nullable Object>> rows(String name, long offset, int limit) {
         Table table = find(projects.current(), name);
         return warehouse.readAside(session -> {
+            session.limitLockWaits(TIME_TO_LOCK_ROWS);
             StoredTable stored = stored(session, table);
             List<String> order = RowOrder.of(table, stored);
             try (Rows rows = session.stream("select * from " + session.dialect().quote(stored.name())
@@ -88,7 +98,7 @@ public final class Tables {
         });
     }
 
-    /** Reads a page of the rejects of the given run, or else of the table's latest load, failed or not. */
+    /** Reads a page of the rejects of the given run, or else of the table's latest load that has ended, failed or not. */
     public Page<Reject> rejects(String name, @Nullable Long runId, long offset, int limit) {
         Table table = find(projects.current(), name);
         return warehouse.read(session -> {
@@ -99,18 +109,15 @@ public final class Tables {
         });
     }
 
+    /** Gives the run whose rejects to read. It is never one that is still loading the table, and so has them locked. */
     Optional<Long> runOfRejects(Session session, Table table, @Nullable Long runId) {
         if (runId == null) {
-            Map<String, TableState> states = new TableStates(session).find(List.of(table.target()));
-            return Optional.ofNullable(new TableHistory(session)
-                            .latestSteps(List.of(table), states)
-                            .get(table.name().key()))
-                    .map(TableHistory.LatestStep::runId);
+            return new TableHistory(session).latestEndedRun(table);
         }
         if (new RunHistory(session, clock.instant()).find(runId).isEmpty()) {
             throw RequestException.notFound("There is no run " + runId + ".");
         }
-        return Optional.of(runId);
+        return Optional.of(runId).filter(run -> new Rejects(session).areCommitted(run, table.name()));
     }
 
     /** Finds the table in the warehouse, and refuses the request if it has not been loaded. */
@@ -128,7 +135,9 @@ public final class Tables {
                 .orElseThrow(() -> RequestException.notFound(project.resolver().unknown(name)));
     }
 
-    private List<TableView> views(Session session, Project project, List<Table> tables, boolean inFull) {
+    /** Gives the tables' views. With {@code columns}, it gives the full view of one table. */
+    private List<TableView> views(
+            Session session, Project project, List<Table> tables, @Nullable List<TableView.TypedColumn> columns) {
         Map<String, TableState> states = new TableStates(session).all();
         Map<String, TableHistory.LatestStep> steps = new TableHistory(session).latestSteps(tables, states);
 
@@ -161,10 +170,28 @@ public final class Tables {
                     state.map(load -> new TableView.Load(load.runId(), load.loadId(), load.loadedAt()))
                             .orElse(null),
                     state.map(TableState::rowCount).orElse(null),
-                    inFull ? DefinitionText.withoutSecrets(table) : null,
-                    inFull ? columns(session, table.outputs().get(0)) : null));
+                    columns != null ? DefinitionText.withoutSecrets(table) : null,
+                    columns));
         }
         return views;
+    }
+
+    /** Reads a table's columns. While a load has its definition locked, it gives the names that the last load recorded. */
+    private List<TableView.TypedColumn> columns(Table table) {
+        try {
+            return warehouse.readAside(session -> {
+                session.limitLockWaits(TIME_TO_LOCK_COLUMNS);
+                return columns(session, table.outputs().get(0));
+            });
+        } catch (Failure e) {
+            if (e.code() != ErrorCode.LOCK_TIMEOUT) {
+                throw e;
+            }
+            return warehouse.read(session -> new TableStates(session).find(List.of(table.target()))).values().stream()
+                    .flatMap(state -> state.layout().columns().stream())
+                    .map(name -> new TableView.TypedColumn(name, "unknown"))
+                    .toList();
+        }
     }
 
     private static List<TableView.TypedColumn> columns(Session session, TableName stored) {

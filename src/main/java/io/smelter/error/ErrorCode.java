@@ -76,6 +76,7 @@ public enum ErrorCode {
     WAREHOUSE_IN_USE("Another process has the warehouse's file open."),
     SCHEMA_TOO_NEW("The control tables were written by a later release."),
     DEADLOCK("The load met a deadlock or a conflicting write."),
+    LOCK_TIMEOUT("Another transaction held a lock for too long."),
     DISK_FULL("A disk, a database or its log is full."),
     OUT_OF_MEMORY("The engine ran out of memory."),
     SQL_SYNTAX("The SQL has a syntax error."),

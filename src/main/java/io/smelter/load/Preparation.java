@@ -7,6 +7,7 @@ import io.smelter.project.WriteTrait;
 import io.smelter.project.graph.Project;
 import io.smelter.source.SqlBinder;
 import io.smelter.warehouse.Session;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
@@ -31,12 +32,14 @@ public final class Preparation {
         try (Session session = context.warehouse().privateSession().begin()) {
             onSession.accept(session);
             session.catalog().lock("routines");
-            applyRoutines(session, context);
+            applyRoutines(session, context)
+                    .forEach(routine -> new AppliedRoutines(session)
+                            .record(routine, context.clock().instant()));
             session.commit();
         }
     }
 
-    /** Prepares inside a transaction that will not commit. */
+    /** Prepares inside a transaction that will not commit. It records no routine, because every run reads those records. */
     static void within(Session session, LoadContext context) {
         createSchemas(session, context.project());
         applyRoutines(session, context);
@@ -57,14 +60,13 @@ public final class Preparation {
         session.catalog().createSchemas(schemas);
     }
 
-    private static void applyRoutines(Session session, LoadContext context) {
+    /** Applies the routines that are new or changed, and gives them. */
+    private static List<Routine> applyRoutines(Session session, LoadContext context) {
         Project project = context.project();
         // A routine stays in the warehouse from run to run, so no run's params reach it.
         SqlBinder binder = new SqlBinder(project, session.dialect(), Map.of());
-        AppliedRoutines applied = new AppliedRoutines(session);
-        for (Routine routine : applied.pending(project.routines())) {
-            binder.execute(session, routine.sql());
-            applied.record(routine, context.clock().instant());
-        }
+        List<Routine> pending = new AppliedRoutines(session).pending(project.routines());
+        pending.forEach(routine -> binder.execute(session, routine.sql()));
+        return pending;
     }
 }

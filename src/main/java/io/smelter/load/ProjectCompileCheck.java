@@ -2,6 +2,7 @@ package io.smelter.load;
 
 import io.smelter.control.maintenance.Migrations;
 import io.smelter.control.state.TableStates;
+import io.smelter.error.ErrorCode;
 import io.smelter.error.Failure;
 import io.smelter.error.Message;
 import io.smelter.error.PlacedFailure;
@@ -24,6 +25,7 @@ import io.smelter.project.graph.Project;
 import io.smelter.source.Untried;
 import io.smelter.sql.TableName;
 import io.smelter.warehouse.Session;
+import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -41,6 +43,9 @@ import java.util.stream.Stream;
  * a transaction that is never committed, so that the models downstream can be compiled.
  */
 public final class ProjectCompileCheck {
+    /** A table that stays locked for this long is being loaded, and is left out. */
+    private static final Duration TIME_TO_LOCK = Duration.ofSeconds(2);
+
     private final LoadContext context;
     private final Project project;
     private final List<Problem> problems = new ArrayList<>();
@@ -78,6 +83,7 @@ public final class ProjectCompileCheck {
     }
 
     private void prepare(Session session) {
+        session.limitLockWaits(TIME_TO_LOCK);
         Migrations.apply(session, context.clock().instant());
         Set<String> defined = project.tables().stream()
                 .flatMap(table -> Stream.concat(Stream.of(table.target()), Stream.ofNullable(table.renamedFrom())))
@@ -117,6 +123,12 @@ public final class ProjectCompileCheck {
             notes.add(table.name() + " " + e.getMessage() + ".");
             return Optional.empty();
         } catch (Failure e) {
+            if (e.code() == ErrorCode.LOCK_TIMEOUT) {
+                notes.add(
+                        table.name()
+                                + " was not tried, because a load or another transaction has locked it, or a table that it reads.");
+                return Optional.empty();
+            }
             problems.add(PlacedFailure.problemOf(new MaskedErrorScrubber(table).scrubbedForCheck(e), table.place()));
             return Optional.empty();
         }

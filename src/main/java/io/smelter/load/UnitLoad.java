@@ -1,6 +1,5 @@
 package io.smelter.load;
 
-import io.smelter.control.history.Rejects;
 import io.smelter.control.queue.Claim;
 import io.smelter.control.queue.StepRepository;
 import io.smelter.error.Failure;
@@ -20,9 +19,8 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * Makes one attempt at a unit. Its tables' rows, rejects, watermarks and step statuses commit together, or not at all.
@@ -36,19 +34,16 @@ import org.slf4j.LoggerFactory;
  *       transaction commits.
  * </ol>
  *
- * <p>A failure or a dry run rolls back instead, and saves the rejects through a second session.
+ * <p>A failure or a dry run rolls back instead, and its {@link SavedRejects} commit with the steps' outcomes.
  */
-public final class UnitLoad {
-    /** A load that rejects more rows than this is wrong throughout, and the first rejects show why. */
-    private static final int REJECTS_KEPT_ON_ROLLBACK = 100_000;
-
-    private static final Logger LOG = LoggerFactory.getLogger(UnitLoad.class);
+public final class UnitLoad implements AutoCloseable {
 
     private final LoadContext context;
     private final Claim claim;
     private final List<StepReport> reports;
     private final Consumer<Session> onSession;
     private final boolean dryRun;
+    private final SavedRejects savedRejects;
     private final List<TableLoad> started = new ArrayList<>();
 
     /** {@code onSession} gets each session that does the work, so that another thread can cancel it. */
@@ -58,12 +53,13 @@ public final class UnitLoad {
         this.reports = reports;
         this.onSession = onSession;
         this.dryRun = context.request().dryRun();
+        this.savedRejects = new SavedRejects(context.warehouse(), claim.runId());
     }
 
     /**
      * Loads and commits.
      *
-     * @throws Failure after rolling back; the steps are then still {@code running}
+     * @throws Failure after rolling back; the steps are then still {@code running}, until {@link #endRolledBack}
      */
     public void run() {
         if (!dryRun) {
@@ -86,20 +82,19 @@ public final class UnitLoad {
             // A unit has several groups only in a dry run, or when a dimension is rebuilt with its facts.
             groups().forEach(group -> load(group, session, stateBuffer));
             if (dryRun) {
-                rollBackKeepingRejects(session);
-                context.warehouse().write(this::end);
+                savedRejects.copyAndRollBack(session, reports);
             } else {
-                stateBuffer.write();
-                end(session);
-                session.commit();
+                endAndCommit(session, successes(), stateBuffer::write);
             }
         } catch (Failure failure) {
-            rollBackKeepingRejects(session);
+            savedRejects.copyAndRollBack(session, reports);
             throw failure;
         } finally {
             session.close();
         }
-        if (!dryRun) {
+        if (dryRun) {
+            endRolledBack(this::successes);
+        } else {
             started.forEach(TableLoad::afterCommit);
         }
     }
@@ -149,32 +144,26 @@ public final class UnitLoad {
         return reason.isPresent();
     }
 
-    private void end(Session session) {
-        new StepRepository(session, context.clock().instant())
-                .endOrFail(
-                        claim,
-                        claim.byStep(reports.stream().map(StepReport::success).toList()));
+    private List<StepRepository.Outcome> successes() {
+        return reports.stream().map(StepReport::success).toList();
     }
 
-    private void rollBackKeepingRejects(Session session) {
-        List<StepReport> rejecting =
-                reports.stream().filter(report -> report.rows().rejected() > 0).toList();
-        if (rejecting.isEmpty() || !session.isUsable()) {
-            session.close();
-            return;
-        }
-        try (Session other = context.warehouse().session().begin();
-                session) {
-            List<Runnable> stores = rejecting.stream()
-                    .map(report -> new Rejects(session)
-                            .copyBeforeRollback(claim.runId(), report.table().name(), REJECTS_KEPT_ON_ROLLBACK, other))
-                    .toList();
-            session.close();
-            stores.forEach(Runnable::run);
-            other.commit();
-        } catch (Failure e) {
-            LOG.debug("The rejects of a load that was rolled back were lost: {}", e.error());
-            rejecting.forEach(report -> report.warn(Message.of("The rejects could not be kept: {}", e.message())));
-        }
+    private void endAndCommit(Session session, List<StepRepository.Outcome> outcomes, Runnable lastWrites) {
+        new StepRepository(session, context.clock().instant()).endAndCommit(claim, outcomes, lastWrites);
+    }
+
+    /**
+     * Ends the steps of a load that has rolled back, and stores its rejects with them.
+     *
+     * @throws Failure with {@link ErrorCode#TAKEN_OVER} if the claim no longer holds
+     */
+    public void endRolledBack(Supplier<List<StepRepository.Outcome>> outcomes) {
+        savedRejects.commitWith(session -> endAndCommit(session, outcomes.get(), () -> {}));
+    }
+
+    /** Discards any rejects that were not stored. */
+    @Override
+    public void close() {
+        savedRejects.close();
     }
 }

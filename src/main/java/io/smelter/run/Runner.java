@@ -88,7 +88,7 @@ public final class Runner implements AutoCloseable {
                 options,
                 backgroundThreads,
                 dispatcher,
-                new Execution.Factory(warehouse, contexts, () -> listener, clock));
+                new Execution.Factory(warehouse, contexts, () -> listener, options.outageWait(), clock));
         workers.start();
         backgroundThreads.repeat("heartbeat", TICK, heartbeatMonitor::beat);
         backgroundThreads.repeat("dispatch", TICK, this::poll);

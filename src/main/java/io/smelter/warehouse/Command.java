@@ -6,10 +6,6 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.SQLWarning;
 import java.sql.Statement;
-import java.time.Instant;
-import java.time.LocalDateTime;
-import java.time.ZoneOffset;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
@@ -26,10 +22,7 @@ final class Command implements AutoCloseable {
 
     Command(Connection connection, Dialect dialect, String sql, @Nullable Object[] params, Consumer<String> onMessage)
             throws SQLException {
-        List<@Nullable Object> values = new ArrayList<>();
-        for (Object param : params) {
-            values.add(param instanceof Instant moment ? LocalDateTime.ofInstant(moment, ZoneOffset.UTC) : param);
-        }
+        List<@Nullable Object> values = BoundStatement.of(sql, params).values();
         // Users' SQL has no params: a ? in it is theirs, and a temporary table must outlive the statement.
         Optional<String> whole = values.isEmpty() ? Optional.of(sql) : dialect.withValues(sql, values);
         this.sql = whole.orElse(sql);

@@ -28,7 +28,9 @@ public final class InlineValues {
             return dialect.text(string);
         } else if (param instanceof LocalDateTime time) {
             return dialect.literal(new TypedValue(SqlType.TIMESTAMP, time));
-        } else if (param == null || param instanceof Long || param instanceof Integer || param instanceof Boolean) {
+        } else if (param instanceof Boolean truth) {
+            return dialect.truth(truth);
+        } else if (param == null || param instanceof Long || param instanceof Integer) {
             return "(" + param + ")";
         }
         throw new IllegalArgumentException("No param is of " + param.getClass());

@@ -1,5 +1,7 @@
 package io.smelter.warehouse;
 
+import static java.util.stream.Collectors.joining;
+
 import io.smelter.error.ErrorCode;
 import io.smelter.error.Failure;
 import io.smelter.project.Secrets;
@@ -7,12 +9,14 @@ import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.LongSupplier;
 import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -41,15 +45,26 @@ public final class Session implements AutoCloseable {
     private final List<String> undoSettings = new ArrayList<>();
     private final Cancellation cancellation = new Cancellation();
     private Consumer<String> onMessage = message -> {};
+    private final @Nullable Locking locking;
     private @Nullable Catalog catalog;
+
+    /** The statements that {@link #commitIf} has not sent yet. It is null outside that method. */
+    private @Nullable List<BoundStatement> unsent;
+
     private boolean inTransaction;
     private boolean hasUncommitted;
     private boolean failed;
     private boolean closed;
 
     Session(Connection connection, Dialect dialect) {
+        this(connection, dialect, null);
+    }
+
+    /** {@code locking} is null for an engine that never waits for a lock. */
+    Session(Connection connection, Dialect dialect, @Nullable Locking locking) {
         this.connection = connection;
         this.dialect = dialect;
+        this.locking = locking;
     }
 
     public Dialect dialect() {
@@ -80,12 +95,10 @@ public final class Session implements AutoCloseable {
     }
 
     public void commit() {
-        // Both drivers return normally from committing a transaction that the engine has rolled back.
-        if (failed) {
-            throw new IllegalStateException("A transaction cannot commit after an error");
+        prepareToCommit();
+        if (!hasUncommitted) {
+            return;
         }
-        catalog().prepareCommit();
-        requireNotCancelled();
         SQL_LOG.debug("commit");
         try {
             connection.commit();
@@ -95,14 +108,99 @@ public final class Session implements AutoCloseable {
         }
     }
 
+    private void prepareToCommit() {
+        // The drivers return normally from committing a transaction that the engine has rolled back.
+        if (failed) {
+            throw new IllegalStateException("A transaction cannot commit after an error");
+        }
+        catalog().prepareCommit();
+        requireNotCancelled();
+    }
+
+    /**
+     * Does the last writes and commits, if each of the fences changes a row. Otherwise it gives false, and the transaction can only roll back.
+     *
+     * <p>A server gets the fences, the writes and the commit in one request, so a process that freezes or loses its network
+     * never holds their locks. Until then {@link #execute} only collects its statement, and gives 0. A query among the writes has
+     * the collected ones sent first, so that it sees them.
+     */
+    public boolean commitIf(List<BoundStatement> fences, Runnable writes) {
+        Locking server = locking;
+        if (server == null) {
+            writes.run();
+            if (!fences.stream()
+                    .allMatch(fence -> execute(fence.sql(), fence.values().toArray()) > 0)) {
+                markFailed();
+                return false;
+            }
+            commit();
+            return true;
+        }
+        prepareToCommit();
+        List<BoundStatement> batch = new ArrayList<>();
+        unsent = batch;
+        try {
+            writes.run();
+        } finally {
+            unsent = null;
+        }
+        // The fences go first, so that a transaction that they refuse holds no control row while it rolls back.
+        batch.addAll(
+                0,
+                fences.stream()
+                        .map(fence -> new BoundStatement(server.requireChange(fence.sql()), fence.values()))
+                        .toList());
+        try {
+            send(batch, server::thenCommit);
+            hasUncommitted = false;
+            return true;
+        } catch (SqlFailure e) {
+            if (e.getCause() instanceof SQLException error && server.isUnchanged(error)) {
+                return false;
+            }
+            throw e;
+        }
+    }
+
+    /** Sends statements in one request. The log gets them without their values, which may come from the data. */
+    private void send(List<BoundStatement> batch, UnaryOperator<String> wrap) {
+        String logged = wrap.apply(batch.stream().map(BoundStatement::sql).collect(joining("; ")));
+        String sql =
+                wrap.apply(batch.stream().map(each -> each.withValues(dialect)).collect(joining("; ")));
+        batch.clear();
+        run(logged, sql, new Object[0], results -> true, ignored -> {});
+    }
+
+    /** Has each later statement fail with {@link ErrorCode#LOCK_TIMEOUT} once it has waited this long for a lock. */
+    public void limitLockWaits(Duration wait) {
+        if (locking != null) {
+            execute(locking.timeout(wait));
+        }
+    }
+
+    public void allowLockWaits() {
+        if (locking != null) {
+            execute(locking.noTimeout());
+        }
+    }
+
+    /** Gives how many rows of a control table one statement may lock. */
+    public long maxRowLocks() {
+        return locking == null ? Long.MAX_VALUE : locking.maxRowLocks();
+    }
+
     /** Runs a statement or batch, and returns how many rows its last statement changed. */
     public long execute(String sql, @Nullable Object... params) {
-        return run(sql, params, results -> true, ignored -> {});
+        if (unsent != null) {
+            unsent.add(BoundStatement.of(sql, params));
+            return 0;
+        }
+        return run(sql, sql, params, results -> true, ignored -> {});
     }
 
     public <T> List<T> query(String sql, Mapper<T> row, @Nullable Object... params) {
         List<T> rows = new ArrayList<>();
-        run(sql, params, row, rows::add);
+        run(sql, sql, params, row, rows::add);
         return rows;
     }
 
@@ -137,8 +235,8 @@ public final class Session implements AutoCloseable {
                 .isEmpty();
     }
 
-    private <T> long run(String sql, @Nullable Object[] params, Mapper<T> row, Consumer<T> into) {
-        try (Command command = command(sql, params)) {
+    private <T> long run(String logged, String sql, @Nullable Object[] params, Mapper<T> row, Consumer<T> into) {
+        try (Command command = command(logged, sql, params)) {
             start(command);
             for (ResultSet next; (next = command.nextRows()) != null; ) {
                 try (ResultSet results = next) {
@@ -158,7 +256,7 @@ public final class Session implements AutoCloseable {
     /** Streams the first result set that the SQL returns. It gives nothing if there is none. */
     public Optional<Rows> streamIfRows(String sql) {
         try {
-            Command command = command(sql);
+            Command command = command(sql, sql);
             try {
                 start(command);
                 command.statement().setFetchSize(FETCH_SIZE);
@@ -189,7 +287,7 @@ public final class Session implements AutoCloseable {
 
     /** Looks at the result of a select without reading its rows. */
     public <T> T metadata(String select, Mapper<T> reader) {
-        try (Command command = command(select)) {
+        try (Command command = command(select, select)) {
             start(command);
             try (ResultSet results = command.statement().executeQuery(select)) {
                 return reader.map(results);
@@ -201,9 +299,12 @@ public final class Session implements AutoCloseable {
         }
     }
 
-    private Command command(String sql, @Nullable Object... params) throws SQLException {
+    private Command command(String logged, String sql, @Nullable Object... params) throws SQLException {
+        if (unsent != null && !unsent.isEmpty()) {
+            send(unsent, UnaryOperator.identity());
+        }
         if (SQL_LOG.isDebugEnabled()) {
-            SQL_LOG.debug("{}", Secrets.hideInSql(sql));
+            SQL_LOG.debug("{}", Secrets.hideInSql(logged));
         }
         hasUncommitted = true;
         return new Command(connection, dialect, sql, params, onMessage);

@@ -25,12 +25,19 @@ public abstract class Warehouse implements AutoCloseable {
      * @param readable the folders in which DuckDB may read files; none leaves it free
      * @param spill where a DuckDB in memory puts what does not fit; a file's goes beside it
      * @param memory DuckDB's memory limit, such as 1GB; null leaves its default
+     * @param outageWait how long to wait for a server that is failing over, starting or paused
      */
     public record Options(
             int connections,
             List<Path> readable,
             @Nullable Path spill,
-            @Nullable String memory) {}
+            @Nullable String memory,
+            Duration outageWait) {
+        /** Waits for no server. */
+        public Options(int connections, List<Path> readable, @Nullable Path spill, @Nullable String memory) {
+            this(connections, readable, spill, memory, Duration.ZERO);
+        }
+    }
 
     static {
         // Both drivers pass times through the JVM's zone, which moves those that fall into a daylight-saving change.
@@ -63,7 +70,7 @@ public abstract class Warehouse implements AutoCloseable {
     /** Borrows a pooled connection, on which each statement commits until {@link Session#begin}. */
     public Session session() {
         try {
-            return new Session(pool.getConnection(), dialect);
+            return sessionOn(pool.getConnection());
         } catch (SQLException e) {
             throw dialect.errors().classify(e);
         }
@@ -84,19 +91,24 @@ public abstract class Warehouse implements AutoCloseable {
     }
 
     protected Session sessionOn(Connection connection) {
-        return new Session(connection, dialect);
+        return new Session(connection, dialect, locking());
+    }
+
+    /** Gives the engine's ways with locks, or null if its sessions never wait for one. */
+    protected @Nullable Locking locking() {
+        return null;
     }
 
     protected abstract Connection connect() throws SQLException;
 
     /**
-     * Borrows a session for work on the control tables. That work is short, so a server that stays silent may end it.
+     * Borrows a session for work on the control tables. That work is short, so it ends if the server stays silent or a lock stays taken.
      */
     protected Session briefSession() {
         return session();
     }
 
-    /** Lets the statements of a {@link #read} or a {@link #transaction} take as long as they need. */
+    /** Lets the statements of a {@link #read} or a {@link #transaction} take as long as they need. Their waits for locks stay limited. */
     public void allowLong(Session session) {}
 
     /** Reads the control tables. */
@@ -130,6 +142,15 @@ public abstract class Warehouse implements AutoCloseable {
             work.accept(session);
             return true;
         });
+    }
+
+    /**
+     * Checks that the warehouse answers.
+     *
+     * @throws Failure if it does not
+     */
+    public void ping() {
+        read(session -> session.number("select count(*) from etl.migrations"));
     }
 
     /** Closes the pool's connections, those in use too. */

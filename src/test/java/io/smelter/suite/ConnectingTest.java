@@ -2,6 +2,7 @@ package io.smelter.suite;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
+import static org.junit.jupiter.api.Assertions.assertTimeout;
 
 import io.smelter.app.Smelter;
 import io.smelter.control.Status;
@@ -11,6 +12,7 @@ import io.smelter.testing.ServerSuite;
 import io.smelter.testing.TestEngine.Feature;
 import io.smelter.testing.TestLogin;
 import io.smelter.warehouse.Address;
+import java.time.Duration;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
@@ -18,7 +20,9 @@ import org.junit.jupiter.api.Test;
 class ConnectingTest extends ServerSuite {
 
     private String refusal(Address address) {
-        Failure failure = catchThrowableOfType(Failure.class, () -> replica(address));
+        // It comes at once, and not after the wait for an outage.
+        Failure failure = assertTimeout(
+                Duration.ofSeconds(30), () -> catchThrowableOfType(Failure.class, () -> replica(address)));
         assertThat(failure).isNotNull();
         assertThat(failure.getMessage()).doesNotContain(TestLogin.PASSWORD).hasLineCount(1);
         return failure.getMessage();

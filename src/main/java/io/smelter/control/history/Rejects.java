@@ -12,26 +12,42 @@ import java.util.List;
 
 /** Reads and writes {@code etl.rejects}, the rows that loads have rejected. */
 public record Rejects(Session session) {
+    /** A load that rejects more rows than this is wrong throughout, and the first rejects show why. */
+    public static final int KEPT_ON_ROLLBACK = 100_000;
+
     private static final String TABLE = "etl.rejects";
     private static final String COLUMNS =
             "run_id, table_name, reject_no, file_name, line, column_name, value, reason, row_data";
 
     /**
-     * Stores a step's rejects, numbered in file order.
+     * Numbers rejected rows in file order, and gives their columns the names that the table has.
      *
      * @param rejected its columns are the file, line, column, value, reason and row, under these names
      */
-    public void add(long runId, TableName table, Query rejected, List<String> names) {
-        String values = "%d, %s, row_number() over (order by %s, %s), %s"
-                .formatted(
-                        runId,
-                        session.dialect().text(table.key()),
-                        names.get(0),
-                        names.get(1),
-                        String.join(", ", names));
-        session.execute(rejected.around(
-                        "insert into " + TABLE + " (" + COLUMNS + ") select " + values + " from " + rejected.from())
+    public static Query numbered(Query rejected, List<String> names) {
+        return rejected.select(
+                "row_number() over (order by %1$s, %2$s) as reject_no, %1$s as file_name, %2$s as line, %3$s as column_name, %4$s as value, %5$s as reason, %6$s as row_data"
+                        .formatted(names.toArray()));
+    }
+
+    /** Stores the first of a step's {@link #numbered} rejects. */
+    public void add(long runId, TableName table, Query numbered, long limit) {
+        session.execute(numbered.around("insert into " + TABLE + " (" + COLUMNS + ") select " + runId + ", "
+                        + session.dialect().text(table.key()) + ", t.* from " + numbered.from() + " where reject_no <= "
+                        + limit)
                 .sql());
+    }
+
+    /**
+     * Says whether a worker has ended the step, which is when its rejects are committed. Those of any other step are missing, or
+     * locked by a load that is still open.
+     */
+    public boolean areCommitted(long runId, TableName table) {
+        return session.number(
+                        "select count(*) from etl.steps where run_id = ? and table_name = ? and rows_rejected is not null",
+                        runId,
+                        table.key())
+                > 0;
     }
 
     /** Gives a select of all of a step's rejects, in order and under the names that the API gives them. */
@@ -65,10 +81,11 @@ public record Rejects(Session session) {
      *
      * @return an action that stores them from there, to be run once the rollback has freed its locks
      */
-    public Runnable copyBeforeRollback(long runId, TableName table, int limit, Session other) {
+    public Runnable copyBeforeRollback(long runId, TableName table, Session other) {
         String ofStep = " where run_id = " + runId + " and table_name = "
                 + session.dialect().text(table.key());
-        Query rejects = Query.of("select " + COLUMNS + " from " + TABLE + ofStep + " and reject_no <= " + limit);
+        Query rejects =
+                Query.of("select " + COLUMNS + " from " + TABLE + ofStep + " and reject_no <= " + KEPT_ON_ROLLBACK);
         List<Column> columns = session.catalog().describe(rejects);
         String copy = other.catalog().createTemporary(columns);
         other.catalog().insert(copy, new Relation(session, rejects, columns));
@@ -76,11 +93,6 @@ public record Rejects(Session session) {
             other.catalog().insert(TABLE, new Relation(other, Query.allOf(copy), columns));
             other.catalog().dropTemporary(copy);
         };
-    }
-
-    /** Deletes the rejects of an earlier attempt at the step. */
-    public void clear(long runId, String table) {
-        session.execute("delete from etl.rejects where run_id = ? and table_name = ?", runId, table);
     }
 
     /** Deletes the table's rejects of all earlier runs. */
@@ -97,17 +109,17 @@ public record Rejects(Session session) {
                 table.key());
     }
 
-    /** Gives the most common reasons among a step's rejects. */
-    public List<RejectReason> reasons(long runId, TableName table, int limit) {
+    /** Gives the most common reasons among {@link #numbered} rejects, those that are not stored included. */
+    public List<RejectReason> reasons(Query numbered, int limit) {
         return session.query(
-                session.dialect()
-                        .first(
-                                limit,
-                                "column_name, reason, count(*)",
-                                TABLE
-                                        + " where run_id = ? and table_name = ? group by column_name, reason order by count(*) desc, min(reject_no)"),
-                row -> new RejectReason(row.getString(1), row.getString(2), row.getLong(3)),
-                runId,
-                table.key());
+                numbered.around(
+                                session.dialect()
+                                        .first(
+                                                limit,
+                                                "column_name, reason, count(*)",
+                                                numbered.from()
+                                                        + " group by column_name, reason order by count(*) desc, min(reject_no)"))
+                        .sql(),
+                row -> new RejectReason(row.getString(1), row.getString(2), row.getLong(3)));
     }
 }

@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.toMap;
 import io.smelter.control.Columns;
 import io.smelter.control.Status;
 import io.smelter.control.state.TableState;
+import io.smelter.control.state.TableStates;
 import io.smelter.project.Table;
 import io.smelter.sql.TableName;
 import io.smelter.warehouse.Session;
@@ -15,7 +16,9 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the steps of each table. Dry runs, and steps that did not run, are not part of a table's history. */
@@ -45,7 +48,7 @@ public record TableHistory(Session session) {
      * @param states as {@link TableStates} gives them
      */
     public Map<String, LatestStep> latestSteps(List<Table> tables, Map<String, TableState> states) {
-        Map<String, Long> unsuccessful = latestUnsuccessfulRuns(tables);
+        Map<String, Long> unsuccessful = latestRuns(tables, "'running', 'failed'");
         Map<String, LatestStep> latest = new HashMap<>();
         Map<String, Long> later = new HashMap<>();
         for (Table table : tables) {
@@ -81,13 +84,22 @@ public record TableHistory(Session session) {
         return latest;
     }
 
-    private Map<String, Long> latestUnsuccessfulRuns(List<Table> tables) {
+    /** Gives the run of the table's latest load that succeeded or failed. */
+    public Optional<Long> latestEndedRun(Table table) {
+        return Stream.concat(
+                        latestRuns(List.of(table), "'failed'").values().stream(),
+                        new TableStates(session)
+                                .find(List.of(table.target())).values().stream().map(TableState::runId))
+                .max(Long::compare);
+    }
+
+    private Map<String, Long> latestRuns(List<Table> tables, String statuses) {
         String named = tables.size() == 1
                 ? " and " + isOneOf(List.of(tables.get(0).name().key()))
                 : "";
         return session
                 .query(
-                        "select table_name, max(run_id) from etl.steps where status in ('running', 'failed') and "
+                        "select table_name, max(run_id) from etl.steps where status in (" + statuses + ") and "
                                 + notInADryRun() + named + " group by table_name",
                         row -> Map.entry(row.getString(1), row.getLong(2)))
                 .stream()

@@ -86,7 +86,8 @@ public record Expiry(Session session) {
         session.execute("delete from etl.watermark_moves where run_id in " + ids);
         // Rejects are deleted by their whole key, so that the locks on a running load's rejects do not block it.
         session.query(
-                        "select distinct table_name from etl.steps where rows_rejected > 0 and run_id in " + ids,
+                        "select distinct table_name from etl.steps where (rows_rejected > 0 or status = 'skipped') and run_id in "
+                                + ids,
                         row -> row.getString(1))
                 .forEach(table ->
                         session.execute("delete from etl.rejects where table_name = ? and run_id in " + ids, table));

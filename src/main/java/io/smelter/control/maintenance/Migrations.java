@@ -34,6 +34,10 @@ public final class Migrations {
 
     /** Applies what is missing, in the session's transaction. Replicas that start together take turns. */
     public static void apply(Session session, Instant now) {
+        // A check never commits, and would hold the lock against every process that starts meanwhile.
+        if (version(session) == LATEST) {
+            return;
+        }
         Catalog catalog = session.catalog();
         catalog.lock("migrations");
         int version = version(session);

@@ -13,6 +13,7 @@ import io.smelter.error.CodedMessage;
 import io.smelter.error.ErrorCode;
 import io.smelter.error.Failure;
 import io.smelter.sql.Json;
+import io.smelter.warehouse.BoundStatement;
 import io.smelter.warehouse.Session;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -23,6 +24,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the unfinished runs from the control tables, and makes every change to their steps' status. */
@@ -181,21 +183,24 @@ public record StepRepository(Session session, Instant now) {
                 == 1;
     }
 
-    /** Ends the steps of a claim, and says whether the claim still held. If not, the transaction must not commit. */
-    public boolean end(Claim claim, Map<Integer, Outcome> byStep) {
-        return byStep.entrySet().stream().allMatch(step -> end(claim, step.getKey(), step.getValue()));
-    }
-
-    /** Ends steps of a claim in the transaction that did their work, and fails it if the claim no longer holds. */
-    public void endOrFail(Claim claim, Map<Integer, Outcome> byStep) {
-        if (!end(claim, byStep)) {
+    /**
+     * Ends the steps of a claim, does the transaction's last writes, and commits.
+     *
+     * @throws Failure with {@link ErrorCode#TAKEN_OVER} if the claim no longer holds; nothing is then committed
+     */
+    public void endAndCommit(Claim claim, List<Outcome> outcomes, Runnable lastWrites) {
+        List<BoundStatement> fences = IntStream.range(0, outcomes.size())
+                .mapToObj(i -> end(claim, claim.steps().get(i), outcomes.get(i)))
+                .toList();
+        if (!session.commitIf(fences, lastWrites)) {
             throw takenOver();
         }
     }
 
-    private boolean end(Claim claim, int step, Outcome outcome) {
+    /** Gives the update that ends a step, which changes no row unless the step is still running under this claim. */
+    private static BoundStatement end(Claim claim, int step, Outcome outcome) {
         RowCounts rows = outcome.rows();
-        long ended = session.execute(
+        return BoundStatement.of(
                 "update etl.steps set status = ?, started_at = ?, finished_at = ?, duration_ms = ?, rows_read = ?,"
                         + " rows_inserted = ?, rows_updated = ?, rows_unchanged = ?, rows_deleted = ?, rows_superseded = ?,"
                         + " rows_filtered = ?, rows_rejected = ?, rows_missing = ?, watermark = ?, notes = ?, " + ERROR
@@ -221,7 +226,6 @@ public record StepRepository(Session session, Instant now) {
                 claim.runId(),
                 claim.loadId(),
                 step);
-        return ended == 1;
     }
 
     private static Failure takenOver() {

@@ -47,10 +47,13 @@ public record TableStates(Session session) {
         };
         String update = "update etl.tables set row_count = " + state.rowCount()
                 + ", made_by_smelter = ?, layout = ?, lineage = ?, run_id = ?, load_id = ?, loaded_at = ? where target = ?";
+        // An update that waits to be sent with the commit gives 0 too, so the insert has a condition of its own.
         if (session.execute(update, values) == 0) {
             session.execute(
                     "insert into etl.tables (row_count, made_by_smelter, layout, lineage, run_id, load_id, loaded_at, target)"
-                            + " values (" + state.rowCount() + ", ?, ?, ?, ?, ?, ?, ?)",
+                            + " select " + state.rowCount()
+                            + ", ?, ?, ?, ?, ?, ?, ? where not exists (select 1 from etl.tables where target = "
+                            + session.dialect().text(target.key()) + ")",
                     values);
         }
     }

@@ -3,6 +3,7 @@ package io.smelter.control.state;
 import static java.util.Objects.requireNonNull;
 
 import io.smelter.control.Columns;
+import io.smelter.sql.SqlType;
 import io.smelter.sql.TableName;
 import io.smelter.warehouse.Session;
 import java.sql.ResultSet;
@@ -49,27 +50,32 @@ public record Watermarks(Session session) {
         return new Watermark(row.getString("cursor_name"), row.getString("value_type"), row.getString("value"));
     }
 
-    /** Sets or removes it, and records that, unless it is so already. */
+    /** Sets or removes it, and records that, unless it is so already. It reads nothing, so it can be sent with a load's commit. */
     public void move(
             TableName target, Optional<Watermark> to, @Nullable Long runId, @Nullable String caller, Instant now) {
-        Optional<Watermark> from = find(target);
-        if (from.equals(to)) {
-            return;
-        }
-        session.execute("delete from etl.watermarks where target = ?", target.key());
+        String stored =
+                " from etl.watermarks where target = " + session.dialect().text(target.key());
+        String moves = to.map(mark -> "not exists (select 1" + stored + has("cursor_name", mark.cursor())
+                        + has("value_type", mark.type()) + has("value", mark.value()) + ")")
+                .orElse("exists (select 1" + stored + ")");
+        session.execute(
+                "insert into etl.watermark_moves select ?, (select value" + stored + "), ?, " + runId + ", ?, ? where "
+                        + moves,
+                target.key(),
+                to.map(Watermark::value).orElse(null),
+                caller,
+                now);
+        session.execute("delete" + stored);
         to.ifPresent(mark -> session.execute(
                 "insert into etl.watermarks values (?, ?, ?, ?)",
                 target.key(),
                 mark.cursor(),
                 mark.type(),
                 mark.value()));
-        session.execute(
-                "insert into etl.watermark_moves values (?, ?, ?, " + runId + ", ?, ?)",
-                target.key(),
-                from.map(Watermark::value).orElse(null),
-                to.map(Watermark::value).orElse(null),
-                caller,
-                now);
+    }
+
+    private String has(String column, String text) {
+        return " and " + session.dialect().equal(column, session.dialect().text(text), SqlType.TEXT);
     }
 
     /** Newest first. */

@@ -159,14 +159,18 @@ public final class Stage {
         if (rejected == 0) {
             return;
         }
+        long read = size();
+        Limit limit = table.safeguards().maxRejects();
+        boolean tooMany =
+                limit.isExceededBy(rejected, read) && limit.isExceededBy(rejected - counted.getAsLong(), read);
+        boolean tooManyLocks = rejected > session.maxRowLocks();
         Rejects rejects = new Rejects(session);
-        rejects.add(
-                runId,
-                table.name(),
+        Query numbered = Rejects.numbered(
                 with(Verdict.REJECTED),
                 List.of(Trace.FILE, Trace.LINE, Trace.COLUMN, Trace.VALUE, Trace.REASON, Trace.RECORD));
-        report.rejected(rejects.reasons(runId, table.name(), REASONS_SHOWN));
-        long read = size();
+        // Each stored reject holds a lock, so a load that is about to fail stores only those that it will keep.
+        rejects.add(runId, table.name(), numbered, tooMany || tooManyLocks ? Rejects.KEPT_ON_ROLLBACK : rejected);
+        report.rejected(rejects.reasons(numbered, REASONS_SHOWN));
         Reject first = rejects.page(runId, table.name(), 0, 1).get(0);
         Place place = first.file() == null || first.line() == null
                 ? table.place()
@@ -177,14 +181,22 @@ public final class Stage {
                 rejected,
                 read,
                 safe(rejected == 1 ? "was" : "were"));
-        Limit limit = table.safeguards().maxRejects();
-        if (limit.isExceededBy(rejected, read) && limit.isExceededBy(rejected - counted.getAsLong(), read)) {
+        if (tooMany) {
             throw new PlacedFailure(
                     place,
                     ErrorCode.TOO_MANY_REJECTS,
                     "{}, and max_rejects is {}. Correct the data, or the rules in {}.",
                     summary,
                     safe(limit),
+                    table.place());
+        }
+        if (tooManyLocks) {
+            throw new PlacedFailure(
+                    place,
+                    ErrorCode.TOO_MANY_REJECTS,
+                    "{}, and this warehouse stores at most {} for one load. Correct the data, or filter such rows out in {}.",
+                    summary,
+                    session.maxRowLocks(),
                     table.place());
         }
         warn.accept(Message.of("{}: {}.", place, summary));

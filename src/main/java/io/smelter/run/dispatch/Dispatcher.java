@@ -1,7 +1,6 @@
 package io.smelter.run.dispatch;
 
 import io.smelter.control.Status;
-import io.smelter.control.history.Rejects;
 import io.smelter.control.history.RowCounts;
 import io.smelter.control.queue.Claim;
 import io.smelter.control.queue.Heartbeats;
@@ -143,7 +142,7 @@ public final class Dispatcher {
                     return new Progress(
                             assignment, moreReady, !dispatchPlan.finished().isEmpty(), open);
                 }
-                dispatchPlan.moves().forEach(move -> apply(move, session, stepRepository));
+                dispatchPlan.moves().forEach(move -> apply(move, stepRepository));
             }
         });
         Set<Long> open = progress.openIds();
@@ -182,7 +181,7 @@ public final class Dispatcher {
         runs.forEach(run -> queuedRuns.computeIfAbsent(run.id(), new RunQueue(session)::get));
     }
 
-    private void apply(DispatchPlan.Move move, Session session, StepRepository stepRepository) {
+    private void apply(DispatchPlan.Move move, StepRepository stepRepository) {
         StepRepository.OpenRun run = move.open().run();
         if (!stepRepository.move(run.id(), move.unit(), move.from(), move.to(), move.error())) {
             return;
@@ -191,7 +190,7 @@ public final class Dispatcher {
         for (int step : move.unit().steps()) {
             String table = run.steps().get(step).table();
             if (move.from() == Status.RUNNING) {
-                new Rejects(session).clear(run.id(), table);
+
                 String fate = move.to() + (move.error() == null ? " again" : ": " + move.error());
                 afterCommit.add(() -> LogScope.within(
                         run.id(),

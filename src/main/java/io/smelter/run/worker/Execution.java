@@ -4,7 +4,6 @@ import static io.smelter.error.Message.safe;
 
 import io.smelter.control.Status;
 import io.smelter.control.history.Notes;
-import io.smelter.control.history.Rejects;
 import io.smelter.control.history.RowCounts;
 import io.smelter.control.queue.Claim;
 import io.smelter.control.queue.StepRepository;
@@ -24,6 +23,7 @@ import io.smelter.run.dispatch.Dispatcher;
 import io.smelter.run.report.LogScope;
 import io.smelter.run.report.RunListener;
 import io.smelter.warehouse.Backoff;
+import io.smelter.warehouse.OutageWait;
 import io.smelter.warehouse.Retry;
 import io.smelter.warehouse.Warehouse;
 import java.time.Clock;
@@ -36,13 +36,19 @@ import java.util.Optional;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Loads one claimed unit, tries again after transient faults, and records its failure if it does not commit. */
 public final class Execution {
     /** Holds what all the executions of a process share. */
-    public record Factory(Warehouse warehouse, RunContexts contexts, Supplier<RunListener> listener, Clock clock) {
+    public record Factory(
+            Warehouse warehouse,
+            RunContexts contexts,
+            Supplier<RunListener> listener,
+            Duration outageWait,
+            Clock clock) {
         Execution create(Dispatcher.Assignment assignment) {
             return new Execution(this, assignment);
         }
@@ -57,7 +63,9 @@ public final class Execution {
     private final RunListener listener;
     private final Clock clock;
     private final CancellationToken cancellationToken = new CancellationToken();
+    private final OutageWait outageWait;
     private volatile List<StepReport> reports = List.of();
+    private @Nullable UnitLoad load;
 
     private Execution(Factory factory, Dispatcher.Assignment assignment) {
         this.warehouse = factory.warehouse();
@@ -66,6 +74,7 @@ public final class Execution {
         this.claim = assignment.claim();
         this.listener = factory.listener().get();
         this.clock = factory.clock();
+        this.outageWait = new OutageWait(factory.outageWait(), cancellationToken::isStopped);
     }
 
     void run() {
@@ -84,21 +93,68 @@ public final class Execution {
                 attempt(retried);
                 return;
             } catch (Failure failure) {
-                if (cancellationToken.halted().isPresent() || !failure.isTransient() || !retry.isWithin(retries())) {
+                Next next = afterFailure(failure, retry);
+                if (next == Next.FAIL) {
                     fail(failure.error());
                     return;
                 }
+                discardLoad();
                 LOG.warn("Run {}: {} is tried again: {}", claim.runId(), tables(), failure.error());
                 retried.add(Message.of(
-                        "Attempt {} met a transient fault and was repeated: {}", retry.attempt(), failure.message()));
-                retry.awaitNext();
+                        "Attempt {} met a transient fault and was repeated: {}",
+                        retried.size() + 1,
+                        failure.message()));
+                if (next == Next.RETRY) {
+                    retry.awaitNext();
+                }
             } catch (RuntimeException | OutOfMemoryError | StackOverflowError | LinkageError e) {
                 // Any error is recorded, because nothing else ends a step whose process is still alive.
                 LOG.error("Run {}: {} met an internal error", claim.runId(), tables(), e);
                 fail(ErrorCode.INTERNAL_ERROR.with("Smelter met an internal error, and rolled the load back: {}", e));
                 return;
+            } finally {
+                discardLoad();
             }
         }
+    }
+
+    private void discardLoad() {
+        Optional.ofNullable(load).ifPresent(UnitLoad::close);
+        load = null;
+    }
+
+    /** What follows a failed attempt. */
+    private enum Next {
+        FAIL,
+        /** Another attempt, which counts against the table's retries. */
+        RETRY,
+        /** Another attempt that does not count, because the warehouse was away and is back. */
+        RESUME
+    }
+
+    /** Decides what follows a failed attempt. If the warehouse does not answer, it first waits for it. */
+    private Next afterFailure(Failure failure, Retry retry) {
+        boolean isScript = reports.stream().anyMatch(report -> report.table().has(WriteTrait.UNMANAGED));
+        if (cancellationToken.isStopped() || !failure.isTransient() || isScript) {
+            return Next.FAIL;
+        }
+        outageWait.restartClock();
+        boolean wasAway = false;
+        while (!cancellationToken.isStopped()) {
+            try {
+                warehouse.ping();
+                if (wasAway) {
+                    return Next.RESUME;
+                }
+                break;
+            } catch (Failure away) {
+                wasAway = true;
+                if (!away.isTransient() || !outageWait.pause(away)) {
+                    break;
+                }
+            }
+        }
+        return retry.isWithin(retries()) && !cancellationToken.isStopped() ? Next.RETRY : Next.FAIL;
     }
 
     private void attempt(List<Message> retried) {
@@ -107,11 +163,7 @@ public final class Execution {
                 && !warehouse.read(session -> new StepRepository(session, clock.instant()).isHeld(claim))) {
             return;
         }
-        if (!retried.isEmpty()) {
-            // The last attempt saved its rejects when it rolled back. They are deleted, or they would be stored twice.
-            warehouse.write(session ->
-                    claim.tables().forEach(table -> new Rejects(session).clear(claim.runId(), table)));
-        }
+
         LoadContext context = contexts.of(assignment.queued());
         Project project = context.project();
         reports = claim.tables().stream()
@@ -119,7 +171,8 @@ public final class Execution {
                 .toList();
         retried.forEach(reports.get(0)::warn);
         contexts.prepare(assignment.queued(), cancellationToken);
-        new UnitLoad(context, claim, reports, cancellationToken::attach).run();
+        load = new UnitLoad(context, claim, reports, cancellationToken::attach);
+        load.run();
         reports.forEach(report -> reportEnd(report.table().name().key(), report.success()));
     }
 
@@ -143,8 +196,7 @@ public final class Execution {
     private int retries() {
         return reports.stream()
                 .map(StepReport::table)
-                .mapToInt(table ->
-                        table.has(WriteTrait.UNMANAGED) ? 0 : table.safeguards().retries())
+                .mapToInt(table -> table.safeguards().retries())
                 .min()
                 .orElse(Safeguards.DEFAULT_RETRIES);
     }
@@ -154,15 +206,21 @@ public final class Execution {
         Retry retry = new Retry(Execution::delayWithJitter, cancellationToken::isAbandoned);
         while (!cancellationToken.isAbandoned()) {
             try {
-                List<StepRepository.Outcome> outcomes = outcomes(error);
-                // Nothing is reported if the claim has ended: another worker took over, or the commit did go through.
-                if (warehouse.transaction(
-                        session -> new StepRepository(session, clock.instant()).end(claim, claim.byStep(outcomes)))) {
-                    IntStream.range(0, outcomes.size())
-                            .forEach(i -> reportEnd(claim.tables().get(i), outcomes.get(i)));
+                if (load == null) {
+                    warehouse.write(session -> new StepRepository(session, clock.instant())
+                            .endAndCommit(claim, outcomes(error), () -> {}));
+                } else {
+                    load.endRolledBack(() -> outcomes(error));
                 }
+                List<StepRepository.Outcome> outcomes = outcomes(error);
+                IntStream.range(0, outcomes.size())
+                        .forEach(i -> reportEnd(claim.tables().get(i), outcomes.get(i)));
                 return;
             } catch (Failure e) {
+                // Nothing is reported if the claim has ended: another worker took over, or the commit did go through.
+                if (e.code() == ErrorCode.TAKEN_OVER) {
+                    return;
+                }
                 LOG.warn("Run {}: the failure of {} cannot be recorded yet: {}", claim.runId(), tables(), e.error());
                 retry.awaitNext();
             }

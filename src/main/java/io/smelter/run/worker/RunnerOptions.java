@@ -11,6 +11,7 @@ import java.time.Duration;
  * @param deadAfter how long another process may be silent before its work is taken over
  * @param drain how long the loads under way may go on once the process is told to stop
  * @param longestQueue how many runs may be unfinished before a request for another is refused
+ * @param outageWait how long a load waits for a warehouse that does not answer
  */
 public record RunnerOptions(
         boolean isService,
@@ -20,4 +21,5 @@ public record RunnerOptions(
         Duration deadAfter,
         Duration drain,
         int longestQueue,
-        boolean firesSchedules) {}
+        boolean firesSchedules,
+        Duration outageWait) {}

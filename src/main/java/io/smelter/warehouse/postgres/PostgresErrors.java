@@ -8,6 +8,8 @@ import io.smelter.error.ErrorCode;
 import io.smelter.warehouse.ErrorClassifier;
 import io.smelter.warehouse.SqlFailure;
 import io.smelter.warehouse.SqlStateErrors;
+import java.io.EOFException;
+import java.net.SocketException;
 import java.security.cert.CertificateException;
 import java.sql.SQLException;
 import java.util.Objects;
@@ -31,7 +33,8 @@ final class PostgresErrors implements ErrorClassifier {
                         .collect(joining(" "));
         CodedMessage coded = SqlFailure.quoting(code, SqlStateErrors.oneLine(words))
                 .map(message -> message.plus(safe(remedy(code, error))));
-        boolean isTransient = code == ErrorCode.CONNECTION_FAILED || code == ErrorCode.DEADLOCK;
+        boolean isTransient =
+                code == ErrorCode.CONNECTION_FAILED || code == ErrorCode.DEADLOCK || code == ErrorCode.LOCK_TIMEOUT;
         return new SqlFailure(coded, 0, isTransient, error).atCharacter(server == null ? 0 : server.getPosition());
     }
 
@@ -43,11 +46,24 @@ final class PostgresErrors implements ErrorClassifier {
             return ErrorCode.CERTIFICATE_UNTRUSTED;
         } else if (state.equals("3D000") || state.equals("08004")) {
             return ErrorCode.LOGIN_FAILED;
+        } else if (state.equals("55P03")) {
+            return ErrorCode.LOCK_TIMEOUT;
         } else if (state.equals("25006")) {
             return ErrorCode.PERMISSION_DENIED;
         }
         // The pool's own errors have no state.
         return error.getSQLState() == null ? ErrorCode.CONNECTION_FAILED : SqlStateErrors.code(error);
+    }
+
+    /**
+     * Says whether a login reached a server that cannot take it yet, or a proxy that dropped it. A host that refuses or stays silent is more likely a wrong one.
+     */
+    static boolean isOutage(SQLException error) {
+        Throwable cause = error.getCause();
+        boolean dropped = cause instanceof EOFException
+                || (cause instanceof SocketException
+                        && String.valueOf(cause.getMessage()).matches("(Connection reset|Broken pipe).*"));
+        return dropped || String.valueOf(error.getSQLState()).matches("57P0[123]|53300");
     }
 
     private static String remedy(ErrorCode code, SQLException error) {

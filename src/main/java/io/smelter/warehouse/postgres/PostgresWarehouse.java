@@ -2,7 +2,6 @@ package io.smelter.warehouse.postgres;
 
 import static io.smelter.error.Message.safe;
 
-import io.smelter.app.Options;
 import io.smelter.error.ErrorCode;
 import io.smelter.error.Failure;
 import io.smelter.warehouse.Address;
@@ -35,7 +34,7 @@ public final class PostgresWarehouse extends ServerWarehouse {
     private final Login login;
 
     private PostgresWarehouse(Dialect dialect, Login login, Options options) {
-        super(dialect, login, options);
+        super(dialect, new PostgresLocking(), login, options);
         this.login = login;
     }
 
@@ -65,7 +64,7 @@ public final class PostgresWarehouse extends ServerWarehouse {
                 SETTINGS,
                 Duration.ofSeconds(seconds.matches("\\d{1,6}") ? Long.parseLong(seconds) : 0));
         Dialect dialect = new PostgresDialect(options.spill());
-        try (Connection connection = login.connect()) {
+        try (Connection connection = connectFirst(address, login, dialect, PostgresErrors::isOutage, options)) {
             int version = connection.getMetaData().getDatabaseMajorVersion();
             if (version < OLDEST_VERSION) {
                 throw new Failure(

@@ -4,6 +4,7 @@ import io.smelter.error.ErrorCode;
 import io.smelter.warehouse.SqlFailure;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.sql.Statement;
 import java.time.Duration;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -28,26 +29,24 @@ final class NetworkTimeouts {
         connection.setNetworkTimeout(Runnable::run, millis);
     }
 
-    /** Validates a connection, and leaves it with the usual time-out, whatever its last borrower set. */
-    boolean answers(Connection connection) {
+    /** Validates a connection by setting its lock time-out, and so leaves it with the usual time-outs, whatever its last borrower set. */
+    boolean answers(Connection connection, String lockTimeout) {
         long start = System.nanoTime();
         if (start - validationsResume < 0) {
             return false;
         }
-        try {
-            // The time-out of isValid only sends a cancel, and waits for the answer to that.
+        try (Statement statement = connection.createStatement()) {
+            // A statement's own time-out only sends a cancel, and waits for the answer to that.
             limit(connection, MILLIS_TO_VALIDATE);
-            if (connection.isValid(0)) {
-                limit(connection, MILLIS_TO_ANSWER);
-                return true;
-            }
+            statement.execute(lockTimeout);
+            limit(connection, MILLIS_TO_ANSWER);
+            return true;
         } catch (SQLException e) {
+            if (lasted(start, MILLIS_TO_VALIDATE)) {
+                validationsResume = System.nanoTime() + FAIL_FAST_PERIOD.toNanos();
+            }
             return false;
         }
-        if (lasted(start, MILLIS_TO_VALIDATE)) {
-            validationsResume = System.nanoTime() + FAIL_FAST_PERIOD.toNanos();
-        }
-        return false;
     }
 
     <T> T unlessJustTimedOut(Supplier<T> work) {

@@ -4,11 +4,12 @@ import static io.smelter.error.Message.safe;
 
 import io.agroal.api.security.NamePrincipal;
 import io.agroal.api.security.SimplePassword;
-import io.smelter.app.Options;
 import io.smelter.error.Failure;
 import io.smelter.error.Message;
 import io.smelter.warehouse.Address;
 import io.smelter.warehouse.Dialect;
+import io.smelter.warehouse.Locking;
+import io.smelter.warehouse.OutageWait;
 import io.smelter.warehouse.Session;
 import io.smelter.warehouse.SqlFailure;
 import io.smelter.warehouse.Warehouse;
@@ -20,12 +21,16 @@ import java.time.Duration;
 import java.util.Optional;
 import java.util.Properties;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** A warehouse on a server, with a DuckDB in memory beside it for parsing files. */
 public class ServerWarehouse extends Warehouse {
     /** How long a login, or a statement on the control tables, may go without an answer. */
     public static final Duration TIME_TO_ANSWER = Duration.ofMillis(NetworkTimeouts.MILLIS_TO_ANSWER);
+
+    /** How long a statement on the control tables waits for a lock. It is short enough not to look like a lost connection. */
+    private static final Duration TIME_TO_LOCK = Duration.ofSeconds(10);
 
     /**
      * How to connect.
@@ -41,22 +46,24 @@ public class ServerWarehouse extends Warehouse {
     }
 
     private final Login login;
+    private final Locking locking;
     private final Options options;
     private final NetworkTimeouts timeouts;
     private @Nullable Warehouse intake;
 
-    public ServerWarehouse(Dialect dialect, Login login, Options options) {
-        this(dialect, login, options, new NetworkTimeouts());
+    public ServerWarehouse(Dialect dialect, Locking locking, Login login, Options options) {
+        this(dialect, locking, login, options, new NetworkTimeouts());
     }
 
-    private ServerWarehouse(Dialect dialect, Login login, Options options, NetworkTimeouts timeouts) {
+    private ServerWarehouse(Dialect dialect, Locking locking, Login login, Options options, NetworkTimeouts timeouts) {
         super(dialect, options, pool -> {
-            var factory = pool.connectionValidator(timeouts::answers)
+            String lockTimeout = locking.timeout(TIME_TO_LOCK);
+            var factory = pool.connectionValidator(connection -> timeouts.answers(connection, lockTimeout))
                     .acquisitionTimeout(TIME_TO_ANSWER)
                     .exceptionSorter(dialect.errors()::isConnectionLost)
                     .connectionFactoryConfiguration()
                     .connectionProviderClass(login.driver().getClass())
-                    .initialSql(login.initialSql())
+                    .initialSql(login.initialSql() + "; " + lockTimeout)
                     .jdbcUrl(login.url());
             for (String name : login.properties().stringPropertyNames()) {
                 String value = login.properties().getProperty(name);
@@ -69,6 +76,7 @@ public class ServerWarehouse extends Warehouse {
             }
         });
         this.login = login;
+        this.locking = locking;
         this.options = options;
         this.timeouts = timeouts;
     }
@@ -81,9 +89,35 @@ public class ServerWarehouse extends Warehouse {
         return properties;
     }
 
+    /**
+     * Opens the first connection, and waits for a database that is failing over, starting or paused.
+     *
+     * @param isOutage tells such an error from that of a wrong address or login, which no wait would fix
+     * @throws Failure with the cause and the remedy
+     */
+    public static Connection connectFirst(
+            Address address, Login login, Dialect dialect, Predicate<SQLException> isOutage, Options options) {
+        OutageWait wait = new OutageWait(options.outageWait(), () -> false);
+        while (true) {
+            try {
+                return login.connect();
+            } catch (SQLException e) {
+                SqlFailure failure = dialect.errors().classify(e);
+                if (!isOutage.test(e) || !wait.pause(failure)) {
+                    throw cannotConnect(address, failure);
+                }
+            }
+        }
+    }
+
     public static Failure cannotConnect(Address address, SqlFailure cause) {
         return new Failure(
                 cause.error().map(words -> Message.of("Cannot connect to {}. {}", safe(address), words)), null);
+    }
+
+    @Override
+    protected Locking locking() {
+        return locking;
     }
 
     @Override
@@ -99,8 +133,14 @@ public class ServerWarehouse extends Warehouse {
     @Override
     public Session session() {
         Session session = super.session();
-        allowLong(session);
-        return session;
+        try {
+            allowLong(session);
+            session.allowLockWaits();
+            return session;
+        } catch (SqlFailure e) {
+            session.close();
+            throw e;
+        }
     }
 
     @Override

@@ -18,13 +18,14 @@ import java.util.Set;
 /** Classifies SQL Server's errors by their numbers, which are the same in every language, and its driver's by their words. */
 final class SqlServerErrors implements ErrorClassifier {
     private static final int DEADLOCK = 1205;
+    private static final int LOCK_TIMEOUT = 1222;
     private static final int INVALID_OBJECT = 208;
     /** The server ends the session after an error of this severity. */
     private static final int FATAL_SEVERITY = 20;
-    /** Failover, throttling and dropped connections: the driver's own list, and a server that is shutting down. */
+    /** Failover, throttling and dropped connections: the driver's own list, a server that is shutting down, a database that is recovering (922), and an availability group that has no primary here yet (976, 983). */
     private static final Set<Integer> CONNECTION_ERRORS = Set.of(
-            64, 233, 4060, 4221, 6005, 10053, 10054, 10928, 10929, 40020, 40143, 40166, 40197, 40501, 40540, 40613,
-            42108, 42109, 49918, 49919, 49920);
+            64, 233, 922, 976, 983, 4060, 4221, 6005, 10053, 10054, 10928, 10929, 40020, 40143, 40166, 40197, 40501,
+            40540, 40613, 42108, 42109, 49918, 49919, 49920);
 
     /** A data file, the log, tempdb, or Azure's quota for a database or a pool. */
     private static final Set<Integer> OUT_OF_SPACE = Set.of(1101, 1105, 1132, 3958, 5149, 9002, 40544, 40551, 40552);
@@ -55,6 +56,7 @@ final class SqlServerErrors implements ErrorClassifier {
         }
         return switch (error.getErrorCode()) {
             case DEADLOCK -> ErrorCode.DEADLOCK;
+            case LOCK_TIMEOUT -> ErrorCode.LOCK_TIMEOUT;
             case 911, 4060, 18456 -> ErrorCode.LOGIN_FAILED;
             case 229, 230, 262, 297, 300, 916, 2760, 15247 -> ErrorCode.PERMISSION_DENIED;
             case 102, 105, 156 -> ErrorCode.SQL_SYNTAX;
@@ -75,6 +77,7 @@ final class SqlServerErrors implements ErrorClassifier {
     /** Says whether to try again. Azure ends the session of a full database, but the same load would only fill it again. */
     private boolean isTransient(SQLException error) {
         return error.getErrorCode() == DEADLOCK
+                || error.getErrorCode() == LOCK_TIMEOUT
                 || (isConnectionLost(error) && !OUT_OF_SPACE.contains(error.getErrorCode()));
     }
 
@@ -84,6 +87,13 @@ final class SqlServerErrors implements ErrorClassifier {
                 || isFatal(error)
                 || (String.valueOf(error.getSQLState()).startsWith("08") && !isCertificate(error))
                 || driverSays(error, "the connection is (closed|broken)|acquisition timeout");
+    }
+
+    /** Says whether a login reached a server that cannot take it yet. A host that refuses or stays silent is more likely a wrong one. */
+    boolean isOutage(SQLException error) {
+        boolean reachedNoServer = driverSays(error, "timed out")
+                || (driverSays(error, "connection to the host") && !driverSays(error, "pre-?login"));
+        return code(error) == ErrorCode.CONNECTION_FAILED && !reachedNoServer;
     }
 
     private static boolean isFatal(SQLException error) {

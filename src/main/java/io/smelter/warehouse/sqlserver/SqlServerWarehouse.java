@@ -41,8 +41,9 @@ public final class SqlServerWarehouse {
         try {
             ServerWarehouse.Login login = new ServerWarehouse.Login(
                     new SQLServerDriver(), address.url(), properties, SETTINGS, socketTimeoutOf(address.url()));
-            login.connect().close();
-            return new ServerWarehouse(dialect, login, options);
+            ServerWarehouse.connectFirst(address, login, dialect, new SqlServerErrors()::isOutage, options)
+                    .close();
+            return new ServerWarehouse(dialect, new SqlServerLocking(), login, options);
         } catch (SQLException e) {
             throw ServerWarehouse.cannotConnect(address, dialect.errors().classify(e));
         }
