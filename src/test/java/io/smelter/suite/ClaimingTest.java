@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.smelter.control.Unit;
 import io.smelter.control.queue.Claim;
+import io.smelter.control.queue.KnownSteps;
 import io.smelter.control.queue.StepRepository;
 import io.smelter.error.Failure;
 import io.smelter.testing.EngineSuite;
@@ -72,5 +73,25 @@ class ClaimingTest extends EngineSuite {
 
         sandbox.observer().write(session -> board(session).unclaim(claim, "first"));
         assertThat(steps()).containsExactly("queued|0", "queued|0");
+    }
+
+    @Test
+    void aReadThatBuildsOnAnEarlierOneGivesEachStepsPresentStatus() {
+        KnownSteps known = new KnownSteps(List.of(run));
+        for (String statuses :
+                List.of("running queued", "queued running", "queued failed", "succeeded failed", "succeeded failed")) {
+            List<String> each = List.of(statuses.split(" "));
+            sandbox.execute("update etl.steps set status = case step when 0 then '%s' else '%s' end"
+                    .formatted(each.get(0), each.get(1)));
+            KnownSteps earlier = known;
+
+            List<StepRepository.OpenRun> read =
+                    sandbox.observer().read(session -> board(session).openRuns(earlier));
+
+            assertThat(read.get(0).steps())
+                    .map(step -> step.table() + " " + step.status())
+                    .containsExactly("bronze.a " + each.get(0), "bronze.b " + each.get(1));
+            known = new KnownSteps(read);
+        }
     }
 }

@@ -19,7 +19,6 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -57,28 +56,39 @@ public record StepRepository(Session session, Instant now) {
 
     /** Reads the unfinished runs with their steps, oldest first. */
     public List<OpenRun> openRuns() {
+        return openRuns(KnownSteps.NONE);
+    }
+
+    /** Does the same, but fetches only the steps that are running or have ended since an earlier read. */
+    public List<OpenRun> openRuns(KnownSteps known) {
         Map<Long, OpenRun> runs = new LinkedHashMap<>();
         // It is a left join because a run that was refused has no steps.
         session.query(
-                "select r.id, r.started_at, r.cancellation, s.table_name, s.status, s.attempt, s.worker"
-                        + " from etl.runs r left join etl.steps s on s.run_id = r.id"
+                "select r.id, r.started_at, r.cancellation, s.step, s.table_name, s.status, s.attempt, s.worker"
+                        + " from etl.runs r left join (select * from etl.steps" + known.filter()
+                        + ") s on s.run_id = r.id"
                         + " where r.status in ('queued', 'running') order by r.id, s.step",
-                row -> addStep(row, runs));
+                row -> addStep(row, runs, known));
         return List.copyOf(runs.values());
     }
 
-    private static OpenRun addStep(ResultSet row, Map<Long, OpenRun> runs) throws SQLException {
+    private static OpenRun addStep(ResultSet row, Map<Long, OpenRun> runs, KnownSteps known) throws SQLException {
         long id = row.getLong("id");
         OpenRun run = runs.get(id);
         if (run == null) {
-            run = new OpenRun(id, Columns.instant(row, "started_at"), row.getString("cancellation"), new ArrayList<>());
+            run = new OpenRun(id, Columns.instant(row, "started_at"), row.getString("cancellation"), known.stepsOf(id));
             runs.put(id, run);
         }
         String table = row.getString("table_name");
         if (table != null) {
-            run.steps()
-                    .add(new OpenStep(
-                            table, Status.of(row.getString("status")), row.getInt("attempt"), row.getString("worker")));
+            OpenStep step = new OpenStep(
+                    table, Status.of(row.getString("status")), row.getInt("attempt"), row.getString("worker"));
+            int number = row.getInt("step");
+            if (number < run.steps().size()) {
+                run.steps().set(number, step);
+            } else {
+                run.steps().add(step);
+            }
         }
         return run;
     }

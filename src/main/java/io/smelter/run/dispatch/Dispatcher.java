@@ -4,6 +4,7 @@ import io.smelter.control.Status;
 import io.smelter.control.history.RowCounts;
 import io.smelter.control.queue.Claim;
 import io.smelter.control.queue.Heartbeats;
+import io.smelter.control.queue.KnownSteps;
 import io.smelter.control.queue.QueuedRun;
 import io.smelter.control.queue.RunQueue;
 import io.smelter.control.queue.StepRepository;
@@ -18,10 +19,15 @@ import java.time.Clock;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Queue;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -39,7 +45,7 @@ import org.slf4j.LoggerFactory;
  *   <li>It reads the unfinished runs and the live processes, and has {@link DispatchPlan} decide what to do about them.
  *   <li>If the plan changes any step's status, it writes the changes and goes back to step 2.
  *   <li>It finishes the runs whose steps have all ended.
- *   <li>If a worker is asking, it claims the first ready unit for that worker.
+ *   <li>It claims a ready unit for each worker that is asking or waiting to ask, so that they share one read and one commit.
  * </ol>
  *
  * <p>The log, the listener and those who wait for a run are told only after the commit.
@@ -78,6 +84,10 @@ public final class Dispatcher {
     private final List<Claim> unconfirmed = new ArrayList<>();
 
     private volatile List<StepRepository.OpenRun> lastSeen = List.of();
+    private KnownSteps known = KnownSteps.NONE;
+
+    /** The workers that want a unit, each as the place for its answer. A place is filled only under the lock. */
+    private final Queue<CompletableFuture<Progress>> asking = new ConcurrentLinkedQueue<>();
 
     /** The lock is fair, so that many requests at once cannot keep the workers from claiming. */
     private final ReentrantLock lock = new ReentrantLock(true);
@@ -111,6 +121,10 @@ public final class Dispatcher {
             });
             afterCommit.forEach(Runnable::run);
             return result;
+        } catch (RuntimeException e) {
+            // A failover can lose commits, and with them what was known.
+            known = KnownSteps.NONE;
+            throw e;
         } finally {
             lock.unlock();
         }
@@ -118,36 +132,66 @@ public final class Dispatcher {
 
     /** Brings the unfinished runs up to date and, if {@code claimUnit} is set, claims one ready unit for the caller. */
     public Progress advanceRuns(boolean claimUnit) {
-        // The waiters are listed first, because a run that is queued after the read would look finished.
-        Set<Long> awaited = waiters.runs();
-        Progress progress = exclusively(session -> {
-            StepRepository stepRepository = new StepRepository(session, clock.instant());
-            // A transaction whose answer was lost held the lock until it ended, so its claim is visible by now.
-            unconfirmed.forEach(
-                    claim -> stepRepository.unclaim(claim, heartbeatMonitor.me().id()));
-            while (true) {
-                List<StepRepository.OpenRun> runs = stepRepository.openRuns();
-                readQueuedRuns(runs, session);
-                List<Heartbeats.Worker> liveWorkers =
-                        runs.isEmpty() ? List.of() : heartbeatMonitor.liveWorkers(session);
-                DispatchPlan dispatchPlan = new DispatchPlan(
-                        eligibility.of(runs, queuedRuns, liveWorkers, session), heartbeatMonitor.me(), liveWorkers);
-                if (dispatchPlan.moves().isEmpty()) {
-                    List<StepRepository.OpenRun> open = finishRuns(runs, dispatchPlan, stepRepository);
-                    Optional<Assignment> assignment =
-                            claimUnit ? claimFirstReady(dispatchPlan, stepRepository) : Optional.empty();
-                    afterCommit.add(() -> lastSeen = open);
-                    afterCommit.add(unconfirmed::clear);
-                    boolean moreReady = dispatchPlan.ready().size() > (assignment.isPresent() ? 1 : 0);
-                    return new Progress(
-                            assignment, moreReady, !dispatchPlan.finished().isEmpty(), open);
-                }
-                dispatchPlan.moves().forEach(move -> apply(move, stepRepository));
+        CompletableFuture<Progress> answer = new CompletableFuture<>();
+        if (claimUnit) {
+            asking.add(answer);
+        }
+        lock.lock();
+        try {
+            if (!answer.isDone()) {
+                // The waiters are listed first, because a run that is queued after the read would look finished.
+                Set<Long> awaited = waiters.runs();
+                Progress progress = exclusively(this::advance);
+                Set<Long> open = progress.openIds();
+                awaited.stream().filter(run -> !open.contains(run)).forEach(waiters::release);
+                return new Progress(
+                        answer.getNow(progress).assignment(),
+                        progress.moreReady(),
+                        progress.endedRun(),
+                        progress.open());
             }
-        });
-        Set<Long> open = progress.openIds();
-        awaited.stream().filter(run -> !open.contains(run)).forEach(waiters::release);
-        return progress;
+            return answer.join();
+        } finally {
+            asking.remove(answer);
+            lock.unlock();
+        }
+    }
+
+    private Progress advance(Session session) {
+        StepRepository stepRepository = new StepRepository(session, clock.instant());
+        // A transaction whose answer was lost held the lock until it ended, so its claim is visible by now.
+        unconfirmed.forEach(
+                claim -> stepRepository.unclaim(claim, heartbeatMonitor.me().id()));
+        while (true) {
+            List<StepRepository.OpenRun> runs = stepRepository.openRuns(known);
+            readQueuedRuns(runs, session);
+            List<Heartbeats.Worker> liveWorkers = runs.isEmpty() ? List.of() : heartbeatMonitor.liveWorkers(session);
+            DispatchPlan dispatchPlan = new DispatchPlan(
+                    eligibility.of(runs, queuedRuns, liveWorkers, session), heartbeatMonitor.me(), liveWorkers);
+            if (dispatchPlan.moves().isEmpty()) {
+                List<StepRepository.OpenRun> open = finishRuns(runs, dispatchPlan, stepRepository);
+                afterCommit.add(0, () -> {
+                    lastSeen = open;
+                    known = new KnownSteps(open);
+                });
+                Iterator<DispatchPlan.Ready> ready = dispatchPlan.ready().iterator();
+                Map<CompletableFuture<Progress>, Assignment> claimed = new LinkedHashMap<>();
+                asking.forEach(worker -> claimNext(ready, stepRepository).ifPresent(unit -> claimed.put(worker, unit)));
+                afterCommit.add(0, () -> {
+                    unconfirmed.clear();
+                    asking.removeAll(claimed.keySet());
+                    // Only the thread that made the claims is told that more is ready, or that a run has ended.
+                    claimed.forEach(
+                            (worker, unit) -> worker.complete(new Progress(Optional.of(unit), false, false, open)));
+                });
+                return new Progress(
+                        Optional.empty(),
+                        ready.hasNext(),
+                        !dispatchPlan.finished().isEmpty(),
+                        open);
+            }
+            dispatchPlan.moves().forEach(move -> apply(move, stepRepository));
+        }
     }
 
     /** Gives the runs that were unfinished at the last {@link #advanceRuns}, without asking the database. */
@@ -220,8 +264,9 @@ public final class Dispatcher {
         return open;
     }
 
-    private Optional<Assignment> claimFirstReady(DispatchPlan dispatchPlan, StepRepository stepRepository) {
-        for (DispatchPlan.Ready ready : dispatchPlan.ready()) {
+    private Optional<Assignment> claimNext(Iterator<DispatchPlan.Ready> units, StepRepository stepRepository) {
+        while (units.hasNext()) {
+            DispatchPlan.Ready ready = units.next();
             Optional<Claim> claim = stepRepository.claim(
                     ready.open().run(), ready.unit(), heartbeatMonitor.me().id());
             if (claim.isPresent()) {

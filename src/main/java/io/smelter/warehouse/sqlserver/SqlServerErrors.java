@@ -51,12 +51,14 @@ final class SqlServerErrors implements ErrorClassifier {
     private ErrorCode code(SQLException error) {
         if (isCertificate(error)) {
             return ErrorCode.CERTIFICATE_UNTRUSTED;
+        } else if (isLockTimeout(error)) {
+            return ErrorCode.LOCK_TIMEOUT;
         } else if (OUT_OF_SPACE.contains(error.getErrorCode())) {
             return ErrorCode.DISK_FULL;
         }
         return switch (error.getErrorCode()) {
             case DEADLOCK -> ErrorCode.DEADLOCK;
-            case LOCK_TIMEOUT -> ErrorCode.LOCK_TIMEOUT;
+
             case 911, 4060, 18456 -> ErrorCode.LOGIN_FAILED;
             case 229, 230, 262, 297, 300, 916, 2760, 15247 -> ErrorCode.PERMISSION_DENIED;
             case 102, 105, 156 -> ErrorCode.SQL_SYNTAX;
@@ -77,7 +79,7 @@ final class SqlServerErrors implements ErrorClassifier {
     /** Says whether to try again. Azure ends the session of a full database, but the same load would only fill it again. */
     private boolean isTransient(SQLException error) {
         return error.getErrorCode() == DEADLOCK
-                || error.getErrorCode() == LOCK_TIMEOUT
+                || isLockTimeout(error)
                 || (isConnectionLost(error) && !OUT_OF_SPACE.contains(error.getErrorCode()));
     }
 
@@ -94,6 +96,12 @@ final class SqlServerErrors implements ErrorClassifier {
         boolean reachedNoServer = driverSays(error, "timed out")
                 || (driverSays(error, "connection to the host") && !driverSays(error, "pre-?login"));
         return code(error) == ErrorCode.CONNECTION_FAILED && !reachedNoServer;
+    }
+
+    /** Babelfish has no number for it, and gives PostgreSQL's words. */
+    private static boolean isLockTimeout(SQLException error) {
+        return error.getErrorCode() == LOCK_TIMEOUT
+                || "canceling statement due to lock timeout".equals(error.getMessage());
     }
 
     private static boolean isFatal(SQLException error) {
