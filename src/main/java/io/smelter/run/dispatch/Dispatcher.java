@@ -26,12 +26,12 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Queue;
 import java.util.Set;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -86,8 +86,12 @@ public final class Dispatcher {
     private volatile List<StepRepository.OpenRun> lastSeen = List.of();
     private KnownSteps known = KnownSteps.NONE;
 
-    /** The workers that want a unit, each as the place for its answer. A place is filled only under the lock. */
-    private final Queue<CompletableFuture<Progress>> asking = new ConcurrentLinkedQueue<>();
+    /** A worker that wants a unit. Another worker's thread may answer it, under the lock. */
+    private static final class Asker {
+        private @Nullable Progress answer;
+    }
+
+    private final Queue<Asker> asking = new ConcurrentLinkedQueue<>();
 
     /** The lock is fair, so that many requests at once cannot keep the workers from claiming. */
     private final ReentrantLock lock = new ReentrantLock(true);
@@ -132,27 +136,27 @@ public final class Dispatcher {
 
     /** Brings the unfinished runs up to date and, if {@code claimUnit} is set, claims one ready unit for the caller. */
     public Progress advanceRuns(boolean claimUnit) {
-        CompletableFuture<Progress> answer = new CompletableFuture<>();
+        Asker me = new Asker();
         if (claimUnit) {
-            asking.add(answer);
+            asking.add(me);
         }
         lock.lock();
         try {
-            if (!answer.isDone()) {
-                // The waiters are listed first, because a run that is queued after the read would look finished.
-                Set<Long> awaited = waiters.runs();
-                Progress progress = exclusively(this::advance);
-                Set<Long> open = progress.openIds();
-                awaited.stream().filter(run -> !open.contains(run)).forEach(waiters::release);
-                return new Progress(
-                        answer.getNow(progress).assignment(),
-                        progress.moreReady(),
-                        progress.endedRun(),
-                        progress.open());
+            if (me.answer != null) {
+                return me.answer;
             }
-            return answer.join();
+            // The waiters are listed first, because a run that is queued after the read would look finished.
+            Set<Long> awaited = waiters.runs();
+            Progress progress = exclusively(this::advance);
+            Set<Long> open = progress.openIds();
+            awaited.stream().filter(run -> !open.contains(run)).forEach(waiters::release);
+            return new Progress(
+                    Optional.ofNullable(me.answer).flatMap(Progress::assignment),
+                    progress.moreReady(),
+                    progress.endedRun(),
+                    progress.open());
         } finally {
-            asking.remove(answer);
+            asking.remove(me);
             lock.unlock();
         }
     }
@@ -175,14 +179,14 @@ public final class Dispatcher {
                     known = new KnownSteps(open);
                 });
                 Iterator<DispatchPlan.Ready> ready = dispatchPlan.ready().iterator();
-                Map<CompletableFuture<Progress>, Assignment> claimed = new LinkedHashMap<>();
+                Map<Asker, Assignment> claimed = new LinkedHashMap<>();
                 asking.forEach(worker -> claimNext(ready, stepRepository).ifPresent(unit -> claimed.put(worker, unit)));
                 afterCommit.add(0, () -> {
                     unconfirmed.clear();
                     asking.removeAll(claimed.keySet());
                     // Only the thread that made the claims is told that more is ready, or that a run has ended.
                     claimed.forEach(
-                            (worker, unit) -> worker.complete(new Progress(Optional.of(unit), false, false, open)));
+                            (worker, unit) -> worker.answer = new Progress(Optional.of(unit), false, false, open));
                 });
                 return new Progress(
                         Optional.empty(),
