@@ -5,10 +5,13 @@ import static java.nio.charset.StandardCharsets.UTF_16;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.smelter.app.Pushes;
 import io.smelter.testing.EngineSuite;
 import io.smelter.testing.FileCases;
 import io.smelter.testing.WebServer;
+import java.io.ByteArrayInputStream;
 import java.util.List;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
@@ -102,6 +105,8 @@ class XmlFilesTest extends EngineSuite {
                         "distinct cast(tag as varchar(20)), title, \"m:title\"",
                         json("['a']|null|media"),
                         json("['b','c']|own|other"));
+        cases.saved("later.xml", "<r>" + "<p a='1'/>".repeat(1100) + "<p b='2'/></r>")
+                .selects("count(a), count(b)", "1100|1");
         cases.saved("twice.xml", "<r><p id='1'><id>x</id></p><p id='2'/></r>").gives("@id, id", "1|x", "2|null");
         cases.saved("prefixes.xml", "<r xmlns:a='urn:a' xmlns:b='urn:b'><p><a:n>1</a:n><b:n>2</b:n></p></r>")
                 .columns("n: int")
@@ -206,8 +211,14 @@ class XmlFilesTest extends EngineSuite {
                     .fails("uses of entities");
             cases.saved("defaults.xml", "<!DOCTYPE r [" + laughs + "<!ATTLIST p n CDATA '&e9;'>]><r><p/></r>")
                     .fails("uses of entities");
-            cases.saved("large.xml", "<!DOCTYPE r [<!ENTITY x '" + "x".repeat(10_001) + "'>]><r><p>&x;</p></r>")
-                    .fails("10,000 characters");
+            cases.saved(
+                            "large.xml",
+                            "<!DOCTYPE r [<!ENTITY x '" + "x".repeat(9000) + "'>]><r><p "
+                                    + IntStream.range(0, 100)
+                                            .mapToObj(i -> "a" + i + "='" + "&x;".repeat(800) + "'")
+                                            .collect(joining(" "))
+                                    + "/></r>")
+                    .fails("uses of entities");
             cases.verify();
             assertThat(server.requests()).isEmpty();
         }
@@ -229,5 +240,21 @@ class XmlFilesTest extends EngineSuite {
                     .fails("would show what 'tail' masks");
         }
         cases.verify();
+    }
+
+    @Test
+    void aPushTakesXml() {
+        sandbox.project("bronze/t.yaml", "source: {push: true, records: item}\nwrite: append\ncolumns: {id: int}");
+        byte[] body = "<items><item id='1'><name>é</name></item></items>".getBytes(ISO_8859_1);
+        sandbox.smelter()
+                .pushes()
+                .push(
+                        new Pushes.Request("bronze.t", "text/xml; charset=iso-8859-1", null, false, false),
+                        new ByteArrayInputStream(body),
+                        null)
+                .finished()
+                .orTimeout(2, TimeUnit.MINUTES)
+                .join();
+        assertThat(sandbox.rows("select id, name from bronze.t")).containsExactly("1|é");
     }
 }

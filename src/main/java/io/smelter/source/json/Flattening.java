@@ -119,16 +119,12 @@ public final class Flattening {
         FileContents<JsonRecord> records = syntax.records(file);
         return explosion.isPresent()
                 ? records.flatMap(record -> exploded(record, explosion.get(), keysOfRow))
-                : new FileContents<>(
-                        file,
-                        () -> records.opener()
-                                .open()
-                                .map(record -> rejection(record)
-                                        .orElseGet(() -> row(
-                                                record,
-                                                syntax.entries(record.tree(), findings),
-                                                steps -> lookup.at(record.tree(), steps),
-                                                keysOfRow))));
+                : records.map(record -> rejection(record)
+                        .orElseGet(() -> row(
+                                record,
+                                syntax.entries(record.tree(), findings),
+                                steps -> lookup.at(record.tree(), steps),
+                                keysOfRow)));
     }
 
     private Optional<FileRow> rejection(JsonRecord record) {

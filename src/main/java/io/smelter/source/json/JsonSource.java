@@ -16,6 +16,7 @@ import io.smelter.source.ReadRequest;
 import io.smelter.source.Workspace;
 import io.smelter.source.input.DataFile;
 import io.smelter.source.layout.Headers;
+import io.smelter.source.record.FileRow;
 import io.smelter.sql.Names;
 import java.util.List;
 import java.util.Set;
@@ -41,10 +42,7 @@ public record JsonSource(
                 });
         Headers headers = written.withRules(flattening.rules());
         // The first rows mostly show all findings, which saves repeating the pass.
-        flattening
-                .rows(files.get(0), null)
-                .flatMap(row -> Stream.of(row.place()))
-                .first(SAMPLE_ROWS);
+        flattening.rows(files.get(0), null).map(FileRow::place).first(SAMPLE_ROWS);
         while (true) {
             int findings = flattening.findings().size();
             flattening.displaced().clear();

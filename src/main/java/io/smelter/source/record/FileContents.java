@@ -16,6 +16,10 @@ public record FileContents<T>(DataFile file, Opener<T> opener) {
         ItemReader<T> open() throws IOException;
     }
 
+    public <R> FileContents<R> map(Function<T, R> mapper) {
+        return new FileContents<>(file, () -> opener.open().map(mapper));
+    }
+
     public <R> FileContents<R> flatMap(Function<T, Stream<R>> parts) {
         return new FileContents<>(file, () -> opener.open().flatMap(parts));
     }

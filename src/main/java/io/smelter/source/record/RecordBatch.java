@@ -7,6 +7,7 @@ import io.smelter.source.Batch;
 import io.smelter.source.TextShape;
 import io.smelter.source.Trace;
 import io.smelter.source.Workspace;
+import io.smelter.source.input.DataFile;
 import io.smelter.source.input.Limits;
 import io.smelter.warehouse.Column;
 import io.smelter.warehouse.Query;
@@ -26,24 +27,46 @@ public record RecordBatch(List<FileContents<FileRow>> files, ColumnProfiles prof
     /** Notes every value in the profiles, and gives the number of valid rows. */
     public long profile() {
         AtomicLong valid = new AtomicLong();
-        for (FileContents<FileRow> contents : files) {
-            contents.forEach(workspace.load(), row -> {
-                if (row instanceof FileRow.Valid values) {
-                    valid.incrementAndGet();
-                    values.fields().forEach(this::note);
-                }
-                if (profiles.size() > Limits.COLUMNS) {
-                    throw contents.file()
-                            .failure(
-                                    row.place(),
-                                    ErrorCode.TOO_LARGE,
-                                    "The records have more than {} different columns, which is the limit. JSON and XML can land whole,"
-                                            + " with raw: true.",
-                                    Limits.COLUMNS);
-                }
-            });
-        }
+        files.forEach(contents -> contents.forEach(workspace.load(), row -> note(contents.file(), row, valid)));
         return valid.get();
+    }
+
+    /**
+     * Profiles the rows and streams them into intake in the same pass, which suits values that need no formatting. Only
+     * the named columns are kept.
+     */
+    public Received receiveWhileProfiling(List<String> names) {
+        AtomicLong valid = new AtomicLong();
+        List<FileContents<FileRow>> noted = files.stream()
+                .map(contents -> contents.map(row -> {
+                    note(contents.file(), row, valid);
+                    return row;
+                }))
+                .toList();
+        Session intake = workspace.intake();
+        try (FileRows rows =
+                RecordRows.of(noted, names.stream().map(profiles::of).toList(), intake.dialect())) {
+            Query text = workspace.receive(intake, rows.columns(), rows).query();
+            return new Received(text, rows.count(), valid.get());
+        }
+    }
+
+    /** Rows in intake, as text columns named by {@link #alias}. */
+    public record Received(Query text, long rows, long validRows) {}
+
+    private void note(DataFile file, FileRow row, AtomicLong valid) {
+        if (row instanceof FileRow.Valid values) {
+            valid.incrementAndGet();
+            values.fields().forEach(this::note);
+        }
+        if (profiles.size() > Limits.COLUMNS) {
+            throw file.failure(
+                    row.place(),
+                    ErrorCode.TOO_LARGE,
+                    "The records have more than {} different columns, which is the limit. JSON and XML can land whole,"
+                            + " with raw: true.",
+                    Limits.COLUMNS);
+        }
     }
 
     private void note(Field field) {

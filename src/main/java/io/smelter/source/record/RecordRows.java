@@ -11,7 +11,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 
 /** Formats the fields of records as rows of text columns. */
 final class RecordRows {
@@ -28,9 +27,7 @@ final class RecordRows {
     static FileRows of(List<FileContents<FileRow>> files, List<ColumnProfile> profiles, Dialect dialect) {
         RecordRows rows = new RecordRows(profiles);
         return new FileRows(
-                files.stream()
-                        .map(file -> file.flatMap(record -> Stream.of(rows.row(record))))
-                        .toList(),
+                files.stream().map(file -> file.map(rows::row)).toList(),
                 IntStream.range(0, profiles.size())
                         .mapToObj(i -> dialect.column(RecordBatch.alias(i), SqlType.TEXT))
                         .toList(),

@@ -23,16 +23,15 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.regex.Pattern;
 import javax.xml.XMLConstants;
 import javax.xml.stream.XMLInputFactory;
 import javax.xml.stream.XMLResolver;
 import javax.xml.stream.XMLStreamConstants;
 import javax.xml.stream.XMLStreamException;
 import javax.xml.stream.XMLStreamReader;
-import javax.xml.stream.events.EntityDeclaration;
 import org.codehaus.stax2.XMLInputFactory2;
 import org.jspecify.annotations.Nullable;
 
@@ -40,11 +39,16 @@ import org.jspecify.annotations.Nullable;
  * Streams the tags and text of an XML file through Woodstox, within limits.
  *
  * <p>Nothing but the file is ever read: an external DTD counts as empty, and a use of an external entity fails. The
- * document's own entities are expanded, and both their size and the number of their uses are bounded.
+ * document's own entities are expanded, as often as the longest of them fits into a limit.
  */
 final class XmlCursor implements Closeable {
-    private static final int MAX_ENTITY_CHARS = 10_000;
-    private static final int MAX_ENTITY_USES = 100_000;
+    private static final int MAX_EXPANDED_CHARS = 20_000_000;
+    private static final int MIN_CHARS_PER_ENTITY = 20;
+
+    /** Matches ahead of its position, so that a declaration in a comment cannot swallow a real one. */
+    private static final Pattern ENTITY =
+            Pattern.compile("<!ENTITY(?=\\s++(?:%\\s++)?[^\\s<]++\\s++(\"[^\"]*+|'[^']*+))");
+
     private static final int MAX_NAMES = 100_000;
     private static final int MAX_NAME_CHARS = 500;
     private static final int MAX_PROLOG_CHARS = 1_000_000;
@@ -71,9 +75,15 @@ final class XmlCursor implements Closeable {
     XmlCursor(DataFile file, Charset stated, Runnable requireNotCancelled) throws IOException {
         this.file = file;
         this.requireNotCancelled = requireNotCancelled;
-        Reader text = counted(file.open(stated.equals(StandardCharsets.UTF_8) ? declaredEncoding(file) : stated));
+        Charset encoding = stated.equals(StandardCharsets.UTF_8) ? declaredEncoding(file) : stated;
+        XMLInputFactory factory = factory();
+        factory.setProperty(
+                WstxInputProperties.P_MAX_ENTITY_COUNT,
+                MAX_EXPANDED_CHARS / Math.max(longestEntity(encoding), MIN_CHARS_PER_ENTITY));
+        charsInEvent = 0;
+        Reader text = counted(file.open(encoding));
         try {
-            this.reader = factory().createXMLStreamReader(text);
+            this.reader = factory.createXMLStreamReader(text);
         } catch (XMLStreamException e) {
             text.close();
             throw failure(e, 1);
@@ -89,7 +99,7 @@ final class XmlCursor implements Closeable {
         factory.setProperty(XMLInputFactory.IS_SUPPORTING_EXTERNAL_ENTITIES, false);
         factory.setProperty(WstxInputProperties.P_DTD_RESOLVER, (XMLResolver)
                 (publicId, systemId, base, name) -> new StringReader(""));
-        factory.setProperty(WstxInputProperties.P_MAX_ENTITY_COUNT, MAX_ENTITY_USES);
+
         factory.setProperty(WstxInputProperties.P_MAX_ELEMENT_DEPTH, JsonTrees.MAX_DEPTH);
         factory.setProperty(WstxInputProperties.P_MAX_TEXT_LENGTH, Limits.RECORD_CHARS);
         factory.setProperty(WstxInputProperties.P_MAX_ATTRIBUTE_SIZE, Limits.RECORD_CHARS);
@@ -115,6 +125,27 @@ final class XmlCursor implements Closeable {
         }
     }
 
+    /** Finds the length of the longest entity without parsing the DTD, since that would already expand some. */
+    private int longestEntity(Charset encoding) throws IOException {
+        XMLInputFactory factory = factory();
+        factory.setProperty(XMLInputFactory.SUPPORT_DTD, false);
+        try (Reader text = counted(file.open(encoding))) {
+            XMLStreamReader prolog = factory.createXMLStreamReader(text);
+            while (prolog.next() != XMLStreamConstants.START_ELEMENT) {
+                if (prolog.getEventType() == XMLStreamConstants.DTD) {
+                    return ENTITY.matcher(String.valueOf(prolog.getText()))
+                            .results()
+                            .mapToInt(entity -> entity.end(1) - entity.start(1))
+                            .max()
+                            .orElse(0);
+                }
+            }
+            return 0;
+        } catch (XMLStreamException e) {
+            throw failure(e, 1);
+        }
+    }
+
     /** Bounds the text that the parser takes for one event, which it holds in memory. */
     private Reader counted(Reader text) {
         return new FilterReader(text) {
@@ -124,7 +155,9 @@ final class XmlCursor implements Closeable {
                 charsInEvent += count;
                 if (charsInEvent > maxCharsInEvent) {
                     throw tooLarge(
-                            0, safe("8 million characters in a tag, a text or a comment, and a million in a DTD"));
+                            0,
+                            safe(
+                                    "8 million characters in a tag, a text or a comment, and a million up to the root element"));
                 }
                 return count;
             }
@@ -153,19 +186,29 @@ final class XmlCursor implements Closeable {
                     case XMLStreamConstants.END_DOCUMENT -> {
                         return Event.END_OF_FILE;
                     }
-                    case XMLStreamConstants.DTD -> requireSmallEntities();
+
                     case XMLStreamConstants.PROCESSING_INSTRUCTION -> noteName(reader.getPITarget());
                     default -> {}
                 }
             }
         } catch (XMLStreamException e) {
             throw failure(e, line());
+        } catch (IndexOutOfBoundsException e) {
+            // Woodstox trips over an entity in an attribute's default where that straddles two of its buffers.
+            throw file.failure(
+                    0,
+                    ErrorCode.MALFORMED_INPUT,
+                    "The XML's DTD cannot be read. Write its attributes' defaults without entities.");
         }
     }
 
     private void noteNames() {
         maxCharsInEvent = Limits.RECORD_CHARS + READ_AHEAD;
         noteName(reader.getLocalName());
+        for (int i = 0; i < reader.getNamespaceCount(); i++) {
+            noteName(String.valueOf(reader.getNamespacePrefix(i)));
+            noteName(String.valueOf(reader.getNamespaceURI(i)));
+        }
         for (int i = 0; i < reader.getAttributeCount(); i++) {
             noteName(reader.getAttributeLocalName(i));
         }
@@ -174,18 +217,6 @@ final class XmlCursor implements Closeable {
     private void noteName(String name) {
         if (name.length() > MAX_NAME_CHARS || (names.add(name) && names.size() > MAX_NAMES)) {
             throw tooLarge(line(), safe("100,000 different names, of 500 characters each"));
-        }
-    }
-
-    private void requireSmallEntities() {
-        if (reader.getProperty("javax.xml.stream.entities") instanceof List<?> entities) {
-            for (Object entity : entities) {
-                if (String.valueOf(((EntityDeclaration) entity).getReplacementText())
-                                .length()
-                        > MAX_ENTITY_CHARS) {
-                    throw tooLarge(line(), safe("10,000 characters in an entity"));
-                }
-            }
         }
     }
 
@@ -271,7 +302,7 @@ final class XmlCursor implements Closeable {
             return tooLarge(
                     line,
                     safe(
-                            "200 levels, 1,000 attributes, 8 million characters in a value, and 100,000 uses of entities"));
+                            "200 levels, 1,000 attributes, 8 million characters in a value, and 20 million in all uses of entities"));
         } else if (words.contains("reference to external")) {
             return file.failure(
                     line,

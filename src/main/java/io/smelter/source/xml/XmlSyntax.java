@@ -22,8 +22,8 @@ import io.smelter.source.json.JsonRecord;
 import io.smelter.source.json.JsonSource;
 import io.smelter.source.json.JsonTrees;
 import io.smelter.source.json.KeyFindings;
+import io.smelter.source.json.OnePassReader;
 import io.smelter.source.json.RecordSyntax;
-import io.smelter.source.json.StreamingJsonReader;
 import io.smelter.source.layout.Headers;
 import io.smelter.source.record.Field;
 import io.smelter.source.record.FileContents;
@@ -73,7 +73,7 @@ public final class XmlSyntax implements RecordSyntax {
                         new XmlSyntax(files, options, workspace.load()),
                         request,
                         workspace,
-                        new StreamingJsonReader(request.table(), workspace))
+                        new OnePassReader(request.table(), workspace))
                 .read(files, headers);
     }
 
