@@ -14,7 +14,7 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** The project in {@code sql/} against the same warehouse as bare DuckDB statements. */
 class CourseBenchmark {
-    private static final String TOTALS = """
+    static final String TOTALS = """
             select count(*) || ' ' || sum(sales_amount) || ' ' || count(distinct customer_key) || ' ' || sum(quantity)
             from gold.fact_sales""";
 
