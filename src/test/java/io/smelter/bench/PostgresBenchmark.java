@@ -107,7 +107,7 @@ class PostgresBenchmark {
         Stopwatch watch = new Stopwatch();
         try (Sandbox sandbox = sandbox(engine, rows);
                 Service service = new Service(sandbox);
-                Connection bare = sandbox.options().warehouse() instanceof Address.SqlServer server
+                Connection bare = sandbox.options().warehouse() instanceof Address.Server server
                         ? DriverManager.getConnection(server.url())
                         : Bench.duckDb(folder.resolve("bare.duckdb"))) {
             for (int round = 0; round < 3; round++) {

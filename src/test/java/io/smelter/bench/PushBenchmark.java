@@ -53,7 +53,7 @@ class PushBenchmark {
             sandbox.project(
                     "bronze/sales.yaml",
                     "source: push\nwrite: append\ncolumns: {id: int, name: text(50), amount: decimal(12,2), day: date}");
-            String url = sandbox.options().warehouse() instanceof Address.SqlServer server
+            String url = sandbox.options().warehouse() instanceof Address.Server server
                     ? server.url()
                     : "jdbc:duckdb:" + folder.resolve("bare.duckdb");
             try (Service service = new Service(sandbox);

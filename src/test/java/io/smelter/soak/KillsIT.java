@@ -67,7 +67,7 @@ class KillsIT extends EngineSuite {
     @Test
     void theTablesEqualACleanLoads(@TempDir Path folder) throws IOException {
         EveryWriteMode.in(sandbox).variable("SMELTER_DEAD_AFTER_SECONDS", "4");
-        if (sandbox.options().warehouse() instanceof Address.SqlServer server) {
+        if (sandbox.options().warehouse() instanceof Address.Server server) {
             relays.addAll(List.of(new Relay(server.url()), new Relay(server.url())));
         }
         IntStream.range(0, Math.max(1, relays.size())).forEach(i -> replicas.add(start(i)));

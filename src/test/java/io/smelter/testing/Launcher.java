@@ -51,7 +51,7 @@ public final class Launcher implements AutoCloseable {
         variables.put("SMELTER_DATA", options.data().toString());
         variables.put(
                 "SMELTER_WAREHOUSE",
-                options.warehouse() instanceof Address.SqlServer server
+                options.warehouse() instanceof Address.Server server
                         ? server.url()
                         : options.warehouse().toString());
         variables.putAll(options.environment());

@@ -11,12 +11,12 @@ import io.smelter.warehouse.Relation;
 import io.smelter.warehouse.Rows;
 import io.smelter.warehouse.Session;
 import java.io.IOException;
-import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
 import java.nio.charset.StandardCharsets;
-import java.nio.file.Files;
 import java.sql.SQLException;
 import java.util.HexFormat;
 import java.util.List;
@@ -110,8 +110,12 @@ record CopyLoader(Session session, ScratchFiles scratch) implements BulkLoader {
                     + " (format csv, header false, use_tmp_file false, compression none" + quoted + ")";
             CompletableFuture<Long> written = CompletableFuture.supplyAsync(
                     () -> intake.execute(export), task -> new Thread(task, "smelter-export").start());
-            try (InputStream growing = Files.newInputStream(file)) {
-                return copy(table, rows.columns(), copy -> follow(growing, written, copy));
+            try (FileChannel growing = FileChannel.open(file)) {
+                long copied = copy(table, rows.columns(), copy -> follow(growing, written, copy));
+                if (copied != written.join()) {
+                    throw new IllegalStateException("The server took " + copied + " of " + written.join() + " rows");
+                }
+                return copied;
             } finally {
                 stop(intake, written);
             }
@@ -131,16 +135,22 @@ record CopyLoader(Session session, ScratchFiles scratch) implements BulkLoader {
                 + " as " + value;
     }
 
-    /** Sends what the file has until its writer is done, and then throws the writer's failure if it had one. */
-    private void follow(InputStream file, CompletableFuture<Long> written, CopyIn copy)
+    /**
+     * Sends what the file has until its writer is done, and then throws the writer's failure if it had one. The writer may
+     * fill a later block before an earlier one. The gap reads as zero bytes, which no row has, so sending waits there.
+     */
+    private void follow(FileChannel file, CompletableFuture<Long> written, CopyIn copy)
             throws IOException, SQLException {
         byte[] chunk = new byte[CHUNK];
+        long position = 0;
         while (true) {
             session.requireNotCancelled();
             boolean wasDone = written.isDone();
-            int length = file.read(chunk);
+            int read = file.read(ByteBuffer.wrap(chunk), position);
+            int length = wasDone ? read : beforeZero(chunk, read);
             if (length > 0) {
                 copy.writeToCopy(chunk, 0, length);
+                position += length;
             } else if (wasDone) {
                 break;
             } else {
@@ -152,6 +162,14 @@ record CopyLoader(Session session, ScratchFiles scratch) implements BulkLoader {
         } catch (CompletionException e) {
             throw e.getCause() instanceof RuntimeException cause ? cause : e;
         }
+    }
+
+    private static int beforeZero(byte[] bytes, int length) {
+        int end = 0;
+        while (end < length && bytes[end] != 0) {
+            end++;
+        }
+        return end;
     }
 
     /** Waits for the writer, cancelling it if it is still at work, since its session is about to be used or closed. */
