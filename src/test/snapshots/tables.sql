@@ -1,9 +1,9 @@
 -- A new table
 select top (1) 1 from sys.databases;
-declare @outcome int; exec @outcome = sp_getapplock @Resource = N'smelter.schemas', @LockMode = 'Exclusive', @LockOwner = 'Transaction', @LockTimeout = -1; select @outcome;
+declare @outcome int; exec @outcome = sp_getapplock @Resource = N'smelter.schemas', @LockMode = 'Exclusive', @LockOwner = 'Transaction'; select @outcome;
 select schema_id(?); -- [gold]
 select top (1) 1 from sys.databases;
-declare @outcome int; exec @outcome = sp_getapplock @Resource = N'smelter.schemas', @LockMode = 'Exclusive', @LockOwner = 'Transaction', @LockTimeout = -1; select @outcome;
+declare @outcome int; exec @outcome = sp_getapplock @Resource = N'smelter.schemas', @LockMode = 'Exclusive', @LockOwner = 'Transaction'; select @outcome;
 select schema_id(?); -- [gold]
 create schema "gold";
 create table "gold"."Dim ""Stores""" ("code" nvarchar(450) null, "n" int null, "day" date null, "gone" uniqueidentifier null);

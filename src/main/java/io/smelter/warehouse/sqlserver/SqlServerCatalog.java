@@ -414,13 +414,15 @@ final class SqlServerCatalog extends Catalog {
         session.execute("select top (1) 1 from sys.databases");
         long outcome = session.number(
                 "declare @outcome int; exec @outcome = sp_getapplock @Resource = " + dialect.text("smelter." + name)
-                        + ", @LockMode = 'Exclusive', @LockOwner = 'Transaction', @LockTimeout = -1; select @outcome");
+                        + ", @LockMode = 'Exclusive', @LockOwner = 'Transaction'; select @outcome");
         if (outcome < 0) {
+            // The procedure waits as long as the session's lock time-out, and reports by its result.
+            ErrorCode code =
+                    outcome == -1 ? ErrorCode.LOCK_TIMEOUT : outcome == -3 ? ErrorCode.DEADLOCK : ErrorCode.SQL_ERROR;
             throw new SqlFailure(
-                    (outcome == -3 ? ErrorCode.DEADLOCK : ErrorCode.SQL_ERROR)
-                            .with("The lock on {} was refused with code {}.", safe(name), outcome),
+                    code.with("The lock on {} was refused with code {}.", safe(name), outcome),
                     0,
-                    outcome == -3,
+                    code != ErrorCode.SQL_ERROR,
                     null);
         }
     }
