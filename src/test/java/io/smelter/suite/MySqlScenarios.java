@@ -301,4 +301,15 @@ abstract class MySqlScenarios extends EngineSuite {
                 .satisfies(written ->
                         assertThat(written.file()).content().contains("`" + database + "`.`more`", "# key: [id]"));
     }
+
+    @Test
+    void aCodeInAColumnDeclaredBooleanIsAReject() {
+        erp.execute("create table t (id int, flag tinyint(1))", "insert into t values (1, 0), (2, 1), (3, 2)");
+
+        Run run = sandbox.project("bronze/t.yaml", table("t") + "max_rejects: 1\ncolumns: {flag: boolean}")
+                .load();
+
+        assertThat(sandbox.rows("select flag from bronze.t order by id")).containsExactly("false", "true");
+        assertThat(storedRejects(run, "bronze.t")).singleElement().asString().startsWith("flag|2|");
+    }
 }

@@ -56,10 +56,10 @@ class PostgresConnectionTest extends PostgresSuite {
     @Test
     void rowsArriveBeforeTheSourceHasMadeThemAll() {
         sandbox.project(
-                "bronze/o.yaml",
-                query("select 'infinity'::date as first, 1 / (25000 - i) as n from generate_series(1, 25000) i"));
+                "bronze/o.yaml", query("select 1 as _sm_first, 1 / (25000 - i) as n from generate_series(1, 25000) i"));
 
-        assertThat(sandbox.failure()).contains("Column 'first'");
+        // The names are checked when the first rows have arrived. A driver that buffered would meet the division first.
+        assertThat(sandbox.failure()).contains("Column 1 has no name");
     }
 
     @Test
