@@ -13,7 +13,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.function.Consumer;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -22,9 +21,6 @@ import picocli.CommandLine.Parameters;
 
 @Command(name = "init", description = "Draft a project from files, or from a database's tables.", sortOptions = false)
 final class InitCommand implements Callable<Integer> {
-
-    private static final Pattern NAMES_A_KEY =
-            Pattern.compile("'(format|encoding|delimiter|sheet|selector|records|columns)'");
 
     @Parameters(index = "0", paramLabel = "DIR", description = "The project's folder. No file in it is overwritten.")
     Path folder = Path.of("");
@@ -52,8 +48,15 @@ final class InitCommand implements Callable<Integer> {
             names = "--columns",
             paramLabel = "NAME",
             split = ",",
-            description = "Names to find the header by; with header=false, the columns in order.")
+            description =
+                    "Names to find the header by; with header=false, the columns in order; for fixed width, NAME:1-10.")
     List<String> columns = new ArrayList<>();
+
+    @Option(
+            names = "--max-rejects",
+            paramLabel = "N",
+            description = "How many unreadable rows of each file a draft may send to etl.rejects.")
+    long maxRejects;
 
     @Mixin
     Locations locations = new Locations();
@@ -63,21 +66,19 @@ final class InitCommand implements Callable<Integer> {
         if (locations.project != null) {
             throw RequestException.invalid("init takes the project's folder as DIR. Leave out --project.");
         }
-        if (connection != null && !(source.isEmpty() && columns.isEmpty())) {
-            throw RequestException.invalid("--source and --columns are for files. Leave them out, or --connection.");
+        if (connection != null && !(source.isEmpty() && columns.isEmpty() && maxRejects == 0)) {
+            throw RequestException.invalid(
+                    "--source, --columns and --max-rejects are for files. Leave them out, or --connection.");
         }
         Options options = Options.of(folder.toString(), locations.data, locations.warehouse, System.getenv());
         List<String> names = inputs.stream().map(Path::toString).toList();
         boolean isDataStated = locations.data != null
                 || !System.getenv().getOrDefault("SMELTER_DATA", "").isBlank();
         Init.Report report = connection == null
-                ? new Init(options).fromFiles(names, isDataStated, new FileDrafter.Hints(source, columns))
+                ? new Init(options).fromFiles(names, isDataStated, new FileDrafter.Hints(source, columns, maxRejects))
                 : new Init(options).fromDatabase(connection, names);
         report.problems().forEach(Terminal::printError);
-        if (report.problems().stream().anyMatch(NAMES_A_KEY.asPredicate())) {
-            Terminal.printError(
-                    "init takes a key of the source as --source KEY=VALUE, and 'columns' as --columns A,B.");
-        }
+
         Terminal.print(lines(report));
         return report.problems().isEmpty() ? Exit.DONE : Exit.FAILED;
     }

@@ -33,7 +33,7 @@ import org.junit.jupiter.api.Test;
 class InitTest extends EngineSuite {
 
     private Init.Report draft(Map<String, String> source, String... files) {
-        return new Init(sandbox.options()).fromFiles(List.of(files), true, new FileDrafter.Hints(source, List.of()));
+        return new Init(sandbox.options()).fromFiles(List.of(files), true, new FileDrafter.Hints(source, List.of(), 0));
     }
 
     private Init.Report draftAndLoad(String... files) {
@@ -180,7 +180,7 @@ class InitTest extends EngineSuite {
         sandbox.data("bare.csv", "1,Ana,2026-01-31\n2,Ben,2026-02-01\n")
                 .data("years.csv", "country,2020,2021\nNorway,5,6\nTotal,5,6\n")
                 .data("titled.csv", "Sales report\nid,amount\n1,5\n2,6\n")
-                .data("ragged.csv", "id,name\n1,Ana\n2,Ben,extra\n3,Cy\n");
+                .data("ragged.csv", "id,name\n1,Ana\n3,Cy\nEnd of report\n");
         assertThat(draft(Map.of(), "bare.csv", "years.csv", "titled.csv", "ragged.csv")
                         .written())
                 .map(written -> String.join(" ", written.cautions()))
@@ -188,7 +188,7 @@ class InitTest extends EngineSuite {
                         bare -> assertThat(bare).contains("Line 1 looks like a row"),
                         years -> assertThat(years).contains("line 3 may be a total"),
                         titled -> assertThat(titled).doesNotContain("looks like a row"),
-                        ragged -> assertThat(ragged).contains("a row to etl.rejects: line 3 has 3 fields"));
+                        ragged -> assertThat(ragged).contains("to etl.rejects: line 4 has 1 field"));
         assertThat(step(sandbox.load(), "bronze.ragged").rows().rejected()).isEqualTo(1);
         assertThat(sandbox.value("select sum(column1) from bronze.bare")).isEqualTo("3");
         assertThat(sandbox.value("select max(\"2021\") from bronze.years")).isEqualTo("6");

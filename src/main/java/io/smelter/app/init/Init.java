@@ -5,6 +5,7 @@ import static io.smelter.error.Message.safe;
 import io.smelter.app.Options;
 import io.smelter.error.ErrorCode;
 import io.smelter.error.Failure;
+import io.smelter.error.Problem;
 import io.smelter.project.Settings;
 import io.smelter.source.draft.*;
 import io.smelter.source.draft.DatabaseDrafter;
@@ -22,6 +23,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -78,13 +80,13 @@ public final class Init {
         try (Spool spool = Spool.open();
                 Warehouse scratch = scratch(data.path(), spool)) {
             FileDrafter drafter = new FileDrafter(scratch, data.path(), spool, hints);
-            for (String file : data.files()) {
-                String whole = file.replaceFirst("(?i)\\.gz$", "");
-                String bare = whole.replaceFirst("(?<=[^/])\\.[^./]*$", "");
-                for (Draft draft : drafter.drafts(file, problems::add)) {
+            Consumer<Problem> report = problem -> problems.add(Advice.of(problem));
+            DataFolder.noteOnUnknown(data.unknown()).ifPresent(notes::add);
+            for (FileGroup files : FileGroup.of(data, spool, notes::add, report)) {
+                for (Draft draft : drafter.drafts(files.glob(), report)) {
                     proposals.add(new Proposal(
                             draft,
-                            Stream.of(bare.substring(bare.lastIndexOf('/') + 1), bare, whole)
+                            files.labels(data.path()).stream()
                                     .map(label -> label + " " + draft.part())
                                     .toList()));
                 }

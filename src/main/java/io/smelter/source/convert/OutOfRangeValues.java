@@ -8,8 +8,8 @@ import java.util.Optional;
  *
  * @param condition DuckDB SQL that is true of such a value
  */
-record OutOfRangeValues(String condition, String reason) {
-    static Optional<OutOfRangeValues> of(Column column) {
+public record OutOfRangeValues(String condition, String reason) {
+    public static Optional<OutOfRangeValues> of(Column column) {
         String value = column.quoted();
         return switch (column.type().kind()) {
             case REAL, DOUBLE ->

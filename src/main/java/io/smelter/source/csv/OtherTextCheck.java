@@ -13,6 +13,7 @@ import java.util.function.Predicate;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /**
  * Refuses text that is not delimited, or not by the usual separators, and that would otherwise load as junk. It is asked only
@@ -31,6 +32,7 @@ record OtherTextCheck(DataFile file, FileOptions options, CsvSample sample) {
     private static final Pattern SEPARATOR = Pattern.compile("[,;|\\t]");
     private static final Pattern UNUSUAL_SEPARATOR = Pattern.compile("[~|^¦§\\x01\\x1F][~|^¦§*#@!]*|[*#@!]+\\|[*#@!]+");
     private static final int SHORTEST_RECORD = 12;
+    private static final int MANY_LINES = 20;
 
     void refuse() {
         String text = sample.text();
@@ -48,7 +50,8 @@ record OtherTextCheck(DataFile file, FileOptions options, CsvSample sample) {
                 .toList();
         if (options.delimiter() == null && lines.size() > 1) {
             refuseUnusualSeparator(lines);
-            if (hasAlignedGaps(lines) || areUnseparatedRecords(lines)) {
+            refuseColons(lines);
+            if (hasAlignedGaps(lines) || hasBlankPosition(lines) || areUnseparatedRecords(lines)) {
                 throw failure(
                         "fixed width, by its look. Set format: fixed, and give each column its position, as in at: 1-10."
                                 + " If it is delimited after all, set 'delimiter'");
@@ -70,12 +73,34 @@ record OtherTextCheck(DataFile file, FileOptions options, CsvSample sample) {
                 && !lines.get(0).endsWith(marks.get(0))
                 && isMost(lines, line -> count(line, marks.get(0)) == marks.size())
                 && count(lines.get(1), marks.get(0)) == marks.size()) {
-            throw file.failure(
-                    1,
-                    ErrorCode.AMBIGUOUS_LAYOUT,
-                    "\"{}\" seems to separate the fields. Say so, or name another: set 'delimiter' in the source.",
-                    safe(marks.get(0).replace("\u0001", "\\x01").replace("\u001F", "\\x1F")));
+            throw askForSeparator(marks.get(0));
         }
+    }
+
+    /** Fails if :: splits every line alike, and no usual separator does. */
+    private void refuseColons(List<String> lines) {
+        Predicate<String> splitsAlike = mark ->
+                lines.stream().allMatch(line -> line.contains(mark) && count(line, mark) == count(lines.get(0), mark));
+        if (splitsAlike.test("::") && Stream.of(",", ";", "|", "\t").noneMatch(splitsAlike)) {
+            throw askForSeparator("::");
+        }
+    }
+
+    private Failure askForSeparator(String mark) {
+        return file.failure(
+                1,
+                ErrorCode.AMBIGUOUS_LAYOUT,
+                "\"{}\" seems to separate the fields. Say so, or name another: set 'delimiter' in the source.",
+                safe(mark.replace("\u0001", "\\x01").replace("\u001F", "\\x1F")));
+    }
+
+    /** Says whether many lines without separators, the first included, all have a space at one position. */
+    private static boolean hasBlankPosition(List<String> lines) {
+        String first = lines.get(0);
+        return lines.size() >= MANY_LINES
+                && !isMost(lines, line -> SEPARATOR.matcher(line).find())
+                && IntStream.range(1, first.stripTrailing().length())
+                        .anyMatch(at -> lines.stream().allMatch(line -> line.startsWith(" ", at)));
     }
 
     private static List<String> separators(String line) {

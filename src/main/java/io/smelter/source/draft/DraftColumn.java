@@ -4,7 +4,6 @@ import io.smelter.project.ColumnRule;
 import io.smelter.project.StampColumns;
 import io.smelter.project.yaml.YamlText;
 import io.smelter.sql.SqlType;
-import io.smelter.warehouse.Column;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -16,41 +15,43 @@ import org.jspecify.annotations.Nullable;
  *
  * @param decimalMark null if the values need none
  * @param comment explains the type, where the user might expect another
+ * @param place the key that says where the file has it, {@code at} or {@code from}, if its name does not
  */
 public record DraftColumn(
         String name,
         SqlType type,
         List<String> nullWords,
         @Nullable String decimalMark,
-        @Nullable String comment) {
+        @Nullable String comment,
+        Map<String, String> place) {
+
+    DraftColumn(
+            String name, SqlType type, List<String> nullWords, @Nullable String decimalMark, @Nullable String comment) {
+        this(name, type, nullWords, decimalMark, comment, Map.of());
+    }
 
     static DraftColumn of(String name, SqlType type) {
         return new DraftColumn(name, type, List.of(), null, null);
     }
 
-    /** Drafts a column that has a type in its file. */
-    static DraftColumn ofOwnType(Column column) {
-        SqlType type = column.type();
-        if (type.is(SqlType.Kind.JSON)) {
-            return of(column.name(), type).withComment("A value in it can be a column, with from: PATH.");
-        }
-        // A long fraction would leave no room for a larger number.
-        boolean isTight = type.is(SqlType.Kind.DECIMAL)
-                && type.scale() * 2 > type.size()
-                && type.size() >= NumberColumn.LONG_DIGITS;
-        return of(column.name(), isTight ? SqlType.decimal(SqlType.MAX_PRECISION, type.scale()) : type);
-    }
-
     DraftColumn withType(SqlType other) {
-        return new DraftColumn(name, other, nullWords, decimalMark, comment);
+        return new DraftColumn(name, other, nullWords, decimalMark, comment, place);
     }
 
     DraftColumn withDecimalMark(@Nullable String mark) {
-        return new DraftColumn(name, type, nullWords, mark, comment);
+        return new DraftColumn(name, type, nullWords, mark, comment, place);
     }
 
     DraftColumn withComment(@Nullable String sentence) {
-        return new DraftColumn(name, type, nullWords, decimalMark, sentence);
+        return new DraftColumn(name, type, nullWords, decimalMark, sentence, place);
+    }
+
+    DraftColumn withPlace(Map<String, String> other) {
+        return new DraftColumn(name, type, nullWords, decimalMark, comment, other);
+    }
+
+    DraftColumn renamed(String other) {
+        return new DraftColumn(other, type, nullWords, decimalMark, comment, Map.of("from", YamlText.value(name)));
     }
 
     /** Gives the rule that the project reader would make of {@link #yaml}. */
@@ -72,9 +73,9 @@ public record DraftColumn(
                     name + " is loaded without a declaration: a declared one would hold the file's path."));
         }
         boolean isStamp = StampColumns.include(name);
-        Map<String, String> rules = new LinkedHashMap<>();
+        Map<String, String> rules = new LinkedHashMap<>(place);
         if (isStamp) {
-            rules.put("from", YamlText.value(name));
+            rules.putIfAbsent("from", YamlText.value(name));
         }
         rules.put("type", YamlText.value(type.toString()));
         if (decimalMark != null) {

@@ -1,7 +1,5 @@
 package io.smelter.source.draft;
 
-import static java.util.stream.Collectors.joining;
-
 import io.smelter.error.ErrorCode;
 import io.smelter.error.Failure;
 import io.smelter.error.Place;
@@ -9,113 +7,75 @@ import io.smelter.error.PlacedFailure;
 import io.smelter.error.Problem;
 import io.smelter.project.FileOptions;
 import io.smelter.project.Format;
-import io.smelter.project.ProjectEnvironment;
-import io.smelter.project.ProjectException;
-import io.smelter.project.ProjectFiles;
 import io.smelter.project.Source;
 import io.smelter.project.Table;
-import io.smelter.project.graph.Project;
-import io.smelter.project.read.ProjectReader;
 import io.smelter.project.yaml.YamlText;
-import io.smelter.source.Batch;
-import io.smelter.source.Range;
-import io.smelter.source.ReadRequest;
-import io.smelter.source.SqlBinder;
 import io.smelter.source.Workspace;
 import io.smelter.source.archive.Compression;
 import io.smelter.source.csv.CsvPreview;
 import io.smelter.source.file.FileReader;
+import io.smelter.source.file.FileSource;
 import io.smelter.source.grid.GridSource;
 import io.smelter.source.input.DataFile;
 import io.smelter.source.json.RecordArrays;
-import io.smelter.source.layout.Fields;
 import io.smelter.source.layout.Preview;
-import io.smelter.source.read.Sources;
 import io.smelter.source.spool.Spool;
-import io.smelter.sql.Engine;
-import io.smelter.sql.Names;
+import io.smelter.source.store.LocalFolder;
+import io.smelter.source.store.StoredFile;
+import io.smelter.source.xml.XmlOutline;
 import io.smelter.warehouse.Session;
 import io.smelter.warehouse.Warehouse;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
-import java.util.stream.IntStream;
-import java.util.stream.Stream;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /**
- * Drafts the tables of one file, by reading it as a load would.
+ * Drafts the tables of a file, or of the files that make one table, by reading them as a load would.
  *
  * <ol>
- *   <li>It lists the file's tables: one for each sheet, HTML table or array of records, or else just one.
- *   <li>For delimited text and grids, {@link HeaderCandidate} says whether the first line is a header or a row.
- *   <li>It writes a definition without types, and reads the table through it into {@link StagedRows}.
- *   <li>{@link TextColumn} infers the type of each text column. Other columns keep the type that the file gives them.
- *   <li>It adds cautions about rejected rows, notes and totals, and suggests a key and a cursor.
+ *   <li>It lists the tables: one for each sheet, HTML table, array of records or repeated XML element, or else just one.
+ *   <li>For delimited text and grids, {@link HeaderCandidate} finds a header that the reader would ask for. For fixed width,
+ *       {@link FixedPositions} finds the columns.
+ *   <li>{@link TableDrafter} reads each table and gives its columns their types.
  * </ol>
  *
  * @param warehouse an empty DuckDB to work in
  */
 public record FileDrafter(Warehouse warehouse, Path dataFolder, Spool spool, Hints hints) {
 
+    private static final Pattern WITH_POSITIONS = Pattern.compile("(.+):\\s*(\\d+(-\\d+)?)");
+
     /**
      * What the user has said of the files.
      *
      * @param source more keys of {@code source}
-     * @param columns names by which to find the header; without a header, the columns in order
+     * @param columns names by which to find the header; without a header, the columns in order; for fixed width, each
+     *     with its position, as in {@code id:1-10}
+     * @param maxRejects how many of a table's rows the user lets a draft reject
      */
-    public record Hints(Map<String, String> source, List<String> columns) {}
-
-    /** One table of a file, with the settings that are decided for it so far. */
-    private record Part(String name, Map<String, String> source, List<String> columns, List<String> cautions) {
-
-        Part with(String key, String value) {
-            Map<String, String> more = new LinkedHashMap<>(source);
-            more.put(key, value);
-            return new Part(name, more, columns, cautions);
-        }
-
-        Part named(String other) {
-            return new Part(other, source, columns, cautions);
-        }
-
-        Part withColumns(List<String> names) {
-            return new Part(name, source, names, cautions);
-        }
-
-        Part withCaution(String sentence) {
-            return new Part(
-                    name,
-                    source,
-                    columns,
-                    Stream.concat(cautions.stream(), Stream.of(sentence)).toList());
-        }
-    }
+    public record Hints(Map<String, String> source, List<String> columns, long maxRejects) {}
 
     /**
-     * Gives a draft for each of the file's sheets, HTML tables or arrays of records.
+     * Gives a draft for each table in the files that a glob matches. The first file shows which tables there are.
      *
-     * @param path relative to the data folder, with slashes
      * @param problems takes the reason for each table that cannot be drafted
      */
-    public List<Draft> drafts(String path, Consumer<String> problems) {
-        Part whole = new Part("", Map.of(), hints.columns(), List.of()).with("file", YamlText.value(literalGlob(path)));
-        for (Map.Entry<String, String> hint : hints.source().entrySet()) {
-            whole = whole.with(hint.getKey(), YamlText.value(hint.getValue()));
-        }
-        Consumer<Failure> report = e ->
-                problems.accept(PlacedFailure.problemOf(e, new Place(path, 0)).toString());
+    public List<Draft> drafts(String glob, Consumer<Problem> problems) {
+        Consumer<Failure> report = e -> problems.accept(PlacedFailure.problemOf(e, new Place(glob, 0)));
         List<Draft> drafts = new ArrayList<>();
+        List<String> warnings = new ArrayList<>();
         try (Session session = warehouse.privateSession();
-                Workspace workspace = new Workspace(warehouse, spool, session, warning -> {})) {
-            for (Supplier<Draft> table : tables(whole, workspace)) {
+                Workspace workspace =
+                        new Workspace(warehouse, spool, session, warning -> warnings.add(warning.text()))) {
+            for (Supplier<Draft> table : tables(glob, new TableDrafter(this, workspace, warnings))) {
                 try {
                     drafts.add(table.get());
                 } catch (Failure e) {
@@ -128,39 +88,87 @@ public record FileDrafter(Warehouse warehouse, Path dataFolder, Spool spool, Hin
         return drafts;
     }
 
-    /** Escapes a path as a glob. A backslash becomes ?, since it would be taken for Windows's folder separator. */
-    private static String literalGlob(String path) {
-        return path.replaceAll("[*?\\[{]", "[$0]").replace('\\', '?');
-    }
-
-    private List<Supplier<Draft>> tables(Part whole, Workspace workspace) {
-        // A definition with header: false has to have a column.
-        Source.File source = (Source.File)
-                define(whole.withColumns(List.of("any"))).tables().get(0).source();
-        FileOptions options = source.options();
-        List<DataFile> found = DataFile.matching(dataFolder, source.glob());
-        if (found.size() != 1) {
-            throw new Failure(ErrorCode.INVALID_REQUEST, "No pattern matches this file alone. Rename it.");
-        }
-        Format format = FileReader.formatOf(found.get(0), options);
-        DataFile file = Compression.unpacked(found.get(0).withFormat(format), workspace);
+    private List<Supplier<Draft>> tables(String glob, TableDrafter drafter) {
+        Workspace workspace = drafter.workspace();
+        DataFile first = firstFile(glob, workspace);
+        Part whole = hinted(glob, first);
+        FileOptions options = whole.file().options();
+        Format format = FileReader.formatOf(first, options);
+        DataFile file = Compression.unpacked(first.withFormat(format), workspace);
         return switch (format) {
-            case CSV, TSV, FIXED -> List.of(() -> withHeader(whole, CsvPreview.of(file, options), options, workspace));
-            case XLSX, XLS, HTML ->
-                grids(whole, GridSource.previews(file, options, workspace), format, options, workspace);
-            case JSON, JSONL, XML, PARQUET, AVRO ->
-                (format == Format.JSON && options.records() == null ? arrays(whole, file, options) : List.of(whole))
-                        .stream()
-                                .<Supplier<Draft>>map(
-                                        part -> () -> draft(part, TextColumn::draftInTypedFormat, workspace))
-                                .toList();
+            case CSV, TSV -> List.of(() -> delimited(whole, file, options, drafter));
+            case FIXED ->
+                List.of(() -> drafter.ofText(
+                        whole.hasPositions() ? whole : FixedPositions.placed(whole, file, options), Optional.empty()));
+            case XLSX, XLS, HTML -> grids(whole, GridSource.previews(file, options, workspace), format, drafter);
+            case XML ->
+                each(
+                        withRecords(whole, () -> XmlOutline.likelyRecords(file, options)),
+                        part -> drafter.ofText(part, Optional.empty()));
+            case JSON -> each(withRecords(whole, () -> RecordArrays.in(file, options)), drafter::ofTyped);
+            case JSONL, PARQUET, AVRO -> each(List.of(whole), drafter::ofTyped);
         };
     }
 
-    private List<Supplier<Draft>> grids(
-            Part whole, List<Preview> previews, Format format, FileOptions options, Workspace workspace) {
+    private DataFile firstFile(String glob, Workspace workspace) {
+        Table table = Part.of(glob).project().tables().get(0);
+        StoredFile first = new FileSource((Source.File) table.source(), spool)
+                .find(new LocalFolder(dataFolder), table.extract(), List.of(), Instant.MAX).present().keySet().stream()
+                        .findFirst()
+                        .orElseThrow(() ->
+                                new Failure(ErrorCode.FILE_NOT_READY, "By its name, the file is still being written."));
+        try {
+            return DataFile.of(first, workspace::temporaryFile);
+        } finally {
+            first.store().release();
+        }
+    }
+
+    /** Adds the hints that apply to the file's format, since they are given once for files of all formats. */
+    private Part hinted(String glob, DataFile file) {
+        Part part = Part.of(glob);
+        List<Matcher> placed = hints.columns().stream()
+                .map(WITH_POSITIONS::matcher)
+                .filter(Matcher::matches)
+                .toList();
+        boolean isFixed = !placed.isEmpty() && placed.size() == hints.columns().size();
+        if (isFixed) {
+            for (Matcher column : placed) {
+                part = part.withRule(column.group(1), "at", column.group(2));
+            }
+        } else {
+            part = part.withColumns(hints.columns());
+        }
+        String stated = hints.source().getOrDefault("format", isFixed ? Format.FIXED.toString() : null);
+        if (stated != null) {
+            part = part.with("format", YamlText.value(stated));
+        }
+        Format format = FileReader.formatOf(file, part.file().options());
+        for (Map.Entry<String, String> hint : hints.source().entrySet()) {
+            String value = YamlText.value(hint.getValue());
+            if (hint.getKey().equals("format")
+                    || Part.of(glob)
+                            .with(hint.getKey(), value)
+                            .file()
+                            .options()
+                            .inapplicableOption(format)
+                            .isEmpty()) {
+                part = part.with(hint.getKey(), value);
+            }
+        }
+        return part;
+    }
+
+    private static List<Supplier<Draft>> each(List<Part> parts, Function<Part, Draft> drafting) {
+        return parts.stream()
+                .<Supplier<Draft>>map(part -> () -> drafting.apply(part))
+                .toList();
+    }
+
+    private static List<Supplier<Draft>> grids(
+            Part whole, List<Preview> previews, Format format, TableDrafter drafter) {
         if (previews.size() <= 1) {
-            return List.of(() -> withHeader(whole, previews.stream().findFirst(), options, workspace));
+            return List.of(() -> withHeader(whole, previews.stream().findFirst(), drafter));
         }
         return previews.stream()
                 .<Supplier<Draft>>map(preview -> () -> withHeader(
@@ -170,125 +178,70 @@ public record FileDrafter(Warehouse warehouse, Path dataFolder, Spool spool, Hin
                                 : whole.with("selector", YamlText.value(preview.name()))
                                         .named(String.valueOf(previews.indexOf(preview) + 1)),
                         Optional.of(preview),
-                        options,
-                        workspace))
+                        drafter))
                 .toList();
     }
 
-    private static List<Part> arrays(Part whole, DataFile file, FileOptions options) {
-        List<String> paths = RecordArrays.in(file, options);
+    /** Gives a table for each place that has records, unless the user has named one. */
+    private static List<Part> withRecords(Part whole, Supplier<List<String>> places) {
+        List<String> paths = whole.states("records") ? List.of() : places.get();
         return paths.isEmpty()
                 ? List.of(whole)
                 : paths.stream()
                         .map(path -> whole.with("records", YamlText.value(path))
                                 .named(paths.size() > 1 ? path : "")
-                                .withCaution("The rows are the elements of " + path + ", without the keys around it."))
+                                .withCaution(
+                                        "The rows are the records at " + path + ", without the values around them."))
                         .toList();
     }
 
-    private Draft withHeader(Part part, Optional<Preview> preview, FileOptions options, Workspace workspace) {
-        Optional<HeaderCandidate> candidate = preview.flatMap(HeaderCandidate::of)
-                .filter(found -> part.columns().isEmpty());
-        if (candidate.isPresent() && !options.header()) {
-            return draft(numbered(part, candidate.get()), TextColumn::draft, workspace);
-        } else if (candidate.filter(HeaderCandidate::isRow).isPresent()
-                && !part.source().containsKey("header")) {
-            Part withoutHeader = part.with("header", "false")
-                    .withCaution("Line " + candidate.get().line().number()
-                            + " looks like a row, so the columns are numbered. Rename them or, if it is the"
-                            + " header, draft again with --source header=true.");
-            return draft(numbered(withoutHeader, candidate.get()), TextColumn::draft, workspace);
-        }
+    private static Draft delimited(Part part, DataFile file, FileOptions options, TableDrafter drafter) {
         try {
-            return draft(part, TextColumn::draft, workspace);
+            return withHeader(part, CsvPreview.of(file, options), drafter);
+        } catch (PlacedFailure e) {
+            if (e.code() != ErrorCode.AMBIGUOUS_LAYOUT || !e.getMessage().contains("Set format: fixed")) {
+                throw e;
+            }
+            return drafter.ofText(FixedPositions.placed(part.with("format", "fixed"), file, options), Optional.empty());
+        }
+    }
+
+    private static Draft withHeader(Part part, Optional<Preview> preview, TableDrafter drafter) {
+        Optional<HeaderCandidate> candidate = preview.flatMap(HeaderCandidate::of);
+        if (candidate.isEmpty() || !part.columns().isEmpty()) {
+            return drafter.ofText(part, candidate);
+        }
+        HeaderCandidate line = candidate.get();
+        long number = line.line().number();
+        if (!part.file().options().header()) {
+            return drafter.ofText(part.withColumns(line.numberedNames()), candidate);
+        } else if (!part.states("header") && line.above().isEmpty() && line.isRow()) {
+            return drafter.ofText(
+                    part.with("header", "false")
+                            .withColumns(line.numberedNames())
+                            .withCaution("Line " + number
+                                    + " looks like a row, so the columns are numbered. Rename them or, if it is the"
+                                    + " header, delete this draft and run init with --source header=true."),
+                    candidate);
+        }
+        Part declared = part.withColumns(line.names()).withCaution("Line " + number + " is taken for the header.");
+        if (line.completesLineAbove()) {
+            return drafter.ofText(declared, candidate);
+        }
+        boolean isUnproved = !part.states("header") && line.above().isEmpty() && !line.isHeader();
+        try {
+            return drafter.ofText(
+                    isUnproved
+                            ? part.withCaution(
+                                    "Line " + number
+                                            + " is taken for the header. If it is a row, delete this draft and run init with --source header=false.")
+                            : part,
+                    candidate);
         } catch (PlacedFailure layoutFailure) {
-            HeaderCandidate header = candidate
-                    .filter(HeaderCandidate::isHeader)
-                    .filter(found ->
-                            found.names().stream().map(Names::fold).distinct().count()
-                                    == found.names().size())
-                    .orElseThrow(() -> layoutFailure);
-            return draft(
-                    part.withColumns(header.names())
-                            .withCaution("Line " + header.line().number() + " is taken for the header."),
-                    TextColumn::draft,
-                    workspace);
-        }
-    }
-
-    private static Part numbered(Part part, HeaderCandidate candidate) {
-        return part.withColumns(IntStream.range(0, candidate.line().fields().size())
-                .mapToObj(i -> Fields.name("", i))
-                .toList());
-    }
-
-    private Draft draft(Part part, Function<TextColumn, DraftColumn> typing, Workspace workspace) {
-        Project project = define(part);
-        Table table = project.tables().get(0);
-        Sources sources = new Sources(dataFolder, spool, new SqlBinder(project, warehouse.dialect(), Map.of()));
-        ReadRequest request = new ReadRequest(
-                table,
-                new Range.All(""),
-                sources.of(table).listFiles(List.of(), Instant.MAX),
-                List.of(),
-                Instant.EPOCH);
-        Batch batch = sources.of(table).read(request, workspace).batch();
-        batch.requireUsableNames();
-        StagedRows staged = StagedRows.of(batch, workspace);
-        if (staged.columns().isEmpty()) {
-            throw new Failure(ErrorCode.EMPTY_INPUT, "The file has no records, so its columns are unknown.");
-        }
-        long rows = staged.count(staged.rows());
-        long rejects = staged.count(staged.rejected());
-        if (rejects > rows) {
-            throw new Failure(
-                    ErrorCode.MALFORMED_INPUT, "Most rows cannot be read: {}.", staged.firstOf(staged.rejected()));
-        }
-        List<DraftColumn> columns = staged.columns().stream()
-                .map(column -> column.type().isText()
-                        ? typing.apply(new TextColumn(ColumnValues.of(staged, column)))
-                        : DraftColumn.ofOwnType(column))
-                .toList();
-        List<String> cautions = new ArrayList<>(part.cautions());
-        if (rejects > 0) {
-            cautions.add("max_rejects sends " + (rejects == 1 ? "a row" : rejects + " rows") + " to etl.rejects: "
-                    + staged.firstOf(staged.rejected()).text() + ".");
-        }
-        long notes = staged.count(staged.noteLike());
-        if (notes > 0 && notes * 2 < rows) {
-            cautions.add("Rows with only a first field, as on "
-                    + staged.firstOf(staged.noteLike()).text()
-                    + ", may be notes. They load, unless 'where' leaves them out.");
-        }
-        if (staged.count(staged.totalLike()) > 0) {
-            cautions.add("The row on " + staged.firstOf(staged.totalLike()).text()
-                    + " may be a total. It loads, and would be counted twice, unless 'where' leaves it out.");
-        }
-        return new Draft(
-                part.name(),
-                part.source(),
-                columns,
-                rejects,
-                cautions,
-                new Suggestions(
-                        staged.likelyKey(columns),
-                        "This key is in every row of the file, and never twice.",
-                        Suggestions.cursorAmong(columns)));
-    }
-
-    private static Project define(Part part) {
-        String yaml = "source: " + YamlText.map(part.source()) + "\ncolumns: "
-                + part.columns().stream()
-                        .map(name -> YamlText.key(name) + ": {}")
-                        .collect(joining(", ", "{", "}"));
-        try {
-            return ProjectReader.parse(
-                    new ProjectFiles(new TreeMap<>(Map.of("bronze/draft.yaml", yaml))),
-                    new ProjectEnvironment(Engine.DUCKDB, null, Map.of()));
-        } catch (ProjectException e) {
-            Problem problem = e.problems().get(0);
-            // The problem may quote a header cell, so it counts as data.
-            throw new Failure(problem.code().with("{}", problem.message()), e);
+            if (layoutFailure.code() != ErrorCode.AMBIGUOUS_LAYOUT || !line.isHeader()) {
+                throw layoutFailure;
+            }
+            return drafter.ofText(declared, candidate);
         }
     }
 }

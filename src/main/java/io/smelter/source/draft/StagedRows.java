@@ -3,30 +3,46 @@ package io.smelter.source.draft;
 import static io.smelter.sql.Names.quote;
 import static java.util.stream.Collectors.joining;
 
-import io.smelter.error.Message;
 import io.smelter.source.Batch;
 import io.smelter.source.TextShape;
 import io.smelter.source.Trace;
 import io.smelter.source.Workspace;
+import io.smelter.source.file.FolderColumns;
+import io.smelter.source.store.FileSet;
 import io.smelter.sql.Names;
 import io.smelter.warehouse.Column;
 import io.smelter.warehouse.Query;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
 
 /**
  * A file's rows, read once into a temporary table that the drafter then queries.
  *
  * @param table holds the valid and the rejected rows, with their trace
  */
-record StagedRows(Workspace workspace, String table, List<Column> columns, Map<String, TextShape> shapes) {
+record StagedRows(
+        Workspace workspace,
+        String table,
+        List<Column> columns,
+        Map<String, TextShape> shapes,
+        Set<String> folderColumns) {
 
     /** Limits the number of columns that are tried as keys, alone and in pairs. */
     private static final int PAIRED_COLUMNS = 4;
 
-    static StagedRows of(Batch batch, Workspace workspace) {
-        return new StagedRows(workspace, workspace.materialise(batch.traced()), batch.columns(), batch.shapes());
+    static StagedRows of(Batch batch, FileSet files, Workspace workspace) {
+        Set<String> folderColumns = files.present().keySet().stream()
+                .flatMap(file -> FolderColumns.valuesIn(file.name()).keySet().stream())
+                .collect(Collectors.toSet());
+        return new StagedRows(
+                workspace, workspace.materialise(batch.traced()), batch.columns(), batch.shapes(), folderColumns);
+    }
+
+    boolean isFromFolder(Column column) {
+        return folderColumns.contains(column.name());
     }
 
     Query rows() {
@@ -43,7 +59,7 @@ record StagedRows(Workspace workspace, String table, List<Column> columns, Map<S
     }
 
     /** Selects the rows that have only a first field, if the table has more than two columns. */
-    Query noteLike() {
+    private Query noteLike() {
         String others = columns.stream()
                 .skip(1)
                 .map(column -> " and " + column.quoted() + " is null")
@@ -52,7 +68,7 @@ record StagedRows(Workspace workspace, String table, List<Column> columns, Map<S
     }
 
     /** Selects the last row if its first field is a word like "total". */
-    Query totalLike() {
+    private Query totalLike() {
         return rows().select("*", "order by " + Trace.LINE + " desc limit 1")
                 .select(
                         "*",
@@ -64,17 +80,25 @@ record StagedRows(Workspace workspace, String table, List<Column> columns, Map<S
         return workspace.intake().count(rows);
     }
 
-    /** Gives the line of the first of these rows, with its reject reason if it has one. */
-    Message firstOf(Query rows) {
+    /** Points out the valid rows that may not be data. */
+    List<String> cautions() {
+        List<String> cautions = new ArrayList<>();
+        long notes = count(noteLike());
+        if (notes > 0 && notes * 2 < count(rows())) {
+            cautions.add("Rows with only a first field, as on line " + firstLine(noteLike())
+                    + ", may be notes. They load, unless 'where' leaves them out.");
+        }
+        if (count(totalLike()) > 0) {
+            cautions.add("The row on line " + firstLine(totalLike())
+                    + " may be a total. It loads, and would be counted twice, unless 'where' leaves it out.");
+        }
+        return cautions;
+    }
+
+    private long firstLine(Query rows) {
         return workspace
                 .intake()
-                .first(
-                        rows.select(Trace.LINE + ", " + Trace.REASON, "order by 1 limit 1")
-                                .sql(),
-                        row -> row.getString(2) == null
-                                ? Message.of("line {}", row.getLong(1))
-                                : Message.of("line {} {}", row.getLong(1), row.getString(2)))
-                .orElse(Message.EMPTY);
+                .number(rows.select("coalesce(min(" + Trace.LINE + "), 0)").sql());
     }
 
     /** Finds the first unique column or pair that is named like a key. Failing that, it tries the first column. */

@@ -24,7 +24,8 @@ final class TextColumn {
     private static final String CERTAIN_NULL = "^(NULL|null|\\(null\\)|\\\\N)$";
 
     /** Matches the words that can only mean null in a column of numbers or dates. */
-    static final String NULL_WORDS = "\\(?null\\)?|\\\\N|#?n/a|na|n\\.a\\.|nan|nat|none|nil|[-–—.?]+";
+    static final String NULL_WORDS =
+            "\\(?null\\)?|\\\\N|#?n/a|na|n\\.a\\.|nan|nat|none|nil|#(div/0|value|ref|num|null)!|#name\\?|[-–—.?]+";
 
     private static final String ANY_NULL = "(?i)^(" + NULL_WORDS + ")$";
 
@@ -43,7 +44,7 @@ final class TextColumn {
 
     TextColumn(ColumnValues all) {
         this.all = all;
-        this.values = all.notMatching(ANY_NULL);
+        this.values = all.notMatching(ANY_NULL + "|^$");
         this.count = values.count();
         List<String> words = all.matching(ANY_NULL).texts();
         Map<Boolean, List<String>> byCertainty = words.stream()
@@ -68,7 +69,8 @@ final class TextColumn {
             return plain;
         }
         // Such a format has a null of its own, so no word stands for one.
-        Optional<DraftColumn> typed = asOther.nullWords().isEmpty() ? uuid().or(this::time) : Optional.empty();
+        Optional<DraftColumn> typed =
+                asOther.nullWords().isEmpty() && !all.matching("^$").any() ? uuid().or(this::time) : Optional.empty();
         return typed.orElseGet(() -> isMostly(LIKE_NUMBER)
                 ? plain.withComment("The file has text here. If these are quantities, give them a type.")
                 : plain);
