@@ -82,7 +82,7 @@ public record GridSource(FileOptions options, Headers headers, ColumnProfiles pr
     private static List<Candidate> candidates(DataFile file, FileOptions options, Workspace workspace) {
         List<Grid> grids = file.format() == Format.HTML
                 ? WebPage.tables(file, options, workspace)
-                : Workbooks.sheets(file, options.sheet(), workspace.load());
+                : Workbooks.sheets(file, options.sheet(), workspace);
         List<Candidate> candidates = new ArrayList<>();
         AtomicLong sampled = new AtomicLong();
         for (Grid grid : grids) {

@@ -78,7 +78,11 @@ final class RawValues {
                 value,
                 "case when isinf(_sm_t) then 'infinity' else strftime(_sm_t, '%Y-%m-%d %H:%M:%S.%f') || lpad((" + nanos
                         + " % 1000)::varchar, 3, '0') end");
-        return new FileColumn(name, SqlType.TIMESTAMP, value, new FileColumn.Nanoseconds(nanos + " % 1000 <> 0", text));
+        return new FileColumn(
+                name,
+                SqlType.TIMESTAMP,
+                value,
+                new FileColumn.Nanoseconds("isfinite(" + value + ") and " + nanos + " % 1000 <> 0", text));
     }
 
     private static String littleEndian(String bytes, int from, int length) {

@@ -13,10 +13,11 @@ import io.smelter.sql.Names;
 import java.io.IOException;
 import java.io.Reader;
 import java.io.UncheckedIOException;
-import java.nio.file.Files;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import org.jsoup.nodes.Document;
 import org.jsoup.nodes.Element;
@@ -28,18 +29,38 @@ public final class WebPage {
     private static final long MAX_BYTES = 16_000_000;
     private static final int MAX_TABLES = 5000;
 
+    private static final long SMALL_BYTES = 500_000;
+    /** Large pages are parsed one at a time, since the tree of one may take half of a small heap. */
+    private static final Semaphore LARGE_PAGE = new Semaphore(1);
+
     private WebPage() {}
 
     /** Gives the tables that the selector matches or that its matches contain; without a selector, all of them. */
     public static List<Grid> tables(DataFile file, FileOptions options, Workspace workspace) {
+        long size = file.path().toFile().length();
+        if (size > MAX_BYTES) {
+            throw file.failure(
+                    0, ErrorCode.TOO_LARGE, "The page has more than 16 MB, which is the limit. Get the data as CSV.");
+        }
+        int permits = size > SMALL_BYTES ? 1 : 0;
+        try {
+            while (!LARGE_PAGE.tryAcquire(permits, 1, TimeUnit.SECONDS)) {
+                workspace.load().requireNotCancelled();
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw file.unreadable(e);
+        }
+        try {
+            return parse(file, options, workspace);
+        } finally {
+            LARGE_PAGE.release(permits);
+        }
+    }
+
+    private static List<Grid> parse(DataFile file, FileOptions options, Workspace workspace) {
         try (Reader text = file.open(options.encoding());
                 RowSpool spool = new RowSpool(file, workspace.temporaryFile())) {
-            if (Files.size(file.path()) > MAX_BYTES) {
-                throw file.failure(
-                        0,
-                        ErrorCode.TOO_LARGE,
-                        "The page has more than 16 MB, which is the limit. Get the data as CSV.");
-            }
             PageParser parser = new PageParser(file, spool);
             List<Grid> grids = new ArrayList<>();
             for (Element table :

@@ -4,98 +4,99 @@ import io.smelter.error.ErrorCode;
 import io.smelter.source.grid.table.Cell;
 import io.smelter.source.input.DataFile;
 import io.smelter.source.record.Field.Kind;
+import java.io.BufferedOutputStream;
+import java.io.DataOutputStream;
 import java.io.IOException;
-import java.lang.ref.SoftReference;
+import java.nio.ByteBuffer;
+import java.nio.IntBuffer;
+import java.nio.channels.FileChannel;
 import java.nio.charset.StandardCharsets;
-import java.util.ArrayList;
-import java.util.Arrays;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.BitSet;
-import java.util.List;
-import java.util.Objects;
+import java.util.function.Consumer;
+import java.util.function.IntFunction;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** Holds a workbook's distinct texts as UTF-8 in small pages, since an object for each would take many times the memory. */
+/**
+ * Keeps a workbook's distinct texts in two temporary files: their UTF-8, and where each one starts. They are written
+ * when a cell first needs one. The heap could not hold those of several large workbooks that load at once.
+ */
 final class SharedStrings {
-    private static final int MAX_BYTES = 200_000_000;
-    /** What each text counts toward the limit for its place in the index. */
-    private static final int INDEX_BYTES = 16;
-
-    private static final int PAGE_BYTES = 1 << 16;
+    private static final int MAX_BYTES = 1_000_000_000;
+    /** A smaller file is read and not mapped, because Windows cannot delete a file while it is mapped. */
+    private static final int MAPPED_BYTES = 16_000_000;
 
     @FunctionalInterface
     interface Loader {
-        void addAll(SharedStrings strings) throws IOException;
+        void addAll(Consumer<String> texts) throws IOException;
     }
 
-    /** Loads the texts when they are needed, and keeps them while there is memory, since a load may have many workbooks. */
-    static final class Cache {
-        private final DataFile file;
-        private final Loader loader;
-        private SoftReference<@Nullable SharedStrings> kept = new SoftReference<>(null);
-
-        Cache(DataFile file, Loader loader) {
-            this.file = file;
-            this.loader = loader;
-        }
-
-        SharedStrings get() throws IOException {
-            SharedStrings strings = kept.get();
-            if (strings == null) {
-                strings = new SharedStrings(file);
-                loader.addAll(strings);
-                kept = new SoftReference<>(strings);
-            }
-            return strings;
-        }
-    }
+    private record Spooled(Path texts, Path starts, BitSet errors) {}
 
     private final DataFile file;
-    private final List<byte[]> pages = new ArrayList<>();
-    private final BitSet errors = new BitSet();
-    /** Holds where each text starts, and then where the last one ends. */
-    private int[] starts = new int[1024];
+    private final Supplier<Path> temporaryFile;
+    private final Loader loader;
+    private @Nullable Spooled spooled;
 
-    private int count;
-
-    private SharedStrings(DataFile file) {
+    SharedStrings(DataFile file, Supplier<Path> temporaryFile, Loader loader) {
         this.file = file;
+        this.temporaryFile = temporaryFile;
+        this.loader = loader;
     }
 
-    void add(String text) {
-        Cell cell = StoredCell.text(text);
-        byte[] bytes = cell.text().getBytes(StandardCharsets.UTF_8);
-        int start = starts[count];
-        if ((long) start + bytes.length + (long) count * INDEX_BYTES > MAX_BYTES) {
-            throw file.failure(
-                    0,
-                    ErrorCode.TOO_LARGE,
-                    "The workbook has more than 200 MB of distinct text, which is the limit. Save it as CSV.");
+    /** Gives a function from a text's index to its cell. */
+    IntFunction<Cell> open() throws IOException {
+        if (spooled == null) {
+            spooled = spool();
         }
-        for (int done = 0; done < bytes.length; ) {
-            int offset = (start + done) % PAGE_BYTES;
-            if (offset == 0) {
-                pages.add(new byte[PAGE_BYTES]);
-            }
-            int length = Math.min(bytes.length - done, PAGE_BYTES - offset);
-            System.arraycopy(bytes, done, pages.get(pages.size() - 1), offset, length);
-            done += length;
-        }
-        errors.set(count, cell.kind() == Kind.ERROR);
-        if (++count == starts.length) {
-            starts = Arrays.copyOf(starts, count + count / 2);
-        }
-        starts[count] = start + bytes.length;
+        ByteBuffer texts = contents(spooled.texts());
+        IntBuffer starts = contents(spooled.starts()).asIntBuffer();
+        BitSet errors = spooled.errors();
+        return index -> {
+            byte[] bytes = new byte[starts.get(index + 1) - starts.get(index)];
+            texts.get(starts.get(index), bytes);
+            return Cell.of(errors.get(index) ? Kind.ERROR : Kind.TEXT, new String(bytes, StandardCharsets.UTF_8));
+        };
     }
 
-    Cell get(int index) {
-        int start = starts[Objects.checkIndex(index, count)];
-        byte[] bytes = new byte[starts[index + 1] - start];
-        for (int done = 0; done < bytes.length; ) {
-            int offset = (start + done) % PAGE_BYTES;
-            int length = Math.min(bytes.length - done, PAGE_BYTES - offset);
-            System.arraycopy(pages.get((start + done) / PAGE_BYTES), offset, bytes, done, length);
-            done += length;
+    private Spooled spool() throws IOException {
+        Spooled to = new Spooled(temporaryFile.get(), temporaryFile.get(), new BitSet());
+        try (DataOutputStream texts = output(to.texts());
+                DataOutputStream starts = output(to.starts())) {
+            loader.addAll(text -> {
+                Cell cell = StoredCell.text(text);
+                to.errors().set(starts.size() / Integer.BYTES, cell.kind() == Kind.ERROR);
+                try {
+                    starts.writeInt(texts.size());
+                    texts.write(cell.text().getBytes(StandardCharsets.UTF_8));
+                } catch (IOException e) {
+                    // A full disk must not pass for a damaged workbook.
+                    throw file.unreadable(e);
+                }
+                if (texts.size() + starts.size() > MAX_BYTES) {
+                    throw file.failure(
+                            0,
+                            ErrorCode.TOO_LARGE,
+                            "The workbook has more than 1 GB of distinct text, which is the limit. Save it as CSV.");
+                }
+            });
+            starts.writeInt(texts.size());
         }
-        return Cell.of(errors.get(index) ? Kind.ERROR : Kind.TEXT, new String(bytes, StandardCharsets.UTF_8));
+        return to;
+    }
+
+    private static DataOutputStream output(Path path) throws IOException {
+        return new DataOutputStream(new BufferedOutputStream(Files.newOutputStream(path)));
+    }
+
+    private static ByteBuffer contents(Path path) throws IOException {
+        if (Files.size(path) < MAPPED_BYTES) {
+            return ByteBuffer.wrap(Files.readAllBytes(path));
+        }
+        try (FileChannel channel = FileChannel.open(path)) {
+            return channel.map(FileChannel.MapMode.READ_ONLY, 0, channel.size());
+        }
     }
 }

@@ -4,10 +4,10 @@ import static io.smelter.error.Message.safe;
 
 import io.smelter.error.ErrorCode;
 import io.smelter.error.Failure;
+import io.smelter.source.Workspace;
 import io.smelter.source.grid.table.Grid;
 import io.smelter.source.input.DataFile;
 import io.smelter.sql.Names;
-import io.smelter.warehouse.Session;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
@@ -31,13 +31,13 @@ public final class Workbooks {
     private Workbooks() {}
 
     /** Gives the sheet of this name or, without a name, all that are not hidden. */
-    public static List<Grid> sheets(DataFile file, @Nullable String name, Session cancellable) {
+    public static List<Grid> sheets(DataFile file, @Nullable String name, Workspace workspace) {
         try {
-            List<Sheet> all = open(file, cancellable);
+            List<Sheet> all = open(file, workspace);
             List<Grid> grids = new ArrayList<>();
             for (Sheet sheet : all) {
                 if (name == null ? sheet.isVisible() : sheet.name().strip().equalsIgnoreCase(name.strip())) {
-                    grids.add(SheetRows.grid(file, sheet, cancellable));
+                    grids.add(SheetRows.grid(file, sheet, workspace.load()));
                 }
             }
             if (name != null && grids.isEmpty()) {
@@ -67,12 +67,15 @@ public final class Workbooks {
         }
     }
 
-    private static List<Sheet> open(DataFile file, Session cancellable) throws IOException {
+    private static List<Sheet> open(DataFile file, Workspace workspace) throws IOException {
+        if (Files.size(file.path()) == 0) {
+            throw file.failure(0, ErrorCode.EMPTY_INPUT, "The file is empty. Export it again.");
+        }
         int magic = magic(file);
         if (magic == ZIP_FILE) {
-            return guarded(file, () -> 0, () -> XlsxWorkbook.sheets(file, cancellable));
+            return guarded(file, () -> 0, () -> XlsxWorkbook.sheets(file, workspace));
         } else if (magic == COMPOUND_FILE) {
-            return guarded(file, () -> 0, () -> XlsWorkbook.sheets(file));
+            return guarded(file, () -> 0, () -> XlsWorkbook.sheets(file, workspace::temporaryFile));
         }
         throw EARLY_XLS.contains(magic)
                 ? tooOld(file)

@@ -11,6 +11,7 @@ import java.util.Deque;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.IntFunction;
 import org.apache.poi.hssf.record.ArrayRecord;
 import org.apache.poi.hssf.record.BOFRecord;
 import org.apache.poi.hssf.record.BoolErrRecord;
@@ -49,7 +50,7 @@ final class XlsCells implements ItemReader<StoredCell> {
     private final XlsWorkbook book;
     private final XlsRecords records;
     private final Deque<StoredCell> ready = new ArrayDeque<>();
-    private @Nullable SharedStrings strings;
+    private @Nullable IntFunction<Cell> strings;
     /** Counts the open sections. A chart on the sheet is a section within it, and has cells of its own. */
     private int depth;
 
@@ -159,7 +160,7 @@ final class XlsCells implements ItemReader<StoredCell> {
             case LabelSSTRecord.sid -> {
                 LabelSSTRecord cell = new LabelSSTRecord(in);
                 strings = strings == null ? book.strings() : strings;
-                add(cell, strings.get(cell.getSSTIndex()));
+                add(cell, strings.apply(cell.getSSTIndex()));
             }
             case LabelRecord.sid, RICH_LABEL -> {
                 int labelRow = in.readUShort();

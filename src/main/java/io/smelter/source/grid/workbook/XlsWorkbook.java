@@ -1,12 +1,17 @@
 package io.smelter.source.grid.workbook;
 
+import io.smelter.source.grid.table.Cell;
 import io.smelter.source.input.DataFile;
 import java.io.EOFException;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
+import java.util.function.IntFunction;
+import java.util.function.Supplier;
 import org.apache.poi.hssf.record.BOFRecord;
 import org.apache.poi.hssf.record.BoundSheetRecord;
 import org.apache.poi.hssf.record.ContinueRecord;
@@ -22,19 +27,19 @@ import org.apache.poi.hssf.record.common.UnicodeString;
 /** Reads what an xls file of Excel 97 or later says of its sheets: where they start, their styles, and their texts. */
 final class XlsWorkbook {
     private final DataFile file;
-    private final SharedStrings.Cache strings;
+    private final SharedStrings strings;
     private List<CellFormat> formats = List.of();
     /** A program that calculates says which engine it has, and a library does not. */
     private boolean awaitsCalculation = true;
 
-    private XlsWorkbook(DataFile file) {
+    private XlsWorkbook(DataFile file, Supplier<Path> temporaryFile) {
         this.file = file;
-        this.strings = new SharedStrings.Cache(file, this::readStrings);
+        this.strings = new SharedStrings(file, temporaryFile, this::readStrings);
     }
 
-    static List<Sheet> sheets(DataFile file) throws IOException {
+    static List<Sheet> sheets(DataFile file, Supplier<Path> temporaryFile) throws IOException {
         try (XlsRecords records = new XlsRecords(file, 0)) {
-            return new XlsWorkbook(file).sheets(records);
+            return new XlsWorkbook(file, temporaryFile).sheets(records);
         }
     }
 
@@ -69,7 +74,7 @@ final class XlsWorkbook {
     }
 
     /** Reads the texts one by one, because POI's own record would hold several objects for each. */
-    private void readStrings(SharedStrings all) throws IOException {
+    private void readStrings(Consumer<String> all) throws IOException {
         Workbooks.guarded(file, () -> 0, () -> {
             try (XlsRecords records = new XlsRecords(file, 0)) {
                 int type;
@@ -81,7 +86,7 @@ final class XlsWorkbook {
                     // The two counts are passed over, since some writers get them wrong.
                     in.readLong();
                     while (in.remaining() > 0 || (in.hasNextRecord() && in.getNextSid() == ContinueRecord.sid)) {
-                        all.add(new UnicodeString(in).getString());
+                        all.accept(new UnicodeString(in).getString());
                     }
                 }
                 return all;
@@ -93,8 +98,8 @@ final class XlsWorkbook {
         return file;
     }
 
-    SharedStrings strings() throws IOException {
-        return strings.get();
+    IntFunction<Cell> strings() throws IOException {
+        return strings.open();
     }
 
     CellFormat format(int style) {

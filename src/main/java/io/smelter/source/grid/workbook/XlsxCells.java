@@ -9,6 +9,7 @@ import java.io.IOException;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.IntFunction;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipFile;
 import javax.xml.stream.XMLStreamException;
@@ -19,7 +20,7 @@ final class XlsxCells implements ItemReader<StoredCell> {
     private final DataFile file;
     private final ZipFile zip;
     private final ZipEntry entry;
-    private final SharedStrings strings;
+    private final IntFunction<Cell> strings;
     private final List<CellFormat> formats;
     private final Session cancellable;
     private @Nullable XmlPart part;
@@ -27,7 +28,7 @@ final class XlsxCells implements ItemReader<StoredCell> {
     private long row;
     private int column;
 
-    XlsxCells(DataFile file, ZipEntry entry, SharedStrings strings, List<CellFormat> formats, Session cancellable)
+    XlsxCells(DataFile file, ZipEntry entry, IntFunction<Cell> strings, List<CellFormat> formats, Session cancellable)
             throws IOException {
         this.file = file;
         this.zip = new ZipFile(file.path().toFile());
@@ -111,7 +112,7 @@ final class XlsxCells implements ItemReader<StoredCell> {
     private Cell value(String type, String stored, CellFormat format) throws XMLStreamException {
         return switch (type) {
             case "", "n" -> format.number(stored);
-            case "s" -> strings.get(Integer.parseInt(stored));
+            case "s" -> strings.apply(Integer.parseInt(stored));
             case "b" ->
                 Cell.of(Kind.BOOLEAN, Boolean.toString(!stored.equals("0") && !stored.equalsIgnoreCase("false")));
             case "d" -> format.iso(stored);

@@ -3,15 +3,19 @@ package io.smelter.source.grid.workbook;
 import static io.smelter.sql.Names.fold;
 
 import io.smelter.error.ErrorCode;
+import io.smelter.source.Workspace;
 import io.smelter.source.input.DataFile;
 import io.smelter.source.record.ItemReader;
 import io.smelter.warehouse.Session;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipFile;
@@ -44,13 +48,13 @@ final class XlsxWorkbook {
         this.cancellable = cancellable;
     }
 
-    static List<Sheet> sheets(DataFile file, Session cancellable) throws IOException, XMLStreamException {
+    static List<Sheet> sheets(DataFile file, Workspace workspace) throws IOException, XMLStreamException {
         try (ZipFile zip = new ZipFile(file.path().toFile())) {
-            return new XlsxWorkbook(file, cancellable).sheets(zip);
+            return new XlsxWorkbook(file, workspace.load()).sheets(zip, workspace::temporaryFile);
         }
     }
 
-    private List<Sheet> sheets(ZipFile zip) throws IOException, XMLStreamException {
+    private List<Sheet> sheets(ZipFile zip, Supplier<Path> temporaryFile) throws IOException, XMLStreamException {
         zip.stream().forEach(entry -> entries.put(resolve("", entry.getName()), entry));
         String main = target(links(zip, ""), "officeDocument", "xl/workbook.xml");
         if (!entries.containsKey(main) || main.endsWith(".bin")) {
@@ -63,7 +67,7 @@ final class XlsxWorkbook {
         Map<String, String> targets =
                 links.stream().collect(Collectors.toMap(Link::id, Link::target, (first, second) -> first));
         String stringsPart = target(links, "sharedStrings", "xl/sharedstrings.xml");
-        SharedStrings.Cache strings = new SharedStrings.Cache(file, all -> readStrings(stringsPart, all));
+        SharedStrings strings = new SharedStrings(file, temporaryFile, all -> readStrings(stringsPart, all));
         List<Sheet> sheets = new ArrayList<>();
         read(zip, main, xml -> {
             switch (xml.name()) {
@@ -103,12 +107,12 @@ final class XlsxWorkbook {
         formats = CellFormat.ofStyles(ids, codes, countsFrom1904);
     }
 
-    private void readStrings(String part, SharedStrings strings) throws IOException {
+    private void readStrings(String part, Consumer<String> strings) throws IOException {
         Workbooks.guarded(file, () -> 0, () -> {
             try (ZipFile zip = new ZipFile(file.path().toFile())) {
                 read(zip, part, xml -> {
                     if (xml.name().equals("si")) {
-                        strings.add(xml.richText());
+                        strings.accept(xml.richText());
                     }
                 });
                 return strings;
@@ -172,9 +176,9 @@ final class XlsxWorkbook {
         private final String name;
         private final boolean isVisible;
         private final String part;
-        private final SharedStrings.Cache strings;
+        private final SharedStrings strings;
 
-        XlsxSheet(String name, boolean isVisible, String part, SharedStrings.Cache strings) {
+        XlsxSheet(String name, boolean isVisible, String part, SharedStrings strings) {
             this.name = name;
             this.isVisible = isVisible;
             this.part = part;
@@ -227,7 +231,7 @@ final class XlsxWorkbook {
             if (entry == null) {
                 throw Workbooks.damaged(file, 0);
             }
-            return new XlsxCells(file, entry, strings.get(), formats, cancellable);
+            return new XlsxCells(file, entry, strings.open(), formats, cancellable);
         }
     }
 }
