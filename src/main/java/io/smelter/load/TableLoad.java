@@ -6,6 +6,7 @@ import io.smelter.control.state.LoadedFiles;
 import io.smelter.control.state.TableState;
 import io.smelter.control.state.Watermark;
 import io.smelter.control.state.Watermarks;
+import io.smelter.error.CodedMessage;
 import io.smelter.error.ErrorCode;
 import io.smelter.error.Failure;
 import io.smelter.error.Message;
@@ -34,10 +35,12 @@ import io.smelter.project.UserSql;
 import io.smelter.project.WriteTrait;
 import io.smelter.project.graph.Project;
 import io.smelter.source.Position;
+import io.smelter.source.Range;
 import io.smelter.source.SourceConnector;
 import io.smelter.source.store.FileSet;
 import io.smelter.warehouse.Query;
 import io.smelter.warehouse.Session;
+import io.smelter.warehouse.SqlFailure;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
@@ -193,7 +196,10 @@ final class TableLoad {
         boolean inputsChanged = inputs.isEmpty()
                 || !inputs.equals(
                         previousLoad.state().map(state -> state.lineage().inputs()));
-        runHooks(table.hooks().before());
+        // A load that reads nothing ends before its 'after' hooks, so it must not begin what they would finish.
+        if (!(plan.range() instanceof Range.None)) {
+            runHooks(table.hooks().before());
+        }
         Stamp stamp = new Stamp(claim.loadId(), report.startedAt());
         Optional<LoadResult> loaded = TableWriters.of(table)
                 .write(
@@ -218,7 +224,13 @@ final class TableLoad {
 
     private void runHooks(List<UserSql> hooks) {
         for (UserSql hook : hooks) {
-            context.binder().execute(session, hook);
+            try {
+                context.binder().execute(session, hook);
+            } catch (PlacedFailure e) {
+                // The cause is replaced, because the log prints causes with their messages.
+                CodedMessage reason = e.reason().map(message -> message.map(table.hooks()::redact));
+                throw new PlacedFailure(e.place(), reason, new SqlFailure(reason, 0, e.isTransient(), null));
+            }
             if (!session.catalog().hasOpenTransaction()) {
                 throw new PlacedFailure(
                         hook.place(),

@@ -59,11 +59,11 @@ public final class Secrets {
 
     /**
      * Matches passwords as in {@code create login … with password = '…'}, {@code secret '…'}, the connection string of
-     * {@code openrowset}, and {@code attach 'postgresql://user:…@host'}.
+     * {@code openrowset}, and {@code attach 'postgresql://user:…@host'}. The quotes are doubled where the SQL is itself quoted, as in YAML.
      */
     private static final Pattern IN_SQL = Pattern.compile("(?i)((?:" + SQL_SECRET
-            + ")(?:\\h*[=\\h]\\h*N?'(?=.*')|=(?![$@'\"]))|://[^/:@\\s'\"]+:(?=[^/\\s'\"$][^/\\s'\"]*@))"
-            + "((?<=')(?:[^'\\n]|'')++|(?<=:)[^/\\s'\"]+(?=@)|" + BRACED + "|[^;'\"\\s]++)");
+            + ")(?:\\h*[=\\h]\\h*N?(?:''(?=[^'\\s,)][^'\\n]*'')|'(?=.*'))|=(?![$@'\"]))|://[^/:@\\s'\"]+:(?=[^/\\s'\"$][^/\\s'\"]*@))"
+            + "((?<='')[^'\\n]++|(?<=')(?:[^'\\n]|'')++|(?<=:)[^/\\s'\"]+(?=@)|" + BRACED + "|[^;'\"\\s]++)");
 
     private static final Pattern PASSWORD_PROPERTY =
             Pattern.compile("(?i);\\s*password\\s*=\\s*(" + BRACED + "\\s*|[^;]*)");
@@ -149,6 +149,10 @@ public final class Secrets {
     /** Hides the passwords of any JDBC URL that a message quotes. */
     public static String hideInMessage(String message) {
         return IN_MESSAGE.matcher(message).replaceAll("$1" + HIDDEN);
+    }
+
+    public static Stream<String> inSql(String sql) {
+        return IN_SQL.matcher(sql).results().map(match -> match.group(2));
     }
 
     public static String hideInSql(String sql) {

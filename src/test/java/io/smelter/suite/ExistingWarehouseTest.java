@@ -2,11 +2,13 @@ package io.smelter.suite;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.smelter.control.RunRequest;
 import io.smelter.control.history.Run;
 import io.smelter.testing.EngineSuite;
 import io.smelter.testing.Sandbox;
+import io.smelter.testing.TestEngine;
 import io.smelter.testing.TestEngine.Feature;
 import java.util.List;
 import java.util.Map;
@@ -176,6 +178,116 @@ class ExistingWarehouseTest extends EngineSuite {
                 .isEqualTo(expected);
         assertThat(sandbox.rows("select id, invoice, n from bronze.once order by id"))
                 .isEqualTo(expected);
+    }
+
+    @Test
+    void rejectsAndMovedLinesGiveTheSameRowsInOneLoadAsInMany() {
+        String lines = "source: {file: \"l/*.csv\"}\nextract: new_files\nmax_rejects: 9\n" + LINES;
+        sandbox.project("bronze/each.yaml", lines)
+                .project("bronze/once.yaml", lines)
+                .data(
+                        "l/0.csv",
+                        "id,invoice,n\n11,1,0\n12,1,0\n31,3,0\n32,3,0\n41,4,0\n61,6,0\n62,6,0\n71,7,0\n72,7,0\n")
+                .load();
+        // Line 12 is rejected and then dropped, 22 is valid and then rejected, 31 and 41 move, and a key of invoice 6
+        // is unreadable.
+        sandbox.data("l/1.csv", "id,invoice,n\n11,1,1\n12,1,x\n21,2,1\n22,2,1\n31,3,1\n41,5,1\n")
+                .load("bronze.each");
+        sandbox.data("l/2.csv", "id,invoice,n\n11,1,2\n21,2,2\n22,2,x\n31,5,2\n61,6,2\nx,6,2\n71,7,2\n")
+                .load();
+
+        for (String table : List.of("each", "once")) {
+            assertThat(sandbox.rows("select id, invoice, n from bronze." + table + " order by id"))
+                    .as(table)
+                    .containsExactly("11|1|2", "21|2|2", "22|2|1", "31|5|2", "61|6|2", "62|6|0", "71|7|2");
+        }
+    }
+
+    @Test
+    void aSequenceCannotGiveANewRowTheKeyOfAMemberOrOfAStoredRow() {
+        createStar();
+        String restart = "alter table Dimension.Customer alter \"Customer Key\" set default nextval('Dimension.%s')";
+        assumeTrue(engine != TestEngine.SQLSERVER, "A default is replaced by its constraint's name there");
+        sandbox.execute("create sequence Dimension.low start with 2", restart.formatted("low"));
+        assertThat(sandbox.failure()).contains("restart its sequence");
+
+        sandbox.execute(
+                "delete from Dimension.Customer",
+                "create sequence Dimension.zero minvalue 0 start with 0",
+                restart.formatted("zero"));
+        assertThat(sandbox.failure()).contains("restart its sequence");
+        sandbox.execute(restart.formatted("CustomerKey")).load();
+        assertThat(sandbox.rows("select \"Customer Key\" from Dimension.Customer order by 1"))
+                .containsExactly("0", "500", "501");
+    }
+
+    @Test
+    void theMembersFitAUniqueKeyOrSayWhatToDo() {
+        String dimension = "source: {file: d.csv}\nwrite: merge\nsurrogate_key: k\ntarget: dw.%s\nkey: [%s]";
+        String columns = " (k int primary key, d date not null, n int not null, m int, unique %s)";
+        sandbox.execute(
+                        "create schema dw",
+                        "create table dw.a" + columns.formatted("(d)"),
+                        "create table dw.b" + columns.formatted(sql("(m)", "(m)", "nulls not distinct (m)")),
+                        "create table dw.c" + columns.formatted("(n)"))
+                .data("d.csv", "d,n,m\n2026-01-01,-1,5\n")
+                .project("gold/a.yaml", dimension.formatted("a", "d"))
+                .project("gold/b.yaml", dimension.formatted("b", "m"))
+                .project("gold/c.yaml", dimension.formatted("c", "n"));
+        assertThat(sandbox.failure("gold.c")).contains("The member -1 cannot be added", "Insert its row yourself");
+
+        sandbox.execute("insert into dw.c values (-1, '1900-01-01', -99, null)").load();
+        assertThat(sandbox.rows("select k, d from dw.a order by k"))
+                .containsExactly("-2|1900-01-02", "-1|1900-01-01", "1|2026-01-01");
+        assertThat(sandbox.rows("select k from dw.b order by k")).containsExactly("-2", "-1", "1");
+        assertThat(sandbox.rows("select n from dw.c order by k")).containsExactly("-2", "-99", "-1");
+    }
+
+    @Test
+    void newVersionsEndAtInfinityOrAtALocalMidnightIfTheStoredOnesDo() {
+        assumeTrue(engine != TestEngine.SQLSERVER, "It has no infinity");
+        sandbox.execute("create schema dw").data("d.csv", "id,v\n1,b\n2,c\n");
+        Map<String, String> ends = Map.of("a", "infinity", "b", "9999-12-31 00:00:00+01");
+        ends.forEach((table, end) -> sandbox.execute(
+                        "create table dw." + table
+                                + " (id int, v text, _valid_from timestamptz, _valid_to timestamptz)",
+                        "insert into dw.%s values (1, 'a', '2020-01-01', '%s')".formatted(table, end))
+                .project(
+                        "gold/" + table + ".yaml",
+                        "source: {file: d.csv}\nwrite: merge\nkey: [id]\nscd: 2\nsurrogate_key: k\nmembers: {unknown: null, corrupt: null}\nsystem_columns: {is_current: null}\ntarget: dw."
+                                + table)
+                .execute("alter table dw." + table + " add k int default 1"));
+        sandbox.load();
+
+        ends.forEach((table, end) -> assertThat(sandbox.rows(
+                        "select id, v from dw.%s where _valid_to = '%s' order by id".formatted(table, end)))
+                .containsExactly("1|b", "2|c"));
+    }
+
+    @Test
+    void aFailedHookShowsAndStoresNoSecret() {
+        sandbox.variable("ERP_PASSWORD", "hunter2")
+                .execute("create table audit (n int)")
+                .project("gold/t.sql", """
+        /*---
+        before: insert into audit values (cast('${ERP_PASSWORD} pwd=swordfish' as int))
+        after: 'alter role r password ''letmein'''
+        ---*/ select 1 as n""");
+        assertThat(sandbox.failure()).contains("*** pwd=***").doesNotContain("hunter2", "swordfish");
+        assertThat(sandbox.value("select * from etl.projects"))
+                .contains("alter role")
+                .doesNotContain("hunter2", "swordfish", "letmein");
+    }
+
+    @Test
+    void aLoadThatReadsNothingRunsNoHook() {
+        sandbox.project(
+                        "gold/t.sql",
+                        "/*---\nwrite: append\nbefore: delete from dw.t\ntarget: dw.t\n---*/ select 1 as n")
+                .execute("create schema dw", "create table dw.t (n int)")
+                .load();
+        sandbox.load(RunRequest.EVERYTHING.with().fullRefresh(true).build());
+        assertThat(sandbox.rows("select n from dw.t")).containsExactly("1");
     }
 
     @Test

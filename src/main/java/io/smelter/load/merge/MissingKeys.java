@@ -22,6 +22,7 @@ import io.smelter.warehouse.Session;
 import java.util.List;
 import java.util.OptionalLong;
 import java.util.function.Consumer;
+import java.util.function.Function;
 
 /** Finds the stored keys that the source no longer has, and deletes, keeps or reports them as {@code missing} says. */
 public final class MissingKeys {
@@ -54,22 +55,46 @@ public final class MissingKeys {
                 && session.count(target.liveRows()) == stage.count(Verdict.ACCEPTED) - changes.unmatched()) {
             return;
         }
-        handle(policy, stage, "not " + stored.hasKeyIn(stage.with(Verdict.ACCEPTED, Verdict.REJECTED)));
+        handle(
+                policy,
+                keyless(stage.with(Verdict.REJECTED)),
+                "not " + stored.hasKeyIn(stage.with(Verdict.ACCEPTED, Verdict.REJECTED)));
     }
 
-    /** Deletes the stored rows whose parent the batch has, and whose key it lacks. */
+    /**
+     * Deletes the stored rows whose parent the batch has, and whose key it lacks. A reject whose key is unreadable may be
+     * any row of its parent, so that parent loses none.
+     */
     void deleteWithinParents(Stage stage) {
-        String sameParent = target.table().write().within().stream()
-                .map(stored.mapping()::column)
-                .map(column -> stored.mapping()
-                        .keyComparison(stored.dialect())
+        ColumnMapping mapping = stored.mapping();
+        List<Column> parent =
+                target.table().write().within().stream().map(mapping::column).toList();
+        String sameParent = parent.stream()
+                .map(column -> mapping.keyComparison(stored.dialect())
                         .equal(column, "d." + column.quoted(), "t." + column.quoted(), column.type()))
                 .collect(joining(" and "));
-        Query parents = stage.with(Verdict.ACCEPTED, Verdict.FILTERED, Verdict.REJECTED);
-        deleteLacking(
-                stage,
-                stage.with(Verdict.ACCEPTED, Verdict.REJECTED),
-                "exists (select 1 from " + parents.from() + " where " + sameParent + ") and " + target.isRealMember());
+        Function<Query, String> hasParentIn =
+                rows -> "exists (select 1 from " + rows.from() + " where " + sameParent + ")";
+        Query keyless = keyless(stage.latestWith(Verdict.REJECTED));
+        Query ofAnyParent = keyless.select("*", "where " + Conditions.anyIsNull(parent));
+        String lacks = "not " + stored.hasKeyIn(stage.latestWith(Verdict.ACCEPTED, Verdict.REJECTED)) + " and "
+                + target.isRealMember() + " and ";
+        String isDelivered = hasParentIn.apply(stage.all());
+        if (stage.count(Verdict.REJECTED) > 0) {
+            handle(Write.Missing.DELETE, keyless, lacks + hasParentIn.apply(keyless));
+        }
+        handle(Write.Missing.DELETE, ofAnyParent, lacks + isDelivered + " and not " + hasParentIn.apply(keyless));
+        if (stage.count(Verdict.SUPERSEDED) > 0 && !mapping.key().containsAll(parent)) {
+            // One file has moved these rows to another parent, and a later file of that parent lacks them.
+            handle(
+                    Write.Missing.DELETE,
+                    ofAnyParent,
+                    lacks + stored.hasKeyIn(stage.with(Verdict.SUPERSEDED)) + " and not " + isDelivered);
+        }
+    }
+
+    private Query keyless(Query rows) {
+        return rows.select("*", "where " + Conditions.anyIsNull(stored.mapping().key()));
     }
 
     public WriteResult written() {
@@ -80,7 +105,10 @@ public final class MissingKeys {
 
     /** Deletes the stored rows ({@code d}) that meet a condition and whose keys are not among the present ones. */
     public void deleteLacking(Stage scan, Query present, String among) {
-        handle(Write.Missing.DELETE, scan, among + " and not " + stored.hasKeyIn(present));
+        handle(
+                Write.Missing.DELETE,
+                keyless(scan.with(Verdict.REJECTED)),
+                among + " and not " + stored.hasKeyIn(present));
     }
 
     /**
@@ -102,27 +130,30 @@ public final class MissingKeys {
                         .formatted(stage.with(Verdict.FILTERED).from(), stored.sameKey(), stored.differIn(following)));
     }
 
-    /** Applies the policy. A rejected row is not missing, so the condition must leave out the rejects' keys. */
-    private void handle(Write.Missing policy, Stage stage, String isMissing) {
-
-        found = session.count(
+    /**
+     * Applies the policy. A rejected row is not missing, so the condition must leave out the rejects' keys.
+     *
+     * @param keylessRejects the rejects that could be any of the missing keys; if there is one, nothing is deleted
+     */
+    private void handle(Write.Missing policy, Query keylessRejects, String isMissing) {
+        long keys = session.count(
                 Query.of("select 1 as one from (" + target.liveRows().sql() + ") d where " + isMissing));
-        if (found == 0 || policy == Write.Missing.KEEP) {
+        found += keys;
+        if (keys == 0 || policy == Write.Missing.KEEP) {
             return;
         }
-        String keyless = Conditions.anyIsNull(stored.mapping().key());
         Message gone =
-                Message.of("{} stored {} no longer in the source", found, safe(found == 1 ? "key is" : "keys are"));
+                Message.of("{} stored {} no longer in the source", keys, safe(keys == 1 ? "key is" : "keys are"));
         if (policy == Write.Missing.UNSTATED) {
             warn.accept(Message.of(
                     "{}, and {} in the table. Add missing: delete or missing: keep to say what is wanted.",
                     gone,
-                    safe(found == 1 ? "stays" : "stay")));
-        } else if (session.exists(stage.with(Verdict.REJECTED).select("*", "where " + keyless))) {
+                    safe(keys == 1 ? "stays" : "stay")));
+        } else if (session.exists(keylessRejects)) {
             warn.accept(
                     Message.of("{}, unless it is in a rejected row whose key is unreadable. None was deleted.", gone));
         } else {
-            deleted = target.table().isVersioned() ? closeVersions(isMissing) : stored.delete(isMissing);
+            deleted += target.table().isVersioned() ? closeVersions(isMissing) : stored.delete(isMissing);
         }
     }
 

@@ -173,7 +173,8 @@ record VersionWriter(
                 choice(Action.isAny(Action.INSERT), dialect.literal(Validity.BEGINNING), AT));
         values.put(
                 stored.validity().names().validTo(),
-                "coalesce(" + NEXT_AT + ", " + dialect.literal(stored.target().openEnd()) + ")");
+                "coalesce(" + NEXT_AT + ", "
+                        + stored.validity().openEnd(stored.target().openEnd()) + ")");
         values.putAll(stored.validity().settingCurrent(asBoolean(NEXT_ACTION + " is null")));
         if (stored.target().flagsDeletes()) {
             values.put(

@@ -8,29 +8,36 @@ import io.smelter.warehouse.Column;
 import io.smelter.warehouse.Dialect;
 import io.smelter.warehouse.Query;
 import java.util.List;
+import java.util.stream.Stream;
 
 /**
  * Supersedes the rows of a parent's earlier files, for a table with {@code within}. One load of several files then gives
  * what a load of each in turn would.
  */
 record EarlierDeliveries(Workspace workspace, ColumnMapping mapping, Precedence precedence) {
+    private static final String DROPPED = Trace.PREFIX + "dropped";
+
     /** Takes a stage with its whole trace. */
     Stage supersededIn(Stage stage) {
         Dialect dialect = workspace.load().dialect();
         List<Column> parent =
                 mapping.table().write().within().stream().map(mapping::column).toList();
-        // A row that a later file has moved to another parent is superseded too.
-        String isEarlier = "(%s and not %s) or %s"
-                .formatted(
-                        hasLaterFile(parent, "", dialect),
-                        Conditions.anyIsNull(parent),
-                        hasLaterFile(mapping.key(), Verdict.REJECTED.condition(), dialect));
+        List<Column> row = Stream.concat(parent.stream(), mapping.key().stream())
+                .distinct()
+                .toList();
+        // A later file drops a row if it has the parent without the row. One that has it as a reject does not.
+        String isDropped = "%s > %s and not %s"
+                .formatted(filesFromLast(parent, dialect), filesFromLast(row, dialect), Conditions.anyIsNull(parent));
+        // A row is also superseded by a later one of its key, which may have another parent.
+        String isEarlier = "(%s) or %s".formatted(isDropped, hasLaterValidRow(dialect));
         String values = Column.list(mapping.stageColumns()) + ", " + String.join(", ", Trace.ALL);
         String verdict = Conditions.choice(
                 Verdict.ACCEPTED.condition() + " and (" + isEarlier + ")", Verdict.SUPERSEDED.sql(), Verdict.COLUMN);
-        String name = workspace.materialise(
-                precedence.sortable(stage.all(), workspace).select(values + ", " + verdict + " as " + Verdict.COLUMN));
-        return new Stage(
+        String name = workspace.materialise(precedence
+                .sortable(stage.all(), workspace)
+                .select("%s, %s as %s, %s as %s"
+                        .formatted(values, verdict, Verdict.COLUMN, Conditions.asNumber(isDropped), DROPPED)));
+        Stage result = new Stage(
                 workspace.load(),
                 mapping,
                 precedence,
@@ -38,15 +45,22 @@ record EarlierDeliveries(Workspace workspace, ColumnMapping mapping, Precedence 
                 Query.allOf(name)
                         .select(Column.list(mapping.stageColumns()) + ", " + Verdict.COLUMN + ", "
                                 + String.join(", ", Trace.ALL)));
+        result.setLatestRows(Query.allOf(name).select("*", "where " + DROPPED + " = 0"));
+        return result;
     }
 
-    /** Gives a condition that a later file has a row with the same values, leaving out the rows that meet {@code unless}. */
-    private String hasLaterFile(List<Column> columns, String unless, Dialect dialect) {
-        String rank = unless.isEmpty() ? Precedence.FILE_RANK : Conditions.choice(unless, "null", Precedence.FILE_RANK);
+    /** Gives SQL that counts the files which have the row's values in these columns, from the row's own to the last. */
+    private String filesFromLast(List<Column> columns, Dialect dialect) {
+        return "dense_rank() over (partition by %s order by %s desc)"
+                .formatted(mapping.keyComparison(dialect).grouping(columns), Precedence.FILE_RANK);
+    }
+
+    /** Gives a condition that a later file has the row's key in a row that is not rejected. */
+    private String hasLaterValidRow(Dialect dialect) {
         return "%s < max(%s) over (partition by %s)"
                 .formatted(
                         Precedence.FILE_RANK,
-                        rank,
-                        mapping.keyComparison(dialect).grouping(columns));
+                        Conditions.choice(Verdict.REJECTED.condition(), "null", Precedence.FILE_RANK),
+                        mapping.keyComparison(dialect).grouping(mapping.key()));
     }
 }

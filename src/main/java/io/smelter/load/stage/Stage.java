@@ -48,6 +48,7 @@ public final class Stage {
     private final @Nullable String name;
     private final Map<Verdict, Long> counts = new EnumMap<>(Verdict.class);
     private Query rows;
+    private @Nullable Query latestRows;
     private boolean hasDuplicateKeys;
 
     /** @param name the temporary table that has the verdicts; it may be null for rows with no key */
@@ -107,7 +108,20 @@ public final class Stage {
     }
 
     public Query with(Verdict... verdicts) {
-        return rows.select("*", Arrays.stream(verdicts).map(Verdict::condition).collect(joining(" or ", "where ", "")));
+        return with(rows, verdicts);
+    }
+
+    /** Selects like {@link #with}, but leaves out the rows that a later file of their parent no longer has. */
+    public Query latestWith(Verdict... verdicts) {
+        return with(latestRows == null ? rows : latestRows, verdicts);
+    }
+
+    void setLatestRows(Query latest) {
+        latestRows = latest;
+    }
+
+    private static Query with(Query some, Verdict... verdicts) {
+        return some.select("*", Arrays.stream(verdicts).map(Verdict::condition).collect(joining(" or ", "where ", "")));
     }
 
     public long count(Verdict verdict) {

@@ -44,7 +44,9 @@ public record KeyIntegrityCheck(Session session, Table table, List<Column> key, 
                 ? violation
                         .or(() -> describeFirst("have versions that overlap", overlapping(rows)))
                         .or(() -> describeFirst(
-                                "have a key whose last version is not marked as current or as deleted",
+                                validity().names().isCurrent() == null
+                                        ? "have a key whose last version neither ends on 9999-12-31 nor is marked as deleted"
+                                        : "have a key whose last version is not marked as current or as deleted",
                                 withoutLatest(rows, isLatest)))
                 : violation;
     }

@@ -23,6 +23,17 @@ public record Validity(Table table, Dialect dialect) {
     /** The end of a current version, unless a user's table has another. */
     static final TypedValue END = new TypedValue(SqlType.TIMESTAMP, LocalDateTime.of(9999, 12, 31, 0, 0));
 
+    /** With no flag, a version is current if it ends this late. East of Greenwich, 9999-12-31 starts a day earlier in UTC. */
+    private static final TypedValue EARLIEST_END =
+            new TypedValue(SqlType.TIMESTAMP, LocalDateTime.of(9999, 12, 30, 0, 0));
+
+    /** Writes the end of a current version. A driver reads {@code infinity} as a year past 9999. */
+    public String openEnd(TypedValue end) {
+        return end.value() instanceof LocalDateTime time && time.getYear() > 9999
+                ? dialect.cast(dialect.text("infinity"), SqlType.TIMESTAMP)
+                : dialect.literal(end);
+    }
+
     public ValidityColumns names() {
         return table.dimension().validity();
     }
@@ -42,7 +53,7 @@ public record Validity(Table table, Dialect dialect) {
     public String isCurrent(String row) {
         String flag = names().isCurrent();
         return flag == null
-                ? row + to() + " >= " + dialect.literal(END)
+                ? row + to() + " >= " + dialect.literal(EARLIEST_END)
                 : row + quoted(flag) + " = " + dialect.truth(true);
     }
 
@@ -89,7 +100,7 @@ public record Validity(Table table, Dialect dialect) {
     Map<String, String> initialValues(TypedValue end) {
         Map<String, String> values = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
         values.put(names().validFrom(), dialect.literal(BEGINNING));
-        values.put(names().validTo(), dialect.literal(end));
+        values.put(names().validTo(), openEnd(end));
         values.putAll(settingCurrent(dialect.truth(true)));
         values.putAll(settingDeleted(false));
         return values;

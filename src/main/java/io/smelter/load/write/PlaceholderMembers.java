@@ -1,11 +1,14 @@
 package io.smelter.load.write;
 
+import static io.smelter.error.Message.safe;
 import static java.util.stream.Collectors.joining;
 
 import io.smelter.error.ErrorCode;
 import io.smelter.error.Failure;
+import io.smelter.error.Message;
 import io.smelter.load.table.ColumnMapping;
 import io.smelter.load.table.Conditions;
+import io.smelter.load.table.Duplicates;
 import io.smelter.load.table.Inserter;
 import io.smelter.load.table.SystemColumns;
 import io.smelter.load.table.Target;
@@ -19,6 +22,8 @@ import io.smelter.warehouse.Dialect;
 import io.smelter.warehouse.Query;
 import io.smelter.warehouse.Relation;
 import io.smelter.warehouse.Session;
+import io.smelter.warehouse.SqlFailure;
+import io.smelter.warehouse.StoredTable;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -51,7 +56,7 @@ public record PlaceholderMembers(Session session, Target target, ColumnMapping m
                 String row = values.entrySet().stream()
                         .map(value -> value.getValue() + " as " + target.quote(value.getKey()))
                         .collect(joining(", ", "select ", ""));
-                inserter.insert(new Relation(session, Query.of(row), columns));
+                insert(member, new Relation(session, Query.of(row), columns));
             } else if (target.wasAltered()) {
                 // A column that is new needs its labels too.
                 String differs = Conditions.any(columns.stream()
@@ -62,6 +67,51 @@ public record PlaceholderMembers(Session session, Target target, ColumnMapping m
             }
         }
         return relabelled > 0;
+    }
+
+    private void insert(long member, Relation row) {
+        try {
+            inserter.insert(row);
+        } catch (SqlFailure e) {
+            if (e.code() != ErrorCode.CONSTRAINT_VIOLATED) {
+                throw e;
+            }
+
+            throw new Failure(
+                    e.error()
+                            .map(cause -> Message.of(
+                                    "The member {} cannot be added: {} Insert its row yourself, with values that the table takes.",
+                                    member,
+                                    cause)),
+                    e);
+        }
+    }
+
+    /** Gives the members that the write will leave in place, if the table generates its own keys. */
+    public List<Long> keptByWrite() {
+        return target.startsEmpty()
+                ? List.of()
+                : generatedKey().map(this::present).orElse(List.of());
+    }
+
+    /** Refuses a generated key that is a member's or another row's, since facts would then point at the wrong row, or at two. */
+    public void requireUnusedKeys(List<Long> membersBefore) {
+        generatedKey().ifPresent(key -> {
+            Query repeated =
+                    Duplicates.of(Query.allOf(target.quoted()), List.of(mapping.column(key)), session.dialect());
+            if (!membersBefore.containsAll(present(key)) || session.exists(repeated)) {
+                throw new Failure(
+                        ErrorCode.DUPLICATE_KEY,
+                        "A value of '{}' would belong to two rows, or to a row and a placeholder member. Correct any that repeat, and restart its sequence or identity above the stored keys and those of 'members'.",
+                        safe(key));
+            }
+        });
+    }
+
+    private Optional<String> generatedKey() {
+        return target.stored()
+                .map(StoredTable::identity)
+                .filter(name -> name.equalsIgnoreCase(target.table().dimension().surrogateKey()));
     }
 
     private List<Long> present(String key) {
@@ -131,7 +181,9 @@ public record PlaceholderMembers(Session session, Target target, ColumnMapping m
                         type.size() == 0
                                 ? SystemColumns.LONGEST_LABEL
                                 : Math.min(type.size(), SystemColumns.LONGEST_LABEL)));
-            case DATE, TIMESTAMP, TIMESTAMPTZ -> dialect.cast(dialect.text("1900-01-01"), type);
+            // A key may have a unique constraint, so the two members differ in it.
+            case DATE, TIMESTAMP, TIMESTAMPTZ ->
+                dialect.cast(dialect.text(isUnknown || !table.rules().isKey(name) ? "1900-01-01" : "1900-01-02"), type);
             case TIME -> dialect.cast(dialect.text("00:00:00"), type);
             case UUID -> dialect.literal(new TypedValue(type, new UUID(0, -member)));
             case BINARY -> dialect.literal(new TypedValue(type, new byte[] {(byte) member}));

@@ -109,7 +109,8 @@ final class RowLoad {
     }
 
     LoadResult run(Strategy strategy) {
-        new PlaceholderMembers(session, target, mapping, inserter).requireNoKeyAtRisk();
+        PlaceholderMembers members = new PlaceholderMembers(session, target, mapping, inserter);
+        members.requireNoKeyAtRisk();
         Batch batch = read.batch();
         boolean triesDirect =
                 !read.range().needsStage() && !read.reconciles() && inserts.canTryDirect(batch, extraction.scope());
@@ -123,7 +124,10 @@ final class RowLoad {
         new TruncatedTieGuard(workspace, target, mapping).check(stage, request.range());
         boolean renamed = new RenamedFiles(workspace, target, mapping, stamp).updatePaths(extraction.files());
         lookups.repair();
-        return finish(read.deleteMissing(stage).plus(strategy.write(this, stage)), Optional.of(stage), renamed);
+        List<Long> membersBefore = members.keptByWrite();
+        WriteResult written = read.deleteMissing(stage).plus(strategy.write(this, stage));
+        members.requireUnusedKeys(membersBefore);
+        return finish(written, Optional.of(stage), renamed);
     }
 
     /** Gives each row its verdict, stores the rejects, and fails on too many of them or on a duplicate key. */

@@ -3,12 +3,14 @@ package io.smelter.project.read;
 import io.smelter.project.Grant;
 import io.smelter.project.Hooks;
 import io.smelter.project.Members;
+import io.smelter.project.Secrets;
 import io.smelter.project.UserSql;
 import io.smelter.project.ValidityColumns;
 import io.smelter.project.yaml.Setting;
 import io.smelter.sql.Names;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the keys that fit a table into a warehouse with conventions of its own. */
@@ -53,7 +55,19 @@ final class ConventionsReader {
     }
 
     static Hooks hooks(Setting root) {
-        return new Hooks(statements(root.get("before")), statements(root.get("after")));
+        List<UserSql> before = statements(root.get("before"));
+        List<UserSql> after = statements(root.get("after"));
+        Stream<String> variables = Stream.of("before", "after")
+                .flatMap(key -> root.get(key).items().stream())
+                .flatMap(Setting::credentialValues);
+        Stream<String> passwords = Stream.concat(before.stream(), after.stream())
+                .flatMap(sql -> Secrets.inSql(sql.text().text()));
+        return new Hooks(
+                before,
+                after,
+                Stream.concat(variables, passwords)
+                        .filter(secret -> !secret.isEmpty())
+                        .toList());
     }
 
     private static List<UserSql> statements(Setting hook) {

@@ -18,6 +18,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.yaml.snakeyaml.nodes.MappingNode;
 import org.yaml.snakeyaml.nodes.Node;
@@ -213,6 +214,11 @@ public final class Setting {
         int before = document.problems().count();
         String text = document.variables().expand(scalar.getValue(), this::problem);
         return document.problems().count() == before ? Optional.of(text) : Optional.empty();
+    }
+
+    /** Gives the values of the variables that it uses which are named like a credential. */
+    public Stream<String> credentialValues() {
+        return document.variables().credentialValuesIn(raw(node));
     }
 
     public boolean usesVariables() {

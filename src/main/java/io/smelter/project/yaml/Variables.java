@@ -44,6 +44,13 @@ public record Variables(Map<String, String> values) {
                 .map(use -> Map.entry(use.group(2), valueOf(use, problem -> {})));
     }
 
+    Stream<String> credentialValuesIn(String text) {
+        return USE.matcher(text)
+                .results()
+                .filter(use -> use.group(1).isEmpty() && Secrets.isCredentialName(use.group(2)))
+                .map(use -> valueOf(use, problem -> {}));
+    }
+
     /** Expands the text, leaving out the variables that are named like a credential. */
     public String expandWithoutCredentials(String text) {
         return USE.matcher(text)

@@ -362,6 +362,15 @@ final class PostgresCatalog extends Catalog {
     }
 
     @Override
+    public boolean takesRepeatedNulls(TableName table, String column) {
+        return session.number(
+                        "select count(*) from pg_index i join pg_attribute a on a.attrelid = i.indrelid and a.attnum = any(i.indkey) where i.indrelid = to_regclass(?) and i.indnullsnotdistinct and lower(a.attname) = lower(?)",
+                        dialect.quote(table),
+                        column)
+                == 0;
+    }
+
+    @Override
     public void lock(String name) {
         lock(session, name);
     }
