@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.smelter.app.init.Init;
 import io.smelter.source.draft.FileDrafter;
+import io.smelter.sql.NameLimit;
+import io.smelter.sql.Names;
 import io.smelter.testing.Archives;
 import io.smelter.testing.EngineSuite;
 import io.smelter.testing.Xlsx;
@@ -217,5 +219,16 @@ class InitLosesNothingTest extends EngineSuite {
 
         sandbox.data("lake/_delta_log/0.json", "{}").data("lake/part-00000-a1.csv", "n\n1\n");
         assertThat(question("lake")).contains("Delta");
+    }
+
+    @Test
+    void longNamesAreShortened() {
+        String name = "was it good? say why, in 1.5 lines. ".repeat(5).strip();
+        sandbox.data("c.csv", "\"" + name + "\"\n5\n").data("j.jsonl", "{\"" + name + "\": 5}\n");
+        String column = Names.quote(new NameLimit(63, true).shorten(name));
+        assertThat(draftAndLoad(""))
+                .hasSize(2)
+                .allSatisfy(table -> assertThat(sandbox.value("select " + column + " from bronze." + table))
+                        .isEqualTo("5"));
     }
 }

@@ -120,6 +120,10 @@ record Cleansing(ColumnConversion column, Dialect dialect, InvalidValues invalid
         if (type.isExactNumber() && word.matches("-?\\d+(\\.\\d+)?")) {
             return raw + " = " + word;
         }
+        if (type.isNumber() && !type.isExactNumber() && word.matches("(?i)[+-]?nan")) {
+            // Parquet's minimum and maximum leave NaN out, so DuckDB would conclude from them that no value equals it.
+            return "isnan(" + raw + ")";
+        }
         if (!type.isExactNumber() && (type.isNumber() || type.hasDate() || type.hasTime())) {
             return raw + " = " + dialect.tryCast(dialect.text(word), dialect.column("", SqlType.TEXT), column.from());
         }

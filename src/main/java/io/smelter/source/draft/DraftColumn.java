@@ -3,6 +3,7 @@ package io.smelter.source.draft;
 import io.smelter.project.ColumnRule;
 import io.smelter.project.StampColumns;
 import io.smelter.project.yaml.YamlText;
+import io.smelter.sql.NameLimit;
 import io.smelter.sql.SqlType;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -24,6 +25,9 @@ public record DraftColumn(
         @Nullable String decimalMark,
         @Nullable String comment,
         Map<String, String> place) {
+
+    /** PostgreSQL keeps 63 bytes of a name. */
+    private static final NameLimit SHORTEST_LIMIT = new NameLimit(63, true);
 
     DraftColumn(
             String name, SqlType type, List<String> nullWords, @Nullable String decimalMark, @Nullable String comment) {
@@ -51,7 +55,15 @@ public record DraftColumn(
     }
 
     DraftColumn renamed(String other) {
-        return new DraftColumn(other, type, nullWords, decimalMark, comment, Map.of("from", YamlText.value(name)));
+        Map<String, String> withFrom = new LinkedHashMap<>(place);
+        withFrom.putIfAbsent("from", YamlText.value(name));
+        return new DraftColumn(other, type, nullWords, decimalMark, comment, withFrom);
+    }
+
+    /** Shortens a name that some warehouse would refuse, since {@code init} does not know which will be used. */
+    DraftColumn withPortableName() {
+        String portable = SHORTEST_LIMIT.shorten(name);
+        return portable.equals(name) ? this : renamed(portable);
     }
 
     /** Gives the rule that the project reader would make of {@link #yaml}. */

@@ -75,9 +75,13 @@ record TableDrafter(FileDrafter files, Workspace workspace, List<String> warning
                     .orElse(Map.of())));
         }
         List<String> key = staged.likelyKey(columns);
-        List<DraftColumn> named = part.file().options().header()
-                ? header.map(found -> found.withHeadings(columns)).orElse(columns)
-                : columns;
+        List<DraftColumn> named = header
+                .filter(found -> part.file().options().header())
+                .map(found -> found.withHeadings(columns))
+                .orElse(columns)
+                .stream()
+                .map(DraftColumn::withPortableName)
+                .toList();
         return new Draft(
                 part.name(),
                 part.source(),
