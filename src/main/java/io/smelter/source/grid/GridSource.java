@@ -31,6 +31,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -61,14 +62,31 @@ public record GridSource(FileOptions options, Headers headers, ColumnProfiles pr
             LayoutFinder finder = new LayoutFinder(file, options, headers.expected());
             Candidate table = choose(file, candidates(file, options, workspace), finder);
             table.grid().skipped().forEach(workspace::warn);
-            Layout layout = headers.withPresentNames(finder.layout(finder.choose(List.of(table.reading()))));
-            layouts.add(layout);
-            rows.add(rows(table.grid(), table.indent(), layout));
-        }
-        List<String> names = headers.columns(layouts);
-        RecordBatch batch = new RecordBatch(rows, profiles, workspace);
-        batch.profile();
-        return batch.read(names, true);
+            CandidateLayout reading = finder.choose(List.of(table.reading()));
+Layout layout = headers.withPresentNames(finder.layout(reading));
+int width = profile(table, layout);
+if (options.header() && width > layout.names().size()) {
+// A row beyond the sample fills an unnamed column. Only such a grid is profiled twice.
+layout = headers.withPresentNames(finder.layout(reading.paddedTo(width), width));
+profile(table, layout);
+}
+layouts.add(layout);
+rows.add(rows(table.grid().rows(), table.indent(), layout));
+}
+return new RecordBatch(rows, profiles, workspace).read(headers.columns(layouts), true);
+}
+
+/** Notes a grid's values in the profiles, and gives the number of columns that its rows fill. */
+private int profile(Candidate table, Layout layout) {
+AtomicInteger width = new AtomicInteger();
+FileContents<GridRow> measured = table.grid().rows().flatMap(row -> {
+if (row.number() > layout.headerLine()) {
+width.accumulateAndGet(row.width() - table.indent(), Math::max);
+}
+return Stream.of(row);
+});
+new RecordBatch(List.of(rows(measured, table.indent(), layout)), profiles, workspace).profile();
+return width.get();
     }
 
     /** Gives the first rows of each sheet or table that the options allow and that is not empty. */
@@ -143,12 +161,11 @@ public record GridSource(FileOptions options, Headers headers, ColumnProfiles pr
         return fitting.get(0);
     }
 
-    private FileContents<FileRow> rows(Grid grid, int indent, Layout layout) {
+    private FileContents<FileRow> rows(FileContents<GridRow> rows, int indent, Layout layout) {
         Set<String> numeric = layout.names().stream()
                 .filter(name -> profiles.of(name).isNumeric())
                 .collect(Collectors.toSet());
-        return grid.rows()
-                .flatMap(row -> row.width() > 0 && layout.isInTable(row.number())
+        return rows.flatMap(row -> row.width() > 0 && layout.isInTable(row.number())
                         ? Stream.of(row(row, indent, layout, numeric))
                         : Stream.empty());
     }

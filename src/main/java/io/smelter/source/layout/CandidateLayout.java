@@ -32,7 +32,13 @@ public record CandidateLayout(String delimiter, List<Line> records, int headerIn
         return IntStream.range(0, records.size()).mapToObj(index -> new CandidateLayout(delimiter, records, index));
     }
 
-    boolean hasHeader() {
+    /** Adds empty fields to the records that have fewer than this many. */
+public CandidateLayout paddedTo(int width) {
+return new CandidateLayout(delimiter, records.stream().map(line -> new Line(line.number(), line.height(),
+Stream.concat(line.fields().stream(), Stream.generate(() -> "")).limit(Math.max(width, line.fields().size())).toList())).toList(), headerIndex);
+}
+
+boolean hasHeader() {
         return headerIndex >= 0;
     }
 
