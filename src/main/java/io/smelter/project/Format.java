@@ -37,7 +37,7 @@ public enum Format {
 
     /** Finds the format by the file's extension, which {@code .gz}, {@code .bz2} or {@code .zst} may follow. */
     public static Optional<Format> ofFileName(String name) {
-        String unpacked = fold(name).replaceFirst("\\.(gz|bz2|zst)$", "");
+        String unpacked = withoutCompression(fold(name));
         return Arrays.stream(values())
                 .filter(format -> format.extensions.stream().anyMatch(extension -> unpacked.endsWith("." + extension)))
                 .findFirst();
@@ -63,5 +63,14 @@ public enum Format {
     @Override
     public String toString() {
         return fold(name());
+    }
+
+    /** Says whether a file's name ends in {@code .gz}, {@code .bz2} or {@code .zst}. */
+    public static boolean isCompressedName(String name) {
+        return !withoutCompression(name).equals(name);
+    }
+
+    private static String withoutCompression(String name) {
+        return name.replaceFirst("(?i)\\.(gz|bz2|zst)$", "");
     }
 }

@@ -70,6 +70,24 @@ class ApiPagingTest extends EngineSuite {
     }
 
     @Test
+    void anEmptyPageThatShowsAnErrorIsNotTheEnd() {
+        for (String paging : List.of("type: token, path: next, param: c", "type: offset, param: o")) {
+            define("records: data, paging: {" + paging + "}");
+            api.answersInTurn(page("'next': '1'", 1), page("'errors': [{'message': 'rate limit'}]"));
+            assertThat(sandbox.failure()).contains("Page 2", "an error as a success");
+        }
+        api.answersInTurn(page("'errorMessage': 'OK'", 1), page("'errorMessage': 'OK'"));
+        assertThat(loadedIds()).containsExactly("1");
+    }
+
+    @Test
+    void offsetsThatCountFromOneRepeatNoRecord() {
+        define("records: data, paging: {type: offset, param: start}");
+        api.answersInTurn(page("", 1, 2), page("", 2, 3), page(""));
+        assertThat(sandbox.failure()).contains("may count from 1", "start=1 in 'url'");
+    }
+
+    @Test
     void theLastPageMayRepeatItsTokenOrHaveNull() {
         define("records: data, paging: {type: token, path: next, param: c}");
         Answer first = page("'next': '1'", 1);

@@ -9,6 +9,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.smelter.control.RunRequest;
 import io.smelter.control.Status;
 import io.smelter.control.history.Step;
+import io.smelter.testing.Archives;
 import io.smelter.testing.EngineSuite;
 import io.smelter.testing.FileCases;
 import io.smelter.testing.Xlsx;
@@ -128,5 +129,25 @@ class ArchivesTest extends EngineSuite {
         assertThat(step(sandbox.load(onlyChanged), "bronze.t").status()).isEqualTo(Status.UNCHANGED);
         sandbox.data("a.zip", zip("a.csv", "id\n3\n")).load(onlyChanged);
         assertThat(sandbox.rows("select id from bronze.t")).containsExactly("3");
+    }
+
+    @Test
+    void aLoadedFileThatIsThenCompressedIsNotAppendedAgain() {
+        String table = "source: {file: 'logs/*'}\nwrite: append\n";
+        sandbox.project("bronze/t.yaml", table).data("logs/a.csv", "id\n1\n").load();
+        sandbox.delete("data/logs/a.csv")
+                .data("logs/a.csv.gz", Archives.gzip("id\n1\n"))
+                .data("logs/b.csv.gz", Archives.gzip("id\n2\n"));
+        assertThat(sandbox.failure()).contains("same content", "logs/a.csv.gz and logs/a.csv");
+        sandbox.project("bronze/t.yaml", table + "same_content: skip").load();
+        assertThat(sandbox.rows("select id from bronze.t order by id")).containsExactly("1", "2");
+    }
+
+    @Test
+    void aZipsUnfinishedFoldersArePassedOver() {
+        FileCases cases = new FileCases(sandbox);
+        cases.saved("job.zip", Archives.zip("a.csv", "id\n1\n", "_temporary/0/a.csv", "id\n1\n"))
+                .gives("id", "1");
+        cases.verify();
     }
 }

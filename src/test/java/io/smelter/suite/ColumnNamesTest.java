@@ -79,6 +79,17 @@ class ColumnNamesTest extends EngineSuite {
     }
 
     @Test
+    void aFoldersValueIsNeitherRoundedNorShownDespiteAMask() {
+        FileCases cases = new FileCases(sandbox);
+        sandbox.data("j/v=1.5/a.jsonl", "{\"id\": 1}\n").data("j/v=x/a.jsonl", "{\"id\": 2}\n{\"id\": 3, \"v\": 7}\n");
+        cases.table("exact", "j/*/*.jsonl").gives("id, v", "1|1.5", "2|x", "3|7");
+        cases.table("masked", "j/*/*.jsonl")
+                .columns("id: int, v: {mask: last4}")
+                .fails("'v' has a mask", "folders");
+        cases.verify();
+    }
+
+    @Test
     void newFilesKeepTheirFoldersColumns() {
         sandbox.project("bronze/t.yaml", "source: {file: 'in/**/*.csv'}\nextract: new_files\nwrite: append")
                 .data("in/year=2025/a.csv", "id\n1\n")

@@ -244,4 +244,11 @@ class PushTest extends EngineSuite {
                                 sandbox.project("bronze/t.yaml", "source: push\n" + keys)::smelter)
                         .hasMessageContaining(problem));
     }
+
+    @Test
+    void theFoldersOfAZipGiveColumns() {
+        sandbox.project("bronze/t.yaml", "source: push\nwrite: append\ncolumns: {id: int}");
+        upload("application/zip", Archives.zip("y=1/a.csv", "id\n5\n", "y=2/a.csv", "id\n6\n"));
+        assertThat(sandbox.rows("select id, y from bronze.t order by id")).containsExactly("5|1", "6|2");
+    }
 }

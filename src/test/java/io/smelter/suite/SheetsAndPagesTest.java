@@ -1,6 +1,5 @@
 package io.smelter.suite;
 
-import java.util.ArrayList;
 import static io.smelter.testing.Xlsx.date;
 import static io.smelter.testing.Xlsx.number;
 import static io.smelter.testing.Xlsx.styled;
@@ -11,6 +10,7 @@ import io.smelter.testing.FileCases;
 import io.smelter.testing.PublicData;
 import io.smelter.testing.Xlsx;
 import io.smelter.testing.Xlsx.Cell;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -206,18 +206,19 @@ class SheetsAndPagesTest extends EngineSuite {
     }
 
     @Test
-void anUnnamedColumnThatIsFilledLateIsAColumn() {
-List<List<?>> rows = new ArrayList<>(List.of(List.of("", "id", "qty")));
-for (int id = 1; id <= 120; id++) {
-rows.add(id == 110 ? List.of("", id, 0.5, "", 7) : List.of("", id, 1));
-}
-FileCases cases = new FileCases(sandbox);
-cases.saved("late.xlsx", new Xlsx().sheet("S", "visible", rows).bytes())
-.selects("count(*), sum(qty), count(column3), count(column4), max(column4)", "120|119.5|0|1|7");
-cases.verify();
-}
+    void anUnnamedColumnThatIsFilledLateIsAColumn() {
+        List<List<?>> rows = new ArrayList<>(List.of(List.of("", "id", "qty")));
+        for (int id = 1; id <= 120; id++) {
+            rows.add(id == 110 ? List.of("", id, 0.5, "", 7) : List.of("", id, 1));
+        }
+        FileCases cases = new FileCases(sandbox);
+        cases.saved("late.xlsx", new Xlsx().sheet("S", "visible", rows).bytes())
+                .selects("count(*), sum(qty), count(column3), count(column4), max(column4)", "120|119.5|0|1|7");
+        cases.verify();
+    }
 
-@Test void theSheetAndItsHeaderAreFound() {
+    @Test
+    void theSheetAndItsHeaderAreFound() {
         sandbox.data(
                 "book.xlsx",
                 new Xlsx()

@@ -257,4 +257,14 @@ class XmlFilesTest extends EngineSuite {
                 .join();
         assertThat(sandbox.rows("select id, name from bronze.t")).containsExactly("1|é");
     }
+
+    @Test
+    void anErrorInPlaceOfTheRecordsIsNotAnEmptyDocument() {
+        FileCases cases = new FileCases(sandbox);
+        cases.saved("down.xml", "<r><error>Try later</error></r>")
+                .source("records: r/o")
+                .columns("id: int")
+                .fails("no element 'r/o'");
+        cases.verify();
+    }
 }

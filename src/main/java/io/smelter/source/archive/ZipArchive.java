@@ -8,6 +8,7 @@ import io.smelter.error.Failure;
 import io.smelter.project.Format;
 import io.smelter.source.Workspace;
 import io.smelter.source.input.DataFile;
+import io.smelter.source.store.FileListing;
 import io.smelter.source.store.FileOrder;
 import io.smelter.sql.Names;
 import java.io.BufferedInputStream;
@@ -135,7 +136,7 @@ public final class ZipArchive implements Closeable {
     /** Gives all the files if they have one extension, or else those of the stated format. Otherwise it asks. */
     List<String> namesOfOneKind(@Nullable Format stated) {
         List<String> names = entries.keySet().stream()
-                .filter(name -> !NOT_DATA.matcher(name).find())
+                .filter(name -> !NOT_DATA.matcher(name).find() && !FileListing.isInUnfinishedFolder(name))
                 .toList();
         if (names.isEmpty()) {
             throw file.failure(0, ErrorCode.EMPTY_INPUT, "The zip file holds no files. Export it again.");

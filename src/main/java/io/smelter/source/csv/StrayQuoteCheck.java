@@ -1,5 +1,7 @@
 package io.smelter.source.csv;
 
+import static io.smelter.error.Message.safe;
+
 import io.smelter.error.ErrorCode;
 import io.smelter.project.ColumnRule;
 import io.smelter.project.FileOptions;
@@ -37,7 +39,11 @@ record StrayQuoteCheck(FileOptions options, Rules rules) {
                             line,
                             ErrorCode.AMBIGUOUS_LAYOUT,
                             "A quoted field starts in this row, and has lines that are rows by themselves. Add quote: none to the"
-                                    + " source if quotes are ordinary text, or quote: '\"' if those lines are one field.");
+                                    + " source if quotes are ordinary text, or quote: '\"' if those lines are one field.{}",
+                            safe(
+                                    options.escape() == null
+                                            ? ""
+                                            : " The 'escape' character at the end of a line joins lines too; if it is ordinary text, remove that setting."));
         }
     }
 

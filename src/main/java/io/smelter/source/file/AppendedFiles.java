@@ -5,6 +5,7 @@ import static io.smelter.error.Message.safe;
 import io.smelter.control.state.LoadedFile;
 import io.smelter.error.ErrorCode;
 import io.smelter.error.PlacedFailure;
+import io.smelter.project.Format;
 import io.smelter.project.Table;
 import io.smelter.project.Write;
 import io.smelter.source.store.FileOrder;
@@ -16,8 +17,10 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -35,7 +38,9 @@ final class AppendedFiles {
     private final Table table;
     private final Write.Append append;
     private final boolean replaces;
+    private final boolean hasPlainFiles;
     private final Predicate<StoredFile> hasRows;
+    private final Function<StoredFile, String> unpackedFingerprint;
     private final Map<String, LoadedFile> last;
     private final Map<String, LoadedFile> present;
     /** The paths whose rows came from several contents. */
@@ -49,7 +54,12 @@ final class AppendedFiles {
     private final List<StoredFile> read = new ArrayList<>();
     private final List<LoadedFile> recorded = new ArrayList<>();
 
-    AppendedFiles(FileSet files, Table table, Predicate<StoredFile> hasRows) {
+    AppendedFiles(
+            FileSet files,
+            Table table,
+            Predicate<StoredFile> hasRows,
+            Function<StoredFile, String> unpackedFingerprint) {
+        this.unpackedFingerprint = unpackedFingerprint;
         this.files = files;
         this.table = table;
         this.append = (Write.Append) table.write();
@@ -57,6 +67,8 @@ final class AppendedFiles {
         this.hasRows = hasRows;
         this.last = files.lastLoadedByName();
         this.present = files.presentByName();
+        this.hasPlainFiles = !Stream.concat(last.keySet().stream(), present.keySet().stream())
+                .allMatch(Format::isCompressedName);
         this.gone = last.values().stream()
                 .filter(file -> !file.hasContentOf(present.get(file.name())))
                 .collect(Collectors.groupingBy(LoadedFile::identity));
@@ -134,7 +146,8 @@ final class AppendedFiles {
                             !before.fingerprint().isEmpty() && !present.containsKey(name) && !vacated.contains(name))
                     .forEach(name -> recorded.add(LoadedFile.emptied(name)));
         }
-        String original = originals.putIfAbsent(now.fingerprint(), file.name());
+        String plain = plainOriginal(file);
+        String original = plain != null ? plain : originals.putIfAbsent(now.fingerprint(), file.name());
         if (original == null || append.sameContent() == Write.SameContent.LOAD) {
             read.add(file);
             recorded.add(now);
@@ -155,5 +168,12 @@ final class AppendedFiles {
                     safe(file.name()),
                     safe(original));
         }
+    }
+
+    /** Finds the file that a compressed one was made from, as by log rotation. Only a table that has plain files too unpacks for that. */
+    private @Nullable String plainOriginal(StoredFile file) {
+        boolean mayBeCopy =
+                append.sameContent() != Write.SameContent.LOAD && Format.isCompressedName(file.name()) && hasPlainFiles;
+        return mayBeCopy ? originals.get(unpackedFingerprint.apply(file)) : null;
     }
 }

@@ -44,7 +44,8 @@ public final class FileReader {
         List<DataFile> expanded = files.stream()
                 .flatMap(file -> ZipArchive.expanded(file, options.format(), workspace).stream())
                 .toList();
-        FolderColumns folders = FolderColumns.of(files.isEmpty() ? FileSet.NONE : request.files());
+        FolderColumns folders = FolderColumns.of(files.isEmpty() ? FileSet.NONE : request.files(), expanded);
+        folders.requireUnmasked(request.table());
         Headers headers = new Headers(
                 request.table().rules(), request.loadedColumns(), request.files(), folders.names(), workspace::warn);
         if (files.isEmpty()) {

@@ -15,6 +15,7 @@ import io.smelter.source.Range;
 import io.smelter.source.ReadRequest;
 import io.smelter.source.Untried;
 import io.smelter.source.Workspace;
+import io.smelter.source.archive.Compression;
 import io.smelter.source.archive.ZipArchive;
 import io.smelter.source.archive.ZipStore;
 import io.smelter.source.input.DataFile;
@@ -97,7 +98,12 @@ public record FileSource(Source.File source, Spool spool) {
             return readAll(request, workspace);
         }
         FileChoice choice = request.table().isKeylessAppend()
-                ? new AppendedFiles(files, request.table(), file -> hasRows(file, request, workspace)).choose()
+                ? new AppendedFiles(
+                                files,
+                                request.table(),
+                                file -> hasRows(file, request, workspace),
+                                file -> unpackedFingerprint(file, workspace))
+                        .choose()
                 : FileChoice.byKey(source, request, workspace);
         Batch batch = batch(choice.read(), request, workspace);
         // Files that were loaded once may be gone, so the batch is never the whole source.
@@ -117,6 +123,20 @@ public record FileSource(Source.File source, Spool spool) {
         }
         workspace.observations().noteFiles(files.stream().map(StoredFile::name).toList());
         return Extraction.of(batch(files, request, workspace), request.range());
+    }
+
+    private static String unpackedFingerprint(StoredFile file, Workspace workspace) {
+        try {
+            DataFile packed = DataFile.of(file, workspace::temporaryFile);
+            DataFile plain = Compression.unpacked(packed, workspace);
+            String fingerprint = plain.fingerprint();
+            if (!plain.path().equals(packed.path())) {
+                Spool.remove(plain.path());
+            }
+            return fingerprint;
+        } finally {
+            file.store().release();
+        }
     }
 
     private boolean hasRows(StoredFile file, ReadRequest request, Workspace workspace) {

@@ -63,30 +63,30 @@ public record GridSource(FileOptions options, Headers headers, ColumnProfiles pr
             Candidate table = choose(file, candidates(file, options, workspace), finder);
             table.grid().skipped().forEach(workspace::warn);
             CandidateLayout reading = finder.choose(List.of(table.reading()));
-Layout layout = headers.withPresentNames(finder.layout(reading));
-int width = profile(table, layout);
-if (options.header() && width > layout.names().size()) {
-// A row beyond the sample fills an unnamed column. Only such a grid is profiled twice.
-layout = headers.withPresentNames(finder.layout(reading.paddedTo(width), width));
-profile(table, layout);
-}
-layouts.add(layout);
-rows.add(rows(table.grid().rows(), table.indent(), layout));
-}
-return new RecordBatch(rows, profiles, workspace).read(headers.columns(layouts), true);
-}
+            Layout layout = headers.withPresentNames(finder.layout(reading));
+            int width = profile(table, layout);
+            if (options.header() && width > layout.names().size()) {
+                // A row beyond the sample fills an unnamed column. Only such a grid is profiled twice.
+                layout = headers.withPresentNames(finder.layout(reading.paddedTo(width), width));
+                profile(table, layout);
+            }
+            layouts.add(layout);
+            rows.add(rows(table.grid().rows(), table.indent(), layout));
+        }
+        return new RecordBatch(rows, profiles, workspace).read(headers.columns(layouts), true);
+    }
 
-/** Notes a grid's values in the profiles, and gives the number of columns that its rows fill. */
-private int profile(Candidate table, Layout layout) {
-AtomicInteger width = new AtomicInteger();
-FileContents<GridRow> measured = table.grid().rows().flatMap(row -> {
-if (row.number() > layout.headerLine()) {
-width.accumulateAndGet(row.width() - table.indent(), Math::max);
-}
-return Stream.of(row);
-});
-new RecordBatch(List.of(rows(measured, table.indent(), layout)), profiles, workspace).profile();
-return width.get();
+    /** Notes a grid's values in the profiles, and gives the number of columns that its rows fill. */
+    private int profile(Candidate table, Layout layout) {
+        AtomicInteger width = new AtomicInteger();
+        FileContents<GridRow> measured = table.grid().rows().flatMap(row -> {
+            if (row.number() > layout.headerLine()) {
+                width.accumulateAndGet(row.width() - table.indent(), Math::max);
+            }
+            return Stream.of(row);
+        });
+        new RecordBatch(List.of(rows(measured, table.indent(), layout)), profiles, workspace).profile();
+        return width.get();
     }
 
     /** Gives the first rows of each sheet or table that the options allow and that is not empty. */
@@ -166,8 +166,8 @@ return width.get();
                 .filter(name -> profiles.of(name).isNumeric())
                 .collect(Collectors.toSet());
         return rows.flatMap(row -> row.width() > 0 && layout.isInTable(row.number())
-                        ? Stream.of(row(row, indent, layout, numeric))
-                        : Stream.empty());
+                ? Stream.of(row(row, indent, layout, numeric))
+                : Stream.empty());
     }
 
     private static FileRow row(GridRow row, int indent, Layout layout, Set<String> numeric) {

@@ -33,12 +33,21 @@ public record CandidateLayout(String delimiter, List<Line> records, int headerIn
     }
 
     /** Adds empty fields to the records that have fewer than this many. */
-public CandidateLayout paddedTo(int width) {
-return new CandidateLayout(delimiter, records.stream().map(line -> new Line(line.number(), line.height(),
-Stream.concat(line.fields().stream(), Stream.generate(() -> "")).limit(Math.max(width, line.fields().size())).toList())).toList(), headerIndex);
-}
+    public CandidateLayout paddedTo(int width) {
+        return new CandidateLayout(
+                delimiter,
+                records.stream()
+                        .map(line -> new Line(
+                                line.number(),
+                                line.height(),
+                                Stream.concat(line.fields().stream(), Stream.generate(() -> ""))
+                                        .limit(Math.max(width, line.fields().size()))
+                                        .toList()))
+                        .toList(),
+                headerIndex);
+    }
 
-boolean hasHeader() {
+    boolean hasHeader() {
         return headerIndex >= 0;
     }
 

@@ -17,6 +17,7 @@ import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /**
  * What a glob finds in a store, in any letter case.
@@ -71,6 +72,14 @@ public record FileListing(List<StoredFile> files, List<String> unfinished) {
     /** Says whether the text has any of a glob's wildcards. */
     public static boolean isPattern(String text) {
         return text.matches("(?s).*[*?\\[{].*");
+    }
+
+    /** Says whether a path leads through a folder that is still being written. */
+    public static boolean isInUnfinishedFolder(String path) {
+        return Stream.of(
+                        fold(path).substring(0, fold(path).lastIndexOf('/') + 1).split("/", -1))
+                .anyMatch(folder ->
+                        folder.equals(STAGING) || UNFINISHED.matcher(folder).matches());
     }
 
     private record Walk(FileStore store, Map<String, StoredFile> found, Set<String> unfinished) {

@@ -26,7 +26,7 @@ record PageSigns(HttpHeaders headers, Map<String, String> envelope) {
 
     private static final Pattern NEXT = Pattern.compile(
             "next(page|results|records)?(link|ur[il]|href|path|token|cursor|offset|marker|key|start|after|number)?"
-                    + "|(next)?continuation(token)?|nextcursormark|resumptiontoken");
+                    + "|(next)?continuation(token)?|nextcursormark|resumptiontoken|endcursor");
     private static final Pattern MORE = Pattern.compile(
             "has(more|next)(page|pages|results|records|items)?|more(results|records|available)?|istruncated");
     private static final Pattern PAGES = Pattern.compile("totalpages|pagecount|lastpage|(nb|num)pages");

@@ -29,6 +29,9 @@ final class Pager {
     private final List<Long> counts = new ArrayList<>();
     private long counter;
 
+    /** Whether the first page with records seemed to show an error, as {@code errorMessage: OK} does. Then that is no sign. */
+    private boolean recordsCameWithError;
+
     Pager(Source.Url source, PageRequests requests, Fetcher fetcher, Workspace workspace) {
         this.source = source;
         this.requests = requests;
@@ -47,6 +50,11 @@ final class Pager {
         }
         if (records.count() > 0) {
             counts.add(records.count());
+            recordsCameWithError |= counts.size() == 1 && page.signs().showError();
+        } else if (more.isEmpty() && !recordsCameWithError && page.signs().showError()) {
+            throw page.pagingError(
+                    "It has no records, and shows an error. The server may have sent an error as a success. If that is"
+                            + " its last page, name the flag that says so with 'more' in 'paging'.");
         }
         if (!more.orElse(true)) {
             return Optional.empty();

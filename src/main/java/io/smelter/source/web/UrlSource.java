@@ -27,6 +27,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicReference;
 
 /**
  * Reads a URL source. Every page is downloaded before a row is written, so a failed page fails the whole load.
@@ -177,7 +178,28 @@ public final class UrlSource {
                         || page.fetched().isBlank())) {
             files.add(page.file());
         }
+        if (page.number() == 2
+                && source.paging() instanceof Paging.Offset
+                && requests.statedStart().isEmpty()) {
+            requireOffsetsFromZero(page);
+        }
         return pager.next(page, asked, records);
+    }
+
+    /** A server that counts its records from 1 may take offset 0 for 1. Its second page then repeats the last of the first. */
+    private void requireOffsetsFromZero(Page second) {
+        AtomicReference<String> last = new AtomicReference<>();
+        pageByFingerprint.values().stream()
+                .filter(page -> page.number() == 1)
+                .forEach(page -> page.body().records(last::set));
+        AtomicReference<String> first = new AtomicReference<>();
+        second.body().records(hash -> first.compareAndSet(null, hash));
+        if (first.get() != null && first.get().equals(last.get())) {
+            throw second.pagingError(
+                    "It starts with the last record of page 1, so the offsets may count from 1. Say where they start: {}, or {}.",
+                    requests.howToStartAt(0),
+                    requests.howToStartAt(1));
+        }
     }
 
     private void requireOnlyPage(Page page) {

@@ -164,9 +164,14 @@ public final class XmlOutline {
     boolean isEmptyAt(ElementPath records) {
         if (records.parent().isPresent()) {
             List<Node> parents = outermost(document, records.parent().get()).toList();
-            return !parents.isEmpty() && parents.stream().noneMatch(XmlOutline::holdsRecords);
+            return !parents.isEmpty()
+                    && parents.stream()
+                            .noneMatch(parent -> holdsRecords(parent)
+                                    || onlyChild(parent)
+                                            .filter(child -> child.hasText && isError(child))
+                                            .isPresent());
         }
-        return !fold(ElementPath.localName(root().place.get(0))).matches(".*(error|fault|exception).*")
+        return !isError(root())
                 && document.descendants().noneMatch(node -> node.repeats)
                 && document.descendants()
                         .anyMatch(node -> node.children.isEmpty() && !node.hasText && isNamedFor(node, records));
@@ -177,6 +182,11 @@ public final class XmlOutline {
         String stem = fold(records.lastName()).replaceFirst("y$", "");
         return node.place.size() == 1
                 || fold(node.place.get(node.place.size() - 1)).contains(stem);
+    }
+
+    private static boolean isError(Node node) {
+        return fold(ElementPath.localName(node.place.get(node.place.size() - 1)))
+                .matches(".*(error|fault|exception).*");
     }
 
     private static boolean holdsRecords(Node parent) {
