@@ -43,7 +43,8 @@ public class RedactionTest extends EngineSuite {
                                 + sql(
                                         "create table silver.raised as select error(name) from bronze.people",
                                         "declare @name nvarchar(50) = (select name from bronze.people);"
-                                                + " print @name; throw 50000, @name, 1"));
+                                                + " print @name; throw 50000, @name, 1",
+                                        "do $$ begin raise exception '%', (select name from bronze.people); end $$"));
 
         Run whole = sandbox.run();
         Run shown = (Run) Redaction.of(whole);
@@ -56,7 +57,7 @@ public class RedactionTest extends EngineSuite {
                         "bronze.repeats", "The key id = [withheld] occurs more than once (repeats.csv, lines 2 and 3)",
                         "bronze.checked", "bronze/checked.yaml:3: The check 'expect: pay < 5' failed on 1 row",
                         "bronze.quoting", "bronze/quoting.yaml:3: The check 'expect: name = 'x'' failed on 1 row",
-                        "bronze.headless", "headless.csv:1: The header has no column 'name'",
+                        "bronze.headless", "headless.csv:1: This line looks like a row",
                         "bronze.absent", "bronze/absent.yaml:1: No file matches 'absent.csv'",
                         "silver.after", "It needs bronze.absent, which failed.",
                         "silver.cast", "convert",
