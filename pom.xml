@@ -15,7 +15,6 @@
     <errorprone>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode</errorprone>
     <!-- Many tests wait for a clock or a process, so two classes run at a time. -->
     <forkCount>2</forkCount>
-    <test.forks>2</test.forks>
   </properties>
 
   <dependencyManagement>
@@ -352,7 +351,6 @@
         <artifactId>maven-surefire-plugin</artifactId>
         <version>3.5.4</version>
         <configuration>
-          <forkCount>${test.forks}</forkCount>
           <!-- Tests run each piece of code too few times for the optimising compiler to pay. -->
           <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
           <systemPropertyVariables>
@@ -377,7 +375,6 @@
               <goal>test</goal>
             </goals>
             <configuration>
-              <forkCount>1</forkCount>
               <groups>quarkus</groups>
               <forkCount>1</forkCount>
               <argLine>-Duser.timezone=UTC</argLine>
@@ -389,7 +386,6 @@
         <artifactId>maven-failsafe-plugin</artifactId>
         <version>3.5.4</version>
         <configuration>
-          <forkCount>${test.forks}</forkCount>
           <classpathDependencyExcludes>
             <exclude>io.quarkus:quarkus-junit</exclude>
             <exclude>io.quarkus:quarkus-junit-config</exclude>
@@ -567,7 +563,6 @@
           <plugin>
             <artifactId>maven-failsafe-plugin</artifactId>
             <configuration>
-              <forkCount>1</forkCount>
               <includes>
                 <include>**/*Benchmark.java</include>
               </includes>
