@@ -138,7 +138,11 @@ public final class Workspace implements AutoCloseable {
 
     /** Puts a query's rows into a temporary table of the load's session, and gives its name. */
     public String materialise(Query query) {
-        String table = load.catalog().materialise(query);
+        return dropAtEnd(load.catalog().materialise(query));
+    }
+
+    /** Takes over a temporary table of the load's session, and gives its name. */
+    public String dropAtEnd(String table) {
         temporaryTables.add(table);
         return table;
     }

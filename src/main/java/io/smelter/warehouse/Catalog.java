@@ -219,6 +219,14 @@ public abstract class Catalog {
         return insert(table, rows);
     }
 
+    /** Gives the worker nodes, if the warehouse has such. */
+    public Optional<Cluster> cluster() {
+        return Optional.empty();
+    }
+
+    /** Sets a transaction up. The session calls it as it begins one. */
+    protected void afterBegin() {}
+
     /** Finishes what the transaction has put off. The session calls it just before it commits. */
     protected void beforeCommit() {}
 

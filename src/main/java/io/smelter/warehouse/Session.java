@@ -87,10 +87,14 @@ public final class Session implements AutoCloseable {
         try {
             connection.setAutoCommit(false);
             inTransaction = true;
+            catalog().afterBegin();
             return this;
         } catch (SQLException e) {
             close();
             throw failure(e);
+        } catch (SqlFailure e) {
+            close();
+            throw e;
         }
     }
 

@@ -52,6 +52,11 @@ class ProjectProblemsTest {
             max_rejects: lots                                    | 2 | such as 2%
             description: ${UNSET}                                | 2 | UNSET is not set
             latest_by: a                                         | 2 | Add key
+            key: [a, b]⏎distribute_by: c                         | 3 | Distribute by a or b.
+            key: a⏎surrogate_key: k⏎distribute_by: a             | 4 | Use distribute_by: all
+            columns: {a: {store: false}}⏎distribute_by: a        | 3 | is not stored from the source
+            columns: {a: {from: _file}}⏎distribute_by: a         | 3 | when a file is renamed
+            columns: {a: {mask: last4}}⏎distribute_by: a         | 3 | Use mask: hash
             target: etl.runs                                     | 2 | control tables
             depends_on: [bronze.tt]                              | 2 | Did you mean 'bronze.t'?
             checks:⏎  - uniqe: [a]                               | 3 | Did you mean 'unique'?

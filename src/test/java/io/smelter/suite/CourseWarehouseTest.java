@@ -11,6 +11,7 @@ import io.smelter.control.history.Run;
 import io.smelter.control.history.Step;
 import io.smelter.testing.EngineSuite;
 import io.smelter.testing.PublicData;
+import io.smelter.testing.Sandbox;
 import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -20,7 +21,12 @@ class CourseWarehouseTest extends EngineSuite {
 
     @Test
     void theCourseFilesGiveThePublishedFigures() {
-        Run run = sandbox.using(Path.of("sql"), PublicData.folder("course")).load();
+        assertPublishedFigures(
+                sandbox,
+                sandbox.using(Path.of("sql"), PublicData.folder("course")).load());
+    }
+
+    static void assertPublishedFigures(Sandbox sandbox, Run run) {
 
         assertThat(step(run, "bronze.crm_cust_info").rows().read()).isEqualTo(18_494);
         assertThat(step(run, "silver.crm_cust_info").rows())

@@ -30,11 +30,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** A project folder, a data folder and an empty warehouse, with Smelter running on them. */
 public final class Sandbox implements AutoCloseable {
-    private final TestEngine engine;
+    private final Runnable dropWarehouse;
     private final Path folder;
     private final String warehouse;
     private final Map<String, String> environment = new HashMap<>();
@@ -45,9 +46,17 @@ public final class Sandbox implements AutoCloseable {
     private @Nullable Warehouse observer;
 
     public Sandbox(TestEngine engine, Path folder) {
-        this.engine = engine;
+        this(engine.create(folder), engine::drop, folder);
+    }
+
+    public Sandbox(TestCitus cluster, Path folder) {
+        this(cluster.coordinator().url(), url -> cluster.close(), folder);
+    }
+
+    private Sandbox(String warehouse, Consumer<String> drop, Path folder) {
+        this.warehouse = warehouse;
+        this.dropWarehouse = () -> drop.accept(warehouse);
         this.folder = folder;
-        this.warehouse = engine.create(folder);
         this.project = folder.resolve("project");
         this.data = folder.resolve("data");
         variable("SMELTER_DRAIN_SECONDS", "0");
@@ -207,6 +216,6 @@ public final class Sandbox implements AutoCloseable {
     @Override
     public void close() {
         stop();
-        engine.drop(warehouse);
+        dropWarehouse.run();
     }
 }

@@ -11,9 +11,12 @@ import io.smelter.warehouse.Session;
  */
 public record KnownRejects(Session session, TableName target) {
 
-    /** Gives a condition that the row with this identity, which is an SQL expression, was rejected before. */
+    /**
+     * Gives a condition that the row with this identity, which is an SQL expression, was rejected before. The table is
+     * in a subquery of its own, since Citus sends only such to its workers.
+     */
     public String includes(String identity) {
-        return "exists (select 1 from etl.known_rejects k where k.target = " + targetLiteral() + " and "
+        return "exists (select 1 from (select * from etl.known_rejects) k where k.target = " + targetLiteral() + " and "
                 + session.dialect().equal("k.row_identity", identity, SqlType.TEXT) + ")";
     }
 

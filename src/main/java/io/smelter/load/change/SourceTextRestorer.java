@@ -10,8 +10,10 @@ import io.smelter.error.Failure;
 import io.smelter.error.Message;
 import io.smelter.load.context.LoadContext;
 import io.smelter.load.table.Conditions;
+import io.smelter.load.table.Placement;
 import io.smelter.load.table.StoredRows;
 import io.smelter.load.table.Target;
+import io.smelter.project.Distribution;
 import io.smelter.project.StampColumns;
 import io.smelter.project.WriteTrait;
 import io.smelter.source.Trace;
@@ -21,6 +23,7 @@ import io.smelter.warehouse.Query;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.LongSupplier;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -71,24 +74,34 @@ public record SourceTextRestorer(LoadContext context, StoredRows stored) {
     private long restoreKey(StoredValueConverter converter, Converted key, Query accepted) {
         Column column = key.column();
         String name = column.quoted();
-        Query newKeys = accepted.select(name, "where not " + anyStoredRow(same("d." + name, "t." + name, column)));
+        Placement placement = stored.target().placement();
+        Query values = placement.gathered(accepted.select(name));
+        Query newKeys = values.select(
+                name, "where not " + anyStoredRow(values, column, same("d." + name, "t." + name, column)));
         Optional<Query> candidates =
                 withNormalisedText(converter, key, onePer(newKeys, List.of(column), name, "(select null)"));
         if (candidates.isEmpty()) {
             return 0;
         }
         String isSameRow = same("d." + name, "t." + NORMALISED, column);
-        String pairs =
-                converter.workspace().materialise(candidates.get().select("*", "where " + anyStoredRow(isSameRow)));
+        String pairs = converter
+                .workspace()
+                .materialise(
+                        candidates.get().select("*", "where " + anyStoredRow(candidates.get(), column, isSameRow)));
         String isAmbiguous =
                 "exists (select 1 from %s o where o.%s = t.%2$s and o.%s <> t.%3$s)".formatted(pairs, NORMALISED, ROW)
                         + " or exists (select 1 from %s o where o.%s <> t.%2$s and o.%s = t.%3$s)"
                                 .formatted(pairs, NORMALISED, ROW)
                         + " or exists (select 1 from (%s) o where %s)"
-                                .formatted(accepted.body(), same("o." + name, "t." + NORMALISED, column));
+                                .formatted(values.body(), same("o." + name, "t." + NORMALISED, column));
         String mustAsk = isConvertedNow(key) ? "(" + isAmbiguous + ")" : Conditions.ALWAYS;
         failOnAny(key, Query.allOf(pairs).select(name, "where " + mustAsk));
-        return update(column, Query.allOf(pairs).select("*", "where not (" + mustAsk + ")"), isSameRow);
+        Query certain = Query.allOf(pairs).select("*", "where not (" + mustAsk + ")");
+        if (!stored.session().exists(certain)) {
+            return 0;
+        }
+        LongSupplier update = () -> update(converter, column, certain, isSameRow);
+        return placement.isBy(column.name()) ? placement.whileLocal(update) : update.getAsLong();
     }
 
     private long restoreValue(StoredValueConverter converter, Converted value, Query accepted) {
@@ -111,7 +124,8 @@ public record SourceTextRestorer(LoadContext context, StoredRows stored) {
         return withNormalisedText(converter, value, differing)
                 .map(rows -> rows.select("*", "where " + same("t." + STORED, "t." + NORMALISED, column)))
                 .map(rows -> onePer(rows, keyAndStored, Column.list(keyAndStored) + ", " + name, TIME))
-                .map(rows -> update(column, rows, isSameRow + " and " + same("d." + name, "t." + STORED, column)))
+                .map(rows ->
+                        update(converter, column, rows, isSameRow + " and " + same("d." + name, "t." + STORED, column)))
                 .orElse(0L);
     }
 
@@ -174,7 +188,8 @@ public record SourceTextRestorer(LoadContext context, StoredRows stored) {
                 });
     }
 
-    private long update(Column column, Query candidates, String condition) {
+    private long update(StoredValueConverter converter, Column column, Query rows, String condition) {
+        Query candidates = stored.target().placement().forUpdate(converter.workspace(), rows, Distribution.LOCAL);
         return stored.session()
                 .execute(stored.stamp()
                         .update(
@@ -193,8 +208,16 @@ public record SourceTextRestorer(LoadContext context, StoredRows stored) {
                 .select(selectList, "where " + RANK + " = 1");
     }
 
-    private String anyStoredRow(String condition) {
-        return "exists (select 1 from " + stored.target().quoted() + " d where " + condition + ")";
+    /** Gives a condition that one of the rows ({@code t}) matches a stored row ({@code d}) in this column. */
+    private String anyStoredRow(Query rows, Column column, String condition) {
+        Placement placement = stored.target().placement();
+        String table = stored.target().quoted();
+        if (placement.isSharded()) {
+            String matching = "select distinct %s from %s d where exists (select 1 from %s where %s)"
+                    .formatted(column.quoted(), table, rows.from(), condition);
+            table = "(" + placement.gathered(Query.of(matching)).sql() + ")";
+        }
+        return "exists (select 1 from " + table + " d where " + condition + ")";
     }
 
     private String isUnchangedSinceConversion(Converted converted) {

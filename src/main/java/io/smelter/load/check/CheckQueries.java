@@ -23,6 +23,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
+import java.util.function.Function;
 import java.util.function.Predicate;
 
 /** Turns each built-in kind of check into a query for the rows that violate it. */
@@ -89,10 +90,18 @@ record CheckQueries(Session session, SqlBinder binder, Table table, Instant now)
                     "t." + own.quoted(),
                     one.type().widenedFor(own.type()).orElse(one.type())));
         }
-        return rows().select(
+        Function<Query, Query> absentFrom = parents -> rows().select(
                         "*",
                         "where %s and not exists (select 1 from (%s) r where %s)"
-                                .formatted(String.join(" and ", notNull), other.sql(), String.join(" and ", matches)));
+                                .formatted(
+                                        String.join(" and ", notNull), parents.sql(), String.join(" and ", matches)));
+        Query inPlace = absentFrom.apply(other);
+        // If a row's parent may be on another worker, each worker needs the values of all parents.
+        return session.catalog()
+                .cluster()
+                .filter(cluster -> !cluster.canRun(inPlace))
+                .map(cluster -> absentFrom.apply(cluster.gathered(other.select("distinct " + Column.list(referenced)))))
+                .orElse(inPlace);
     }
 
     private Query stale(Check.Fresh check) {

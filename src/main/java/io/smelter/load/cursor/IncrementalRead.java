@@ -1,7 +1,6 @@
 package io.smelter.load.cursor;
 
 import static io.smelter.error.Message.safe;
-import static java.util.stream.Collectors.joining;
 
 import io.smelter.control.state.IncrementalState;
 import io.smelter.control.state.IncrementalState.Gap;
@@ -213,14 +212,12 @@ public final class IncrementalRead {
 
     /** Gives each row of the batch its verdict. */
     public Stage validate(boolean expectsNoRejects) {
-        RowValidator validator = new RowValidator(workspace, binder, table, mapping, extraction.scope());
-        List<String> conditions = Stream.concat(
-                        extended.map(rows -> reconciliation.orElseThrow().keepCondition(rejects)).stream(),
-                        excludesRowsOfOtherParams().stream())
-                .toList();
-        return conditions.isEmpty()
+        RowValidator validator = new RowValidator(workspace, binder, target, mapping, extraction.scope());
+        var kept = new RowValidator.Kept(
+                extended.map(rows -> reconciliation.orElseThrow().keepCondition(rejects)), excludesRowsOfOtherParams());
+        return kept.equals(RowValidator.Kept.ALL)
                 ? validator.stage(batch, expectsNoRejects)
-                : validator.stageOnly(batch, conditions.stream().collect(joining(") and (", "(", ")")));
+                : validator.stageOnly(batch, kept);
     }
 
     /**

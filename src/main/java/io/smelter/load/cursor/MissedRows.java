@@ -75,7 +75,7 @@ record MissedRows(
         // If the table stores nothing that orders a key's rows, any row of a stored key may be the older one.
         String mayBeStale =
                 storedCursor.isEmpty() && ordering().isEmpty() ? "not (" + absent + ")" : isOlder(storedCursor);
-        String name = workspace.materialise(present()
+        Query found = present()
                 .select(
                         identity() + ", " + Conditions.asNumber(mayBeStale) + " as " + IS_OLDER,
                         "left join (%s) d on %s where %s and (%s)"
@@ -83,8 +83,11 @@ record MissedRows(
                                         target.latestRows().sql(),
                                         mapping.sameKey(stored.dialect(), "d", "t"),
                                         candidate,
-                                        missed)));
-        Query all = Query.allOf(name);
+                                        missed));
+        // A row with a null in its key is never stored.
+        Optional<Query> keyless =
+                scan.notByKey(Verdict.REJECTED).map(rows -> rows.select(identity() + ", 0", "where " + candidate));
+        Query all = Query.allOf(workspace.materialise(Reconciliation.union(found, keyless)));
         boolean hasStale =
                 stored.session().exists(all.select("*", "where " + IS_OLDER + " = 1")) && !isCurrent.getAsBoolean();
         return hasStale ? all.select("*", "where " + IS_OLDER + " = 0") : all;
@@ -113,7 +116,7 @@ record MissedRows(
         if (ordering().isEmpty() || !stored.session().exists(Query.of(newerStoredRows))) {
             return Optional.empty();
         }
-        Query inRange = scan.all().select("*", "where not (" + isBehind + ")");
+        Query inRange = scan.byKey(Verdict.values()).select("*", "where not (" + isBehind + ")");
         return Optional.of(olderRowsWhere(hasKeyOf(newerStoredRows) + " or " + hasKeyOf(inRange.sql())));
     }
 
@@ -165,7 +168,7 @@ record MissedRows(
 
     /** Selects the scanned rows whose keys count as present in the source, rejects included. */
     Query present() {
-        return scan.with(Verdict.ACCEPTED, Verdict.REJECTED).select("*", "where " + DeleteReason.isNotFilteredOut());
+        return scan.byKey(Verdict.ACCEPTED, Verdict.REJECTED).select("*", "where " + DeleteReason.isNotFilteredOut());
     }
 
     /**
@@ -211,7 +214,8 @@ record MissedRows(
         String values = columns.stream()
                 .map(column -> dialect.inDefaultCollation(column.quoted(), column.type()) + " as " + column.quoted())
                 .collect(joining(", "));
-        Query inSource = present().select(values + ", 1 as _sm_surplus", "where " + candidate);
+        Query inSource = scan.with(Verdict.ACCEPTED, Verdict.REJECTED)
+                .select(values + ", 1 as _sm_surplus", "where " + candidate);
         Query inTable =
                 Query.allOf(stored.target().quoted()).select(values + ", -1 as _sm_surplus", "where " + candidate);
         Query unequal = Query.allOf(workspace.materialise(Query.of(inSource.sql() + " union all " + inTable.sql())

@@ -89,8 +89,8 @@ final class Reconciliation {
                 .filter(probe -> reconcile.purpose() != Range.Reconcile.Purpose.LATE_NUMBERS && !mayWinOverNewerRows())
                 .flatMap(probe -> DifferingKeyRanges.find(stored, range, probe, scanned, deletes()));
         Batch rows = range.scan(mapping.conversions(), scanned, differing.map(DifferingKeyRanges::inSource));
-        Stage scan =
-                new RowValidator(workspace, binder, table, mapping, Extraction.Scope.PARTIAL).stageForComparison(rows);
+        Stage scan = new RowValidator(workspace, binder, stored.target(), mapping, Extraction.Scope.PARTIAL)
+                .stageForComparison(rows);
         this.comparison = new MissedRows(workspace, stored, scan, cursor, isCandidate(), compared(binder));
         requireNoJsonFieldLost();
         boolean isCurrent =
@@ -106,7 +106,7 @@ final class Reconciliation {
         this.batchWins = winning.isPresent();
     }
 
-    private static Query union(Query rows, Optional<Query> more) {
+    static Query union(Query rows, Optional<Query> more) {
         return more.map(others -> Query.of(rows.sql() + " union all " + others.sql()))
                 .orElse(rows);
     }
@@ -162,6 +162,7 @@ final class Reconciliation {
 
     private boolean isScanned(String column) {
         return table.rules().isKey(column)
+                || stored.target().placement().isBy(column)
                 || Stream.of(
                                 cursor.name(),
                                 table.rules().latestBy(),

@@ -11,6 +11,7 @@ import io.smelter.load.table.ColumnMapping;
 import io.smelter.load.table.Conditions;
 import io.smelter.load.table.KeyComparison;
 import io.smelter.load.table.KeyIntegrityCheck;
+import io.smelter.load.table.Placement;
 import io.smelter.load.table.SystemColumns;
 import io.smelter.load.table.Validity;
 import io.smelter.project.Lookup;
@@ -18,10 +19,12 @@ import io.smelter.project.SourceTrait;
 import io.smelter.project.StampColumns;
 import io.smelter.project.Table;
 import io.smelter.source.Trace;
+import io.smelter.source.Workspace;
 import io.smelter.sql.Names;
 import io.smelter.sql.SqlType;
 import io.smelter.warehouse.Column;
 import io.smelter.warehouse.Dialect;
+import io.smelter.warehouse.Query;
 import io.smelter.warehouse.Session;
 import io.smelter.warehouse.StoredTable;
 import java.util.ArrayList;
@@ -44,6 +47,7 @@ final class LookupJoin {
     private final Dialect dialect;
     private final String alias;
     private final boolean flagsDeletes;
+    private String table;
 
     /** @param sourceColumns the dimension's columns that came from its source */
     LookupJoin(Session session, Lookup lookup, Table dimension, List<String> sourceColumns, ColumnMapping mapping) {
@@ -70,6 +74,7 @@ final class LookupJoin {
                 stored.column(dimension.dimension().validity().isDeleted()).isPresent()
                         && !Names.contains(
                                 sourceColumns, dimension.dimension().validity().isDeleted());
+        this.table = dialect.quote(stored.name());
         lookup.match()
                 .forEach((dimensionColumn, rowColumn) ->
                         requireComparable(dimensionColumn(dimensionColumn), mapping.column(rowColumn)));
@@ -116,6 +121,13 @@ final class LookupJoin {
     /** Places an error at the lookup's line in the definition. */
     Failure failure(CodedMessage error) {
         return new PlacedFailure(lookup.dimension().place(), error, null);
+    }
+
+    /** Reads the members from a copy from now on, if an update of the looking-up table cannot read them where they are. */
+    void prepareForUpdate(Workspace workspace, Placement placement) {
+        Query all = Query.allOf(table);
+        Query readable = placement.forUpdate(workspace, all, placement.of(stored.name()));
+        table = readable.equals(all) ? table : readable.from();
     }
 
     Lookup lookup() {
@@ -178,8 +190,7 @@ final class LookupJoin {
             columns.add(validity().to() + " as " + alias + "_to");
             columns.add(Conditions.asNumber(isLatest()) + " as " + alias + "_latest");
         }
-        return "(select " + String.join(", ", columns) + " from " + dialect.quote(stored.name()) + " where " + where
-                + ") " + alias;
+        return "(select " + String.join(", ", columns) + " from " + table + " where " + where + ") " + alias;
     }
 
     private List<Column> matched() {

@@ -17,6 +17,7 @@ import io.smelter.project.SourceTrait;
 import io.smelter.project.Table;
 import io.smelter.project.graph.Project;
 import io.smelter.source.SqlBinder;
+import io.smelter.source.Workspace;
 import io.smelter.warehouse.Column;
 import io.smelter.warehouse.Query;
 import java.util.HashMap;
@@ -43,6 +44,7 @@ public final class LookupRepair {
     /** Ends the stored signature of a lookup into a dimension with {@code compare: loose}. */
     private static final String LOOSE = ", compared loosely";
 
+    private final Workspace workspace;
     private final StoredRows stored;
     private final Target target;
     private final SqlBinder binder;
@@ -51,7 +53,8 @@ public final class LookupRepair {
     private final Set<Lookup> retried = new HashSet<>();
     private long resetRows;
 
-    LookupRepair(StoredRows stored, SqlBinder binder, PreviousLoad previousLoad) {
+    LookupRepair(Workspace workspace, StoredRows stored, SqlBinder binder, PreviousLoad previousLoad) {
+        this.workspace = workspace;
         this.stored = stored;
         this.target = stored.target();
         this.binder = binder;
@@ -115,6 +118,10 @@ public final class LookupRepair {
         boolean wasLoose = storedSignature(join)
                 .filter(signature -> signature.endsWith(LOOSE))
                 .isPresent();
+        if (!hasNewSignature(join) && !isRekeyed(join) && isUnchanged(join) && isLoose == wasLoose) {
+            return;
+        }
+        join.prepareForUpdate(workspace, target.placement());
         Message lookupChanged =
                 Message.of("The lookup '{}' has changed", safe(join.lookup().column()));
         if (isNew(join)) {
@@ -126,8 +133,6 @@ public final class LookupRepair {
             requireStoredColumns(
                     join, Message.of("{} has new keys", join.dimension().name()));
             reset(join, join.isRealKey(keyOf(join)));
-        } else if (isUnchanged(join) && isLoose == wasLoose) {
-            return;
         } else if (join.dimension().has(SourceTrait.KEYED_BY_DAY)) {
             resetDroppedDays(join);
         } else if (join.lookup().asOf() != null && join.readsStoredColumns()) {

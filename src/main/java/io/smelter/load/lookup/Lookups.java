@@ -22,6 +22,7 @@ import io.smelter.project.StampColumns;
 import io.smelter.project.Table;
 import io.smelter.project.WriteTrait;
 import io.smelter.source.SqlBinder;
+import io.smelter.source.Workspace;
 import io.smelter.sql.SqlType;
 import io.smelter.warehouse.Column;
 import io.smelter.warehouse.Query;
@@ -49,6 +50,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Lookups {
 
+    private final Workspace workspace;
     private final Session session;
     private final SqlBinder binder;
     private final Target target;
@@ -59,24 +61,25 @@ public final class Lookups {
     private final StoredRows stored;
     private final LookupRepair repair;
     private @Nullable Query resolved;
-    private @Nullable String temporaryTable;
+
     private long resolvedWithinTable;
 
     public Lookups(
-            Session session,
+            Workspace workspace,
             SqlBinder binder,
             Target target,
             ColumnMapping mapping,
             PreviousLoad previousLoad,
             Stamp stamp) {
-        this.session = session;
+        this.workspace = workspace;
+        this.session = workspace.load();
         this.binder = binder;
         this.target = target;
         this.table = target.table();
         this.mapping = mapping;
         this.stamp = stamp;
         this.stored = new StoredRows(session, target, mapping, stamp);
-        this.repair = new LookupRepair(stored, binder, previousLoad);
+        this.repair = new LookupRepair(workspace, stored, binder, previousLoad);
         for (Lookup lookup : table.lookups()) {
             Table dimension =
                     binder.project().resolver().find(lookup.dimension().name()).orElseThrow();
@@ -128,13 +131,15 @@ public final class Lookups {
                 && session.exists(Duplicates.of(before, mapping.key(), session.dialect()))) {
             return fresh;
         }
-        temporaryTable = session.catalog()
-                .materialise(fresh.select(
-                        mapping.writtenColumns().stream()
-                                .map(column -> valueGivenStoredRow(column) + " as " + column.quoted())
-                                .collect(joining(", ")),
-                        stored.leftJoin()));
-        return Query.allOf(temporaryTable);
+        String kept = target.placement()
+                .materialise(
+                        workspace,
+                        fresh.select(
+                                mapping.writtenColumns().stream()
+                                        .map(column -> valueGivenStoredRow(column) + " as " + column.quoted())
+                                        .collect(joining(", ")),
+                                stored.leftJoin()));
+        return Query.allOf(kept);
     }
 
     /** Gives SQL for the column's value in a resolved row ({@code t}) that is joined to its stored row ({@code d}). */
@@ -222,7 +227,7 @@ public final class Lookups {
         if (joins.isEmpty()) {
             return List.of();
         }
-        Optional.ofNullable(temporaryTable).ifPresent(session.catalog()::dropTemporary);
+
         joins.stream().filter(LookupJoin::isSelfLookup).forEach(this::resolveWithinTable);
         List<LookupCounts> counts = count(warn);
         for (int i = 0; i < joins.size(); i++) {

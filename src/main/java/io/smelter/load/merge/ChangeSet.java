@@ -3,6 +3,7 @@ package io.smelter.load.merge;
 import io.smelter.control.history.RowCounts;
 import io.smelter.load.stage.DeleteReason;
 import io.smelter.load.stage.Precedence;
+import io.smelter.load.table.Target;
 import io.smelter.project.Table;
 import io.smelter.source.Trace;
 import io.smelter.source.Workspace;
@@ -22,10 +23,11 @@ final class ChangeSet {
     private final String partitionByKey;
     private final boolean severalPerKey;
 
-    ChangeSet(Workspace workspace, Table table, ColumnPolicies policies, Query classified) {
+    ChangeSet(Workspace workspace, Target target, ColumnPolicies policies, Query classified) {
+        Table table = target.table();
         this.changedColumns = new ChangedColumns(table, policies);
         Session session = workspace.load();
-        this.rows = Query.allOf(workspace.materialise(classified));
+        this.rows = Query.allOf(target.placement().materialise(workspace, classified));
         this.partitionByKey = policies.partitionByKey();
         this.severalPerKey = Precedence.keepsEveryChange(table);
         String kind = String.join(", ", Action.COLUMN, PreviousRows.STATE, Trace.DELETED);

@@ -138,7 +138,7 @@ final class LateChangeCheck {
     }
 
     private Evidence gatherEvidence(Query found) {
-        Query suspects = Query.allOf(workspace.materialise(found));
+        Query suspects = Query.allOf(stored.target().placement().materialise(workspace, found));
         String inOrder = " over (" + partitionByKey + " order by " + changedAt.quoted() + ")";
         List<String> withPrevious =
                 new ArrayList<>(List.of("t.*", "lag(" + time("t") + ")" + inOrder + " as " + TIME_BEFORE));
@@ -154,7 +154,7 @@ final class LateChangeCheck {
                         .formatted(accepted.sql(), Trace.DELETED, stored.hasKeyIn(suspects)))
                 .select(String.join(", ", withPrevious))
                 .select(String.join(", ", flags));
-        return new Evidence(suspects, Query.allOf(workspace.materialise(rows)));
+        return new Evidence(suspects, Query.allOf(stored.target().placement().materialise(workspace, rows)));
     }
 
     /**

@@ -85,7 +85,7 @@ public final class MergeWriter {
         LateRows lateRows = new LateRows(stored, policies, stage.accepted(), batchWins);
         ChangeSet changes = new ChangeSet(
                 workspace,
-                table,
+                target,
                 policies,
                 new Classifier(stored, policies, lateRows, lookups).changes(stage.accepted()));
         if (table.isVersioned() && policies.changedAt().isPresent()) {

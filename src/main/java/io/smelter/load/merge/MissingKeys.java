@@ -58,7 +58,7 @@ public final class MissingKeys {
         handle(
                 policy,
                 keyless(stage.with(Verdict.REJECTED)),
-                "not " + stored.hasKeyIn(stage.with(Verdict.ACCEPTED, Verdict.REJECTED)));
+                "not " + stored.hasKeyIn(stage.byKey(Verdict.ACCEPTED, Verdict.REJECTED)));
     }
 
     /**
@@ -75,11 +75,11 @@ public final class MissingKeys {
                 .collect(joining(" and "));
         Function<Query, String> hasParentIn =
                 rows -> "exists (select 1 from " + rows.from() + " where " + sameParent + ")";
-        Query keyless = keyless(stage.latestWith(Verdict.REJECTED));
+        Query keyless = target.placement().gathered(keyless(stage.latestWith(Verdict.REJECTED)));
         Query ofAnyParent = keyless.select("*", "where " + Conditions.anyIsNull(parent));
-        String lacks = "not " + stored.hasKeyIn(stage.latestWith(Verdict.ACCEPTED, Verdict.REJECTED)) + " and "
+        String lacks = "not " + stored.hasKeyIn(stage.latestByKey(Verdict.ACCEPTED, Verdict.REJECTED)) + " and "
                 + target.isRealMember() + " and ";
-        String isDelivered = hasParentIn.apply(stage.all());
+        String isDelivered = hasParentIn.apply(stage.byColumns(parent, Verdict.values()));
         if (stage.count(Verdict.REJECTED) > 0) {
             handle(Write.Missing.DELETE, keyless, lacks + hasParentIn.apply(keyless));
         }
@@ -125,9 +125,9 @@ public final class MissingKeys {
                 .toList();
         deleteLacking(
                 stage,
-                stage.with(Verdict.ACCEPTED, Verdict.REJECTED),
+                stage.byKey(Verdict.ACCEPTED, Verdict.REJECTED),
                 "not exists (select 1 from %s where %s and not %s)"
-                        .formatted(stage.with(Verdict.FILTERED).from(), stored.sameKey(), stored.differIn(following)));
+                        .formatted(stage.byKey(Verdict.FILTERED).from(), stored.sameKey(), stored.differIn(following)));
     }
 
     /**
@@ -163,7 +163,7 @@ public final class MissingKeys {
             return;
         }
         long stale = session.count(Query.of("select 1 as one from ("
-                + target.liveRows().sql() + ") d where " + stored.hasKeyIn(stage.with(Verdict.FILTERED)) + " and not "
+                + target.liveRows().sql() + ") d where " + stored.hasKeyIn(stage.byKey(Verdict.FILTERED)) + " and not "
                 + stored.hasKeyIn(stage.accepted())));
         if (stale > 0) {
             warn.accept(Message.of(

@@ -2,19 +2,21 @@ package io.smelter.load.stage;
 
 import io.smelter.load.table.ColumnMapping;
 import io.smelter.load.table.Conditions;
+import io.smelter.load.table.Placement;
 import io.smelter.source.Trace;
 import io.smelter.source.Workspace;
 import io.smelter.warehouse.Column;
 import io.smelter.warehouse.Dialect;
 import io.smelter.warehouse.Query;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Stream;
 
 /**
  * Supersedes the rows of a parent's earlier files, for a table with {@code within}. One load of several files then gives
  * what a load of each in turn would.
  */
-record EarlierDeliveries(Workspace workspace, ColumnMapping mapping, Precedence precedence) {
+record EarlierDeliveries(Workspace workspace, Placement placement, ColumnMapping mapping, Precedence precedence) {
     private static final String DROPPED = Trace.PREFIX + "dropped";
 
     /** Takes a stage with its whole trace. */
@@ -33,19 +35,22 @@ record EarlierDeliveries(Workspace workspace, ColumnMapping mapping, Precedence 
         String values = Column.list(mapping.stageColumns()) + ", " + String.join(", ", Trace.ALL);
         String verdict = Conditions.choice(
                 Verdict.ACCEPTED.condition() + " and (" + isEarlier + ")", Verdict.SUPERSEDED.sql(), Verdict.COLUMN);
-        String name = workspace.materialise(precedence
+        Query judged = precedence
                 .sortable(stage.all(), workspace)
                 .select("%s, %s as %s, %s as %s"
-                        .formatted(values, verdict, Verdict.COLUMN, Conditions.asNumber(isDropped), DROPPED)));
-        Stage result = new Stage(
-                workspace.load(),
-                mapping,
-                precedence,
-                name,
-                Query.allOf(name)
-                        .select(Column.list(mapping.stageColumns()) + ", " + Verdict.COLUMN + ", "
-                                + String.join(", ", Trace.ALL)));
-        result.setLatestRows(Query.allOf(name).select("*", "where " + DROPPED + " = 0"));
+                        .formatted(values, verdict, Verdict.COLUMN, Conditions.asNumber(isDropped), DROPPED));
+        Optional<ShardedRows> sharded = ShardedRows.of(placement, mapping);
+        List<String> kept =
+                Stream.concat(Trace.ALL.stream(), Stream.of(DROPPED)).toList();
+        String name = placement.materialise(
+                workspace, sharded.map(shards -> shards.toStore(judged, kept)).orElse(judged));
+        Query stored = Query.allOf(name);
+        String columns = sharded.isPresent()
+                ? "*"
+                : Column.list(mapping.stageColumns()) + ", " + Verdict.COLUMN + ", " + String.join(", ", Trace.ALL);
+        Stage result = new Stage(workspace.load(), mapping, precedence, name, stored.select(columns), sharded);
+        // Ranking may put rows back without the flag. It ranks only those that were not dropped.
+        result.setLatestRows(stored.select(columns, "where coalesce(" + DROPPED + ", 0) = 0"));
         return result;
     }
 

@@ -5,6 +5,8 @@ import static java.util.stream.Collectors.toMap;
 
 import io.smelter.load.table.ColumnMapping;
 import io.smelter.load.table.Conditions;
+import io.smelter.load.table.Placement;
+import io.smelter.load.table.Target;
 import io.smelter.project.SourceTrait;
 import io.smelter.project.Table;
 import io.smelter.project.UserSql;
@@ -47,7 +49,7 @@ import java.util.stream.Stream;
  * duplicates.
  */
 public record RowValidator(
-        Workspace workspace, SqlBinder binder, Table table, ColumnMapping mapping, Extraction.Scope scope) {
+        Workspace workspace, SqlBinder binder, Target target, ColumnMapping mapping, Extraction.Scope scope) {
 
     /** A table's {@code where}. */
     public record Filter(Table table) {
@@ -66,26 +68,39 @@ public record RowValidator(
                         && table.rules().rejectWhen().isEmpty());
     }
 
-    /** Stages a batch to compare the source with the table. That reports no rejects, and so rarely needs the trace. */
-    public Stage stageForComparison(Batch batch) {
-        return stage(batch, true, Conditions.ALWAYS, false);
+    private Table table() {
+        return mapping.table();
     }
 
-    /** Stages only the rows that meet a condition, which may use their verdict and their trace. */
-    public Stage stageOnly(Batch batch, String rowFilter) {
-        return stage(batch, false, rowFilter, true);
+    /** Stages a batch to compare the source with the table. That reports no rejects, and so rarely needs the trace. */
+    public Stage stageForComparison(Batch batch) {
+        return stage(batch, true, Kept.ALL, false);
+    }
+
+    /**
+     * The conditions that a row ({@code t}) must meet to be staged. They may use its verdict and its trace.
+     *
+     * @param byStoredRow one that reads the target's rows of the same key, and holds for every row that has no key
+     */
+    public record Kept(Optional<String> condition, Optional<String> byStoredRow) {
+        public static final Kept ALL = new Kept(Optional.empty(), Optional.empty());
+    }
+
+    /** Stages only some of the rows. */
+    public Stage stageOnly(Batch batch, Kept kept) {
+        return stage(batch, false, kept, true);
     }
 
     /** Stages the whole batch. */
     public Stage stage(Batch batch, boolean expectsNoRejects) {
-        return stage(batch, expectsNoRejects, Conditions.ALWAYS, true);
+        return stage(batch, expectsNoRejects, Kept.ALL, true);
     }
 
-    private Stage stage(Batch batch, boolean expectsNoRejects, String rowFilter, boolean reportsRejects) {
+    private Stage stage(Batch batch, boolean expectsNoRejects, Kept rowFilter, boolean reportsRejects) {
         Precedence precedence = Precedence.of(mapping, scope);
-        boolean ordersByTrace = table.has(SourceTrait.DELIVERIES) || scope == Extraction.Scope.CHANGES;
+        boolean ordersByTrace = table().has(SourceTrait.DELIVERIES) || scope == Extraction.Scope.CHANGES;
         boolean expectsDuplicateKeys = scope == Extraction.Scope.CHANGES || precedence.byColumn() != null;
-        boolean replacesParents = ordersByTrace && !table.write().within().isEmpty();
+        boolean replacesParents = ordersByTrace && !table().write().within().isEmpty();
         Optional<Stage> untraced = expectsNoRejects
                         && !replacesParents
                         && !(reportsRejects && ordersByTrace && expectsDuplicateKeys)
@@ -93,50 +108,70 @@ public record RowValidator(
                         stage(batch, batch.rows().query(), List.of(Trace.REASON, Trace.DELETED), precedence, rowFilter))
                 : Optional.empty();
         Stage stage = untraced.filter(rows -> (rows.count(Verdict.REJECTED) == 0
-                                || (!reportsRejects && table.rules().where() == null))
+                                || (!reportsRejects && table().rules().where() == null))
                         && !(ordersByTrace && rows.hasDuplicateKeys()))
                 .orElseGet(() -> stage(batch, batch.traced(), Trace.ALL, precedence, rowFilter));
         if (replacesParents) {
-            stage = new EarlierDeliveries(workspace, mapping, precedence).supersededIn(stage);
+            stage = new EarlierDeliveries(workspace, target.placement(), mapping, precedence).supersededIn(stage);
         }
         if (stage.hasDuplicateKeys()) {
             Query ranked = new Ranking(mapping, precedence, scope, binder.dialect())
                     .of(precedence.sortable(stage.accepted(), workspace));
-            stage.applyRanking(Query.allOf(workspace.materialise(ranked)));
+            stage.applyRanking(Query.allOf(target.placement().materialise(workspace, ranked)));
         }
         return stage;
     }
 
     /** Makes one pass over the batch, and keeps only the named trace columns. */
-    private Stage stage(Batch batch, Query read, List<String> trace, Precedence precedence, String rowFilter) {
+    private Stage stage(Batch batch, Query read, List<String> trace, Precedence precedence, Kept rowFilter) {
         Session session = workspace.load();
         Query rows = batch.session() == session ? read : copyToLoadSession(batch, read, trace);
-        table.conditions().forEach(condition -> binder.requireValid(session, rows, condition));
+        table().conditions().forEach(condition -> binder.requireValid(session, rows, condition));
         String values = Column.list(mapping.stageColumns()) + ", " + Verdict.COLUMN;
         // Without the file and line, a reason is never reported, so the verdict alone is kept.
         boolean isUntraced = !trace.equals(Trace.ALL);
         List<String> kept = isUntraced ? List.of(Trace.DELETED) : trace;
+        Placement placement = target.placement();
+        String where = Stream.concat(
+                        rowFilter.condition().stream(),
+                        rowFilter.byStoredRow().filter(condition -> !placement.isSharded()).stream())
+                .map(condition -> "(" + condition + ")")
+                .collect(joining(" and "));
         UnaryOperator<Query> addVerdicts = query -> applyRejectWhen(withVerdicts(query))
-                .select(
-                        values + ", " + String.join(", ", kept),
-                        rowFilter.equals(Conditions.ALWAYS) ? "" : "where " + rowFilter);
+                .select(values + ", " + String.join(", ", kept), where.isEmpty() ? "" : "where " + where);
         Query marked = rejectMisfits(rows);
         // Copied rows are in a temporary table already. With no key there is no ranking, so nothing will change them.
         boolean needsNoSecondCopy = batch.session() != session
+                && placement.isLocal()
                 && mapping.key().isEmpty()
-                && table.conditions().isEmpty()
+                && table().conditions().isEmpty()
                 && isUntraced;
         if (needsNoSecondCopy) {
             return new Stage(
-                    session, mapping, precedence, null, withAllTraceColumns(addVerdicts.apply(marked), values, kept));
+                    session,
+                    mapping,
+                    precedence,
+                    null,
+                    withAllTraceColumns(addVerdicts.apply(marked), values, kept),
+                    Optional.empty());
         }
-        Function<Query, String> store = addVerdicts.andThen(workspace::materialise);
+        if (!placement.isLocal()) {
+            // The stage is distributed like the table, which therefore has to be as it will be.
+            target.prepare(mapping);
+        }
+        Optional<ShardedRows> sharded = ShardedRows.of(placement, mapping);
+        Function<Query, String> store = addVerdicts.andThen(query -> placement.materialise(
+                workspace, sharded.map(shards -> shards.toStore(query, kept)).orElse(query)));
         // These conditions use the trace several times, and it holds a test of every column.
-        boolean reusesTrace = table.rules().where() != null
-                || !table.rules().rejectWhen().isEmpty()
-                || !rowFilter.equals(Conditions.ALWAYS);
+        boolean reusesTrace =
+                table().rules().where() != null || !table().rules().rejectWhen().isEmpty() || !where.isEmpty();
         String name = reusesTrace ? session.catalog().withComputed(marked, store) : store.apply(marked);
-        return new Stage(session, mapping, precedence, name, withAllTraceColumns(Query.allOf(name), values, kept));
+        // Only now is a sharded row on the worker that has the stored rows of its key.
+        sharded.ifPresent(
+                shards -> rowFilter.byStoredRow().ifPresent(condition -> shards.keepOnly(session, name, condition)));
+        String stored = sharded.isPresent() ? values + ", " + ShardedRows.HAS_NULL : values;
+        return new Stage(
+                session, mapping, precedence, name, withAllTraceColumns(Query.allOf(name), stored, kept), sharded);
     }
 
     private Query copyToLoadSession(Batch batch, Query read, List<String> trace) {
@@ -180,17 +215,17 @@ public record RowValidator(
         Dialect dialect = binder.dialect();
         String hasReason = Trace.REASON + " is not null";
         String deleted = Trace.DELETED;
-        UserSql deletedWhen = table.write().deletedWhen();
+        UserSql deletedWhen = table().write().deletedWhen();
         if (deletedWhen != null) {
             deleted = "coalesce(%s, case when %s then %d end)"
                     .formatted(deleted, binder.condition(deletedWhen), DeleteReason.FLAGGED);
         }
         String verdict = "case when " + hasReason + " then " + Verdict.REJECTED.sql() + " else "
                 + Verdict.ACCEPTED.sql() + " end";
-        UserSql where = table.rules().where();
+        UserSql where = table().rules().where();
         if (where != null) {
             String unreadable = Column.names(mapping.stageColumns()).stream()
-                    .filter(new Filter(table)::reads)
+                    .filter(new Filter(table())::reads)
                     .map(name -> " or (" + Trace.COLUMN + " = " + dialect.text(name) + " and " + Trace.VALUE
                             + " is not null and " + mapping.column(name).quoted() + " is null)")
                     .collect(joining("", hasReason + " and (" + Trace.COLUMN + " is null", ")"));
@@ -230,12 +265,12 @@ public record RowValidator(
 
     /** Applies {@code reject_when} to the accepted rows that are not deletes. */
     private Query applyRejectWhen(Query rows) {
-        if (table.rules().rejectWhen().isEmpty()) {
+        if (table().rules().rejectWhen().isEmpty()) {
             return rows;
         }
         String isCandidate = Verdict.ACCEPTED.condition() + " and " + Trace.DELETED + " is null";
         RejectMarker rejects = new RejectMarker(binder.dialect(), isCandidate);
-        table.rules()
+        table().rules()
                 .rejectWhen()
                 .forEach((reason, condition) -> rejects.add(null, binder.condition(condition), reason, "null"));
         String values = Column.list(mapping.stageColumns());
@@ -262,11 +297,11 @@ public record RowValidator(
      * state, and the table has {@code missing: delete}.
      */
     private boolean removesFiltered() {
-        boolean isLog = table.has(SourceTrait.DELIVERIES)
-                || table.rules().latestBy() != null
-                || table.dimension().changedAt() != null;
-        return table.has(WriteTrait.UPDATES_BY_KEY)
-                && table.write().missing() == Write.Missing.DELETE
+        boolean isLog = table().has(SourceTrait.DELIVERIES)
+                || table().rules().latestBy() != null
+                || table().dimension().changedAt() != null;
+        return table().has(WriteTrait.UPDATES_BY_KEY)
+                && table().write().missing() == Write.Missing.DELETE
                 && (scope == Extraction.Scope.CHANGES || (scope == Extraction.Scope.PARTIAL && !isLog));
     }
 }

@@ -47,12 +47,20 @@ public final class Stage {
     private final Precedence precedence;
     private final @Nullable String name;
     private final Map<Verdict, Long> counts = new EnumMap<>(Verdict.class);
+    private final Optional<ShardedRows> sharded;
     private Query rows;
     private @Nullable Query latestRows;
     private boolean hasDuplicateKeys;
 
     /** @param name the temporary table that has the verdicts; it may be null for rows with no key */
-    Stage(Session session, ColumnMapping mapping, Precedence precedence, @Nullable String name, Query rows) {
+    Stage(
+            Session session,
+            ColumnMapping mapping,
+            Precedence precedence,
+            @Nullable String name,
+            Query rows,
+            Optional<ShardedRows> sharded) {
+        this.sharded = sharded;
         this.session = session;
         this.table = mapping.table();
         this.mapping = mapping;
@@ -96,7 +104,12 @@ public final class Stage {
                 requireNonNull(name),
                 "d.%s and exists (select 1 from %s where %s)"
                         .formatted(Verdict.ACCEPTED.condition(), ranked.from(), mapping.sameKey(dialect, "d", "t"))));
-        rows = Query.of(rows.sql() + " union all " + ranked.sql());
+        if (sharded.isPresent()) {
+            sharded.get().add(session, name, ranked);
+        } else {
+            rows = Query.of(rows.sql() + " union all " + ranked.sql());
+            latestRows = latestRows == null ? null : Query.of(latestRows.sql() + " union all " + ranked.sql());
+        }
         for (Tally tally : countByVerdict(ranked, List.of())) {
             counts.merge(Verdict.ACCEPTED, -tally.rows(), Long::sum);
             counts.merge(tally.verdict(), tally.rows(), Long::sum);
@@ -108,19 +121,52 @@ public final class Stage {
     }
 
     public Query with(Verdict... verdicts) {
-        return with(rows, verdicts);
+        boolean mayBeInvalid = List.of(verdicts).contains(Verdict.REJECTED)
+                || List.of(verdicts).contains(Verdict.FILTERED);
+        return having(mayBeInvalid ? all() : placed(rows), verdicts);
     }
 
     /** Selects like {@link #with}, but leaves out the rows that a later file of their parent no longer has. */
     public Query latestWith(Verdict... verdicts) {
-        return with(latestRows == null ? rows : latestRows, verdicts);
+        return having(withNulls(latestRows == null ? rows : latestRows), verdicts);
+    }
+
+    /** Selects like {@link #latestWith}, for a join on the key. */
+    public Query latestByKey(Verdict... verdicts) {
+        return having(placed(latestRows == null ? rows : latestRows), verdicts);
     }
 
     void setLatestRows(Query latest) {
         latestRows = latest;
     }
 
-    private static Query with(Query some, Verdict... verdicts) {
+    /** Selects rows for a join on the key. It may leave out those whose key has a null, since they match nothing. */
+    public Query byKey(Verdict... verdicts) {
+        return having(placed(rows), verdicts);
+    }
+
+    /** Selects the rows that {@link #byKey} leaves out, if it does. */
+    public Optional<Query> notByKey(Verdict... verdicts) {
+        return sharded.map(table -> having(table.unplaced(rows), verdicts));
+    }
+
+    /** Selects rows for a subquery that matches on just these columns, which need not be of the key. */
+    public Query byColumns(List<Column> columns, Verdict... verdicts) {
+        return sharded.map(ShardedRows::placement)
+                .filter(placement -> placement.columnIn(columns).isEmpty())
+                .map(placement -> placement.gathered(with(verdicts).select("distinct " + Column.list(columns))))
+                .orElseGet(() -> byKey(verdicts));
+    }
+
+    private Query withNulls(Query stored) {
+        return sharded.map(table -> table.withNulls(stored)).orElse(stored);
+    }
+
+    private Query placed(Query stored) {
+        return sharded.map(table -> table.placed(stored)).orElse(stored);
+    }
+
+    private static Query having(Query some, Verdict... verdicts) {
         return some.select("*", Arrays.stream(verdicts).map(Verdict::condition).collect(joining(" or ", "where ", "")));
     }
 
@@ -138,7 +184,7 @@ public final class Stage {
     }
 
     public Query all() {
-        return rows;
+        return withNulls(rows);
     }
 
     /**
@@ -158,7 +204,7 @@ public final class Stage {
                                 " and " + asRead + " <= " + session.dialect().literal(limit))
                         .orElse("");
         try (Rows highest =
-                session.stream(rows.select("max(" + asRead + ")", where).sql())) {
+                session.stream(all().select("max(" + asRead + ")", where).sql())) {
             return Optional.ofNullable(requireNonNull(highest.next())[0]).map(value -> new TypedValue(type, value));
         }
     }

@@ -61,6 +61,7 @@ public record ColumnMapping(
                     .column(target.dialect().identifier(lookup.column()), isCalendar ? SqlType.INT : SqlType.BIGINT));
         }
         List<Column> tableColumns = new TargetSchemaPlanner(target, warn).plan(incoming);
+        target.placement().requireValid(tableColumns);
         Function<Column, Column> inTable =
                 column -> Column.find(tableColumns, column.name()).orElseThrow();
         ColumnMapping mapping = new ColumnMapping(

@@ -143,6 +143,7 @@ record ColumnMatcher(Target target, Batch batch) {
                 table.lookups().stream()
                         .flatMap(lookup -> lookup.reads().stream())
                         .toList());
+        named.put("distribute_by", target.placement().columnName().stream().toList());
         return named;
     }
 
@@ -219,6 +220,7 @@ record ColumnMatcher(Target target, Batch batch) {
         }
         boolean required = (rule != null && rule.constraints().required())
                 || name.equalsIgnoreCase(table.dimension().changedAt())
+                || target.placement().isBy(name)
                 || userTable.filter(stored -> stored.notNull().contains(name)).isPresent();
         return new ColumnConversion(
                 from,

@@ -63,6 +63,7 @@ public final class Target {
     private boolean altered;
     private boolean rewroteRows;
     private boolean truncateForbidden;
+    private @Nullable Placement placement;
 
     private Target(Session session, Table table, PreviousLoad previousLoad) {
         this.session = session;
@@ -170,6 +171,13 @@ public final class Target {
 
     public Dialect dialect() {
         return session.dialect();
+    }
+
+    public Placement placement() {
+        if (placement == null) {
+            placement = new Placement(this);
+        }
+        return placement;
     }
 
     Catalog catalog() {
@@ -415,6 +423,7 @@ public final class Target {
             }
             setColumns(columns);
         }
+        placement().apply(session, columns);
     }
 
     /** Drops the table if it exists, and creates it with these columns. */
@@ -425,6 +434,7 @@ public final class Target {
             catalog().recreate(stored, columns);
         }
         setColumns(columns);
+        placement().apply(session, columns);
     }
 
     /** Notes that this load has changed the table's columns to these. */

@@ -17,6 +17,7 @@ import io.smelter.project.WriteTrait;
 import io.smelter.source.Batch;
 import io.smelter.source.Extraction;
 import io.smelter.source.Trace;
+import io.smelter.source.convert.ColumnConversion;
 import io.smelter.sql.SqlType;
 import io.smelter.warehouse.Column;
 import io.smelter.warehouse.Dialect;
@@ -60,7 +61,16 @@ public record InsertWriter(Session session, Target target, ColumnMapping mapping
     public Optional<WriteResult> tryDirect(Batch batch) {
         target.prepare(mapping);
         inserter.insert(
-                batch.rows().with(lookups.resolve(batch.rows().query()), mapping.writtenWithBatchTypes()),
+                batch.rows()
+                        .with(
+                                lookups.resolve(target.placement()
+                                        .withoutNulls(
+                                                batch.rows().query(),
+                                                mapping.conversions().stream()
+                                                        .map(ColumnConversion::to)
+                                                        .toList(),
+                                                Trace.REASON)),
+                                mapping.writtenWithBatchTypes()),
                 Trace.REASON + " is null");
         OptionalLong validRows = countIfValid();
         if (validRows.isEmpty()) {

@@ -15,6 +15,7 @@ import io.smelter.project.Write;
 import io.smelter.source.Range;
 import io.smelter.warehouse.Query;
 import io.smelter.warehouse.Session;
+import java.util.List;
 
 /**
  * Deletes the stored rows that a batch of {@code write: window} replaces.
@@ -38,11 +39,16 @@ public record Window(Session session, Target target, ColumnMapping mapping, Curs
         // A row whose cursor has moved into the range would otherwise be there twice.
         long cleared = mapping.key().isEmpty()
                 ? 0
-                : delete("exists (select 1 from " + inBatch.from() + " where "
+                : delete("exists (select 1 from "
+                        + stage.byKey(Verdict.ACCEPTED, Verdict.FILTERED).from() + " where "
                         + mapping.sameKey(session.dialect(), "d", "t") + ")");
         // With a key, an older row that reconciling found replaces only the stored row of that key.
         String matchesBatch = "exists (select 1 from %s where t.%s = d.%2$s)%s"
-                .formatted(inBatch.from(), cursor, mapping.key().isEmpty() ? "" : " and " + inRange);
+                .formatted(
+                        stage.byColumns(List.of(range.column()), Verdict.ACCEPTED, Verdict.FILTERED)
+                                .from(),
+                        cursor,
+                        mapping.key().isEmpty() ? "" : " and " + inRange);
         Write.Missing missing = target.table().write().missing();
         if (isReplacedWhole() || missing == Write.Missing.DELETE) {
             boolean mayHaveOlder = mapping.key().isEmpty() && read instanceof Range.Since;

@@ -103,7 +103,7 @@ final class RowLoad {
                 workspace, context.binder(), stored, previousLoad, write.plan(), request, extraction);
         // The source has been asked everything, so its connection need not wait for the write.
         extraction.probe().ifPresent(CursorProbe::close);
-        this.lookups = new Lookups(session, context.binder(), target, mapping, previousLoad, stamp);
+        this.lookups = new Lookups(workspace, context.binder(), target, mapping, previousLoad, stamp);
         this.inserter = new Inserter(session, context.project(), target, mapping, stamp);
         this.inserts = new InsertWriter(session, target, mapping, inserter, lookups);
     }

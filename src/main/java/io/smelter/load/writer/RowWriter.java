@@ -33,6 +33,7 @@ record RowWriter(RowLoad.Strategy strategy) implements TableWriter {
         report.reading(plan.range().explanation());
         plan.warning().ifPresent(report::warn);
         if (plan.range() instanceof Range.None) {
+            table.target().placement().applyAlone(table.session());
             report.markUnchanged();
             return Optional.empty();
         }
@@ -66,7 +67,7 @@ record RowWriter(RowLoad.Strategy strategy) implements TableWriter {
         }
     }
 
-    /** Compiles the rules, conditions and lookups. If the table's columns would change, it is recreated empty. */
+    /** Compiles the rules, conditions and lookups. If the table's columns or distribution would change, it is recreated empty. */
     private static List<Column> compile(TableContext context, RowPipeline.Input input) {
         Session session = context.session();
         Target target = context.target();
@@ -83,6 +84,10 @@ record RowWriter(RowLoad.Strategy strategy) implements TableWriter {
         if (context.table().has(SourceTrait.INFERRED_TYPES)) {
             cursor.typedInRange();
         }
+        if (target.placement().validateChange(session)) {
+            // Moving the rows would be a load's work.
+            target.drop();
+        }
         if (target.stored()
                 .filter(stored -> stored.columns().equals(mapping.tableColumns()))
                 .isEmpty()) {
@@ -91,7 +96,8 @@ record RowWriter(RowLoad.Strategy strategy) implements TableWriter {
         Query noRows = Query.allOf(session.catalog().createTemporary(mapping.stageColumns()));
         context.table().conditions().forEach(condition -> binder.requireValid(session, noRows, condition));
         return session.catalog()
-                .describe(new Lookups(session, binder, target, mapping, context.previousLoad(), context.stamp())
-                        .resolve(noRows));
+                .describe(
+                        new Lookups(input.workspace(), binder, target, mapping, context.previousLoad(), context.stamp())
+                                .resolve(noRows));
     }
 }

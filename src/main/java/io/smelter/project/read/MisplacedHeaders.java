@@ -22,7 +22,8 @@ final class MisplacedHeaders {
             + "|retries|timeout|truncate|missing|deletes|scd|compare|produces";
 
     private static final String UNDERSCORED_KEYS = "surrogate_key|latest_by|changed_at|deleted_when|reject_when"
-            + "|max_rejects|max_shrink|renamed_from|depends_on|on_change|changed_files|same_content|fail_on_message";
+            + "|max_rejects|max_shrink|renamed_from|depends_on|on_change|changed_files|same_content|fail_on_message"
+            + "|distribute_by";
 
     private static final String TO_FIRST_KEY = "(?!\\p{Pd})(?:\\s|--|#.*+)*+";
 

@@ -1,6 +1,7 @@
 package io.smelter.project.read;
 
 import io.smelter.project.Dimension;
+import io.smelter.project.Distribution;
 import io.smelter.project.Durations;
 import io.smelter.project.Limit;
 import io.smelter.project.Lookup;
@@ -171,6 +172,10 @@ final class TableReader {
                         .map(Setting::texts)
                         .filter(index -> !index.isEmpty())
                         .toList(),
-                root.get("columnstore").flag(false));
+                root.get("columnstore").flag(false),
+                root.get("distribute_by")
+                        .text()
+                        .map(name -> name.equalsIgnoreCase("all") ? Distribution.COPIED : Distribution.by(name))
+                        .orElse(Distribution.LOCAL));
     }
 }

@@ -33,6 +33,7 @@ final class WriteReader {
             "max_shrink",
             "indexes",
             "columnstore",
+            "distribute_by",
             "on_change",
             "renamed_from",
             "grants",

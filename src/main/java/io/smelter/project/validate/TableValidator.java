@@ -31,6 +31,7 @@ public record TableValidator(Table table, Setting root) {
         checkConventions();
         checkWithin();
         checkMasks();
+        table.storage().distribution().conflictWith(table).ifPresent(root.get("distribute_by")::problem);
     }
 
     private void checkGeneral() {

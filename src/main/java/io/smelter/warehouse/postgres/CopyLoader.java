@@ -191,7 +191,7 @@ record CopyLoader(Session session, ScratchFiles scratch) implements BulkLoader {
         } finally {
             cancelIfActive(copy);
         }
-        Statistics.afterInsert(session, table, rows);
+        ((PostgresCatalog) session.catalog()).afterInsert(table, rows);
         return rows;
     }
 

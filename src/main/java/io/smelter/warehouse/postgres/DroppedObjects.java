@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.smelter.error.ErrorCode;
 import io.smelter.error.Failure;
+import io.smelter.project.Distribution;
 import io.smelter.sql.TableName;
 import io.smelter.warehouse.Session;
 import io.smelter.warehouse.SqlFailure;
@@ -23,6 +24,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Consumer;
 import org.postgresql.PGConnection;
 import org.postgresql.copy.CopyManager;
 
@@ -56,6 +58,7 @@ final class DroppedObjects {
 
     private final Session session;
     private final ScratchFiles scratch;
+    private final Consumer<String> dropper;
     /** Everything that was dropped, as it was before the first drop. */
     private final Map<String, SavedRelation> saved = new LinkedHashMap<>();
     /** What the load has dropped and will make again itself. */
@@ -65,7 +68,9 @@ final class DroppedObjects {
 
     private final Set<String> toFreeze = new LinkedHashSet<>();
 
-    DroppedObjects(Session session, ScratchFiles scratch) {
+    /** @param dropper runs a statement that drops a table or a view */
+    DroppedObjects(Session session, ScratchFiles scratch, Consumer<String> dropper) {
+        this.dropper = dropper;
         this.session = session;
         this.scratch = scratch;
     }
@@ -74,7 +79,7 @@ final class DroppedObjects {
         dropReadersOf(relation);
         // A view that is waiting to be made again has been dropped already.
         if (!readers.removeIf(view -> view.name().equals(relation))) {
-            session.execute(save(relation).drop());
+            dropper.accept(save(relation).drop());
         }
         awaited.add(relation);
     }
@@ -87,7 +92,7 @@ final class DroppedObjects {
         PostgresCatalog.lock(session, "views");
         for (String name : readersOf(relation)) {
             SavedRelation view = save(name);
-            session.execute(view.drop());
+            dropper.accept(view.drop());
             readers.push(view);
         }
     }
@@ -158,7 +163,7 @@ final class DroppedObjects {
     }
 
     /** Runs a statement, and gives its failure if that has one of these states. The transaction goes on. */
-    private Optional<SqlFailure> attempt(String sql, String states) {
+    Optional<SqlFailure> attempt(String sql, String states) {
         List<SqlFailure> failures = new ArrayList<>();
         session.execute("savepoint smelter_restore");
         session.queryUnless(
@@ -211,9 +216,12 @@ final class DroppedObjects {
 
     /**
      * Writes a table's rows again as frozen ones, which every snapshot sees. Only {@code COPY} can do that. It passes over a
-     * table whose truncate or copy would reach other tables or fire triggers.
-     */
+     * table whose truncate or copy would reach other tables or fire triggers, and over a distributed one, whose shards Citus would not freeze. */
     private void freeze(String table) {
+        if (session.catalog() instanceof CitusCatalog citus
+                && !citus.distributionOf(table).equals(Distribution.LOCAL)) {
+            return;
+        }
         if (session.number(
                         "select count(*) from pg_class c where oid = to_regclass(?) and relkind = 'r' and not relhastriggers and not relhassubclass and not relrowsecurity",
                         table)

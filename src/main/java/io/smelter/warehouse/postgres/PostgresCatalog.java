@@ -33,7 +33,7 @@ import org.postgresql.core.TransactionState;
  * <p>A table is emptied by deleting its rows, never by truncating: a reader whose snapshot is older than the load would see
  * a truncated table as empty. What has to be dropped for a change of columns is kept in {@link DroppedObjects}.
  */
-final class PostgresCatalog extends Catalog {
+sealed class PostgresCatalog extends Catalog permits CitusCatalog {
     private static final String INDEX_PREFIX = "smelter_";
 
     /** A domain counts as its base type. The exact name wins over one in another letter case. */
@@ -52,12 +52,12 @@ final class PostgresCatalog extends Catalog {
             order by a.attnum""";
 
     private final StoredNames names;
-    private final DroppedObjects dropped;
+    final DroppedObjects dropped;
 
-    PostgresCatalog(Session session, StoredNames names, ScratchFiles scratch) {
+    PostgresCatalog(Session session, StoredNames names, DroppedObjects dropped) {
         super(session);
         this.names = names;
-        this.dropped = new DroppedObjects(session, scratch);
+        this.dropped = dropped;
     }
 
     @Override
@@ -301,15 +301,20 @@ final class PostgresCatalog extends Catalog {
     public long insert(String table, Relation rows) {
         long inserted = super.insert(table, rows);
         if (rows.session() == session) {
-            Statistics.afterInsert(session, table, inserted);
+            afterInsert(table, inserted);
         }
         return inserted;
+    }
+
+    /** Hears that rows were added to a table, which may then need statistics. */
+    void afterInsert(String table, long rows) {
+        Statistics.afterInsert(session, table, rows);
     }
 
     @Override
     public String materialise(Query query) {
         String name = temporaryName();
-        Statistics.afterInsert(session, name, session.execute("create temporary table " + name + " as " + query.sql()));
+        afterInsert(name, session.execute("create temporary table " + name + " as " + query.sql()));
         return name;
     }
 

@@ -39,10 +39,16 @@ public final class PostgresDialect implements Dialect {
 
     private final StoredNames names = new StoredNames();
     private final ScratchFiles scratch;
+    private final boolean hasCitus;
 
     /** Takes the folder for rows on their way to the server; null stands for the system's temporary one. */
     public PostgresDialect(@Nullable Path scratch) {
+        this(scratch, false);
+    }
+
+    PostgresDialect(@Nullable Path scratch, boolean hasCitus) {
         this.scratch = new ScratchFiles(scratch);
+        this.hasCitus = hasCitus;
     }
 
     /** Shows each NUL as the symbol for it. Rows that have one are rejected, so this serves only rejects and messages. */
@@ -62,12 +68,14 @@ public final class PostgresDialect implements Dialect {
 
     @Override
     public ErrorClassifier errors() {
-        return new PostgresErrors();
+        return new PostgresErrors(hasCitus);
     }
 
     @Override
     public Catalog catalog(Session session) {
-        return new PostgresCatalog(session, names, scratch);
+        return hasCitus
+                ? new CitusCatalog(session, names, scratch)
+                : new PostgresCatalog(session, names, new DroppedObjects(session, scratch, session::execute));
     }
 
     @Override

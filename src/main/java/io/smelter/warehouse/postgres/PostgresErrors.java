@@ -18,7 +18,7 @@ import org.postgresql.util.PSQLException;
 import org.postgresql.util.ServerErrorMessage;
 
 /** Classifies PostgreSQL's errors by their SQLSTATE, and adds the remedy where there is a usual one. */
-final class PostgresErrors implements ErrorClassifier {
+record PostgresErrors(boolean hasCitus) implements ErrorClassifier {
     private static final String UNDEFINED_TABLE = "42P01";
 
     @Override
@@ -32,7 +32,8 @@ final class PostgresErrors implements ErrorClassifier {
                         .map(part -> part.endsWith(".") ? part : part + ".")
                         .collect(joining(" "));
         CodedMessage coded = SqlFailure.quoting(code, SqlStateErrors.oneLine(words))
-                .map(message -> message.plus(safe(remedy(code, error))));
+                .map(message -> message.plus(
+                        safe(remedy(code, error) + (hasCitus && server != null ? CitusErrors.remedy(server) : ""))));
         boolean isTransient =
                 code == ErrorCode.CONNECTION_FAILED || code == ErrorCode.DEADLOCK || code == ErrorCode.LOCK_TIMEOUT;
         return new SqlFailure(coded, 0, isTransient, error).atCharacter(server == null ? 0 : server.getPosition());

@@ -2,6 +2,7 @@ package io.smelter.warehouse.postgres;
 
 import static io.smelter.error.Message.safe;
 
+import io.smelter.app.Options;
 import io.smelter.error.ErrorCode;
 import io.smelter.error.Failure;
 import io.smelter.warehouse.Address;
@@ -10,6 +11,7 @@ import io.smelter.warehouse.Session;
 import io.smelter.warehouse.Warehouse;
 import io.smelter.warehouse.server.ServerWarehouse;
 import java.sql.Connection;
+import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.time.Duration;
@@ -64,6 +66,7 @@ public final class PostgresWarehouse extends ServerWarehouse {
                 SETTINGS,
                 Duration.ofSeconds(seconds.matches("\\d{1,6}") ? Long.parseLong(seconds) : 0));
         Dialect dialect = new PostgresDialect(options.spill());
+        boolean hasCitus;
         try (Connection connection = connectFirst(address, login, dialect, PostgresErrors::isOutage, options)) {
             int version = connection.getMetaData().getDatabaseMajorVersion();
             if (version < OLDEST_VERSION) {
@@ -74,10 +77,14 @@ public final class PostgresWarehouse extends ServerWarehouse {
                         version,
                         OLDEST_VERSION);
             }
+            try (Statement statement = connection.createStatement();
+                    ResultSet found = statement.executeQuery("select from pg_extension where extname = 'citus'")) {
+                hasCitus = found.next();
+            }
         } catch (SQLException e) {
             throw cannotConnect(address, dialect.errors().classify(e));
         }
-        return new PostgresWarehouse(dialect, login, options);
+        return new PostgresWarehouse(new PostgresDialect(options.spill(), hasCitus), login, options);
     }
 
     @Override

@@ -24,8 +24,8 @@ final class Statistics {
                 .orElseThrow();
         if (known.isStage()) {
             // A small sample is enough for the few statements that read a stage.
-            session.execute(
-                    "set default_statistics_target = 10; analyze " + table + "; reset default_statistics_target");
+            session.execute("set local default_statistics_target = 10; analyze " + table
+                    + "; set local default_statistics_target to default");
         } else if (known.rows() < rows / 2.0) {
             session.execute("analyze (skip_locked) " + table);
         }
