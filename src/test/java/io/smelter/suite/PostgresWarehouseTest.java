@@ -163,6 +163,18 @@ class PostgresWarehouseTest {
     }
 
     @Test
+    void aTableIsRebuiltInOneGroupWithItsView() {
+        sandbox.project("smelter.yaml", "groups: {both: [silver.t, silver.v]}")
+                .project("silver/t.sql", "select 1 as id")
+                .project("silver/v.sql", "/*---\nwrite: view\n---*/ select * from silver.t")
+                .load();
+        sandbox.project("silver/t.sql", "select 2 as id");
+        rebuild("silver.t");
+
+        assertThat(sandbox.value("select id from silver.v")).isEqualTo("2");
+    }
+
+    @Test
     void aUsersViewOfAColumnThatGoesFailsTheLoadAndSmeltersOwnFollows() {
         sandbox.project("silver/t.sql", "select 1 as id, 'a' as name")
                 .project("gold/own.sql", "/*---\nwrite: view\n---*/ select * from silver.t")

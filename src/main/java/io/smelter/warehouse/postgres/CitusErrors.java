@@ -16,7 +16,8 @@ final class CitusErrors {
         if (words.contains("max_intermediate_result_size")) {
             return " Too many rows had to be sent to every worker. Give the large tables the same distribute_by and join on it, or raise that setting.";
         }
-        return "0A000".equals(error.getSQLState()) && UNPLANNABLE.matcher(words).find()
+        return ("0A000".equals(error.getSQLState())
+                                && UNPLANNABLE.matcher(words).find())
                         || words.contains("requires repartitioning")
                 ? " Citus cannot run this on its workers. Join distributed tables on their distribute_by columns, give the smaller one distribute_by: all, or read it in a 'with NAME as materialized (…)'."
                 : "";

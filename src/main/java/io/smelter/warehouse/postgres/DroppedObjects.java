@@ -107,6 +107,11 @@ final class DroppedObjects {
         return now;
     }
 
+    /** Says whether a view was dropped with what it reads, and has been or will be made again. */
+    boolean restores(String view) {
+        return saved.containsKey(view) && !awaited.contains(view);
+    }
+
     /** Hears that a table or view has been made, which may be one that was dropped. */
     void madeAgain(String relation) {
         if (awaited.remove(relation)) {

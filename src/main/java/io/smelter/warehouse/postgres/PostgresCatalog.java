@@ -189,7 +189,8 @@ sealed class PostgresCatalog extends Catalog permits CitusCatalog {
                         > 0) {
             return;
         }
-        if (exists) {
+        // In a group, the view may have been dropped with a table before it was looked for.
+        if (exists || dropped.restores(view)) {
             dropped.drop(view);
         }
         session.execute("create view " + view + " as " + query.sql());
