@@ -179,6 +179,24 @@ class CitusTest {
         assertThat(sandbox.value(ids)).isEqualTo("-1,4,5,6,7,8,9,10");
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"invoice", "line", "all"})
+    void aParentsLatestFileReplacesItsRows(String key) {
+        sandbox.project(
+                        "gold/t.yaml",
+                        "source: {file: '*.csv'}\nextract: new_files\nwrite: merge\nkey: [invoice, line]\nwithin: [invoice]\nmissing: delete\nmax_rejects: 1\ndistribute_by: "
+                                + key)
+                .data("1.csv", "invoice,line\n1,1\n1,2\n2,1\n2,2\n3,1\n3,2\n")
+                .load();
+        // The reject may be either line of invoice 2.
+        sandbox.data("2.csv", "invoice,line\n1,1\n1,3\n2,\n")
+                .data("3.csv", "invoice,line\n1,2\n1,4\n")
+                .load();
+
+        assertThat(sandbox.rows("select invoice, line from gold.t order by 1, 2"))
+                .containsExactly("1|2", "1|4", "2|1", "2|2", "3|1", "3|2");
+    }
+
     @Test
     void aWindowReplacesItsDaysWhenARowMovesToAnotherWorker() {
         sandbox.project(
@@ -548,7 +566,6 @@ class CitusTest {
                 merge + "latest_by: at\nextract: {cursor: at}\ndeleted_when: n = 0\nwhere: n <> 3\ndeletes: flag",
                 merge + "changed_at: at\nscd: 2\nlate_changes: skip\ndeleted_when: n = 0",
                 merge + "changed_at: at\nscd: 2\nlate_changes: skip\nextract: {cursor: at}",
-                merge + "latest_by: at\nwithin: [shop]",
                 "write: append\nkey: [id]\nlatest_by: at\nmax_rejects: 100%\nextract: {cursor: at}",
                 "write: window\nmissing: delete\nextract: {cursor: at}\nwhere: id is not null and shop is not null");
         for (int i = 0; i < definitions.size(); i++) {
