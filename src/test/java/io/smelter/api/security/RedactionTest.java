@@ -53,16 +53,27 @@ public class RedactionTest extends EngineSuite {
         assertThat(List.of("bronze.rejects", "bronze.repeats", "bronze.checked", "silver.cast", "silver.raised"))
                 .allSatisfy(table -> assertThat(step(whole, table).error()).containsAnyOf(WORD, NUMBER));
         Map.of(
-                        "bronze.rejects", "rejects.csv:2: pay '[withheld]' is not a whole number",
-                        "bronze.repeats", "The key id = [withheld] occurs more than once (repeats.csv, lines 2 and 3)",
-                        "bronze.checked", "bronze/checked.yaml:3: The check 'expect: pay < 5' failed on 1 row",
-                        "bronze.quoting", "bronze/quoting.yaml:3: The check 'expect: name = 'x'' failed on 1 row",
-                        "bronze.headless", "headless.csv:1: This line looks like a row",
-                        "bronze.absent", "bronze/absent.yaml:1: No file matches 'absent.csv'",
-                        "silver.after", "It needs bronze.absent, which failed.",
-                        "silver.cast", "convert",
-                        "silver.typo", "not exist",
-                        "silver.raised", "[withheld]")
+                        "bronze.rejects",
+                        "rejects.csv:2: pay '[withheld]' is not a whole number",
+                        "bronze.repeats",
+                        "The key id = [withheld] occurs more than once (repeats.csv, lines 2 and 3)",
+                        "bronze.checked",
+                        "bronze/checked.yaml:3: The check 'expect: pay < 5' failed on 1 row",
+                        "bronze.quoting",
+                        "bronze/quoting.yaml:3: The check 'expect: name = 'x'' failed on 1 row",
+                        "bronze.headless",
+                        "headless.csv:1: This line looks like a row",
+                        "bronze.absent",
+                        "bronze/absent.yaml:1: No file matches 'absent.csv'",
+                        "silver.after",
+                        "It needs bronze.absent, which failed.",
+                        "silver.cast",
+                        "convert",
+                        // Babelfish has no error number for an unknown column.
+                        "silver.typo",
+                        sql("not exist", "[withheld]"),
+                        "silver.raised",
+                        "[withheld]")
                 .forEach((table, cause) -> assertThat(step(shown, table).error())
                         .as(step(whole, table).error())
                         .contains(cause));
