@@ -171,7 +171,7 @@ class ApiIT {
                 /*---
                 key: [id]
                 ---*/
-                select cast(null as int) as id, cast('nan' as double) as ratio, 1.50 as amount
+                select cast(null as int) as id, cast('nan' as double precision) as ratio, 1.50 as amount
                 """);
         load("/api/tables/gold.odd/runs", 424);
         String rejects = service.request().get("/api/tables/gold.odd/rejects").asString();

@@ -71,7 +71,7 @@ class ArchivesTest extends EngineSuite {
                 .rejects("one.zip/x/b.csv:3: id 'q'");
         cases.saved("mixed.zip", zip("a.csv", "id\n1\n", "b.json", "[{\"id\": 2}]", "in/c.CSV", "id\n3\n"))
                 .fails("*.csv, *.json", "file: \"mixed.zip/*.csv\"");
-        cases.table("top", "mixed.zip/*.csv").gives("id", "1");
+        cases.table("shallow", "mixed.zip/*.csv").gives("id", "1");
         cases.table("deep", "mix*.ZIP/**/*.csv").gives("id", "1", "3");
         cases.table("by_format", "mixed.zip").source("format: json").gives("id", "2");
         cases.table("unmatched", "mixed.zip/*.tsv").fails("No file matches");

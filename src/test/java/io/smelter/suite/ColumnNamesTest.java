@@ -36,6 +36,7 @@ class ColumnNamesTest extends EngineSuite {
 
     @Test
     void aLongNameIsShortenedTheSameWayInEveryLoad() {
+        engine.assumeRealServerFor("bulk copy into a column whose name has over 63 bytes");
         NameLimit limit = SourceNames.limit(sandbox.observer().dialect());
         String one = limit.shorten(LONG + "1");
         String two = limit.shorten(LONG + "2");
