@@ -97,7 +97,7 @@ final class ForeignKeys {
                     "{} has rows that point at {} ({}), and replacing that alone would break them."
                             + " Load both with write: replace, in one group in smelter.yaml.",
                     key.child(),
-                    key.parent(),
+                    parent.table().target(),
                     safe(key.name()));
         }
     }

@@ -37,7 +37,12 @@ class IncrementalIT extends EngineSuite {
     void overHttp() {
         try (Service service = new Service(sandbox)) {
             load(service, "{}").body("steps[0].watermark", equalTo("3"));
-            service.request().post("/api/plan").then().body("steps[0].reads", equalTo("from the watermark 3"));
+            service.request()
+                    .post("/api/plan")
+                    .then()
+                    .body(
+                            "steps[0].reads",
+                            equalTo("from the watermark 3, and reconciles, because its files are read whole"));
             load(service, "{\"onlyChanged\": true}").body("steps[0].status", equalTo("unchanged"));
             load(service, "{\"from\": 1, \"to\": 3}").body("steps[0].rows.read", equalTo(2));
             load(service, "{\"fullRefresh\": true, \"dryRun\": true}").body("steps[0].rows.unchanged", equalTo(3));
