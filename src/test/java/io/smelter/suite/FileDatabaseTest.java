@@ -199,6 +199,7 @@ class FileDatabaseTest extends EngineSuite {
 
     @Test
     void aNulCharacterIsKeptOrRejected() {
+        engine.assumeRealServerFor("NUL characters in text");
         open("duckdb").execute("create table t as from (values (1, 'a' || chr(0) || 'b'), (2, 'c')) t (id, v)");
 
         Run run = sandbox.project("bronze/t.yaml", TABLE + "max_rejects: 1").load();
