@@ -20,6 +20,9 @@ final class SqlServerErrors implements ErrorClassifier {
     private static final int DEADLOCK = 1205;
     private static final int LOCK_TIMEOUT = 1222;
     private static final int INVALID_OBJECT = 208;
+    /** Babelfish gives this number, and PostgreSQL's words, for an error that it has no number of SQL Server's for. */
+    private static final int BABELFISH_UNNUMBERED = 33557097;
+
     /** The server ends the session after an error of this severity. */
     private static final int FATAL_SEVERITY = 20;
     /** Failover, throttling and dropped connections: the driver's own list, a server that is shutting down, a database that is recovering (922), and an availability group that has no primary here yet (976, 983). */
@@ -55,6 +58,9 @@ final class SqlServerErrors implements ErrorClassifier {
             return ErrorCode.LOCK_TIMEOUT;
         } else if (OUT_OF_SPACE.contains(error.getErrorCode())) {
             return ErrorCode.DISK_FULL;
+        } else if (error.getErrorCode() == BABELFISH_UNNUMBERED
+                && says(error, "^(column|function) .* does not exist")) {
+            return ErrorCode.UNKNOWN_OBJECT;
         }
         return switch (error.getErrorCode()) {
             case DEADLOCK -> ErrorCode.DEADLOCK;

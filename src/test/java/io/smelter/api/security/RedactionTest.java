@@ -69,9 +69,8 @@ public class RedactionTest extends EngineSuite {
                         "It needs bronze.absent, which failed.",
                         "silver.cast",
                         "convert",
-                        // Babelfish has no error number for an unknown column.
                         "silver.typo",
-                        sql("not exist", "[withheld]"),
+                        "not exist",
                         "silver.raised",
                         "[withheld]")
                 .forEach((table, cause) -> assertThat(step(shown, table).error())
