@@ -43,6 +43,7 @@ class ReconcilingCombinationsTest extends EngineSuite {
 
     @Test
     void aParamInsideAViewPicksTheRowsOfTheModelsAboveIt() {
+        engine.assumeRealServerFor("ALTER VIEW");
         sandbox.project("smelter.yaml", "params: {n: int}").project("bronze/o.yaml", FILE + MERGE);
         model("picked", VIEW, "select id, day, n from bronze.o where n = @n");
         model("above", VIEW, "select * from silver.picked");

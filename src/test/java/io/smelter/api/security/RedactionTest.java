@@ -52,6 +52,7 @@ public class RedactionTest extends EngineSuite {
         assertThat(Json.write(shown)).doesNotContain(WORD, NUMBER);
         assertThat(List.of("bronze.rejects", "bronze.repeats", "bronze.checked", "silver.cast", "silver.raised"))
                 .allSatisfy(table -> assertThat(step(whole, table).error()).containsAnyOf(WORD, NUMBER));
+        engine.assumeRealServerFor("the error number of a failed conversion");
         Map.of(
                         "bronze.rejects",
                         "rejects.csv:2: pay '[withheld]' is not a whole number",
