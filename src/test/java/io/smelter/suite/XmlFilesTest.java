@@ -125,7 +125,7 @@ class XmlFilesTest extends EngineSuite {
         cases.table("places", "two.xml").source("records: p").fails("two.xml:2", "records: /r/live/p", "records: //p");
         cases.table("one", "two.xml").source("records: /r/live/p").gives("n", "1");
         cases.table("both", "two.xml").source("records: //p").gives("n", "1", "2");
-        cases.saved("case.xml", "<r><P n='1'/><p n='2'/></r>")
+        cases.saved("letters.xml", "<r><P n='1'/><p n='2'/></r>")
                 .source("records: /r/p")
                 .gives("n", "2");
         cases.saved("bare.xml", "<items/>").columns("id: int").gives("id");
